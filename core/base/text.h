@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// All text in the core is UTF-8.
+namespace weir {
+
+std::string_view trimmed(std::string_view text);
+std::string caseFolded(std::string_view text);
+bool equalIgnoringCase(std::string_view a, std::string_view b);
+bool isUtf8(std::string_view bytes);
+
+/// At most `maxBytes` of the text and an ellipsis, cut between characters.
+std::string shortened(std::string_view text, std::size_t maxBytes);
+/// Shortened, and with control characters replaced, so that it cannot steer a terminal.
+std::string oneLine(std::string_view text, std::size_t maxBytes);
+std::string joined(const std::vector<std::string> &parts, std::string_view separator);
+
+/// "48,176"
+std::string grouped(std::int64_t number);
+/// "1 key", "2,000 keys"
+std::string counted(std::int64_t number, std::string_view noun);
+
+std::string toHex(std::string_view bytes);
+std::string toBase64(std::string_view bytes);
+
+} // namespace weir

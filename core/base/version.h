@@ -1,0 +1,7 @@
+#pragma once
+
+namespace weir {
+
+const char *version();
+
+} // namespace weir

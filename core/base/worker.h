@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+class QThread;
+
+namespace weir {
+
+/// Runs one function on a thread that can own Qt sockets. Destruction asks it to stop and waits.
+class Worker
+{
+public:
+    Worker(const char *name, std::function<void(std::stop_token)> work);
+    ~Worker();
+
+    void requestStop() { m_stop.request_stop(); }
+    bool finished() const;
+
+private:
+    std::stop_source m_stop;
+    std::unique_ptr<QThread> m_thread;
+};
+
+} // namespace weir

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/json/node.h"
+
+#include <optional>
+
+namespace weir::json {
+
+struct Difference
+{
+    std::string pointer;
+    std::optional<std::string> before; ///< Compact JSON; empty if the value was added.
+    std::optional<std::string> after;  ///< Compact JSON; empty if the value was removed.
+
+    bool operator==(const Difference &) const = default;
+};
+
+/// The innermost values that differ. The order of members does not count.
+std::vector<Difference> differences(const Node &before, const Node &after);
+
+} // namespace weir::json

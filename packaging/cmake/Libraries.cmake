@@ -1,0 +1,27 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_path(RAPIDJSON_HEADERS rapidjson/writer.h REQUIRED)
+
+# For libraries that ship no usable CMake or pkg-config files.
+function(weir_import target header)
+    string(MAKE_C_IDENTIFIER "${target}" name)
+    find_path(${name}_HEADERS "${header}" REQUIRED)
+    find_library(${name}_LIBRARY NAMES ${ARGN} REQUIRED)
+    add_library(${target} UNKNOWN IMPORTED)
+    set_target_properties(${target} PROPERTIES
+        IMPORTED_LOCATION "${${name}_LIBRARY}"
+        INTERFACE_INCLUDE_DIRECTORIES "${${name}_HEADERS}")
+endfunction()
+
+weir_import(Csv::Csv csv.h csv)
+weir_import(XxHash::XxHash xxhash.h xxhash)
+# The C++ binding loads the core library. Linking the full one too would load Proton twice.
+weir_import(Proton::Core proton/engine.h qpid-proton-core libqpid-proton-core.so.10)
+weir_import(Proton::Cpp proton/message.hpp qpid-proton-cpp)
