@@ -1,0 +1,170 @@
+#include "core/dialect/atom.h"
+
+#include <QXmlStreamReader>
+
+#include <array>
+#include <functional>
+
+namespace weir::dialect {
+namespace {
+
+constexpr const char *atomNamespace = "http://www.w3.org/2005/Atom";
+constexpr const char *descriptionNamespace =
+    "http://schemas.microsoft.com/netservices/2010/10/servicebus/connect";
+constexpr const char *countsNamespace =
+    "http://schemas.microsoft.com/netservices/2011/06/servicebus";
+
+// In the order of EntityKind.
+constexpr std::array descriptionNames = {"QueueDescription", "TopicDescription",
+                                         "SubscriptionDescription"};
+
+constexpr std::array<std::pair<const char *, std::int64_t EntityCounts::*>, 4> countFields = {
+    {{"ActiveMessageCount", &EntityCounts::active},
+     {"DeadLetterMessageCount", &EntityCounts::deadLetters},
+     {"ScheduledMessageCount", &EntityCounts::scheduled},
+     {"TransferDeadLetterMessageCount", &EntityCounts::transferDeadLetters}}};
+
+template<typename T>
+void element(QXmlStreamWriter &xml, const char *name, const T &value)
+{
+    xml.writeTextElement(name, QString::fromStdString(fmt::format("{}", value)));
+}
+
+std::string duration(std::chrono::seconds seconds)
+{
+    return fmt::format("PT{}S", seconds.count());
+}
+
+void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
+{
+    const auto &[settings, counts] = entity;
+    xml.writeStartElement(descriptionNames[std::size_t(settings.kind)]);
+    xml.writeDefaultNamespace(descriptionNamespace);
+    if (settings.kind != EntityKind::Topic) {
+        element(xml, "LockDuration", duration(settings.lockDuration));
+        element(xml, "RequiresSession", settings.requiresSession);
+        element(xml, "MaxDeliveryCount", settings.maxDeliveries);
+    }
+    if (settings.kind != EntityKind::Subscription) {
+        const bool detects = settings.duplicateWindow.count() > 0;
+        element(xml, "RequiresDuplicateDetection", detects);
+        if (detects)
+            element(xml, "DuplicateDetectionHistoryTimeWindow", duration(settings.duplicateWindow));
+        element(xml, "SizeInBytes", counts.bytes);
+    }
+    element(xml, "MessageCount", counts.active + counts.deadLetters + counts.scheduled);
+    element(xml, "Status", "Active");
+    if (!settings.forwardTo.empty())
+        element(xml, "ForwardTo", baseUrl + '/' + settings.forwardTo);
+    // The SDKs insist on these; this is the API's way to say "not recorded".
+    for (const char *time : {"CreatedAt", "UpdatedAt", "AccessedAt"})
+        element(xml, time, "0001-01-01T00:00:00Z");
+
+    xml.writeStartElement("CountDetails");
+    xml.writeNamespace(countsNamespace, "d2p1");
+    for (const auto &[name, field] : countFields)
+        xml.writeTextElement(countsNamespace, name, QString::number(counts.*field));
+    xml.writeTextElement(countsNamespace, "TransferMessageCount", "0");
+    xml.writeEndElement();
+    xml.writeEndElement();
+}
+
+void writeEntry(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
+{
+    const std::string &path = entity.settings.path;
+    const bool isSubscription = entity.settings.kind == EntityKind::Subscription;
+    xml.writeStartElement("entry");
+    xml.writeDefaultNamespace(atomNamespace);
+    element(xml, "id", baseUrl + '/' + path);
+    element(xml, "title", isSubscription ? path.substr(path.rfind('/') + 1) : path);
+    xml.writeStartElement("content");
+    xml.writeAttribute("type", "application/xml");
+    writeDescription(xml, entity, baseUrl);
+    xml.writeEndElement();
+    xml.writeEndElement();
+}
+
+std::string document(const std::function<void(QXmlStreamWriter &)> &writeRoot)
+{
+    QByteArray bytes;
+    QXmlStreamWriter xml(&bytes);
+    writeRoot(xml);
+    xml.writeEndDocument();
+    return bytes.toStdString();
+}
+
+void readField(QXmlStreamReader &xml, EntityStatus &entity)
+{
+    const QString name = xml.name().toString();
+    if (name == "title")
+        entity.settings.path = xml.readElementText().toStdString();
+    else if (name == "ForwardTo")
+        entity.settings.forwardTo = pathOf(xml.readElementText().toStdString());
+    else if (name == "SizeInBytes")
+        entity.counts.bytes = xml.readElementText().toLongLong();
+    for (std::size_t kind = 0; kind < descriptionNames.size(); ++kind) {
+        if (name == descriptionNames[kind])
+            entity.settings.kind = EntityKind(kind);
+    }
+    for (const auto &[countName, field] : countFields) {
+        if (name == countName)
+            entity.counts.*field = xml.readElementText().toLongLong();
+    }
+}
+
+} // namespace
+
+std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::string &baseUrl)
+{
+    return document([&](QXmlStreamWriter &xml) {
+        xml.writeStartElement("feed");
+        xml.writeDefaultNamespace(atomNamespace);
+        element(xml, "title", "Entities");
+        for (const EntityStatus &entity : entities)
+            writeEntry(xml, entity, baseUrl);
+    });
+}
+
+std::string writeAtomEntry(const EntityStatus &entity, const std::string &baseUrl)
+{
+    return document([&](QXmlStreamWriter &xml) { writeEntry(xml, entity, baseUrl); });
+}
+
+std::string writeAtomError(int status, const std::string &detail)
+{
+    return document([&](QXmlStreamWriter &xml) {
+        xml.writeStartElement("Error");
+        element(xml, "Code", status);
+        element(xml, "Detail", detail);
+    });
+}
+
+Result<std::vector<EntityStatus>> readAtomFeed(const std::string &xml)
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(xml));
+    std::vector<EntityStatus> entities;
+    while (!reader.atEnd()) {
+        if (reader.readNext() != QXmlStreamReader::StartElement)
+            continue;
+        if (reader.name() == u"entry")
+            entities.emplace_back();
+        else if (!entities.empty())
+            readField(reader, entities.back());
+    }
+    if (reader.hasError())
+        return fail(ErrorKind::Transient, "The bus's list of entities is not valid XML: {}",
+                    reader.errorString().toStdString());
+    return entities;
+}
+
+std::string readAtomError(const std::string &xml)
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(xml));
+    while (!reader.atEnd()) {
+        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"Detail")
+            return reader.readElementText().toStdString();
+    }
+    return {};
+}
+
+} // namespace weir::dialect

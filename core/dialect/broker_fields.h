@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/message/message.h"
+
+#include <compare>
+
+namespace weir::dialect {
+
+/// Where a message stands in its queue. Time comes first, because sequence numbers start again
+/// when a queue is recreated.
+struct Position
+{
+    std::int64_t enqueuedMs = 0;
+    std::int64_t sequence = 0;
+
+    auto operator<=>(const Position &) const = default;
+};
+
+std::optional<Position> positionOf(const Message &message);
+std::optional<Timestamp> lockedUntil(const Message &message);
+/// False for a deferred or scheduled message, which no ordinary receiver gets.
+bool isActive(const Message &message);
+
+/// Removes what the broker added for one delivery, so that the message can be sent on.
+void removeBrokerFields(Message &message);
+
+/// Turns a delivery tag into the lock token of management requests, and back.
+std::string swapLockTokenOrder(std::string_view bytes);
+
+} // namespace weir::dialect

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+/// The words and limits of Azure Service Bus on the wire, shared by the client and the sandbox.
+namespace weir::dialect {
+
+constexpr const char *tokenNode = "$cbs";
+constexpr const char *sasTokenType = "servicebus.windows.net:sastoken";
+constexpr const char *transferDestination = "com.microsoft:transfer-destination-address";
+constexpr const char *deadLetterReason = "DeadLetterReason";
+constexpr const char *deadLetterDescription = "DeadLetterErrorDescription";
+
+namespace annotation {
+constexpr const char *sequenceNumber = "x-opt-sequence-number";
+constexpr const char *enqueuedTime = "x-opt-enqueued-time";
+constexpr const char *lockedUntil = "x-opt-locked-until";
+constexpr const char *messageState = "x-opt-message-state";
+constexpr const char *scheduledTime = "x-opt-scheduled-enqueue-time";
+} // namespace annotation
+
+namespace operation {
+constexpr const char *putToken = "put-token";
+constexpr const char *peek = "com.microsoft:peek-message";
+constexpr const char *renewLock = "com.microsoft:renew-lock";
+constexpr const char *updateDisposition = "com.microsoft:update-disposition";
+} // namespace operation
+
+namespace condition {
+constexpr const char *argumentError = "com.microsoft:argument-error";
+constexpr const char *deadLetter = "com.microsoft:dead-letter";
+constexpr const char *decodeError = "amqp:decode-error";
+constexpr const char *forced = "amqp:connection:forced";
+constexpr const char *lockLost = "com.microsoft:message-lock-lost";
+constexpr const char *messageNotFound = "com.microsoft:message-not-found";
+constexpr const char *notAllowed = "amqp:not-allowed";
+constexpr const char *notFound = "amqp:not-found";
+constexpr const char *notImplemented = "amqp:not-implemented";
+constexpr const char *quotaExceeded = "amqp:resource-limit-exceeded";
+constexpr const char *sizeExceeded = "amqp:link:message-size-exceeded";
+constexpr const char *transactionRolledBack = "amqp:transaction:rollback";
+constexpr const char *transactionTimedOut = "amqp:transaction:timeout";
+constexpr const char *transactionUnknown = "amqp:transaction:unknown-id";
+constexpr const char *unauthorized = "amqp:unauthorized-access";
+} // namespace condition
+
+/// Of the Standard tier.
+namespace limit {
+constexpr std::size_t messageBytes = 256 << 10;
+constexpr std::size_t envelopeBytes = 64 << 10;
+constexpr std::size_t propertyBytes = 32 << 10;
+constexpr std::size_t idLength = 128;
+constexpr std::size_t pathLength = 260;
+constexpr std::size_t subscriptionNameLength = 50;
+constexpr std::size_t filterLength = 1024;
+constexpr std::size_t messagesPerTransaction = 100;
+constexpr std::chrono::minutes transactionTime{2};
+constexpr int peekPage = 250;
+constexpr int listPage = 100;
+constexpr int forwardingHops = 4;
+} // namespace limit
+
+} // namespace weir::dialect

@@ -1,0 +1,253 @@
+#include "core/filter/expression.h"
+#include "core/filter/filter.h"
+#include "core/filter/system_properties.h"
+
+#include <QUuid>
+
+#include <cmath>
+#include <compare>
+
+namespace weir::filter {
+namespace {
+
+Operand toOperand(const Value &value)
+{
+    if (value.isNull())
+        return Unknown();
+    if (const std::optional<bool> boolean = value.asBoolean())
+        return *boolean;
+    if (const std::optional<std::int64_t> integer = value.asInteger())
+        return *integer;
+    if (const std::optional<double> real = value.asReal())
+        return *real;
+    return value.toText();
+}
+
+std::optional<double> asReal(const Operand &operand)
+{
+    if (const auto *integer = std::get_if<std::int64_t>(&operand))
+        return double(*integer);
+    const auto *real = std::get_if<double>(&operand);
+    return real ? std::optional(*real) : std::nullopt;
+}
+
+bool is(const Operand &operand, bool truth)
+{
+    return operand == Operand(truth);
+}
+
+bool isUnknown(const Operand &operand)
+{
+    return std::holds_alternative<Unknown>(operand);
+}
+
+/// Numbers widen. Nothing else converts, so the string 'TRUE' is not the boolean.
+Operand compare(Operation operation, const Operand &left, const Operand &right)
+{
+    std::partial_ordering order = std::partial_ordering::unordered;
+    if (left.index() == right.index() && !isUnknown(left))
+        order = left <=> right;
+    else if (asReal(left) && asReal(right))
+        order = *asReal(left) <=> *asReal(right);
+    else
+        return Unknown();
+
+    switch (operation) {
+    case Operation::Equal:
+        return std::is_eq(order);
+    case Operation::NotEqual:
+        return std::is_neq(order);
+    case Operation::Less:
+        return std::is_lt(order);
+    case Operation::LessOrEqual:
+        return std::is_lteq(order);
+    case Operation::Greater:
+        return std::is_gt(order);
+    default:
+        return std::is_gteq(order);
+    }
+}
+
+/// `decisive` is the value that settles the result alone: true for OR, false for AND.
+Operand combine(bool decisive, const Operand &left, const Operand &right)
+{
+    if (is(left, decisive) || is(right, decisive))
+        return decisive;
+    return is(left, !decisive) && is(right, !decisive) ? Operand(!decisive) : Unknown();
+}
+
+Result<Operand> integerArithmetic(Operation operation, std::int64_t a, std::int64_t b)
+{
+    // Unsigned arithmetic wraps on overflow, as the broker's does.
+    const auto x = std::uint64_t(a);
+    const auto y = std::uint64_t(b);
+    switch (operation) {
+    case Operation::Add:
+        return std::int64_t(x + y);
+    case Operation::Subtract:
+        return std::int64_t(x - y);
+    case Operation::Multiply:
+        return std::int64_t(x * y);
+    default:
+        if (b == 0)
+            return fail(ErrorKind::Refused, "The filter divides by zero.");
+        if (operation == Operation::Divide)
+            return b == -1 ? std::int64_t(0 - x) : a / b;
+        return b == -1 ? std::int64_t(0) : a % b;
+    }
+}
+
+Result<Operand> arithmetic(Operation operation, const Operand &left, const Operand &right)
+{
+    if (std::holds_alternative<std::int64_t>(left) && std::holds_alternative<std::int64_t>(right))
+        return integerArithmetic(operation, std::get<std::int64_t>(left),
+                                 std::get<std::int64_t>(right));
+    if (operation == Operation::Add && std::holds_alternative<std::string>(left)
+        && std::holds_alternative<std::string>(right))
+        return std::get<std::string>(left) + std::get<std::string>(right);
+
+    const std::optional<double> a = asReal(left);
+    const std::optional<double> b = asReal(right);
+    if (!a || !b)
+        return Unknown();
+    switch (operation) {
+    case Operation::Add:
+        return *a + *b;
+    case Operation::Subtract:
+        return *a - *b;
+    case Operation::Multiply:
+        return *a * *b;
+    case Operation::Divide:
+        return *a / *b;
+    default:
+        return std::fmod(*a, *b);
+    }
+}
+
+/// Goes back only to the latest %, so that no pattern takes exponential time.
+bool isLike(const std::u32string &text, const std::u32string &pattern,
+            std::optional<char32_t> escape)
+{
+    std::size_t t = 0;
+    std::size_t p = 0;
+    std::optional<std::pair<std::size_t, std::size_t>> resume;
+    while (t < text.size() || p < pattern.size()) {
+        const bool escaped = p + 1 < pattern.size() && pattern[p] == escape;
+        const std::size_t at = escaped ? p + 1 : p;
+        if (!escaped && p < pattern.size() && pattern[p] == '%') {
+            resume = {t, ++p};
+        } else if (t < text.size() && p < pattern.size()
+                   && (pattern[at] == text[t] || (!escaped && pattern[p] == '_'))) {
+            ++t;
+            p = at + 1;
+        } else if (resume && resume->first < text.size()) {
+            t = ++resume->first;
+            p = resume->second;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+Operand like(const std::vector<Operand> &operands)
+{
+    std::vector<std::u32string> texts;
+    for (const Operand &operand : operands) {
+        const auto *text = std::get_if<std::string>(&operand);
+        if (!text)
+            return Unknown();
+        texts.push_back(QString::fromStdString(*text).toStdU32String());
+    }
+    return isLike(texts[0], texts[1], texts.size() > 2 ? std::optional(texts[2][0]) : std::nullopt);
+}
+
+Operand isIn(const std::vector<Operand> &operands)
+{
+    Operand found = false;
+    for (std::size_t i = 1; i < operands.size(); ++i)
+        found = combine(true, found, compare(Operation::Equal, operands[0], operands[i]));
+    return found;
+}
+
+Result<Operand> evaluate(const Expression &expression, const Message &message);
+
+Result<std::optional<Value>> lookUp(const Expression &property, const Message &message)
+{
+    WEIR_ASSIGN(const Operand operand, evaluate(property.operands.front(), message));
+    const auto *name = std::get_if<std::string>(&operand);
+    if (!name)
+        return std::nullopt;
+    if (property.operation == Operation::UserProperty)
+        return message.property(*name);
+    const Value value = systemProperty(message, *name);
+    return value.isNull() ? std::nullopt : std::optional(value);
+}
+
+/// Stops at a decisive left side, so that `n <> 0 AND 1 / n > 0` is safe.
+Result<Operand> connect(const Expression &expression, const Message &message)
+{
+    const bool decisive = expression.operation == Operation::Or;
+    WEIR_ASSIGN(const Operand left, evaluate(expression.operands[0], message));
+    if (is(left, decisive))
+        return left;
+    WEIR_ASSIGN(const Operand right, evaluate(expression.operands[1], message));
+    return combine(decisive, left, right);
+}
+
+Result<Operand> compute(Operation operation, const std::vector<Operand> &operands)
+{
+    switch (operation) {
+    case Operation::NewId:
+        return QUuid::createUuid().toString(QUuid::WithoutBraces).toStdString();
+    case Operation::IsNull:
+        return isUnknown(operands[0]);
+    case Operation::In:
+        return isIn(operands);
+    case Operation::Like:
+        return like(operands);
+    case Operation::Not:
+        return std::holds_alternative<bool>(operands[0]) ? Operand(is(operands[0], false))
+                                                         : Unknown();
+    default:
+        if (operation < Operation::Add)
+            return compare(operation, operands[0], operands[1]);
+        return arithmetic(operation, operands[0], operands[1]);
+    }
+}
+
+Result<Operand> evaluate(const Expression &expression, const Message &message)
+{
+    switch (expression.operation) {
+    case Operation::Constant:
+        return expression.constant;
+    case Operation::UserProperty:
+    case Operation::SystemProperty: {
+        WEIR_ASSIGN(const std::optional<Value> value, lookUp(expression, message));
+        return toOperand(value.value_or(Value()));
+    }
+    case Operation::Exists: {
+        WEIR_ASSIGN(const std::optional<Value> value, lookUp(expression.operands[0], message));
+        return value.has_value();
+    }
+    case Operation::And:
+    case Operation::Or:
+        return connect(expression, message);
+    default:
+        std::vector<Operand> operands;
+        for (const Expression &operand : expression.operands) {
+            WEIR_ASSIGN(operands.emplace_back(), evaluate(operand, message));
+        }
+        return compute(expression.operation, operands);
+    }
+}
+
+} // namespace
+
+Result<bool> Filter::selects(const Message &message) const
+{
+    WEIR_ASSIGN(const Operand result, evaluate(*m_root, message));
+    return is(result, true);
+}
+
+} // namespace weir::filter

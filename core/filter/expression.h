@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace weir::filter {
+
+/// What a missing or null property evaluates to, and all that is computed from one.
+using Unknown = std::monostate;
+using Operand = std::variant<Unknown, bool, std::int64_t, double, std::string>;
+
+enum class Operation {
+    Constant,
+    UserProperty,   ///< The one operand gives its name.
+    SystemProperty, ///< Likewise.
+    NewId,
+    Exists,
+    IsNull,
+    In,
+    Like, ///< Text, pattern and perhaps an escape character.
+    Not,
+    And,
+    Or,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+};
+
+struct Expression
+{
+    Operation operation = Operation::Constant;
+    std::vector<Expression> operands;
+    Operand constant;
+};
+
+} // namespace weir::filter

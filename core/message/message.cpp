@@ -1,0 +1,232 @@
+#include "core/message/message.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace weir {
+namespace {
+
+using encoding::Slices;
+
+enum SectionCode { HeaderCode = 0x70, DataCode = 0x75, ValueCode = 0x77, FooterCode = 0x78 };
+
+struct Section
+{
+    int code;
+    std::string_view whole;
+    std::string_view value;
+};
+
+std::optional<int> sectionCode(std::string_view descriptor)
+{
+    constexpr std::array<std::string_view, 9> names = {"amqp:header:list",
+                                                       "amqp:delivery-annotations:map",
+                                                       "amqp:message-annotations:map",
+                                                       "amqp:properties:list",
+                                                       "amqp:application-properties:map",
+                                                       "amqp:data:binary",
+                                                       "amqp:amqp-sequence:list",
+                                                       "amqp:amqp-value:*",
+                                                       "amqp:footer:map"};
+    std::int64_t code = 0;
+    if (const std::optional<std::string_view> name = encoding::contentOf(descriptor))
+        code = HeaderCode + (std::ranges::find(names, *name) - names.begin());
+    else
+        code = Value::fromEncoded(descriptor).asInteger().value_or(0);
+    return code >= HeaderCode && code <= FooterCode ? std::optional(int(code)) : std::nullopt;
+}
+
+std::optional<Section> takeSection(std::string_view &bytes)
+{
+    const std::optional<std::string_view> whole = encoding::firstValue(bytes);
+    const auto described = whole ? encoding::describedOf(*whole) : std::nullopt;
+    const auto code = described ? sectionCode(described->descriptor) : std::nullopt;
+    if (!code)
+        return std::nullopt;
+    bytes.remove_prefix(whole->size());
+    return Section{*code, *whole, described->value};
+}
+
+bool isBody(int code)
+{
+    return code >= DataCode && code <= ValueCode;
+}
+
+bool isWellFormed(const Section &section)
+{
+    if (section.code == DataCode)
+        return section.value == encoding::null || encoding::contentOf(section.value);
+    return isBody(section.code) || encoding::itemsOf(section.value);
+}
+
+std::string_view nameOf(std::string_view key)
+{
+    return encoding::contentOf(key).value_or("");
+}
+
+template<typename Predicate>
+Slices withoutEntries(const Slices &entries, Predicate isUnwanted)
+{
+    Slices kept;
+    kept.reserve(entries.size() + 2);
+    for (std::size_t i = 0; i + 1 < entries.size(); i += 2) {
+        if (!isUnwanted(nameOf(entries[i])))
+            kept.insert(kept.end(), {entries[i], entries[i + 1]});
+    }
+    return kept;
+}
+
+} // namespace
+
+Result<Message> Message::parse(std::string_view bytes)
+{
+    Message message;
+    for (std::string_view rest = bytes; !rest.empty();) {
+        const std::size_t offset = bytes.size() - rest.size();
+        const std::optional<Section> section = takeSection(rest);
+        if (!section || !isWellFormed(*section))
+            return fail(ErrorKind::BadInput, "The message has no valid section at byte {}.",
+                        offset);
+        const int slot = isBody(section->code)         ? int(BodySections)
+                         : section->code == FooterCode ? int(Footer)
+                                                       : section->code - HeaderCode;
+        if (slot != BodySections && !message.m_sections[slot].empty())
+            return fail(ErrorKind::BadInput, "The message repeats a section at byte {}.", offset);
+        message.m_sections[slot] += section->whole;
+    }
+    return message;
+}
+
+Message Message::withBody(std::string_view bytes)
+{
+    Message message;
+    message.setHeader(HeaderField::Durable, Value::boolean(true));
+    message.m_sections[BodySections] =
+        encoding::described(DataCode, Value::binary(bytes).encoded());
+    return message;
+}
+
+std::string Message::encode() const
+{
+    std::string bytes;
+    bytes.reserve(size());
+    for (const std::string &section : m_sections)
+        bytes += section;
+    return bytes;
+}
+
+std::size_t Message::size() const
+{
+    std::size_t total = 0;
+    for (const std::string &section : m_sections)
+        total += section.size();
+    return total;
+}
+
+Message::Body Message::body() const
+{
+    Body body;
+    std::string_view rest = m_sections[BodySections];
+    while (const std::optional<Section> section = takeSection(rest)) {
+        const std::optional<std::string_view> content = encoding::contentOf(section->value);
+        if (!content && section->value != encoding::null)
+            return {m_sections[BodySections], true};
+        body.bytes += content.value_or("");
+    }
+    return body;
+}
+
+Slices Message::dataSections() const
+{
+    Slices contents;
+    std::string_view rest = m_sections[BodySections];
+    while (const std::optional<Section> section = takeSection(rest)) {
+        if (section->code == DataCode)
+            contents.push_back(encoding::contentOf(section->value).value_or(""));
+    }
+    return contents;
+}
+
+std::optional<Value> Message::annotation(std::string_view name) const
+{
+    return entry(Annotations, name);
+}
+
+void Message::setAnnotation(std::string_view name, const Value &value)
+{
+    setEntry(Annotations, Value::symbol(name), value);
+}
+
+void Message::removeAnnotations(const Slices &names)
+{
+    const Slices entries = items(Annotations);
+    const Slices kept = withoutEntries(entries, [&](std::string_view name) {
+        return std::ranges::find(names, name) != names.end();
+    });
+    if (kept.empty())
+        m_sections[Annotations].clear();
+    else if (kept.size() != entries.size())
+        m_sections[Annotations] =
+            encoding::described(HeaderCode + int(Annotations), encoding::map(kept));
+}
+
+std::optional<Value> Message::property(std::string_view name) const
+{
+    return entry(ApplicationProperties, name);
+}
+
+void Message::setProperty(std::string_view name, const Value &value)
+{
+    setEntry(ApplicationProperties, Value::text(name), value);
+}
+
+Properties Message::properties() const
+{
+    const auto section = encoding::describedOf(m_sections[ApplicationProperties]);
+    return section ? propertiesOf(section->value) : Properties();
+}
+
+Slices Message::items(Slot slot) const
+{
+    const std::optional<encoding::Described> section = encoding::describedOf(m_sections[slot]);
+    return section ? *encoding::itemsOf(section->value) : Slices();
+}
+
+Value Message::item(Slot slot, std::size_t index) const
+{
+    const Slices all = items(slot);
+    return index < all.size() ? Value::fromEncoded(all[index]) : Value();
+}
+
+void Message::setItem(Slot slot, std::size_t index, const Value &value)
+{
+    Slices all = items(slot);
+    all.resize(std::max(all.size(), index + 1), encoding::null);
+    all[index] = value.encoded();
+    m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::list(all));
+}
+
+std::optional<Value> Message::entry(Slot slot, std::string_view name) const
+{
+    const Slices entries = items(slot);
+    for (const bool exact : {true, false}) {
+        for (std::size_t i = 0; i + 1 < entries.size(); i += 2) {
+            const std::string_view key = nameOf(entries[i]);
+            if (exact ? key == name : equalIgnoringCase(key, name))
+                return Value::fromEncoded(entries[i + 1]);
+        }
+    }
+    return std::nullopt;
+}
+
+void Message::setEntry(Slot slot, const Value &key, const Value &value)
+{
+    Slices entries = withoutEntries(items(slot), [&](std::string_view name) {
+        return equalIgnoringCase(name, nameOf(key.encoded()));
+    });
+    entries.insert(entries.end(), {key.encoded(), value.encoded()});
+    m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::map(entries));
+}
+
+} // namespace weir

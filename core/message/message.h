@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/message/value.h"
+
+#include <array>
+
+namespace weir {
+
+/// A user's message as its raw sections. A setter encodes again only the entry that it changes.
+class Message
+{
+public:
+    /// In the order of the AMQP properties section.
+    enum class Field {
+        MessageId,
+        UserId,
+        To,
+        Subject,
+        ReplyTo,
+        CorrelationId,
+        ContentType,
+        ContentEncoding,
+        AbsoluteExpiryTime,
+        CreationTime,
+        GroupId,
+        GroupSequence,
+        ReplyToGroupId,
+    };
+    enum class HeaderField { Durable, Priority, TimeToLive, FirstAcquirer, DeliveryCount };
+
+    struct Body
+    {
+        /// Data sections joined, or the content of a string or binary value. Otherwise encoded.
+        std::string bytes;
+        bool isEncoded = false;
+    };
+
+    static Result<Message> parse(std::string_view bytes);
+    /// A durable message with one data section.
+    static Message withBody(std::string_view bytes);
+
+    std::string encode() const;
+    std::size_t size() const;
+    /// Everything but the body.
+    std::size_t envelopeSize() const { return size() - m_sections[BodySections].size(); }
+
+    Body body() const;
+    /// The content of each data section.
+    encoding::Slices dataSections() const;
+
+    Value header(HeaderField field) const { return item(Header, int(field)); }
+    void setHeader(HeaderField field, const Value &value) { setItem(Header, int(field), value); }
+
+    Value field(Field field) const { return item(Fields, int(field)); }
+    void setField(Field field, const Value &value) { setItem(Fields, int(field), value); }
+
+    std::optional<Value> annotation(std::string_view name) const;
+    void setAnnotation(std::string_view name, const Value &value);
+    void removeAnnotations(const encoding::Slices &names);
+    void removeDeliveryAnnotations() { m_sections[DeliveryAnnotations].clear(); }
+
+    /// Names ignore case, as they do in the bus's filters; an exact match wins.
+    std::optional<Value> property(std::string_view name) const;
+    /// Replaces every spelling of the name, so that a filter cannot find an older value.
+    void setProperty(std::string_view name, const Value &value);
+    Properties properties() const;
+
+private:
+    enum Slot {
+        Header,
+        DeliveryAnnotations,
+        Annotations,
+        Fields,
+        ApplicationProperties,
+        BodySections,
+        Footer,
+        SlotCount,
+    };
+
+    encoding::Slices items(Slot slot) const;
+    Value item(Slot slot, std::size_t index) const;
+    void setItem(Slot slot, std::size_t index, const Value &value);
+    std::optional<Value> entry(Slot slot, std::string_view name) const;
+    void setEntry(Slot slot, const Value &key, const Value &value);
+
+    std::array<std::string, SlotCount> m_sections;
+};
+
+} // namespace weir
