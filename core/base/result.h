@@ -43,7 +43,7 @@ Failure fail(ErrorKind kind, fmt::format_string<Args...> format, Args &&...args)
 #define WEIR_TRY(...)                                                                              \
     do {                                                                                           \
         if (auto &&weirOutcome = (__VA_ARGS__); !weirOutcome)                                      \
-            return ::weir::Failure(weirOutcome.error());                                           \
+            return ::tl::make_unexpected(weirOutcome.error());                                     \
     } while (false)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` is a declaration
@@ -52,7 +52,7 @@ Failure fail(ErrorKind kind, fmt::format_string<Args...> format, Args &&...args)
 #define WEIR_ASSIGN_THROUGH(holder, target, ...)                                                   \
     auto holder = (__VA_ARGS__);                                                                   \
     if (!holder)                                                                                   \
-        return ::weir::Failure(holder.error());                                                    \
+        return ::tl::make_unexpected(holder.error());                                              \
     target = std::move(*holder)
 // NOLINTEND(bugprone-macro-parentheses)
 

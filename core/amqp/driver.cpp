@@ -1,0 +1,171 @@
+#include "core/amqp/driver.h"
+
+#include "core/base/time.h"
+#include "core/message/value.h"
+
+#include <QTcpSocket>
+#include <QtEndian>
+#include <proton/engine.h>
+
+#include <cstring>
+
+namespace weir::amqp {
+namespace {
+
+constexpr std::size_t maxFrameBytes = 256 << 10;
+constexpr std::size_t frameHeaderBytes = 8;
+constexpr qint64 socketBufferBytes = 1 << 20;
+constexpr pn_millis_t idleTimeoutMs = 60'000;
+
+/// The frame or protocol header that the bytes start with; empty until all of it is there.
+std::string_view firstFrame(std::string_view bytes)
+{
+    if (bytes.size() < frameHeaderBytes)
+        return {};
+    if (bytes.starts_with("AMQP"))
+        return bytes.substr(0, frameHeaderBytes);
+    const std::size_t size = qFromBigEndian<quint32>(bytes.data());
+    if (size < frameHeaderBytes || size > maxFrameBytes)
+        return bytes; // Proton refuses it with the proper error.
+    return size <= bytes.size() ? bytes.substr(0, size) : std::string_view();
+}
+
+// Proton 0.37 discards a transfer's message-format, the only mark of a batch.
+bool isBatchTransfer(std::string_view frame)
+{
+    constexpr std::string_view batchFormat("\x70\x80\x01\x37\x00", 5);
+    constexpr std::int64_t transferCode = 0x14;
+    constexpr std::size_t formatField = 3;
+
+    const std::size_t bodyOffset = 4 * std::size_t(static_cast<unsigned char>(frame[4]));
+    const auto body = encoding::firstValue(frame.substr(std::min(bodyOffset, frame.size())));
+    if (!body || body->find(batchFormat) == std::string_view::npos)
+        return false;
+    const auto performative = encoding::describedOf(*body);
+    const auto fields = performative ? encoding::itemsOf(performative->value) : std::nullopt;
+    return fields && Value::fromEncoded(performative->descriptor).asInteger() == transferCode
+           && fields->size() > formatField && (*fields)[formatField] == batchFormat;
+}
+
+} // namespace
+
+Driver::Driver(Role role, std::unique_ptr<QTcpSocket> socket, Handlers handlers)
+    : m_socket(std::move(socket)), m_handlers(std::move(handlers))
+{
+    pn_connection_driver_init(&m_driver, nullptr, nullptr);
+    if (role == Role::Server)
+        pn_transport_set_server(transport());
+    pn_transport_set_max_frame(transport(), maxFrameBytes);
+    pn_transport_set_idle_timeout(transport(), idleTimeoutMs);
+
+    QTcpSocket *source = m_socket.get();
+    const auto sendAtOnce = [source] { source->setSocketOption(QTcpSocket::LowDelayOption, 1); };
+    sendAtOnce();
+    source->setReadBufferSize(socketBufferBytes);
+    QObject::connect(source, &QTcpSocket::connected, source, sendAtOnce);
+    QObject::connect(source, &QTcpSocket::readyRead, source, [this] { read(); });
+    QObject::connect(
+        source, &QTcpSocket::errorOccurred, source, [this] { socketFailed(); },
+        Qt::QueuedConnection); // It can fire in the middle of a write.
+    QObject::connect(
+        source, &QTcpSocket::bytesWritten, source,
+        [this] {
+            if (m_backedUp)
+                m_handlers.caughtUp();
+        },
+        Qt::QueuedConnection);
+}
+
+Driver::~Driver()
+{
+    m_socket->disconnect();
+    m_socket->abort();
+    pn_connection_driver_destroy(&m_driver);
+}
+
+void Driver::read()
+{
+    m_input += m_socket->readAll();
+    std::string_view rest(m_input.constData(), m_input.size());
+    for (std::string_view frame = firstFrame(rest); !frame.empty(); frame = firstFrame(rest)) {
+        dispatch();
+        m_inBatchTransfer = isBatchTransfer(frame);
+        feed(frame);
+        dispatch();
+        m_inBatchTransfer = false;
+        rest.remove_prefix(frame.size());
+    }
+    m_input = m_input.right(qsizetype(rest.size()));
+    m_handlers.caughtUp();
+}
+
+void Driver::feed(std::string_view frame)
+{
+    while (!frame.empty()) {
+        const pn_rwbytes_t room = pn_connection_driver_read_buffer_sized(&m_driver, frame.size());
+        if (room.size == 0)
+            return;
+        const std::size_t count = std::min(room.size, frame.size());
+        std::memcpy(room.start, frame.data(), count);
+        pn_connection_driver_read_done(&m_driver, count);
+        frame.remove_prefix(count);
+    }
+}
+
+void Driver::dispatch()
+{
+    while (pn_event_t *event = pn_connection_driver_next_event(&m_driver))
+        m_handlers.event(event);
+}
+
+void Driver::flush()
+{
+    dispatch();
+    while (m_socket->isWritable() && m_socket->bytesToWrite() < socketBufferBytes) {
+        const pn_bytes_t output = pn_connection_driver_write_buffer(&m_driver);
+        if (output.size == 0)
+            break;
+        m_socket->write(output.start, qint64(output.size));
+        pn_connection_driver_write_done(&m_driver, output.size);
+    }
+    if (m_socket->state() == QTcpSocket::ConnectedState)
+        m_socket->flush();
+    m_backedUp = unsentBytes() > 0 || pn_transport_pending(transport()) > 0;
+    dispatch();
+}
+
+std::size_t Driver::unsentBytes() const
+{
+    return m_socket->bytesToWrite();
+}
+
+void Driver::tick()
+{
+    const auto sinceStart = SteadyClock::now().time_since_epoch();
+    pn_transport_tick(transport(), std::chrono::duration_cast<Milliseconds>(sinceStart).count());
+}
+
+void Driver::finishWriting()
+{
+    const QSignalBlocker noMoreInput(m_socket.get());
+    const auto deadline = SteadyClock::now() + std::chrono::seconds(1);
+    while (m_socket->bytesToWrite() > 0 && m_socket->state() == QTcpSocket::ConnectedState
+           && SteadyClock::now() < deadline) {
+        m_socket->waitForBytesWritten(100);
+        flush();
+    }
+}
+
+void Driver::socketFailed()
+{
+    if (m_socket->bytesAvailable() > 0)
+        read();
+    if (!pn_condition_is_set(pn_transport_condition(transport())))
+        pn_connection_driver_errorf(&m_driver, "proton:io", "%s",
+                                    qUtf8Printable(m_socket->errorString()));
+    pn_connection_driver_close(&m_driver);
+    dispatch();
+    m_handlers.caughtUp();
+}
+
+} // namespace weir::amqp

@@ -1,0 +1,161 @@
+#include "core/amqp/outcome.h"
+
+#include "core/amqp/transfer.h"
+
+#include <proton/engine.h>
+
+#include <algorithm>
+#include <array>
+
+namespace weir::amqp {
+namespace {
+
+using Kind = Outcome::Kind;
+
+// Proton 0.37 knows neither of these states, and hands us their fields as they are.
+constexpr std::uint64_t declaredCode = 0x33;
+constexpr std::uint64_t transactionalCode = 0x34;
+constexpr unsigned char errorCode = 0x1D;
+
+constexpr std::array<std::pair<Kind, std::uint64_t>, 5> codes = {{{Kind::Accepted, PN_ACCEPTED},
+                                                                  {Kind::Rejected, PN_REJECTED},
+                                                                  {Kind::Released, PN_RELEASED},
+                                                                  {Kind::Modified, PN_MODIFIED},
+                                                                  {Kind::Declared, declaredCode}}};
+
+Kind kindOf(std::uint64_t code)
+{
+    const auto found = std::ranges::find(codes, code, &decltype(codes)::value_type::second);
+    return found == codes.end() ? Kind::None : found->first;
+}
+
+std::uint64_t codeOf(Kind kind)
+{
+    const auto found = std::ranges::find(codes, kind, &decltype(codes)::value_type::first);
+    return found == codes.end() ? 0 : found->second;
+}
+
+std::string encodedMap(const Properties &entries)
+{
+    std::vector<std::string> items;
+    for (const auto &[name, value] : entries)
+        items.insert(items.end(), {Value::symbol(name).encoded(), value.encoded()});
+    return encoding::map({items.begin(), items.end()});
+}
+
+/// The first `count` fields of a list; those that it leaves out are null.
+encoding::Slices fieldsOf(std::string_view list, std::size_t count)
+{
+    encoding::Slices fields = encoding::itemsOf(list).value_or(encoding::Slices());
+    fields.resize(count, encoding::null);
+    return fields;
+}
+
+std::string contentOf(std::string_view value)
+{
+    return std::string(encoding::contentOf(value).value_or(""));
+}
+
+Outcome decodeNested(std::string_view encoded)
+{
+    const std::optional<encoding::Described> state = encoding::describedOf(encoded);
+    if (!state)
+        return {};
+    Outcome outcome{kindOf(Value::fromEncoded(state->descriptor).asInteger().value_or(0))};
+    const encoding::Slices fields = fieldsOf(state->value, 3);
+    if (outcome.kind == Kind::Modified) {
+        outcome.undeliverable = Value::fromEncoded(fields[1]).asBoolean().value_or(false);
+        outcome.details = propertiesOf(fields[2]);
+    } else if (const auto error = encoding::describedOf(fields[0])) {
+        const encoding::Slices parts = fieldsOf(error->value, 3);
+        outcome.error = {contentOf(parts[0]), contentOf(parts[1])};
+        outcome.details = propertiesOf(parts[2]);
+    }
+    return outcome;
+}
+
+std::string encodeNested(const Outcome &outcome)
+{
+    using encoding::described;
+    using encoding::list;
+    if (outcome.kind == Kind::Rejected) {
+        const std::string error =
+            list({Value::symbol(outcome.error.name).encoded(),
+                  Value::text(outcome.error.description).encoded(), encodedMap(outcome.details)});
+        return described(PN_REJECTED, list({described(errorCode, error)}));
+    }
+    if (outcome.kind == Kind::Modified)
+        return described(PN_MODIFIED, list({Value::boolean(true).encoded(),
+                                            Value::boolean(outcome.undeliverable).encoded(),
+                                            encodedMap(outcome.details)}));
+    return described(codeOf(outcome.kind), list({}));
+}
+
+} // namespace
+
+Condition conditionOf(pn_condition_t *condition)
+{
+    const auto text = [](const char *value) { return std::string(value ? value : ""); };
+    return {text(pn_condition_get_name(condition)), text(pn_condition_get_description(condition))};
+}
+
+void setCondition(pn_condition_t *target, const Condition &condition)
+{
+    pn_condition_clear(target);
+    if (condition.name.empty())
+        return;
+    pn_condition_set_name(target, condition.name.c_str());
+    pn_condition_set_description(target, condition.description.c_str());
+}
+
+Outcome remoteOutcome(pn_delivery_t *delivery)
+{
+    pn_disposition_t *remote = pn_delivery_remote(delivery);
+    const std::uint64_t code = pn_disposition_type(remote);
+    Outcome outcome{kindOf(code)};
+    if (code == transactionalCode || code == declaredCode) {
+        const std::string state = encodedFrom(pn_disposition_data(remote));
+        const encoding::Slices fields = fieldsOf(state, 2);
+        if (code == transactionalCode)
+            outcome = decodeNested(fields[1]);
+        outcome.transaction = contentOf(fields[0]);
+    } else if (code == PN_REJECTED) {
+        pn_condition_t *condition = pn_disposition_condition(remote);
+        outcome.error = conditionOf(condition);
+        outcome.details = propertiesOf(encodedFrom(pn_condition_info(condition)));
+    } else if (code == PN_MODIFIED) {
+        outcome.undeliverable = pn_disposition_is_undeliverable(remote);
+        outcome.details = propertiesOf(encodedFrom(pn_disposition_annotations(remote)));
+    }
+    return outcome;
+}
+
+void setOutcome(pn_delivery_t *delivery, const Outcome &outcome)
+{
+    pn_disposition_t *local = pn_delivery_local(delivery);
+    if (!outcome.transaction.empty()) {
+        const Value id = Value::binary(outcome.transaction);
+        const bool isBare = outcome.kind == Kind::None || outcome.kind == Kind::Declared;
+        decodeInto(pn_disposition_data(local),
+                   isBare ? encoding::list({id.encoded()})
+                          : encoding::list({id.encoded(), encodeNested(outcome)}));
+        pn_delivery_update(delivery,
+                           outcome.kind == Kind::Declared ? declaredCode : transactionalCode);
+        return;
+    }
+    if (outcome.kind == Kind::Rejected) {
+        pn_condition_t *condition = pn_disposition_condition(local);
+        setCondition(condition, outcome.error);
+        if (!outcome.details.empty())
+            decodeInto(pn_condition_info(condition), encodedMap(outcome.details));
+    } else if (outcome.kind == Kind::Modified) {
+        pn_disposition_set_failed(local, true);
+        pn_disposition_set_undeliverable(local, outcome.undeliverable);
+        if (!outcome.details.empty())
+            decodeInto(pn_disposition_annotations(local), encodedMap(outcome.details));
+    }
+    if (outcome.kind != Kind::None)
+        pn_delivery_update(delivery, codeOf(outcome.kind));
+}
+
+} // namespace weir::amqp

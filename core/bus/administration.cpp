@@ -1,0 +1,106 @@
+#include "core/bus/administration.h"
+
+#include "core/dialect/names.h"
+#include "core/dialect/sas_token.h"
+
+#include <QEventLoop>
+#include <QNetworkAccessManager>
+#include <QNetworkProxy>
+#include <QNetworkReply>
+
+namespace weir::bus {
+namespace {
+
+using dialect::EntityStatus;
+
+constexpr int timeoutMs = 20'000;
+
+ErrorKind kindOf(int status)
+{
+    if (status == 401 || status == 403)
+        return ErrorKind::Denied;
+    if (status == 404)
+        return ErrorKind::NotFound;
+    return status / 100 == 4 && status != 408 && status != 429 ? ErrorKind::Refused
+                                                               : ErrorKind::Transient;
+}
+
+} // namespace
+
+Administration::Administration(std::stop_token stop)
+    : m_stop(std::move(stop)), m_network(std::make_unique<QNetworkAccessManager>())
+{
+    m_network->setTransferTimeout(timeoutMs);
+    // A redirect would carry the token to another host.
+    m_network->setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
+}
+
+Administration::~Administration() = default;
+
+Result<std::vector<EntityStatus>> Administration::entities(const dialect::Endpoint &endpoint)
+{
+    m_network->setProxy(endpoint.useTls ? QNetworkProxy::DefaultProxy : QNetworkProxy::NoProxy);
+    WEIR_ASSIGN(std::vector<EntityStatus> all, list(endpoint, "$Resources/Queues"));
+    WEIR_ASSIGN(const std::vector<EntityStatus> topics, list(endpoint, "$Resources/Topics"));
+    for (const EntityStatus &topic : topics) {
+        all.push_back(topic);
+        const std::string &name = topic.settings.path;
+        WEIR_ASSIGN(auto subscriptions, list(endpoint, dialect::subscriptionPath(name, "")));
+        for (EntityStatus &subscription : subscriptions) {
+            subscription.settings.path =
+                dialect::subscriptionPath(name, subscription.settings.path);
+            all.push_back(std::move(subscription));
+        }
+    }
+    return all;
+}
+
+Result<std::vector<EntityStatus>> Administration::list(const dialect::Endpoint &endpoint,
+                                                       const std::string &path)
+{
+    constexpr std::size_t pageSize = dialect::limit::listPage;
+    std::vector<EntityStatus> all;
+    for (;;) {
+        WEIR_ASSIGN(const std::string xml,
+                    get(endpoint, path, fmt::format("$skip={}&$top={}", all.size(), pageSize)));
+        WEIR_ASSIGN(const std::vector<EntityStatus> page, dialect::readAtomFeed(xml));
+        all.insert(all.end(), page.begin(), page.end());
+        if (page.size() < pageSize)
+            return all;
+    }
+}
+
+Result<std::string> Administration::get(const dialect::Endpoint &endpoint, const std::string &path,
+                                        const std::string &query)
+{
+    // On Azure a port in the connection string is AMQP's; an emulator has one port for both.
+    const std::string root = endpoint.useTls ? fmt::format("https://{}/", endpoint.host)
+                                             : fmt::format("http://{}/", endpoint.authority());
+    QNetworkRequest request(QUrl(
+        QString::fromStdString(fmt::format("{}{}?api-version=2021-05&{}", root, path, query))));
+    request.setRawHeader("Authorization", QByteArray::fromStdString(dialect::sasToken(
+                                              endpoint, root, now() + std::chrono::hours(1))));
+
+    const std::unique_ptr<QNetworkReply> reply(m_network->get(request));
+    QEventLoop loop;
+    QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
+    const std::stop_callback abortOnStop(m_stop, [&reply] {
+        QMetaObject::invokeMethod(reply.get(), &QNetworkReply::abort, Qt::QueuedConnection);
+    });
+    if (!reply->isFinished())
+        loop.exec();
+    if (m_stop.stop_requested())
+        return fail(ErrorKind::Cancelled, "Stopped.");
+
+    const int status = reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
+    if (status == 0)
+        return fail(ErrorKind::Transient, "Cannot connect to {}: {}.", endpoint.authority(),
+                    reply->errorString().toStdString());
+    std::string body = reply->readAll().toStdString();
+    if (status != 200)
+        return fail(kindOf(status), "{} would not list its entities (HTTP {}). {}",
+                    endpoint.authority(), status, dialect::readAtomError(body));
+    return body;
+}
+
+} // namespace weir::bus

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/base/time.h"
+
+namespace weir::bus {
+
+/// How long a command tries for its first connection.
+constexpr Milliseconds firstPatience = std::chrono::seconds(3);
+
+inline bool mayPass(const Error &error)
+{
+    return error.kind == ErrorKind::Transient || error.kind == ErrorKind::LockLost;
+}
+
+/// Decides whether and when to connect again after a failure.
+class Backoff
+{
+public:
+    /// Gives up on failures that have gone on for longer than `patience`.
+    explicit Backoff(Milliseconds patience = Milliseconds::max()) : m_patience(patience) {}
+
+    /// Sleeps, longer each time, if the error may pass. Otherwise gives it back.
+    Result<> waitAfter(const Error &error, const std::stop_token &stop);
+    /// Something worked, so the next failure starts afresh.
+    void reset() { m_waited = {}; }
+
+private:
+    Milliseconds m_patience;
+    Milliseconds m_waited{};
+};
+
+/// Calls `attempt` until it succeeds, fails for good, or has failed for a few seconds.
+template<typename Attempt>
+auto withRetries(const std::stop_token &stop, Attempt attempt) -> decltype(attempt())
+{
+    for (Backoff backoff(firstPatience);;) {
+        auto outcome = attempt();
+        if (outcome)
+            return outcome;
+        WEIR_TRY(backoff.waitAfter(outcome.error(), stop));
+    }
+}
+
+} // namespace weir::bus

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/amqp/outcome.h"
+#include "core/bus/connection.h"
+
+struct pn_link_t;
+
+namespace weir::bus {
+
+/// What senders and receivers share: attaching, and failing with the bus's reason.
+class Link
+{
+public:
+    Link(const Link &) = delete;
+    Link &operator=(const Link &) = delete;
+    virtual ~Link();
+
+    const std::string &address() const { return m_address; }
+    const std::string &name() const { return m_name; }
+    /// The reason, once the link or its connection has ended.
+    Result<> health() const;
+
+protected:
+    enum class Direction { Sending, Receiving };
+
+    Link(Connection &connection, Direction direction, std::string address);
+
+    Result<> attach();
+    Connection &connection() const { return m_connection; }
+    pn_link_t *link() const { return m_link; }
+
+    virtual void handle(pn_delivery_t *delivery) = 0;
+    /// No answer that is outstanding will come.
+    virtual void abort(const Error &reason) = 0;
+    virtual void keepHouse() {}
+
+private:
+    friend class Connection;
+
+    static Link *of(pn_link_t *link);
+    void failWith(const Error &error);
+
+    Connection &m_connection;
+    std::string m_address;
+    std::string m_name;
+    pn_link_t *m_link;
+    std::optional<Error> m_failure;
+};
+
+} // namespace weir::bus

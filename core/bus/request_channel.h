@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/amqp/control.h"
+#include "core/bus/sender.h"
+
+namespace weir::bus {
+
+/// The pair of links to `$cbs` or to an entity's `$management` node.
+class RequestChannel : private Link
+{
+public:
+    /// The body of a reply with a good status.
+    using Reply = Pending<proton::value>;
+
+    static Result<std::unique_ptr<RequestChannel>> open(Connection &connection,
+                                                        const std::string &node);
+
+    Reply request(const char *operation, proton::message message);
+
+private:
+    struct Outstanding
+    {
+        Answer transfer;
+        Reply reply;
+    };
+
+    RequestChannel(Connection &connection, std::unique_ptr<Sender> requests);
+
+    void handle(pn_delivery_t *delivery) override;
+    void abort(const Error &reason) override;
+    void keepHouse() override;
+
+    std::unique_ptr<Sender> m_requests;
+    std::map<std::string, Outstanding> m_outstanding;
+    std::uint64_t m_nextId = 0;
+};
+
+} // namespace weir::bus

@@ -1,0 +1,83 @@
+#include "core/bus/route.h"
+
+#include "core/amqp/transaction_command.h"
+
+namespace weir::bus {
+namespace {
+
+using Command = amqp::TransactionCommand;
+
+bool isRefusal(const Error &error)
+{
+    return error.kind == ErrorKind::Refused || error.kind == ErrorKind::NotFound;
+}
+
+} // namespace
+
+Route::Route(std::unique_ptr<Connection> connection) : m_connection(std::move(connection)) {}
+
+// The order of attaching is what asks Service Bus for transactions across entities: the
+// coordinator first, then the receiver, then the senders.
+Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connection, const Ends &ends)
+{
+    std::unique_ptr<Route> route(new Route(std::move(connection)));
+    WEIR_TRY(route->connection().authorize(ends.from));
+    if (ends.wantsTransactions)
+        WEIR_TRY(route->openCoordinator());
+    WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from));
+    if (!ends.to.empty()) {
+        WEIR_ASSIGN(route->m_sender, Sender::open(route->connection(), ends.to));
+    }
+    return route;
+}
+
+Result<> Route::openCoordinator()
+{
+    Result<std::unique_ptr<Sender>> coordinator = Sender::openCoordinator(*m_connection);
+    if (coordinator)
+        m_coordinator = std::move(*coordinator);
+    else if (!isRefusal(coordinator.error()) || !m_connection->isOpen())
+        return Failure(coordinator.error());
+    return {};
+}
+
+Result<> Route::health() const
+{
+    for (const Link *link : std::initializer_list<const Link *>{m_receiver.get(), m_sender.get(),
+                                                                m_coordinator.get()}) {
+        if (link)
+            WEIR_TRY(link->health());
+    }
+    return {};
+}
+
+Answer Route::declare()
+{
+    if (!m_coordinator)
+        return Answer::of(std::string());
+    return m_declared.emplace_back(m_coordinator->sendEncoded(Command{}.encode()));
+}
+
+Answer Route::commit(const std::string &transaction)
+{
+    if (!m_coordinator)
+        return Answer::of(std::string());
+    std::erase_if(m_declared, [&](const Answer &declared) {
+        return declared.ready() && declared.result().value_or("") == transaction;
+    });
+    return m_coordinator->sendEncoded(Command{Command::Kind::Commit, transaction}.encode());
+}
+
+void Route::close()
+{
+    // Whatever fails here, the bus does by itself once the locks run out.
+    for (const Answer &declared : std::exchange(m_declared, {})) {
+        if (const Result<std::string> id = m_connection->await(declared))
+            std::ignore = m_connection->await(
+                m_coordinator->sendEncoded(Command{Command::Kind::RollBack, *id}.encode()));
+    }
+    std::ignore = m_receiver->releaseAll();
+    m_connection->close();
+}
+
+} // namespace weir::bus

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/bus/receiver.h"
+
+namespace weir::bus {
+
+/// A connection that receives from one entity and sends to another, in transactions if the bus
+/// has them. Each stage has its own, because the bus ties a connection's transactions to the
+/// entity that it receives from.
+class Route
+{
+public:
+    struct Ends
+    {
+        std::string from;
+        std::string to; ///< May be empty.
+        bool wantsTransactions = true;
+    };
+
+    static Result<std::unique_ptr<Route>> open(std::unique_ptr<Connection> connection,
+                                               const Ends &ends);
+
+    Connection &connection() const { return *m_connection; }
+    Receiver &receiver() const { return *m_receiver; }
+    Sender &sender() const { return *m_sender; }
+    bool hasTransactions() const { return m_coordinator != nullptr; }
+    Result<> health() const;
+
+    /// Without transactions the id is empty, and committing does nothing.
+    Answer declare();
+    Answer commit(const std::string &transaction);
+
+    /// Rolls back what is open, gives back every locked message and closes the connection.
+    void close();
+
+private:
+    explicit Route(std::unique_ptr<Connection> connection);
+    Result<> openCoordinator();
+
+    std::unique_ptr<Connection> m_connection;
+    std::unique_ptr<Sender> m_coordinator;
+    std::unique_ptr<Receiver> m_receiver;
+    std::unique_ptr<Sender> m_sender;
+    std::vector<Answer> m_declared;
+};
+
+} // namespace weir::bus

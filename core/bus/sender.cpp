@@ -1,0 +1,97 @@
+#include "core/bus/sender.h"
+
+#include "core/amqp/transfer.h"
+#include "core/dialect/conditions.h"
+#include "core/dialect/message_limits.h"
+#include "core/dialect/names.h"
+
+#include <proton/engine.h>
+
+namespace weir::bus {
+
+Sender::Sender(Connection &connection, const std::string &address)
+    : Link(connection, Direction::Sending, address)
+{
+    pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
+}
+
+Result<std::unique_ptr<Sender>> Sender::open(Connection &connection, const std::string &address)
+{
+    if (address != dialect::tokenNode)
+        WEIR_TRY(connection.authorize(address));
+    std::unique_ptr<Sender> sender(new Sender(connection, address));
+    WEIR_TRY(sender->attach());
+    return sender;
+}
+
+Result<std::unique_ptr<Sender>> Sender::openCoordinator(Connection &connection)
+{
+    std::unique_ptr<Sender> sender(new Sender(connection, {}));
+    pn_terminus_t *target = pn_link_target(sender->link());
+    pn_terminus_set_type(target, PN_COORDINATOR);
+    amqp::decodeInto(pn_terminus_capabilities(target),
+                     Value::symbol("amqp:local-transactions").encoded());
+    WEIR_TRY(sender->attach());
+    return sender;
+}
+
+std::size_t Sender::maxMessageBytes() const
+{
+    const std::uint64_t limit = pn_link_remote_max_message_size(link());
+    return limit != 0 ? limit : SIZE_MAX;
+}
+
+Result<> Sender::fits(const Message &message) const
+{
+    return dialect::checkSize(message, maxMessageBytes());
+}
+
+bool Sender::hasCredit() const
+{
+    return pn_link_credit(link()) > 0;
+}
+
+Answer Sender::send(const Message &message, const std::string &transaction)
+{
+    if (const Result<> size = fits(message); !size)
+        return Answer::of(Failure(size.error()));
+    return sendEncoded(message.encode(), transaction);
+}
+
+Answer Sender::sendEncoded(std::string_view bytes, const std::string &transaction)
+{
+    if (const Result<> state = health(); !state)
+        return Answer::of(Failure(state.error()));
+    pn_delivery_t *delivery = amqp::transfer(link(), std::to_string(m_nextTag++), bytes);
+    amqp::setOutcome(delivery, {.transaction = transaction});
+    return m_unanswered[delivery];
+}
+
+void Sender::handle(pn_delivery_t *delivery)
+{
+    using Kind = amqp::Outcome::Kind;
+    const auto entry = m_unanswered.find(delivery);
+    const amqp::Outcome outcome = amqp::remoteOutcome(delivery);
+    if (entry == m_unanswered.end()
+        || (outcome.kind == Kind::None && !pn_delivery_settled(delivery)))
+        return;
+
+    const Answer &answer = entry->second;
+    if (outcome.kind == Kind::Accepted || outcome.kind == Kind::Declared)
+        answer.resolve(outcome.transaction);
+    else if (!outcome.error.name.empty())
+        answer.resolve(Failure(dialect::errorFrom(outcome.error.name, outcome.error.description)));
+    else
+        answer.resolve(
+            fail(ErrorKind::Transient, "The bus did not accept a message for {}.", address()));
+    m_unanswered.erase(entry);
+    pn_delivery_settle(delivery);
+}
+
+void Sender::abort(const Error &reason)
+{
+    for (const auto &entry : std::exchange(m_unanswered, {}))
+        entry.second.resolve(Failure(reason));
+}
+
+} // namespace weir::bus

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/bus/link.h"
+#include "core/message/message.h"
+
+#include <unordered_map>
+
+namespace weir::bus {
+
+/// The bus's answer to one transfer or settlement. After a declare it holds the transaction's id.
+using Answer = Pending<std::string>;
+
+/// A sending link. Only an answer of `accepted` counts as success.
+class Sender : public Link
+{
+public:
+    static Result<std::unique_ptr<Sender>> open(Connection &connection, const std::string &address);
+    static Result<std::unique_ptr<Sender>> openCoordinator(Connection &connection);
+
+    std::size_t maxMessageBytes() const;
+    /// Fails with TooLarge if the bus could never take the message.
+    Result<> fits(const Message &message) const;
+    /// Without credit a message waits in memory, so bulk senders wait for this first.
+    bool hasCredit() const;
+
+    Answer send(const Message &message, const std::string &transaction = {});
+    Answer sendEncoded(std::string_view bytes, const std::string &transaction = {});
+
+private:
+    Sender(Connection &connection, const std::string &address);
+
+    void handle(pn_delivery_t *delivery) override;
+    void abort(const Error &reason) override;
+
+    std::unordered_map<pn_delivery_t *, Answer> m_unanswered;
+    std::uint64_t m_nextTag = 0;
+};
+
+} // namespace weir::bus
