@@ -1,5 +1,6 @@
 #include "core/json/difference.h"
 
+#include "core/base/text.h"
 #include "core/json/pointer.h"
 
 #include <map>
@@ -62,6 +63,19 @@ std::vector<Difference> differences(const Node &before, const Node &after)
     Differences found;
     compare(&before, &after, "", found);
     return found;
+}
+
+std::string summary(const std::vector<Difference> &differences)
+{
+    std::vector<std::string> parts;
+    for (const auto &[pointer, before, after] : differences) {
+        const std::string place = pointer.empty() ? "" : pointer.substr(1) + ": ";
+        if (before && after)
+            parts.push_back(fmt::format("{}{} → {}", place, *before, *after));
+        else
+            parts.push_back(place + (after ? "added " + *after : "removed"));
+    }
+    return joined(parts, ", ");
 }
 
 } // namespace weir::json

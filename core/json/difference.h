@@ -18,4 +18,7 @@ struct Difference
 /// The innermost values that differ. The order of members does not count.
 std::vector<Difference> differences(const Node &before, const Node &after);
 
+/// In one line: `price: 4 → 5, note: added "x"`.
+std::string summary(const std::vector<Difference> &differences);
+
 } // namespace weir::json

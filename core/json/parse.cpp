@@ -96,6 +96,9 @@ Result<Node> parse(std::string_view text)
 {
     thread_local ondemand::parser parser;
     thread_local std::string padded;
+    // .NET's writers start with a byte-order mark, which RFC 8259 lets a reader skip.
+    if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
+        text.remove_prefix(mark.size());
     // Inside an array, a lone scalar is read like any other, and trailing text becomes an error.
     padded.assign("[").append(text).append("]");
     const std::size_t length = padded.size();

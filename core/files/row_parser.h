@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+struct csv_parser;
+
+namespace weir::files {
+
+using Row = std::vector<std::string>;
+
+/// Splits delimited text into rows of cells, as RFC 4180 has it, and keeps every space.
+class RowParser
+{
+public:
+    explicit RowParser(char delimiter);
+    ~RowParser();
+
+    /// `text` may hold a line feed only at its end. False if text follows a closing quote.
+    bool add(std::string_view text);
+    /// The row that the last line feed ended, unless that was inside quotes.
+    std::optional<Row> takeRow();
+
+private:
+    std::unique_ptr<csv_parser> m_parser;
+    Row m_cells;
+    bool m_complete = false;
+};
+
+} // namespace weir::files

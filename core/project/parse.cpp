@@ -1,0 +1,268 @@
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+#include "core/files/text_reader.h"
+#include "core/filter/filter.h"
+#include "core/json/pointer.h"
+#include "core/project/project.h"
+#include "core/project/section.h"
+
+#include <QRegularExpression>
+
+#include <set>
+
+namespace weir::project {
+namespace {
+
+using dialect::EntityKind;
+using dialect::EntitySettings;
+
+bool matches(const std::string &text, const char *pattern)
+{
+    const QRegularExpression expression(QRegularExpression::anchoredPattern(pattern));
+    return expression.match(QString::fromStdString(text)).hasMatch();
+}
+
+Result<> checkName(const Section &section, const std::string &name, EntityKind kind)
+{
+    const bool isSubscription = kind == EntityKind::Subscription;
+    const std::size_t longest =
+        isSubscription ? dialect::limit::subscriptionNameLength : dialect::limit::pathLength;
+    const char *pattern = isSubscription
+                              ? R"([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)"
+                              : R"((?!.*(?i:/subscriptions/|//))[A-Za-z0-9]([\w./-]*[A-Za-z0-9])?)";
+    if (name.size() > longest || !matches(name, pattern))
+        return section.error({},
+                             fmt::format("'{}' is not a name that Service Bus takes. Use up to {} "
+                                         "letters, digits, dots, hyphens and underscores.",
+                                         oneLine(name, 60), longest));
+    return {};
+}
+
+Result<EntitySettings> readEntity(const Section &section, EntityKind kind, const std::string &path)
+{
+    constexpr int week = 7 * 24 * 3600;
+    EntitySettings entity{kind, path};
+    int lockSeconds = int(entity.lockDuration.count());
+    int windowSeconds = 0;
+    WEIR_TRY(section.read("max_deliveries", entity.maxDeliveries, 1, INT_MAX));
+    WEIR_TRY(section.read("lock_seconds", lockSeconds, 1, 300));
+    WEIR_TRY(section.read("duplicate_window_seconds", windowSeconds, 0, week));
+    WEIR_TRY(section.read("sessions", entity.requiresSession));
+    WEIR_TRY(section.read("forward_to", entity.forwardTo));
+    WEIR_TRY(section.read("filter", entity.filter));
+    entity.lockDuration = std::chrono::seconds(lockSeconds);
+    entity.duplicateWindow = std::chrono::seconds(windowSeconds);
+
+    if (windowSeconds > 0 && windowSeconds < 20)
+        return section.error("duplicate_window_seconds",
+                             "the window must be 0 (off) or at least 20 seconds.");
+    if (entity.requiresSession && !entity.forwardTo.empty())
+        return section.error("forward_to", "an entity with sessions cannot forward.");
+    if (entity.filter.size() > dialect::limit::filterLength)
+        return section.error("filter", fmt::format("a filter may have at most {} characters.",
+                                                   dialect::limit::filterLength));
+    if (const auto parsed = filter::Filter::parse(entity.filter); !parsed && !entity.filter.empty())
+        return section.error("filter", "the filter is not valid. " + parsed.error().message);
+    return entity;
+}
+
+class Parser
+{
+public:
+    Result<Project> parse(const Section &root)
+    {
+        WEIR_TRY(addEntities(root));
+        for (std::size_t i = 0; i < m_project.entities.size(); ++i)
+            WEIR_TRY(connectForwarding(m_project.entities[i], m_entitySections[i]));
+
+        WEIR_ASSIGN(const auto stages,
+                    root.listed("dedupe", {"name", "from", "to", "compare", "ignore", "duplicates",
+                                           "keep_bodies"}));
+        for (const Section &section : stages)
+            WEIR_TRY(addDedupeStage(section));
+        return std::move(m_project);
+    }
+
+private:
+    Result<> addEntities(const Section &root)
+    {
+        const auto receivable = [](std::string_view extra) {
+            return Section::Names{"max_deliveries", "lock_seconds", "sessions", "forward_to",
+                                  extra};
+        };
+        WEIR_ASSIGN(const auto queues,
+                    root.named("queues", receivable("duplicate_window_seconds")));
+        for (const auto &[name, section] : queues)
+            WEIR_TRY(addEntity(section, EntityKind::Queue, name, name));
+
+        WEIR_ASSIGN(const auto topics,
+                    root.named("topics", {"duplicate_window_seconds", "subscriptions"}));
+        for (const auto &[topic, section] : topics) {
+            WEIR_TRY(addEntity(section, EntityKind::Topic, topic, topic));
+            WEIR_ASSIGN(const auto subscriptions,
+                        section.named("subscriptions", receivable("filter")));
+            for (const auto &[name, inner] : subscriptions)
+                WEIR_TRY(addEntity(inner, EntityKind::Subscription, name,
+                                   dialect::subscriptionPath(topic, name)));
+        }
+        return {};
+    }
+
+    Result<> addEntity(const Section &section, EntityKind kind, const std::string &name,
+                       const std::string &path)
+    {
+        constexpr std::size_t maxEntities = 10'000;
+        WEIR_TRY(checkName(section, name, kind));
+        if (!m_paths.insert(caseFolded(path)).second)
+            return section.error({}, fmt::format("'{}' is declared twice. Queues and topics share "
+                                                 "their names, and letter case does not count.",
+                                                 path));
+        if (m_paths.size() > maxEntities)
+            return section.error(
+                {}, fmt::format("a project may have at most {} entities.", maxEntities));
+        WEIR_ASSIGN(m_project.entities.emplace_back(), readEntity(section, kind, path));
+        m_entitySections.push_back(section);
+        return {};
+    }
+
+    Result<const EntitySettings *> declared(const Section &section, std::string_view key) const
+    {
+        WEIR_ASSIGN(const std::string path, section.required(key));
+        if (const EntitySettings *entity = m_project.entity(path))
+            return entity;
+        return section.error(key,
+                             fmt::format("'{}' is not declared as a queue, topic or subscription.",
+                                         oneLine(path, 80)));
+    }
+
+    Result<std::string> destination(const Section &section, std::string_view key) const
+    {
+        WEIR_ASSIGN(const EntitySettings *entity, declared(section, key));
+        if (entity->kind == EntityKind::Subscription)
+            return section.error(key, "nothing can be sent to a subscription; name its topic.");
+        return entity->path;
+    }
+
+    Result<std::string> source(const Section &section) const
+    {
+        WEIR_ASSIGN(const EntitySettings *entity, declared(section, "from"));
+        if (entity->kind == EntityKind::Topic)
+            return section.error("from",
+                                 fmt::format("a topic cannot be read; name a subscription, as in "
+                                             "\"{}/Subscriptions/NAME\".",
+                                             entity->path));
+        if (!entity->forwardTo.empty())
+            return section.error("from",
+                                 fmt::format("'{}' forwards its messages; read them from '{}'.",
+                                             entity->path, entity->forwardTo));
+        if (m_flows.contains(entity->path))
+            return section.error("from",
+                                 fmt::format("another stage reads '{}' already, and each would "
+                                             "get only some of its messages.",
+                                             entity->path));
+        return entity->path;
+    }
+
+    Result<> connectForwarding(EntitySettings &entity, const Section &section)
+    {
+        if (entity.kind == EntityKind::Subscription)
+            m_flows.emplace(dialect::topLevelEntity(entity.path), entity.path);
+        if (entity.forwardTo.empty())
+            return {};
+        WEIR_ASSIGN(entity.forwardTo, destination(section, "forward_to"));
+        return connect(entity.path, entity.forwardTo, section, "forward_to");
+    }
+
+    Result<> connect(const std::string &from, const std::string &to, const Section &section,
+                     std::string_view key)
+    {
+        std::set<std::string> reached;
+        for (std::vector<std::string> open{to}; !open.empty();) {
+            const std::string path = std::move(open.back());
+            open.pop_back();
+            if (!reached.insert(path).second)
+                continue;
+            for (auto [flow, end] = m_flows.equal_range(path); flow != end; ++flow)
+                open.push_back(flow->second);
+        }
+        if (reached.contains(from))
+            return section.error(
+                key, fmt::format("messages would go round in a circle: '{}' leads back to '{}'.",
+                                 to, from));
+        m_flows.emplace(from, to);
+        return {};
+    }
+
+    Result<std::string> stageName(const Section &section)
+    {
+        WEIR_ASSIGN(std::string name, section.required("name"));
+        if (!matches(name, R"([A-Za-z0-9][\w.-]{0,63})"))
+            return section.error(
+                "name",
+                "a stage's name has up to 64 letters, digits, dots, hyphens and underscores.");
+        if (!m_stageNames.insert(caseFolded(name)).second)
+            return section.error("name", fmt::format("there are two stages named '{}'.", name));
+        return name;
+    }
+
+    Result<> addDedupeStage(const Section &section)
+    {
+        DedupeSettings stage;
+        WEIR_ASSIGN(stage.name, stageName(section));
+        WEIR_ASSIGN(stage.from, source(section));
+        WEIR_ASSIGN(stage.to, destination(section, "to"));
+        WEIR_TRY(connect(stage.from, stage.to, section, "to"));
+        WEIR_TRY(section.readChoice("compare", stage.compare, {"bytes", "json"}));
+        WEIR_TRY(section.readChoice("duplicates", stage.duplicates, {"tag", "drop"}));
+        WEIR_TRY(section.read("keep_bodies", stage.keepBodies));
+        WEIR_TRY(section.read("ignore", stage.ignore));
+        if (!stage.ignore.empty() && stage.compare != DedupeSettings::Compare::Json)
+            return section.error("ignore", "'ignore' needs compare = \"json\".");
+        for (const std::string &pointer : stage.ignore) {
+            if (!json::parsePointer(pointer))
+                return section.error(
+                    "ignore", fmt::format("'{}' is not a JSON pointer such as \"/exportedAt\".",
+                                          oneLine(pointer, 60)));
+        }
+        m_project.dedupeStages.push_back(std::move(stage));
+        return {};
+    }
+
+    Project m_project;
+    std::vector<Section> m_entitySections;
+    std::set<std::string> m_paths;
+    std::set<std::string> m_stageNames;
+    std::multimap<std::string, std::string> m_flows; ///< From an entity to where its messages go.
+};
+
+// A dotted key nests a table for each dot, and toml++ does not bound that depth.
+Result<> checkLineLengths(std::string_view text, const std::string &source)
+{
+    constexpr std::size_t longest = 8192;
+    std::int64_t line = 1;
+    for (std::size_t start = 0; start < text.size(); ++line) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        if (end - start > longest)
+            return files::errorAt(source, line,
+                                  fmt::format("a line may have at most {} bytes.", longest));
+        start = end + 1;
+    }
+    return {};
+}
+
+} // namespace
+
+Result<Project> Project::parse(std::string_view toml, const std::string &source)
+{
+    WEIR_TRY(checkLineLengths(toml, source));
+    try {
+        const toml::table table = toml::parse(toml);
+        WEIR_ASSIGN(const Section root, Section::of(table, source, {"queues", "topics", "dedupe"}));
+        return Parser().parse(root);
+    } catch (const toml::parse_error &error) {
+        return files::errorAt(source, error.source().begin.line,
+                              fmt::format("this is not valid TOML. {}.", error.description()));
+    }
+}
+
+} // namespace weir::project

@@ -1,0 +1,74 @@
+#include "core/project/project.h"
+
+#include "core/base/text.h"
+#include "core/files/text_reader.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+// Resources in a static library are linked only if something names them.
+static void linkBuiltInProject()
+{
+    Q_INIT_RESOURCE(built_in_project);
+}
+
+namespace weir::project {
+
+Project Project::builtIn()
+{
+    linkBuiltInProject();
+    Project project = load(":/built-in.toml").value();
+    project.name = "Built-in project";
+    return project;
+}
+
+Result<Project> Project::load(const std::string &path)
+{
+    constexpr std::size_t maxBytes = 4 << 20;
+    WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
+    const Result<std::string_view> text = reader->lookAhead(maxBytes + 1);
+    if (!text)
+        return fail(ErrorKind::BadInput,
+                    "{} is not a text file in UTF-8, as a project file must be.", path);
+    if (text->size() > maxBytes)
+        return fail(ErrorKind::BadInput,
+                    "{} is larger than the {} MiB that a project file may have.", path,
+                    maxBytes >> 20);
+    WEIR_ASSIGN(Project project, parse(*text, path));
+    project.name = QFileInfo(QString::fromStdString(path)).fileName().toStdString();
+    return project;
+}
+
+std::vector<std::string> Project::stageNames() const
+{
+    std::vector<std::string> names;
+    names.reserve(dedupeStages.size());
+    for (const DedupeSettings &stage : dedupeStages)
+        names.push_back(stage.name);
+    return names;
+}
+
+const dialect::EntitySettings *Project::entity(std::string_view path) const
+{
+    const auto found =
+        std::ranges::find_if(entities, [path](const dialect::EntitySettings &entity) {
+            return equalIgnoringCase(entity.path, path);
+        });
+    return found == entities.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> Project::successorsOf(std::string_view path) const
+{
+    std::vector<std::string> successors;
+    const std::string subscriptions = dialect::subscriptionPath(path, "");
+    for (const dialect::EntitySettings &entity : entities) {
+        if (entity.path == path && !entity.forwardTo.empty())
+            successors.push_back(entity.forwardTo);
+        else if (entity.path.starts_with(subscriptions))
+            successors.push_back(entity.path);
+    }
+    return successors;
+}
+
+} // namespace weir::project
