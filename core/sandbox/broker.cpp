@@ -1,0 +1,274 @@
+#include "core/sandbox/broker.h"
+
+#include "core/base/text.h"
+#include "core/dialect/broker_fields.h"
+#include "core/dialect/message_limits.h"
+
+#include <QString>
+
+#include <algorithm>
+
+namespace weir::sandbox {
+namespace {
+
+using namespace dialect;
+using Kind = amqp::Outcome::Kind;
+
+Properties reasons(const char *reason, std::string_view description)
+{
+    return {{deadLetterReason, Value::text(reason)},
+            {deadLetterDescription, Value::text(description)}};
+}
+
+StoredMessage withProperties(StoredMessage stored, const Properties &changes)
+{
+    Result<Message> message = Message::parse(stored.bytes);
+    if (!message || changes.empty())
+        return stored;
+    for (const auto &[name, value] : changes) {
+        if (!value.isNull())
+            message->setProperty(name, value);
+    }
+    stored.bytes = message->encode();
+    return stored;
+}
+
+Queue &deadLettersOf(Entity &entity)
+{
+    return Place{&entity, SubQueue::DeadLetters}.queue();
+}
+
+bool lacksSession(const Entity &entity, const Message &message)
+{
+    return entity.settings.requiresSession && message.field(Message::Field::GroupId).isNull();
+}
+
+auto lockLost()
+{
+    return refuse(condition::lockLost, "The lock has expired, or the message was settled already.");
+}
+
+} // namespace
+
+Result<std::unique_ptr<Broker>> Broker::load(Store &store, Clock clock,
+                                             const std::vector<EntitySettings> &wanted)
+{
+    const std::vector<EntitySettings> stored = store.entities();
+    for (const EntitySettings &settings : wanted) {
+        const auto old = std::ranges::find_if(stored, [&](const EntitySettings &candidate) {
+            return equalIgnoringCase(candidate.path, settings.path);
+        });
+        if (old != stored.end() && old->kind != settings.kind) {
+            std::ignore = store.commit();
+            return fail(
+                ErrorKind::BadInput,
+                "The sandbox has '{}' as a {} already. Give it another name, or use another "
+                "data folder.",
+                old->path, old->kind == EntityKind::Topic ? "topic" : "queue");
+        }
+        if (old == stored.end() || *old != settings)
+            store.saveEntity(settings);
+    }
+
+    std::unique_ptr<Broker> broker(new Broker(store, std::move(clock)));
+    for (const EntitySettings &settings : store.entities())
+        WEIR_TRY(broker->add(settings));
+    for (auto &[path, entity] : broker->m_entities) {
+        Entity *topic = broker->entity(topLevelEntity(path));
+        if (topic && entity.settings.kind == EntityKind::Subscription)
+            topic->subscriptions.push_back(&entity);
+    }
+    WEIR_TRY(store.commit());
+    return broker;
+}
+
+Result<> Broker::add(const EntitySettings &settings)
+{
+    Entity &entity = m_entities[caseFolded(settings.path)];
+    entity.settings = settings;
+    if (!settings.filter.empty()) {
+        WEIR_ASSIGN(entity.filter, filter::Filter::parse(settings.filter));
+    }
+    if (settings.kind == EntityKind::Topic)
+        return {};
+    for (const SubQueue subQueue :
+         {SubQueue::Main, SubQueue::DeadLetters, SubQueue::TransferDeadLetters})
+        entity.queues.emplace_back(m_store, m_store.queue(settings.path, subQueue));
+    return {};
+}
+
+Entity *Broker::entity(std::string_view path)
+{
+    const auto found = m_entities.find(caseFolded(path));
+    return found == m_entities.end() ? nullptr : &found->second;
+}
+
+Ruling<Place> Broker::find(const Address &address)
+{
+    Entity *found = entity(address.entity);
+    if (!found)
+        return refuse(condition::notFound,
+                      "The sandbox has no queue, topic or subscription named '{}'.",
+                      oneLine(address.entity, limit::pathLength));
+    if (found->queues.empty() && address.subQueue != SubQueue::Main)
+        return refuse(condition::notFound,
+                      "'{}' is a topic; its subscriptions have the dead letters.",
+                      found->settings.path);
+    return Place{found, address.subQueue};
+}
+
+std::vector<EntityStatus> Broker::entities() const
+{
+    std::vector<EntityStatus> all;
+    for (const auto &[path, entity] : m_entities) {
+        EntityCounts counts;
+        if (const std::vector<Queue> &queues = entity.queues; !queues.empty())
+            counts = {queues[0].record().count, queues[1].record().count, queues[2].record().count};
+        for (const Queue &queue : entity.queues)
+            counts.bytes += queue.record().bytes;
+        all.push_back({entity.settings, counts});
+    }
+    return all;
+}
+
+Ruling<> Broker::admit(const Entity &entity, const Message &message) const
+{
+    if (const Result<> size = checkSize(message); !size)
+        return refuse(condition::sizeExceeded, "{}", size.error().message);
+    for (const Message::Field field : {Message::Field::MessageId, Message::Field::GroupId}) {
+        const std::string id = message.field(field).toText();
+        if (id.size() > limit::idLength
+            && std::size_t(QString::fromStdString(id).size()) > limit::idLength)
+            return refuse(condition::argumentError,
+                          "A message id or session id may have at most {} characters.",
+                          limit::idLength);
+    }
+    if (lacksSession(entity, message))
+        return refuse(condition::notAllowed, "'{}' needs a session id on every message.",
+                      entity.settings.path);
+    if (message.annotation(annotation::scheduledTime).value_or(Value()).asTime() > time())
+        return refuse(condition::notImplemented, "The sandbox does not schedule messages.");
+    return {};
+}
+
+void Broker::publish(Entity &entity, Message message)
+{
+    removeBrokerFields(message);
+    route(entity, message, 0);
+}
+
+void Broker::route(Entity &entity, const Message &message, int hops)
+{
+    const EntitySettings &settings = entity.settings;
+    if (settings.duplicateWindow.count() > 0) {
+        const std::string id = message.field(Message::Field::MessageId).toText();
+        if (!id.empty()
+            && !m_store.rememberId(settings.path, id, time(), time() + settings.duplicateWindow))
+            return;
+    }
+    if (settings.kind == EntityKind::Topic) {
+        for (Entity *subscription : entity.subscriptions) {
+            const Result<bool> selected =
+                subscription->filter ? subscription->filter->selects(message) : true;
+            if (!selected)
+                deadLetterOnArrival(*subscription, message, "FilterException",
+                                    selected.error().message);
+            else if (*selected)
+                route(*subscription, message, hops);
+        }
+        return;
+    }
+
+    Queue &queue = Place{&entity}.queue();
+    Entity *next = settings.forwardTo.empty() ? nullptr : this->entity(settings.forwardTo);
+    if (lacksSession(next ? *next : entity, message))
+        deadLetterOnArrival(entity, message, "Session id is null.",
+                            "The destination needs a session id on every message.");
+    else if (!next)
+        queue.put(queue.number(message, time()));
+    else if (hops >= limit::forwardingHops)
+        deadLetterOnArrival(
+            entity, message, "MaxTransferHopCountExceeded",
+            fmt::format("The message was forwarded more than {} times.", limit::forwardingHops));
+    else
+        route(*next, message, hops + 1);
+}
+
+// The main queue numbers it, so that no other dead letter can have the same number.
+void Broker::deadLetterOnArrival(Entity &entity, const Message &message, const char *reason,
+                                 std::string_view description)
+{
+    deadLettersOf(entity).put(withProperties(Place{&entity}.queue().number(message, time()),
+                                             reasons(reason, description)));
+}
+
+Ruling<> Broker::maySettle(Place place, const LockToken &token, const amqp::Outcome &outcome) const
+{
+    if (!place.queue().isLocked(token, time()))
+        return lockLost();
+    if (outcome.kind == Kind::Modified && outcome.undeliverable)
+        return refuse(condition::notImplemented, "The sandbox does not defer messages.");
+    if (outcome.kind == Kind::Rejected && place.subQueue != SubQueue::Main)
+        return refuse(condition::notAllowed, "A dead letter cannot be dead-lettered again.");
+    return {};
+}
+
+void Broker::settle(Place place, const LockToken &token, const amqp::Outcome &outcome)
+{
+    Queue &queue = place.queue();
+    if (outcome.kind == Kind::Accepted)
+        queue.remove(token);
+    else if (outcome.kind == Kind::Modified)
+        abandon(place, token, outcome.details);
+    else if (outcome.kind == Kind::Rejected)
+        deadLettersOf(*place.entity).put(withProperties(queue.extract(token), outcome.details));
+    else
+        queue.release(token);
+}
+
+void Broker::abandon(Place place, const LockToken &token, const Properties &changes)
+{
+    Queue &queue = place.queue();
+    if (place.subQueue != SubQueue::Main && changes.empty())
+        return queue.release(token);
+    StoredMessage message = withProperties(queue.extract(token), changes);
+    const int most = place.entity->settings.maxDeliveries;
+    if (place.subQueue != SubQueue::Main || ++message.failedDeliveries < most)
+        return queue.put(message);
+    const std::string description =
+        fmt::format("Message could not be consumed after {} delivery attempts.", most);
+    deadLettersOf(*place.entity)
+        .put(withProperties(std::move(message), reasons("MaxDeliveryCountExceeded", description)));
+}
+
+Ruling<Timestamp> Broker::renew(Place place, const LockToken &token)
+{
+    if (!place.queue().isLocked(token, time()))
+        return lockLost();
+    const Timestamp until = time() + place.entity->settings.lockDuration;
+    place.queue().renew(token, until);
+    return until;
+}
+
+void Broker::expire()
+{
+    for (auto &[path, entity] : m_entities) {
+        for (std::size_t subQueue = 0; subQueue < entity.queues.size(); ++subQueue) {
+            const Place place{&entity, SubQueue(subQueue)};
+            for (const LockToken &token : place.queue().expiredLocks(time()))
+                abandon(place, token, {});
+        }
+    }
+    m_store.forgetIdsBefore(time());
+}
+
+Result<> Broker::commit()
+{
+    for (auto &[path, entity] : m_entities) {
+        for (Queue &queue : entity.queues)
+            queue.saveRecord();
+    }
+    return m_store.commit();
+}
+
+} // namespace weir::sandbox

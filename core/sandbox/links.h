@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/sandbox/broker.h"
+
+struct pn_link_t;
+
+namespace weir::sandbox {
+
+class Access;
+
+/// The sandbox's end of one link, and what it is attached to.
+struct LinkEnd
+{
+    enum class Role {
+        Messages,   ///< From a sender, or to a receiver.
+        Tokens,     ///< Requests to `$cbs`, or its replies.
+        Management, ///< Requests to a `$management` node, or its replies.
+        Coordinator,
+    };
+
+    Role role = Role::Messages;
+    std::string address;
+    Place place;
+    std::string scope; ///< The top-level entity that counts in a transaction.
+    std::map<LockToken, pn_delivery_t *> unsettled;
+};
+
+/// What the links of one AMQP session have decided so far.
+struct SessionState
+{
+    bool hasLinks = false;
+    bool isCrossEntity = false; ///< Its first link was a coordinator.
+    std::string via;
+};
+
+/// Decides on a client's attach, by the rules of Service Bus.
+Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker,
+                          const Access &access);
+
+/// Answers the attach. A refusal has no terminus and is followed by a detach, as on Azure.
+void openLink(pn_link_t *link, const Ruling<> &verdict);
+
+} // namespace weir::sandbox

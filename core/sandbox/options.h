@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/dialect/atom.h"
+
+#include <optional>
+
+namespace weir::sandbox {
+
+struct Options
+{
+    std::string storePath;
+    std::vector<dialect::EntitySettings> entities;
+    /// 0 picks a free one. Unset, it is the port of the last run if that is free.
+    std::optional<std::uint16_t> port;
+    bool offersTransactions = true;
+    /// For locks, transactions and enqueued times. Called on the sandbox's thread.
+    Clock clock = now;
+};
+
+} // namespace weir::sandbox

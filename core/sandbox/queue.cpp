@@ -1,0 +1,142 @@
+#include "core/sandbox/queue.h"
+
+#include "core/dialect/names.h"
+
+#include <QRandomGenerator>
+#include <QtEndian>
+
+namespace weir::sandbox {
+namespace {
+
+constexpr std::size_t bytesAtOnce = 2 << 20;
+
+} // namespace
+
+LockToken LockToken::fromTag(std::string_view tag)
+{
+    if (tag.size() != 16)
+        return {};
+    return {qFromBigEndian<qint64>(tag.data() + 8), qFromBigEndian<quint64>(tag.data())};
+}
+
+std::string LockToken::tag() const
+{
+    std::string bytes(16, '\0');
+    qToBigEndian<quint64>(nonce, bytes.data());
+    qToBigEndian<qint64>(sequence, bytes.data() + 8);
+    return bytes;
+}
+
+Message presented(const StoredMessage &stored)
+{
+    // Only damage inside the file could fail here; the bytes then travel as a body.
+    Result<Message> parsed = Message::parse(stored.bytes);
+    Message message = parsed ? std::move(*parsed) : Message::withBody(stored.bytes);
+    message.setHeader(Message::HeaderField::DeliveryCount, Value::uint32(stored.failedDeliveries));
+    message.setAnnotation(dialect::annotation::sequenceNumber, Value::int64(stored.sequence));
+    message.setAnnotation(dialect::annotation::enqueuedTime, Value::time(stored.enqueued));
+    return message;
+}
+
+void Queue::saveRecord()
+{
+    if (std::exchange(m_recordChanged, false))
+        m_store.saveQueue(m_record);
+}
+
+StoredMessage Queue::number(const Message &message, Timestamp time)
+{
+    // Positions must rise even if the clock is set back.
+    m_record.lastEnqueued = std::max(m_record.lastEnqueued, time);
+    m_recordChanged = true;
+    return {m_record.nextSequence++, m_record.lastEnqueued, 0, message.encode()};
+}
+
+void Queue::put(const StoredMessage &message)
+{
+    m_store.insert(m_record.id, message);
+    ++m_record.count;
+    m_record.bytes += std::int64_t(message.bytes.size());
+    m_recordChanged = true;
+    m_firstFree = std::min(m_firstFree, message.sequence);
+}
+
+std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
+{
+    std::vector<Delivery> deliveries;
+    if (most == 0 || !hasFreeMessages())
+        return deliveries;
+    std::size_t bytes = 0;
+    m_store.scan(m_record.id, m_firstFree, [&](const StoredMessage &stored) {
+        m_firstFree = stored.sequence + 1;
+        const Lock lock{QRandomGenerator::global()->generate64(), until,
+                        std::int64_t(stored.bytes.size())};
+        if (!m_locks.try_emplace(stored.sequence, lock).second)
+            return true;
+        deliveries.push_back({{stored.sequence, lock.nonce}, presented(stored)});
+        bytes += stored.bytes.size();
+        return deliveries.size() < most && bytes < bytesAtOnce;
+    });
+    return deliveries;
+}
+
+std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most)
+{
+    std::vector<Message> messages;
+    std::size_t bytes = 0;
+    m_store.scan(m_record.id, fromSequence, [&](const StoredMessage &stored) {
+        messages.push_back(presented(stored));
+        bytes += stored.bytes.size();
+        return messages.size() < most && bytes < bytesAtOnce;
+    });
+    return messages;
+}
+
+bool Queue::isLocked(const LockToken &token, Timestamp time) const
+{
+    const auto lock = m_locks.find(token.sequence);
+    return lock != m_locks.end() && lock->second.nonce == token.nonce && time < lock->second.until;
+}
+
+std::vector<LockToken> Queue::expiredLocks(Timestamp time) const
+{
+    std::vector<LockToken> tokens;
+    for (const auto &[sequence, lock] : m_locks) {
+        if (lock.until <= time)
+            tokens.push_back({sequence, lock.nonce});
+    }
+    return tokens;
+}
+
+void Queue::renew(const LockToken &token, Timestamp until)
+{
+    m_locks.at(token.sequence).until = until;
+}
+
+void Queue::release(const LockToken &token)
+{
+    m_locks.erase(token.sequence);
+    m_firstFree = std::min(m_firstFree, token.sequence);
+}
+
+void Queue::remove(const LockToken &token)
+{
+    m_store.remove(m_record.id, token.sequence);
+    --m_record.count;
+    m_record.bytes -= m_locks.at(token.sequence).bytes;
+    m_recordChanged = true;
+    m_locks.erase(token.sequence);
+}
+
+StoredMessage Queue::extract(const LockToken &token)
+{
+    StoredMessage message;
+    m_store.scan(m_record.id, token.sequence, [&message](StoredMessage &stored) {
+        message = std::move(stored);
+        return false;
+    });
+    remove(token);
+    return message;
+}
+
+} // namespace weir::sandbox

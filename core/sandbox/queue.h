@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/message/message.h"
+#include "core/sandbox/store.h"
+
+#include <map>
+
+namespace weir::sandbox {
+
+/// Names one lock on one message. Its 16 bytes are the delivery tag.
+struct LockToken
+{
+    std::int64_t sequence = 0;
+    std::uint64_t nonce = 0;
+
+    static LockToken fromTag(std::string_view tag);
+    std::string tag() const;
+    auto operator<=>(const LockToken &) const = default;
+};
+
+/// The messages of a queue, subscription or dead-letter queue, and the locks on them.
+/// Locks live in memory only: as on Azure, a restart of the bus frees them.
+class Queue
+{
+public:
+    struct Delivery
+    {
+        LockToken token;
+        Message message;
+    };
+
+    Queue(Store &store, const QueueRecord &record) : m_store(store), m_record(record) {}
+
+    const QueueRecord &record() const { return m_record; }
+    void saveRecord();
+
+    /// Gives an arriving message this queue's next position, without storing it.
+    StoredMessage number(const Message &message, Timestamp time);
+    /// Keeps the sequence number and the enqueued time.
+    void put(const StoredMessage &message);
+
+    bool hasFreeMessages() const { return m_record.count > std::ssize(m_locks); }
+    /// Locks the oldest free messages, up to a count and a few MiB.
+    std::vector<Delivery> lockNext(std::size_t most, Timestamp until);
+    std::vector<Message> peek(std::int64_t fromSequence, std::size_t most);
+
+    bool isLocked(const LockToken &token, Timestamp time) const;
+    std::vector<LockToken> expiredLocks(Timestamp time) const;
+
+    // These need a token of a lock that exists.
+    void renew(const LockToken &token, Timestamp until);
+    void release(const LockToken &token);
+    void remove(const LockToken &token);
+    /// Removes the message and gives it, to be put back changed, here or elsewhere.
+    StoredMessage extract(const LockToken &token);
+
+private:
+    struct Lock
+    {
+        std::uint64_t nonce;
+        Timestamp until;
+        std::int64_t bytes;
+    };
+
+    Store &m_store;
+    QueueRecord m_record;
+    bool m_recordChanged = false;
+    std::map<std::int64_t, Lock> m_locks;
+    std::int64_t m_firstFree = 0; ///< Every message below this number is locked.
+};
+
+/// The stored message as a client gets it, with the broker's fields.
+Message presented(const StoredMessage &stored);
+
+} // namespace weir::sandbox

@@ -1,0 +1,215 @@
+#include "core/sandbox/store.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+#include "core/storage/database.h"
+
+namespace weir::sandbox {
+namespace {
+
+using storage::Blob;
+using storage::Rows;
+
+// A message's row id is its queue and its sequence number, so each queue is one run of rows and
+// needs no index.
+constexpr int sequenceBits = 44;
+constexpr std::int64_t lastSequence = (std::int64_t(1) << sequenceBits) - 1;
+
+constexpr storage::Format format{"sandbox", 0x57655362, 1, R"(
+    CREATE TABLE identity (key_name TEXT NOT NULL, key TEXT NOT NULL, port INTEGER NOT NULL);
+    CREATE TABLE entities (
+        path TEXT NOT NULL UNIQUE COLLATE NOCASE, kind INTEGER NOT NULL,
+        max_deliveries INTEGER NOT NULL, lock_seconds INTEGER NOT NULL,
+        duplicate_window_seconds INTEGER NOT NULL, sessions INTEGER NOT NULL,
+        forward_to TEXT NOT NULL, filter TEXT NOT NULL);
+    CREATE TABLE queues (
+        id INTEGER PRIMARY KEY, entity TEXT NOT NULL COLLATE NOCASE, sub_queue INTEGER NOT NULL,
+        next_sequence INTEGER NOT NULL DEFAULT 1, last_enqueued INTEGER NOT NULL DEFAULT 0,
+        count INTEGER NOT NULL DEFAULT 0, bytes INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (entity, sub_queue));
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY, enqueued INTEGER NOT NULL, failed_deliveries INTEGER NOT NULL,
+        content BLOB NOT NULL);
+    CREATE TABLE seen_ids (
+        entity TEXT NOT NULL COLLATE NOCASE, id TEXT NOT NULL, until INTEGER NOT NULL,
+        PRIMARY KEY (entity, id)) WITHOUT ROWID;
+    CREATE INDEX seen_ids_by_time ON seen_ids (until);
+)"};
+
+std::int64_t rowId(std::int64_t queue, std::int64_t sequence)
+{
+    return queue << sequenceBits | std::clamp<std::int64_t>(sequence, 0, lastSequence);
+}
+
+} // namespace
+
+Store::Store(std::unique_ptr<storage::Database> database) : m_database(std::move(database)) {}
+
+Store::~Store() = default;
+
+Result<std::unique_ptr<Store>> Store::open(const std::string &path)
+{
+    WEIR_ASSIGN(auto database, storage::Database::open(path, format));
+    return std::unique_ptr<Store>(new Store(std::move(database)));
+}
+
+template<typename Function>
+void Store::read(Function statements)
+{
+    if (m_health)
+        m_health = m_database->attempt(statements);
+}
+
+template<typename Function>
+void Store::write(Function statements)
+{
+    read([&] {
+        if (!std::exchange(m_inTransaction, true))
+            m_database->run("BEGIN IMMEDIATE");
+        statements();
+    });
+}
+
+Result<> Store::commit()
+{
+    if (std::exchange(m_inTransaction, false))
+        read([this] { m_database->run("COMMIT"); });
+    return std::exchange(m_health, {});
+}
+
+dialect::Endpoint Store::identity()
+{
+    dialect::Endpoint endpoint{.host = "127.0.0.1", .useTls = false};
+    read([&] {
+        if (Rows row = m_database->query("SELECT key_name, key, port FROM identity"); row.next()) {
+            endpoint.keyName = row.bytes(0);
+            endpoint.key = row.bytes(1);
+            endpoint.port = std::uint16_t(row.integer(2));
+        }
+    });
+    if (endpoint.key.empty()) {
+        endpoint.keyName = std::string(dialect::sandboxKeyPrefix) + toHex(randomBytes(6));
+        endpoint.key = toBase64(randomBytes(32));
+        write([&] {
+            m_database->run("INSERT INTO identity VALUES (?, ?, 0)", endpoint.keyName,
+                            endpoint.key);
+        });
+    }
+    return endpoint;
+}
+
+void Store::savePort(std::uint16_t port)
+{
+    write([&] { m_database->run("UPDATE identity SET port = ?1 WHERE port <> ?1", port); });
+}
+
+std::vector<dialect::EntitySettings> Store::entities()
+{
+    std::vector<dialect::EntitySettings> entities;
+    read([&] {
+        Rows rows = m_database->query(
+            "SELECT kind, path, max_deliveries, lock_seconds, duplicate_window_seconds, sessions,"
+            " forward_to, filter FROM entities ORDER BY rowid");
+        while (rows.next())
+            entities.push_back({dialect::EntityKind(rows.integer(0)), rows.bytes(1),
+                                int(rows.integer(2)), std::chrono::seconds(rows.integer(3)),
+                                std::chrono::seconds(rows.integer(4)), rows.integer(5) != 0,
+                                rows.bytes(6), rows.bytes(7)});
+    });
+    return entities;
+}
+
+void Store::saveEntity(const dialect::EntitySettings &settings)
+{
+    write([&] {
+        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?)", settings.path,
+                        int(settings.kind), settings.maxDeliveries, settings.lockDuration.count(),
+                        settings.duplicateWindow.count(), int(settings.requiresSession),
+                        settings.forwardTo, settings.filter);
+    });
+}
+
+QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
+{
+    QueueRecord queue;
+    read([&] {
+        Rows row = m_database->query("SELECT id, next_sequence, last_enqueued, count, bytes"
+                                     " FROM queues WHERE entity = ? AND sub_queue = ?",
+                                     entity, int(subQueue));
+        if (row.next())
+            queue = {row.integer(0), row.integer(1), fromUnixMs(row.integer(2)), row.integer(3),
+                     row.integer(4)};
+    });
+    if (queue.id == 0)
+        write([&] {
+            m_database->run("INSERT INTO queues (entity, sub_queue) VALUES (?, ?)", entity,
+                            int(subQueue));
+            queue.id = m_database->lastRowId();
+        });
+    return queue;
+}
+
+void Store::saveQueue(const QueueRecord &queue)
+{
+    write([&] {
+        m_database->run("UPDATE queues SET next_sequence = ?, last_enqueued = ?, count = ?,"
+                        " bytes = ? WHERE id = ?",
+                        queue.nextSequence, toUnixMs(queue.lastEnqueued), queue.count, queue.bytes,
+                        queue.id);
+    });
+}
+
+void Store::insert(std::int64_t queue, const StoredMessage &message)
+{
+    write([&] {
+        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?)", rowId(queue, message.sequence),
+                        toUnixMs(message.enqueued), message.failedDeliveries, Blob{message.bytes});
+    });
+}
+
+void Store::remove(std::int64_t queue, std::int64_t sequence)
+{
+    write([&] { m_database->run("DELETE FROM messages WHERE id = ?", rowId(queue, sequence)); });
+}
+
+void Store::scan(std::int64_t queue, std::int64_t fromSequence,
+                 const std::function<bool(StoredMessage &)> &visit)
+{
+    read([&] {
+        Rows rows =
+            m_database->query("SELECT id, enqueued, failed_deliveries, content FROM messages"
+                              " WHERE id BETWEEN ? AND ? ORDER BY id",
+                              rowId(queue, fromSequence), rowId(queue, lastSequence));
+        while (rows.next()) {
+            StoredMessage message{rows.integer(0) & lastSequence, fromUnixMs(rows.integer(1)),
+                                  int(rows.integer(2)), rows.bytes(3)};
+            if (!visit(message))
+                break;
+        }
+    });
+}
+
+bool Store::rememberId(const std::string &entity, const std::string &id, Timestamp time,
+                       Timestamp until)
+{
+    bool isNew = true;
+    write([&] {
+        isNew = m_database->run("INSERT INTO seen_ids VALUES (?1, ?2, ?3)"
+                                " ON CONFLICT DO UPDATE SET until = ?3 WHERE until <= ?4",
+                                entity, id, toUnixMs(until), toUnixMs(time))
+                > 0;
+    });
+    return isNew;
+}
+
+void Store::forgetIdsBefore(Timestamp time)
+{
+    bool any = false;
+    read([&] {
+        any = m_database->integer("SELECT 1 FROM seen_ids WHERE until < ?", toUnixMs(time)) != 0;
+    });
+    if (any)
+        write([&] { m_database->run("DELETE FROM seen_ids WHERE until < ?", toUnixMs(time)); });
+}
+
+} // namespace weir::sandbox

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/dialect/atom.h"
+#include "core/dialect/endpoint.h"
+
+#include <memory>
+#include <optional>
+
+namespace weir::storage {
+class Database;
+}
+
+namespace weir::sandbox {
+
+struct QueueRecord
+{
+    std::int64_t id = 0;
+    std::int64_t nextSequence = 1;
+    Timestamp lastEnqueued;
+    std::int64_t count = 0;
+    std::int64_t bytes = 0;
+};
+
+struct StoredMessage
+{
+    std::int64_t sequence = 0;
+    Timestamp enqueued;
+    int failedDeliveries = 0;
+    std::string bytes;
+};
+
+/// The sandbox's SQLite file. Owned by the sandbox's thread.
+///
+/// Changes gather in one transaction until `commit`. After a failure every call does nothing and
+/// `commit` reports it, so callers need not check each step.
+class Store
+{
+public:
+    static Result<std::unique_ptr<Store>> open(const std::string &path);
+    ~Store();
+
+    Result<> commit();
+
+    /// The key, made on first use, and the port of the last run.
+    dialect::Endpoint identity();
+    void savePort(std::uint16_t port);
+
+    std::vector<dialect::EntitySettings> entities();
+    void saveEntity(const dialect::EntitySettings &settings);
+    /// Made if it is missing.
+    QueueRecord queue(const std::string &entity, dialect::SubQueue subQueue);
+    void saveQueue(const QueueRecord &queue);
+
+    void insert(std::int64_t queue, const StoredMessage &message);
+    void remove(std::int64_t queue, std::int64_t sequence);
+    /// Visits in sequence order until `visit` gives false.
+    void scan(std::int64_t queue, std::int64_t fromSequence,
+              const std::function<bool(StoredMessage &)> &visit);
+
+    /// False if the entity has seen the id and its window is still open at `time`.
+    bool rememberId(const std::string &entity, const std::string &id, Timestamp time,
+                    Timestamp until);
+    void forgetIdsBefore(Timestamp time);
+
+private:
+    explicit Store(std::unique_ptr<storage::Database> database);
+
+    template<typename Function>
+    void read(Function statements);
+    template<typename Function>
+    void write(Function statements);
+
+    std::unique_ptr<storage::Database> m_database;
+    bool m_inTransaction = false;
+    Result<> m_health;
+};
+
+} // namespace weir::sandbox
