@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/guarded.h"
+#include "core/base/worker.h"
+#include "core/metrics/snapshot.h"
+#include "core/workspace/workspace.h"
+
+#include <atomic>
+
+namespace weir::engine {
+
+/// Reads the bus's counts again and again, on a thread of its own. It consumes nothing.
+class BusMonitor
+{
+public:
+    explicit BusMonitor(std::shared_ptr<const workspace::Workspace> workspace);
+
+    metrics::BusSnapshot snapshot() const { return m_snapshot.copy(); }
+    void refreshSoon() { m_refreshWanted = true; }
+
+private:
+    void run(const std::stop_token &stop);
+
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+    Guarded<metrics::BusSnapshot> m_snapshot;
+    std::atomic<bool> m_refreshWanted = false;
+    Worker m_worker;
+};
+
+} // namespace weir::engine

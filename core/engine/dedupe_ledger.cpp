@@ -1,0 +1,85 @@
+#include "core/engine/dedupe_ledger.h"
+
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+
+namespace weir::engine {
+namespace {
+
+using dedupe::Case;
+using metrics::StageStatus;
+
+// Describing a change costs more than judging it, and nobody can read thousands a second.
+constexpr std::size_t changesShownPerBatch = 8;
+
+} // namespace
+
+DedupeLedger::DedupeLedger(std::string stage, const dedupe::Comparison &comparison,
+                           StageContext &context)
+    : m_stage(std::move(stage)), m_comparison(comparison), m_context(context)
+{}
+
+void DedupeLedger::record(std::span<const Case> settled)
+{
+    if (settled.empty())
+        return;
+    std::vector<metrics::Change> changes;
+    for (const Case &done : settled) {
+        if (goesOutAsChanged(done.verdict) && changes.size() < changesShownPerBatch)
+            changes.push_back({0, now(), m_stage, done.key, done.verdict, summaryOf(done)});
+    }
+    m_context.status().update([&](StageStatus &status) {
+        for (const Case &done : settled)
+            status.dedupe.count(done.key.process, done.verdict);
+        for (metrics::Change &change : changes)
+            status.dedupe.add(std::move(change));
+    });
+    m_context.noteSettlement();
+}
+
+void DedupeLedger::doubt(const Case &unanswered)
+{
+    m_doubtful[unanswered.position.sequence] = unanswered;
+    publishDoubts();
+}
+
+Result<> DedupeLedger::reconcile(bus::Management &input)
+{
+    if (m_doubtful.empty())
+        return {};
+    const std::int64_t last = m_doubtful.rbegin()->first;
+    WEIR_TRY(input.browse(
+        m_doubtful.begin()->first, dialect::limit::peekPage, [&](const Message &message) {
+            const std::int64_t sequence =
+                dialect::positionOf(message).value_or(dialect::Position()).sequence;
+            m_doubtful.erase(sequence);
+            return sequence < last;
+        }));
+    std::vector<Case> gone;
+    for (auto &entry : std::exchange(m_doubtful, {}))
+        gone.push_back(std::move(entry.second));
+    record(gone);
+    publishDoubts();
+    return {};
+}
+
+std::string DedupeLedger::summaryOf(const Case &change) const
+{
+    constexpr std::size_t longest = 240;
+    const auto differences = change.previousBody
+                                 ? m_comparison.differences(*change.previousBody, change.body)
+                                 : std::nullopt;
+    if (differences && !differences->empty())
+        return oneLine(json::summary(*differences), longest);
+    if (!isUtf8(change.body))
+        return counted(std::ssize(change.body), "byte");
+    return oneLine(change.body, longest);
+}
+
+void DedupeLedger::publishDoubts()
+{
+    m_context.status().update(
+        [this](StageStatus &status) { status.unknownOutcomes = std::ssize(m_doubtful); });
+}
+
+} // namespace weir::engine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/dedupe/comparison.h"
+#include "core/dedupe/state_store.h"
+#include "core/engine/stage.h"
+
+namespace weir::engine {
+
+/// Counts each message of a dedupe stage once, when it has left the input for good.
+class DedupeLedger
+{
+public:
+    DedupeLedger(std::string stage, const dedupe::Comparison &comparison, StageContext &context);
+
+    void record(std::span<const dedupe::Case> settled);
+    /// The settlement went out and got no answer.
+    void doubt(const dedupe::Case &unanswered);
+    /// Counts the doubtful messages that are gone from the input. The others will come again.
+    Result<> reconcile(bus::Management &input);
+
+private:
+    std::string summaryOf(const dedupe::Case &change) const;
+    void publishDoubts();
+
+    std::string m_stage;
+    const dedupe::Comparison &m_comparison;
+    StageContext &m_context;
+    std::map<std::int64_t, dedupe::Case> m_doubtful; ///< By sequence number.
+};
+
+} // namespace weir::engine

@@ -1,0 +1,73 @@
+#include "core/engine/engine.h"
+
+#include "core/base/text.h"
+#include "core/engine/dedupe_stage.h"
+#include "core/engine/supervisor.h"
+
+#include <algorithm>
+
+namespace weir::engine {
+
+Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
+    : m_workspace(std::move(workspace))
+{}
+
+Engine::~Engine()
+{
+    requestStop();
+}
+
+Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::Workspace> workspace,
+                                              const Options &options)
+{
+    const project::Project &project = workspace->project();
+    const std::vector<std::string> names = project.stageNames();
+    if (names.empty())
+        return fail(ErrorKind::BadInput, "The project has no stage to run.");
+    for (const std::string &name : options.only) {
+        if (std::ranges::find(names, name) == names.end())
+            return fail(ErrorKind::BadInput, "The project has no stage '{}'. Its stages are: {}.",
+                        oneLine(name, 80), joined(names, ", "));
+    }
+
+    std::unique_ptr<Engine> engine(new Engine(std::move(workspace)));
+    engine->m_controls.watchesForIdle = options.watchesForIdle;
+    engine->m_controls.observer = options.observer;
+    const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls, options.firstPatience};
+    const auto add = [&](const std::string &name, std::unique_ptr<Stage> stage) {
+        if (options.only.empty() || std::ranges::find(options.only, name) != options.only.end())
+            engine->m_stages.push_back(std::make_unique<Supervisor>(name, std::move(stage), setup));
+    };
+    for (const project::DedupeSettings &settings : project.dedupeStages)
+        add(settings.name, makeDedupeStage(settings));
+    return engine;
+}
+
+void Engine::requestStop()
+{
+    for (const auto &stage : m_stages)
+        stage->requestStop();
+}
+
+bool Engine::finished() const
+{
+    return std::ranges::all_of(m_stages, &Supervisor::finished);
+}
+
+bool Engine::isIdle() const
+{
+    const std::uint64_t activity = m_controls.activity;
+    return std::ranges::all_of(m_stages,
+                               [](const auto &stage) { return stage->context().isIdle(); })
+           && activity == m_controls.activity;
+}
+
+metrics::EngineSnapshot Engine::snapshot() const
+{
+    metrics::EngineSnapshot snapshot;
+    for (const auto &stage : m_stages)
+        snapshot.stages.push_back(stage->context().status().copy());
+    return snapshot;
+}
+
+} // namespace weir::engine

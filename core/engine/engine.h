@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/engine/stage.h"
+#include "core/workspace/workspace.h"
+
+namespace weir::engine {
+
+class Supervisor;
+
+/// Runs a project's stages, each on its own thread. No call waits, except the destructor.
+class Engine
+{
+public:
+    struct Options
+    {
+        std::vector<std::string> only; ///< Names of stages; empty means all.
+        bool watchesForIdle = false;
+        Milliseconds firstPatience = Milliseconds::max();
+        StepObserver observer;
+    };
+
+    static Result<std::unique_ptr<Engine>>
+    start(std::shared_ptr<const workspace::Workspace> workspace, const Options &options);
+    ~Engine();
+
+    /// A paused stage holds no locks.
+    void setPaused(bool paused) { m_controls.paused = paused; }
+    bool isPaused() const { return m_controls.paused; }
+    void requestStop();
+    bool finished() const;
+    /// Every input is empty, locked messages included. Needs `watchesForIdle`.
+    bool isIdle() const;
+
+    metrics::EngineSnapshot snapshot() const;
+
+private:
+    explicit Engine(std::shared_ptr<const workspace::Workspace> workspace);
+
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+    Controls m_controls;
+    std::vector<std::unique_ptr<Supervisor>> m_stages;
+};
+
+} // namespace weir::engine

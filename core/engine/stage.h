@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/base/guarded.h"
+#include "core/bus/route.h"
+#include "core/metrics/snapshot.h"
+
+#include <atomic>
+
+namespace weir::engine {
+
+/// The steps of a batch, in order.
+enum class Step { Received, Stored, Sent, Acknowledged, CommitSent, Committed, Confirmed };
+
+/// Called on the stage's thread after each step. An error is the stage's own from there on,
+/// which is how the fault tests strike at an exact moment.
+using StepObserver = std::function<Result<>(Step)>;
+
+/// What an engine and all its stages share.
+struct Controls
+{
+    std::atomic<bool> paused = false;
+    /// Rises whenever any stage receives or settles, so an older sighting of an empty input is
+    /// void.
+    std::atomic<std::uint64_t> activity = 1;
+    bool watchesForIdle = false;
+    StepObserver observer;
+};
+
+/// A stage's line to its engine. The stage's thread writes to it, and any thread may read.
+class StageContext
+{
+public:
+    StageContext(const std::string &name, const std::string &input, Controls &controls);
+
+    Guarded<metrics::StageStatus> &status() { return m_status; }
+    const Guarded<metrics::StageStatus> &status() const { return m_status; }
+    bool isIdle() const { return m_emptyAtActivity == m_controls.activity; }
+
+    void setStop(std::stop_token stop) { m_stop = std::move(stop); }
+    /// Time to finish what is in hand and let go of the rest.
+    bool shouldYield() const { return m_stop.stop_requested() || m_controls.paused; }
+    Result<> reached(Step step) const;
+
+    void noteReceipt();
+    void noteSettlement();
+    std::uint64_t settlements() const { return m_settlements; }
+    /// Call when nothing is in hand. A peek also sees the messages that others hold locked.
+    Result<> lookForIdle(bus::Receiver &receiver);
+
+private:
+    Controls &m_controls;
+    std::stop_token m_stop;
+    Guarded<metrics::StageStatus> m_status;
+    std::atomic<std::uint64_t> m_emptyAtActivity = 0;
+    std::uint64_t m_settlements = 0;
+};
+
+/// One unit of work on the bus. Everything but its construction happens on its own thread.
+class Stage
+{
+public:
+    virtual ~Stage() = default;
+
+    virtual bus::Route::Ends ends() const = 0;
+    virtual Result<> openState(const std::string &path) = 0;
+    /// Works until the context says to yield, or until something fails.
+    virtual Result<> serve(bus::Route &route, StageContext &context) = 0;
+};
+
+} // namespace weir::engine

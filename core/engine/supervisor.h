@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/worker.h"
+#include "core/engine/stage.h"
+#include "core/workspace/workspace.h"
+
+namespace weir::engine {
+
+/// Keeps one stage running on a thread of its own: connects, pauses, and connects again.
+class Supervisor
+{
+public:
+    struct Setup
+    {
+        const workspace::Workspace &workspace;
+        Controls &controls;
+        /// How long to try for the first connection. Later ones are tried for ever.
+        Milliseconds firstPatience;
+    };
+
+    Supervisor(const std::string &name, std::unique_ptr<Stage> stage, const Setup &setup);
+
+    const StageContext &context() const { return m_context; }
+    void requestStop() { m_worker.requestStop(); }
+    bool finished() const { return m_worker.finished(); }
+
+private:
+    void run(const std::stop_token &stop);
+    Result<> keepServing(const std::stop_token &stop);
+    Result<> serveOnce(const std::stop_token &stop);
+    void report(metrics::StageStatus::State state, const std::optional<Error> &problem = {});
+
+    std::string m_name;
+    Setup m_setup;
+    std::unique_ptr<Stage> m_stage;
+    StageContext m_context;
+    bool m_hasConnected = false;
+    Worker m_worker;
+};
+
+} // namespace weir::engine

@@ -1,0 +1,57 @@
+#include "core/metrics/snapshot.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace weir::metrics {
+
+void DedupeFigures::count(const std::string &process, dedupe::Verdict verdict)
+{
+    ++total[verdict];
+    if (!process.empty() && (byProcess.size() < maxProcesses || byProcess.contains(process)))
+        ++byProcess[process][verdict];
+}
+
+void DedupeFigures::add(Change change)
+{
+    change.number = recentChanges.empty() ? 1 : recentChanges.back().number + 1;
+    recentChanges.push_back(std::move(change));
+    if (recentChanges.size() > maxChanges)
+        recentChanges.pop_front();
+}
+
+const StageStatus *EngineSnapshot::stage(std::string_view name) const
+{
+    const auto found = std::ranges::find(stages, name, &StageStatus::name);
+    return found == stages.end() ? nullptr : &*found;
+}
+
+Tally EngineSnapshot::total() const
+{
+    Tally sum;
+    for (const StageStatus &stage : stages)
+        sum += stage.dedupe.total;
+    return sum;
+}
+
+double EngineSnapshot::busySeconds() const
+{
+    auto first = SteadyClock::time_point::max();
+    auto last = SteadyClock::time_point::min();
+    for (const StageStatus &stage : stages) {
+        first = std::min(first, stage.firstReceipt.value_or(first));
+        last = std::max(last, stage.lastSettlement.value_or(last));
+    }
+    return first < last ? toSeconds(last - first) : 0;
+}
+
+const dialect::EntityCounts *BusSnapshot::countsOf(std::string_view path) const
+{
+    const auto found = std::ranges::find_if(entities, [path](const dialect::EntityStatus &entity) {
+        return equalIgnoringCase(entity.settings.path, path);
+    });
+    return found == entities.end() ? nullptr : &found->counts;
+}
+
+} // namespace weir::metrics

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/dedupe/key.h"
+#include "core/dialect/atom.h"
+#include "core/metrics/tally.h"
+
+#include <deque>
+#include <map>
+
+namespace weir::metrics {
+
+/// A message that went out as new or changed.
+struct Change
+{
+    std::uint64_t number = 0; ///< Rises within its stage.
+    Timestamp time;
+    std::string stage;
+    dedupe::Key key;
+    dedupe::Verdict verdict = dedupe::Verdict::New;
+    std::string summary;
+};
+
+struct DedupeFigures
+{
+    static constexpr std::size_t maxProcesses = 64;
+    static constexpr std::size_t maxChanges = 100;
+
+    Tally total;
+    std::map<std::string, Tally> byProcess; ///< The first ones seen.
+    std::deque<Change> recentChanges;       ///< A sample, the newest last.
+
+    void count(const std::string &process, dedupe::Verdict verdict);
+    void add(Change change);
+};
+
+struct StageStatus
+{
+    enum class State { Starting, Running, Paused, Reconnecting, Stopped, Failed };
+
+    std::string name;
+    std::string input;
+    State state = State::Starting;
+    std::optional<Error> problem;         ///< Why it failed or is reconnecting.
+    std::optional<bool> usesTransactions; ///< Known once it has connected.
+    std::int64_t unknownOutcomes = 0;     ///< Messages whose commit went out and got no answer.
+    std::optional<SteadyClock::time_point> firstReceipt;
+    std::optional<SteadyClock::time_point> lastSettlement;
+    DedupeFigures dedupe;
+};
+
+/// Totals are cumulative, so a skipped snapshot loses no count.
+struct EngineSnapshot
+{
+    std::vector<StageStatus> stages;
+
+    const StageStatus *stage(std::string_view name) const;
+    Tally total() const;
+    /// From the first receipt to the last settlement.
+    double busySeconds() const;
+};
+
+struct BusSnapshot
+{
+    std::vector<dialect::EntityStatus> entities;
+    std::optional<Timestamp> readAt;
+    std::optional<Error> problem; ///< Of the last attempt; the counts are then from an earlier one.
+
+    const dialect::EntityCounts *countsOf(std::string_view path) const;
+};
+
+} // namespace weir::metrics
