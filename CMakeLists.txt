@@ -42,7 +42,7 @@ include(packaging/cmake/Layers.cmake)
 
 add_subdirectory(core)
 #add_subdirectory(ui)
-#add_subdirectory(app)
+add_subdirectory(app)
 if(BUILD_TESTING)
     enable_testing()
     #add_subdirectory(tests)

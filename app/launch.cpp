@@ -1,0 +1,106 @@
+#include "app/launch.h"
+
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+#include <CLI/CLI.hpp>
+#include <QCoreApplication>
+#include <QRegularExpression>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+namespace weir::app {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+void onInterrupt(int signal)
+{
+    interrupted = true;
+    std::signal(signal, SIG_DFL);
+}
+
+// A mistyped command line is quoted in its error, and may hold a connection string.
+void printError(const std::string &text)
+{
+    static const QRegularExpression secret(
+        R"((SharedAccess(?:Key|Signature)|AccountKey|sig)\s*=[^;\s']*)",
+        QRegularExpression::CaseInsensitiveOption);
+    fmt::print(stderr, "{}: {}\n", QCoreApplication::applicationName().toStdString(),
+               QString::fromStdString(text).replace(secret, R"(\1=***)").toStdString());
+}
+
+} // namespace
+
+void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
+{
+    const auto given = [](const std::string &value) {
+        // An unset shell variable must not quietly select the default bus or folder.
+        return value.empty() ? "it is empty" : "";
+    };
+    parser.set_version_flag("--version", parser.get_name() + ' ' + version());
+    parser.option_defaults()->take_last();
+    parser.add_option("--data", choices.dataFolder, "Folder for the sandbox and the stages' state")
+        ->type_name("DIR")
+        ->envname("WEIR_DATA")
+        ->check(given);
+    parser
+        .add_option("--config", choices.projectFile,
+                    "Project file; without it, the built-in project")
+        ->type_name("FILE")
+        ->envname("WEIR_CONFIG")
+        ->check(given);
+    parser.add_option("--bus", choices.bus, "Connection string; without it, the sandbox")
+        ->type_name("CONNECTION")
+        ->envname("WEIR_BUS")
+        ->check(given);
+    parser.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
+std::optional<int> parseArguments(CLI::App &parser, int argc, char **argv)
+{
+    QCoreApplication::setApplicationName(QString::fromStdString(parser.get_name()));
+    try {
+        parser.parse(argc, argv);
+        return std::nullopt;
+    } catch (const CLI::Success &request) {
+        return parser.exit(request);
+    } catch (const CLI::ParseError &error) {
+        const std::vector<std::string> unknown = parser.remaining(true);
+        const std::string problem = unknown.empty()
+                                        ? error.what()
+                                        : fmt::format("'{}' is not expected here", unknown.front());
+        printError(fmt::format("{}. See '{} --help'.", problem, parser.get_name()));
+        return BadUsage;
+    }
+}
+
+int report(const Error &error)
+{
+    printError(error.message);
+    return error.kind == ErrorKind::BadInput ? BadUsage : Failed;
+}
+
+std::stop_token watchSignals()
+{
+#ifdef SIGPIPE
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
+    std::signal(SIGINT, onInterrupt);
+    std::signal(SIGTERM, onInterrupt);
+
+    // A signal handler may not run stop callbacks, so a thread does it.
+    static std::stop_source source;
+    static const std::jthread watcher([](const std::stop_token &exiting) {
+        while (sleepFor(Milliseconds(50), exiting)) {
+            if (interrupted)
+                source.request_stop();
+        }
+    });
+    return source.get_token();
+}
+
+} // namespace weir::app

@@ -1,0 +1,160 @@
+#include "app/weirctl/command.h"
+#include "app/weirctl/message_output.h"
+#include "app/weirctl/terminal.h"
+#include "core/base/text.h"
+#include "core/dedupe/comparison.h"
+#include "core/dedupe/key_browser.h"
+
+namespace weir::app {
+namespace {
+
+using dedupe::KeyRecord;
+using json::Node;
+
+struct StageState
+{
+    const project::DedupeSettings &settings;
+    dedupe::KeyBrowser browser;
+};
+
+Result<std::vector<StageState>> openStates(const Invocation &invocation, const std::string &only)
+{
+    std::vector<StageState> states;
+    for (const project::DedupeSettings &stage : invocation.workspace->project().dedupeStages) {
+        if (!only.empty() && stage.name != only)
+            continue;
+        WEIR_ASSIGN(const std::string path, invocation.workspace->statePath(stage.name));
+        WEIR_ASSIGN(dedupe::KeyBrowser browser, dedupe::KeyBrowser::open(path));
+        states.push_back({stage, std::move(browser)});
+    }
+    if (states.empty())
+        return fail(ErrorKind::BadInput, "The project has no dedupe stage{}.",
+                    only.empty() ? "" : " '" + only + "'");
+    return states;
+}
+
+Node toJson(const StageState &state, const KeyRecord &record)
+{
+    return Node::object()
+        .add("stage", state.settings.name)
+        .add("process", record.key.process)
+        .add("key", record.key.id)
+        .add("last_seen", isoText(record.lastSeen))
+        .add("sequence", record.sequence)
+        .add("confirmed", Node::boolean(record.confirmed));
+}
+
+// Each of these three gives whether it found anything.
+Result<bool> showProcesses(const StageState &state, bool asJson)
+{
+    WEIR_ASSIGN(const auto processes, state.browser.processes());
+    std::vector<std::vector<std::string>> rows = {{"Stage", "Process", "Keys"}};
+    for (const auto &[process, keys] : processes) {
+        if (asJson)
+            printJson(Node::object()
+                          .add("stage", state.settings.name)
+                          .add("process", process)
+                          .add("keys", keys));
+        rows.push_back({state.settings.name, displayText(process), grouped(keys)});
+    }
+    if (!asJson && !processes.empty())
+        printTable(rows, 2);
+    return !processes.empty();
+}
+
+Result<bool> showProcess(const StageState &state, const std::string &process,
+                         const Invocation &invocation)
+{
+    for (dedupe::KeyQuery query{.process = process, .limit = 20'000};
+         !invocation.stop.stop_requested();) {
+        WEIR_ASSIGN(const std::vector<KeyRecord> page, state.browser.search(query));
+        if (page.empty())
+            return !query.after.id.empty();
+        for (const KeyRecord &record : page) {
+            if (!(invocation.json ? printJson(toJson(state, record))
+                                  : printLine(fmt::format("{}  {}", isoText(record.lastSeen),
+                                                          displayText(record.key.id)))))
+                return true;
+        }
+        query.after = page.back().key;
+    }
+    return fail(ErrorKind::Cancelled, "Stopped.");
+}
+
+Result<bool> showKey(const StageState &state, const dedupe::Key &key, bool asJson)
+{
+    WEIR_ASSIGN(const std::optional<KeyRecord> record, state.browser.find(key));
+    if (!record)
+        return false;
+    WEIR_ASSIGN(const std::optional<dedupe::KeptContent> content, state.browser.contentOf(*record));
+
+    Node object = toJson(state, *record);
+    std::vector<std::vector<std::string>> rows = {
+        {"Stage", state.settings.name},
+        {"Process", displayText(key.process)},
+        {"Key", displayText(key.id)},
+        {"Last seen", isoText(record->lastSeen)},
+        {"Forwarded", record->confirmed
+                          ? "confirmed"
+                          : "not confirmed, so its next message goes out as changed"}};
+    if (content) {
+        addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
+        rows.push_back({"Last changed", isoText(content->changed)});
+        rows.push_back({"Content", displayText(content->body)});
+    }
+    if (content && content->previous) {
+        addBytes(object, "previous_body", *content->previous);
+        const auto differences =
+            dedupe::Comparison(state.settings).differences(*content->previous, content->body);
+        if (differences && !differences->empty())
+            rows.push_back({"What changed", displayText(json::summary(*differences))});
+        else
+            rows.push_back({"Before", displayText(*content->previous)});
+    }
+    asJson ? void(printJson(object)) : printTable(rows, 2);
+    return true;
+}
+
+} // namespace
+
+Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
+{
+    WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
+    bool foundAny = false;
+    for (const StageState &state : states) {
+        WEIR_ASSIGN(
+            const bool found,
+            arguments.key ? showKey(state, {arguments.process, *arguments.key}, invocation.json)
+            : arguments.process.empty() ? showProcesses(state, invocation.json)
+                                        : showProcess(state, arguments.process, invocation));
+        foundAny = foundAny || found;
+    }
+    if (foundAny)
+        return {};
+    if (arguments.key)
+        return fail(ErrorKind::NotFound, "No key '{}' is known for the process '{}'.",
+                    displayText(*arguments.key), displayText(arguments.process));
+    printNote(arguments.process.empty() ? "No keys are known on this bus yet."
+                                        : fmt::format("No keys are known for the process '{}'.",
+                                                      displayText(arguments.process)));
+    return {};
+}
+
+Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
+{
+    WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
+    std::int64_t forgotten = 0;
+    for (const StageState &state : states) {
+        WEIR_ASSIGN(const std::int64_t count,
+                    state.browser.forget(arguments.process, arguments.key));
+        forgotten += count;
+    }
+    if (invocation.json)
+        printJson(Node::object().add("forgotten", forgotten));
+    else
+        printLine(forgotten == 0 ? "There was no such key to forget."
+                                 : fmt::format("Forgot {}.", counted(forgotten, "key")));
+    return {};
+}
+
+} // namespace weir::app

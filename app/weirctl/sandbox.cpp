@@ -1,0 +1,31 @@
+#include "app/weirctl/command.h"
+#include "app/weirctl/terminal.h"
+
+namespace weir::app {
+
+Result<> sandboxCommand(const Invocation &invocation)
+{
+    const workspace::Workspace &workspace = *invocation.workspace;
+    if (workspace.hasChosenBus())
+        return fail(
+            ErrorKind::BadInput,
+            "'sandbox' hosts the sandbox of the data folder, so it takes no --bus or WEIR_BUS.");
+
+    std::string announced;
+    do {
+        WEIR_ASSIGN(const dialect::Endpoint endpoint, workspace.endpoint());
+        if (std::exchange(announced, endpoint.connectionString()) == endpoint.connectionString())
+            continue;
+        printLine(announced);
+        std::fflush(stdout);
+        printNote(
+            workspace.hostsSandbox()
+                ? fmt::format("The sandbox listens on {}. Ctrl+C stops it.", endpoint.authority())
+                : fmt::format(
+                    "Another process hosts the sandbox on {}. This one takes over when it exits.",
+                    endpoint.authority()));
+    } while (sleepFor(Milliseconds(200), invocation.stop));
+    return {};
+}
+
+} // namespace weir::app

@@ -1,0 +1,76 @@
+#include "app/weirctl/terminal.h"
+
+#include <QString>
+
+#include <cstdio>
+#include <unistd.h>
+
+namespace weir::app {
+
+bool printLine(std::string_view line)
+{
+    std::fwrite(line.data(), 1, line.size(), stdout);
+    std::fputc('\n', stdout);
+    return std::ferror(stdout) == 0;
+}
+
+bool printJson(const json::Node &value)
+{
+    // A sender can put any bytes in an AMQP string, and the output must still be valid JSON.
+    return printLine(QString::fromStdString(json::compact(value)).toStdString());
+}
+
+void printNote(std::string_view line)
+{
+    std::fprintf(stderr, "%.*s\n", int(line.size()), line.data());
+}
+
+void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric)
+{
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto &row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] =
+                std::max<std::size_t>(widths[column], QString::fromStdString(row[column]).size());
+    }
+    for (const auto &row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column)
+            line += column < firstNumeric ? fmt::format("{:<{}}  ", row[column], widths[column])
+                                          : fmt::format("{:>{}}  ", row[column], widths[column]);
+        printLine(line.erase(line.find_last_not_of(' ') + 1));
+    }
+}
+
+ProgressBar::ProgressBar(std::string label)
+    : m_label(std::move(label)), m_visible(isatty(STDERR_FILENO) != 0)
+{}
+
+void ProgressBar::show(std::int64_t done, std::int64_t total,
+                       const std::function<std::string()> &detail)
+{
+    constexpr int width = 24;
+    if (!m_visible || SteadyClock::now() < m_nextDraw)
+        return;
+    m_nextDraw = SteadyClock::now() + Milliseconds(80);
+    m_drawn = true;
+
+    std::string line = m_label + "  ";
+    if (total > 0) {
+        const double share = std::min(1.0, double(done) / double(total));
+        const int filled = int(share * width);
+        line +=
+            fmt::format("{:█<{}}{:░<{}} {:3}%  ", "", filled, "", width - filled, int(share * 100));
+    }
+    // Line wrap is off while it is written, so that a narrow terminal does not scroll.
+    std::fprintf(stderr, "\r\033[?7l%s%s\033[K\033[?7h", line.c_str(),
+                 detail ? detail().c_str() : "");
+}
+
+void ProgressBar::wipe()
+{
+    if (std::exchange(m_drawn, false))
+        std::fputs("\r\033[K", stderr);
+}
+
+} // namespace weir::app

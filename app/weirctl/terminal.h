@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/json/node.h"
+
+namespace weir::app {
+
+/// Writes a line of results. False once nobody reads them any more.
+bool printLine(std::string_view line);
+bool printJson(const json::Node &value);
+/// Writes a line beside the results, on standard error.
+void printNote(std::string_view line);
+
+/// Columns under a heading row. Those from `firstNumeric` on are aligned right.
+void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric);
+
+/// A bar on standard error, drawn only on a terminal and wiped when it ends.
+class ProgressBar
+{
+public:
+    explicit ProgressBar(std::string label);
+    ProgressBar(const ProgressBar &) = delete;
+    ProgressBar &operator=(const ProgressBar &) = delete;
+    ~ProgressBar() { wipe(); }
+
+    bool isVisible() const { return m_visible; }
+    /// Cheap enough to call for every message. A total of 0 shows the detail alone.
+    void show(std::int64_t done, std::int64_t total,
+              const std::function<std::string()> &detail = {});
+    void wipe();
+
+private:
+    std::string m_label;
+    bool m_visible;
+    bool m_drawn = false;
+    SteadyClock::time_point m_nextDraw;
+};
+
+} // namespace weir::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/message/message.h"
+
+namespace weir::feeds {
+
+/// Files to send. With a key field each record is a message; without, each file is.
+struct Feed
+{
+    std::vector<std::string> paths; ///< Files and folders.
+    std::string process;
+    std::string keyField;
+    std::string encoding;
+};
+
+/// The files of a feed: folders are searched all the way down, in name order, without hidden files.
+struct FeedFile
+{
+    std::string path;
+    std::string name; ///< Its path below the folder that was named, or its bare name.
+    std::int64_t size = 0;
+    std::int64_t modifiedMs = 0;
+
+    bool operator==(const FeedFile &) const = default;
+};
+Result<std::vector<FeedFile>> filesOf(const Feed &feed);
+
+/// Gets each message, and how many bytes of all the files have been read.
+using MessageVisitor = std::function<Result<>(Message &message, std::int64_t bytesRead)>;
+/// Streams the messages, until the end or the first error. One that the bus would refuse for its
+/// size is an error.
+Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
+                      const MessageVisitor &visit);
+
+} // namespace weir::feeds

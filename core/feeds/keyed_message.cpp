@@ -1,0 +1,24 @@
+#include "core/feeds/keyed_message.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+
+namespace weir::feeds {
+
+Message freshMessage(std::string_view body, std::string_view contentType)
+{
+    Message message = Message::withBody(body);
+    message.setField(Message::Field::MessageId, Value::text(toHex(randomBytes(16))));
+    message.setField(Message::Field::ContentType, Value::symbol(contentType));
+    return message;
+}
+
+Message keyedMessage(const dedupe::Key &key, std::string_view json)
+{
+    Message message = freshMessage(json, "application/json");
+    message.setProperty(dedupe::processProperty, Value::text(key.process));
+    message.setProperty(dedupe::keyProperty, Value::text(key.id));
+    return message;
+}
+
+} // namespace weir::feeds
