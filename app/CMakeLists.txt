@@ -1,5 +1,5 @@
 add_library(weir_launch STATIC launch.cpp)
-target_link_libraries(weir_launch PUBLIC weir_workspace CLI11::CLI11)
+target_link_libraries(weir_launch PUBLIC weir_allocator weir_workspace CLI11::CLI11)
 
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})

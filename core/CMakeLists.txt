@@ -1,7 +1,7 @@
 weir_layer(base PUBLIC tl::expected fmt::fmt Qt6::Core PRIVATE XxHash::XxHash)
 weir_layer(storage USES base PUBLIC SQLiteCpp SQLite::SQLite3)
 weir_layer(json USES base PRIVATE simdjson::simdjson)
-weir_layer(message USES base PRIVATE Proton::Core)
+weir_layer(message USES base)
 weir_layer(filter USES message)
 weir_layer(dialect USES message)
 weir_layer(amqp USES message PUBLIC Qt6::Network Proton::Cpp Proton::Core)

@@ -91,6 +91,41 @@ std::string encodeNested(const Outcome &outcome)
     return described(codeOf(outcome.kind), list({}));
 }
 
+// The state is a list of the transaction's id and, perhaps, an outcome. Every message of a
+// transaction has three of them, so `accepted` goes without being encoded.
+void readTransactional(pn_data_t *state, Outcome &outcome)
+{
+    pn_data_rewind(state);
+    if (!pn_data_next(state) || !pn_data_enter(state) || !pn_data_next(state))
+        return;
+    const pn_bytes_t id = pn_data_get_binary(state);
+    std::string transaction(id.start, id.start + id.size);
+    if (pn_data_next(state) && pn_data_is_described(state) && pn_data_enter(state)
+        && pn_data_next(state))
+        outcome = pn_data_get_ulong(state) == PN_ACCEPTED
+                      ? Outcome::accepted()
+                      : decodeNested(fieldsOf(encodedFrom(state), 2)[1]);
+    outcome.transaction = std::move(transaction);
+}
+
+void writeTransactional(pn_data_t *state, const Outcome &outcome)
+{
+    pn_data_clear(state);
+    pn_data_put_list(state);
+    pn_data_enter(state);
+    pn_data_put_binary(state, pn_bytes(outcome.transaction.size(), outcome.transaction.data()));
+    if (outcome.kind == Kind::Accepted) {
+        pn_data_put_described(state);
+        pn_data_enter(state);
+        pn_data_put_ulong(state, PN_ACCEPTED);
+        pn_data_put_list(state);
+    } else if (outcome.kind != Kind::None && outcome.kind != Kind::Declared) {
+        const std::string nested = encodeNested(outcome);
+        pn_data_decode(state, nested.data(), nested.size());
+    }
+    pn_data_rewind(state);
+}
+
 } // namespace
 
 Condition conditionOf(pn_condition_t *condition)
@@ -114,11 +149,7 @@ Outcome remoteOutcome(pn_delivery_t *delivery)
     const std::uint64_t code = pn_disposition_type(remote);
     Outcome outcome{kindOf(code)};
     if (code == transactionalCode || code == declaredCode) {
-        const std::string state = encodedFrom(pn_disposition_data(remote));
-        const encoding::Slices fields = fieldsOf(state, 2);
-        if (code == transactionalCode)
-            outcome = decodeNested(fields[1]);
-        outcome.transaction = contentOf(fields[0]);
+        readTransactional(pn_disposition_data(remote), outcome);
     } else if (code == PN_REJECTED) {
         pn_condition_t *condition = pn_disposition_condition(remote);
         outcome.error = conditionOf(condition);
@@ -134,11 +165,7 @@ void setOutcome(pn_delivery_t *delivery, const Outcome &outcome)
 {
     pn_disposition_t *local = pn_delivery_local(delivery);
     if (!outcome.transaction.empty()) {
-        const Value id = Value::binary(outcome.transaction);
-        const bool isBare = outcome.kind == Kind::None || outcome.kind == Kind::Declared;
-        decodeInto(pn_disposition_data(local),
-                   isBare ? encoding::list({id.encoded()})
-                          : encoding::list({id.encoded(), encodeNested(outcome)}));
+        writeTransactional(pn_disposition_data(local), outcome);
         pn_delivery_update(delivery,
                            outcome.kind == Kind::Declared ? declaredCode : transactionalCode);
         return;

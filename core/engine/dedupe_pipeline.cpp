@@ -130,7 +130,9 @@ Result<> DedupePipeline::start()
 {
     bus::Route &route = m_parts.route;
     Batch batch = std::exchange(m_next, {});
-    const Answer declared = route.declare();
+    const Answer declared = m_declaredAhead ? *m_declaredAhead : route.declare();
+    // Only while input waits, so that an unused transaction cannot run out of time.
+    m_declaredAhead = m_receiver.available() > 0 ? std::optional(route.declare()) : std::nullopt;
     route.connection().flush();
     WEIR_TRY(m_parts.store.judge(batch.cases));
     WEIR_TRY(m_parts.context.reached(Step::Stored));

@@ -60,6 +60,7 @@ private:
     Parts m_parts;
     bus::Receiver &m_receiver;
     Batch m_next;
+    std::optional<bus::Answer> m_declaredAhead;
     std::list<Batch> m_inFlight;
     std::deque<SetAside> m_setAside;
 };

@@ -67,6 +67,7 @@ void read(ondemand::value value, Node &node, int depth)
         return;
     }
     node.kind = Node::Kind::Object;
+    node.children.reserve(depth == 0 ? 32 : 4); // Growing would move every member again.
     for (auto field : value.get_object()) {
         Node &member = node.children.emplace_back();
         member.name = std::string_view(field.unescaped_key());

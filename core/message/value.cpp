@@ -3,159 +3,183 @@
 #include "core/base/text.h"
 
 #include <QUuid>
+#include <QtEndian>
 #include <fmt/core.h>
-#include <proton/codec.h>
 
-#include <limits>
-#include <memory>
-
+// Scalars are read and written here, as a type code and big-endian bytes. Each message needs a
+// few dozen of them, and Proton's codec spends a tenth of the stage's time on its node tree.
 namespace weir {
 namespace {
 
-pn_data_t *emptyScratch()
+// AMQP 1.0, section 1.6.
+enum Code : unsigned char {
+    Null = 0x40,
+    True = 0x41,
+    False = 0x42,
+    UInt0 = 0x43,
+    ULong0 = 0x44,
+    UByte = 0x50,
+    Byte = 0x51,
+    SmallUInt = 0x52,
+    SmallULong = 0x53,
+    SmallInt = 0x54,
+    SmallLong = 0x55,
+    Boolean = 0x56,
+    UShort = 0x60,
+    Short = 0x61,
+    UInt = 0x70,
+    Int = 0x71,
+    Float = 0x72,
+    ULong = 0x80,
+    Long = 0x81,
+    Double = 0x82,
+    Time = 0x83,
+    Uuid = 0x98,
+    Binary8 = 0xA0,
+    String8 = 0xA1,
+    Symbol8 = 0xA3,
+    Binary32 = 0xB0,
+    String32 = 0xB1,
+    Symbol32 = 0xB3,
+};
+
+template<typename T>
+std::string fixed(Code code, T number)
 {
-    thread_local const std::unique_ptr<pn_data_t, decltype(&pn_data_free)> data(pn_data(4),
-                                                                                pn_data_free);
-    pn_data_clear(data.get());
-    return data.get();
+    std::string bytes(1 + sizeof number, char(code));
+    qToBigEndian(number, &bytes[1]);
+    return bytes;
 }
 
-template<typename Put, typename Content>
-Value encode(Put put, Content content)
+std::string sized(Code narrow, Code wide, std::string_view content)
 {
-    pn_data_t *data = emptyScratch();
-    put(data, content);
-    std::string bytes(pn_data_encoded_size(data), '\0');
-    bytes.resize(pn_data_encode(data, bytes.data(), bytes.size()));
-    return Value::fromEncoded(bytes);
+    std::string bytes = content.size() <= UINT8_MAX ? fixed(narrow, std::uint8_t(content.size()))
+                                                    : fixed(wide, std::uint32_t(content.size()));
+    bytes += content;
+    return bytes;
 }
 
-/// Bytes in the atom last until this thread's next call. What is not a primitive is invalid.
-pn_atom_t decode(const std::string &encoded)
+Code codeOf(const std::string &encoded)
 {
-    const auto code = static_cast<unsigned char>(encoded.front());
-    const bool isPrimitive = code >= 0x40 && code < 0xC0;
-    pn_data_t *data = emptyScratch();
-    if (!isPrimitive || pn_data_decode(data, encoded.data(), encoded.size()) < 0)
-        return {.type = PN_INVALID};
-    return pn_data_get_atom(data);
+    return Code(encoded.front());
 }
 
-pn_bytes_t toBytes(std::string_view bytes)
+template<typename T>
+T numberIn(const std::string &encoded)
 {
-    return pn_bytes(bytes.size(), bytes.empty() ? "" : bytes.data());
+    return encoded.size() > sizeof(T) ? qFromBigEndian<T>(&encoded[1]) : T();
 }
 
 } // namespace
 
 Value Value::fromEncoded(std::string_view wholeValue)
 {
-    Value value;
-    if (!wholeValue.empty())
-        value.m_encoded = wholeValue;
-    return value;
+    return wholeValue.empty() ? Value() : Value(std::string(wholeValue));
 }
 
 Value Value::text(std::string_view text)
 {
-    return encode(pn_data_put_string, toBytes(text));
+    return Value(sized(String8, String32, text));
 }
 
 Value Value::symbol(std::string_view text)
 {
-    return encode(pn_data_put_symbol, toBytes(text));
+    return Value(sized(Symbol8, Symbol32, text));
 }
 
 Value Value::binary(std::string_view bytes)
 {
-    return encode(pn_data_put_binary, toBytes(bytes));
+    return Value(sized(Binary8, Binary32, bytes));
 }
 
 Value Value::boolean(bool value)
 {
-    return encode(pn_data_put_bool, value);
+    return Value(std::string(1, char(value ? True : False)));
 }
 
 Value Value::uint32(std::uint32_t value)
 {
-    return encode(pn_data_put_uint, value);
+    return Value(fixed(UInt, value));
 }
 
 Value Value::int64(std::int64_t value)
 {
-    return encode(pn_data_put_long, value);
+    return Value(fixed(Long, value));
 }
 
 Value Value::real(double value)
 {
-    return encode(pn_data_put_double, value);
+    return Value(fixed(Double, value));
 }
 
 Value Value::time(Timestamp value)
 {
-    return encode(pn_data_put_timestamp, toUnixMs(value));
+    return Value(fixed(Time, toUnixMs(value)));
 }
 
 Value::Kind Value::kind() const
 {
-    switch (decode(m_encoded).type) {
-    case PN_NULL:
+    switch (codeOf(m_encoded)) {
+    case Null:
         return Kind::Null;
-    case PN_BOOL:
+    case True:
+    case False:
+    case Boolean:
         return Kind::Boolean;
-    case PN_UBYTE:
-    case PN_BYTE:
-    case PN_USHORT:
-    case PN_SHORT:
-    case PN_UINT:
-    case PN_INT:
-    case PN_ULONG:
-    case PN_LONG:
-        return Kind::Integer;
-    case PN_FLOAT:
-    case PN_DOUBLE:
+    case Float:
+    case Double:
         return Kind::Real;
-    case PN_STRING:
-    case PN_SYMBOL:
+    case String8:
+    case String32:
+    case Symbol8:
+    case Symbol32:
         return Kind::Text;
-    case PN_BINARY:
+    case Binary8:
+    case Binary32:
         return Kind::Binary;
-    case PN_TIMESTAMP:
+    case Time:
         return Kind::Time;
-    case PN_UUID:
+    case Uuid:
         return Kind::Uuid;
     default:
-        return Kind::Other;
+        return codeOf(m_encoded) == ULong || asInteger() ? Kind::Integer : Kind::Other;
     }
 }
 
 std::optional<bool> Value::asBoolean() const
 {
-    const pn_atom_t atom = decode(m_encoded);
-    return atom.type == PN_BOOL ? std::optional(atom.u.as_bool) : std::nullopt;
+    if (kind() != Kind::Boolean)
+        return std::nullopt;
+    return codeOf(m_encoded) == True || numberIn<std::uint8_t>(m_encoded) != 0;
 }
 
 std::optional<std::int64_t> Value::asInteger() const
 {
-    const pn_atom_t atom = decode(m_encoded);
-    switch (atom.type) {
-    case PN_UBYTE:
-        return atom.u.as_ubyte;
-    case PN_BYTE:
-        return atom.u.as_byte;
-    case PN_USHORT:
-        return atom.u.as_ushort;
-    case PN_SHORT:
-        return atom.u.as_short;
-    case PN_UINT:
-        return atom.u.as_uint;
-    case PN_INT:
-        return atom.u.as_int;
-    case PN_LONG:
-        return atom.u.as_long;
-    case PN_ULONG:
-        if (atom.u.as_ulong <= std::uint64_t(std::numeric_limits<std::int64_t>::max()))
-            return std::int64_t(atom.u.as_ulong);
+    switch (codeOf(m_encoded)) {
+    case UInt0:
+    case ULong0:
+        return 0;
+    case UByte:
+    case SmallUInt:
+    case SmallULong:
+        return numberIn<std::uint8_t>(m_encoded);
+    case Byte:
+    case SmallInt:
+    case SmallLong:
+        return numberIn<std::int8_t>(m_encoded);
+    case UShort:
+        return numberIn<std::uint16_t>(m_encoded);
+    case Short:
+        return numberIn<std::int16_t>(m_encoded);
+    case UInt:
+        return numberIn<std::uint32_t>(m_encoded);
+    case Int:
+        return numberIn<std::int32_t>(m_encoded);
+    case Long:
+        return numberIn<std::int64_t>(m_encoded);
+    case ULong:
+        if (const auto number = numberIn<std::int64_t>(m_encoded); number >= 0)
+            return number;
         [[fallthrough]];
     default:
         return std::nullopt;
@@ -164,14 +188,13 @@ std::optional<std::int64_t> Value::asInteger() const
 
 std::optional<double> Value::asReal() const
 {
-    const pn_atom_t atom = decode(m_encoded);
-    switch (atom.type) {
-    case PN_FLOAT:
-        return atom.u.as_float;
-    case PN_DOUBLE:
-        return atom.u.as_double;
-    case PN_ULONG:
-        return double(atom.u.as_ulong);
+    switch (codeOf(m_encoded)) {
+    case Float:
+        return numberIn<float>(m_encoded);
+    case Double:
+        return numberIn<double>(m_encoded);
+    case ULong:
+        return double(numberIn<std::uint64_t>(m_encoded));
     default:
         return asInteger();
     }
@@ -179,9 +202,9 @@ std::optional<double> Value::asReal() const
 
 std::optional<Timestamp> Value::asTime() const
 {
-    const pn_atom_t atom = decode(m_encoded);
-    return atom.type == PN_TIMESTAMP ? std::optional(fromUnixMs(atom.u.as_timestamp))
-                                     : std::nullopt;
+    if (codeOf(m_encoded) != Time)
+        return std::nullopt;
+    return fromUnixMs(numberIn<std::int64_t>(m_encoded));
 }
 
 std::string Value::toText() const
@@ -190,32 +213,29 @@ std::string Value::toText() const
         const bool isNested = encoding::describedOf(described->value).has_value();
         return isNested ? toHex(m_encoded) : fromEncoded(described->value).toText();
     }
-    const pn_atom_t atom = decode(m_encoded);
-    switch (atom.type) {
-    case PN_NULL:
+    switch (kind()) {
+    case Kind::Null:
         return {};
-    case PN_BOOL:
-        return atom.u.as_bool ? "true" : "false";
-    case PN_STRING:
-    case PN_SYMBOL:
+    case Kind::Boolean:
+        return *asBoolean() ? "true" : "false";
+    case Kind::Integer:
+        return asInteger() ? std::to_string(*asInteger())
+                           : std::to_string(numberIn<std::uint64_t>(m_encoded));
+    case Kind::Real:
+        return codeOf(m_encoded) == Float ? fmt::format("{}", float(*asReal()))
+                                          : fmt::format("{}", *asReal());
+    case Kind::Text:
         return std::string(*encoding::contentOf(m_encoded));
-    case PN_BINARY:
+    case Kind::Binary:
         return toHex(*encoding::contentOf(m_encoded));
-    case PN_ULONG:
-        return std::to_string(atom.u.as_ulong);
-    case PN_FLOAT:
-        return fmt::format("{}", atom.u.as_float);
-    case PN_DOUBLE:
-        return fmt::format("{}", atom.u.as_double);
-    case PN_TIMESTAMP:
-        return isoText(fromUnixMs(atom.u.as_timestamp));
-    case PN_UUID:
-        return QUuid::fromRfc4122(QByteArrayView(atom.u.as_uuid.bytes, sizeof(pn_uuid_t)))
+    case Kind::Time:
+        return isoText(*asTime());
+    case Kind::Uuid:
+        return QUuid::fromRfc4122(QByteArrayView(m_encoded).sliced(1))
             .toString(QUuid::WithoutBraces)
             .toStdString();
     default:
-        const std::optional<std::int64_t> integer = asInteger();
-        return integer ? std::to_string(*integer) : toHex(m_encoded);
+        return toHex(m_encoded);
     }
 }
 

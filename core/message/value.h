@@ -43,6 +43,8 @@ public:
     bool operator==(const Value &) const = default;
 
 private:
+    explicit Value(std::string encoded) : m_encoded(std::move(encoded)) {}
+
     std::string m_encoded{encoding::null};
 };
 

@@ -25,3 +25,10 @@ weir_import(XxHash::XxHash xxhash.h xxhash)
 # The C++ binding loads the core library. Linking the full one too would load Proton twice.
 weir_import(Proton::Core proton/engine.h qpid-proton-core libqpid-proton-core.so.10)
 weir_import(Proton::Cpp proton/message.hpp qpid-proton-cpp)
+
+# Linking it replaces malloc, which is worth a tenth of a stage's speed. Sanitizers bring their own.
+add_library(weir_allocator INTERFACE)
+if(NOT WEIR_SANITIZE)
+    find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+    target_link_libraries(weir_allocator INTERFACE "${MIMALLOC_LIBRARY}")
+endif()
