@@ -41,7 +41,7 @@ include(packaging/cmake/Libraries.cmake)
 include(packaging/cmake/Layers.cmake)
 
 add_subdirectory(core)
-#add_subdirectory(ui)
+add_subdirectory(ui)
 add_subdirectory(app)
 if(BUILD_TESTING)
     enable_testing()

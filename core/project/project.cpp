@@ -49,6 +49,15 @@ std::vector<std::string> Project::stageNames() const
     return names;
 }
 
+std::vector<std::string> Project::stageInputs() const
+{
+    std::vector<std::string> inputs;
+    inputs.reserve(dedupeStages.size());
+    for (const DedupeSettings &stage : dedupeStages)
+        inputs.push_back(stage.from);
+    return inputs;
+}
+
 const dialect::EntitySettings *Project::entity(std::string_view path) const
 {
     const auto found =
@@ -56,19 +65,6 @@ const dialect::EntitySettings *Project::entity(std::string_view path) const
             return equalIgnoringCase(entity.path, path);
         });
     return found == entities.end() ? nullptr : &*found;
-}
-
-std::vector<std::string> Project::successorsOf(std::string_view path) const
-{
-    std::vector<std::string> successors;
-    const std::string subscriptions = dialect::subscriptionPath(path, "");
-    for (const dialect::EntitySettings &entity : entities) {
-        if (entity.path == path && !entity.forwardTo.empty())
-            successors.push_back(entity.forwardTo);
-        else if (entity.path.starts_with(subscriptions))
-            successors.push_back(entity.path);
-    }
-    return successors;
 }
 
 } // namespace weir::project

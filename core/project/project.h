@@ -31,10 +31,10 @@ struct Project
     static Result<Project> parse(std::string_view toml, const std::string &source);
 
     std::vector<std::string> stageNames() const;
+    /// The entities that the stages read.
+    std::vector<std::string> stageInputs() const;
     /// Ignores case, as the bus does.
     const dialect::EntitySettings *entity(std::string_view path) const;
-    /// Where the bus itself passes a message on: subscriptions and forwarding targets.
-    std::vector<std::string> successorsOf(std::string_view path) const;
 };
 
 } // namespace weir::project

@@ -1,0 +1,150 @@
+#include "app/launch.h"
+#include "ui/shell/main_window.h"
+#include "ui/theme/theme.h"
+
+#include <CLI/CLI.hpp>
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QThreadPool>
+
+#include <algorithm>
+
+namespace weir::app {
+namespace {
+
+const QStringList themeNames = {"system", "light", "dark"}; // In the order of ThemeMode.
+
+struct Arguments
+{
+    workspace::Choices choices;
+    bool isDemo = false;
+    std::string page = "overview";
+    std::string theme;
+    std::string screenshot;
+    double afterSeconds = 2;
+    std::pair<int, int> size;
+};
+
+CLI::Validator oneOf(const QStringList &names)
+{
+    std::vector<std::string> allowed;
+    for (const QString &name : names)
+        allowed.push_back(name.toStdString());
+    return CLI::IsMember(allowed);
+}
+
+std::optional<int> parse(Arguments &arguments, int argc, char **argv)
+{
+    CLI::App parser("An operations console for Azure Service Bus.", "weir");
+    addGlobalOptions(parser, arguments.choices);
+    parser.add_flag("--json")->group(""); // A global option, with nothing to change here.
+    parser.add_flag("--demo", arguments.isDemo,
+                    "Run made-up traffic on a scratch sandbox, whatever the options above say");
+    parser.add_option("--page", arguments.page, "Page to open")
+        ->check(oneOf(ui::MainWindow::pageNames()));
+    parser.add_option("--theme", arguments.theme, "Colours, for this run")
+        ->check(oneOf(themeNames));
+    parser.add_option("--size", arguments.size, "Size of the window, such as 1280x720")
+        ->delimiter('x')
+        ->type_name("WxH")
+        ->check(CLI::Range(400, 8000).description(""));
+    CLI::Option *screenshot = parser
+                                  .add_option("--screenshot", arguments.screenshot,
+                                              "Save a picture of the window, and exit")
+                                  ->type_name("FILE");
+    parser.add_option("--after", arguments.afterSeconds, "Wait so long before the picture (2)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 86400.0).description(""))
+        ->needs(screenshot);
+    return parseArguments(parser, argc, argv);
+}
+
+// Without a display Qt would abort. A picture needs none.
+Result<> findDisplay([[maybe_unused]] const Arguments &arguments)
+{
+#ifdef Q_OS_LINUX
+    if (!std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                             qEnvironmentVariableIsEmpty))
+        return {};
+    if (arguments.screenshot.empty())
+        return fail(ErrorKind::Refused,
+                    "There is no display to open the window on. weirctl works without one.");
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+#endif
+    return {};
+}
+
+Result<> showWindow(const Arguments &arguments,
+                    const std::shared_ptr<workspace::Workspace> &workspace)
+{
+    // A picture neither depends on the user's settings nor changes them.
+    const bool remembers = arguments.screenshot.empty();
+    QSettings settings("weir", "weir");
+    const QString theme = !arguments.theme.empty() ? QString::fromStdString(arguments.theme)
+                          : remembers              ? settings.value("theme").toString()
+                                                   : QString();
+    ui::applyTheme(ui::ThemeMode(std::max<qsizetype>(themeNames.indexOf(theme), 0)));
+
+    ui::Console console(workspace,
+                        arguments.isDemo ? ui::Console::Mode::Demo : ui::Console::Mode::Live);
+    ui::MainWindow window(console);
+    if (arguments.size.first > 0)
+        window.resize(arguments.size.first, arguments.size.second);
+    else if (remembers)
+        window.restoreGeometry(settings.value("geometry").toByteArray());
+    window.showPage(QString::fromStdString(arguments.page));
+    window.show();
+
+    Result<> outcome;
+    if (!arguments.screenshot.empty())
+        QTimer::singleShot(
+            Milliseconds(int(arguments.afterSeconds * 1000)), Qt::PreciseTimer, &window, [&] {
+                if (!window.grab().save(QString::fromStdString(arguments.screenshot)))
+                    outcome = fail(
+                        ErrorKind::Storage,
+                        "Cannot save {}. Its folder must exist, and its name end in .png or .jpg.",
+                        arguments.screenshot);
+                window.close();
+            });
+    const std::stop_callback closeOnSignal(
+        watchSignals(), [&window] { QMetaObject::invokeMethod(&window, &QWidget::close); });
+    QApplication::exec();
+
+    if (remembers)
+        settings.setValue("geometry", window.saveGeometry());
+    if (remembers && arguments.theme.empty())
+        settings.setValue("theme", themeNames[int(ui::themeMode())]);
+    return outcome;
+}
+
+Result<> run(Arguments arguments, char **argv)
+{
+    std::optional<QTemporaryDir> scratch;
+    if (arguments.isDemo) {
+        if (!scratch.emplace().isValid())
+            return fail(ErrorKind::Storage, "Cannot make a folder for the demo: {}.",
+                        scratch->errorString().toStdString());
+        arguments.choices = {scratch->path().toStdString()};
+    }
+    WEIR_TRY(findDisplay(arguments));
+    int ownArguments = 1;
+    const QApplication application(ownArguments, argv);
+    WEIR_ASSIGN(const auto workspace, workspace::Workspace::open(arguments.choices));
+    Result<> outcome = showWindow(arguments, workspace);
+    QThreadPool::globalInstance()->waitForDone();
+    return outcome;
+}
+
+} // namespace
+} // namespace weir::app
+
+int main(int argc, char **argv)
+{
+    using namespace weir::app;
+    Arguments arguments;
+    if (const std::optional<int> status = parse(arguments, argc, argv))
+        return *status;
+    const weir::Result<> outcome = run(std::move(arguments), argv);
+    return outcome ? Done : report(outcome.error());
+}

@@ -1,0 +1,13 @@
+set(CMAKE_AUTOMOC ON)
+
+weir_layer(theme USES base PUBLIC Qt6::Widgets PRIVATE Qt6::Svg)
+weir_layer(widgets USES theme)
+weir_layer(charts USES widgets PRIVATE Qt6::Charts)
+weir_layer(live USES demo engine)
+weir_layer(models USES metrics theme)
+weir_layer(dialogs USES live models widgets)
+weir_layer(pages USES charts dialogs)
+weir_layer(shell USES pages)
+
+file(GLOB icons CONFIGURE_DEPENDS ../resources/icons/*.svg)
+qt_add_resources(weir_theme theme PREFIX / BASE ../resources FILES ../resources/style.qss ${icons})

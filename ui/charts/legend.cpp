@@ -1,0 +1,53 @@
+#include "ui/charts/legend.h"
+
+#include "ui/widgets/painting.h"
+
+namespace weir::ui {
+namespace {
+
+constexpr int rowHeight = 18;
+constexpr int rows = 2;
+
+} // namespace
+
+Legend::Legend()
+{
+    setFixedHeight(rows * rowHeight);
+}
+
+void Legend::setLines(const QList<ChartLine> &lines)
+{
+    m_lines = lines;
+    update();
+}
+
+void Legend::setEmptyText(const QString &text)
+{
+    m_emptyText = text;
+    update();
+}
+
+void Legend::paintEvent(QPaintEvent *)
+{
+    QPainter painter(this);
+    const TextStyle quiet{.ink = Ink::Muted, .pixels = 12};
+    if (m_lines.empty())
+        paintText(painter, rect(), m_emptyText, {Ink::Muted, 12, false, Qt::AlignHCenter});
+
+    const int columns = std::max<int>(2, (m_lines.size() + rows - 1) / rows);
+    const int gap = 16;
+    const int cellWidth = (width() + gap) / columns;
+    for (int i = 0; i < m_lines.size(); ++i) {
+        const ChartLine &line = m_lines[i];
+        const QRect cell(i % columns * cellWidth, i / columns * rowHeight, cellWidth - gap,
+                         rowHeight);
+        painter.setPen(QPen(line.color, 2, line.style, Qt::FlatCap));
+        painter.drawLine(cell.left(), cell.center().y() + 1, cell.left() + 14,
+                         cell.center().y() + 1);
+        const int taken =
+            paintText(painter, cell, line.latest, {Ink::Text, 12, false, Qt::AlignRight});
+        paintText(painter, cell.adjusted(20, 0, -taken - 4, 0), line.name, quiet);
+    }
+}
+
+} // namespace weir::ui

@@ -1,0 +1,170 @@
+#include "ui/charts/time_chart.h"
+
+#include "ui/charts/legend.h"
+#include "ui/theme/figures.h"
+#include "ui/theme/theme.h"
+
+#include <QAreaSeries>
+#include <QCategoryAxis>
+#include <QChartView>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+// Each run costs a series, so a line that is mostly gaps shows only its latest runs.
+constexpr qsizetype maxRunsPerLine = 40;
+
+void relabel(QCategoryAxis *axis, const QList<std::pair<QString, double>> &labels)
+{
+    for (const QString &label : axis->categoriesLabels())
+        axis->remove(label);
+    axis->setRange(labels.front().second, labels.back().second);
+    axis->setStartValue(labels.front().second - 1);
+    for (const auto &[label, value] : labels)
+        axis->append(label, value);
+
+    QFont font;
+    font.setPixelSize(11);
+    axis->setLabelsFont(font);
+    axis->setLabelsColor(color(Ink::Muted));
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->setTruncateLabels(false);
+    axis->setGridLineColor(color(Ink::Grid));
+    axis->setLineVisible(false);
+}
+
+QString agoText(int seconds)
+{
+    return seconds < 120 ? TimeChart::tr("−%1 s").arg(seconds)
+                         : TimeChart::tr("−%1 min").arg(seconds / 60.0);
+}
+
+/// Keeps the plot in the same place whatever its labels, so that charts side by side line up.
+class PlotView : public QChartView
+{
+public:
+    using QChartView::QChartView;
+
+    QSize sizeHint() const override { return {240, 120}; }
+
+protected:
+    void resizeEvent(QResizeEvent *event) override
+    {
+        QChartView::resizeEvent(event);
+        chart()->setPlotArea(QRectF(viewport()->rect()).adjusted(40, 8, -14, -24));
+    }
+};
+
+} // namespace
+
+TimeChart::TimeChart(const QString &accessibleName, Scale scale)
+    : m_scale(scale), m_chart(new QChart), m_timeAxis(new QCategoryAxis),
+      m_valueAxis(new QCategoryAxis), m_legend(new Legend)
+{
+    setAccessibleName(accessibleName);
+    m_chart->legend()->hide();
+    m_chart->setBackgroundVisible(false);
+    m_chart->setMargins({});
+    m_chart->layout()->setContentsMargins(0, 0, 0, 0);
+    m_chart->addAxis(m_timeAxis, Qt::AlignBottom);
+    m_chart->addAxis(m_valueAxis, Qt::AlignLeft);
+    m_timeAxis->setGridLineVisible(false);
+
+    auto *view = new PlotView(m_chart);
+    view->setRenderHint(QPainter::Antialiasing);
+    view->setFrameShape(QFrame::NoFrame);
+    view->setFocusPolicy(Qt::NoFocus);
+    view->setAcceptDrops(false);
+    view->setMinimumHeight(100);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    layout->addWidget(view, 1);
+    layout->addWidget(m_legend);
+}
+
+void TimeChart::setLines(const QList<ChartLine> &lines, int spanSeconds)
+{
+    qsizetype slot = 0;
+    double highest = 0;
+    for (const ChartLine &line : lines) {
+        const QList<QList<QPointF>> runs =
+            runsOf(line.points, 2.0 * spanSeconds / std::max(width(), 100));
+        for (const QList<QPointF> &run : runs.last(std::min(runs.size(), maxRunsPerLine))) {
+            highest = std::max(highest, std::ranges::max(run, {}, &QPointF::y).y());
+            draw(slot++, line, run);
+        }
+    }
+    m_legend->setLines(slot > 0 ? lines : QList<ChartLine>());
+    while (m_series.size() > slot) {
+        const auto [stroke, area] = m_series.takeLast();
+        m_chart->removeSeries(stroke);
+        m_chart->removeSeries(area);
+        delete stroke;
+        delete area;
+    }
+    setAxes(m_scale == Scale::Share ? 1 : axisTop(highest), spanSeconds);
+}
+
+void TimeChart::setEmptyText(const QString &text)
+{
+    m_legend->setEmptyText(text);
+}
+
+qsizetype TimeChart::pointCount() const
+{
+    qsizetype count = 0;
+    for (const auto &entry : m_series)
+        count += entry.first->count();
+    return count;
+}
+
+void TimeChart::setAxes(double top, int spanSeconds)
+{
+    if (const std::tuple wanted(top, spanSeconds, isDark());
+        std::exchange(m_axesShown, wanted) == wanted)
+        return;
+    const auto label = [this](double value) {
+        return std::pair(
+            m_scale == Scale::Share ? QString::number(value * 100) + '%' : briefText(value), value);
+    };
+    relabel(m_valueAxis, {label(0), label(top / 2), label(top)});
+    m_valueAxis->setRange(-0.02 * top, 1.02 * top); // Room for a stroke that lies on an edge.
+    relabel(m_timeAxis, {{agoText(spanSeconds), -spanSeconds},
+                         {agoText(spanSeconds / 2), -spanSeconds / 2},
+                         {tr("now"), 0}});
+}
+
+void TimeChart::draw(qsizetype slot, const ChartLine &line, const QList<QPointF> &run)
+{
+    if (slot == m_series.size()) {
+        auto *area = new QAreaSeries;
+        area->setUpperSeries(new QLineSeries(area));
+        const auto &added = m_series.emplace_back(new QLineSeries, area);
+        for (QAbstractSeries *series :
+             std::initializer_list<QAbstractSeries *>{area, added.first}) {
+            m_chart->addSeries(series);
+            series->attachAxis(m_timeAxis);
+            series->attachAxis(m_valueAxis);
+        }
+    }
+    const auto &[stroke, area] = m_series[slot];
+    stroke->setPen(QPen(line.color, line.style == Qt::SolidLine ? 2 : 1.4, line.style, Qt::FlatCap,
+                        Qt::RoundJoin));
+    stroke->replace(run);
+
+    QColor wash = line.color;
+    wash.setAlphaF(0.13F);
+    area->setPen(QPen(Qt::NoPen));
+    area->setBrush(wash);
+    area->setVisible(line.isFilled);
+    if (line.isFilled)
+        area->upperSeries()->replace(run);
+}
+
+} // namespace weir::ui

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/feeds/send.h"
+#include "ui/models/text_table_model.h"
+
+namespace weir::ui {
+
+/// Fills the table with the feed's first messages: a column for each field, or a row for each file.
+void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table);
+
+/// "runways-day2.csv" gives "Runways".
+QString suggestProcess(const QString &path);
+/// The field most likely to be the key.
+qsizetype suggestKey(const QStringList &fields);
+
+} // namespace weir::ui

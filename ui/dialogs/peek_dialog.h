@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/message/message.h"
+#include "ui/live/console.h"
+#include "ui/live/job.h"
+#include "ui/models/text_table_model.h"
+
+#include <QDialog>
+
+class QLabel;
+class QPlainTextEdit;
+
+namespace weir::ui {
+
+class Table;
+
+/// The first messages of a queue, a subscription or a dead-letter queue. It takes no lock.
+class PeekDialog : public QDialog
+{
+    Q_OBJECT
+
+public:
+    PeekDialog(const Console &console, const dialect::Address &address, QWidget *parent);
+
+private:
+    void load();
+    void showMessages(const Result<std::vector<Message>> &messages);
+    void showDetails(int row);
+
+    const Console &m_console;
+    dialect::Address m_address;
+    std::vector<Message> m_messages;
+    TextTableModel m_listModel;
+    TextTableModel m_propertyModel;
+    Table *m_list;
+    Table *m_properties;
+    QPlainTextEdit *m_body;
+    QLabel *m_summary;
+    QLabel *m_problem;
+    Job m_job;
+};
+
+} // namespace weir::ui

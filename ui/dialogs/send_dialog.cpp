@@ -1,0 +1,262 @@
+#include "ui/dialogs/send_dialog.h"
+
+#include "core/files/records.h"
+#include "ui/dialogs/feed_preview.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/card.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table.h"
+
+#include <QComboBox>
+#include <QFileInfo>
+#include <QGridLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace weir::ui {
+
+SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *parent)
+    : QDialog(parent), m_console(console), m_paths(paths),
+      m_share(std::make_shared<Guarded<double>>()), m_destination(new QComboBox),
+      m_process(new QLineEdit(suggestProcess(paths.front()))), m_key(new QComboBox),
+      m_encoding(new QComboBox), m_preview(new Table(tr("Preview"), &m_previewModel)),
+      m_problem(makeBanner("problem")), m_status(makeShrinkingLabel("muted")),
+      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"))),
+      m_send(makeButton({}, "primary"))
+{
+    setWindowTitle(tr("Send a feed"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    resize(920, 580);
+    makeLayout();
+
+    m_checkTimer.setSingleShot(true);
+    m_checkTimer.setInterval(Milliseconds(300));
+    m_checkTimer.callOnTimeout(this, &SendDialog::check);
+    m_progressTimer.callOnTimeout(this,
+                                  [this] { m_progress->setValue(int(m_share->copy() * 100)); });
+    m_progressTimer.start(Milliseconds(100));
+
+    connect(m_destination, &QComboBox::currentIndexChanged, this, &SendDialog::updateControls);
+    connect(m_process, &QLineEdit::textChanged, this, &SendDialog::invalidate);
+    connect(m_key, &QComboBox::currentIndexChanged, this, &SendDialog::invalidate);
+    connect(m_encoding, &QComboBox::currentIndexChanged, this, &SendDialog::readFields);
+    connect(m_cancel, &QPushButton::clicked, this, &SendDialog::reject);
+    connect(m_send, &QPushButton::clicked, this, &SendDialog::send);
+    readFields();
+}
+
+void SendDialog::reject()
+{
+    if (m_isSending)
+        m_job.requestStop();
+    else
+        QDialog::reject();
+}
+
+QWidget *SendDialog::makeForm()
+{
+    for (const dialect::EntitySettings &entity : m_console.workspace()->project().entities) {
+        if (entity.kind != dialect::EntityKind::Subscription)
+            m_destination->addItem(qt(entity.path));
+    }
+    if (const auto inputs = m_console.workspace()->project().stageInputs(); !inputs.empty())
+        m_destination->setCurrentText(qt(dialect::topLevelEntity(inputs.front())));
+    m_encoding->addItem(tr("Unicode"));
+    for (const char *name : {"windows-1252", "windows-1250", "windows-1251", "windows-1253",
+                             "windows-1254", "iso-8859-1", "iso-8859-15", "macintosh", "ibm850",
+                             "shift_jis", "gb18030", "big5", "euc-kr", "utf-16le"})
+        m_encoding->addItem(name, name);
+    m_key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+
+    auto *form = new QWidget;
+    auto *grid = new QGridLayout(form);
+    grid->setContentsMargins({});
+    grid->setVerticalSpacing(4);
+    const QList<std::pair<QString, QWidget *>> fields = {{tr("Send to"), m_destination},
+                                                         {tr("Process"), m_process},
+                                                         {tr("Key field"), m_key},
+                                                         {tr("Encoding"), m_encoding}};
+    for (int column = 0; column < fields.size(); ++column) {
+        const auto &[name, field] = fields[column];
+        field->setAccessibleName(name);
+        grid->addWidget(makeLabel("muted", name), 0, column);
+        grid->addWidget(field, 1, column);
+        grid->setColumnStretch(column, 1);
+    }
+    return form;
+}
+
+void SendDialog::makeLayout()
+{
+    m_form = makeForm();
+    m_status->setObjectName("status");
+    m_send->setObjectName("send");
+    m_progress->setTextVisible(false);
+    QLabel *title = makeShrinkingLabel("title");
+    const QString what = m_paths.size() == 1 ? QFileInfo(m_paths.front()).fileName()
+                                             : countText(m_paths.size(), "file");
+    title->setText(tr("Send %1 to %2").arg(what, qt(m_console.workspace()->busName())));
+    auto *card = new Card(tr("Preview"));
+    card->addContent(m_preview);
+
+    auto *buttons = new QHBoxLayout;
+    buttons->addWidget(m_status, 1);
+    buttons->addWidget(m_cancel);
+    buttons->addWidget(m_send);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins(18, 16, 18, 16);
+    layout->setSpacing(12);
+    layout->addWidget(title);
+    layout->addWidget(m_form);
+    layout->addWidget(m_problem);
+    layout->addWidget(card, 1);
+    layout->addWidget(m_progress);
+    layout->addLayout(buttons);
+}
+
+void SendDialog::readFields()
+{
+    invalidate();
+    m_checkTimer.stop();
+    const auto read = [feed = feed()](const std::stop_token &) -> Result<std::vector<std::string>> {
+        const QFileInfo first(qt(feed.paths.front()));
+        static const QStringList tables = {"csv", "tsv", "txt", "json", "jsonl", "ndjson"};
+        if (first.isDir() || !tables.contains(first.suffix(), Qt::CaseInsensitive))
+            return {};
+        return files::readFieldNames(feed.paths.front(), feed.encoding);
+    };
+    m_job.start(read, [this](const auto &names) { offerFields(names); });
+}
+
+void SendDialog::offerFields(const Result<std::vector<std::string>> &names)
+{
+    const QSignalBlocker quiet(m_key);
+    const QString chosen = m_key->currentData().toString();
+    QStringList fields;
+    m_key->clear();
+    for (const std::string &name : names.value_or(std::vector<std::string>())) {
+        fields << qt(name);
+        m_key->addItem(cellText(name), qt(name));
+    }
+    m_key->addItem(tr("None: send whole files"));
+    m_key->setCurrentIndex(
+        !names ? -1 : int(fields.contains(chosen) ? fields.indexOf(chosen) : suggestKey(fields)));
+    if (names)
+        check();
+    else
+        showChecked(Failure(names.error()));
+}
+
+void SendDialog::invalidate()
+{
+    m_job.abandon();
+    m_checked.reset();
+    m_checkTimer.start();
+    updateControls();
+}
+
+void SendDialog::check()
+{
+    if (m_key->currentIndex() < 0)
+        return readFields();
+    m_preview->setEmptyText(tr("Checking the whole feed…"));
+    const auto work = [feed = feed(),
+                       progress = beginProgress(tr("Checking…"))](const std::stop_token &stop) {
+        return feeds::check(feed, progress, stop);
+    };
+    m_job.start(work, [this](const auto &checked) { showChecked(checked); });
+    updateControls();
+}
+
+void SendDialog::showChecked(const Result<feeds::CheckedFeed> &checked)
+{
+    if (checked) {
+        m_checked = *checked;
+        m_status->setText(tr("Checked %1; the first %2 are shown.")
+                              .arg(countText(checked->messages, "message"),
+                                   countText(std::ssize(checked->sample))));
+    } else {
+        m_status->setText(tr("Nothing was sent."));
+    }
+    showPreview(checked.value_or(feeds::CheckedFeed()), m_previewModel);
+    m_preview->resizeColumnsToContents();
+    for (int column = 0; column < m_previewModel.columnCount(); ++column)
+        m_preview->setColumnWidth(column, std::min(m_preview->columnWidth(column) + 8, 260));
+    m_preview->setEmptyText(checked ? tr("The feed has no records.")
+                                    : tr("Mend the file, or change the settings above."));
+    setBanner(m_problem, checked ? QString() : qt(checked.error().message));
+    updateControls();
+}
+
+void SendDialog::send()
+{
+    m_isSending = true;
+    const auto work = [checked = *m_checked, workspace = m_console.workspace(),
+                       entity = m_destination->currentText().toStdString(),
+                       progress = beginProgress(tr("Sending…"))](const std::stop_token &stop) {
+        return feeds::send(checked, *workspace, entity, progress, stop);
+    };
+    m_job.start(work, [this](const feeds::SendReport &report) { showSent(report); });
+    updateControls();
+}
+
+void SendDialog::showSent(const feeds::SendReport &report)
+{
+    m_isSending = false;
+    m_console.refreshCounts();
+    const QString all = countText(m_checked->messages, "message");
+    if (!report.outcome) {
+        setBanner(m_problem, qt(report.outcome.error().message));
+        m_status->setText(tr("Sent the first %1 of %2.").arg(countText(report.sent), all));
+        return updateControls();
+    }
+    const bool engineRuns = m_console.engineState() == Console::EngineState::Running;
+    m_status->setText(tr("Sent %1 to %2.").arg(all, m_destination->currentText())
+                      + (engineRuns ? QString() : tr(" Start the engine to process them.")));
+    m_progress->setValue(100);
+    m_progressTimer.stop();
+    m_send->hide();
+    m_cancel->setText(tr("Close"));
+    m_cancel->setFocus();
+}
+
+feeds::Feed SendDialog::feed() const
+{
+    feeds::Feed feed{.keyField = m_key->currentData().toString().toStdString(),
+                     .encoding = m_encoding->currentData().toString().toStdString()};
+    for (const QString &path : m_paths)
+        feed.paths.push_back(path.toStdString());
+    if (!feed.keyField.empty())
+        feed.process = m_process->text().trimmed().toStdString();
+    return feed;
+}
+
+feeds::Progress SendDialog::beginProgress(const QString &activity)
+{
+    setBanner(m_problem, {});
+    m_status->setText(activity);
+    m_share = std::make_shared<Guarded<double>>();
+    return [share = m_share](std::int64_t done, std::int64_t total) {
+        share->update([&](double &value) {
+            value = double(done) / double(std::max<std::int64_t>(total, 1));
+        });
+    };
+}
+
+void SendDialog::updateControls()
+{
+    const bool isReady = m_checked && m_checked->messages > 0 && m_destination->count() > 0;
+    m_form->setEnabled(!m_isSending);
+    m_process->setEnabled(m_key->currentIndex() < 0 || m_key->currentData().isValid());
+    m_progress->setVisible(m_job.isRunning());
+    m_cancel->setText(m_isSending ? tr("Stop") : tr("Cancel"));
+    m_send->setEnabled(isReady && !m_isSending);
+    m_send->setText(
+        isReady ? tr("Send %1 to %2")
+                      .arg(countText(m_checked->messages, "message"), m_destination->currentText())
+                : tr("Send"));
+}
+
+} // namespace weir::ui

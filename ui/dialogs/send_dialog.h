@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/base/guarded.h"
+#include "core/feeds/send.h"
+#include "ui/live/console.h"
+#include "ui/live/job.h"
+#include "ui/models/text_table_model.h"
+
+#include <QDialog>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QProgressBar;
+
+namespace weir::ui {
+
+class Table;
+
+/// Checks a feed, shows its first records, and sends it when asked.
+class SendDialog : public QDialog
+{
+    Q_OBJECT
+
+public:
+    SendDialog(Console &console, const QStringList &paths, QWidget *parent);
+
+    /// While sending, this stops the sending and leaves the dialog open to say how far it came.
+    void reject() override;
+
+private:
+    QWidget *makeForm();
+    void makeLayout();
+
+    void readFields();
+    void offerFields(const Result<std::vector<std::string>> &names);
+    void invalidate();
+    void check();
+    void showChecked(const Result<feeds::CheckedFeed> &checked);
+    void send();
+    void showSent(const feeds::SendReport &report);
+
+    feeds::Feed feed() const;
+    feeds::Progress beginProgress(const QString &activity);
+    void updateControls();
+
+    Console &m_console;
+    QStringList m_paths;
+    std::optional<feeds::CheckedFeed> m_checked;
+    bool m_isSending = false;
+    std::shared_ptr<Guarded<double>> m_share;
+    TextTableModel m_previewModel;
+    QComboBox *m_destination;
+    QLineEdit *m_process;
+    QComboBox *m_key;
+    QComboBox *m_encoding;
+    QWidget *m_form = nullptr;
+    Table *m_preview;
+    QLabel *m_problem;
+    QLabel *m_status;
+    QProgressBar *m_progress;
+    QPushButton *m_cancel;
+    QPushButton *m_send;
+    QTimer m_checkTimer;
+    QTimer m_progressTimer;
+    Job m_job;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,84 @@
+#include "ui/live/console.h"
+
+#include "core/demo/traffic.h"
+#include "core/engine/bus_monitor.h"
+#include "core/engine/engine.h"
+
+namespace weir::ui {
+
+Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mode)
+    : m_workspace(std::move(workspace)), m_mode(mode),
+      m_timeline(m_workspace->project().stageInputs()),
+      m_monitor(std::make_unique<engine::BusMonitor>(m_workspace))
+{
+    m_timeline.observe({}, {}, now());
+    m_timer.callOnTimeout(this, &Console::poll);
+    m_timer.setTimerType(Qt::PreciseTimer);
+    m_timer.start(Milliseconds(500));
+    if (isDemo()) {
+        m_traffic = std::make_unique<demo::Traffic>(m_workspace);
+        start();
+    }
+}
+
+Console::~Console() = default;
+
+void Console::start()
+{
+    if (m_state == EngineState::Stopped) {
+        m_engine = engine::Engine::start(m_workspace, {}).value_or(nullptr);
+        if (!m_engine)
+            return; // The project has no stage.
+        m_engineSnapshot = m_engine->snapshot();
+        m_timeline.engineRestarted();
+        emit engineStarted();
+    }
+    if (m_state != EngineState::Stopping) {
+        m_engine->setPaused(false);
+        setState(EngineState::Running);
+    }
+}
+
+void Console::pause()
+{
+    if (m_state != EngineState::Running)
+        return;
+    m_engine->setPaused(true);
+    setState(EngineState::Paused);
+}
+
+void Console::stop()
+{
+    if (!m_engine)
+        return;
+    m_engine->requestStop();
+    setState(EngineState::Stopping);
+}
+
+void Console::refreshCounts()
+{
+    m_monitor->refreshSoon();
+}
+
+void Console::poll()
+{
+    if (m_engine) {
+        const bool hasFinished = m_engine->finished();
+        m_engineSnapshot = m_engine->snapshot();
+        if (hasFinished) {
+            m_engine.reset();
+            m_state = EngineState::Stopped;
+        }
+    }
+    m_busSnapshot = m_monitor->snapshot();
+    m_timeline.observe(m_engineSnapshot, m_busSnapshot, now());
+    emit updated();
+}
+
+void Console::setState(EngineState state)
+{
+    m_state = state;
+    emit updated();
+}
+
+} // namespace weir::ui

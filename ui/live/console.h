@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/metrics/timeline.h"
+#include "core/workspace/workspace.h"
+
+#include <QTimer>
+
+namespace weir::engine {
+class BusMonitor;
+class Engine;
+} // namespace weir::engine
+
+namespace weir::demo {
+class Traffic;
+}
+
+namespace weir::ui {
+
+/// The engine and the bus as the window sees them. GUI thread only; nothing but the destructor
+/// waits.
+class Console : public QObject
+{
+    Q_OBJECT
+
+public:
+    enum class Mode { Live, Demo };
+    enum class EngineState { Stopped, Running, Paused, Stopping };
+
+    /// Only a demo starts the engine unasked.
+    Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mode);
+    ~Console() override;
+
+    const std::shared_ptr<const workspace::Workspace> &workspace() const { return m_workspace; }
+    bool isDemo() const { return m_mode == Mode::Demo; }
+
+    EngineState engineState() const { return m_state; }
+    /// Also resumes.
+    void start();
+    void pause();
+    void stop();
+    void refreshCounts();
+
+    /// Of the current run, or else of the last.
+    const metrics::EngineSnapshot &engine() const { return m_engineSnapshot; }
+    const metrics::BusSnapshot &bus() const { return m_busSnapshot; }
+    const metrics::Timeline &timeline() const { return m_timeline; }
+
+signals:
+    /// Twice a second whatever the message rate, and after each change of state.
+    void updated();
+    void engineStarted();
+
+private:
+    void poll();
+    void setState(EngineState state);
+
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+    Mode m_mode;
+    EngineState m_state = EngineState::Stopped;
+    metrics::EngineSnapshot m_engineSnapshot;
+    metrics::BusSnapshot m_busSnapshot;
+    metrics::Timeline m_timeline;
+    std::unique_ptr<engine::BusMonitor> m_monitor;
+    std::unique_ptr<engine::Engine> m_engine;
+    std::unique_ptr<demo::Traffic> m_traffic;
+    QTimer m_timer;
+};
+
+} // namespace weir::ui

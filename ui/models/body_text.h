@@ -1,0 +1,11 @@
+#pragma once
+
+#include <QString>
+
+namespace weir::ui {
+
+/// A body for reading: JSON indented with every token as it was, other text as it is, and other
+/// bytes as hex. A long one is cut, and says so. Any thread may call it.
+QString bodyText(std::string_view bytes);
+
+} // namespace weir::ui

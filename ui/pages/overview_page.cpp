@@ -1,0 +1,148 @@
+#include "ui/pages/overview_page.h"
+
+#include "ui/dialogs/peek_dialog.h"
+#include "ui/pages/engine_actions.h"
+#include "ui/pages/overview_charts.h"
+#include "ui/pages/overview_tiles.h"
+#include "ui/pages/pipeline_view.h"
+#include "ui/pages/recent_changes.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/status_pill.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QToolButton>
+
+#include <algorithm>
+
+namespace weir::ui {
+
+using metrics::StageStatus;
+
+OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
+    : m_console(console), m_actions(actions), m_problem(makeBanner("problem")),
+      m_mode(makeLabel("muted")), m_engineState(new StatusPill(tr("Engine state"))),
+      m_tiles(new OverviewTiles(console)), m_pipeline(new PipelineView(console)),
+      m_charts(new OverviewCharts(console))
+{
+    m_mode->setAccessibleName(tr("Transaction mode"));
+    auto *pipeline = new Card(tr("Pipeline"));
+    pipeline->addAside(m_mode);
+    pipeline->addContent(m_pipeline);
+    auto *changes = new RecentChanges(console);
+
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins(16, 14, 16, 14);
+    column->setSpacing(12);
+    column->addWidget(m_problem);
+    column->addWidget(m_tiles);
+    column->addWidget(pipeline);
+    column->addWidget(m_charts, 1);
+    column->addWidget(changes, 1);
+
+    connect(&console, &Console::updated, this, &OverviewPage::redraw);
+    connect(m_tiles, &OverviewTiles::messagesWanted, this, &OverviewPage::peek);
+    connect(m_pipeline, &PipelineView::messagesWanted, this, &OverviewPage::peek);
+    connect(changes, &RecentChanges::keyWanted, this, &OverviewPage::keyWanted);
+}
+
+QWidget *OverviewPage::makeToolbar()
+{
+    auto *toolbar = new QWidget;
+    auto *row = new QHBoxLayout(toolbar);
+    row->setContentsMargins({});
+    row->addStretch();
+    row->addWidget(m_engineState);
+    for (QAction *action : m_actions.all())
+        row->addWidget(makeButton(action));
+    return toolbar;
+}
+
+void OverviewPage::refresh()
+{
+    m_console.refreshCounts();
+}
+
+void OverviewPage::showEvent(QShowEvent *)
+{
+    redraw();
+}
+
+void OverviewPage::changeEvent(QEvent *event)
+{
+    if (event->type() == QEvent::PaletteChange)
+        redraw();
+    Page::changeEvent(event);
+}
+
+void OverviewPage::redraw()
+{
+    if (!isVisible())
+        return;
+    showEngineState();
+    setBanner(m_problem, problems());
+    m_mode->setText(transactionMode());
+    m_tiles->refresh();
+    m_pipeline->refresh();
+    m_charts->refresh();
+}
+
+void OverviewPage::showEngineState()
+{
+    const auto anyStage = [this](StageStatus::State state) {
+        return std::ranges::count(m_console.engine().stages, state, &StageStatus::state) > 0;
+    };
+    const Console::EngineState state = m_console.engineState();
+    if (state == Console::EngineState::Stopping)
+        m_engineState->setState(tr("Stopping…"), Ink::Warning);
+    else if (anyStage(StageStatus::State::Failed))
+        m_engineState->setState(tr("A stage failed"), Ink::DeadLettered);
+    else if (state == Console::EngineState::Stopped)
+        m_engineState->setState(tr("Engine stopped"), Ink::Faint);
+    else if (state == Console::EngineState::Paused)
+        m_engineState->setState(tr("Engine paused"), Ink::Warning);
+    else if (anyStage(StageStatus::State::Reconnecting))
+        m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
+    else
+        m_engineState->setState(tr("Engine running"), Ink::Completed);
+}
+
+QString OverviewPage::problems() const
+{
+    QStringList lines;
+    for (const StageStatus &stage : m_console.engine().stages) {
+        const bool hasFailed = stage.state == StageStatus::State::Failed;
+        if (stage.problem)
+            lines << (hasFailed ? tr("The stage “%1” stopped. %2")
+                                : tr("The stage “%1” is connecting again. %2"))
+                         .arg(qt(stage.name), qt(stage.problem->message));
+        if (stage.unknownOutcomes > 0)
+            lines << tr("Outcome unknown for %1: the commit got no answer. Nothing is lost either "
+                        "way, and the "
+                        "stage finds out when it connects again.")
+                         .arg(countText(stage.unknownOutcomes, "message"));
+    }
+    if (const std::optional<Error> &problem = m_console.bus().problem; problem && lines.empty())
+        lines << tr("The counts cannot be read. %1").arg(qt(problem->message));
+    return lines.join('\n');
+}
+
+QString OverviewPage::transactionMode() const
+{
+    const std::vector<StageStatus> &stages = m_console.engine().stages;
+    if (std::ranges::count(stages, std::optional(false), &StageStatus::usesTransactions) > 0)
+        return tr("Without transactions: after a failure an output may repeat");
+    if (std::ranges::count(stages, std::optional(true), &StageStatus::usesTransactions) > 0)
+        return tr("With transactions: exactly one output for each input");
+    return m_console.workspace()->project().stageNames().empty()
+               ? tr("The project has no stage to run")
+               : QString();
+}
+
+void OverviewPage::peek(const dialect::Address &address)
+{
+    (new PeekDialog(m_console, address, this))->show();
+}
+
+} // namespace weir::ui

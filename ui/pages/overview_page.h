@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/live/console.h"
+#include "ui/pages/page.h"
+
+class QLabel;
+
+namespace weir::ui {
+
+class EngineActions;
+class OverviewCharts;
+class OverviewTiles;
+class PipelineView;
+class StatusPill;
+
+/// The engine at work, from the general to the specific.
+class OverviewPage : public Page
+{
+    Q_OBJECT
+
+public:
+    OverviewPage(Console &console, const EngineActions &actions);
+
+    QWidget *makeToolbar() override;
+    void refresh() override;
+
+signals:
+    void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
+
+protected:
+    void showEvent(QShowEvent *event) override;
+    void changeEvent(QEvent *event) override;
+
+private:
+    void redraw();
+    void showEngineState();
+    QString problems() const;
+    QString transactionMode() const;
+    void peek(const dialect::Address &address);
+
+    Console &m_console;
+    const EngineActions &m_actions;
+    QLabel *m_problem;
+    QLabel *m_mode;
+    StatusPill *m_engineState;
+    OverviewTiles *m_tiles;
+    PipelineView *m_pipeline;
+    OverviewCharts *m_charts;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QWidget>
+
+namespace weir::ui {
+
+/// One page of the window.
+class Page : public QWidget
+{
+public:
+    /// Controls for the window's header while this page is shown. The header takes them over.
+    virtual QWidget *makeToolbar() { return new QWidget; }
+    /// F5
+    virtual void refresh() {}
+    /// Ctrl+F
+    virtual void focusFilter() {}
+};
+
+} // namespace weir::ui

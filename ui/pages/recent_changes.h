@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/live/console.h"
+#include "ui/models/changes_model.h"
+#include "ui/widgets/card.h"
+
+class QCheckBox;
+
+namespace weir::ui {
+
+class Table;
+
+/// The live feed of new and changed keys.
+class RecentChanges : public Card
+{
+    Q_OBJECT
+
+public:
+    explicit RecentChanges(const Console &console);
+
+signals:
+    void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
+
+private:
+    void refresh();
+
+    const Console &m_console;
+    ChangesModel m_model;
+    Table *m_table;
+    QCheckBox *m_live;
+};
+
+} // namespace weir::ui

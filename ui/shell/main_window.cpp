@@ -1,0 +1,216 @@
+#include "ui/shell/main_window.h"
+
+#include "core/base/version.h"
+#include "ui/dialogs/send_dialog.h"
+#include "ui/pages/keys_page.h"
+#include "ui/pages/overview_page.h"
+#include "ui/shell/header.h"
+#include "ui/shell/sidebar.h"
+#include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/parts.h"
+
+#include <QActionGroup>
+#include <QCloseEvent>
+#include <QFileDialog>
+#include <QGridLayout>
+#include <QLabel>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScrollArea>
+#include <QStackedWidget>
+
+namespace weir::ui {
+namespace {
+
+QStringList localPathsIn(const QMimeData &data)
+{
+    QStringList paths;
+    for (const QUrl &url : data.urls()) {
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Console &console)
+    : m_console(console), m_engineActions(console), m_header(new Header(console)),
+      m_stack(new QStackedWidget), m_pageActions(new QActionGroup(this)),
+      m_dropTarget(makeLabel("dropTarget", tr("Drop to preview. Nothing is sent yet.")))
+{
+    setWindowTitle(
+        tr("%1 – Weir").arg(console.isDemo() ? tr("Demo") : qt(console.workspace()->busName())));
+    setWindowIcon(icon("weir"));
+    setAcceptDrops(true);
+    resize(1360, 860);
+    addPages();
+
+    setCentralWidget(new QWidget);
+    auto *grid = new QGridLayout(centralWidget());
+    grid->setContentsMargins({});
+    grid->setSpacing(0);
+    grid->addWidget(new Sidebar(m_pageActions->actions(), makeMenus()), 0, 0, 2, 1);
+    grid->addWidget(m_header, 0, 1);
+    grid->addWidget(m_stack, 1, 1);
+    m_dropTarget->setParent(centralWidget());
+    m_dropTarget->setAlignment(Qt::AlignCenter);
+    m_dropTarget->hide();
+    showPage(pageNames().front());
+    centralWidget()->setFocus();
+
+    connect(&console, &Console::updated, this, [this] {
+        if (m_isClosing && m_console.engineState() == Console::EngineState::Stopped)
+            close();
+    });
+}
+
+QStringList MainWindow::pageNames()
+{
+    return {"overview", "keys"};
+}
+
+void MainWindow::showPage(const QString &name)
+{
+    m_pageActions->actions().at(pageNames().indexOf(name))->trigger();
+}
+
+void MainWindow::addPages()
+{
+    auto *overview = new OverviewPage(m_console, m_engineActions);
+    auto *keys = new KeysPage(m_console);
+    addPage(overview, tr("Overview"));
+    addPage(keys, tr("Keys"));
+    connect(overview, &OverviewPage::keyWanted, this,
+            [this, keys](const std::string &stage, const dedupe::Key &key) {
+                keys->reveal(stage, key);
+                showPage("keys");
+            });
+}
+
+void MainWindow::addPage(Page *page, const QString &title)
+{
+    const int index = int(m_pages.size());
+    m_pages << page;
+    page->setObjectName("page");
+    auto *scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(page);
+    m_stack->addWidget(scroller);
+    m_header->toolbars()->addWidget(page->makeToolbar());
+
+    QAction *action = m_pageActions->addAction(icon(pageNames()[index]), title);
+    action->setObjectName(pageNames()[index]);
+    action->setCheckable(true);
+    action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(index + 1)));
+    action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
+    connect(action, &QAction::triggered, this, [this, index] {
+        m_stack->setCurrentIndex(index);
+        m_header->toolbars()->setCurrentIndex(index);
+    });
+}
+
+// Gives the commands that the sidebar shows too.
+QList<QAction *> MainWindow::makeMenus()
+{
+    QMenu *file = menuBar()->addMenu(tr("&File"));
+    QAction *send = file->addAction(icon("send"), tr("&Send a feed…"), QKeySequence::Open, this,
+                                    &MainWindow::chooseFeed);
+    send->setObjectName("sendFeed");
+    file->addSeparator();
+    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &MainWindow::close);
+
+    menuBar()->addMenu(tr("&Engine"))->addActions(m_engineActions.all());
+
+    QMenu *view = menuBar()->addMenu(tr("&View"));
+    view->addActions(m_pageActions->actions());
+    view->addSeparator();
+    view->addAction(icon("search"), tr("&Find"), QKeySequence::Find, this, [this] {
+        if (m_stack->currentIndex() == 0)
+            showPage("keys");
+        currentPage().focusFilter();
+    });
+    view->addAction(icon("refresh"), tr("&Refresh"), QKeySequence(Qt::Key_F5), this,
+                    [this] { currentPage().refresh(); });
+    view->addSeparator();
+    QAction *theme = addThemeChoices(*view);
+
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Weir"), this, [this] {
+        QMessageBox::about(this, tr("About Weir"),
+                           tr("Weir %1\nAn operations console for Azure Service Bus.\n\nFree "
+                              "software under the GNU "
+                              "General Public License, version 3, without any warranty.")
+                               .arg(version()));
+    });
+    return {send, theme};
+}
+
+QAction *MainWindow::addThemeChoices(QMenu &menu)
+{
+    QAction *toggle =
+        menu.addAction(icon("theme"), tr("&Light or dark"), QKeySequence("Ctrl+Shift+L"), this,
+                       [] { applyTheme(isDark() ? ThemeMode::Light : ThemeMode::Dark); });
+    toggle->setObjectName("theme");
+    menu.addAction(tr("As the &desktop is"), this, [] { applyTheme(ThemeMode::System); });
+    return toggle;
+}
+
+Page &MainWindow::currentPage() const
+{
+    return *m_pages[m_stack->currentIndex()];
+}
+
+void MainWindow::chooseFeed()
+{
+    auto *chooser =
+        new QFileDialog(this, tr("Send a feed"), {},
+                        tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson);;All files (*)"));
+    chooser->setAttribute(Qt::WA_DeleteOnClose);
+    chooser->setFileMode(QFileDialog::ExistingFiles);
+    connect(chooser, &QFileDialog::filesSelected, this, &MainWindow::offerFeed);
+    chooser->open();
+}
+
+void MainWindow::offerFeed(const QStringList &paths)
+{
+    if (!paths.empty())
+        (new SendDialog(m_console, paths, this))->show();
+}
+
+void MainWindow::closeEvent(QCloseEvent *event)
+{
+    m_isClosing = m_console.engineState() != Console::EngineState::Stopped;
+    event->setAccepted(!m_isClosing);
+    if (m_isClosing)
+        m_console.stop();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent *event)
+{
+    if (localPathsIn(*event->mimeData()).empty())
+        return;
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    m_dropTarget->setGeometry(m_stack->geometry().adjusted(16, 14, -16, -14));
+    m_dropTarget->show();
+    m_dropTarget->raise();
+}
+
+void MainWindow::dragLeaveEvent(QDragLeaveEvent *)
+{
+    m_dropTarget->hide();
+}
+
+void MainWindow::dropEvent(QDropEvent *event)
+{
+    m_dropTarget->hide();
+    event->setDropAction(Qt::CopyAction); // A move would let the file manager delete the file.
+    event->accept();
+    offerFeed(localPathsIn(*event->mimeData()));
+}
+
+} // namespace weir::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ui/live/console.h"
+#include "ui/pages/engine_actions.h"
+
+#include <QMainWindow>
+
+class QActionGroup;
+class QLabel;
+class QStackedWidget;
+
+namespace weir::ui {
+
+class Header;
+class Page;
+
+/// Navigation, the header and the pages.
+class MainWindow : public QMainWindow
+{
+    Q_OBJECT
+
+public:
+    explicit MainWindow(Console &console);
+
+    static QStringList pageNames();
+    void showPage(const QString &name);
+
+protected:
+    /// Stops the engine first, without blocking, and then closes.
+    void closeEvent(QCloseEvent *event) override;
+    void dragEnterEvent(QDragEnterEvent *event) override;
+    void dragLeaveEvent(QDragLeaveEvent *event) override;
+    void dropEvent(QDropEvent *event) override;
+
+private:
+    void addPages();
+    void addPage(Page *page, const QString &title);
+    QList<QAction *> makeMenus();
+    QAction *addThemeChoices(QMenu &menu);
+    Page &currentPage() const;
+    void chooseFeed();
+    void offerFeed(const QStringList &paths);
+
+    Console &m_console;
+    EngineActions m_engineActions;
+    Header *m_header;
+    QStackedWidget *m_stack;
+    QActionGroup *m_pageActions;
+    QList<Page *> m_pages;
+    QLabel *m_dropTarget;
+    bool m_isClosing = false;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QFrame>
+
+namespace weir::ui {
+
+/// The way to each page, and below them the commands that belong to no page.
+class Sidebar : public QFrame
+{
+public:
+    Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands);
+};
+
+} // namespace weir::ui

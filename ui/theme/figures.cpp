@@ -1,0 +1,76 @@
+#include "ui/theme/figures.h"
+
+#include "core/base/text.h"
+
+#include <QDateTime>
+
+#include <cmath>
+
+namespace weir::ui {
+
+QString qt(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), qsizetype(text.size()));
+}
+
+QString cellText(std::string_view bytes)
+{
+    constexpr std::size_t longest = 400;
+    return qt(isUtf8(bytes) ? oneLine(bytes, longest)
+                            : shortened(toHex(bytes.substr(0, longest)), longest));
+}
+
+QString countText(std::optional<std::int64_t> count)
+{
+    return count ? qt(grouped(*count)) : missingFigure;
+}
+
+QString countText(std::int64_t count, const char *noun)
+{
+    return qt(counted(count, noun));
+}
+
+QString rateText(std::optional<double> perSecond)
+{
+    if (!perSecond)
+        return missingFigure;
+    const bool needsDecimal = *perSecond > 0 && *perSecond < 9.95;
+    return (needsDecimal ? QString::number(*perSecond, 'f', 1)
+                         : countText(std::llround(*perSecond)))
+           + "/s";
+}
+
+QString percentText(std::optional<double> share)
+{
+    if (!share)
+        return missingFigure;
+    // Rounding must not claim "all" or "none" when a few messages say otherwise.
+    const double percent =
+        *share <= 0 || *share >= 1 ? *share * 100 : std::clamp(*share * 100, 0.1, 99.9);
+    return QString::number(percent, 'f', 1) + '%';
+}
+
+QString briefText(double number)
+{
+    if (number >= 1e6)
+        return QString::number(number / 1e6, 'g', 3) + 'M';
+    return number >= 1e3 ? QString::number(number / 1e3, 'g', 3) + 'k'
+                         : QString::number(number, 'g', 3);
+}
+
+QString timeText(Timestamp time)
+{
+    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("yyyy-MM-dd HH:mm:ss t");
+}
+
+QString clockText(Timestamp time)
+{
+    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("HH:mm:ss");
+}
+
+QString zoneName()
+{
+    return QDateTime::currentDateTime().timeZoneAbbreviation();
+}
+
+} // namespace weir::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/time.h"
+
+#include <QString>
+
+#include <optional>
+
+// How numbers, times and the core's text look in the window.
+namespace weir::ui {
+
+/// Stands where a figure is not known, since a zero would be a claim.
+inline const QString missingFigure = QStringLiteral("–");
+
+QString qt(std::string_view text);
+/// Users' text as one line of bounded length; bytes that are not UTF-8 as hex.
+QString cellText(std::string_view bytes);
+
+QString countText(std::optional<std::int64_t> count);
+/// "1 key", "2,000 keys"
+QString countText(std::int64_t count, const char *noun);
+/// "8.5/s", "1,240/s"
+QString rateText(std::optional<double> perSecond);
+/// From a share between 0 and 1.
+QString percentText(std::optional<double> share);
+/// "1.5k", for axes.
+QString briefText(double number);
+
+/// Local time with its zone.
+QString timeText(Timestamp time);
+/// Local time of day, for a column whose heading has `zoneName`.
+QString clockText(Timestamp time);
+QString zoneName();
+
+} // namespace weir::ui

@@ -1,0 +1,94 @@
+#include "ui/widgets/parts.h"
+
+#include "ui/theme/theme.h"
+
+#include <QLabel>
+#include <QMessageBox>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace weir::ui {
+
+QLabel *makeLabel(const char *role, const QString &text)
+{
+    auto *label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    label->setText(text);
+    return label;
+}
+
+QLabel *makeShrinkingLabel(const char *role)
+{
+    QLabel *label = makeLabel(role);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    return label;
+}
+
+QLabel *makeBanner(const char *role)
+{
+    QLabel *banner = makeLabel(role);
+    banner->setObjectName(role);
+    banner->setWordWrap(true);
+    banner->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    banner->hide();
+    return banner;
+}
+
+void setBanner(QLabel *banner, const QString &text)
+{
+    banner->setText(text);
+    banner->setVisible(!text.isEmpty());
+}
+
+QString plainToolTip(const QString &text)
+{
+    return text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
+}
+
+QPushButton *makeButton(const QString &text, const char *role)
+{
+    auto *button = new QPushButton(text);
+    button->setProperty("role", role);
+    button->setAutoDefault(false);
+    return button;
+}
+
+QToolButton *makeButton(QAction *action)
+{
+    auto *button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setObjectName(action->objectName());
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->setFocusPolicy(Qt::TabFocus);
+    return button;
+}
+
+QPlainTextEdit *makeCodeView(const QString &accessibleName)
+{
+    auto *view = new QPlainTextEdit;
+    view->setAccessibleName(accessibleName);
+    view->setFont(monospaceFont());
+    view->setReadOnly(true);
+    view->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    view->setWordWrapMode(QTextOption::WrapAnywhere);
+    return view;
+}
+
+void confirm(QWidget *parent, const QString &question, const QString &consequence,
+             const QString &verb, const std::function<void()> &proceed)
+{
+    auto *box = new QMessageBox(QMessageBox::NoIcon, "Weir", {}, QMessageBox::Cancel, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(question + "\n\n" + consequence);
+    QPushButton *button = box->addButton(verb, QMessageBox::DestructiveRole);
+    button->setObjectName("proceed");
+    button->setProperty("role", "danger");
+    box->setDefaultButton(QMessageBox::Cancel);
+    QObject::connect(button, &QPushButton::clicked, parent, proceed);
+    box->open();
+}
+
+} // namespace weir::ui

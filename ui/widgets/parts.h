@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+
+class QAction;
+class QLabel;
+class QPlainTextEdit;
+class QPushButton;
+class QToolButton;
+class QWidget;
+
+// Stock widgets, set up the same way everywhere. A role is a selector of resources/style.qss.
+namespace weir::ui {
+
+/// Never reads its text as markup.
+QLabel *makeLabel(const char *role = "", const QString &text = {});
+/// A label that may be cut off rather than widen its layout.
+QLabel *makeShrinkingLabel(const char *role = "");
+/// A wrapping label for the role "problem" or "notice". It starts hidden.
+QLabel *makeBanner(const char *role);
+/// Hides the banner if the text is empty.
+void setBanner(QLabel *banner, const QString &text);
+/// Tooltips are markup, so users' text must come this way.
+QString plainToolTip(const QString &text);
+
+QPushButton *makeButton(const QString &text, const char *role = "");
+QToolButton *makeButton(QAction *action);
+QPlainTextEdit *makeCodeView(const QString &accessibleName);
+
+/// Asks without blocking. Cancel is the default, and the other button carries the verb.
+void confirm(QWidget *parent, const QString &question, const QString &consequence,
+             const QString &verb, const std::function<void()> &proceed);
+
+} // namespace weir::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QTableView>
+
+namespace weir::ui {
+
+/// A read-only list of rows that says why it is empty, and copies a whole row on Ctrl+C.
+class Table : public QTableView
+{
+public:
+    Table(const QString &accessibleName, QAbstractItemModel *model);
+
+    /// The last column takes the rest.
+    void setColumnWidths(const QList<int> &widths);
+    void setEmptyText(const QString &text);
+    const QString &emptyText() const { return m_emptyText; }
+
+protected:
+    void paintEvent(QPaintEvent *event) override;
+    void keyPressEvent(QKeyEvent *event) override;
+
+private:
+    QString m_emptyText;
+};
+
+} // namespace weir::ui
