@@ -106,9 +106,8 @@ Entity *Broker::entity(std::string_view path)
 Ruling<Place> Broker::find(const Address &address)
 {
     Entity *found = entity(address.entity);
-    if (!found)
-        return refuse(condition::notFound,
-                      "The sandbox has no queue, topic or subscription named '{}'.",
+    if (!found) // The SDKs go by this wording.
+        return refuse(condition::notFound, "The messaging entity '{}' could not be found.",
                       oneLine(address.entity, limit::pathLength));
     if (found->queues.empty() && address.subQueue != SubQueue::Main)
         return refuse(condition::notFound,

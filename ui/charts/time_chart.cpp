@@ -11,7 +11,7 @@
 #include <QLineSeries>
 #include <QVBoxLayout>
 
-#include <algorithm>
+#include <cmath>
 
 namespace weir::ui {
 namespace {
@@ -78,6 +78,7 @@ TimeChart::TimeChart(const QString &accessibleName, Scale scale)
     auto *view = new PlotView(m_chart);
     view->setRenderHint(QPainter::Antialiasing);
     view->setFrameShape(QFrame::NoFrame);
+    view->setStyleSheet("background: transparent");
     view->setFocusPolicy(Qt::NoFocus);
     view->setAcceptDrops(false);
     view->setMinimumHeight(100);
@@ -90,13 +91,20 @@ TimeChart::TimeChart(const QString &accessibleName, Scale scale)
 
 void TimeChart::setLines(const QList<ChartLine> &lines, int spanSeconds)
 {
-    qsizetype slot = 0;
     double highest = 0;
+    for (const ChartLine &line : lines) {
+        for (const QPointF &point : line.points)
+            highest = std::fmax(highest, point.y());
+    }
+    const double top = m_scale == Scale::Share ? 1 : axisTop(highest);
+
+    qsizetype slot = 0;
     for (const ChartLine &line : lines) {
         const QList<QList<QPointF>> runs =
             runsOf(line.points, 2.0 * spanSeconds / std::max(width(), 100));
-        for (const QList<QPointF> &run : runs.last(std::min(runs.size(), maxRunsPerLine))) {
-            highest = std::max(highest, std::ranges::max(run, {}, &QPointF::y).y());
+        for (QList<QPointF> run : runs.last(std::min(runs.size(), maxRunsPerLine))) {
+            for (QPointF &point : run) // On the plot's edge, half of the stroke would be cut off.
+                point.setY(std::clamp(point.y(), 0.008 * top, 0.992 * top));
             draw(slot++, line, run);
         }
     }
@@ -108,7 +116,7 @@ void TimeChart::setLines(const QList<ChartLine> &lines, int spanSeconds)
         delete stroke;
         delete area;
     }
-    setAxes(m_scale == Scale::Share ? 1 : axisTop(highest), spanSeconds);
+    setAxes(top, spanSeconds);
 }
 
 void TimeChart::setEmptyText(const QString &text)
@@ -134,7 +142,6 @@ void TimeChart::setAxes(double top, int spanSeconds)
             m_scale == Scale::Share ? QString::number(value * 100) + '%' : briefText(value), value);
     };
     relabel(m_valueAxis, {label(0), label(top / 2), label(top)});
-    m_valueAxis->setRange(-0.02 * top, 1.02 * top); // Room for a stroke that lies on an edge.
     relabel(m_timeAxis, {{agoText(spanSeconds), -spanSeconds},
                          {agoText(spanSeconds / 2), -spanSeconds / 2},
                          {tr("now"), 0}});

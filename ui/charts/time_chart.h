@@ -16,6 +16,8 @@ class Legend;
 /// Lines over the recent past. Only this class knows Qt Charts.
 class TimeChart : public QWidget
 {
+    Q_OBJECT
+
 public:
     enum class Scale { Amount, Share };
 

@@ -42,6 +42,7 @@ KeyDetails::KeyDetails()
     m_facts->setWordWrap(true);
     m_forget->setObjectName("forgetKey");
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    m_differences->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     addAside(m_forget);
     addContent(m_facts, 0);
     addContent(m_differences, 1);

@@ -28,7 +28,7 @@ Sidebar::Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands
     const auto add = [column](const QList<QAction *> &actions) {
         for (QAction *action : actions) {
             QToolButton *button = makeButton(action);
-            button->setIconSize({24, 18}); // The extra width parts the icon from its text.
+            button->setIconSize({24, 18});
             button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
             column->addWidget(button);
         }

@@ -61,6 +61,7 @@ QToolButton *makeButton(QAction *action)
     button->setDefaultAction(action);
     button->setObjectName(action->objectName());
     button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->setIconSize({19, 16}); // The extra width parts the icon from its text.
     button->setFocusPolicy(Qt::TabFocus);
     return button;
 }

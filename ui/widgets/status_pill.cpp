@@ -8,7 +8,9 @@ StatusPill::StatusPill(const QString &accessibleName)
 {
     setAccessibleName(accessibleName);
     setTextFormat(Qt::PlainText);
-    setContentsMargins(24, 0, 8, 0);
+    setStyleSheet("font-size: 12px");
+    setIndent(0);
+    setContentsMargins(24, 0, 10, 0);
     setFixedHeight(24);
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
 }

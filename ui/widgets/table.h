@@ -7,6 +7,8 @@ namespace weir::ui {
 /// A read-only list of rows that says why it is empty, and copies a whole row on Ctrl+C.
 class Table : public QTableView
 {
+    Q_OBJECT
+
 public:
     Table(const QString &accessibleName, QAbstractItemModel *model);
 

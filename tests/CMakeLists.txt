@@ -1,0 +1,39 @@
+set(CMAKE_AUTOMOC ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(weir_test_support STATIC ${support})
+target_link_libraries(weir_test_support PUBLIC weir_allocator weir_engine weir_feeds Qt6::Test)
+target_compile_definitions(weir_test_support PRIVATE WEIR_BIN="$<TARGET_FILE_DIR:weirctl>")
+
+# One program for many test classes keeps the build quick. Each file is a test of its own, named
+# after its path: core/filter_test.cpp is core/filter.
+function(weir_test_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+    list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_FOLDERS})
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE weir_test_support ${arg_LIBRARIES})
+    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+    add_dependencies(${name} weir weirctl)
+    foreach(source IN LISTS sources)
+        if(source MATCHES "^(.*)_test.cpp$")
+            add_test(NAME ${CMAKE_MATCH_1} COMMAND ${name} ${CMAKE_MATCH_1})
+            set_tests_properties(${CMAKE_MATCH_1} PROPERTIES
+                TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+        endif()
+    endforeach()
+endfunction()
+
+weir_test_program(core_tests FOLDERS app contract core faults)
+weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
+
+file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(bench ${bench})
+set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
+target_link_libraries(bench PRIVATE weir_test_support weir_shell)
+
+# tests/run installs the SDK into the build folder.
+add_test(NAME interop/sdk COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/interop/sdk_test.js")
+set_tests_properties(interop/sdk PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")

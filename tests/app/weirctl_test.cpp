@@ -1,0 +1,180 @@
+#include "tests/support/bus_probe.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch.h"
+#include "tests/support/testing.h"
+
+#include <QFileInfo>
+
+namespace weir::testing {
+namespace {
+
+struct Desk
+{
+    Scratch folder;
+
+    Program::Ending ctl(const Texts &arguments) const
+    {
+        return Program(arguments, {.environment = {QString::fromStdString("WEIR_DATA="
+                                                                          + folder.path("data"))}})
+            .finish();
+    }
+
+    Program::Ending sendTable(std::string_view table) const
+    {
+        return ctl({"--json", "send", "dedupe-queue", folder.write("feed.csv", table), "--process",
+                    "Shares", "--key", "symbol"});
+    }
+
+    std::string day(std::string_view table) const
+    {
+        sendTable(table);
+        return json::compact(
+            *ctl({"run", "--until-idle", "--only", "dedupe", "--json"}).json().find("dedupe"));
+    }
+
+    std::string activeIn(const std::string &path) const
+    {
+        const json::Node status = ctl({"status", "--json"}).json();
+        for (const json::Node &entity : status.find("entities")->children) {
+            if (at(entity, "path") == path)
+                return at(entity, "active");
+        }
+        return "(not listed)";
+    }
+};
+
+constexpr const char *firstDay = "Symbol,Price\nA,1\nB,2\nC,3\n";
+
+} // namespace
+
+class WeirctlTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void onlyChangesReachTheWorkers()
+    {
+        const Desk desk;
+        QCOMPARE(desk.day(firstDay),
+                 R"({"received":3,"new":3,"changed":0,"duplicate":0,"stale":0,"dead_lettered":0})");
+        QCOMPARE(desk.day("Price;Symbol\r\n1;A\r\n9;B\r\n3;C\r\n4;D\r\n"),
+                 R"({"received":4,"new":1,"changed":1,"duplicate":2,"stale":0,"dead_lettered":0})");
+        QCOMPARE(desk.day(firstDay),
+                 R"({"received":3,"new":0,"changed":1,"duplicate":2,"stale":0,"dead_lettered":0})");
+
+        std::string keys;
+        for (const json::Node &line : desk.ctl({"peek", "worker-queue", "--json"}).jsonLines())
+            keys += at(line, "sequence") + at(line, "properties/PrimaryKey");
+        QCOMPARE(keys, "1A2B3C4B5D6B");
+        QCOMPARE(at(desk.ctl({"peek", "worker-queue", "--json", "--limit", "1"}).json(), "body"),
+                 R"({"Symbol":"A","Price":"1"})");
+        QCOMPARE(desk.activeIn("dedupe-queue"), "0");
+        QCOMPARE(desk.activeIn("approved-updates/Subscriptions/changed"), "0");
+        QCOMPARE(desk.activeIn("approved-updates"), "(not listed)");
+    }
+
+    void keysAreShownAndForgotten()
+    {
+        const Desk desk;
+        desk.day(firstDay);
+        desk.day("Symbol,Price\nB,9\n");
+        QCOMPARE(at(desk.ctl({"keys", "show", "--json"}).json(), "keys"), "3");
+        QCOMPARE(desk.ctl({"keys", "show", "Shares", "--json"}).jsonLines().size(), 3U);
+        WEIR_CONTAINS(desk.ctl({"keys", "show", "Shares", "B"}).out, R"(Price: "2" → "9")");
+        QCOMPARE(at(desk.ctl({"keys", "forget", "Shares", "A", "--json"}).json(), "forgotten"),
+                 "1");
+        QCOMPARE(desk.ctl({"keys", "show", "Shares", "A"}).status, 1);
+        WEIR_CONTAINS(desk.day(firstDay), R"("new":1,"changed":1,"duplicate":1)");
+    }
+
+    void aBadFileSendsNothing()
+    {
+        const Desk desk;
+        for (const std::string &last : Texts{"D\n", ",4\n", "D," + std::string(300'000, 'x')}) {
+            const Program::Ending ending = desk.sendTable(firstDay + last);
+            QCOMPARE(ending.status, 2);
+            WEIR_CONTAINS(ending.err, "feed.csv, line 5: ");
+        }
+        QCOMPARE(desk.activeIn("dedupe-queue"), "0");
+    }
+
+    void withoutAKeyEachFileIsAMessage()
+    {
+        const Desk desk;
+        desk.folder.write("files/b/binary.bin", "\xFF\x01");
+        desk.folder.write("files/a.json", "{}");
+        desk.folder.write("files/.hidden", "");
+        QCOMPARE(at(desk.ctl({"send", "worker-queue", desk.folder.path("files"), "--json"}).json(),
+                    "sent"),
+                 "2");
+        const std::vector<json::Node> lines =
+            desk.ctl({"peek", "worker-queue", "--json"}).jsonLines();
+        QCOMPARE(at(lines.at(0), "body"), "{}");
+        QCOMPARE(at(lines.at(1), "body_base64") + at(lines[1], "body"), "/wE=(missing)");
+        QCOMPARE(at(lines[1], "properties/FilePath"), "b/binary.bin");
+        QVERIFY(at(lines[0], "message_id") != at(lines[1], "message_id"));
+    }
+
+    void exitStatusSaysWhatWentWrong()
+    {
+        const Desk desk;
+        QCOMPARE(desk.ctl({"--help"}).status, 0);
+        WEIR_CONTAINS(desk.ctl({"--version"}).out, "weirctl ");
+        for (const Texts &usage : std::vector<Texts>{
+                 {},
+                 {"sned"},
+                 {"peek"},
+                 {"peek", "q", "--limit", "-1"},
+                 {"run", "--only", "nobody"},
+                 {"send", "q", "missing.csv"},
+                 {"send", "q", "f", "--key", "id"},
+                 {"status", "--bus", ""},
+                 {"status", "--config", desk.folder.write("bad.toml", "[queus.q]")}}) {
+            const Program::Ending ending = desk.ctl(usage);
+            QVERIFY2(ending.status == 2 && ending.out.empty() && !ending.err.empty(),
+                     ending.err.c_str());
+        }
+        const Program::Ending missing = desk.ctl({"peek", "nowhere"});
+        QCOMPARE(missing.status, 1);
+        WEIR_CONTAINS(missing.err, "'nowhere'");
+    }
+
+    void secretsStayOutOfErrorsAndOthersSight()
+    {
+        const Desk desk;
+        Program sandbox({"sandbox", "--port", "0", "--data", desk.folder.path("data")});
+        const std::string wrong = QString::fromStdString(sandbox.readLine())
+                                      .replace("SharedAccessKey=", "SharedAccessKey=hush")
+                                      .toStdString();
+        for (const Texts &arguments : std::vector<Texts>{{"status", "--bus", wrong},
+                                                         {"run", "--bus", wrong},
+                                                         {"status", wrong},
+                                                         {"peek", wrong}}) {
+            const Program::Ending ending = desk.ctl(arguments);
+            QVERIFY2(ending.status > 0
+                         && (ending.out + ending.err).find("hush") == std::string::npos,
+                     ending.err.c_str());
+        }
+        QVERIFY(!QFileInfo(QString::fromStdString(desk.folder.path("data/sandbox")))
+                     .permission(QFile::ExeOther));
+        QCOMPARE(sandbox.terminate().status, 0);
+    }
+
+    void theWindowTakesItsOwnPicture()
+    {
+        const Scratch folder;
+        const Program::Ending ending = Program({"--demo", "--page", "keys", "--screenshot",
+                                                folder.path("a.png"), "--after", "0.5"},
+                                               {"weir"})
+                                           .finish();
+        QCOMPARE(ending.status, 0);
+        QVERIFY(folder.read("a.png").starts_with("\x89PNG"));
+        QCOMPARE(Program({"--demo", "--page", "nowhere"}, {"weir"}).finish().status, 2);
+    }
+};
+
+WEIR_REGISTER_TEST(WeirctlTest)
+
+} // namespace weir::testing
+
+#include "weirctl_test.moc"

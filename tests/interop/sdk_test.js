@@ -1,0 +1,145 @@
+// Microsoft's SDK against the sandbox, so that our client and our server cannot drift off together.
+'use strict';
+globalThis.crypto ??= require('node:crypto').webcrypto; // Debian's Node 18 lacks the global.
+
+const assert = require('node:assert/strict');
+const { execFileSync, spawn } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const readline = require('node:readline');
+const { after, before, describe, it } = require('node:test');
+const { ServiceBusAdministrationClient, ServiceBusClient } = require('@azure/service-bus');
+
+const project = `
+[queues.plain]
+[queues.batches]
+[queues.settled]
+max_deliveries = 2
+[queues.brief]
+lock_seconds = 1
+[queues.at-most-once]
+[queues.in]
+[queues.workers]
+[topics.out.subscriptions.changed]
+filter = "IsDuplicate = 'FALSE'"
+forward_to = "workers"
+[[dedupe]]
+name = "dedupe"
+from = "in"
+to = "out"
+compare = "json"
+`;
+const noRetries = { retryOptions: { maxRetries: 0 } };
+const manualLocks = { maxAutoLockRenewalDurationInMs: 0 };
+
+describe('the sandbox', () => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'weir-sdk-'));
+  const config = path.join(folder, 'weir.toml');
+  const env = { ...process.env, WEIR_DATA: folder, WEIR_CONFIG: config, WEIR_BUS: undefined, NO_PROXY: '127.0.0.1' };
+  const weirctl = (...args) => execFileSync(process.env.WEIRCTL, [...args, '--json'], { env }).toString();
+  let sandbox, connection, client;
+
+  const send = (entity, messages) => client.createSender(entity).sendMessages(messages);
+  async function receive(receiver, count = 1) {
+    const messages = [];
+    while (messages.length < count) {
+      const more = await receiver.receiveMessages(count - messages.length, { maxWaitTimeInMs: 20000 });
+      assert.notEqual(more.length, 0);
+      messages.push(...more);
+    }
+    return messages;
+  }
+
+  before(async () => {
+    process.env.NO_PROXY = env.NO_PROXY;
+    fs.writeFileSync(config, project);
+    sandbox = spawn(process.env.WEIRCTL, ['sandbox', '--port', '0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+    [connection] = await once(readline.createInterface(sandbox.stdout), 'line');
+    client = new ServiceBusClient(connection, noRetries);
+  });
+
+  after(async () => {
+    await client.close();
+    sandbox.kill();
+    await once(sandbox, 'exit');
+    fs.rmSync(folder, { recursive: true });
+  });
+
+  it('sends, peeks, receives and completes', async () => {
+    const applicationProperties = { text: '007', number: 7, flag: true };
+    await send('plain', { body: { a: 1 }, messageId: 'm1', subject: 's', applicationProperties });
+    const receiver = client.createReceiver('plain', manualLocks);
+    const [peeked] = await receiver.peekMessages(10);
+    assert.equal(peeked.sequenceNumber.toNumber(), 1);
+
+    const [message] = await receive(receiver);
+    assert.deepEqual([message.body, message.messageId, message.subject, message.deliveryCount], [{ a: 1 }, 'm1', 's', 0]);
+    assert.deepEqual(message.applicationProperties, applicationProperties);
+    assert.ok(message.lockedUntilUtc > message.enqueuedTimeUtc);
+    assert.ok((await receiver.renewMessageLock(message)) > message.enqueuedTimeUtc);
+    await receiver.completeMessage(message);
+    assert.deepEqual(await receiver.peekMessages(10, { fromSequenceNumber: peeked.sequenceNumber }), []);
+    assert.deepEqual(await receiver.receiveMessages(5, { maxWaitTimeInMs: 100 }), []);
+  });
+
+  it('takes batches apart, and only batches', async () => {
+    const looksLikeAMessage = Buffer.from('005375a00178', 'hex');
+    const large = Buffer.alloc(100_000, 'x');
+    await send('batches', [{ body: 'first' }, { body: large }, { body: large }]);
+    await send('batches', { body: looksLikeAMessage });
+    const peeked = await client.createReceiver('batches').peekMessages(10);
+    assert.deepEqual(peeked.map((message) => message.body), ['first', large, large, looksLikeAMessage]);
+  });
+
+  it('abandons and dead-letters', async () => {
+    await send('settled', [{ body: 'abandoned' }, { body: 'rejected' }]);
+    const receiver = client.createReceiver('settled', manualLocks);
+    await receiver.abandonMessage((await receive(receiver))[0], { tried: 'once' });
+    const [again] = await receive(receiver);
+    assert.deepEqual([again.body, again.deliveryCount, again.applicationProperties.tried], ['abandoned', 1, 'once']);
+    await receiver.abandonMessage(again);
+    await receiver.deadLetterMessage((await receive(receiver))[0], { deadLetterReason: 'Why', deadLetterErrorDescription: 'Because' });
+
+    const deadLetters = client.createReceiver('settled', { subQueueType: 'deadLetter', ...manualLocks });
+    const dead = await receive(deadLetters, 2);
+    assert.deepEqual(dead.map((message) => message.deadLetterReason), ['MaxDeliveryCountExceeded', 'Why']);
+    assert.equal(dead[1].deadLetterErrorDescription, 'Because');
+    await deadLetters.completeMessage(dead[0]);
+    const counts = await new ServiceBusAdministrationClient(connection).getQueueRuntimeProperties('settled');
+    assert.deepEqual([counts.activeMessageCount, counts.deadLetterMessageCount], [0, 1]);
+  });
+
+  it('takes a message back when its lock ends', async () => {
+    await send('brief', { body: 'slow' });
+    const first = client.createReceiver('brief', manualLocks);
+    const [lost] = await receive(first);
+    assert.equal((await receive(client.createReceiver('brief', manualLocks)))[0].deliveryCount, 1);
+    await assert.rejects(first.completeMessage(lost), { code: 'MessageLockLost' });
+  });
+
+  it('receives and deletes', async () => {
+    await send('at-most-once', { body: 'gone' });
+    await receive(client.createReceiver('at-most-once', { receiveMode: 'receiveAndDelete' }));
+    assert.equal(weirctl('peek', 'at-most-once'), '');
+  });
+
+  it('refuses what Azure refuses', async () => {
+    await assert.rejects(send('nowhere', { body: 1 }), { code: 'MessagingEntityNotFound' });
+    await assert.rejects(send('plain', { body: Buffer.alloc(300_000) }), { code: 'MessageSizeExceeded' });
+    const stranger = new ServiceBusClient(connection.replace('SharedAccessKey=', 'SharedAccessKey=x'), noRetries);
+    await assert.rejects(stranger.createSender('plain').sendMessages({ body: 1 }), { code: 'UnauthorizedAccess' });
+    await stranger.close();
+  });
+
+  it('feeds the dedupe stage, and reads what it forwards', async () => {
+    const update = (PrimaryKey, body) => ({ body, applicationProperties: { ProcessName: 'P', PrimaryKey } });
+    await send('in', [update(42, { a: 1, b: 2 }), update('42', { b: 2, a: 1 }), update(42, { a: 3 }), update(null, {})]);
+    assert.deepEqual(JSON.parse(weirctl('run', '--until-idle')).dedupe,
+      { received: 4, new: 1, changed: 1, duplicate: 1, stale: 0, dead_lettered: 1 });
+    const changes = await receive(client.createReceiver('workers', manualLocks), 2);
+    assert.deepEqual(changes.map((message) => message.body), [{ a: 1, b: 2 }, { a: 3 }]);
+    assert.equal(changes[0].applicationProperties.IsDuplicate, 'FALSE');
+  });
+});

@@ -1,0 +1,70 @@
+#include "tests/support/bus_probe.h"
+
+#include "core/feeds/keyed_message.h"
+#include "core/feeds/publisher.h"
+#include "core/workspace/looking.h"
+#include "tests/support/testing.h"
+
+namespace weir::testing {
+
+void send(const workspace::Workspace &workspace, const std::string &entity,
+          const std::vector<Message> &messages)
+{
+    feeds::Publisher publisher(workspace, entity, {});
+    for (const Message &message : messages)
+        must(publisher.publish(message));
+    must(publisher.flush());
+}
+
+std::vector<Message> peekAll(const workspace::Workspace &workspace, const std::string &address)
+{
+    std::vector<Message> messages;
+    const auto keep = [&messages](Message &message) {
+        messages.push_back(std::move(message));
+        return true;
+    };
+    must(workspace::peek(workspace, address, INT64_MAX, keep, {}));
+    return messages;
+}
+
+dialect::EntityCounts countsOf(const workspace::Workspace &workspace, const std::string &entity)
+{
+    for (const auto &[settings, counts] : must(workspace::readEntities(workspace, {}))) {
+        if (settings.path == entity)
+            return counts;
+    }
+    giveUp("the bus does not list " + entity);
+}
+
+Message keyed(const std::string &key, std::string_view body)
+{
+    return feeds::keyedMessage({"P", key}, body);
+}
+
+std::string propertyOf(const Message &message, const char *name)
+{
+    return message.property(name).value_or(Value::text("(missing)")).toText();
+}
+
+std::string idOf(const Message &message)
+{
+    return message.field(Message::Field::MessageId).toText();
+}
+
+Texts bodiesOf(const std::vector<Message> &messages)
+{
+    Texts bodies;
+    for (const Message &message : messages)
+        bodies.push_back(message.body().bytes);
+    return bodies;
+}
+
+Texts propertiesOf(const std::vector<Message> &messages, const char *name)
+{
+    Texts values;
+    for (const Message &message : messages)
+        values.push_back(propertyOf(message, name));
+    return values;
+}
+
+} // namespace weir::testing

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/message/message.h"
+#include "core/workspace/workspace.h"
+
+// A test's own hands on a bus, through the real client.
+namespace weir::testing {
+
+using Texts = std::vector<std::string>;
+
+void send(const workspace::Workspace &workspace, const std::string &entity,
+          const std::vector<Message> &messages);
+std::vector<Message> peekAll(const workspace::Workspace &workspace, const std::string &address);
+dialect::EntityCounts countsOf(const workspace::Workspace &workspace, const std::string &entity);
+
+/// For the process "P".
+Message keyed(const std::string &key, std::string_view body);
+std::string propertyOf(const Message &message, const char *name);
+std::string idOf(const Message &message);
+Texts bodiesOf(const std::vector<Message> &messages);
+Texts propertiesOf(const std::vector<Message> &messages, const char *name);
+
+} // namespace weir::testing

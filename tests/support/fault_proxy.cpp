@@ -1,0 +1,91 @@
+#include "tests/support/fault_proxy.h"
+
+#include <QNetworkProxy>
+#include <QTcpSocket>
+
+#include <sys/socket.h>
+
+namespace weir::testing {
+
+FaultProxy::FaultProxy(std::uint16_t busPort) : m_listener(new QTcpServer)
+{
+    m_listener->setProxy(QNetworkProxy::NoProxy);
+    m_listener->moveToThread(&m_thread);
+    QObject::connect(&m_thread, &QThread::finished, m_listener, &QObject::deleteLater);
+    QObject::connect(m_listener, &QTcpServer::newConnection, m_listener,
+                     [this, busPort] { relay(m_listener->nextPendingConnection(), busPort); });
+    m_thread.start();
+    call([this] {
+        m_listener->listen(QHostAddress::LocalHost);
+        m_port = m_listener->serverPort();
+    });
+}
+
+FaultProxy::~FaultProxy()
+{
+    cut();
+    m_thread.quit();
+    m_thread.wait();
+}
+
+void FaultProxy::dropRequests()
+{
+    call([this] { m_dropsRequests = true; });
+}
+
+void FaultProxy::dropReplies()
+{
+    call([this] { m_dropsReplies = true; });
+}
+
+void FaultProxy::cut()
+{
+    call([this] {
+        m_dropsReplies = true;
+        for (const auto &[client, bus] : std::exchange(m_pairs, {})) {
+            while (client->state() == QTcpSocket::ConnectedState && client->waitForReadyRead(1)) {
+            }
+            if (bus->state() == QTcpSocket::ConnectedState) {
+                while (bus->waitForBytesWritten()) {
+                }
+                // The bus hangs up in turn once it has handled all that came before.
+                shutdown(int(bus->socketDescriptor()), SHUT_WR);
+                while (bus->waitForReadyRead()) {
+                }
+            }
+            bus->disconnect();
+            client->disconnect();
+            delete bus;
+            delete client;
+        }
+        m_dropsRequests = m_dropsReplies = false;
+    });
+}
+
+void FaultProxy::call(const std::function<void()> &step)
+{
+    QMetaObject::invokeMethod(m_listener, step, Qt::BlockingQueuedConnection);
+}
+
+void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
+{
+    auto *bus = new QTcpSocket(m_listener);
+    bus->setProxy(QNetworkProxy::NoProxy);
+    bus->connectToHost(QHostAddress::LocalHost, busPort);
+    bus->waitForConnected();
+    m_pairs.emplace_back(client, bus);
+    const auto pipe = [](QTcpSocket *from, QTcpSocket *to, const bool *drops) {
+        from->setSocketOption(QTcpSocket::LowDelayOption, 1);
+        QObject::connect(from, &QTcpSocket::readyRead, to, [=] {
+            const QByteArray bytes = from->readAll();
+            if (!*drops && to->state() == QTcpSocket::ConnectedState)
+                to->write(bytes);
+        });
+        QObject::connect(from, &QTcpSocket::disconnected, to, &QTcpSocket::disconnectFromHost,
+                         Qt::QueuedConnection);
+    };
+    pipe(client, bus, &m_dropsRequests);
+    pipe(bus, client, &m_dropsReplies);
+}
+
+} // namespace weir::testing

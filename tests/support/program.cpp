@@ -1,0 +1,98 @@
+#include "tests/support/program.h"
+
+#include "tests/support/testing.h"
+
+#include <sys/resource.h>
+
+namespace weir::testing {
+namespace {
+
+constexpr int patienceMs = 300'000;
+
+} // namespace
+
+json::Node Program::Ending::json() const
+{
+    if (out.empty())
+        giveUp("there is no output; the error output is: " + err);
+    return jsonLines().back();
+}
+
+std::vector<json::Node> Program::Ending::jsonLines() const
+{
+    std::vector<json::Node> lines;
+    for (const QString &line : QString::fromStdString(out).split('\n', Qt::SkipEmptyParts))
+        lines.push_back(must(json::parse(line.toStdString())));
+    return lines;
+}
+
+Program::Program(const std::vector<std::string> &arguments) : Program(arguments, {}) {}
+
+Program::Program(const std::vector<std::string> &arguments, const Setup &setup)
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    // A developer's own bus must never be what a test talks to.
+    for (const char *name : {"WEIR_BUS", "WEIR_CONFIG", "WEIR_DATA"})
+        environment.remove(name);
+    for (const QString &entry : setup.environment)
+        environment.insert(entry.section('=', 0, 0), entry.section('=', 1));
+    m_process.setProcessEnvironment(environment);
+    if (setup.fileSizeLimit)
+        m_process.setChildProcessModifier(
+            [limit = rlimit{*setup.fileSizeLimit, *setup.fileSizeLimit}] {
+                setrlimit(RLIMIT_FSIZE, &limit);
+            });
+
+    QStringList list;
+    for (const std::string &argument : arguments)
+        list << QString::fromStdString(argument);
+    m_process.start(QString::fromStdString(WEIR_BIN "/" + setup.name), list);
+    if (!m_process.waitForStarted())
+        giveUp("cannot start " + setup.name);
+}
+
+std::string Program::readLine()
+{
+    while (!m_process.canReadLine()) {
+        if (!m_process.waitForReadyRead(patienceMs))
+            giveUp("no line came; the error output is: "
+                   + m_process.readAllStandardError().toStdString());
+    }
+    return m_process.readLine().trimmed().toStdString();
+}
+
+Program::Ending Program::finish()
+{
+    if (m_process.state() != QProcess::NotRunning && !m_process.waitForFinished(patienceMs))
+        giveUp("the program did not end");
+    return {m_process.exitStatus() == QProcess::NormalExit ? m_process.exitCode() : -1,
+            m_process.readAllStandardOutput().toStdString(),
+            m_process.readAllStandardError().toStdString()};
+}
+
+Program::Ending Program::terminate()
+{
+    m_process.terminate();
+    return finish();
+}
+
+void Program::kill()
+{
+    if (m_process.state() == QProcess::NotRunning)
+        return;
+    m_process.kill();
+    m_process.waitForFinished();
+}
+
+std::string at(const json::Node &object, const std::string &path)
+{
+    const json::Node *node = &object;
+    for (const QString &step : QString::fromStdString(path).split('/')) {
+        node = node->find(step.toStdString());
+        if (!node)
+            return "(missing)";
+    }
+    return node->text;
+}
+
+} // namespace weir::testing

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/json/node.h"
+
+#include <QProcess>
+
+namespace weir::testing {
+
+/// weirctl or weir as a child process. It is killed when this object goes.
+class Program
+{
+public:
+    struct Setup
+    {
+        std::string name = "weirctl";
+        QStringList environment; ///< "NAME=value"
+        /// The largest file that it may write, which is how a disk is made full.
+        std::optional<std::uint64_t> fileSizeLimit;
+    };
+
+    struct Ending
+    {
+        int status = 0;
+        std::string out;
+        std::string err;
+
+        /// The last line of output.
+        json::Node json() const;
+        std::vector<json::Node> jsonLines() const;
+    };
+
+    explicit Program(const std::vector<std::string> &arguments);
+    Program(const std::vector<std::string> &arguments, const Setup &setup);
+    ~Program() { kill(); }
+
+    qint64 id() const { return m_process.processId(); }
+    std::string readLine();
+    Ending finish();
+    Ending terminate();
+    /// With SIGKILL.
+    void kill();
+
+private:
+    QProcess m_process;
+};
+
+/// The text of the scalar at a path such as "dedupe/new".
+std::string at(const json::Node &object, const std::string &path);
+
+} // namespace weir::testing

@@ -1,0 +1,27 @@
+#include "tests/support/scratch.h"
+
+#include "core/storage/folder.h"
+#include "tests/support/testing.h"
+
+#include <QFile>
+
+namespace weir::testing {
+
+std::string Scratch::write(const std::string &name, std::string_view bytes) const
+{
+    must(storage::makeFolderFor(path(name)));
+    QFile file(QString::fromStdString(path(name)));
+    if (!file.open(QFile::WriteOnly) || file.write(bytes.data(), qint64(bytes.size())) < 0)
+        giveUp("cannot write " + name);
+    return path(name);
+}
+
+std::string Scratch::read(const std::string &name) const
+{
+    QFile file(QString::fromStdString(path(name)));
+    if (!file.open(QFile::ReadOnly))
+        giveUp("cannot read " + name);
+    return file.readAll().toStdString();
+}
+
+} // namespace weir::testing

@@ -1,0 +1,74 @@
+#include "tests/support/test_bus.h"
+
+#include "core/base/text.h"
+#include "tests/support/testing.h"
+
+namespace weir::testing {
+
+std::string stageProject(std::string_view stageSettings)
+{
+    return fmt::format("[queues.in]\nmax_deliveries = 1000\n[queues.out]\n"
+                       "[[dedupe]]\nname = 'stage'\nfrom = 'in'\nto = 'out'\n{}",
+                       stageSettings);
+}
+
+TestBus::TestBus(std::string_view project, Transactions transactions)
+    : m_options{.storePath = m_folder.path("bus.sqlite"),
+                .offersTransactions = transactions == Transactions::Offered,
+                .clock = [this] { return now() + Milliseconds(m_offsetMs); }}
+{
+    restart(project);
+}
+
+std::shared_ptr<const workspace::Workspace> TestBus::workspaceVia(std::uint16_t port) const
+{
+    dialect::Endpoint target = endpoint();
+    target.port = port;
+    return std::make_shared<workspace::Workspace>(m_folder.path("data"), m_project, target);
+}
+
+std::unique_ptr<bus::Connection> TestBus::connect() const
+{
+    return must(m_workspace->connect({}));
+}
+
+void TestBus::restart(std::string_view project)
+{
+    m_sandbox.reset();
+    if (!project.empty())
+        m_project = must(project::Project::parse(project, "test"));
+    m_options.entities = m_project.entities;
+    m_sandbox = must(sandbox::Sandbox::start(m_options));
+    m_workspace = workspaceVia(endpoint().port);
+}
+
+metrics::EngineSnapshot TestBus::runUntilIdle() const
+{
+    const auto engine = must(engine::Engine::start(m_workspace, {.watchesForIdle = true}));
+    waitForIdle(*engine);
+    return engine->snapshot();
+}
+
+void waitForIdle(const engine::Engine &engine)
+{
+    waitUntil([&engine] {
+        for (const metrics::StageStatus &stage : engine.snapshot().stages) {
+            if (stage.state == metrics::StageStatus::State::Failed)
+                giveUp(stage.problem->message);
+        }
+        return engine.isIdle();
+    });
+}
+
+std::string textOf(const metrics::Tally &tally)
+{
+    std::vector<std::string> parts;
+    int verdict = 0;
+    for (const char *name : {"new", "changed", "duplicate", "stale", "dead"}) {
+        if (const std::int64_t count = tally[dedupe::Verdict(verdict++)]; count > 0)
+            parts.push_back(fmt::format("{} {}", name, count));
+    }
+    return joined(parts, ", ");
+}
+
+} // namespace weir::testing

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/sandbox/sandbox.h"
+#include "tests/support/bus_probe.h"
+#include "tests/support/scratch.h"
+
+namespace weir::testing {
+
+/// A project with one dedupe stage from the queue "in" to the queue "out".
+std::string stageProject(std::string_view stageSettings = {});
+
+/// A real sandbox on loopback, with a clock that the test can push forward.
+class TestBus
+{
+public:
+    enum class Transactions { Offered, Refused };
+
+    explicit TestBus(std::string_view project, Transactions transactions = Transactions::Offered);
+
+    const dialect::Endpoint &endpoint() const { return m_sandbox->endpoint(); }
+    const Scratch &folder() const { return m_folder; }
+    const workspace::Workspace &operator*() const { return *m_workspace; }
+    std::shared_ptr<const workspace::Workspace> workspace() const { return m_workspace; }
+    /// The same bus and data folder, reached on another port.
+    std::shared_ptr<const workspace::Workspace> workspaceVia(std::uint16_t port) const;
+    std::unique_ptr<bus::Connection> connect() const;
+
+    void advanceClock(Milliseconds step) { m_offsetMs += step.count(); }
+    void expireLocks() { advanceClock(std::chrono::seconds(61)); }
+    /// Stops the sandbox and starts it again, with another project if one is given.
+    void restart(std::string_view project = {});
+
+    /// Runs a fresh engine until its inputs are empty.
+    metrics::EngineSnapshot runUntilIdle() const;
+
+private:
+    Scratch m_folder;
+    std::atomic<std::int64_t> m_offsetMs = 0;
+    sandbox::Options m_options;
+    project::Project m_project;
+    std::unique_ptr<sandbox::Sandbox> m_sandbox;
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+};
+
+/// Gives up if a stage fails first.
+void waitForIdle(const engine::Engine &engine);
+/// "new 2, duplicate 1"
+std::string textOf(const metrics::Tally &tally);
+
+} // namespace weir::testing

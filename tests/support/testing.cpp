@@ -1,0 +1,53 @@
+#include "tests/support/testing.h"
+
+#include <QCoreApplication>
+#include <QThread>
+
+#include <map>
+
+namespace weir::testing {
+namespace {
+
+std::map<std::string, Factory> &tests()
+{
+    static std::map<std::string, Factory> all;
+    return all;
+}
+
+} // namespace
+
+bool registerTest(const char *file, Factory factory)
+{
+    const QString name = QString(file).section('/', -2).remove("_test.cpp");
+    return tests().emplace(name.toStdString(), std::move(factory)).second;
+}
+
+int runNamedTest(int argc, char **argv)
+{
+    const auto test = tests().find(argc > 1 ? argv[1] : "");
+    if (test != tests().end())
+        return QTest::qExec(test->second().get(), argc - 1, argv + 1);
+    fmt::print(stderr, "Name one of these tests, and after it any of QtTest's arguments:\n");
+    for (const auto &entry : tests())
+        fmt::print(stderr, "  {}\n", entry.first);
+    return 2;
+}
+
+void giveUp(const std::string &why, const std::source_location &where)
+{
+    fmt::print(stderr, "FAIL at {}:{}: {}\n", where.file_name(), where.line(), why);
+    throw std::runtime_error(why); // Unwinding stops the servers and child processes.
+}
+
+void waitUntil(const std::function<bool()> &condition, const std::source_location &where)
+{
+    for (const QDeadlineTimer deadline(std::chrono::seconds(90)); !condition();
+         QThread::msleep(2)) {
+        if (deadline.hasExpired())
+            giveUp("waited in vain", where);
+        QCoreApplication::processEvents();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+}
+
+} // namespace weir::testing

@@ -1,0 +1,92 @@
+#include "tests/ui/operator.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemModelTester>
+#include <QMimeData>
+#include <QTableView>
+
+#include <algorithm>
+
+namespace weir::testing {
+
+Operator::Operator(std::shared_ptr<const workspace::Workspace> workspace, ui::Console::Mode mode)
+    : m_console(std::move(workspace), mode), m_window(m_console)
+{
+    m_window.show();
+    if (!QTest::qWaitForWindowActive(&m_window))
+        giveUp("the window did not open");
+    for (const QTableView *table : m_window.findChildren<QTableView *>())
+        new QAbstractItemModelTester(table->model(), table->model());
+}
+
+void Operator::click(const QString &name)
+{
+    auto &button = find<QAbstractButton>(name);
+    waitUntil([&button] { return button.isEnabled(); });
+    QTest::mouseClick(&button, Qt::LeftButton);
+}
+
+void Operator::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
+{
+    QTest::keyClick(m_window.windowHandle(), key, modifiers);
+}
+
+void Operator::type(const QString &text)
+{
+    QTest::keyClicks(QApplication::focusWidget(), text);
+}
+
+void Operator::drop(const std::string &path)
+{
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
+    const QPoint place = m_window.rect().center();
+    QDragEnterEvent enter(place, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent release(place, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(m_window.windowHandle(), &enter);
+    QApplication::sendEvent(m_window.windowHandle(), &release);
+}
+
+void Operator::see(const QString &name, const QString &text, const std::source_location &where)
+{
+    const auto shows = [&text](const QWidget *widget) {
+        const QString shown =
+            widget->property("text").toString() + widget->property("plainText").toString();
+        // A figure must match whole: 3 is not 13.
+        return text.front().isDigit() && !text.contains(' ') ? shown == text : shown.contains(text);
+    };
+    waitUntil([&] { return std::ranges::any_of(named(name), shows); }, where);
+}
+
+QStringList Operator::column(const QString &table, int column, int rows)
+{
+    const QAbstractItemModel *model = find<QTableView>(table).model();
+    waitUntil([&] { return model->rowCount() == rows; });
+    QStringList cells;
+    for (int row = 0; row < rows; ++row)
+        cells << model->index(row, column).data().toString();
+    return cells;
+}
+
+QWidget &Operator::find(const QString &name, const QMetaObject &type)
+{
+    QWidget *found = nullptr;
+    waitUntil([&] {
+        for (QWidget *widget : named(name))
+            found = type.cast(widget) ? widget : found;
+        return found != nullptr;
+    });
+    return *found;
+}
+
+QList<QWidget *> Operator::named(const QString &name) const
+{
+    QList<QWidget *> widgets = m_window.findChildren<QWidget *>();
+    widgets.removeIf([&name](const QWidget *widget) {
+        return !widget->isVisible()
+               || (widget->accessibleName() != name && widget->objectName() != name);
+    });
+    return widgets;
+}
+
+} // namespace weir::testing

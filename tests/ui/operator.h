@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tests/support/testing.h"
+#include "ui/shell/main_window.h"
+
+namespace weir::testing {
+
+/// Works a real window with mouse and keyboard. Widgets are found as a screen reader finds them,
+/// by accessible name, or else by object name; only visible ones count.
+class Operator
+{
+public:
+    explicit Operator(std::shared_ptr<const workspace::Workspace> workspace,
+                      ui::Console::Mode mode = ui::Console::Mode::Live);
+
+    ui::MainWindow &window() { return m_window; }
+
+    /// Waits for it to show.
+    template<typename T = QWidget>
+    T &find(const QString &name)
+    {
+        return static_cast<T &>(find(name, T::staticMetaObject));
+    }
+
+    void click(const QString &name);
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void type(const QString &text);
+    void drop(const std::string &path);
+
+    /// Waits until a widget with this name shows the text, or text that contains it.
+    void see(const QString &name, const QString &text,
+             const std::source_location &where = std::source_location::current());
+    /// Waits for the table to have so many rows, and gives one column of them.
+    QStringList column(const QString &table, int column, int rows);
+
+private:
+    QWidget &find(const QString &name, const QMetaObject &type);
+    QList<QWidget *> named(const QString &name) const;
+
+    ui::Console m_console;
+    ui::MainWindow m_window;
+};
+
+} // namespace weir::testing

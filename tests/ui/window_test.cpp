@@ -1,0 +1,253 @@
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/ui/operator.h"
+#include "ui/charts/time_chart.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/table.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+
+namespace weir::testing {
+namespace {
+
+const std::string jsonStage = stageProject("compare = 'json'");
+
+std::vector<Message> twoDays()
+{
+    return {keyed("7", R"({"price":1})"), keyed("17", R"({"price":2})"),
+            keyed("7", R"({"price":1.50})"), keyed("17", R"({"price":2})")};
+}
+
+void clickRow(QTableView &table, int row, bool twice = false)
+{
+    const QPoint place = table.visualRect(table.model()->index(row, 1)).center();
+    QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, place);
+    if (twice)
+        QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, place);
+}
+
+} // namespace
+
+class WindowTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void openingConsumesNothingAndStartingDoes()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", twoDays());
+        Operator user(bus.workspace());
+        user.see("Connection state", "Connected");
+        user.see("Engine state", "stopped");
+        user.see("Backlog", "4");
+        user.see("Throughput", "–");
+
+        user.click("start");
+        user.see("Changes forwarded", "3");
+        user.see("Duplicate rate", "25.0%");
+        user.see("out", "4");
+        user.see("Transaction mode", "With transactions");
+        QCOMPARE(user.column("Recent changes", 4, 3).front(), "price: 1 → 1.50");
+        for (const ui::TimeChart *chart : user.window().findChildren<ui::TimeChart *>())
+            QVERIFY2(chart->pointCount() > 0, qPrintable(chart->accessibleName()));
+    }
+
+    void pauseResumeAndStop()
+    {
+        const TestBus bus(jsonStage, TestBus::Transactions::Refused);
+        Operator user(bus.workspace());
+        user.press(Qt::Key_R, Qt::ControlModifier);
+        user.see("Transaction mode", "Without transactions");
+        user.click("pause");
+        user.see("stage", "Paused");
+        send(*bus, "in", twoDays());
+        user.see("Backlog", "4");
+
+        user.see("start", "Resume");
+        user.click("start");
+        user.see("Changes forwarded", "3");
+        user.click("stop");
+        user.see("Engine state", "stopped");
+        send(*bus, "in", {keyed("8", "{}")});
+        user.click("start");
+        user.see("Changes forwarded", "4");
+        QCOMPARE(user.column("Recent changes", 2, 4).front(), "8");
+    }
+
+    void closingStopsTheEngineAndReleasesItsLocks()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", std::vector(20'000, keyed("k", "{}")));
+        Operator user(bus.workspace());
+        user.click("start");
+        waitUntil([&] { return countsOf(*bus, "out").active > 0; });
+        user.window().close();
+        waitUntil([&] { return !user.window().isVisible(); });
+
+        // A message left locked would come back later than those behind it, and so be stale.
+        const std::int64_t left = countsOf(*bus, "in").active;
+        QVERIFY(left > 0);
+        QCOMPARE(textOf(bus.runUntilIdle().total()), fmt::format("duplicate {}", left));
+    }
+
+    void aStageThatFailsSaysWhy()
+    {
+        const TestBus bus(jsonStage);
+        const auto other = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        waitForIdle(*other);
+        Operator user(bus.workspace());
+        user.click("start");
+        user.see("problem", "Another engine is running this stage");
+        user.see("stage", "Failed");
+    }
+
+    void aBusThatGoesIsShownAsGone()
+    {
+        std::optional<TestBus> bus(std::in_place, jsonStage);
+        Operator user(bus->workspace());
+        user.see("Backlog", "0");
+        bus.reset();
+        user.see("Connection state", "Not connected");
+        user.see("Backlog", "–");
+    }
+
+    void aCountOpensItsMessages()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", {keyed("", "<b>no key</b>")});
+        Operator user(bus.workspace());
+        user.click("start");
+        user.see("Dead letters", "1");
+        user.click("Dead letters");
+        QCOMPARE(user.column("Messages", 3, 1), QStringList{"MissingPrimaryKey"});
+        user.see("Body", "<b>no key</b>");
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 1);
+    }
+
+    void aChangeLeadsToItsKey()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", twoDays());
+        Operator user(bus.workspace());
+        user.click("start");
+        user.column("Recent changes", 0, 3);
+        clickRow(user.find<QTableView>("Recent changes"), 0, true);
+        QCOMPARE(user.column("Keys", 1, 2), (QStringList{"7", "17"}));
+        QCOMPARE(user.column("What changed", 2, 1), QStringList{"1.50"});
+    }
+
+    void arrivalsDoNotMoveASelection()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", twoDays());
+        Operator user(bus.workspace());
+        user.click("start");
+        const QStringList keys = user.column("Recent changes", 2, 3);
+        clickRow(user.find<QTableView>("Recent changes"), 1);
+        send(*bus, "in", {keyed("8", "{}")});
+        user.see("Changes forwarded", "4");
+        QCOMPARE(user.column("Recent changes", 2, 3), keys);
+    }
+
+    void aKeyIsFoundAndForgotten()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", twoDays());
+        bus.runUntilIdle();
+        Operator user(bus.workspace());
+        user.press(Qt::Key_2, Qt::ControlModifier);
+        user.see("summary", "2 keys");
+        user.press(Qt::Key_F, Qt::ControlModifier);
+        user.type("x");
+        user.see("summary", "0 of 2 keys");
+        WEIR_CONTAINS(user.find<ui::Table>("Keys").emptyText().toStdString(), "No key contains");
+        user.press(Qt::Key_Escape);
+        user.type("17");
+        user.see("summary", "1 of 2 keys");
+        user.see("Last content", R"("price": 2)");
+
+        user.click("forgetKey");
+        user.see("qt_msgbox_label", "Forget the key 17 of P");
+        QVERIFY(!user.find<QPushButton>("proceed").isDefault());
+        user.click("proceed");
+        user.see("notice", "Forgot 1 key");
+        send(*bus, "in", {twoDays().back()});
+        QCOMPARE(textOf(bus.runUntilIdle().total()), "new 1");
+    }
+
+    void manyKeysLoadAsTheyAreScrolledTo()
+    {
+        const TestBus bus(jsonStage);
+        std::vector<Message> messages;
+        for (int key = 1000; key < 1700; ++key)
+            messages.push_back(keyed(std::to_string(key), "{}"));
+        send(*bus, "in", messages);
+        bus.runUntilIdle();
+        Operator user(bus.workspace());
+        user.click("keys");
+        user.column("Keys", 1, 500);
+        QTest::keyClick(&user.find<QTableView>("Keys"), Qt::Key_End, Qt::ControlModifier);
+        QCOMPARE(user.column("Keys", 1, 700).back(), "1699");
+    }
+
+    void aDroppedFeedIsPreviewedThenSent()
+    {
+        const TestBus bus(jsonStage);
+        Operator user(bus.workspace());
+        user.drop(bus.folder().write("parts-day1.csv", "name;ID\nbolt;007\nnut;8\n"));
+        QCOMPARE(user.column("Preview", 1, 2), (QStringList{"007", "8"}));
+        user.see("send", "Send 2 messages to in");
+        QCOMPARE(countsOf(*bus, "in").active, 0);
+
+        user.click("send");
+        user.see("status", "Sent 2 messages to in");
+        const Message first = peekAll(*bus, "in").at(0);
+        QCOMPARE(propertyOf(first, "ProcessName") + propertyOf(first, "PrimaryKey"), "Parts007");
+    }
+
+    void aBadFeedCannotBeSentUntilItsSettingsAreRight()
+    {
+        const TestBus bus(jsonStage);
+        Operator user(bus.workspace());
+        user.drop(bus.folder().write("old.csv", "id,name\n1,Zo\xEB\n"));
+        user.see("problem", "line 2");
+        QVERIFY(!user.find("send").isEnabled());
+        QTest::keyClick(&user.find<QComboBox>("Encoding"), Qt::Key_Down);
+        QCOMPARE(user.column("Preview", 1, 1), QStringList{"Zoë"});
+        QVERIFY(user.find("send").isEnabled());
+    }
+
+    void theThemeSwitches()
+    {
+        const TestBus bus(jsonStage);
+        Operator user(bus.workspace());
+        const auto lightness = [&] {
+            return user.window().grab().toImage().pixelColor(80, 400).lightness();
+        };
+        QVERIFY(lightness() > 200);
+        user.click("theme");
+        QVERIFY(lightness() < 60);
+        user.press(Qt::Key_L, Qt::ControlModifier | Qt::ShiftModifier);
+        QVERIFY(lightness() > 200);
+    }
+
+    void theDemoFlowsByItself()
+    {
+        const Scratch folder;
+        Operator user(must(workspace::Workspace::open({folder.path()})), ui::Console::Mode::Demo);
+        user.see("Demo", "made-up");
+        user.see("Engine state", "running");
+        waitUntil([&] { return user.find<QTableView>("Recent changes").model()->rowCount() > 0; });
+        for (const QLabel *label : user.window().findChildren<QLabel *>())
+            QCOMPARE(label->textFormat(), Qt::PlainText);
+    }
+};
+
+WEIR_REGISTER_TEST(WindowTest)
+
+} // namespace weir::testing
+
+#include "window_test.moc"
