@@ -92,6 +92,10 @@ private:
         std::string note;
         if (stage.state == State::Reconnecting && stage.usesTransactions)
             note = stage.problem->message + " Connecting again.";
+        else if (stage.waitsForLocks)
+            note = fmt::format(
+                "waiting for messages in {} that another or an earlier process has locked.",
+                stage.input);
         else if (stage.state == State::Running && !*stage.usesTransactions)
             note = "running without transactions, which this bus does not have. After a failure an "
                    "output may repeat.";
@@ -142,6 +146,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
     WEIR_ASSIGN(const auto engine,
                 engine::Engine::start(invocation.workspace,
                                       {arguments.only, arguments.untilIdle, bus::firstPatience}));
+    printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
     for (Commentary commentary(invocation, arguments.untilIdle);
          !isIdle && sleepFor(Milliseconds(20), invocation.stop);) {

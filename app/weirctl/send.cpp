@@ -20,6 +20,8 @@ Result<feeds::CheckedFeed> checkFeed(const SendArguments &arguments, const std::
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments)
 {
     WEIR_ASSIGN(const feeds::CheckedFeed feed, checkFeed(arguments, invocation.stop));
+    printWarnings(feeds::warningsFor(feed, invocation.workspace->project(), arguments.entity));
+    printWarnings(invocation.workspace->warnings());
 
     ProgressBar bar("Sending");
     const auto showProgress = [&bar](std::int64_t done, std::int64_t total) {

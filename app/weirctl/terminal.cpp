@@ -25,6 +25,12 @@ void printNote(std::string_view line)
     std::fprintf(stderr, "%.*s\n", int(line.size()), line.data());
 }
 
+void printWarnings(const std::vector<std::string> &warnings)
+{
+    for (const std::string &warning : warnings)
+        printNote("Warning: " + warning);
+}
+
 void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric)
 {
     std::vector<std::size_t> widths(rows.front().size());

@@ -10,6 +10,7 @@ bool printLine(std::string_view line);
 bool printJson(const json::Node &value);
 /// Writes a line beside the results, on standard error.
 void printNote(std::string_view line);
+void printWarnings(const std::vector<std::string> &warnings);
 
 /// Columns under a heading row. Those from `firstNumeric` on are aligned right.
 void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric);

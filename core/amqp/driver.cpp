@@ -128,7 +128,8 @@ void Driver::flush()
         m_socket->write(output.start, qint64(output.size));
         pn_connection_driver_write_done(&m_driver, output.size);
     }
-    if (m_socket->state() == QTcpSocket::ConnectedState)
+    if (m_socket->state() == QTcpSocket::ConnectedState
+        && m_socket->error() == QTcpSocket::UnknownSocketError)
         m_socket->flush();
     m_backedUp = unsentBytes() > 0 || pn_transport_pending(transport()) > 0;
     dispatch();

@@ -13,7 +13,7 @@ namespace {
 
 using dialect::EntityStatus;
 
-constexpr int timeoutMs = 20'000;
+constexpr int timeoutMs = 10'000;
 
 ErrorKind kindOf(int status)
 {
@@ -95,7 +95,9 @@ Result<std::string> Administration::get(const dialect::Endpoint &endpoint, const
     const int status = reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
     if (status == 0)
         return fail(ErrorKind::Transient, "Cannot connect to {}: {}.", endpoint.authority(),
-                    reply->errorString().toStdString());
+                    reply->error() == QNetworkReply::OperationCanceledError
+                        ? "it does not answer"
+                        : reply->errorString().toStdString());
     std::string body = reply->readAll().toStdString();
     if (status != 200)
         return fail(kindOf(status), "{} would not list its entities (HTTP {}). {}",

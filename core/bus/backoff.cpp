@@ -6,7 +6,10 @@ namespace weir::bus {
 
 Result<> Backoff::waitAfter(const Error &error, const std::stop_token &stop)
 {
-    if (!mayPass(error) || m_waited >= m_patience)
+    m_firstFailure = m_firstFailure.value_or(SteadyClock::now());
+    const auto failingFor =
+        std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - *m_firstFailure);
+    if (!mayPass(error) || failingFor >= m_patience)
         return Failure(error);
 
     // Waiting as long as all waits so far doubles the delay. Jitter keeps clients out of step.

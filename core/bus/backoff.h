@@ -3,6 +3,8 @@
 #include "core/base/result.h"
 #include "core/base/time.h"
 
+#include <optional>
+
 namespace weir::bus {
 
 /// How long a command tries for its first connection.
@@ -23,11 +25,12 @@ public:
     /// Sleeps, longer each time, if the error may pass. Otherwise gives it back.
     Result<> waitAfter(const Error &error, const std::stop_token &stop);
     /// Something worked, so the next failure starts afresh.
-    void reset() { m_waited = {}; }
+    void reset() { *this = Backoff(m_patience); }
 
 private:
     Milliseconds m_patience;
     Milliseconds m_waited{};
+    std::optional<SteadyClock::time_point> m_firstFailure;
 };
 
 /// Calls `attempt` until it succeeds, fails for good, or has failed for a few seconds.

@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Milliseconds answerTimeout = 60s;
-constexpr Milliseconds openTimeout = 20s;
+constexpr Milliseconds openTimeout = 10s;
 constexpr Milliseconds stopGrace = 3s;
 constexpr Milliseconds housekeepingInterval = 100ms;
 

@@ -14,6 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = amqp::Outcome::Kind;
 
+constexpr std::size_t prefetchBytes = 8 << 20;
+
 /// Half-way to the lock's end. The upper bound keeps usual locks safe when clocks disagree.
 SteadyClock::time_point renewalTime(std::optional<Timestamp> lockEnd)
 {
@@ -51,7 +53,7 @@ amqp::Outcome settlement::deadLetter(std::string_view reason, std::string_view d
 }
 
 Receiver::Receiver(Connection &connection, const std::string &address)
-    : Link(connection, Direction::Receiving, address)
+    : Link(connection, Direction::Receiving, address), m_recentBytes(dialect::limit::messageBytes)
 {
     pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
     pn_link_set_rcv_settle_mode(link(), PN_RCV_SECOND);
@@ -68,6 +70,7 @@ Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const s
 
 void Receiver::prefetch(std::size_t limit)
 {
+    limit = std::min(limit, prefetchBytes / m_recentBytes + 1);
     const std::size_t promised = m_held.size() + pn_link_credit(link());
     if (promised < limit)
         pn_link_flow(link(), int(limit - promised));
@@ -136,7 +139,9 @@ void Receiver::arrive(pn_delivery_t *delivery)
 {
     if (pn_delivery_aborted(delivery))
         return pn_delivery_settle(delivery);
-    Result<Message> message = Message::parse(amqp::takeBytes(delivery));
+    const std::string bytes = amqp::takeBytes(delivery);
+    m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
+    Result<Message> message = Message::parse(bytes);
     const Lock lock{++m_nextLock};
     m_locks[delivery] = lock;
     m_held[lock] = {delivery, renewalTime(message ? dialect::lockedUntil(*message) : std::nullopt)};

@@ -36,7 +36,8 @@ public:
 
     Management &management() const { return *m_management; }
 
-    /// Grants credit so that at most `limit` messages are locked at once.
+    /// Grants credit so that at most `limit` messages are locked at once, and fewer if they are
+    /// large.
     void prefetch(std::size_t limit);
     std::size_t available() const { return m_arrived.size(); }
     std::vector<Received> take(std::size_t most);
@@ -71,6 +72,7 @@ private:
     std::map<Lock, Held> m_held;
     std::unordered_map<pn_delivery_t *, Lock> m_locks;
     std::uint64_t m_nextLock = 0;
+    std::size_t m_recentBytes; ///< The largest message of late; it fades as smaller ones come.
 };
 
 } // namespace weir::bus

@@ -21,17 +21,28 @@ BusMonitor::BusMonitor(std::shared_ptr<const workspace::Workspace> workspace)
       m_worker("monitor", [this](const std::stop_token &stop) { run(stop); })
 {}
 
+metrics::BusSnapshot BusMonitor::snapshot() const
+{
+    metrics::BusSnapshot snapshot = m_snapshot.copy();
+    const Milliseconds usualAge = pauseAfter(snapshot.entities.size(), m_workspace->usesSandbox());
+    if (snapshot.readAt && !snapshot.problem && now() - *snapshot.readAt > 2 * usualAge + 3s)
+        snapshot.problem = Error{ErrorKind::Transient, "The bus has stopped answering."};
+    return snapshot;
+}
+
 void BusMonitor::run(const std::stop_token &stop)
 {
     bus::Administration administration(stop);
     while (!stop.stop_requested()) {
         auto entities = m_workspace->endpoint().and_then(
             [&](const dialect::Endpoint &endpoint) { return administration.entities(endpoint); });
+        const std::vector<std::string> warnings = m_workspace->warnings();
         const std::size_t count = m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
             if (entities)
                 snapshot = {std::move(*entities), now()};
             else
                 snapshot.problem = entities.error();
+            snapshot.warnings = warnings;
             return snapshot.entities.size();
         });
         const auto due = SteadyClock::now() + pauseAfter(count, m_workspace->usesSandbox());

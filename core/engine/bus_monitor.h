@@ -15,7 +15,8 @@ class BusMonitor
 public:
     explicit BusMonitor(std::shared_ptr<const workspace::Workspace> workspace);
 
-    metrics::BusSnapshot snapshot() const { return m_snapshot.copy(); }
+    /// Counts that are long overdue come with a problem, as after a failed reading.
+    metrics::BusSnapshot snapshot() const;
     void refreshSoon() { m_refreshWanted = true; }
 
 private:

@@ -20,8 +20,10 @@ Result<> StageContext::reached(Step step) const
 
 void StageContext::noteReceipt()
 {
+    m_looksSinceReceipt = 0;
     ++m_controls.activity;
     m_status.update([](StageStatus &status) {
+        status.waitsForLocks = false;
         status.firstReceipt = status.firstReceipt.value_or(SteadyClock::now());
     });
 }
@@ -37,14 +39,22 @@ Result<> StageContext::lookForIdle(bus::Receiver &receiver)
 {
     if (!m_controls.watchesForIdle || isIdle())
         return {};
+    // Locks can take minutes to end, and each look costs credits.
+    constexpr int eagerLooks = 10;
+    const bool isLongWait = ++m_looksSinceReceipt > eagerLooks;
+    if (isLongWait && m_looksSinceReceipt % 5 != 0)
+        return {};
     const std::uint64_t activity = m_controls.activity;
     bool isEmpty = true;
     WEIR_TRY(receiver.management().browse(0, 5, [&isEmpty](const Message &message) {
         isEmpty = !dialect::isActive(message);
         return isEmpty;
     }));
-    if (isEmpty)
+    m_status.update([&](StageStatus &status) { status.waitsForLocks = isLongWait && !isEmpty; });
+    if (isEmpty) {
         m_emptyAtActivity = activity;
+        m_looksSinceReceipt = 0;
+    }
     return {};
 }
 

@@ -53,6 +53,7 @@ private:
     Guarded<metrics::StageStatus> m_status;
     std::atomic<std::uint64_t> m_emptyAtActivity = 0;
     std::uint64_t m_settlements = 0;
+    int m_looksSinceReceipt = 0;
 };
 
 /// One unit of work on the bus. Everything but its construction happens on its own thread.

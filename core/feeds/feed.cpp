@@ -4,7 +4,6 @@
 #include "core/dedupe/output.h"
 #include "core/dialect/message_limits.h"
 #include "core/feeds/keyed_message.h"
-#include "core/files/records.h"
 #include "core/files/text_reader.h"
 
 #include <QDateTime>
@@ -85,20 +84,19 @@ Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
                       const MessageVisitor &visit)
 {
     if (feed.keyField.empty() != trimmed(feed.process).empty())
-        return fail(ErrorKind::BadInput,
-                    "A process name and a key field go together; give both or neither.");
+        return fail(ErrorKind::BadInput, "Records need both a process name and a key field.");
     std::int64_t bytesBefore = 0;
     for (const FeedFile &file : files) {
         const auto visitRecord = [&](files::Record &record) -> Result<> {
-            Message message = keyedMessage({feed.process, std::move(record.key)}, record.body);
+            Message message = keyedMessage({feed.process, record.key}, record.body);
             if (const Result<> size = dialect::checkSize(message, maxMessageBytes); !size)
                 return files::errorAt(file.path, record.line,
                                       "this record is too large. " + size.error().message);
-            return visit(message, bytesBefore + record.bytesRead);
+            return visit(message, {file, &record, bytesBefore + record.bytesRead});
         };
         if (feed.keyField.empty()) {
             WEIR_ASSIGN(Message message, wholeFile(file));
-            WEIR_TRY(visit(message, bytesBefore + file.size));
+            WEIR_TRY(visit(message, {file, nullptr, bytesBefore + file.size}));
         } else {
             WEIR_TRY(files::readRecords(file.path, {feed.keyField, feed.encoding}, visitRecord));
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/files/records.h"
 #include "core/message/message.h"
 
 namespace weir::feeds {
@@ -25,8 +26,14 @@ struct FeedFile
 };
 Result<std::vector<FeedFile>> filesOf(const Feed &feed);
 
-/// Gets each message, and how many bytes of all the files have been read.
-using MessageVisitor = std::function<Result<>(Message &message, std::int64_t bytesRead)>;
+/// Where a message comes from.
+struct Origin
+{
+    const FeedFile &file;
+    const files::Record *record; ///< Null for a whole file.
+    std::int64_t bytesRead;      ///< Of all the files so far.
+};
+using MessageVisitor = std::function<Result<>(Message &, const Origin &)>;
 /// Streams the messages, until the end or the first error. One that the bus would refuse for its
 /// size is an error.
 Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,

@@ -1,6 +1,10 @@
 #include "core/feeds/send.h"
 
+#include "core/base/text.h"
+#include "core/feeds/oddities.h"
 #include "core/feeds/publisher.h"
+
+#include <algorithm>
 
 namespace weir::feeds {
 namespace {
@@ -19,7 +23,7 @@ Result<> publishAll(const CheckedFeed &checked, Publisher &publisher, const Prog
                     "The files have changed since they were checked. Nothing was sent.");
     Result<> published;
     Result<> read =
-        readMessages(checked.feed, files, [&](Message &message, std::int64_t) -> Result<> {
+        readMessages(checked.feed, files, [&](Message &message, const Origin &) -> Result<> {
             WEIR_TRY(unlessStopped(stop));
             progress(publisher.accepted(), checked.messages);
             published = publisher.publish(std::move(message));
@@ -39,14 +43,31 @@ Result<CheckedFeed> check(const Feed &feed, const Progress &progress, const std:
     std::int64_t totalBytes = 0;
     for (const FeedFile &file : checked.files)
         totalBytes += file.size;
-    WEIR_TRY(readMessages(feed, checked.files, [&](Message &message, std::int64_t bytesRead) {
+    Oddities oddities;
+    WEIR_TRY(readMessages(feed, checked.files, [&](Message &message, const Origin &origin) {
+        oddities.observe(origin);
         ++checked.messages;
         if (checked.sample.size() < CheckedFeed::sampleSize)
             checked.sample.push_back(std::move(message));
-        progress(bytesRead, totalBytes);
+        progress(origin.bytesRead, totalBytes);
         return unlessStopped(stop);
     }));
+    checked.warnings = oddities.warnings();
     return checked;
+}
+
+std::vector<std::string> warningsFor(const CheckedFeed &checked, const project::Project &project,
+                                     const std::string &entity)
+{
+    std::vector<std::string> warnings = checked.warnings;
+    const auto readsEntity = [&](const project::DedupeSettings &stage) {
+        return equalIgnoringCase(stage.from, entity);
+    };
+    if (checked.feed.keyField.empty() && std::ranges::any_of(project.dedupeStages, readsEntity))
+        warnings.push_back(fmt::format(
+            "A dedupe stage reads {}, and dead-letters messages without a process and a key.",
+            entity));
+    return warnings;
 }
 
 SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspace,

@@ -17,6 +17,7 @@ struct CheckedFeed
     std::vector<FeedFile> files;
     std::int64_t messages = 0;
     std::vector<Message> sample; ///< The first ones.
+    std::vector<std::string> warnings;
 };
 
 struct SendReport
@@ -27,6 +28,9 @@ struct SendReport
 };
 
 Result<CheckedFeed> check(const Feed &feed, const Progress &progress, const std::stop_token &stop);
+/// The feed's own, and those about sending it to this entity.
+std::vector<std::string> warningsFor(const CheckedFeed &checked, const project::Project &project,
+                                     const std::string &entity);
 SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspace,
                 const std::string &entity, const Progress &progress, const std::stop_token &stop);
 

@@ -17,7 +17,8 @@ struct Record
     std::int64_t line = 0;
     std::int64_t bytesRead = 0; ///< Of the file so far, roughly.
     std::string key;
-    std::string body; ///< A JSON object without white space.
+    std::string body;            ///< A JSON object without white space.
+    std::int64_t titleLines = 0; ///< Skipped above the table's header.
 };
 
 struct RecordOptions

@@ -110,11 +110,12 @@ private:
             if (!names[column].empty())
                 object.add(names[column], row[column]);
             else if (!isBlank(row[column]))
-                return error(
-                    fmt::format("column {} has a value, but no name in the header.", column + 1));
+                return error(fmt::format(
+                    "column {} has a value, but no name in the header. Name it, or remove it.",
+                    column + 1));
         }
         Record record{m_rowLine, m_reader.bytesRead(), std::move(row[m_keyColumn]),
-                      json::compact(object)};
+                      json::compact(object), m_layout.headerLine - 1};
         return m_visit(record);
     }
 

@@ -93,7 +93,7 @@ Result<> TextReader::decodeMore()
 
     const qsizetype nul = text.indexOf(QChar::Null);
     m_line += QStringView(text).left(nul < 0 ? text.size() : nul).count('\n');
-    if (nul >= 0)
+    if (nul >= 0 || (U_FAILURE(status) && m_encoding == "UTF-8" && bytes.contains('\0')))
         return errorAt(m_path, m_line,
                        "this is not text. Unpack an archive, and save a spreadsheet as CSV. For "
                        "UTF-16 without a byte-order mark, give --encoding utf-16le.");

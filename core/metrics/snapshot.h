@@ -43,6 +43,7 @@ struct StageStatus
     std::optional<Error> problem;         ///< Why it failed or is reconnecting.
     std::optional<bool> usesTransactions; ///< Known once it has connected.
     std::int64_t unknownOutcomes = 0;     ///< Messages whose commit went out and got no answer.
+    bool waitsForLocks = false;           ///< Its input has only messages that others hold.
     std::optional<SteadyClock::time_point> firstReceipt;
     std::optional<SteadyClock::time_point> lastSettlement;
     DedupeFigures dedupe;
@@ -64,6 +65,7 @@ struct BusSnapshot
     std::vector<dialect::EntityStatus> entities;
     std::optional<Timestamp> readAt;
     std::optional<Error> problem; ///< Of the last attempt; the counts are then from an earlier one.
+    std::vector<std::string> warnings;
 
     const dialect::EntityCounts *countsOf(std::string_view path) const;
 };

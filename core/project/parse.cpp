@@ -122,6 +122,11 @@ private:
                 {}, fmt::format("a project may have at most {} entities.", maxEntities));
         WEIR_ASSIGN(m_project.entities.emplace_back(), readEntity(section, kind, path));
         m_entitySections.push_back(section);
+        if (matches(m_project.entities.back().filter,
+                    R"((?is).*\bIsDuplicate\s*(=|<>|!=)\s*"?(TRUE|FALSE)\b.*)"))
+            warn(section, "filter",
+                 "IsDuplicate is text, so this comparison never holds. Write 'FALSE' or 'TRUE' in "
+                 "single quotes.");
         return {};
     }
 
@@ -135,11 +140,24 @@ private:
                                          oneLine(path, 80)));
     }
 
-    Result<std::string> destination(const Section &section, std::string_view key) const
+    void warn(const Section &section, std::string_view key, std::string_view problem)
+    {
+        m_project.warnings.push_back(section.error(key, problem).value().message);
+    }
+
+    Result<std::string> destination(const Section &section, std::string_view key)
     {
         WEIR_ASSIGN(const EntitySettings *entity, declared(section, key));
         if (entity->kind == EntityKind::Subscription)
             return section.error(key, "nothing can be sent to a subscription; name its topic.");
+        const std::string prefix = caseFolded(dialect::subscriptionPath(entity->path, ""));
+        const auto next = m_paths.lower_bound(prefix);
+        if (entity->kind == EntityKind::Topic
+            && (next == m_paths.end() || !next->starts_with(prefix)))
+            warn(section, key,
+                 fmt::format("the project gives '{}' no subscription. Unless the bus has one, what "
+                             "is sent there vanishes.",
+                             entity->path));
         return entity->path;
     }
 

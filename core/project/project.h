@@ -24,6 +24,7 @@ struct Project
     std::string name;
     std::vector<dialect::EntitySettings> entities;
     std::vector<DedupeSettings> dedupeStages;
+    std::vector<std::string> warnings; ///< On what is valid, but would make messages vanish.
 
     static Project builtIn();
     static Result<Project> load(const std::string &path);

@@ -48,34 +48,48 @@ auto lockLost()
     return refuse(condition::lockLost, "The lock has expired, or the message was settled already.");
 }
 
+std::map<std::string, EntitySettings> byPath(const std::vector<EntitySettings> &entities)
+{
+    std::map<std::string, EntitySettings> index;
+    for (const EntitySettings &settings : entities)
+        index.emplace(caseFolded(settings.path), settings);
+    return index;
+}
+
+Result<> applyProject(Store &store, const std::vector<EntitySettings> &entities)
+{
+    const std::map<std::string, EntitySettings> stored = byPath(store.entities());
+    const std::map<std::string, EntitySettings> wanted = byPath(entities);
+    for (const auto &[path, settings] : wanted) {
+        const auto old = stored.find(path);
+        if (old != stored.end() && old->second.kind != settings.kind)
+            return fail(ErrorKind::BadInput,
+                        "The sandbox has '{}' as a {} already. Give it another name, or use "
+                        "another data folder.",
+                        settings.path, old->second.kind == EntityKind::Topic ? "topic" : "queue");
+        if (old == stored.end() || old->second != settings || store.isRetired(path))
+            store.saveEntity(settings);
+    }
+    // Otherwise a renamed subscription would go on forwarding beside its successor.
+    for (const auto &[path, settings] : stored) {
+        if (!wanted.contains(path) && wanted.contains(topLevelEntity(path)))
+            store.retire(path);
+    }
+    return {};
+}
+
 } // namespace
 
 Result<std::unique_ptr<Broker>> Broker::load(Store &store, Clock clock,
                                              const std::vector<EntitySettings> &wanted)
 {
-    const std::vector<EntitySettings> stored = store.entities();
-    for (const EntitySettings &settings : wanted) {
-        const auto old = std::ranges::find_if(stored, [&](const EntitySettings &candidate) {
-            return equalIgnoringCase(candidate.path, settings.path);
-        });
-        if (old != stored.end() && old->kind != settings.kind) {
-            std::ignore = store.commit();
-            return fail(
-                ErrorKind::BadInput,
-                "The sandbox has '{}' as a {} already. Give it another name, or use another "
-                "data folder.",
-                old->path, old->kind == EntityKind::Topic ? "topic" : "queue");
-        }
-        if (old == stored.end() || *old != settings)
-            store.saveEntity(settings);
-    }
-
+    WEIR_TRY(applyProject(store, wanted));
     std::unique_ptr<Broker> broker(new Broker(store, std::move(clock)));
     for (const EntitySettings &settings : store.entities())
         WEIR_TRY(broker->add(settings));
     for (auto &[path, entity] : broker->m_entities) {
         Entity *topic = broker->entity(topLevelEntity(path));
-        if (topic && entity.settings.kind == EntityKind::Subscription)
+        if (topic && entity.settings.kind == EntityKind::Subscription && !store.isRetired(path))
             topic->subscriptions.push_back(&entity);
     }
     WEIR_TRY(store.commit());

@@ -40,7 +40,8 @@ struct Place
 class Broker
 {
 public:
-    /// Brings the stored entities in line with `wanted`, and deletes none.
+    /// Brings the stored entities in line with `wanted`. It deletes none, but a wanted topic feeds
+    /// only its wanted subscriptions.
     static Result<std::unique_ptr<Broker>> load(Store &store, Clock clock,
                                                 const std::vector<dialect::EntitySettings> &wanted);
 

@@ -21,7 +21,7 @@ constexpr storage::Format format{"sandbox", 0x57655362, 1, R"(
         path TEXT NOT NULL UNIQUE COLLATE NOCASE, kind INTEGER NOT NULL,
         max_deliveries INTEGER NOT NULL, lock_seconds INTEGER NOT NULL,
         duplicate_window_seconds INTEGER NOT NULL, sessions INTEGER NOT NULL,
-        forward_to TEXT NOT NULL, filter TEXT NOT NULL);
+        forward_to TEXT NOT NULL, filter TEXT NOT NULL, retired INTEGER NOT NULL);
     CREATE TABLE queues (
         id INTEGER PRIMARY KEY, entity TEXT NOT NULL COLLATE NOCASE, sub_queue INTEGER NOT NULL,
         next_sequence INTEGER NOT NULL DEFAULT 1, last_enqueued INTEGER NOT NULL DEFAULT 0,
@@ -122,10 +122,28 @@ std::vector<dialect::EntitySettings> Store::entities()
 void Store::saveEntity(const dialect::EntitySettings &settings)
 {
     write([&] {
-        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?)", settings.path,
+        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", settings.path,
                         int(settings.kind), settings.maxDeliveries, settings.lockDuration.count(),
                         settings.duplicateWindow.count(), int(settings.requiresSession),
                         settings.forwardTo, settings.filter);
+    });
+}
+
+bool Store::isRetired(const std::string &subscription)
+{
+    bool retired = false;
+    read([&] {
+        retired =
+            m_database->integer("SELECT retired FROM entities WHERE path = ?", subscription) != 0;
+    });
+    return retired;
+}
+
+void Store::retire(const std::string &subscription)
+{
+    write([&] {
+        m_database->run("UPDATE entities SET retired = 1 WHERE path = ? AND NOT retired",
+                        subscription);
     });
 }
 

@@ -48,6 +48,9 @@ public:
 
     std::vector<dialect::EntitySettings> entities();
     void saveEntity(const dialect::EntitySettings &settings);
+    /// A retired subscription keeps its messages and gets no more, until it is saved again.
+    bool isRetired(const std::string &subscription);
+    void retire(const std::string &subscription);
     /// Made if it is missing.
     QueueRecord queue(const std::string &entity, dialect::SubQueue subQueue);
     void saveQueue(const QueueRecord &queue);

@@ -1,5 +1,7 @@
 #include "core/workspace/shared_sandbox.h"
 
+#include "core/base/digest.h"
+#include "core/base/text.h"
 #include "core/storage/file_lock.h"
 
 #include <QFile>
@@ -12,10 +14,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-QByteArray contentOf(const std::string &path)
+std::string contentOf(const std::string &path)
 {
     QFile file(QString::fromStdString(path));
-    return file.open(QFile::ReadOnly) ? file.readLine(1024) : QByteArray();
+    return file.open(QFile::ReadOnly) ? file.readAll().toStdString() : std::string();
+}
+
+std::string lineFor(const dialect::EntitySettings &entity)
+{
+    const Digest digest = Digest::of(fmt::format(
+        "{} {} {} {} {} {} {}", int(entity.kind), entity.maxDeliveries, entity.lockDuration.count(),
+        entity.duplicateWindow.count(), entity.requiresSession, entity.forwardTo, entity.filter));
+    return fmt::format("{} {}\n", entity.path, toHex(digest.view()));
 }
 
 Result<> writeSecret(const std::string &path, const std::string &text)
@@ -48,7 +58,8 @@ Result<dialect::Endpoint> SharedSandbox::endpoint()
         WEIR_ASSIGN(auto lock, storage::FileLock::tryAcquire(m_lockPath));
         if (lock)
             return host(std::move(lock));
-        if (auto hosted = dialect::Endpoint::parse(contentOf(m_connectionPath).toStdString()))
+        const std::string announcement = contentOf(m_connectionPath);
+        if (auto hosted = dialect::Endpoint::parse(announcement.substr(0, announcement.find('\n'))))
             return hosted;
         std::this_thread::sleep_for(20ms); // The first host is still starting.
     }
@@ -62,13 +73,27 @@ bool SharedSandbox::isHost() const
     return m_hosted != nullptr;
 }
 
+std::optional<std::string> SharedSandbox::firstEntityNotAsWanted()
+{
+    if (!endpoint() || isHost())
+        return std::nullopt;
+    const std::string announcement = contentOf(m_connectionPath);
+    for (const dialect::EntitySettings &entity : m_options.entities) {
+        if (announcement.find('\n' + lineFor(entity)) == std::string::npos)
+            return entity.path;
+    }
+    return std::nullopt;
+}
+
 Result<dialect::Endpoint> SharedSandbox::host(std::unique_ptr<storage::FileLock> lock)
 {
     WEIR_ASSIGN(auto started, sandbox::Sandbox::start(m_options));
-    // Usually the port is the same as last time, and a full disk need not stop the sandbox here.
-    const std::string line = started->endpoint().connectionString() + '\n';
-    if (contentOf(m_connectionPath).toStdString() != line)
-        WEIR_TRY(writeSecret(m_connectionPath, line));
+    std::string announcement = started->endpoint().connectionString() + '\n';
+    for (const dialect::EntitySettings &entity : m_options.entities)
+        announcement += lineFor(entity);
+    // Usually it is the same as last time, and a full disk need not stop the sandbox here.
+    if (contentOf(m_connectionPath) != announcement)
+        WEIR_TRY(writeSecret(m_connectionPath, announcement));
     m_lock = std::move(lock);
     m_hosted = std::move(started);
     return m_hosted->endpoint();

@@ -21,6 +21,8 @@ public:
     /// a host that has gone.
     Result<dialect::Endpoint> endpoint();
     bool isHost() const;
+    /// Only the host's project shapes the sandbox, and it may not be ours.
+    std::optional<std::string> firstEntityNotAsWanted();
 
 private:
     Result<dialect::Endpoint> host(std::unique_ptr<storage::FileLock> lock);

@@ -66,6 +66,17 @@ Result<std::unique_ptr<bus::Connection>> Workspace::connect(const std::stop_toke
     return bus::Connection::open(target, {stop});
 }
 
+std::vector<std::string> Workspace::warnings() const
+{
+    std::vector<std::string> warnings = m_project.warnings;
+    if (const auto entity = m_bus ? std::nullopt : m_sandbox->firstEntityNotAsWanted())
+        warnings.push_back(fmt::format(
+            "Another process hosts the sandbox with another project, so '{}' is not as this "
+            "project declares it. Stop that process to let this project take effect.",
+            *entity));
+    return warnings;
+}
+
 Result<std::string> Workspace::statePath(const std::string &stage) const
 {
     WEIR_ASSIGN(const dialect::Endpoint target, endpoint());

@@ -37,6 +37,8 @@ public:
     // These may start the sandbox, so they wait on the disk.
     Result<dialect::Endpoint> endpoint() const;
     Result<std::unique_ptr<bus::Connection>> connect(const std::stop_token &stop) const;
+    /// What will not work as the project's author probably meant it to.
+    std::vector<std::string> warnings() const;
     /// Where a stage keeps its state. Each bus has a folder of its own, so that a trial can never
     /// make production's messages look like duplicates.
     Result<std::string> statePath(const std::string &stage) const;

@@ -98,6 +98,34 @@ private slots:
         QCOMPARE(desk.activeIn("dedupe-queue"), "0");
     }
 
+    void aDoubtfulFeedIsSentWithAWarning()
+    {
+        const Desk desk;
+        QCOMPARE(desk.sendTable(firstDay).err, "");
+        const Program::Ending ending = desk.sendTable("Shares\nSymbol,Price\nA,1\nA,2\n");
+        QCOMPARE(at(ending.json(), "sent"), "2");
+        WEIR_CONTAINS(ending.err, "line 2 was taken as the header");
+        WEIR_CONTAINS(ending.err, "line 4: the key 'A' comes again");
+        WEIR_CONTAINS(desk.ctl({"send", "dedupe-queue", desk.folder.path("feed.csv")}).err,
+                      "without a process and a key");
+    }
+
+    void aHostWithAnotherProjectIsPointedOut()
+    {
+        const Desk desk;
+        Program host({"sandbox", "--data", desk.folder.path("data")});
+        host.readLine();
+        const auto sendWith = [&](const char *project) {
+            return desk
+                .ctl({"send", "worker-queue", desk.folder.write("file", ""), "--config",
+                      desk.folder.write("p.toml", project)})
+                .err;
+        };
+        QCOMPARE(sendWith("[queues.dedupe-queue]"), "");
+        WEIR_CONTAINS(sendWith("[queues.dedupe-queue]\nlock_seconds = 5"),
+                      "'dedupe-queue' is not as this project declares it");
+    }
+
     void withoutAKeyEachFileIsAMessage()
     {
         const Desk desk;

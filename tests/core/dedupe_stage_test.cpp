@@ -191,6 +191,7 @@ private slots:
 
         const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
         waitUntil([&] { return engine->snapshot().total().received() == 1; });
+        waitUntil([&] { return engine->snapshot().stages[0].waitsForLocks; });
         QVERIFY(!engine->isIdle());
         bus.expireLocks();
         waitForIdle(*engine);

@@ -81,6 +81,19 @@ private slots:
         WEIR_CONTAINS(problemOf(Project::parse(text.toStdString(), "p")), problem.toStdString());
     }
 
+    void whatWouldMakeMessagesVanishIsWarnedOf()
+    {
+        QVERIFY(Project::builtIn().warnings.empty());
+        for (const char *filter : {"IsDuplicate = FALSE", "isduplicate=\"FALSE\""}) {
+            const Project project = must(Project::parse(
+                fmt::format("[topics.t.subscriptions.s]\nfilter = '{}'", filter), "p"));
+            WEIR_CONTAINS(project.warnings.at(0), "line 2: IsDuplicate is text");
+        }
+        const Project project =
+            must(Project::parse((stage + "to = 't'\n[topics.t]").toStdString(), "p"));
+        WEIR_CONTAINS(project.warnings.at(0), "line 6: the project gives 't' no subscription");
+    }
+
     void notepadsFileIsTheSameProject()
     {
         const Scratch folder;

@@ -153,6 +153,33 @@ private slots:
         QCOMPARE(bus.endpoint().key, key);
     }
 
+    void aRenamedSubscriptionDoesNotDoubleMessages()
+    {
+        const auto project = [](const char *name) {
+            return fmt::format("[queues.q]\n[topics.t.subscriptions.{}]\nforward_to = 'q'", name);
+        };
+        TestBus bus(project("old"));
+        for (const std::string &next :
+             Texts{project("new"), "[queues.unrelated]", project("old")}) {
+            bus.restart(next);
+            send(*bus, "t", {Message::withBody("x")});
+        }
+        QCOMPARE(countsOf(*bus, "q").active, 3);
+    }
+
+    void largeMessagesAreFetchedFewAtATime()
+    {
+        const TestBus bus("[queues.q]");
+        send(*bus, "q", std::vector(60, Message::withBody(std::string(250'000, 'x'))));
+        const auto route = must(bus::Route::open(bus.connect(), {"q"}));
+        for (int round = 0; round < 3; ++round) {
+            route->receiver().prefetch(500);
+            must(route->connection().waitUntil([&] { return route->receiver().available() > 30; }));
+            must(route->receiver().management().peek(1, 1));
+        }
+        QVERIFY(route->receiver().available() < 40);
+    }
+
     void manyEntitiesAreListedInPages()
     {
         std::string project;

@@ -81,8 +81,11 @@ void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
             if (!*drops && to->state() == QTcpSocket::ConnectedState)
                 to->write(bytes);
         });
-        QObject::connect(from, &QTcpSocket::disconnected, to, &QTcpSocket::disconnectFromHost,
-                         Qt::QueuedConnection);
+        const auto hangUp = [=] {
+            if (!*drops)
+                to->disconnectFromHost();
+        };
+        QObject::connect(from, &QTcpSocket::disconnected, to, hangUp, Qt::QueuedConnection);
     };
     pipe(client, bus, &m_dropsRequests);
     pipe(bus, client, &m_dropsReplies);

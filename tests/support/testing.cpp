@@ -33,13 +33,13 @@ int runNamedTest(int argc, char **argv)
     return 2;
 }
 
-void giveUp(const std::string &why, const std::source_location &where)
+void giveUp(const std::string &why, const Caller &where)
 {
     fmt::print(stderr, "FAIL at {}:{}: {}\n", where.file_name(), where.line(), why);
     throw std::runtime_error(why); // Unwinding stops the servers and child processes.
 }
 
-void waitUntil(const std::function<bool()> &condition, const std::source_location &where)
+void waitUntil(const std::function<bool()> &condition, const Caller &where)
 {
     for (const QDeadlineTimer deadline(std::chrono::seconds(90)); !condition();
          QThread::msleep(2)) {

@@ -4,21 +4,21 @@
 
 #include <QtTest/qtest.h>
 
-#include <source_location>
+#include <experimental/source_location>
 
 namespace weir::testing {
 
+using Caller = std::experimental::source_location; // clang-tidy 14 cannot read the standard one.
 using Factory = std::function<std::unique_ptr<QObject>()>;
 bool registerTest(const char *file, Factory factory);
 /// Runs the test that the first argument names, and gives the rest to QtTest.
 int runNamedTest(int argc, char **argv);
 
 /// Ends the run: a test cannot go on without what it asked for.
-[[noreturn]] void giveUp(const std::string &why,
-                         const std::source_location &where = std::source_location::current());
+[[noreturn]] void giveUp(const std::string &why, const Caller &where = Caller::current());
 
 template<typename T>
-T must(Result<T> result, const std::source_location &where = std::source_location::current())
+T must(Result<T> result, const Caller &where = Caller::current())
 {
     if (!result)
         giveUp(result.error().message, where);
@@ -27,8 +27,7 @@ T must(Result<T> result, const std::source_location &where = std::source_locatio
 }
 
 /// Runs the event loop until the condition holds. The limit only keeps a broken test from hanging.
-void waitUntil(const std::function<bool()> &condition,
-               const std::source_location &where = std::source_location::current());
+void waitUntil(const std::function<bool()> &condition, const Caller &where = Caller::current());
 
 template<typename T>
 std::string problemOf(const Result<T> &result)

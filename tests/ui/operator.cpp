@@ -47,7 +47,7 @@ void Operator::drop(const std::string &path)
     QApplication::sendEvent(m_window.windowHandle(), &release);
 }
 
-void Operator::see(const QString &name, const QString &text, const std::source_location &where)
+void Operator::see(const QString &name, const QString &text, const Caller &where)
 {
     const auto shows = [&text](const QWidget *widget) {
         const QString shown =

@@ -28,8 +28,7 @@ public:
     void drop(const std::string &path);
 
     /// Waits until a widget with this name shows the text, or text that contains it.
-    void see(const QString &name, const QString &text,
-             const std::source_location &where = std::source_location::current());
+    void see(const QString &name, const QString &text, const Caller &where = Caller::current());
     /// Waits for the table to have so many rows, and gives one column of them.
     QStringList column(const QString &table, int column, int rows);
 

@@ -1,3 +1,4 @@
+#include "tests/support/fault_proxy.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
@@ -47,7 +48,7 @@ private slots:
 
         user.click("start");
         user.see("Changes forwarded", "3");
-        user.see("Duplicate rate", "25.0%");
+        user.see("Duplicate rate so far", "25.0%");
         user.see("out", "4");
         user.see("Transaction mode", "With transactions");
         QCOMPARE(user.column("Recent changes", 4, 3).front(), "price: 1 → 1.50");
@@ -112,6 +113,21 @@ private slots:
         bus.reset();
         user.see("Connection state", "Not connected");
         user.see("Backlog", "–");
+    }
+
+    void aSilentBusDoesNotLookHealthy()
+    {
+        const TestBus bus(jsonStage);
+        FaultProxy proxy(bus.endpoint().port);
+        Operator user(bus.workspaceVia(proxy.port()));
+        user.click("start");
+        user.see("Backlog", "0");
+        proxy.dropReplies();
+        user.see("problem", "stopped answering");
+        user.see("Connection state", "Not connected");
+        user.see("Backlog", "–");
+        proxy.cut();
+        user.see("Connection state", "Connected");
     }
 
     void aCountOpensItsMessages()
@@ -206,6 +222,21 @@ private slots:
         user.see("status", "Sent 2 messages to in");
         const Message first = peekAll(*bus, "in").at(0);
         QCOMPARE(propertyOf(first, "ProcessName") + propertyOf(first, "PrimaryKey"), "Parts007");
+    }
+
+    void aNewProcessIsPointedOut()
+    {
+        const TestBus bus(jsonStage);
+        send(*bus, "in", twoDays());
+        bus.runUntilIdle();
+        Operator user(bus.workspace());
+        user.drop(bus.folder().write("2026-08-21-prices-tuesday.csv", "id\n7\n"));
+        user.see("notice", "“Prices” is a new process");
+        QTest::keyClick(&user.find<QComboBox>("Process"), Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClicks(&user.find<QComboBox>("Process"), "P");
+        user.click("send");
+        user.see("status", "Sent 1 message");
+        QCOMPARE(propertyOf(peekAll(*bus, "in").at(0), "ProcessName"), "P");
     }
 
     void aBadFeedCannotBeSentUntilItsSettingsAreRight()

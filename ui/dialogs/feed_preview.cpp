@@ -35,12 +35,20 @@ void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table)
     table.setTable(headings, rows);
 }
 
-QString suggestProcess(const QString &path)
+QString suggestProcess(const QString &path, const QStringList &known)
 {
-    // The same feed has another date or number in its name each day.
-    static const QRegularExpression dated(R"([-_ .]*((?<![a-z])day)?[-_ ]*\d.*$)",
-                                          QRegularExpression::CaseInsensitiveOption);
-    const QString name = QFileInfo(path).baseName().remove(dated);
+    // The same feed has another date, number or weekday in its name each day.
+    static const QRegularExpression separator(R"([-_. ]+)");
+    static const QRegularExpression dated(
+        R"(^(day|week|v)?\d+$|^(mon|tues|wednes|thurs|fri|satur|sun)day$)",
+        QRegularExpression::CaseInsensitiveOption);
+    QStringList words = QFileInfo(path).completeBaseName().split(separator, Qt::SkipEmptyParts);
+    words.removeIf([](const QString &word) { return word.contains(dated); });
+    const QString name = words.join('-');
+    for (const QString &process : known) {
+        if (process.compare(name, Qt::CaseInsensitive) == 0)
+            return process;
+    }
     return name.left(1).toUpper() + name.mid(1);
 }
 

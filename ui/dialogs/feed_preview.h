@@ -8,8 +8,8 @@ namespace weir::ui {
 /// Fills the table with the feed's first messages: a column for each field, or a row for each file.
 void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table);
 
-/// "runways-day2.csv" gives "Runways".
-QString suggestProcess(const QString &path);
+/// "runways-day2.csv" gives "Runways", or a known process's spelling of that. It may be empty.
+QString suggestProcess(const QString &path, const QStringList &known);
 /// The field most likely to be the key.
 qsizetype suggestKey(const QStringList &fields);
 

@@ -15,6 +15,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QSplitter>
 #include <QToolButton>
 
@@ -64,6 +65,9 @@ PeekDialog::PeekDialog(const Console &console, const dialect::Address &address, 
     auto *layout = new QVBoxLayout(this);
     layout->addWidget(m_problem);
     layout->addWidget(splitter, 1);
+    QPushButton *close = makeButton(tr("Close"));
+    layout->addWidget(close, 0, Qt::AlignRight);
+    connect(close, &QPushButton::clicked, this, &QDialog::reject);
 
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &current) { showDetails(current.row()); });
@@ -127,7 +131,7 @@ void PeekDialog::showDetails(int row)
     if (row >= 0 && row < std::ssize(m_messages)) {
         const Message &message = m_messages[row];
         Properties properties = message.properties();
-        std::ranges::stable_partition(properties, [](const Property &property) {
+        std::stable_partition(properties.begin(), properties.end(), [](const Property &property) {
             return property.name.starts_with("DeadLetter");
         });
         for (const auto &[name, value] : properties)

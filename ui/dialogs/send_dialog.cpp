@@ -2,6 +2,7 @@
 
 #include "core/files/records.h"
 #include "ui/dialogs/feed_preview.h"
+#include "ui/live/key_lookup.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/parts.h"
@@ -20,11 +21,11 @@ namespace weir::ui {
 SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *parent)
     : QDialog(parent), m_console(console), m_paths(paths),
       m_share(std::make_shared<Guarded<double>>()), m_destination(new QComboBox),
-      m_process(new QLineEdit(suggestProcess(paths.front()))), m_key(new QComboBox),
-      m_encoding(new QComboBox), m_preview(new Table(tr("Preview"), &m_previewModel)),
-      m_problem(makeBanner("problem")), m_status(makeShrinkingLabel("muted")),
+      m_process(new QComboBox), m_key(new QComboBox), m_encoding(new QComboBox),
+      m_preview(new Table(tr("Preview"), &m_previewModel)), m_problem(makeBanner("problem")),
+      m_warnings(makeBanner("notice")), m_status(makeShrinkingLabel("muted")),
       m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"))),
-      m_send(makeButton({}, "primary"))
+      m_send(makeButton(tr("Send"), "primary"))
 {
     setWindowTitle(tr("Send a feed"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -39,12 +40,12 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
     m_progressTimer.start(Milliseconds(100));
 
     connect(m_destination, &QComboBox::currentIndexChanged, this, &SendDialog::updateControls);
-    connect(m_process, &QLineEdit::textChanged, this, &SendDialog::invalidate);
+    connect(m_process, &QComboBox::editTextChanged, this, &SendDialog::invalidate);
     connect(m_key, &QComboBox::currentIndexChanged, this, &SendDialog::invalidate);
     connect(m_encoding, &QComboBox::currentIndexChanged, this, &SendDialog::readFields);
     connect(m_cancel, &QPushButton::clicked, this, &SendDialog::reject);
     connect(m_send, &QPushButton::clicked, this, &SendDialog::send);
-    readFields();
+    readKnownProcesses();
 }
 
 void SendDialog::reject()
@@ -68,6 +69,11 @@ QWidget *SendDialog::makeForm()
                              "windows-1254", "iso-8859-1", "iso-8859-15", "macintosh", "ibm850",
                              "shift_jis", "gb18030", "big5", "euc-kr", "utf-16le"})
         m_encoding->addItem(name, name);
+    m_process->setEditable(true);
+    m_process->setInsertPolicy(QComboBox::NoInsert);
+    m_process->setCompleter(nullptr);
+    m_process->lineEdit()->setPlaceholderText(tr("The same each day"));
+    m_process->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
 
     auto *form = new QWidget;
@@ -111,9 +117,33 @@ void SendDialog::makeLayout()
     layout->addWidget(title);
     layout->addWidget(m_form);
     layout->addWidget(m_problem);
+    layout->addWidget(m_warnings);
     layout->addWidget(card, 1);
     layout->addWidget(m_progress);
     layout->addLayout(buttons);
+}
+
+void SendDialog::readKnownProcesses()
+{
+    m_form->setEnabled(false);
+    m_send->setEnabled(false);
+    const auto read = [workspace = m_console.workspace()](const std::stop_token &) {
+        QStringList names;
+        for (std::size_t stage = 0; stage < workspace->project().dedupeStages.size(); ++stage) {
+            const auto processes =
+                KeyLookup{workspace, stage}.open().and_then(&dedupe::KeyBrowser::processes);
+            for (const dedupe::ProcessCount &count :
+                 processes.value_or(std::vector<dedupe::ProcessCount>()))
+                names << qt(count.process);
+        }
+        names.removeDuplicates();
+        return names;
+    };
+    m_processesJob.start(read, [this](const QStringList &names) {
+        m_process->addItems(names);
+        m_process->setEditText(suggestProcess(m_paths.front(), names));
+        readFields();
+    });
 }
 
 void SendDialog::readFields()
@@ -229,7 +259,7 @@ feeds::Feed SendDialog::feed() const
     for (const QString &path : m_paths)
         feed.paths.push_back(path.toStdString());
     if (!feed.keyField.empty())
-        feed.process = m_process->text().trimmed().toStdString();
+        feed.process = m_process->currentText().trimmed().toStdString();
     return feed;
 }
 
@@ -245,8 +275,26 @@ feeds::Progress SendDialog::beginProgress(const QString &activity)
     };
 }
 
+QString SendDialog::warnings() const
+{
+    if (!m_checked)
+        return {};
+    QStringList lines;
+    const std::string entity = m_destination->currentText().toStdString();
+    for (const std::string &warning :
+         feeds::warningsFor(*m_checked, m_console.workspace()->project(), entity))
+        lines << qt(warning);
+    const QString process = qt(m_checked->feed.process);
+    if (!process.isEmpty() && m_process->count() > 0 && m_process->findText(process) < 0)
+        lines << tr("“%1” is a new process, so every record goes out as new. To compare with an "
+                    "earlier feed, pick its process.")
+                     .arg(process);
+    return lines.join('\n');
+}
+
 void SendDialog::updateControls()
 {
+    setBanner(m_warnings, warnings());
     const bool isReady = m_checked && m_checked->messages > 0 && m_destination->count() > 0;
     m_form->setEnabled(!m_isSending);
     m_process->setEnabled(m_key->currentIndex() < 0 || m_key->currentData().isValid());

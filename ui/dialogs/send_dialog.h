@@ -10,7 +10,6 @@
 
 class QComboBox;
 class QLabel;
-class QLineEdit;
 class QProgressBar;
 
 namespace weir::ui {
@@ -32,6 +31,7 @@ private:
     QWidget *makeForm();
     void makeLayout();
 
+    void readKnownProcesses();
     void readFields();
     void offerFields(const Result<std::vector<std::string>> &names);
     void invalidate();
@@ -42,6 +42,7 @@ private:
 
     feeds::Feed feed() const;
     feeds::Progress beginProgress(const QString &activity);
+    QString warnings() const;
     void updateControls();
 
     Console &m_console;
@@ -51,12 +52,13 @@ private:
     std::shared_ptr<Guarded<double>> m_share;
     TextTableModel m_previewModel;
     QComboBox *m_destination;
-    QLineEdit *m_process;
+    QComboBox *m_process;
     QComboBox *m_key;
     QComboBox *m_encoding;
     QWidget *m_form = nullptr;
     Table *m_preview;
     QLabel *m_problem;
+    QLabel *m_warnings;
     QLabel *m_status;
     QProgressBar *m_progress;
     QPushButton *m_cancel;
@@ -64,6 +66,7 @@ private:
     QTimer m_checkTimer;
     QTimer m_progressTimer;
     Job m_job;
+    Job m_processesJob;
 };
 
 } // namespace weir::ui

@@ -47,7 +47,7 @@ KeyDetails::KeyDetails()
     addContent(m_facts, 0);
     addContent(m_differences, 1);
     addContent(makeLabel("heading", tr("Last content")), 0);
-    addContent(m_body, 2);
+    addContent(m_body, 1);
     connect(m_forget, &QPushButton::clicked, this, [this] { emit forgetWanted(m_key); });
     showNothing();
 }

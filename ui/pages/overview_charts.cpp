@@ -48,6 +48,7 @@ OverviewCharts::OverviewCharts(const Console &console)
     m_span->addItem(tr("Last minute"), 60);
     m_span->addItem(tr("Last 10 min"), 600);
     m_span->addItem(tr("Last hour"), 3600);
+    m_span->setToolTip(m_span->accessibleName());
     m_process->addItem(tr("Busiest"));
     m_throughput->setEmptyText(tr("Start the engine to see its rate."));
     m_duplicates->setEmptyText(tr("No message was judged in this time."));
@@ -82,9 +83,9 @@ void OverviewCharts::refresh()
     m_backlog->setLines(backlogLines(), spanSeconds());
 }
 
-// Each point takes in the sample before it too. Half a second alone would mostly show how the
-// batches happened to fall.
-QList<QPointF> OverviewCharts::pointsOf(const Measure &measure) const
+// Unless it is a level, each point takes in the sample before it too. Half a second alone would
+// mostly show how the batches happened to fall.
+QList<QPointF> OverviewCharts::pointsOf(const Measure &measure, bool isLevel) const
 {
     const std::deque<Sample> &samples = m_timeline.samples();
     const Timestamp end = samples.back().time;
@@ -94,7 +95,8 @@ QList<QPointF> OverviewCharts::pointsOf(const Measure &measure) const
                                                 {}, &Sample::time);
          sample != samples.end(); ++sample) {
         const Ratio ratio = measure(*sample);
-        const auto [part, whole] = std::exchange(before, ratio).value_or(std::pair(0, 0));
+        const auto [part, whole] =
+            std::exchange(before, isLevel ? Ratio() : ratio).value_or(std::pair(0, 0));
         const bool isKnown = ratio && ratio->second + whole > 0;
         points.emplace_back(toSeconds(sample->time - end),
                             isKnown ? (ratio->first + part) / (ratio->second + whole) : NAN);
@@ -153,9 +155,10 @@ QList<ChartLine> OverviewCharts::duplicateLines() const
 
 QList<ChartLine> OverviewCharts::backlogLines() const
 {
-    const QList<QPointF> points = pointsOf([](const Sample &sample) {
+    const auto depth = [](const Sample &sample) {
         return sample.backlog ? Ratio({*sample.backlog, 1}) : std::nullopt;
-    });
+    };
+    const QList<QPointF> points = pointsOf(depth, true);
     return {{tr("Waiting"), countText(m_timeline.samples().back().backlog), color(Ink::Muted),
              Qt::SolidLine, true, points}};
 }

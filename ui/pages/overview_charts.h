@@ -26,7 +26,7 @@ private:
     using Ratio = std::optional<std::pair<double, double>>;
     using Measure = std::function<Ratio(const metrics::Timeline::Sample &)>;
 
-    QList<QPointF> pointsOf(const Measure &measure) const;
+    QList<QPointF> pointsOf(const Measure &measure, bool isLevel = false) const;
     QList<ChartLine> throughputLines() const;
     QList<ChartLine> duplicateLines() const;
     QList<ChartLine> backlogLines() const;

@@ -1,5 +1,6 @@
 #include "ui/pages/overview_page.h"
 
+#include "core/base/text.h"
 #include "ui/dialogs/peek_dialog.h"
 #include "ui/pages/engine_actions.h"
 #include "ui/pages/overview_charts.h"
@@ -8,10 +9,10 @@
 #include "ui/pages/recent_changes.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
-#include "ui/widgets/status_pill.h"
 
 #include <QBoxLayout>
 #include <QEvent>
+#include <QLabel>
 #include <QToolButton>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ using metrics::StageStatus;
 
 OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     : m_console(console), m_actions(actions), m_problem(makeBanner("problem")),
-      m_mode(makeLabel("muted")), m_engineState(new StatusPill(tr("Engine state"))),
+      m_warnings(makeBanner("notice")), m_mode(makeLabel("muted")),
       m_tiles(new OverviewTiles(console)), m_pipeline(new PipelineView(console)),
       m_charts(new OverviewCharts(console))
 {
@@ -36,6 +37,7 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     column->setContentsMargins(16, 14, 16, 14);
     column->setSpacing(12);
     column->addWidget(m_problem);
+    column->addWidget(m_warnings);
     column->addWidget(m_tiles);
     column->addWidget(pipeline);
     column->addWidget(m_charts, 1);
@@ -52,8 +54,7 @@ QWidget *OverviewPage::makeToolbar()
     auto *toolbar = new QWidget;
     auto *row = new QHBoxLayout(toolbar);
     row->setContentsMargins({});
-    row->addStretch();
-    row->addWidget(m_engineState);
+
     for (QAction *action : m_actions.all())
         row->addWidget(makeButton(action));
     return toolbar;
@@ -80,32 +81,12 @@ void OverviewPage::redraw()
 {
     if (!isVisible())
         return;
-    showEngineState();
     setBanner(m_problem, problems());
+    setBanner(m_warnings, qt(joined(m_console.bus().warnings, "\n")));
     m_mode->setText(transactionMode());
     m_tiles->refresh();
     m_pipeline->refresh();
     m_charts->refresh();
-}
-
-void OverviewPage::showEngineState()
-{
-    const auto anyStage = [this](StageStatus::State state) {
-        return std::ranges::count(m_console.engine().stages, state, &StageStatus::state) > 0;
-    };
-    const Console::EngineState state = m_console.engineState();
-    if (state == Console::EngineState::Stopping)
-        m_engineState->setState(tr("Stopping…"), Ink::Warning);
-    else if (anyStage(StageStatus::State::Failed))
-        m_engineState->setState(tr("A stage failed"), Ink::DeadLettered);
-    else if (state == Console::EngineState::Stopped)
-        m_engineState->setState(tr("Engine stopped"), Ink::Faint);
-    else if (state == Console::EngineState::Paused)
-        m_engineState->setState(tr("Engine paused"), Ink::Warning);
-    else if (anyStage(StageStatus::State::Reconnecting))
-        m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
-    else
-        m_engineState->setState(tr("Engine running"), Ink::Completed);
 }
 
 QString OverviewPage::problems() const

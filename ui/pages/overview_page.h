@@ -11,7 +11,6 @@ class EngineActions;
 class OverviewCharts;
 class OverviewTiles;
 class PipelineView;
-class StatusPill;
 
 /// The engine at work, from the general to the specific.
 class OverviewPage : public Page
@@ -33,7 +32,6 @@ protected:
 
 private:
     void redraw();
-    void showEngineState();
     QString problems() const;
     QString transactionMode() const;
     void peek(const dialect::Address &address);
@@ -41,8 +39,8 @@ private:
     Console &m_console;
     const EngineActions &m_actions;
     QLabel *m_problem;
+    QLabel *m_warnings;
     QLabel *m_mode;
-    StatusPill *m_engineState;
     OverviewTiles *m_tiles;
     PipelineView *m_pipeline;
     OverviewCharts *m_charts;

@@ -37,7 +37,7 @@ struct Spread
 
 OverviewTiles::OverviewTiles(const Console &console)
     : m_console(console), m_throughput(new Tile(tr("Throughput"), Ink::Received)),
-      m_duplicates(new Tile(tr("Duplicate rate"), Ink::Text)),
+      m_duplicates(new Tile(tr("Duplicate rate so far"), Ink::Text)),
       m_forwarded(new Tile(tr("Changes forwarded"), Ink::Completed)),
       m_backlog(new Tile(tr("Backlog"), Ink::Muted)),
       m_deadLetters(new Tile(tr("Dead letters"), Ink::DeadLettered))

@@ -126,7 +126,7 @@ PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) c
         return reading;
     if (const auto share = m_console.timeline().recent(node.name).tally.duplicateShare()) {
         reading.figure = percentText(share);
-        reading.unit = tr("duplicates");
+        reading.unit = tr("duplicates now");
     }
     return reading;
 }

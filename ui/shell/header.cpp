@@ -5,7 +5,6 @@
 #include "ui/widgets/status_pill.h"
 
 #include <QHBoxLayout>
-#include <QStackedWidget>
 
 #include <algorithm>
 
@@ -13,7 +12,7 @@ namespace weir::ui {
 
 Header::Header(const Console &console)
     : m_console(console), m_connection(new StatusPill(tr("Connection state"))),
-      m_age(makeShrinkingLabel("muted")), m_toolbars(new QStackedWidget)
+      m_engineState(new StatusPill(tr("Engine state"))), m_age(makeShrinkingLabel("muted"))
 {
     setObjectName("header");
     setFixedHeight(52);
@@ -35,20 +34,55 @@ Header::Header(const Console &console)
         row->addWidget(demo);
     }
     row->addWidget(m_age, 1);
-    row->addWidget(m_toolbars);
+    row->addWidget(m_engineState);
+
     connect(&console, &Console::updated, this, &Header::refresh);
     refresh();
 }
 
+void Header::addToolbar(QWidget *toolbar)
+{
+    layout()->addWidget(toolbar);
+    m_toolbars << toolbar;
+}
+
+void Header::showToolbar(int index)
+{
+    for (QWidget *toolbar : m_toolbars)
+        toolbar->setVisible(toolbar == m_toolbars[index]);
+}
+
+void Header::showEngineState()
+{
+    const auto anyStage = [this](metrics::StageStatus::State state) {
+        return std::ranges::count(m_console.engine().stages, state, &metrics::StageStatus::state)
+               > 0;
+    };
+    const Console::EngineState state = m_console.engineState();
+    if (state == Console::EngineState::Stopping)
+        m_engineState->setState(tr("Stopping…"), Ink::Warning);
+    else if (anyStage(metrics::StageStatus::State::Failed))
+        m_engineState->setState(tr("A stage failed"), Ink::DeadLettered);
+    else if (state == Console::EngineState::Stopped)
+        m_engineState->setState(tr("Engine stopped"), Ink::Faint);
+    else if (state == Console::EngineState::Paused)
+        m_engineState->setState(tr("Engine paused"), Ink::Warning);
+    else if (anyStage(metrics::StageStatus::State::Reconnecting))
+        m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
+    else
+        m_engineState->setState(tr("Engine running"), Ink::Completed);
+}
+
 void Header::refresh()
 {
+    showEngineState();
     const metrics::BusSnapshot &bus = m_console.bus();
     // A key without the Manage right gets no counts, yet its stages may be running well.
     const bool stageRuns =
         std::ranges::count(m_console.engine().stages, metrics::StageStatus::State::Running,
                            &metrics::StageStatus::state)
         > 0;
-    if (stageRuns || (bus.readAt && !bus.problem))
+    if (bus.problem ? stageRuns && bus.problem->kind == ErrorKind::Denied : bus.readAt.has_value())
         m_connection->setState(tr("Connected"), Ink::Completed);
     else if (bus.problem)
         m_connection->setState(bus.problem->kind == ErrorKind::Denied ? tr("Access denied")

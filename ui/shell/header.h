@@ -5,13 +5,13 @@
 #include <QFrame>
 
 class QLabel;
-class QStackedWidget;
 
 namespace weir::ui {
 
 class StatusPill;
 
-/// Says on every page which bus this is, whether it answers, and how fresh its counts are.
+/// Says on every page which bus this is, whether it answers, how fresh its counts are, and
+/// whether the engine runs.
 class Header : public QFrame
 {
     Q_OBJECT
@@ -19,15 +19,18 @@ class Header : public QFrame
 public:
     explicit Header(const Console &console);
 
-    QStackedWidget *toolbars() const { return m_toolbars; }
+    void addToolbar(QWidget *toolbar);
+    void showToolbar(int index);
 
 private:
+    void showEngineState();
     void refresh();
 
     const Console &m_console;
     StatusPill *m_connection;
+    StatusPill *m_engineState;
     QLabel *m_age;
-    QStackedWidget *m_toolbars;
+    QList<QWidget *> m_toolbars;
 };
 
 } // namespace weir::ui

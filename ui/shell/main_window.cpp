@@ -101,7 +101,7 @@ void MainWindow::addPage(Page *page, const QString &title)
     scroller->setWidgetResizable(true);
     scroller->setWidget(page);
     m_stack->addWidget(scroller);
-    m_header->toolbars()->addWidget(page->makeToolbar());
+    m_header->addToolbar(page->makeToolbar());
 
     QAction *action = m_pageActions->addAction(icon(pageNames()[index]), title);
     action->setObjectName(pageNames()[index]);
@@ -110,7 +110,7 @@ void MainWindow::addPage(Page *page, const QString &title)
     action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
     connect(action, &QAction::triggered, this, [this, index] {
         m_stack->setCurrentIndex(index);
-        m_header->toolbars()->setCurrentIndex(index);
+        m_header->showToolbar(index);
     });
 }
 
