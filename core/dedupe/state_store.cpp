@@ -39,7 +39,8 @@ Result<std::unique_ptr<StateStore>> StateStore::open(const std::string &path,
 
 Result<> StateStore::judge(std::span<Case> batch)
 {
-    return m_database->write([&] {
+    WEIR_TRY(m_health);
+    return m_health = m_database->write([&] {
         catchUp();
         std::unordered_set<Key, KeyHash> forwarded;
         for (Case &current : batch) {
@@ -61,8 +62,8 @@ Result<> StateStore::judge(std::span<Case> batch)
 // Losing this write to a power cut only forwards some content once more, so it need not be synced.
 Result<> StateStore::confirm(std::span<const Case> batch)
 {
-    if (std::ranges::none_of(batch, goesOutAsChanged, &Case::verdict))
-        return {};
+    if (!m_health || std::ranges::none_of(batch, goesOutAsChanged, &Case::verdict))
+        return m_health;
     const auto statements = [&] {
         catchUp();
         for (const Case &done : batch) {
@@ -71,7 +72,7 @@ Result<> StateStore::confirm(std::span<const Case> batch)
                 save(done.key, state);
         }
     };
-    return m_database->write(statements, Database::Durability::Lazy);
+    return m_health = m_database->write(statements, Database::Durability::Lazy);
 }
 
 // The data version moves when another connection has written, as one does to forget a key.

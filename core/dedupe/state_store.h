@@ -26,8 +26,8 @@ struct Case
     std::optional<std::string> previousBody; ///< Of a change, if it was kept.
 };
 
-/// A stage's durable memory of each key. Owned by the stage's thread.
-/// After a failure it must be opened again.
+/// A stage's durable memory of each key. One thread at a time.
+/// After a failure its memory is ahead of its file, so every later call fails too.
 class StateStore
 {
 public:
@@ -66,6 +66,7 @@ private:
     std::unordered_map<Key, KeyState, KeyHash> m_journal; ///< Its index.
     std::size_t m_journalRows = 0;
     std::int64_t m_dataVersion = -1;
+    Result<> m_health;
 };
 
 } // namespace weir::dedupe

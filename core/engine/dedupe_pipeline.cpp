@@ -13,14 +13,9 @@ using dedupe::Case;
 using dedupe::Verdict;
 
 constexpr std::size_t batchSize = dialect::limit::messagesPerTransaction;
-constexpr std::size_t batchesInFlight = 3;
-constexpr std::size_t prefetch = (batchesInFlight + 2) * batchSize;
+constexpr std::size_t batchesInFlight = 6;
+constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
 constexpr Milliseconds quietTime(50);
-
-bool allAnswered(const std::vector<Answer> &answers)
-{
-    return std::all_of(answers.rbegin(), answers.rend(), std::mem_fn(&Answer::ready));
-}
 
 Result<> allSucceeded(const std::vector<Answer> &answers)
 {
@@ -31,9 +26,16 @@ Result<> allSucceeded(const std::vector<Answer> &answers)
 
 } // namespace
 
+bool DedupePipeline::Batch::hasEndedPhase() const
+{
+    return std::all_of(answers.rbegin(), answers.rend(), std::mem_fn(&Answer::ready))
+           && stored.ready();
+}
+
 Result<> DedupePipeline::run()
 {
     Result<> outcome = work();
+    m_errands.waitForAll();
     accountForLeftovers();
     return outcome;
 }
@@ -51,8 +53,10 @@ Result<> DedupePipeline::work()
         if (!m_parts.context.shouldYield())
             m_receiver.prefetch(prefetch);
 
-        if (canStart()) {
-            WEIR_TRY(m_next.cases.empty() ? gather() : start());
+        if (canStart() && m_next.cases.empty()) {
+            WEIR_TRY(gather());
+        } else if (canStart()) {
+            start();
         } else if (awaitsAnswers) {
             WEIR_TRY(connection.waitUntil(hasWork));
         } else {
@@ -75,16 +79,20 @@ bool DedupePipeline::canStart() const
     });
 }
 
-bool DedupePipeline::canAdvance() const
+bool DedupePipeline::canAdvance()
 {
-    if (!m_setAside.empty() && m_setAside.front().answer.ready())
-        return true;
-    if (!m_inFlight.empty() && !m_inFlight.front().commit.empty()
-        && allAnswered(m_inFlight.front().commit))
-        return true;
-    const auto open =
-        std::ranges::find_if(m_inFlight, [](const Batch &batch) { return batch.commit.empty(); });
-    return open != m_inFlight.end() && allAnswered(open->beforeCommit);
+    return (!m_setAside.empty() && m_setAside.front().answer.ready()) || nextToAdvance();
+}
+
+DedupePipeline::Batch *DedupePipeline::nextToAdvance()
+{
+    const Batch *ahead = nullptr;
+    for (Batch &batch : m_inFlight) {
+        if ((!ahead || ahead->phase > batch.phase) && batch.hasEndedPhase())
+            return &batch;
+        ahead = &batch;
+    }
+    return nullptr;
 }
 
 // A batch is whatever has arrived, so a lone message never waits for company.
@@ -102,10 +110,7 @@ Result<> DedupePipeline::gather()
             m_setAside.push_back({std::move(entry), m_receiver.settle(input.lock, outcome)});
             continue;
         }
-        Message::Body body = input.message.body();
         entry.key = std::move(*key);
-        entry.content = m_parts.comparison.digestOf(body, m_parts.store.seed());
-        entry.body = std::move(body.bytes);
         m_next.keys.insert(entry.key);
         m_next.cases.push_back(std::move(entry));
         m_next.inputs.push_back(std::move(input));
@@ -126,38 +131,21 @@ tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message
     return dedupe::keyOf(input);
 }
 
-Result<> DedupePipeline::start()
+void DedupePipeline::start()
 {
-    bus::Route &route = m_parts.route;
-    Batch batch = std::exchange(m_next, {});
-    const Answer declared = m_declaredAhead ? *m_declaredAhead : route.declare();
-    // Only while input waits, so that an unused transaction cannot run out of time.
-    m_declaredAhead = m_receiver.available() > 0 ? std::optional(route.declare()) : std::nullopt;
-    route.connection().flush();
-    WEIR_TRY(m_parts.store.judge(batch.cases));
-    WEIR_TRY(m_parts.context.reached(Step::Stored));
-    WEIR_ASSIGN(batch.transaction, route.connection().await(declared));
-    WEIR_TRY(advance());
-
-    const bool tagsDuplicates =
-        m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag;
-    for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
-        auto &[lock, message] = batch.inputs[i];
-        const Verdict verdict = batch.cases[i].verdict;
-        if (tagsDuplicates || goesOutAsChanged(verdict))
-            batch.beforeCommit.push_back(route.sender().send(
-                dedupe::outputFor(std::move(message), m_parts.settings.name, verdict),
-                batch.transaction));
-        if (route.hasTransactions())
-            batch.beforeCommit.push_back(
-                m_receiver.settle(lock, bus::settlement::complete(), batch.transaction));
-    }
-    m_inFlight.push_back(std::move(batch));
-    route.connection().flush();
-    return m_parts.context.reached(Step::Sent);
+    Batch &batch = m_inFlight.emplace_back(std::exchange(m_next, {}));
+    batch.transaction = m_parts.route.declare();
+    batch.answers = {batch.transaction};
+    batch.stored = m_errands.start([this, &batch] {
+        for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
+            Message::Body body = batch.inputs[i].message.body();
+            batch.cases[i].content = m_parts.comparison.digestOf(body, m_parts.store.seed());
+            batch.cases[i].body = std::move(body.bytes);
+        }
+        return m_parts.store.judge(batch.cases);
+    });
 }
 
-// Batches commit in the order in which they began.
 Result<> DedupePipeline::advance()
 {
     for (; !m_setAside.empty() && m_setAside.front().answer.ready(); m_setAside.pop_front()) {
@@ -165,41 +153,80 @@ Result<> DedupePipeline::advance()
         WEIR_TRY(first.answer.result());
         m_parts.ledger.record({&first.entry, 1});
     }
-    for (Batch &batch : m_inFlight) {
-        if (!batch.commit.empty())
-            continue;
-        if (!allAnswered(batch.beforeCommit))
+    while (Batch *batch = nextToAdvance()) {
+        WEIR_TRY(batch->stored.result());
+        WEIR_TRY(allSucceeded(batch->answers));
+        switch (batch->phase) {
+        case Batch::Phase::Judging:
+            WEIR_TRY(send(*batch));
             break;
-        WEIR_TRY(commit(batch));
+        case Batch::Phase::Sending:
+            WEIR_TRY(commit(*batch));
+            break;
+        case Batch::Phase::Committing:
+            WEIR_TRY(confirm(*batch));
+            break;
+        case Batch::Phase::Confirming:
+            WEIR_TRY(finish());
+            break;
+        }
     }
-    while (!m_inFlight.empty() && !m_inFlight.front().commit.empty()
-           && allAnswered(m_inFlight.front().commit))
-        WEIR_TRY(finish(m_inFlight.front()));
     return {};
+}
+
+Result<> DedupePipeline::send(Batch &batch)
+{
+    WEIR_TRY(m_parts.context.reached(Step::Stored));
+    bus::Route &route = m_parts.route;
+    const std::string &transaction = *batch.transaction.result();
+    const bool tagsDuplicates =
+        m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag;
+    batch.phase = Batch::Phase::Sending;
+    batch.answers.clear();
+    for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
+        auto &[lock, message] = batch.inputs[i];
+        const Verdict verdict = batch.cases[i].verdict;
+        if (tagsDuplicates || goesOutAsChanged(verdict))
+            batch.answers.push_back(route.sender().send(
+                dedupe::outputFor(std::move(message), m_parts.settings.name, verdict),
+                transaction));
+        if (route.hasTransactions())
+            batch.answers.push_back(
+                m_receiver.settle(lock, bus::settlement::complete(), transaction));
+    }
+    route.connection().flush();
+    return m_parts.context.reached(Step::Sent);
 }
 
 Result<> DedupePipeline::commit(Batch &batch)
 {
-    WEIR_TRY(allSucceeded(batch.beforeCommit));
     WEIR_TRY(m_parts.context.reached(Step::Acknowledged));
+    batch.phase = Batch::Phase::Committing;
+    batch.answers.clear();
     if (m_parts.route.hasTransactions()) {
-        batch.commit.assign(batch.inputs.size(), m_parts.route.commit(batch.transaction));
+        batch.answers.assign(batch.inputs.size(),
+                             m_parts.route.commit(*batch.transaction.result()));
     } else {
         for (const bus::Received &input : batch.inputs)
-            batch.commit.push_back(m_receiver.settle(input.lock, bus::settlement::complete()));
+            batch.answers.push_back(m_receiver.settle(input.lock, bus::settlement::complete()));
     }
     m_parts.route.connection().flush();
     return m_parts.context.reached(Step::CommitSent);
 }
 
-Result<> DedupePipeline::finish(Batch &batch)
+Result<> DedupePipeline::confirm(Batch &batch)
 {
-    WEIR_TRY(allSucceeded(batch.commit));
     WEIR_TRY(m_parts.context.reached(Step::Committed));
-    WEIR_TRY(m_parts.store.confirm(batch.cases));
+    batch.phase = Batch::Phase::Confirming;
     for (const bus::Received &input : batch.inputs)
         m_receiver.forget(input.lock);
-    m_parts.ledger.record(batch.cases);
+    batch.stored = m_errands.start([this, &batch] { return m_parts.store.confirm(batch.cases); });
+    return {};
+}
+
+Result<> DedupePipeline::finish()
+{
+    m_parts.ledger.record(m_inFlight.front().cases);
     m_inFlight.pop_front();
     return m_parts.context.reached(Step::Confirmed);
 }
@@ -210,8 +237,9 @@ void DedupePipeline::accountForLeftovers()
     for (const SetAside &setAside : m_setAside)
         account(setAside.entry, setAside.answer);
     for (const Batch &batch : m_inFlight) {
-        for (std::size_t i = 0; i < batch.commit.size(); ++i)
-            account(batch.cases[i], batch.commit[i]);
+        for (std::size_t i = 0; batch.phase >= Batch::Phase::Committing && i < batch.cases.size();
+             ++i)
+            account(batch.cases[i], batch.answers[i]);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/dedupe_ledger.h"
+#include "core/engine/errands.h"
 
 #include <list>
 #include <unordered_set>
@@ -9,7 +10,8 @@ namespace weir::engine {
 
 /// Takes batches through the steps of the dedupe rules, for the life of one connection.
 ///
-/// While the bus works on one batch the next is judged, unless the two share a key.
+/// Several batches are under way at once, unless they share a key, so that the bus and the disk
+/// work side by side. None overtakes another.
 class DedupePipeline
 {
 public:
@@ -31,12 +33,19 @@ public:
 private:
     struct Batch
     {
+        enum class Phase { Judging, Sending, Committing, Confirming };
+
         std::vector<bus::Received> inputs;
         std::vector<dedupe::Case> cases; ///< One for each input.
         std::unordered_set<dedupe::Key, dedupe::KeyHash> keys;
-        std::string transaction;
-        std::vector<bus::Answer> beforeCommit;
-        std::vector<bus::Answer> commit; ///< One for each input, once it is under way.
+        Phase phase = Phase::Judging;
+        bus::Answer transaction;
+        /// What the phase waits for from the bus. While committing, one for each input.
+        std::vector<bus::Answer> answers;
+        /// The store's work. Until it is ready, `inputs` and `cases` belong to its thread.
+        Errands::Ticket stored;
+
+        bool hasEndedPhase() const;
     };
     struct SetAside
     {
@@ -46,23 +55,26 @@ private:
 
     Result<> work();
     bool canStart() const;
-    bool canAdvance() const;
+    bool canAdvance();
+    Batch *nextToAdvance();
 
     Result<> gather();
     tl::expected<dedupe::Key, dedupe::Rejection> admit(const Message &input) const;
-    Result<> start();
+    void start();
     Result<> advance();
+    Result<> send(Batch &batch);
     Result<> commit(Batch &batch);
-    Result<> finish(Batch &batch);
+    Result<> confirm(Batch &batch);
+    Result<> finish();
     void accountForLeftovers();
     void account(const dedupe::Case &entry, const bus::Answer &answer);
 
     Parts m_parts;
     bus::Receiver &m_receiver;
     Batch m_next;
-    std::optional<bus::Answer> m_declaredAhead;
     std::list<Batch> m_inFlight;
     std::deque<SetAside> m_setAside;
+    Errands m_errands;
 };
 
 } // namespace weir::engine
