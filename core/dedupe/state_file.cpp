@@ -20,7 +20,8 @@ constexpr storage::Format format{"dedupe state", 0x57654464, 1, R"(
         body INTEGER NOT NULL);
     CREATE TABLE bodies (
         id INTEGER PRIMARY KEY, changed INTEGER NOT NULL, content BLOB NOT NULL, previous BLOB);
-)"};
+)",
+                                 32};
 
 } // namespace
 

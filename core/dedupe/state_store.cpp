@@ -42,6 +42,7 @@ Result<> StateStore::judge(std::span<Case> batch)
     WEIR_TRY(m_health);
     return m_health = m_database->write([&] {
         catchUp();
+        foldSome(3 * batch.size()); // A message adds two rows at most.
         std::unordered_set<Key, KeyHash> forwarded;
         for (Case &current : batch) {
             KeyState state = load(current.key);
@@ -79,17 +80,46 @@ Result<> StateStore::confirm(std::span<const Case> batch)
 void StateStore::catchUp()
 {
     const std::int64_t version = m_database->integer("PRAGMA data_version");
-    if (std::exchange(m_dataVersion, version) == version && m_journalRows < m_options.journalLimit)
+    if (std::exchange(m_dataVersion, version) == version)
         return;
     foldJournal(*m_database);
     m_journal.clear();
-    m_journalRows = 0;
+    m_toFold.clear();
+    m_lastRow = m_foldsUpToRow = 0;
+}
+
+// Folding a long journal at once would stall the stage for a second or more. So each batch folds
+// the next few keys, and the old rows go once all have had their turn.
+void StateStore::foldSome(std::size_t count)
+{
+    if (m_toFold.empty()) {
+        if (std::size_t(m_lastRow - m_foldsUpToRow) < m_options.journalLimit)
+            return;
+        m_foldsUpToRow = m_lastRow;
+        for (const Journal::value_type &entry : m_journal)
+            m_toFold.push_back(&entry);
+        std::ranges::sort(m_toFold, std::greater(), [](const auto *entry) {
+            return std::tie(entry->first.process, entry->first.id);
+        });
+    }
+    for (; count > 0 && !m_toFold.empty(); --count, m_toFold.pop_back()) {
+        const auto &[key, recent] = *m_toFold.back();
+        if (recent.row > m_foldsUpToRow)
+            continue; // A row that stays overrides it anyway.
+        const KeyState &state = recent.state;
+        m_database->run("REPLACE INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", key.process, key.id,
+                        state.position.enqueuedMs, state.position.sequence,
+                        Blob{state.content.view()}, int(state.confirmed), state.bodyRow);
+        m_journal.erase(m_journal.find(key));
+    }
+    if (m_toFold.empty())
+        m_database->run("DELETE FROM journal WHERE id <= ?", m_foldsUpToRow);
 }
 
 KeyState StateStore::load(const Key &key)
 {
     if (const auto recent = m_journal.find(key); recent != m_journal.end())
-        return recent->second;
+        return recent->second.state;
     storage::Rows row = m_database->query("SELECT enqueued, sequence, digest, confirmed, body FROM "
                                           "keys WHERE process = ? AND key = ?",
                                           key.process, key.id);
@@ -103,11 +133,10 @@ KeyState StateStore::load(const Key &key)
 
 void StateStore::save(const Key &key, const KeyState &state)
 {
-    m_database->run("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key.process, key.id,
-                    state.position.enqueuedMs, state.position.sequence, Blob{state.content.view()},
-                    int(state.confirmed), state.bodyRow);
-    m_journal.insert_or_assign(key, state);
-    ++m_journalRows;
+    m_database->run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ++m_lastRow, key.process,
+                    key.id, state.position.enqueuedMs, state.position.sequence,
+                    Blob{state.content.view()}, int(state.confirmed), state.bodyRow);
+    m_journal.insert_or_assign(key, Recent{state, m_lastRow});
 }
 
 void StateStore::saveBody(Case &change, KeyState &state)

@@ -35,7 +35,7 @@ public:
     {
         std::string comparison; ///< Its signature.
         bool keepBodies = true;
-        std::size_t journalLimit = 1 << 17;
+        std::size_t journalLimit = 100'000;
     };
 
     /// Fails if another engine has the file.
@@ -52,9 +52,17 @@ public:
     Result<> confirm(std::span<const Case> batch);
 
 private:
+    struct Recent
+    {
+        KeyState state;
+        std::int64_t row = 0; ///< Its last one in the journal.
+    };
+    using Journal = std::unordered_map<Key, Recent, KeyHash>;
+
     explicit StateStore(Options options);
 
     void catchUp();
+    void foldSome(std::size_t count);
     KeyState load(const Key &key);
     void save(const Key &key, const KeyState &state);
     void saveBody(Case &change, KeyState &state);
@@ -63,8 +71,10 @@ private:
     std::unique_ptr<storage::FileLock> m_lock;
     std::unique_ptr<storage::Database> m_database;
     std::uint64_t m_generation = 0;
-    std::unordered_map<Key, KeyState, KeyHash> m_journal; ///< Its index.
-    std::size_t m_journalRows = 0;
+    Journal m_journal; ///< Its index.
+    std::int64_t m_lastRow = 0;
+    std::int64_t m_foldsUpToRow = 0;
+    std::vector<const Journal::value_type *> m_toFold; ///< The next one last.
     std::int64_t m_dataVersion = -1;
     Result<> m_health;
 };

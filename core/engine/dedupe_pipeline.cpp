@@ -13,7 +13,7 @@ using dedupe::Case;
 using dedupe::Verdict;
 
 constexpr std::size_t batchSize = dialect::limit::messagesPerTransaction;
-constexpr std::size_t batchesInFlight = 6;
+constexpr std::size_t batchesInFlight = 16;
 constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
 constexpr Milliseconds quietTime(50);
 

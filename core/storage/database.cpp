@@ -92,8 +92,9 @@ Result<> Database::verify(Check check)
 Result<> Database::prepareForUse()
 {
     m_database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                    "PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000;"
+                    "PRAGMA secure_delete = FAST;"
                     "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
+    m_database.exec(fmt::format("PRAGMA cache_size = -{}", m_format.cacheMegabytes << 10));
     const auto isNew = [this] { return integer("PRAGMA user_version") == 0; };
     if (!isNew())
         return {};

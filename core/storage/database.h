@@ -17,6 +17,7 @@ struct Format
     int applicationId;
     int version;
     const char *schema;
+    int cacheMegabytes = 8;
 };
 
 struct Blob

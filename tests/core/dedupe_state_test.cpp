@@ -4,6 +4,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
+#include <QRandomGenerator>
 #include <SQLiteCpp/Database.h>
 
 namespace weir::testing {
@@ -93,7 +94,32 @@ private slots:
         QCOMPARE(judge(*state.open(), "C5"), "changed"); // The stale batch confirmed nothing.
     }
 
-    void foldingTheJournalChangesNoVerdict()
+    void foldingAndReopeningNeverChangeAVerdict()
+    {
+        const State plain;
+        const State folded;
+        const auto reference = plain.open();
+        const StateStore::Options often{.comparison = "bytes", .journalLimit = 20};
+        auto store = folded.open(often);
+        QRandomGenerator random(3);
+        for (int position = 10; position < 1500; ++position) {
+            const QString message = QString("%1%2:%3")
+                                        .arg("AB"[random.bounded(2)])
+                                        .arg(position - random.bounded(10))
+                                        .arg(random.bounded(25));
+            const Commit commit = random.bounded(4) == 0 ? Commit::Fails : Commit::Succeeds;
+            QCOMPARE(judge(*store, message, commit), judge(*reference, message, commit));
+            if (random.bounded(60) > 0)
+                continue;
+            QVERIFY(
+                SQLite::Database(folded.path).execAndGet("SELECT count(*) FROM journal").getInt()
+                < 60);
+            store.reset();
+            store = folded.open(often);
+        }
+    }
+
+    void keysAreCountedOnceWhereverTheyAre()
     {
         const State state;
         const auto store = state.open({.comparison = "bytes", .journalLimit = 3});

@@ -64,6 +64,6 @@ inline char *QTest::toString(const std::vector<std::string> &texts)
 
 #define WEIR_CONTAINS(text, part)                                                                  \
     do {                                                                                           \
-        const std::string weirText(text);                                                          \
+        const std::string &weirText = (text);                                                      \
         QVERIFY2(weirText.find(part) != std::string::npos, weirText.c_str());                      \
     } while (false)
