@@ -7,3 +7,9 @@ target_link_libraries(weirctl PRIVATE weir_launch weir_engine weir_feeds)
 
 add_executable(weir weir/main.cpp)
 target_link_libraries(weir PRIVATE weir_launch weir_shell)
+
+set(WEIR_HANDLERS "" CACHE STRING "Sources of your own handlers, to build into both programs")
+foreach(source IN LISTS WEIR_HANDLERS)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    target_sources(weir_launch INTERFACE "${source}")
+endforeach()

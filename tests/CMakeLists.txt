@@ -4,7 +4,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
 target_link_libraries(weir_test_support PUBLIC weir_allocator weir_engine weir_feeds Qt6::Test)
-target_compile_definitions(weir_test_support PRIVATE WEIR_BIN="$<TARGET_FILE_DIR:weirctl>")
+target_compile_definitions(weir_test_support PRIVATE
+    WEIR_BIN="$<TARGET_FILE_DIR:weirctl>" WEIR_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # One program for many test classes keeps the build quick. Each file is a test of its own, named
 # after its path: core/filter_test.cpp is core/filter.
@@ -26,6 +27,7 @@ function(weir_test_program name)
 endfunction()
 
 weir_test_program(core_tests FOLDERS app contract core faults)
+target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
 
 file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)

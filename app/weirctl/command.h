@@ -33,6 +33,20 @@ struct PeekArguments
     std::int64_t limit = INT64_MAX;
 };
 
+struct DeadLetterArguments
+{
+    std::string entity;
+    bool transfer = false;
+    std::int64_t limit = INT64_MAX;
+};
+
+struct QueryArguments
+{
+    std::vector<std::string> words;
+    bool all = false;
+    std::int64_t limit = INT64_MAX;
+};
+
 struct KeysArguments
 {
     std::string process;
@@ -46,6 +60,8 @@ Result<> sendCommand(const Invocation &invocation, const SendArguments &argument
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
+Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
+Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 

@@ -23,6 +23,8 @@ public:
             statusCommand);
         addPeek();
         addKeys();
+        addDeadLetters();
+        addQuery();
     }
 
     int execute(int argc, char **argv)
@@ -121,9 +123,40 @@ private:
                         "Queue, TOPIC/Subscriptions/NAME, or either with /$DeadLetterQueue")
             ->type_name("")
             ->required();
-        command.add_option("--limit", m_peek.limit, "At most so many; all by default")
+        addLimit(command, m_peek.limit);
+    }
+
+    static void addLimit(CLI::App &command, std::int64_t &limit)
+    {
+        command.add_option("--limit", limit, "At most so many; all by default")
             ->type_name("N")
             ->check(CLI::Range(std::int64_t(0), INT64_MAX).description(""));
+    }
+
+    void addDeadLetters()
+    {
+        CLI::App &dlq = *m_parser.add_subcommand("dlq", "Work with dead letters");
+        dlq.require_subcommand(1);
+        CLI::App &list =
+            add(dlq, "list", "List dead letters with their reasons, without locking them",
+                "dlq list documents/Subscriptions/validation",
+                with(listDeadLettersCommand, m_deadLetters));
+        list.add_option("ENTITY", m_deadLetters.entity, "Queue or TOPIC/Subscriptions/NAME")
+            ->type_name("")
+            ->required();
+        list.add_flag("--transfer", m_deadLetters.transfer, "Its transfer dead-letter queue");
+        addLimit(list, m_deadLetters.limit);
+    }
+
+    void addQuery()
+    {
+        CLI::App &command = add(m_parser, "query", "Search the read model", "query flood cellar",
+                                with(queryCommand, m_query));
+        command.add_option("TEXT", m_query.words, "Words that must all occur")
+            ->type_name("")
+            ->required();
+        command.add_flag("--all", m_query.all, "Also what failed validation");
+        addLimit(command, m_query.limit);
     }
 
     void addKeys()
@@ -160,6 +193,8 @@ private:
     RunArguments m_run;
     PeekArguments m_peek;
     KeysArguments m_keys;
+    DeadLetterArguments m_deadLetters;
+    QueryArguments m_query;
 };
 
 } // namespace

@@ -1,8 +1,6 @@
-#include "app/weirctl/command.h"
-#include "app/weirctl/terminal.h"
+#include "app/weirctl/commentary.h"
 #include "core/base/text.h"
 #include "core/bus/backoff.h"
-#include "core/engine/bus_monitor.h"
 #include "core/engine/engine.h"
 
 #include <thread>
@@ -11,9 +9,10 @@ namespace weir::app {
 namespace {
 
 using dedupe::Verdict;
+using json::Node;
 using metrics::EngineSnapshot;
 using metrics::StageStatus;
-using State = StageStatus::State;
+using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdicts = {
     {{Verdict::New, "new", "New"},
@@ -22,119 +21,98 @@ constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdict
      {Verdict::Stale, "stale", "Stale"},
      {Verdict::DeadLettered, "dead_lettered", "Dead-lettered"}}};
 
-json::Node toJson(const metrics::Tally &tally)
+Node toJson(const metrics::Tally &tally)
 {
-    json::Node counts = json::Node::object().add("received", tally.received());
+    Node counts = Node::object().add("received", tally.received());
     for (const auto &[verdict, key, heading] : verdicts)
         counts.add(key, tally[verdict]);
     return counts;
 }
 
-json::Node toJson(const EngineSnapshot &snapshot)
+Node toJson(const metrics::ConsumerFigures &figures)
 {
-    json::Node stages = json::Node::object();
-    for (const StageStatus &stage : snapshot.stages)
-        stages.add(stage.name,
-                   toJson(stage.dedupe.total)
-                       .add("transactions", stage.usesTransactions
-                                                ? json::Node::boolean(*stage.usesTransactions)
-                                                : json::Node())
-                       .add("outcome_unknown", stage.unknownOutcomes));
-    return json::Node::object()
-        .add("seconds", json::Node::real(snapshot.busySeconds()))
+    Node latency = Node::object();
+    for (const int percentile : {50, 95, 99}) {
+        const std::optional<double> seconds = figures.latency(percentile / 100.0);
+        latency.add(fmt::format("p{}", percentile), seconds ? Node::real(*seconds) : Node());
+    }
+    return Node::object()
+        .add("completed", figures.total.completed)
+        .add("retried", figures.total.retried)
+        .add("dead_lettered", figures.total.deadLettered)
+        .add("stale", figures.total.stale)
+        .add("paused", Node::boolean(figures.pausedAfter > 0))
+        .add("last_failure",
+             figures.lastFailure.empty() ? Node() : Node::string(figures.lastFailure))
+        .add("latency_s", std::move(latency));
+}
+
+Node toJson(const EngineSnapshot &snapshot)
+{
+    Node stages = Node::object();
+    Node consumers = Node::object();
+    for (const StageStatus &stage : snapshot.stages) {
+        Node entry = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
+        entry
+            .add("transactions",
+                 stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
+            .add("outcome_unknown", stage.unknownOutcomes);
+        (stage.consumer ? consumers : stages).add(stage.name, std::move(entry));
+    }
+    return Node::object()
+        .add("seconds", Node::real(snapshot.busySeconds()))
         .add("dedupe", toJson(snapshot.total()))
-        .add("consumers", json::Node::object())
+        .add("consumers", std::move(consumers))
         .add("stages", std::move(stages));
 }
 
 void printSummary(const EngineSnapshot &snapshot)
 {
-    std::vector<std::vector<std::string>> rows = {{"Stage", "Received"}};
+    Rows stages = {{"Stage", "Received"}};
+    Rows consumers = {{"Consumer", "Completed", "Retried", "Stale", "Dead-lettered"}};
     for (const auto &[verdict, key, heading] : verdicts)
-        rows.front().emplace_back(heading);
+        stages.front().emplace_back(heading);
     for (const StageStatus &stage : snapshot.stages) {
-        rows.push_back({stage.name, grouped(stage.dedupe.total.received())});
-        for (const auto &[verdict, key, heading] : verdicts)
-            rows.back().push_back(grouped(stage.dedupe.total[verdict]));
-    }
-    printTable(rows, 1);
-    if (const double seconds = snapshot.busySeconds(); seconds > 0)
-        printLine(
-            fmt::format("\n{:.2f} s, {} messages a second", seconds,
-                        grouped(std::int64_t(double(snapshot.total().received()) / seconds))));
-}
-
-/// Tells the operator, on standard error, what the engine is doing.
-class Commentary
-{
-public:
-    Commentary(const Invocation &invocation, bool untilIdle)
-    {
-        if (m_bar.isVisible() && untilIdle)
-            m_monitor.emplace(invocation.workspace);
-    }
-
-    void update(const EngineSnapshot &snapshot)
-    {
-        for (const StageStatus &stage : snapshot.stages)
-            mention(stage);
-        const metrics::Tally total = snapshot.total();
-        m_bar.show(total.received(), m_monitor ? total.received() + backlog(snapshot) : 0, [&] {
-            return fmt::format("{} received, {} new or changed", grouped(total.received()),
-                               grouped(total.forwarded()));
-        });
-    }
-
-private:
-    void mention(const StageStatus &stage)
-    {
-        std::string &last = m_said[stage.name];
-        std::string note;
-        if (stage.state == State::Reconnecting && stage.usesTransactions)
-            note = stage.problem->message + " Connecting again.";
-        else if (stage.waitsForLocks)
-            note = fmt::format(
-                "waiting for messages in {} that another or an earlier process has locked.",
-                stage.input);
-        else if (stage.state == State::Running && !*stage.usesTransactions)
-            note = "running without transactions, which this bus does not have. After a failure an "
-                   "output may repeat.";
-        else if (stage.state == State::Running && !last.empty())
-            note = "running again.";
-        if (note.empty() || note == last)
-            return;
-        m_bar.wipe();
-        printNote(fmt::format("{}: {}", stage.name, note));
-        last = note;
-    }
-
-    std::int64_t backlog(const EngineSnapshot &snapshot)
-    {
-        const metrics::BusSnapshot bus = m_monitor->snapshot();
-        const std::int64_t received = snapshot.total().received();
-        if (std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
-            m_expected = received;
-            for (const StageStatus &stage : snapshot.stages) {
-                if (const dialect::EntityCounts *counts = bus.countsOf(stage.input))
-                    m_expected += counts->active;
-            }
+        if (stage.consumer) {
+            const metrics::ConsumerTally &total = stage.consumer->total;
+            consumers.push_back({stage.name, grouped(total.completed), grouped(total.retried),
+                                 grouped(total.stale), grouped(total.deadLettered)});
+            continue;
         }
-        return std::max<std::int64_t>(m_expected - received, 0);
+        stages.push_back({stage.name, grouped(stage.dedupe.total.received())});
+        for (const auto &[verdict, key, heading] : verdicts)
+            stages.back().push_back(grouped(stage.dedupe.total[verdict]));
     }
-
-    ProgressBar m_bar{"Running"};
-    std::optional<engine::BusMonitor> m_monitor;
-    std::map<std::string, std::string> m_said;
-    std::optional<Timestamp> m_countedAt;
-    std::int64_t m_expected = 0;
-};
+    for (const Rows &rows : {stages, consumers}) {
+        if (rows.size() > 1) {
+            printTable(rows, 1);
+            printLine("");
+        }
+    }
+    if (const double seconds = snapshot.busySeconds(); seconds > 0)
+        printLine(fmt::format("{:.2f} s, {} messages a second through all stages together", seconds,
+                              grouped(std::int64_t(double(snapshot.settled()) / seconds))));
+    else
+        printLine("No message left an input.");
+}
 
 Result<> firstFailure(const EngineSnapshot &snapshot)
 {
     for (const StageStatus &stage : snapshot.stages) {
-        if (stage.state == State::Failed)
+        if (stage.state == StageStatus::State::Failed)
             return fail(stage.problem->kind, "The stage '{}' stopped. {}", stage.name,
                         stage.problem->message);
+    }
+    return {};
+}
+
+Result<> firstPause(const EngineSnapshot &snapshot)
+{
+    for (const StageStatus &stage : snapshot.stages) {
+        if (stage.hasPausedItself())
+            return fail(ErrorKind::Refused,
+                        "The consumer '{}' paused, and its messages wait in {}. {}", stage.name,
+                        stage.input, stage.consumer->whyPaused());
     }
     return {};
 }
@@ -148,6 +126,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
                                       {arguments.only, arguments.untilIdle, bus::firstPatience}));
     printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
+    Result<> paused;
     for (Commentary commentary(invocation, arguments.untilIdle);
          !isIdle && sleepFor(Milliseconds(20), invocation.stop);) {
         const EngineSnapshot snapshot = engine->snapshot();
@@ -155,6 +134,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
             break;
         commentary.update(snapshot);
         isIdle = engine->isIdle();
+        if (isIdle)
+            paused = firstPause(engine->snapshot());
     }
     for (engine->requestStop(); !engine->finished();)
         std::this_thread::sleep_for(Milliseconds(5));
@@ -163,11 +144,12 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
     const Result<> outcome = firstFailure(snapshot);
     if (invocation.json)
         printJson(toJson(snapshot));
-    else if (outcome || snapshot.total().received() > 0)
+    else if (outcome || snapshot.settled() > 0)
         printSummary(snapshot);
-    if (outcome && arguments.untilIdle && !isIdle)
+    WEIR_TRY(outcome);
+    if (arguments.untilIdle && !isIdle)
         return fail(ErrorKind::Cancelled, "Stopped before the inputs were empty.");
-    return outcome;
+    return paused;
 }
 
 } // namespace weir::app

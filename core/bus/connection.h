@@ -46,6 +46,8 @@ public:
     Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds patience);
     /// Fails if the bus takes longer than a minute.
     Result<> waitUntil(const std::function<bool()> &condition);
+    /// After a stop request, lets waits go on for another few seconds.
+    void extendGrace() { m_stopDeadline.reset(); }
     /// Writes what is queued, without waiting.
     void flush();
 

@@ -22,6 +22,7 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
 {
     std::unique_ptr<Route> route(new Route(std::move(connection)));
     WEIR_TRY(route->connection().authorize(ends.from));
+    route->m_wantsTransactions = ends.wantsTransactions;
     if (ends.wantsTransactions)
         WEIR_TRY(route->openCoordinator());
     WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from));
@@ -41,6 +42,17 @@ Result<> Route::openCoordinator()
     return {};
 }
 
+Result<Sender *> Route::senderTo(const std::string &entity)
+{
+    if (m_sender && entity == m_sender->address())
+        return m_sender.get();
+    if (const auto known = m_otherSenders.find(entity);
+        known != m_otherSenders.end() && known->second->health())
+        return known->second.get();
+    WEIR_ASSIGN(auto sender, Sender::open(*m_connection, entity));
+    return (m_otherSenders[entity] = std::move(sender)).get();
+}
+
 Result<> Route::health() const
 {
     for (const Link *link : std::initializer_list<const Link *>{m_receiver.get(), m_sender.get(),
@@ -58,14 +70,15 @@ Answer Route::declare()
     return m_declared.emplace_back(m_coordinator->sendEncoded(Command{}.encode()));
 }
 
-Answer Route::commit(const std::string &transaction)
+Answer Route::discharge(const std::string &transaction, bool commits)
 {
     if (!m_coordinator)
         return Answer::of(std::string());
     std::erase_if(m_declared, [&](const Answer &declared) {
         return declared.ready() && declared.result().value_or("") == transaction;
     });
-    return m_coordinator->sendEncoded(Command{Command::Kind::Commit, transaction}.encode());
+    return m_coordinator->sendEncoded(
+        Command{commits ? Command::Kind::Commit : Command::Kind::RollBack, transaction}.encode());
 }
 
 void Route::close()
@@ -73,8 +86,7 @@ void Route::close()
     // Whatever fails here, the bus does by itself once the locks run out.
     for (const Answer &declared : std::exchange(m_declared, {})) {
         if (const Result<std::string> id = m_connection->await(declared))
-            std::ignore = m_connection->await(
-                m_coordinator->sendEncoded(Command{Command::Kind::RollBack, *id}.encode()));
+            std::ignore = m_connection->await(rollBack(*id));
     }
     std::ignore = m_receiver->releaseAll();
     m_connection->close();

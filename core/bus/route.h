@@ -23,12 +23,16 @@ public:
     Connection &connection() const { return *m_connection; }
     Receiver &receiver() const { return *m_receiver; }
     Sender &sender() const { return *m_sender; }
+    /// To any entity. The first call for one waits for the bus.
+    Result<Sender *> senderTo(const std::string &entity);
+    bool wantsTransactions() const { return m_wantsTransactions; }
     bool hasTransactions() const { return m_coordinator != nullptr; }
     Result<> health() const;
 
     /// Without transactions the id is empty, and committing does nothing.
     Answer declare();
-    Answer commit(const std::string &transaction);
+    Answer commit(const std::string &transaction) { return discharge(transaction, true); }
+    Answer rollBack(const std::string &transaction) { return discharge(transaction, false); }
 
     /// Rolls back what is open, gives back every locked message and closes the connection.
     void close();
@@ -36,12 +40,15 @@ public:
 private:
     explicit Route(std::unique_ptr<Connection> connection);
     Result<> openCoordinator();
+    Answer discharge(const std::string &transaction, bool commits);
 
     std::unique_ptr<Connection> m_connection;
     std::unique_ptr<Sender> m_coordinator;
     std::unique_ptr<Receiver> m_receiver;
     std::unique_ptr<Sender> m_sender;
+    std::map<std::string, std::unique_ptr<Sender>> m_otherSenders;
     std::vector<Answer> m_declared;
+    bool m_wantsTransactions = true;
 };
 
 } // namespace weir::bus

@@ -3,12 +3,27 @@
 #include "core/bus/link.h"
 #include "core/message/message.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace weir::bus {
 
 /// The bus's answer to one transfer or settlement. After a declare it holds the transaction's id.
 using Answer = Pending<std::string>;
+
+/// Of answers that are all ready.
+inline Result<> firstFailure(const std::vector<Answer> &answers)
+{
+    for (const Answer &answer : answers)
+        WEIR_TRY(answer.result());
+    return {};
+}
+
+/// Answers mostly come in order, so this looks at the last one first.
+inline bool allReady(const std::vector<Answer> &answers)
+{
+    return std::all_of(answers.rbegin(), answers.rend(), std::mem_fn(&Answer::ready));
+}
 
 /// A sending link. Only an answer of `accepted` counts as success.
 class Sender : public Link

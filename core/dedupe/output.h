@@ -5,7 +5,6 @@
 namespace weir::dedupe {
 
 constexpr const char *verdictProperty = "IsDuplicate";
-constexpr const char *inputIdProperty = "WeirInputId";
 /// The most that forwarding adds to a message.
 constexpr std::size_t forwardingOverhead = 512;
 

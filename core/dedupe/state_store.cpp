@@ -19,11 +19,7 @@ Result<std::unique_ptr<StateStore>> StateStore::open(const std::string &path,
                                                      const Options &options)
 {
     std::unique_ptr<StateStore> store(new StateStore(options));
-    WEIR_ASSIGN(store->m_lock, storage::FileLock::tryAcquire(path + ".lock"));
-    if (!store->m_lock)
-        return fail(
-            ErrorKind::Storage,
-            "Another engine is running this stage on this data folder already. Stop it first.");
+    WEIR_ASSIGN(store->m_lock, storage::lockStageState(path));
     WEIR_ASSIGN(store->m_database, openStateFile(path, Database::Check::WholeFile));
 
     Database &database = *store->m_database;

@@ -1,6 +1,7 @@
 #include "core/demo/traffic.h"
 
 #include "core/demo/source_system.h"
+#include "core/demo/uploads.h"
 #include "core/feeds/keyed_message.h"
 #include "core/feeds/publisher.h"
 
@@ -32,12 +33,23 @@ Result<> sendSnapshots(const workspace::Workspace &workspace, const std::stop_to
 
 } // namespace
 
-Traffic::Traffic(std::shared_ptr<const workspace::Workspace> workspace)
-    : m_worker("demo", [workspace = std::move(workspace)](const std::stop_token &stop) {
-          // The window shows what is wrong with the bus; the traffic only has to resume.
-          while (!sendSnapshots(*workspace, stop) && sleepFor(std::chrono::seconds(1), stop)) {
-          }
-      })
-{}
+Traffic::Traffic(const std::shared_ptr<const workspace::Workspace> &workspace)
+{
+    using Part = std::function<Result<>(const workspace::Workspace &, const std::stop_token &)>;
+    for (const Part &part : {Part(sendSnapshots), Part(uploadDocuments),
+                             Part(std::bind_front(&OutputAudit::run, &m_audit))})
+        m_workers.push_back(
+            std::make_unique<Worker>("demo", [workspace, part](const std::stop_token &stop) {
+                // The window shows what is wrong with the bus; the traffic only has to resume.
+                while (!part(*workspace, stop) && sleepFor(std::chrono::seconds(1), stop)) {
+                }
+            }));
+}
+
+Traffic::~Traffic()
+{
+    for (const auto &worker : m_workers)
+        worker->requestStop();
+}
 
 } // namespace weir::demo

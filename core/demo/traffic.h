@@ -1,19 +1,24 @@
 #pragma once
 
 #include "core/base/worker.h"
-#include "core/workspace/workspace.h"
+#include "core/demo/output_audit.h"
 
 namespace weir::demo {
 
-/// Sends made-up snapshots of three source systems, round and round, most of them unchanged.
+/// The made-up world around the demo's pipelines: three source systems that send their snapshots
+/// round and round, agencies that upload documents, and a receiver of the notifications.
 class Traffic
 {
 public:
     /// The workspace must have the built-in project.
-    explicit Traffic(std::shared_ptr<const workspace::Workspace> workspace);
+    explicit Traffic(const std::shared_ptr<const workspace::Workspace> &workspace);
+    ~Traffic();
+
+    OutputAudit &audit() { return m_audit; }
 
 private:
-    Worker m_worker;
+    OutputAudit m_audit;
+    std::vector<std::unique_ptr<Worker>> m_workers;
 };
 
 } // namespace weir::demo

@@ -57,6 +57,13 @@ std::string deadLetterAddress(std::string_view entity)
     return std::string(entity).append(deadLetterSuffix);
 }
 
+std::string Address::text() const
+{
+    if (subQueue == SubQueue::Main)
+        return entity;
+    return deadLetterAddress(subQueue == SubQueue::DeadLetters ? entity : entity + "/$Transfer");
+}
+
 std::string managementAddress(std::string_view address)
 {
     return std::string(address).append(managementSuffix);

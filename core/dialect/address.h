@@ -17,6 +17,8 @@ struct Address
 
     /// Takes a path, with or without a leading slash, or a whole URL.
     static Address parse(std::string_view text);
+    /// The path of its queue.
+    std::string text() const;
 };
 
 /// The path of a URL or an address, without slashes at its ends.

@@ -1,5 +1,7 @@
 #include "core/dialect/broker_fields.h"
 
+#include "core/base/digest.h"
+#include "core/base/text.h"
 #include "core/dialect/names.h"
 
 #include <algorithm>
@@ -43,6 +45,22 @@ void removeBrokerFields(Message &message)
     message.removeDeliveryAnnotations();
     if (!message.header(Message::HeaderField::DeliveryCount).isNull())
         message.setHeader(Message::HeaderField::DeliveryCount, Value());
+}
+
+std::string derivedId(std::string_view purpose, const Position &input, const Value &inputId)
+{
+    return toHex(Digest::of(fmt::format("{}\n{}\n{}\n{}", purpose, input.enqueuedMs, input.sequence,
+                                        inputId.toText()))
+                     .view());
+}
+
+void markAsOutput(Message &message, std::string_view purpose, const Position &input,
+                  const Value &inputId)
+{
+    removeBrokerFields(message);
+    message.setField(Message::Field::MessageId, Value::text(derivedId(purpose, input, inputId)));
+    if (!inputId.isNull())
+        message.setProperty(inputIdProperty, inputId);
 }
 
 std::string swapLockTokenOrder(std::string_view bytes)

@@ -1,7 +1,6 @@
 #include "core/engine/dedupe_ledger.h"
 
 #include "core/base/text.h"
-#include "core/dialect/names.h"
 
 namespace weir::engine {
 namespace {
@@ -39,27 +38,15 @@ void DedupeLedger::record(std::span<const Case> settled)
 
 void DedupeLedger::doubt(const Case &unanswered)
 {
-    m_doubtful[unanswered.position.sequence] = unanswered;
-    publishDoubts();
+    m_doubts.add(unanswered.position, unanswered);
+    m_context.noteDoubts(m_doubts.size());
 }
 
 Result<> DedupeLedger::reconcile(bus::Management &input)
 {
-    if (m_doubtful.empty())
-        return {};
-    const std::int64_t last = m_doubtful.rbegin()->first;
-    WEIR_TRY(input.browse(
-        m_doubtful.begin()->first, dialect::limit::peekPage, [&](const Message &message) {
-            const std::int64_t sequence =
-                dialect::positionOf(message).value_or(dialect::Position()).sequence;
-            m_doubtful.erase(sequence);
-            return sequence < last;
-        }));
-    std::vector<Case> gone;
-    for (auto &entry : std::exchange(m_doubtful, {}))
-        gone.push_back(std::move(entry.second));
+    WEIR_ASSIGN(const std::vector<Case> gone, m_doubts.resolve(input));
     record(gone);
-    publishDoubts();
+    m_context.noteDoubts(0);
     return {};
 }
 
@@ -74,12 +61,6 @@ std::string DedupeLedger::summaryOf(const Case &change) const
     if (!isUtf8(change.body))
         return counted(std::ssize(change.body), "byte");
     return oneLine(change.body, longest);
-}
-
-void DedupeLedger::publishDoubts()
-{
-    m_context.status().update(
-        [this](StageStatus &status) { status.unknownOutcomes = std::ssize(m_doubtful); });
 }
 
 } // namespace weir::engine

@@ -2,6 +2,7 @@
 
 #include "core/dedupe/comparison.h"
 #include "core/dedupe/state_store.h"
+#include "core/engine/doubts.h"
 #include "core/engine/stage.h"
 
 namespace weir::engine {
@@ -20,12 +21,11 @@ public:
 
 private:
     std::string summaryOf(const dedupe::Case &change) const;
-    void publishDoubts();
 
     std::string m_stage;
     const dedupe::Comparison &m_comparison;
     StageContext &m_context;
-    std::map<std::int64_t, dedupe::Case> m_doubtful; ///< By sequence number.
+    Doubts<dedupe::Case> m_doubts;
 };
 
 } // namespace weir::engine

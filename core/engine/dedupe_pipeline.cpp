@@ -17,19 +17,11 @@ constexpr std::size_t batchesInFlight = 16;
 constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
 constexpr Milliseconds quietTime(50);
 
-Result<> allSucceeded(const std::vector<Answer> &answers)
-{
-    for (const Answer &answer : answers)
-        WEIR_TRY(answer.result());
-    return {};
-}
-
 } // namespace
 
 bool DedupePipeline::Batch::hasEndedPhase() const
 {
-    return std::all_of(answers.rbegin(), answers.rend(), std::mem_fn(&Answer::ready))
-           && stored.ready();
+    return bus::allReady(answers) && stored.ready();
 }
 
 Result<> DedupePipeline::run()
@@ -155,7 +147,7 @@ Result<> DedupePipeline::advance()
     }
     while (Batch *batch = nextToAdvance()) {
         WEIR_TRY(batch->stored.result());
-        WEIR_TRY(allSucceeded(batch->answers));
+        WEIR_TRY(bus::firstFailure(batch->answers));
         switch (batch->phase) {
         case Batch::Phase::Judging:
             WEIR_TRY(send(*batch));

@@ -1,6 +1,7 @@
 #include "core/engine/dedupe_stage.h"
 
 #include "core/engine/dedupe_pipeline.h"
+#include "core/workspace/workspace.h"
 
 namespace weir::engine {
 namespace {
@@ -14,8 +15,9 @@ public:
 
     bus::Route::Ends ends() const override { return {m_settings.from, m_settings.to}; }
 
-    Result<> openState(const std::string &path) override
+    Result<> prepare(const workspace::Workspace &workspace) override
     {
+        WEIR_ASSIGN(const std::string path, workspace.statePath(m_settings.name));
         WEIR_ASSIGN(m_store, dedupe::StateStore::open(
                                  path, {m_comparison.signature(), m_settings.keepBodies}));
         return {};

@@ -1,8 +1,10 @@
 #include "core/engine/engine.h"
 
 #include "core/base/text.h"
+#include "core/engine/consumer_stage.h"
 #include "core/engine/dedupe_stage.h"
 #include "core/engine/supervisor.h"
+#include "core/readmodel/writer.h"
 
 #include <algorithm>
 
@@ -34,13 +36,30 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     engine->m_controls.watchesForIdle = options.watchesForIdle;
     engine->m_controls.observer = options.observer;
     const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls, options.firstPatience};
-    const auto add = [&](const std::string &name, std::unique_ptr<Stage> stage) {
-        if (options.only.empty() || std::ranges::find(options.only, name) != options.only.end())
-            engine->m_stages.push_back(std::make_unique<Supervisor>(name, std::move(stage), setup));
+    const auto add = [&](std::unique_ptr<Stage> stage, const metrics::StageStatus &status,
+                         const Tuning &usual) {
+        const auto chosen = options.tunings.find(status.name);
+        if (options.only.empty()
+            || std::ranges::find(options.only, status.name) != options.only.end())
+            engine->m_stages.push_back(std::make_unique<Supervisor>(
+                std::move(stage), status, chosen == options.tunings.end() ? usual : chosen->second,
+                setup));
     };
     for (const project::DedupeSettings &settings : project.dedupeStages)
-        add(settings.name, makeDedupeStage(settings));
+        add(makeDedupeStage(settings), {settings.name, settings.from}, {});
+    const auto readModel = std::make_shared<readmodel::Writer>();
+    for (const project::ConsumerSettings &settings : project.consumers)
+        add(makeConsumerStage(settings, readModel),
+            {.name = settings.name, .input = settings.from, .consumer = metrics::ConsumerFigures()},
+            Tuning::of(settings));
     return engine;
+}
+
+void Engine::tune(const std::string &stage, const Tuning &tuning)
+{
+    if (const auto found = std::ranges::find(m_stages, stage, &Supervisor::name);
+        found != m_stages.end())
+        (*found)->context().tune(tuning);
 }
 
 void Engine::requestStop()
@@ -58,7 +77,10 @@ bool Engine::isIdle() const
 {
     const std::uint64_t activity = m_controls.activity;
     return std::ranges::all_of(m_stages,
-                               [](const auto &stage) { return stage->context().isIdle(); })
+                               [](const auto &stage) {
+                                   return stage->context().isIdle()
+                                          || stage->context().status().copy().hasPausedItself();
+                               })
            && activity == m_controls.activity;
 }
 

@@ -17,6 +17,7 @@ public:
         bool watchesForIdle = false;
         Milliseconds firstPatience = Milliseconds::max();
         StepObserver observer;
+        std::map<std::string, Tuning> tunings; ///< In place of what the project says.
     };
 
     static Result<std::unique_ptr<Engine>>
@@ -26,9 +27,11 @@ public:
     /// A paused stage holds no locks.
     void setPaused(bool paused) { m_controls.paused = paused; }
     bool isPaused() const { return m_controls.paused; }
+    void tune(const std::string &stage, const Tuning &tuning);
     void requestStop();
     bool finished() const;
-    /// Every input is empty, locked messages included. Needs `watchesForIdle`.
+    /// Every input is empty, locked messages included, but for those of consumers that have paused
+    /// themselves. Needs `watchesForIdle`.
     bool isIdle() const;
 
     metrics::EngineSnapshot snapshot() const;

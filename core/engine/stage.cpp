@@ -4,13 +4,16 @@ namespace weir::engine {
 
 using metrics::StageStatus;
 
-StageContext::StageContext(const std::string &name, const std::string &input, Controls &controls)
+StageContext::StageContext(const StageStatus &status, const Tuning &tuning, Controls &controls)
     : m_controls(controls)
 {
-    m_status.update([&](StageStatus &status) {
-        status.name = name;
-        status.input = input;
-    });
+    m_status.update([&](StageStatus &own) { own = status; });
+    tune(tuning);
+}
+
+void StageContext::tune(const Tuning &tuning)
+{
+    m_tuning.update([&](Tuning &own) { own = tuning; });
 }
 
 Result<> StageContext::reached(Step step) const
@@ -33,6 +36,11 @@ void StageContext::noteSettlement()
     ++m_controls.activity;
     ++m_settlements;
     m_status.update([](StageStatus &status) { status.lastSettlement = SteadyClock::now(); });
+}
+
+void StageContext::noteDoubts(std::int64_t messages)
+{
+    m_status.update([messages](StageStatus &status) { status.unknownOutcomes = messages; });
 }
 
 Result<> StageContext::lookForIdle(bus::Receiver &receiver)

@@ -2,9 +2,14 @@
 
 #include "core/base/guarded.h"
 #include "core/bus/route.h"
+#include "core/engine/tuning.h"
 #include "core/metrics/snapshot.h"
 
 #include <atomic>
+
+namespace weir::workspace {
+class Workspace;
+}
 
 namespace weir::engine {
 
@@ -30,19 +35,24 @@ struct Controls
 class StageContext
 {
 public:
-    StageContext(const std::string &name, const std::string &input, Controls &controls);
+    StageContext(const metrics::StageStatus &status, const Tuning &tuning, Controls &controls);
 
     Guarded<metrics::StageStatus> &status() { return m_status; }
     const Guarded<metrics::StageStatus> &status() const { return m_status; }
     bool isIdle() const { return m_emptyAtActivity == m_controls.activity; }
+    Tuning tuning() const { return m_tuning.copy(); }
+    void tune(const Tuning &tuning);
 
     void setStop(std::stop_token stop) { m_stop = std::move(stop); }
+    const std::stop_token &stop() const { return m_stop; }
+    bool isPaused() const { return m_controls.paused || tuning().paused; }
     /// Time to finish what is in hand and let go of the rest.
-    bool shouldYield() const { return m_stop.stop_requested() || m_controls.paused; }
+    bool shouldYield() const { return m_stop.stop_requested() || isPaused(); }
     Result<> reached(Step step) const;
 
     void noteReceipt();
     void noteSettlement();
+    void noteDoubts(std::int64_t messages);
     std::uint64_t settlements() const { return m_settlements; }
     /// Call when nothing is in hand. A peek also sees the messages that others hold locked.
     Result<> lookForIdle(bus::Receiver &receiver);
@@ -51,6 +61,7 @@ private:
     Controls &m_controls;
     std::stop_token m_stop;
     Guarded<metrics::StageStatus> m_status;
+    Guarded<Tuning> m_tuning;
     std::atomic<std::uint64_t> m_emptyAtActivity = 0;
     std::uint64_t m_settlements = 0;
     int m_looksSinceReceipt = 0;
@@ -63,7 +74,8 @@ public:
     virtual ~Stage() = default;
 
     virtual bus::Route::Ends ends() const = 0;
-    virtual Result<> openState(const std::string &path) = 0;
+    /// Opens its state. A failure is final.
+    virtual Result<> prepare(const workspace::Workspace &workspace) = 0;
     /// Works until the context says to yield, or until something fails.
     virtual Result<> serve(bus::Route &route, StageContext &context) = 0;
 };

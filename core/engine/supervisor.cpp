@@ -7,9 +7,10 @@ namespace weir::engine {
 using metrics::StageStatus;
 using State = StageStatus::State;
 
-Supervisor::Supervisor(const std::string &name, std::unique_ptr<Stage> stage, const Setup &setup)
-    : m_name(name), m_setup(setup), m_stage(std::move(stage)),
-      m_context(name, m_stage->ends().from, setup.controls),
+Supervisor::Supervisor(std::unique_ptr<Stage> stage, const StageStatus &status,
+                       const Tuning &tuning, const Setup &setup)
+    : m_name(status.name), m_setup(setup), m_stage(std::move(stage)),
+      m_context(status, tuning, setup.controls),
       m_worker("stage", [this](const std::stop_token &stop) { run(stop); })
 {}
 
@@ -26,13 +27,12 @@ void Supervisor::run(const std::stop_token &stop)
 
 Result<> Supervisor::keepServing(const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const std::string statePath, m_setup.workspace.statePath(m_name));
-    WEIR_TRY(m_stage->openState(statePath));
+    WEIR_TRY(m_stage->prepare(m_setup.workspace));
 
     bus::Backoff first(m_setup.firstPatience);
     bus::Backoff later;
     while (!stop.stop_requested()) {
-        if (m_setup.controls.paused) {
+        if (m_context.isPaused()) {
             report(State::Paused);
             sleepFor(Milliseconds(50), stop);
             continue;
@@ -55,7 +55,9 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
 Result<> Supervisor::serveOnce(const std::stop_token &stop)
 {
     WEIR_ASSIGN(auto connection, m_setup.workspace.connect(stop));
-    WEIR_ASSIGN(const auto route, bus::Route::open(std::move(connection), m_stage->ends()));
+    bus::Route::Ends ends = m_stage->ends();
+    ends.wantsTransactions = m_context.tuning().transactions;
+    WEIR_ASSIGN(const auto route, bus::Route::open(std::move(connection), ends));
     m_hasConnected = true;
     m_context.status().update(
         [&](StageStatus &status) { status.usesTransactions = route->hasTransactions(); });

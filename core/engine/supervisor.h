@@ -18,9 +18,12 @@ public:
         Milliseconds firstPatience;
     };
 
-    Supervisor(const std::string &name, std::unique_ptr<Stage> stage, const Setup &setup);
+    /// `status` has what is known of the stage before it starts.
+    Supervisor(std::unique_ptr<Stage> stage, const metrics::StageStatus &status,
+               const Tuning &tuning, const Setup &setup);
 
-    const StageContext &context() const { return m_context; }
+    const std::string &name() const { return m_name; }
+    StageContext &context() { return m_context; }
     void requestStop() { m_worker.requestStop(); }
     bool finished() const { return m_worker.finished(); }
 

@@ -21,6 +21,7 @@ struct FeedFile
     std::string name; ///< Its path below the folder that was named, or its bare name.
     std::int64_t size = 0;
     std::int64_t modifiedMs = 0;
+    std::string place; ///< "agency/policy/document"; shorter if it lies beside those folders.
 
     bool operator==(const FeedFile &) const = default;
 };

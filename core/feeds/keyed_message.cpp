@@ -5,10 +5,15 @@
 
 namespace weir::feeds {
 
+void giveFreshId(Message &message)
+{
+    message.setField(Message::Field::MessageId, Value::text(toHex(randomBytes(16))));
+}
+
 Message freshMessage(std::string_view body, std::string_view contentType)
 {
     Message message = Message::withBody(body);
-    message.setField(Message::Field::MessageId, Value::text(toHex(randomBytes(16))));
+    giveFreshId(message);
     message.setField(Message::Field::ContentType, Value::symbol(contentType));
     return message;
 }

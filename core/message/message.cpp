@@ -158,19 +158,6 @@ void Message::setAnnotation(std::string_view name, const Value &value)
     setEntry(Annotations, Value::symbol(name), value);
 }
 
-void Message::removeAnnotations(const Slices &names)
-{
-    const Slices entries = items(Annotations);
-    const Slices kept = withoutEntries(entries, [&](std::string_view name) {
-        return std::ranges::find(names, name) != names.end();
-    });
-    if (kept.empty())
-        m_sections[Annotations].clear();
-    else if (kept.size() != entries.size())
-        m_sections[Annotations] =
-            encoding::described(HeaderCode + int(Annotations), encoding::map(kept));
-}
-
 std::optional<Value> Message::property(std::string_view name) const
 {
     return entry(ApplicationProperties, name);
@@ -227,6 +214,18 @@ void Message::setEntry(Slot slot, const Value &key, const Value &value)
     });
     entries.insert(entries.end(), {key.encoded(), value.encoded()});
     m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::map(entries));
+}
+
+void Message::removeEntries(Slot slot, const Slices &names)
+{
+    const Slices entries = items(slot);
+    const Slices kept = withoutEntries(entries, [&](std::string_view name) {
+        return std::ranges::find(names, name) != names.end();
+    });
+    if (kept.empty() && !entries.empty())
+        m_sections[slot].clear();
+    else if (kept.size() != entries.size())
+        m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::map(kept));
 }
 
 } // namespace weir

@@ -57,13 +57,17 @@ public:
 
     std::optional<Value> annotation(std::string_view name) const;
     void setAnnotation(std::string_view name, const Value &value);
-    void removeAnnotations(const encoding::Slices &names);
+    void removeAnnotations(const encoding::Slices &names) { removeEntries(Annotations, names); }
     void removeDeliveryAnnotations() { m_sections[DeliveryAnnotations].clear(); }
 
     /// Names ignore case, as they do in the bus's filters; an exact match wins.
     std::optional<Value> property(std::string_view name) const;
     /// Replaces every spelling of the name, so that a filter cannot find an older value.
     void setProperty(std::string_view name, const Value &value);
+    void removeProperties(const encoding::Slices &names)
+    {
+        removeEntries(ApplicationProperties, names);
+    }
     Properties properties() const;
 
 private:
@@ -83,6 +87,7 @@ private:
     void setItem(Slot slot, std::size_t index, const Value &value);
     std::optional<Value> entry(Slot slot, std::string_view name) const;
     void setEntry(Slot slot, const Value &key, const Value &value);
+    void removeEntries(Slot slot, const encoding::Slices &names);
 
     std::array<std::string, SlotCount> m_sections;
 };

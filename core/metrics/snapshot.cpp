@@ -35,6 +35,14 @@ Tally EngineSnapshot::total() const
     return sum;
 }
 
+std::int64_t EngineSnapshot::settled() const
+{
+    std::int64_t sum = total().received();
+    for (const StageStatus &stage : stages)
+        sum += stage.consumer ? stage.consumer->total.settled() : 0;
+    return sum;
+}
+
 double EngineSnapshot::busySeconds() const
 {
     auto first = SteadyClock::time_point::max();

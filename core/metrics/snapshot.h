@@ -2,6 +2,7 @@
 
 #include "core/dedupe/key.h"
 #include "core/dialect/atom.h"
+#include "core/metrics/consumer_figures.h"
 #include "core/metrics/tally.h"
 
 #include <deque>
@@ -47,6 +48,9 @@ struct StageStatus
     std::optional<SteadyClock::time_point> firstReceipt;
     std::optional<SteadyClock::time_point> lastSettlement;
     DedupeFigures dedupe;
+    std::optional<ConsumerFigures> consumer; ///< Only a consumer has them.
+
+    bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }
 };
 
 /// Totals are cumulative, so a skipped snapshot loses no count.
@@ -56,6 +60,8 @@ struct EngineSnapshot
 
     const StageStatus *stage(std::string_view name) const;
     Tally total() const;
+    /// How many messages have left the inputs of all stages, consumers included.
+    std::int64_t settled() const;
     /// From the first receipt to the last settlement.
     double busySeconds() const;
 };

@@ -9,6 +9,11 @@ constexpr std::chrono::hours kept(1);
 constexpr std::size_t maxSamples = 8000;
 constexpr std::size_t recentSteps = 4;
 
+ConsumerTally handledBy(const StageStatus *stage)
+{
+    return stage && stage->consumer ? stage->consumer->total : ConsumerTally();
+}
+
 } // namespace
 
 void Timeline::observe(const EngineSnapshot &engine, const BusSnapshot &bus, Timestamp time)
@@ -22,9 +27,12 @@ void Timeline::observe(const EngineSnapshot &engine, const BusSnapshot &bus, Tim
         const StageStatus *earlier = m_previous.stage(stage.name);
         const DedupeFigures &before = earlier ? earlier->dedupe : nothing;
         const Tally added = stage.dedupe.total - before.total;
-        if (stage.state == StageStatus::State::Running || added.received() > 0)
+        const ConsumerTally handled = handledBy(&stage) - handledBy(earlier);
+        if (stage.state == StageStatus::State::Running || added.received() + handled.settled() > 0)
             sample.judged = sample.judged.value_or(Tally()) += added;
-        step.byStage[stage.name] = added;
+        sample.handled += handled;
+        step.byStage[stage.name] = {added, handled};
+        m_totalHandled += handled;
         m_total += added;
         addProcesses(stage.dedupe, before, sample);
     }
@@ -44,8 +52,10 @@ Timeline::Recent Timeline::recent(std::string_view stage) const
     for (const Step &step : m_steps) {
         sum.seconds += step.seconds;
         for (const auto &[name, tally] : step.byStage) {
-            if (stage.empty() || name == stage)
-                sum.tally += tally;
+            if (!stage.empty() && name != stage)
+                continue;
+            sum.tally += tally.first;
+            sum.handled += tally.second;
         }
     }
     return sum;

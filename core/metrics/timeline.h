@@ -13,6 +13,7 @@ public:
         Timestamp time;
         double seconds = 0;          ///< Since the sample before.
         std::optional<Tally> judged; ///< Empty while no stage was running.
+        ConsumerTally handled;
         std::vector<std::pair<float, float>>
             byProcess;                       ///< Held back and judged, as in `processes`.
         std::optional<std::int64_t> backlog; ///< Empty while the bus gave no counts.
@@ -34,11 +35,13 @@ public:
     const std::deque<Sample> &samples() const { return m_samples; }
     const std::vector<Process> &processes() const { return m_processes; }
     const Tally &total() const { return m_total; }
+    const ConsumerTally &totalHandled() const { return m_totalHandled; }
 
     /// What a stage did in the last two seconds or so, and how long exactly that was.
     struct Recent
     {
         Tally tally;
+        ConsumerTally handled;
         double seconds = 0;
 
         double rate(std::int64_t count) const { return seconds > 0 ? double(count) / seconds : 0; }
@@ -50,7 +53,7 @@ private:
     struct Step
     {
         double seconds = 0;
-        std::map<std::string, Tally> byStage;
+        std::map<std::string, std::pair<Tally, ConsumerTally>> byStage;
     };
 
     void addProcesses(const DedupeFigures &now, const DedupeFigures &before, Sample &sample);
@@ -62,6 +65,7 @@ private:
     std::deque<Step> m_steps;
     std::vector<Process> m_processes;
     Tally m_total;
+    ConsumerTally m_totalHandled;
 };
 
 } // namespace weir::metrics

@@ -3,9 +3,11 @@
 #include "core/files/text_reader.h"
 #include "core/filter/filter.h"
 #include "core/json/pointer.h"
+#include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
 
+#include <QFileInfo>
 #include <QRegularExpression>
 
 #include <set>
@@ -69,6 +71,8 @@ Result<EntitySettings> readEntity(const Section &section, EntityKind kind, const
 class Parser
 {
 public:
+    explicit Parser(std::string folder) : m_folder(std::move(folder)) {}
+
     Result<Project> parse(const Section &root)
     {
         WEIR_TRY(addEntities(root));
@@ -80,6 +84,13 @@ public:
                                            "keep_bodies"}));
         for (const Section &section : stages)
             WEIR_TRY(addDedupeStage(section));
+        WEIR_ASSIGN(
+            const auto consumers,
+            root.listed("consumer", {"name", "from", "to", "handler", "concurrency",
+                                     "backoff_seconds", "timeout_seconds", "pause_after",
+                                     "transactions", "command", "url", "headers", "levels"}));
+        for (const Section &section : consumers)
+            WEIR_TRY(addConsumer(section));
         return std::move(m_project);
     }
 
@@ -161,7 +172,7 @@ private:
         return entity->path;
     }
 
-    Result<std::string> source(const Section &section) const
+    Result<std::string> source(const Section &section)
     {
         WEIR_ASSIGN(const EntitySettings *entity, declared(section, "from"));
         if (entity->kind == EntityKind::Topic)
@@ -173,7 +184,7 @@ private:
             return section.error("from",
                                  fmt::format("'{}' forwards its messages; read them from '{}'.",
                                              entity->path, entity->forwardTo));
-        if (m_flows.contains(entity->path))
+        if (!m_sources.insert(entity->path).second)
             return section.error("from",
                                  fmt::format("another stage reads '{}' already, and each would "
                                              "get only some of its messages.",
@@ -246,10 +257,41 @@ private:
         return {};
     }
 
+    Result<> addConsumer(const Section &section)
+    {
+        ConsumerSettings consumer;
+        WEIR_ASSIGN(consumer.name, stageName(section));
+        WEIR_ASSIGN(consumer.from, source(section));
+        if (section.has("to")) {
+            WEIR_ASSIGN(consumer.to, destination(section, "to"));
+            WEIR_TRY(connect(consumer.from, consumer.to, section, "to"));
+        }
+        consumer.retry.maxAttempts = m_project.entity(consumer.from)->maxDeliveries;
+        WEIR_TRY(
+            section.read("concurrency", consumer.concurrency, 1, ConsumerSettings::maxConcurrency));
+        WEIR_TRY(section.read("backoff_seconds", consumer.retry.firstBackoff, 0, 60));
+        WEIR_TRY(section.read("timeout_seconds", consumer.timeout, 0.1, 86'400));
+        WEIR_TRY(section.read("pause_after", consumer.pauseAfter, 0, 1000));
+        WEIR_TRY(section.read("transactions", consumer.transactions));
+        WEIR_ASSIGN(consumer.handler, readHandler(section, m_folder));
+        for (const auto &header : consumer.handler.headers) {
+            if (matches(header.first, "(?i).*(authorization|key|token|secret).*")
+                && header.second.find("${") == std::string::npos)
+                warn(section, "headers",
+                     fmt::format("{} looks like a secret. Name an environment variable in its "
+                                 "place: \"${{NAME}}\".",
+                                 header.first));
+        }
+        m_project.consumers.push_back(std::move(consumer));
+        return {};
+    }
+
+    std::string m_folder;
     Project m_project;
     std::vector<Section> m_entitySections;
     std::set<std::string> m_paths;
     std::set<std::string> m_stageNames;
+    std::set<std::string> m_sources;
     std::multimap<std::string, std::string> m_flows; ///< From an entity to where its messages go.
 };
 
@@ -275,8 +317,10 @@ Result<Project> Project::parse(std::string_view toml, const std::string &source)
     WEIR_TRY(checkLineLengths(toml, source));
     try {
         const toml::table table = toml::parse(toml);
-        WEIR_ASSIGN(const Section root, Section::of(table, source, {"queues", "topics", "dedupe"}));
-        return Parser().parse(root);
+        WEIR_ASSIGN(const Section root,
+                    Section::of(table, source, {"queues", "topics", "dedupe", "consumer"}));
+        return Parser(QFileInfo(QString::fromStdString(source)).absolutePath().toStdString())
+            .parse(root);
     } catch (const toml::parse_error &error) {
         return files::errorAt(source, error.source().begin.line,
                               fmt::format("this is not valid TOML. {}.", error.description()));

@@ -43,8 +43,10 @@ Result<Project> Project::load(const std::string &path)
 std::vector<std::string> Project::stageNames() const
 {
     std::vector<std::string> names;
-    names.reserve(dedupeStages.size());
+    names.reserve(dedupeStages.size() + consumers.size());
     for (const DedupeSettings &stage : dedupeStages)
+        names.push_back(stage.name);
+    for (const ConsumerSettings &stage : consumers)
         names.push_back(stage.name);
     return names;
 }
@@ -52,8 +54,10 @@ std::vector<std::string> Project::stageNames() const
 std::vector<std::string> Project::stageInputs() const
 {
     std::vector<std::string> inputs;
-    inputs.reserve(dedupeStages.size());
+    inputs.reserve(dedupeStages.size() + consumers.size());
     for (const DedupeSettings &stage : dedupeStages)
+        inputs.push_back(stage.from);
+    for (const ConsumerSettings &stage : consumers)
         inputs.push_back(stage.from);
     return inputs;
 }
@@ -65,6 +69,12 @@ const dialect::EntitySettings *Project::entity(std::string_view path) const
             return equalIgnoringCase(entity.path, path);
         });
     return found == entities.end() ? nullptr : &*found;
+}
+
+const ConsumerSettings *Project::consumer(std::string_view stageName) const
+{
+    const auto found = std::ranges::find(consumers, stageName, &ConsumerSettings::name);
+    return found == consumers.end() ? nullptr : &*found;
 }
 
 } // namespace weir::project

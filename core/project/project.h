@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/dialect/atom.h"
+#include "core/handlers/catalog.h"
+#include "core/handlers/retry_policy.h"
 
 namespace weir::project {
 
@@ -18,17 +20,33 @@ struct DedupeSettings
     bool keepBodies = true;
 };
 
+struct ConsumerSettings
+{
+    static constexpr int maxConcurrency = 256;
+
+    std::string name;
+    std::string from;
+    std::string to; ///< May be empty.
+    int concurrency = 1;
+    handlers::Settings handler;
+    handlers::RetryPolicy retry;
+    Milliseconds timeout = std::chrono::minutes(5);
+    int pauseAfter = 20;
+    bool transactions = true;
+};
+
 /// The entities and stages of a project file. Every path is spelt as its entity was declared.
 struct Project
 {
     std::string name;
     std::vector<dialect::EntitySettings> entities;
     std::vector<DedupeSettings> dedupeStages;
-    std::vector<std::string> warnings; ///< On what is valid, but would make messages vanish.
+    std::vector<ConsumerSettings> consumers;
+    std::vector<std::string> warnings; ///< On what is valid, but probably a mistake.
 
     static Project builtIn();
     static Result<Project> load(const std::string &path);
-    /// Errors name `source` and the line.
+    /// Errors name `source` and the line. The files that it names are found from that path.
     static Result<Project> parse(std::string_view toml, const std::string &source);
 
     std::vector<std::string> stageNames() const;
@@ -36,6 +54,7 @@ struct Project
     std::vector<std::string> stageInputs() const;
     /// Ignores case, as the bus does.
     const dialect::EntitySettings *entity(std::string_view path) const;
+    const ConsumerSettings *consumer(std::string_view stageName) const;
 };
 
 } // namespace weir::project

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace weir::project {
 
@@ -69,6 +70,36 @@ Result<> Section::read(std::string_view key, int &target, int lowest, int highes
         return error(
             key, fmt::format("'{}' must be a whole number from {} to {}.", key, lowest, highest));
     target = int(*value);
+    return {};
+}
+
+Result<> Section::read(std::string_view key,
+                       std::vector<std::pair<std::string, std::string>> &target) const
+{
+    const toml::node *node = m_table->get(key);
+    if (!node)
+        return {};
+    const toml::table *items = node->as_table();
+    if (!items || !(items->empty() || items->is_homogeneous(toml::node_type::string)))
+        return error(
+            key,
+            fmt::format("'{}' must be a table of texts, such as {{ Name = \"value\" }}.", key));
+    for (const auto &item : *items)
+        target.emplace_back(item.first.str(), item.second.as_string()->get());
+    return {};
+}
+
+Result<> Section::read(std::string_view key, Milliseconds &target, double lowest,
+                       double highest) const
+{
+    const toml::node *node = m_table->get(key);
+    if (!node)
+        return {};
+    const double seconds = node->is_number() ? node->value<double>().value_or(NAN) : NAN;
+    if (!(seconds >= lowest && seconds <= highest))
+        return error(key,
+                     fmt::format("'{}' must be a number from {:g} to {:g}.", key, lowest, highest));
+    target = Milliseconds(std::llround(seconds * 1000));
     return {};
 }
 

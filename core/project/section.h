@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/time.h"
 
 #include <toml++/toml.h>
 
@@ -22,6 +23,10 @@ public:
     Result<> read(std::string_view key, bool &target) const;
     Result<> read(std::string_view key, std::vector<std::string> &target) const;
     Result<> read(std::string_view key, int &target, int lowest, int highest) const;
+    Result<> read(std::string_view key,
+                  std::vector<std::pair<std::string, std::string>> &target) const;
+    /// From a number of seconds, which may have a fraction.
+    Result<> read(std::string_view key, Milliseconds &target, double lowest, double highest) const;
     template<typename Enum>
     Result<> readChoice(std::string_view key, Enum &target, const Names &choices) const
     {
@@ -30,6 +35,7 @@ public:
         return {};
     }
     Result<std::string> required(std::string_view key) const;
+    bool has(std::string_view key) const { return m_table->contains(key); }
 
     /// The tables under `[key.NAME]`, each with its name, in the order of the file.
     using Named = std::vector<std::pair<std::string, Section>>;

@@ -4,6 +4,7 @@
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/message_limits.h"
 
+#include <QRandomGenerator>
 #include <QString>
 
 #include <algorithm>
@@ -213,6 +214,14 @@ void Broker::deadLetterOnArrival(Entity &entity, const Message &message, const c
 {
     deadLettersOf(entity).put(withProperties(Place{&entity}.queue().number(message, time()),
                                              reasons(reason, description)));
+}
+
+void Broker::strikeAt(Place place, const LockToken &token, const amqp::Outcome &outcome)
+{
+    if (outcome.kind == Kind::Accepted && place.entity->settings.path == m_faults.completionsFailOn
+        && QRandomGenerator::global()->generateDouble() < m_faults.completionFailureShare
+        && place.queue().isLocked(token, time()))
+        place.queue().release(token);
 }
 
 Ruling<> Broker::maySettle(Place place, const LockToken &token, const amqp::Outcome &outcome) const

@@ -2,6 +2,7 @@
 
 #include "core/amqp/outcome.h"
 #include "core/filter/filter.h"
+#include "core/sandbox/faults.h"
 #include "core/sandbox/queue.h"
 
 namespace weir::sandbox {
@@ -45,6 +46,9 @@ public:
     static Result<std::unique_ptr<Broker>> load(Store &store, Clock clock,
                                                 const std::vector<dialect::EntitySettings> &wanted);
 
+    const Faults &faults() const { return m_faults; }
+    void setFaults(Faults faults) { m_faults = std::move(faults); }
+
     Timestamp time() const { return m_clock(); }
     Ruling<Place> find(const dialect::Address &address);
     std::vector<dialect::EntityStatus> entities() const;
@@ -53,6 +57,8 @@ public:
     /// The message must have been admitted.
     void publish(Entity &entity, Message message);
 
+    /// A settlement has arrived. If the faults say so, its lock is lost just before.
+    void strikeAt(Place place, const LockToken &token, const amqp::Outcome &outcome);
     Ruling<> maySettle(Place place, const LockToken &token, const amqp::Outcome &outcome) const;
     /// `maySettle` must have agreed.
     void settle(Place place, const LockToken &token, const amqp::Outcome &outcome);
@@ -75,6 +81,7 @@ private:
 
     Store &m_store;
     Clock m_clock;
+    Faults m_faults;
     std::map<std::string, Entity> m_entities; ///< By case-folded path.
 };
 

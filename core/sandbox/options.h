@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/base/guarded.h"
 #include "core/base/time.h"
 #include "core/dialect/atom.h"
+#include "core/sandbox/faults.h"
 
+#include <memory>
 #include <optional>
 
 namespace weir::sandbox {
@@ -16,6 +19,7 @@ struct Options
     bool offersTransactions = true;
     /// For locks, transactions and enqueued times. Called on the sandbox's thread.
     Clock clock = now;
+    std::shared_ptr<Guarded<Faults>> faults = std::make_shared<Guarded<Faults>>();
 };
 
 } // namespace weir::sandbox

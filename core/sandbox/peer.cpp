@@ -289,6 +289,7 @@ void Peer::settle(pn_delivery_t *delivery, LinkEnd &end)
     if (outcome.kind == Outcome::Kind::None)
         return pn_delivery_settled(delivery) ? confirm(token, {}) : void();
 
+    m_broker.strikeAt(end.place, token, outcome);
     Ruling<> verdict = m_broker.maySettle(end.place, token, outcome);
     if (verdict && !outcome.transaction.empty())
         verdict = m_transactions.addSettlement(outcome.transaction, end.scope,

@@ -109,6 +109,7 @@ void Server::commit()
         m_broker.reset();
         return tick();
     }
+    m_broker->setFaults(m_options.faults->copy());
     for (Peer &peer : m_peers)
         peer.committed();
     m_peers.remove_if([](const Peer &peer) { return peer.isFinished(); });

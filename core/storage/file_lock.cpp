@@ -31,4 +31,14 @@ Result<std::unique_ptr<FileLock>> FileLock::tryAcquire(const std::string &path)
     }
 }
 
+Result<std::unique_ptr<FileLock>> lockStageState(const std::string &statePath)
+{
+    WEIR_ASSIGN(auto lock, FileLock::tryAcquire(statePath + ".lock"));
+    if (!lock)
+        return fail(
+            ErrorKind::Storage,
+            "Another engine is running this stage on this data folder already. Stop it first.");
+    return lock;
+}
+
 } // namespace weir::storage

@@ -27,4 +27,7 @@ private:
     std::unique_ptr<SQLite::Database> m_file;
 };
 
+/// Fails if another engine has the stage whose state is in this file.
+Result<std::unique_ptr<FileLock>> lockStageState(const std::string &statePath);
+
 } // namespace weir::storage

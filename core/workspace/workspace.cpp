@@ -55,6 +55,11 @@ bool Workspace::hostsSandbox() const
     return m_sandbox->isHost();
 }
 
+Guarded<sandbox::Faults> &Workspace::sandboxFaults() const
+{
+    return m_sandbox->faults();
+}
+
 Result<dialect::Endpoint> Workspace::endpoint() const
 {
     return m_bus ? *m_bus : m_sandbox->endpoint();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/base/guarded.h"
 #include "core/bus/connection.h"
 #include "core/project/project.h"
+#include "core/sandbox/faults.h"
 
 namespace weir::workspace {
 
@@ -33,6 +35,8 @@ public:
     bool usesSandbox() const { return !m_bus || m_bus->isSandbox(); }
     bool hasChosenBus() const { return m_bus.has_value(); }
     bool hostsSandbox() const;
+    /// They strike only a sandbox that this workspace hosts.
+    Guarded<sandbox::Faults> &sandboxFaults() const;
 
     // These may start the sandbox, so they wait on the disk.
     Result<dialect::Endpoint> endpoint() const;
@@ -42,6 +46,8 @@ public:
     /// Where a stage keeps its state. Each bus has a folder of its own, so that a trial can never
     /// make production's messages look like duplicates.
     Result<std::string> statePath(const std::string &stage) const;
+    // No stage's name starts with @.
+    Result<std::string> readModelPath() const { return statePath("@read-model"); }
 
 private:
     std::string m_dataFolder;

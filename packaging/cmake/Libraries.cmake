@@ -8,6 +8,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(RAPIDJSON_HEADERS rapidjson/writer.h REQUIRED)
+find_path(VALIJSON_HEADERS valijson/validator.hpp REQUIRED)
 
 # For libraries that ship no usable CMake or pkg-config files.
 function(weir_import target header)

@@ -1,6 +1,4 @@
-#include "tests/support/bus_probe.h"
-#include "tests/support/program.h"
-#include "tests/support/scratch.h"
+#include "tests/support/desk.h"
 #include "tests/support/testing.h"
 
 #include <QFileInfo>
@@ -8,17 +6,8 @@
 namespace weir::testing {
 namespace {
 
-struct Desk
+struct FeedDesk : Desk
 {
-    Scratch folder;
-
-    Program::Ending ctl(const Texts &arguments) const
-    {
-        return Program(arguments, {.environment = {QString::fromStdString("WEIR_DATA="
-                                                                          + folder.path("data"))}})
-            .finish();
-    }
-
     Program::Ending sendTable(std::string_view table) const
     {
         return ctl({"--json", "send", "dedupe-queue", folder.write("feed.csv", table), "--process",
@@ -30,16 +19,6 @@ struct Desk
         sendTable(table);
         return json::compact(
             *ctl({"run", "--until-idle", "--only", "dedupe", "--json"}).json().find("dedupe"));
-    }
-
-    std::string activeIn(const std::string &path) const
-    {
-        const json::Node status = ctl({"status", "--json"}).json();
-        for (const json::Node &entity : status.find("entities")->children) {
-            if (at(entity, "path") == path)
-                return at(entity, "active");
-        }
-        return "(not listed)";
     }
 };
 
@@ -54,7 +33,7 @@ class WeirctlTest : public QObject
 private slots:
     void onlyChangesReachTheWorkers()
     {
-        const Desk desk;
+        const FeedDesk desk;
         QCOMPARE(desk.day(firstDay),
                  R"({"received":3,"new":3,"changed":0,"duplicate":0,"stale":0,"dead_lettered":0})");
         QCOMPARE(desk.day("Price;Symbol\r\n1;A\r\n9;B\r\n3;C\r\n4;D\r\n"),
@@ -68,14 +47,14 @@ private slots:
         QCOMPARE(keys, "1A2B3C4B5D6B");
         QCOMPARE(at(desk.ctl({"peek", "worker-queue", "--json", "--limit", "1"}).json(), "body"),
                  R"({"Symbol":"A","Price":"1"})");
-        QCOMPARE(desk.activeIn("dedupe-queue"), "0");
-        QCOMPARE(desk.activeIn("approved-updates/Subscriptions/changed"), "0");
-        QCOMPARE(desk.activeIn("approved-updates"), "(not listed)");
+        QCOMPARE(desk.countIn("dedupe-queue"), "0");
+        QCOMPARE(desk.countIn("approved-updates/Subscriptions/changed"), "0");
+        QCOMPARE(desk.countIn("approved-updates"), "(not listed)");
     }
 
     void keysAreShownAndForgotten()
     {
-        const Desk desk;
+        const FeedDesk desk;
         desk.day(firstDay);
         desk.day("Symbol,Price\nB,9\n");
         QCOMPARE(at(desk.ctl({"keys", "show", "--json"}).json(), "keys"), "3");
@@ -89,18 +68,18 @@ private slots:
 
     void aBadFileSendsNothing()
     {
-        const Desk desk;
+        const FeedDesk desk;
         for (const std::string &last : Texts{"D\n", ",4\n", "D," + std::string(300'000, 'x')}) {
             const Program::Ending ending = desk.sendTable(firstDay + last);
             QCOMPARE(ending.status, 2);
             WEIR_CONTAINS(ending.err, "feed.csv, line 5: ");
         }
-        QCOMPARE(desk.activeIn("dedupe-queue"), "0");
+        QCOMPARE(desk.countIn("dedupe-queue"), "0");
     }
 
     void aDoubtfulFeedIsSentWithAWarning()
     {
-        const Desk desk;
+        const FeedDesk desk;
         QCOMPARE(desk.sendTable(firstDay).err, "");
         const Program::Ending ending = desk.sendTable("Shares\nSymbol,Price\nA,1\nA,2\n");
         QCOMPARE(at(ending.json(), "sent"), "2");
@@ -112,7 +91,7 @@ private slots:
 
     void aHostWithAnotherProjectIsPointedOut()
     {
-        const Desk desk;
+        const FeedDesk desk;
         Program host({"sandbox", "--data", desk.folder.path("data")});
         host.readLine();
         const auto sendWith = [&](const char *project) {
@@ -128,7 +107,7 @@ private slots:
 
     void withoutAKeyEachFileIsAMessage()
     {
-        const Desk desk;
+        const FeedDesk desk;
         desk.folder.write("files/b/binary.bin", "\xFF\x01");
         desk.folder.write("files/a.json", "{}");
         desk.folder.write("files/.hidden", "");
@@ -145,7 +124,7 @@ private slots:
 
     void exitStatusSaysWhatWentWrong()
     {
-        const Desk desk;
+        const FeedDesk desk;
         QCOMPARE(desk.ctl({"--help"}).status, 0);
         WEIR_CONTAINS(desk.ctl({"--version"}).out, "weirctl ");
         for (const Texts &usage : std::vector<Texts>{
@@ -169,7 +148,7 @@ private slots:
 
     void secretsStayOutOfErrorsAndOthersSight()
     {
-        const Desk desk;
+        const FeedDesk desk;
         Program sandbox({"sandbox", "--port", "0", "--data", desk.folder.path("data")});
         const std::string wrong = QString::fromStdString(sandbox.readLine())
                                       .replace("SharedAccessKey=", "SharedAccessKey=hush")

@@ -4,6 +4,19 @@
 #include "tests/support/testing.h"
 
 namespace weir::testing {
+namespace {
+
+std::string listed(const std::vector<std::pair<const char *, std::int64_t>> &counts)
+{
+    std::vector<std::string> parts;
+    for (const auto &[name, count] : counts) {
+        if (count > 0)
+            parts.push_back(fmt::format("{} {}", name, count));
+    }
+    return joined(parts, ", ");
+}
+
+} // namespace
 
 std::string stageProject(std::string_view stageSettings)
 {
@@ -62,13 +75,21 @@ void waitForIdle(const engine::Engine &engine)
 
 std::string textOf(const metrics::Tally &tally)
 {
-    std::vector<std::string> parts;
-    int verdict = 0;
-    for (const char *name : {"new", "changed", "duplicate", "stale", "dead"}) {
-        if (const std::int64_t count = tally[dedupe::Verdict(verdict++)]; count > 0)
-            parts.push_back(fmt::format("{} {}", name, count));
-    }
-    return joined(parts, ", ");
+    using enum dedupe::Verdict;
+    return listed({{"new", tally[New]},
+                   {"changed", tally[Changed]},
+                   {"duplicate", tally[Duplicate]},
+                   {"stale", tally[Stale]},
+                   {"dead", tally[DeadLettered]}});
+}
+
+std::string textOf(const metrics::StageStatus &consumer)
+{
+    const metrics::ConsumerTally &tally = consumer.consumer->total;
+    return listed({{"completed", tally.completed},
+                   {"retried", tally.retried},
+                   {"stale", tally.stale},
+                   {"dead", tally.deadLettered}});
 }
 
 } // namespace weir::testing

@@ -47,5 +47,7 @@ private:
 void waitForIdle(const engine::Engine &engine);
 /// "new 2, duplicate 1"
 std::string textOf(const metrics::Tally &tally);
+/// "completed 2, retried 1", for a consumer.
+std::string textOf(const metrics::StageStatus &consumer);
 
 } // namespace weir::testing

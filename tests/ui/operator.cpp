@@ -3,7 +3,9 @@
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QMimeData>
+#include <QTabBar>
 #include <QTableView>
+#include <QTreeView>
 
 #include <algorithm>
 
@@ -17,13 +19,26 @@ Operator::Operator(std::shared_ptr<const workspace::Workspace> workspace, ui::Co
         giveUp("the window did not open");
     for (const QTableView *table : m_window.findChildren<QTableView *>())
         new QAbstractItemModelTester(table->model(), table->model());
+    for (const QTreeView *tree : m_window.findChildren<QTreeView *>())
+        new QAbstractItemModelTester(tree->model(), tree->model());
 }
 
 void Operator::click(const QString &name)
 {
     auto &button = find<QAbstractButton>(name);
     waitUntil([&button] { return button.isEnabled(); });
-    QTest::mouseClick(&button, Qt::LeftButton);
+    QTest::mouseClick(&button, Qt::LeftButton, {}, {10, button.height() / 2});
+}
+
+void Operator::openTab(const QString &heading)
+{
+    for (QTabBar *bar : m_window.findChildren<QTabBar *>()) {
+        for (int tab = 0; tab < bar->count(); ++tab) {
+            if (bar->isVisible() && bar->tabText(tab) == heading)
+                return QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+        }
+    }
+    giveUp("there is no tab " + heading.toStdString());
 }
 
 void Operator::press(Qt::Key key, Qt::KeyboardModifiers modifiers)

@@ -23,6 +23,7 @@ public:
     }
 
     void click(const QString &name);
+    void openTab(const QString &heading);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void type(const QString &text);
     void drop(const std::string &path);

@@ -271,6 +271,7 @@ private slots:
         Operator user(must(workspace::Workspace::open({folder.path()})), ui::Console::Mode::Demo);
         user.see("Demo", "made-up");
         user.see("Engine state", "running");
+        user.openTab("Recent changes");
         waitUntil([&] { return user.find<QTableView>("Recent changes").model()->rowCount() > 0; });
         for (const QLabel *label : user.window().findChildren<QLabel *>())
             QCOMPARE(label->textFormat(), Qt::PlainText);

@@ -35,6 +35,17 @@ void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table)
     table.setTable(headings, rows);
 }
 
+QString suggestDestination(const QString &path, const project::Project &project)
+{
+    for (const project::ConsumerSettings &consumer : project.consumers) {
+        const std::string entity = dialect::topLevelEntity(consumer.from);
+        if (entity != consumer.from && QFileInfo(path).isDir())
+            return qt(entity);
+    }
+    const std::vector<std::string> inputs = project.stageInputs();
+    return inputs.empty() ? QString() : qt(dialect::topLevelEntity(inputs.front()));
+}
+
 QString suggestProcess(const QString &path, const QStringList &known)
 {
     // The same feed has another date, number or weekday in its name each day.

@@ -56,15 +56,9 @@ PeekDialog::PeekDialog(const Console &console, const dialect::Address &address, 
     details->addContent(m_properties, 2);
     details->addContent(m_body, 3);
 
-    auto *splitter = new QSplitter;
-    splitter->setHandleWidth(12);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(list);
-    splitter->addWidget(details);
-    splitter->setSizes({620, 440});
     auto *layout = new QVBoxLayout(this);
     layout->addWidget(m_problem);
-    layout->addWidget(splitter, 1);
+    layout->addWidget(makeSplitter({list, details}, {620, 440}), 1);
     QPushButton *close = makeButton(tr("Close"));
     layout->addWidget(close, 0, Qt::AlignRight);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);

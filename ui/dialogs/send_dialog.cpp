@@ -62,8 +62,8 @@ QWidget *SendDialog::makeForm()
         if (entity.kind != dialect::EntityKind::Subscription)
             m_destination->addItem(qt(entity.path));
     }
-    if (const auto inputs = m_console.workspace()->project().stageInputs(); !inputs.empty())
-        m_destination->setCurrentText(qt(dialect::topLevelEntity(inputs.front())));
+    m_destination->setCurrentText(
+        suggestDestination(m_paths.front(), m_console.workspace()->project()));
     m_encoding->addItem(tr("Unicode"));
     for (const char *name : {"windows-1252", "windows-1250", "windows-1251", "windows-1253",
                              "windows-1254", "iso-8859-1", "iso-8859-15", "macintosh", "ibm850",
@@ -99,6 +99,7 @@ void SendDialog::makeLayout()
     m_form = makeForm();
     m_status->setObjectName("status");
     m_send->setObjectName("send");
+    m_cancel->setObjectName("cancel");
     m_progress->setTextVisible(false);
     QLabel *title = makeShrinkingLabel("title");
     const QString what = m_paths.size() == 1 ? QFileInfo(m_paths.front()).fileName()

@@ -11,6 +11,8 @@ Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mod
       m_timeline(m_workspace->project().stageInputs()),
       m_monitor(std::make_unique<engine::BusMonitor>(m_workspace))
 {
+    for (const project::ConsumerSettings &consumer : m_workspace->project().consumers)
+        m_tunings[consumer.name] = engine::Tuning::of(consumer);
     m_timeline.observe({}, {}, now());
     m_timer.callOnTimeout(this, &Console::poll);
     m_timer.setTimerType(Qt::PreciseTimer);
@@ -26,7 +28,7 @@ Console::~Console() = default;
 void Console::start()
 {
     if (m_state == EngineState::Stopped) {
-        m_engine = engine::Engine::start(m_workspace, {}).value_or(nullptr);
+        m_engine = engine::Engine::start(m_workspace, {.tunings = m_tunings}).value_or(nullptr);
         if (!m_engine)
             return; // The project has no stage.
         m_engineSnapshot = m_engine->snapshot();
@@ -58,6 +60,19 @@ void Console::stop()
 void Console::refreshCounts()
 {
     m_monitor->refreshSoon();
+}
+
+void Console::tune(const std::string &consumer, const std::function<void(engine::Tuning &)> &change)
+{
+    change(m_tunings.at(consumer));
+    if (m_engine)
+        m_engine->tune(consumer, tuning(consumer));
+    emit updated();
+}
+
+demo::OutputAudit &Console::demoAudit()
+{
+    return m_traffic->audit();
 }
 
 void Console::poll()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/tuning.h"
 #include "core/metrics/timeline.h"
 #include "core/workspace/workspace.h"
 
@@ -11,8 +12,9 @@ class Engine;
 } // namespace weir::engine
 
 namespace weir::demo {
+class OutputAudit;
 class Traffic;
-}
+} // namespace weir::demo
 
 namespace weir::ui {
 
@@ -40,6 +42,15 @@ public:
     void stop();
     void refreshCounts();
 
+    const engine::Tuning &tuning(const std::string &consumer) const
+    {
+        return m_tunings.at(consumer);
+    }
+    /// The change outlasts a restart of the engine.
+    void tune(const std::string &consumer, const std::function<void(engine::Tuning &)> &change);
+    /// Only a demo has one.
+    demo::OutputAudit &demoAudit();
+
     /// Of the current run, or else of the last.
     const metrics::EngineSnapshot &engine() const { return m_engineSnapshot; }
     const metrics::BusSnapshot &bus() const { return m_busSnapshot; }
@@ -60,6 +71,7 @@ private:
     metrics::EngineSnapshot m_engineSnapshot;
     metrics::BusSnapshot m_busSnapshot;
     metrics::Timeline m_timeline;
+    std::map<std::string, engine::Tuning> m_tunings;
     std::unique_ptr<engine::BusMonitor> m_monitor;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;

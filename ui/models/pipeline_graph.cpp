@@ -45,6 +45,12 @@ PipelineGraph::PipelineGraph(const project::Project &project)
                      {{indexOf[stage.from], nodes.size()}, {nodes.size(), indexOf[stage.to]}});
         nodes.push_back({Kind::Dedupe, stage.name});
     }
+    for (const project::ConsumerSettings &consumer : project.consumers) {
+        edges.push_back({indexOf[consumer.from], nodes.size()});
+        if (!consumer.to.empty())
+            edges.push_back({nodes.size(), indexOf[consumer.to]});
+        nodes.push_back({Kind::Consumer, consumer.name});
+    }
 
     assignColumns();
     std::vector<bool> placed(nodes.size());
@@ -87,7 +93,13 @@ std::vector<std::optional<double>> PipelineGraph::rates(const project::Project &
     std::vector<std::optional<Flow>> arriving(nodes.size());
     std::vector<std::optional<double>> rates;
     for (const auto &[from, to] : edges) {
-        if (!nodes[to].isEntity()) {
+        if (nodes[to].kind == Kind::Consumer) {
+            const metrics::Timeline::Recent recent = timeline.recent(nodes[to].name);
+            arriving[to] = {recent.rate(recent.handled.completed)};
+            rates.emplace_back(recent.rate(recent.handled.settled()));
+            continue;
+        }
+        if (nodes[to].kind == Kind::Dedupe) {
             const metrics::Timeline::Recent recent = timeline.recent(nodes[to].name);
             const auto stage = std::ranges::find(project.dedupeStages, nodes[to].name,
                                                  &project::DedupeSettings::name);

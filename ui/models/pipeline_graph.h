@@ -10,7 +10,7 @@ struct PipelineGraph
 {
     struct Node
     {
-        enum class Kind { Queue, Topic, Subscription, Dedupe };
+        enum class Kind { Queue, Topic, Subscription, Dedupe, Consumer };
 
         Kind kind;
         std::string name; ///< An entity's path or a stage's name.

@@ -12,7 +12,6 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollBar>
-#include <QShortcut>
 #include <QSplitter>
 
 #include <algorithm>
@@ -45,8 +44,8 @@ Result<> putExactMatchesFirst(const dedupe::KeyBrowser &browser, const dedupe::K
 } // namespace
 
 KeysPage::KeysPage(const Console &console)
-    : m_console(console), m_filter(new QLineEdit), m_stage(new QComboBox), m_process(new QComboBox),
-      m_forgetProcess(makeButton(tr("Forget process…"), "danger")),
+    : m_console(console), m_filter(makeSearchField(tr("Find a key"))), m_stage(new QComboBox),
+      m_process(new QComboBox), m_forgetProcess(makeButton(tr("Forget process…"), "danger")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
       m_summary(makeLabel("muted")), m_table(new Table(tr("Keys"), &m_model)),
       m_details(new KeyDetails)
@@ -57,12 +56,6 @@ KeysPage::KeysPage(const Console &console)
     auto *list = new Card(tr("Keys"));
     list->addAside(m_summary);
     list->addContent(m_table);
-    auto *splitter = new QSplitter;
-    splitter->setHandleWidth(12);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(list);
-    splitter->addWidget(m_details);
-    splitter->setSizes({1000, 1000});
 
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(16, 14, 16, 14);
@@ -70,7 +63,7 @@ KeysPage::KeysPage(const Console &console)
     column->addLayout(makeFilterRow());
     column->addWidget(m_problem);
     column->addWidget(m_notice);
-    column->addWidget(splitter, 1);
+    column->addWidget(makeSplitter({list, m_details}, {1000, 1000}), 1);
 
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, &KeysPage::loadMore);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -91,10 +84,6 @@ KeysPage::KeysPage(const Console &console)
 
 QLayout *KeysPage::makeFilterRow()
 {
-    m_filter->setAccessibleName(tr("Find a key"));
-    m_filter->setPlaceholderText(tr("Find a key (Ctrl+F)"));
-    m_filter->setClearButtonEnabled(true);
-    m_filter->addAction(icon("search"), QLineEdit::LeadingPosition);
     m_stage->setAccessibleName(tr("Stage"));
     for (const project::DedupeSettings &stage : m_console.workspace()->project().dedupeStages)
         m_stage->addItem(qt(stage.name));
@@ -110,7 +99,6 @@ QLayout *KeysPage::makeFilterRow()
     connect(m_filter, &QLineEdit::textChanged, &m_typingPause, qOverload<>(&QTimer::start));
     connect(m_filter, &QLineEdit::textEdited, this, [this] { m_wanted = {}; });
     connect(m_filter, &QLineEdit::returnPressed, m_table, qOverload<>(&QWidget::setFocus));
-    new QShortcut(Qt::Key_Escape, m_filter, m_filter, &QLineEdit::clear, Qt::WidgetShortcut);
     connect(m_stage, &QComboBox::activated, this, &KeysPage::refresh);
     connect(m_process, &QComboBox::activated, this, &KeysPage::refresh);
     connect(m_forgetProcess, &QPushButton::clicked, this,

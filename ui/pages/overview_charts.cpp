@@ -39,6 +39,7 @@ QComboBox *makeChoice(const QString &accessibleName)
 
 OverviewCharts::OverviewCharts(const Console &console)
     : m_timeline(console.timeline()),
+      m_hasConsumers(!console.workspace()->project().consumers.empty()),
       m_throughput(new TimeChart(tr("Throughput"), TimeChart::Scale::Amount)),
       m_duplicates(new TimeChart(tr("Duplicate rate"), TimeChart::Scale::Share)),
       m_backlog(new TimeChart(tr("Backlog"), TimeChart::Scale::Amount)),
@@ -106,22 +107,33 @@ QList<QPointF> OverviewCharts::pointsOf(const Measure &measure, bool isLevel) co
 
 QList<ChartLine> OverviewCharts::throughputLines() const
 {
-    const auto line = [this](const QString &name, Ink ink, auto count) {
+    using Handled = const metrics::ConsumerTally &;
+    using Judged = const metrics::Tally &;
+    QList<ChartLine> lines;
+    const auto add = [&](const QString &name, Ink ink, Qt::PenStyle style, auto count) {
+        // Lines for trouble appear once there has been some.
+        if (style != Qt::SolidLine && count(m_timeline.total(), m_timeline.totalHandled()) == 0)
+            return;
         const QList<QPointF> points = pointsOf([count](const Sample &sample) {
-            return sample.judged ? Ratio({std::invoke(count, *sample.judged), sample.seconds})
+            return sample.judged ? Ratio({count(*sample.judged, sample.handled), sample.seconds})
                                  : std::nullopt;
         });
-        return ChartLine{name,          rateText(latestOf(points)), color(ink),
-                         Qt::SolidLine, ink != Ink::DeadLettered,   points};
+        lines << ChartLine{name,  rateText(latestOf(points)), color(ink),
+                           style, style == Qt::SolidLine,     points};
     };
-    QList<ChartLine> lines = {line(tr("Received"), Ink::Received, &metrics::Tally::received),
-                              line(tr("Changes"), Ink::Completed, &metrics::Tally::forwarded)};
-    if (m_timeline.total()[dedupe::Verdict::DeadLettered] > 0) {
-        lines << line(tr("Dead letters"), Ink::DeadLettered, [](const metrics::Tally &tally) {
-            return tally[dedupe::Verdict::DeadLettered];
-        });
-        lines.back().style = Qt::DotLine;
-    }
+    add(tr("Received"), Ink::Received, Qt::SolidLine,
+        [](Judged judged, Handled handled) { return judged.received() + handled.settled(); });
+    if (m_hasConsumers)
+        add(tr("Handled"), Ink::Completed, Qt::SolidLine,
+            [](Judged, Handled handled) { return handled.completed; });
+    else
+        add(tr("Changes"), Ink::Completed, Qt::SolidLine,
+            [](Judged judged, Handled) { return judged.forwarded(); });
+    add(tr("Dead"), Ink::DeadLettered, Qt::DotLine, [](Judged judged, Handled handled) {
+        return judged[dedupe::Verdict::DeadLettered] + handled.deadLettered;
+    });
+    add(tr("Retried"), Ink::Retried, Qt::DashLine,
+        [](Judged, Handled handled) { return handled.retried; });
     return lines;
 }
 

@@ -34,6 +34,7 @@ private:
     int spanSeconds() const;
 
     const metrics::Timeline &m_timeline;
+    bool m_hasConsumers;
     TimeChart *m_throughput;
     TimeChart *m_duplicates;
     TimeChart *m_backlog;

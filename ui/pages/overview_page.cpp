@@ -2,13 +2,17 @@
 
 #include "core/base/text.h"
 #include "ui/dialogs/peek_dialog.h"
+#include "ui/pages/consumer_panel.h"
 #include "ui/pages/engine_actions.h"
 #include "ui/pages/overview_charts.h"
 #include "ui/pages/overview_tiles.h"
 #include "ui/pages/pipeline_view.h"
 #include "ui/pages/recent_changes.h"
+#include "ui/pages/transaction_demo.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/card.h"
 #include "ui/widgets/parts.h"
+#include "ui/widgets/tabbed_card.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -31,7 +35,6 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     auto *pipeline = new Card(tr("Pipeline"));
     pipeline->addAside(m_mode);
     pipeline->addContent(m_pipeline);
-    auto *changes = new RecentChanges(console);
 
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(16, 14, 16, 14);
@@ -40,13 +43,33 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     column->addWidget(m_warnings);
     column->addWidget(m_tiles);
     column->addWidget(pipeline);
-    column->addWidget(m_charts, 1);
-    column->addWidget(changes, 1);
+    column->addWidget(m_charts, 3);
+    column->addWidget(makeDetails(), 1);
 
     connect(&console, &Console::updated, this, &OverviewPage::redraw);
     connect(m_tiles, &OverviewTiles::messagesWanted, this, &OverviewPage::peek);
     connect(m_pipeline, &PipelineView::messagesWanted, this, &OverviewPage::peek);
+}
+
+QWidget *OverviewPage::makeDetails()
+{
+    auto *card = new TabbedCard;
+    if (!m_console.workspace()->project().consumers.empty()) {
+        m_consumers = new ConsumerPanel(m_console);
+        card->addTab(tr("Consumers"), m_consumers);
+        connect(m_consumers, &ConsumerPanel::messagesWanted, this, &OverviewPage::peek);
+        connect(m_pipeline, &PipelineView::consumerWanted, this,
+                [this, card](const std::string &name) {
+                    card->showTab(m_consumers);
+                    m_consumers->focusOn(name);
+                });
+    }
+    auto *changes = new RecentChanges(m_console);
+    card->addTab(tr("Recent changes"), changes, changes->liveSwitch());
     connect(changes, &RecentChanges::keyWanted, this, &OverviewPage::keyWanted);
+    if (m_console.isDemo())
+        card->addTab(tr("Why transactions?"), new TransactionDemo(m_console));
+    return card;
 }
 
 QWidget *OverviewPage::makeToolbar()
@@ -87,6 +110,8 @@ void OverviewPage::redraw()
     m_tiles->refresh();
     m_pipeline->refresh();
     m_charts->refresh();
+    if (m_consumers)
+        m_consumers->refresh();
 }
 
 QString OverviewPage::problems() const
@@ -98,6 +123,9 @@ QString OverviewPage::problems() const
             lines << (hasFailed ? tr("The stage “%1” stopped. %2")
                                 : tr("The stage “%1” is connecting again. %2"))
                          .arg(qt(stage.name), qt(stage.problem->message));
+        if (stage.state == StageStatus::State::Running && stage.hasPausedItself())
+            lines << tr("The consumer “%1” has paused itself. %2")
+                         .arg(qt(stage.name), cellText(stage.consumer->whyPaused()));
         if (stage.unknownOutcomes > 0)
             lines << tr("Outcome unknown for %1: the commit got no answer. Nothing is lost either "
                         "way, and the "
@@ -112,9 +140,16 @@ QString OverviewPage::problems() const
 QString OverviewPage::transactionMode() const
 {
     const std::vector<StageStatus> &stages = m_console.engine().stages;
-    if (std::ranges::count(stages, std::optional(false), &StageStatus::usesTransactions) > 0)
+    const auto with =
+        std::ranges::count(stages, std::optional(true), &StageStatus::usesTransactions);
+    const auto without =
+        std::ranges::count(stages, std::optional(false), &StageStatus::usesTransactions);
+    if (with > 0 && without > 0)
+        return tr("%1 without transactions: after a failure an output may repeat")
+            .arg(countText(without, "stage"));
+    if (without > 0)
         return tr("Without transactions: after a failure an output may repeat");
-    if (std::ranges::count(stages, std::optional(true), &StageStatus::usesTransactions) > 0)
+    if (with > 0)
         return tr("With transactions: exactly one output for each input");
     return m_console.workspace()->project().stageNames().empty()
                ? tr("The project has no stage to run")

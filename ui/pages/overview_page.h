@@ -7,6 +7,7 @@ class QLabel;
 
 namespace weir::ui {
 
+class ConsumerPanel;
 class EngineActions;
 class OverviewCharts;
 class OverviewTiles;
@@ -31,6 +32,7 @@ protected:
     void changeEvent(QEvent *event) override;
 
 private:
+    QWidget *makeDetails();
     void redraw();
     QString problems() const;
     QString transactionMode() const;
@@ -44,6 +46,7 @@ private:
     OverviewTiles *m_tiles;
     PipelineView *m_pipeline;
     OverviewCharts *m_charts;
+    ConsumerPanel *m_consumers = nullptr;
 };
 
 } // namespace weir::ui

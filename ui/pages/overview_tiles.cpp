@@ -65,9 +65,11 @@ void OverviewTiles::refresh()
     const metrics::Timeline::Recent recent = timeline.recent();
     const bool isRunning = timeline.samples().back().judged.has_value();
 
-    m_throughput->setFigure(isRunning ? rateText(recent.rate(recent.tally.received()))
-                                      : missingFigure,
-                            tr("%1 received").arg(countText(total.received())));
+    m_throughput->setFigure(
+        isRunning ? rateText(recent.rate(recent.tally.received() + recent.handled.settled()))
+                  : missingFigure,
+        tr("%1 through all stages")
+            .arg(countText(total.received() + timeline.totalHandled().settled())));
     QString heldBack = countText(total[Verdict::Duplicate], "duplicate");
     if (total[Verdict::Stale] > 0)
         heldBack += tr(", %1 stale").arg(countText(total[Verdict::Stale]));

@@ -33,7 +33,7 @@ void PipelineNode::paintEvent(QPaintEvent *)
                : isStage ? Ink::Received
                          : Ink::Border);
 
-    const QRect inside = rect().adjusted(11, 7, -9, -7);
+    const QRect inside = rect().adjusted(11, 4, -9, -4);
     QRect top(inside.topLeft(), QSize(inside.width(), 16));
     m_alertArea = {};
     if (!m_reading.alert.isEmpty()) {
@@ -47,9 +47,9 @@ void PipelineNode::paintEvent(QPaintEvent *)
         top.setLeft(top.left() + 12);
     }
     paintText(painter, top, m_reading.kind, {.ink = Ink::Muted, .pixels = 11});
-    paintText(painter, {inside.left(), 23, inside.width(), 19},
+    paintText(painter, {inside.left(), 19, inside.width(), 19},
               accessibleName().section("/Subscriptions/", -1), {.isStrong = true});
-    const QRect bottom(inside.left(), 44, inside.width(), 18);
+    const QRect bottom(inside.left(), 36, inside.width(), 18);
     const int taken = paintText(painter, bottom, m_reading.figure);
     paintText(painter, bottom.adjusted(taken > 0 ? taken + 4 : 0, 1, 0, 0), m_reading.unit,
               {.ink = Ink::Muted, .pixels = 11});

@@ -10,7 +10,7 @@ namespace weir::ui {
 class PipelineNode : public QAbstractButton
 {
 public:
-    static constexpr int nodeHeight = 70;
+    static constexpr int nodeHeight = 58;
 
     struct Reading
     {

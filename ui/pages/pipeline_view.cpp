@@ -1,5 +1,6 @@
 #include "ui/pages/pipeline_view.h"
 
+#include "ui/models/stage_words.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 #include "ui/widgets/parts.h"
@@ -15,26 +16,8 @@ using State = metrics::StageStatus::State;
 
 constexpr int narrowestNode = 112;
 constexpr int widestNode = 176;
-constexpr int narrowestGap = 56;
-constexpr int rowPitch = PipelineNode::nodeHeight + 10;
-
-std::pair<QString, Ink> describe(State state)
-{
-    switch (state) {
-    case State::Starting:
-        return {PipelineView::tr("Starting"), Ink::Warning};
-    case State::Running:
-        return {PipelineView::tr("Running"), Ink::Completed};
-    case State::Paused:
-        return {PipelineView::tr("Paused"), Ink::Warning};
-    case State::Reconnecting:
-        return {PipelineView::tr("Reconnecting"), Ink::Warning};
-    case State::Failed:
-        return {PipelineView::tr("Failed"), Ink::DeadLettered};
-    default:
-        return {PipelineView::tr("Stopped"), Ink::Faint};
-    }
-}
+constexpr int narrowestGap = 52;
+constexpr int rowPitch = PipelineNode::nodeHeight + 6;
 
 } // namespace
 
@@ -44,7 +27,7 @@ PipelineView::PipelineView(const Console &console)
     for (const PipelineGraph::Node &node : m_graph.nodes)
         m_nodes.push_back(makeNode(node));
     setMinimumWidth(std::max(m_graph.columns * (narrowestNode + narrowestGap) - narrowestGap, 0));
-    setFixedHeight(std::max(m_graph.rows, 1) * rowPitch - 6);
+    setFixedHeight(std::max(m_graph.rows, 1) * rowPitch - 4);
     m_animation.setInterval(Milliseconds(50));
     m_animation.callOnTimeout(this, [this] { update(m_betweenNodes); });
     m_clock.start();
@@ -54,13 +37,19 @@ PipelineView::PipelineView(const Console &console)
 PipelineNode *PipelineView::makeNode(const PipelineGraph::Node &node)
 {
     auto *widget = new PipelineNode(qt(node.name), this);
-    if (node.kind != Kind::Queue && node.kind != Kind::Subscription)
+    if (node.kind == Kind::Topic || node.kind == Kind::Dedupe)
         return widget;
+    widget->setFocusPolicy(Qt::TabFocus);
+    widget->setCursor(Qt::PointingHandCursor);
+    if (node.kind == Kind::Consumer) {
+        widget->setToolTip(tr("Click for its figures and controls."));
+        connect(widget, &QAbstractButton::clicked, this,
+                [this, name = node.name] { emit consumerWanted(name); });
+        return widget;
+    }
     const std::string &filter = m_console.workspace()->project().entity(node.name)->filter;
     widget->setToolTip(plainToolTip(qt(node.name + (filter.empty() ? "" : "\n" + filter))
                                     + tr("\nClick to peek at its messages.")));
-    widget->setFocusPolicy(Qt::TabFocus);
-    widget->setCursor(Qt::PointingHandCursor);
     connect(widget, &QAbstractButton::clicked, this, [this, widget, path = node.name] {
         emit messagesWanted({path, widget->alertWasClicked() ? dialect::SubQueue::DeadLetters
                                                              : dialect::SubQueue::Main});
@@ -120,11 +109,19 @@ PipelineNode::Reading PipelineView::readEntity(const PipelineGraph::Node &node) 
 PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) const
 {
     const metrics::StageStatus *status = m_console.engine().stage(node.name);
-    const auto [word, ink] = describe(status ? status->state : State::Stopped);
+    const project::ConsumerSettings *consumer =
+        m_console.workspace()->project().consumer(node.name);
+    const auto [word, ink] = describeStage(status);
     PipelineNode::Reading reading{.kind = tr("Dedupe stage"), .figure = word, .state = ink};
-    if (!status || status->state != State::Running)
+    if (consumer)
+        reading.kind = tr("%1 × %2").arg(qt(consumer->handler.name),
+                                         countText(m_console.tuning(node.name).concurrency));
+    if (!status || status->state != State::Running || status->hasPausedItself())
         return reading;
-    if (const auto share = m_console.timeline().recent(node.name).tally.duplicateShare()) {
+    if (const auto latency = consumer ? status->consumer->latency(0.95) : std::nullopt) {
+        reading.figure = durationText(latency);
+        reading.unit = tr("p95");
+    } else if (const auto share = m_console.timeline().recent(node.name).tally.duplicateShare()) {
         reading.figure = percentText(share);
         reading.unit = tr("duplicates now");
     }

@@ -21,6 +21,7 @@ public:
 
 signals:
     void messagesWanted(const weir::dialect::Address &address);
+    void consumerWanted(const std::string &name);
 
 protected:
     void resizeEvent(QResizeEvent *event) override;

@@ -1,14 +1,13 @@
 #include "ui/pages/recent_changes.h"
 
-#include "ui/widgets/table.h"
-
+#include <QBoxLayout>
 #include <QCheckBox>
 
 namespace weir::ui {
 
 RecentChanges::RecentChanges(const Console &console)
-    : Card(tr("Recent changes")), m_console(console),
-      m_table(new Table(tr("Recent changes"), &m_model)), m_live(new QCheckBox(tr("Live")))
+    : m_console(console), m_table(new Table(tr("Recent changes"), &m_model)),
+      m_live(new QCheckBox(tr("Live")))
 {
     m_live->setChecked(true);
     m_live->setToolTip(tr("At high rates this is a sample. Selecting a row holds the list still."));
@@ -16,8 +15,9 @@ RecentChanges::RecentChanges(const Console &console)
     m_table->setMinimumHeight(110);
     m_table->setEmptyText(tr("New and changed keys appear here while the engine runs.\n"
                              "Drop a CSV or JSON file on this window to send it."));
-    addAside(m_live);
-    addContent(m_table);
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addWidget(m_table);
 
     connect(&console, &Console::updated, this, &RecentChanges::refresh);
     connect(&console, &Console::engineStarted, &m_model, &ChangesModel::engineRestarted);
@@ -34,6 +34,11 @@ RecentChanges::RecentChanges(const Console &console)
         const metrics::Change change = m_model.change(index.row());
         emit keyWanted(change.stage, change.key);
     });
+}
+
+QWidget *RecentChanges::liveSwitch() const
+{
+    return m_live;
 }
 
 void RecentChanges::refresh()

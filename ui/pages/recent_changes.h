@@ -2,21 +2,22 @@
 
 #include "ui/live/console.h"
 #include "ui/models/changes_model.h"
-#include "ui/widgets/card.h"
+#include "ui/widgets/table.h"
 
 class QCheckBox;
 
 namespace weir::ui {
 
-class Table;
-
 /// The live feed of new and changed keys.
-class RecentChanges : public Card
+class RecentChanges : public QWidget
 {
     Q_OBJECT
 
 public:
     explicit RecentChanges(const Console &console);
+
+    /// For the heading's row, which takes it over.
+    QWidget *liveSwitch() const;
 
 signals:
     void keyWanted(const std::string &stage, const weir::dedupe::Key &key);

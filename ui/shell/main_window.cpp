@@ -2,6 +2,7 @@
 
 #include "core/base/version.h"
 #include "ui/dialogs/send_dialog.h"
+#include "ui/pages/documents_page.h"
 #include "ui/pages/keys_page.h"
 #include "ui/pages/overview_page.h"
 #include "ui/shell/header.h"
@@ -45,7 +46,7 @@ MainWindow::MainWindow(Console &console)
         tr("%1 – Weir").arg(console.isDemo() ? tr("Demo") : qt(console.workspace()->busName())));
     setWindowIcon(icon("weir"));
     setAcceptDrops(true);
-    resize(1360, 860);
+    resize(1360, 920);
     addPages();
 
     setCentralWidget(new QWidget);
@@ -69,7 +70,7 @@ MainWindow::MainWindow(Console &console)
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "keys"};
+    return {"overview", "keys", "documents"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -81,8 +82,11 @@ void MainWindow::addPages()
 {
     auto *overview = new OverviewPage(m_console, m_engineActions);
     auto *keys = new KeysPage(m_console);
+    auto *documents = new DocumentsPage(m_console);
     addPage(overview, tr("Overview"));
     addPage(keys, tr("Keys"));
+    addPage(documents, tr("Documents"));
+    connect(documents, &DocumentsPage::uploadWanted, this, &MainWindow::chooseFolder);
     connect(overview, &OverviewPage::keyWanted, this,
             [this, keys](const std::string &stage, const dedupe::Key &key) {
                 keys->reveal(stage, key);
@@ -121,6 +125,8 @@ QList<QAction *> MainWindow::makeMenus()
     QAction *send = file->addAction(icon("send"), tr("&Send a feed…"), QKeySequence::Open, this,
                                     &MainWindow::chooseFeed);
     send->setObjectName("sendFeed");
+    file->addAction(icon("folder"), tr("&Upload a folder…"), QKeySequence("Ctrl+Shift+O"), this,
+                    &MainWindow::chooseFolder);
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &MainWindow::close);
 
@@ -171,6 +177,15 @@ void MainWindow::chooseFeed()
                         tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson);;All files (*)"));
     chooser->setAttribute(Qt::WA_DeleteOnClose);
     chooser->setFileMode(QFileDialog::ExistingFiles);
+    connect(chooser, &QFileDialog::filesSelected, this, &MainWindow::offerFeed);
+    chooser->open();
+}
+
+void MainWindow::chooseFolder()
+{
+    auto *chooser = new QFileDialog(this, tr("Upload a folder of documents"));
+    chooser->setAttribute(Qt::WA_DeleteOnClose);
+    chooser->setFileMode(QFileDialog::Directory);
     connect(chooser, &QFileDialog::filesSelected, this, &MainWindow::offerFeed);
     chooser->open();
 }

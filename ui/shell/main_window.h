@@ -39,6 +39,7 @@ private:
     QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
     void chooseFeed();
+    void chooseFolder();
     void offerFeed(const QStringList &paths);
 
     Console &m_console;

@@ -40,6 +40,15 @@ QString rateText(std::optional<double> perSecond)
            + "/s";
 }
 
+QString durationText(std::optional<double> seconds)
+{
+    if (!seconds)
+        return missingFigure;
+    const bool isShort = *seconds < 0.9995;
+    const double figure = isShort ? *seconds * 1000 : *seconds;
+    return QString::number(figure, 'f', figure < 9.95 ? 1 : 0) + (isShort ? " ms" : " s");
+}
+
 QString percentText(std::optional<double> share)
 {
     if (!share)

@@ -21,6 +21,8 @@ QString countText(std::optional<std::int64_t> count);
 QString countText(std::int64_t count, const char *noun);
 /// "8.5/s", "1,240/s"
 QString rateText(std::optional<double> perSecond);
+/// "0.4 ms", "12 ms", "3.1 s"
+QString durationText(std::optional<double> seconds);
 /// From a share between 0 and 1.
 QString percentText(std::optional<double> share);
 /// "1.5k", for axes.

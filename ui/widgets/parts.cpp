@@ -1,11 +1,14 @@
 #include "ui/widgets/parts.h"
 
-#include "ui/theme/theme.h"
+#include "ui/theme/icons.h"
 
 #include <QLabel>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QShortcut>
+#include <QSplitter>
 #include <QToolButton>
 
 namespace weir::ui {
@@ -75,6 +78,29 @@ QPlainTextEdit *makeCodeView(const QString &accessibleName)
     view->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     view->setWordWrapMode(QTextOption::WrapAnywhere);
     return view;
+}
+
+QLineEdit *makeSearchField(const QString &accessibleName)
+{
+    auto *field = new QLineEdit;
+    field->setAccessibleName(accessibleName);
+    field->setPlaceholderText(QObject::tr("%1 (Ctrl+F)").arg(accessibleName));
+    field->setClearButtonEnabled(true);
+    field->addAction(icon("search"), QLineEdit::LeadingPosition);
+    new QShortcut(Qt::Key_Escape, field, field, &QLineEdit::clear, Qt::WidgetShortcut);
+    return field;
+}
+
+QSplitter *makeSplitter(const QList<QWidget *> &panes, const QList<int> &shares,
+                        Qt::Orientation orientation)
+{
+    auto *splitter = new QSplitter(orientation);
+    splitter->setHandleWidth(12);
+    splitter->setChildrenCollapsible(false);
+    for (QWidget *pane : panes)
+        splitter->addWidget(pane);
+    splitter->setSizes(shares);
+    return splitter;
 }
 
 void confirm(QWidget *parent, const QString &question, const QString &consequence,

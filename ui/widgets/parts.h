@@ -1,13 +1,16 @@
 #pragma once
 
+#include <QList>
 #include <QString>
 
 #include <functional>
 
 class QAction;
 class QLabel;
+class QLineEdit;
 class QPlainTextEdit;
 class QPushButton;
+class QSplitter;
 class QToolButton;
 class QWidget;
 
@@ -28,6 +31,10 @@ QString plainToolTip(const QString &text);
 QPushButton *makeButton(const QString &text, const char *role = "");
 QToolButton *makeButton(QAction *action);
 QPlainTextEdit *makeCodeView(const QString &accessibleName);
+/// Esc clears it.
+QLineEdit *makeSearchField(const QString &accessibleName);
+QSplitter *makeSplitter(const QList<QWidget *> &panes, const QList<int> &shares,
+                        Qt::Orientation orientation = Qt::Horizontal);
 
 /// Asks without blocking. Cancel is the default, and the other button carries the verb.
 void confirm(QWidget *parent, const QString &question, const QString &consequence,

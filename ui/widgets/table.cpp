@@ -9,6 +9,19 @@
 #include <QPainter>
 
 namespace weir::ui {
+namespace {
+
+void paintIfEmpty(const QAbstractItemView &view, const QString &text)
+{
+    if (view.model()->rowCount() > 0)
+        return;
+    QPainter painter(view.viewport());
+    painter.setPen(color(Ink::Muted));
+    painter.drawText(view.viewport()->rect().adjusted(24, 0, -24, 0),
+                     Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+} // namespace
 
 Table::Table(const QString &accessibleName, QAbstractItemModel *model)
 {
@@ -42,12 +55,7 @@ void Table::setEmptyText(const QString &text)
 void Table::paintEvent(QPaintEvent *event)
 {
     QTableView::paintEvent(event);
-    if (model()->rowCount() > 0)
-        return;
-    QPainter painter(viewport());
-    painter.setPen(color(Ink::Muted));
-    painter.drawText(viewport()->rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     m_emptyText);
+    paintIfEmpty(*this, m_emptyText);
 }
 
 void Table::keyPressEvent(QKeyEvent *event)
@@ -58,6 +66,29 @@ void Table::keyPressEvent(QKeyEvent *event)
     for (int column = 0; column < model()->columnCount(); ++column)
         cells << currentIndex().siblingAtColumn(column).data().toString();
     QGuiApplication::clipboard()->setText(cells.join("  "));
+}
+
+Tree::Tree(const QString &accessibleName, QAbstractItemModel *model)
+{
+    setAccessibleName(accessibleName);
+    QTreeView::setModel(model);
+    setEditTriggers(NoEditTriggers);
+    setUniformRowHeights(true);
+    setAllColumnsShowFocus(true);
+    setIndentation(18);
+    header()->setStretchLastSection(false);
+}
+
+void Tree::setEmptyText(const QString &text)
+{
+    if (std::exchange(m_emptyText, text) != text)
+        viewport()->update();
+}
+
+void Tree::paintEvent(QPaintEvent *event)
+{
+    QTreeView::paintEvent(event);
+    paintIfEmpty(*this, m_emptyText);
 }
 
 } // namespace weir::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTableView>
+#include <QTreeView>
 
 namespace weir::ui {
 
@@ -20,6 +21,24 @@ public:
 protected:
     void paintEvent(QPaintEvent *event) override;
     void keyPressEvent(QKeyEvent *event) override;
+
+private:
+    QString m_emptyText;
+};
+
+/// The same, for rows within rows.
+class Tree : public QTreeView
+{
+    Q_OBJECT
+
+public:
+    Tree(const QString &accessibleName, QAbstractItemModel *model);
+
+    void setEmptyText(const QString &text);
+    const QString &emptyText() const { return m_emptyText; }
+
+protected:
+    void paintEvent(QPaintEvent *event) override;
 
 private:
     QString m_emptyText;

@@ -1,0 +1,84 @@
+#include "app/weirctl/commentary.h"
+
+#include "core/base/text.h"
+
+namespace weir::app {
+
+using metrics::EngineSnapshot;
+using metrics::StageStatus;
+using State = StageStatus::State;
+
+Commentary::Commentary(const Invocation &invocation, bool untilIdle)
+    : m_project(invocation.workspace->project())
+{
+    if (m_bar.isVisible() && untilIdle)
+        m_monitor.emplace(invocation.workspace);
+}
+
+void Commentary::update(const EngineSnapshot &snapshot)
+{
+    for (const StageStatus &stage : snapshot.stages) {
+        mentionState(stage);
+        mentionFailure(stage);
+    }
+    const std::int64_t settled = snapshot.settled();
+    m_bar.show(settled, m_monitor ? settled + backlog(snapshot) : 0,
+               [&] { return counted(settled, "message"); });
+}
+
+void Commentary::mentionState(const StageStatus &stage)
+{
+    std::string &last = m_said[stage.name].state;
+    const project::ConsumerSettings *consumer = m_project.consumer(stage.name);
+    std::string note;
+    if (stage.state == State::Reconnecting && stage.usesTransactions)
+        note = stage.problem->message + " Connecting again.";
+    else if (stage.hasPausedItself())
+        note = last.starts_with("paused") ? last : "paused, because " + stage.consumer->whyPaused();
+    else if (stage.waitsForLocks)
+        note =
+            fmt::format("waiting for messages in {} that another or an earlier process has locked.",
+                        stage.input);
+    else if (stage.state == State::Running && !*stage.usesTransactions
+             && (!consumer || consumer->transactions))
+        note = "running without transactions, which this bus does not have. After a failure an "
+               "output may repeat.";
+    else if (stage.state == State::Running && !last.empty())
+        note = "running again.";
+    if (!note.empty() && std::exchange(last, note) != note)
+        say(stage, note);
+}
+
+// A sample, so that a flood of failures cannot bury the rest.
+void Commentary::mentionFailure(const StageStatus &stage)
+{
+    Said &said = m_said[stage.name];
+    if (!stage.consumer || stage.consumer->lastFailure == said.failure
+        || SteadyClock::now() < said.nextFailure)
+        return;
+    said.failure = stage.consumer->lastFailure;
+    said.nextFailure = SteadyClock::now() + std::chrono::seconds(5);
+    say(stage, "a message failed with " + oneLine(said.failure, 300));
+}
+
+void Commentary::say(const StageStatus &stage, const std::string &note)
+{
+    m_bar.wipe();
+    printNote(fmt::format("{}: {}", stage.name, note));
+}
+
+std::int64_t Commentary::backlog(const EngineSnapshot &snapshot)
+{
+    const metrics::BusSnapshot bus = m_monitor->snapshot();
+    const std::int64_t settled = snapshot.settled();
+    if (std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
+        m_expected = settled;
+        for (const StageStatus &stage : snapshot.stages) {
+            if (const dialect::EntityCounts *counts = bus.countsOf(stage.input))
+                m_expected += counts->active;
+        }
+    }
+    return std::max<std::int64_t>(m_expected - settled, 0);
+}
+
+} // namespace weir::app

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/weirctl/command.h"
+#include "app/weirctl/terminal.h"
+#include "core/engine/bus_monitor.h"
+
+namespace weir::app {
+
+/// Tells the operator, on standard error, what the engine is doing.
+class Commentary
+{
+public:
+    Commentary(const Invocation &invocation, bool untilIdle);
+
+    void update(const metrics::EngineSnapshot &snapshot);
+
+private:
+    struct Said
+    {
+        std::string state;
+        std::string failure;
+        SteadyClock::time_point nextFailure;
+    };
+
+    void mentionState(const metrics::StageStatus &stage);
+    void mentionFailure(const metrics::StageStatus &stage);
+    void say(const metrics::StageStatus &stage, const std::string &note);
+    std::int64_t backlog(const metrics::EngineSnapshot &snapshot);
+
+    const project::Project &m_project;
+    ProgressBar m_bar{"Running"};
+    std::optional<engine::BusMonitor> m_monitor;
+    std::map<std::string, Said> m_said;
+    std::optional<Timestamp> m_countedAt;
+    std::int64_t m_expected = 0;
+};
+
+} // namespace weir::app

@@ -1,0 +1,45 @@
+#include "core/consumer/attempt.h"
+
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+
+namespace weir::consumer {
+namespace {
+
+handlers::Handled callGuarded(handlers::Handler &handler, const Message &message,
+                              handlers::HandlerContext &context)
+{
+    try {
+        return handler.handle(message, context);
+    } catch (const std::exception &exception) {
+        return handlers::transientFailure("HandlerThrew", oneLine(exception.what(), 1000));
+    } catch (...) {
+        return handlers::transientFailure("HandlerThrew", "It was not a std::exception.");
+    }
+}
+
+} // namespace
+
+Attempt attempt(handlers::Handler &handler, const Job &job,
+                const project::ConsumerSettings &settings, const std::stop_token &stop)
+{
+    const Value inputId = job.message.field(Message::Field::MessageId);
+    handlers::HandlerContext context(
+        {settings.to, dialect::derivedId(settings.name, job.position, inputId), job.attempt, stop});
+    if (handlers::Handled verdict = callGuarded(handler, job.message, context); !verdict)
+        return {std::move(verdict)};
+
+    Attempt done{.effects = context.takeEffects()};
+    if (done.effects.outputs.size() > dialect::limit::messagesPerTransaction)
+        return {handlers::permanentFailure(
+            "TooManyOutputs",
+            fmt::format("The handler published {} messages, and a transaction holds {}.",
+                        done.effects.outputs.size(), dialect::limit::messagesPerTransaction))};
+    int number = 0;
+    for (auto &[entity, message] : done.effects.outputs)
+        dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), job.position,
+                              inputId);
+    return done;
+}
+
+} // namespace weir::consumer

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/bus/receiver.h"
+#include "core/dedupe/key.h"
+#include "core/dialect/broker_fields.h"
+#include "core/handlers/handler.h"
+
+namespace weir::consumer {
+
+/// Set on a message when it is abandoned, so that it says why if the bus dead-letters it.
+constexpr const char *lastErrorProperty = "WeirLastError";
+
+/// One locked message on its way through a consumer. It is in one part's hands at a time.
+struct Job
+{
+    static std::shared_ptr<Job> of(bus::Received received);
+
+    // These never change, so a handler that hangs may go on reading them.
+    bus::Lock lock{};
+    Message message;
+    dialect::Position position;
+    std::optional<dedupe::Key> key;
+    int attempt = 1;
+
+    SteadyClock::time_point started;
+    bool isStale = false;
+    handlers::Handled verdict;
+    handlers::HandlerContext::Effects effects;
+};
+
+using JobPointer = std::shared_ptr<Job>;
+using Jobs = std::vector<JobPointer>;
+
+} // namespace weir::consumer

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/consumer/breaker.h"
+#include "core/consumer/job.h"
+#include "core/engine/doubts.h"
+#include "core/engine/stage.h"
+#include "core/project/project.h"
+
+namespace weir::engine {
+
+/// What a consumer remembers from one connection to the next: its counts, and whether it has
+/// paused itself. Owned by the consumer's thread.
+class ConsumerLedger
+{
+public:
+    /// A destination can be down while the handler works, so each has its own run of failures.
+    enum class Source { Handler, Destination };
+
+    ConsumerLedger(const project::ConsumerSettings &settings, StageContext &context);
+
+    void noteSuccess(Source source);
+    /// The job has a transient failure as its verdict.
+    void noteFailure(Source source, const consumer::Job &job);
+    bool isTripped() const { return m_breakers[0].isTripped() || m_breakers[1].isTripped(); }
+    void reset();
+
+    void countRetry();
+    /// The jobs have left the input for good.
+    void record(const consumer::Jobs &settled);
+    void doubt(const consumer::Jobs &unanswered);
+    Result<> reconcile(bus::Management &input);
+
+private:
+    void publishPause();
+
+    const project::ConsumerSettings &m_settings;
+    StageContext &m_context;
+    std::array<consumer::Breaker, 2> m_breakers;
+    bool m_showsPause = false;
+    Doubts<consumer::JobPointer> m_doubts;
+};
+
+} // namespace weir::engine

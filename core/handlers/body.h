@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/json/node.h"
+#include "core/message/message.h"
+
+namespace weir::handlers {
+
+/// The body as UTF-8. It may be in UTF-8, or in UTF-16 or UTF-32 with a byte-order mark.
+Result<std::string> textOf(const Message &message);
+Result<json::Node> jsonOf(const Message &message);
+
+} // namespace weir::handlers

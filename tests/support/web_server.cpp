@@ -1,0 +1,52 @@
+#include "tests/support/web_server.h"
+
+#include "tests/support/testing.h"
+
+#include <QTcpSocket>
+
+namespace weir::testing {
+
+WebServer::WebServer(std::function<Response(const Request &)> answer) : m_answer(std::move(answer))
+{
+    if (!m_listener.listen(QHostAddress::LocalHost))
+        giveUp("the web server cannot listen");
+    QObject::connect(&m_listener, &QTcpServer::newConnection, &m_listener, [this] {
+        while (QTcpSocket *client = m_listener.nextPendingConnection())
+            QObject::connect(client, &QTcpSocket::readyRead, client,
+                             [this, client] { read(*client); });
+    });
+}
+
+std::string WebServer::url() const
+{
+    return fmt::format("http://127.0.0.1:{}/apply", m_listener.serverPort());
+}
+
+void WebServer::read(QTcpSocket &client)
+{
+    const QByteArray bytes = client.peek(client.bytesAvailable());
+    const qsizetype headEnd = bytes.indexOf("\r\n\r\n");
+    if (headEnd < 0)
+        return;
+    QStringList lines = QString(bytes.left(headEnd)).split("\r\n");
+    Request request{lines.takeFirst().toStdString()};
+    for (const QString &line : lines)
+        request.headers[line.section(':', 0, 0).toLower().toStdString()] =
+            line.section(':', 1).trimmed().toStdString();
+    const qsizetype size = headEnd + 4 + std::stoi(request.headers.at("content-length"));
+    if (bytes.size() < size)
+        return;
+    request.body = client.read(size).mid(headEnd + 4).toStdString();
+    m_requests.push_back(request);
+
+    const Response response = m_answer(request);
+    if (response.status == 0)
+        client.abort();
+    else if (response.status > 0)
+        client.write(QByteArray::fromStdString(
+            fmt::format("HTTP/1.1 {} Status\r\nContent-Length: {}\r\n{}{}\r\n{}", response.status,
+                        response.body.size(), response.header,
+                        response.header.empty() ? "" : "\r\n", response.body)));
+}
+
+} // namespace weir::testing

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QFrame>
+
+class QStackedWidget;
+class QTabBar;
+
+namespace weir::ui {
+
+/// A card whose headings are tabs.
+class TabbedCard : public QFrame
+{
+public:
+    TabbedCard();
+
+    /// `aside` stands at the right end of the headings while its tab is shown.
+    void addTab(const QString &heading, QWidget *content, QWidget *aside = nullptr);
+    void showTab(QWidget *content);
+
+private:
+    QTabBar *m_tabs;
+    QStackedWidget *m_asides;
+    QStackedWidget *m_contents;
+};
+
+} // namespace weir::ui
