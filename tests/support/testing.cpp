@@ -41,8 +41,8 @@ void giveUp(const std::string &why, const Caller &where)
 
 void waitUntil(const std::function<bool()> &condition, const Caller &where)
 {
-    for (const QDeadlineTimer deadline(std::chrono::seconds(90)); !condition();
-         QThread::msleep(2)) {
+    static const std::chrono::seconds patience(qEnvironmentVariable("WEIR_PATIENCE", "90").toInt());
+    for (const QDeadlineTimer deadline(patience); !condition(); QThread::msleep(2)) {
         if (deadline.hasExpired())
             giveUp("waited in vain", where);
         QCoreApplication::processEvents();

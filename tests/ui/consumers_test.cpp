@@ -84,8 +84,9 @@ private slots:
         user.drop(demoDocuments());
         user.see("send", "Send 21 messages to documents");
         user.click("send");
+        user.see("status", "Sent 21 messages");
         user.click("cancel");
-        user.click("documents");
+        user.openPage("documents");
         user.see("summary", "21 documents, 5 failed validation");
         auto &tree = user.find<QTreeView>("Documents");
         waitUntil([&] { return rowOf(tree, "claim.json") == "|✓ Done|✓ Done|✓ Done"; });

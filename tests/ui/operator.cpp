@@ -5,6 +5,7 @@
 #include <QMimeData>
 #include <QTabBar>
 #include <QTableView>
+#include <QToolButton>
 #include <QTreeView>
 
 #include <algorithm>
@@ -28,6 +29,13 @@ void Operator::click(const QString &name)
     auto &button = find<QAbstractButton>(name);
     waitUntil([&button] { return button.isEnabled(); });
     QTest::mouseClick(&button, Qt::LeftButton, {}, {10, button.height() / 2});
+}
+
+void Operator::openPage(const QString &name)
+{
+    m_window.activateWindow();
+    waitUntil([this] { return m_window.isActiveWindow(); });
+    QTest::mouseClick(&find<QToolButton>(name), Qt::LeftButton);
 }
 
 void Operator::openTab(const QString &heading)

@@ -23,6 +23,8 @@ public:
     }
 
     void click(const QString &name);
+    /// Also gives the window the keyboard back, which nothing does offscreen after a dialog.
+    void openPage(const QString &name);
     void openTab(const QString &heading);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void type(const QString &text);

@@ -123,7 +123,7 @@ PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) c
         reading.unit = tr("p95");
     } else if (const auto share = m_console.timeline().recent(node.name).tally.duplicateShare()) {
         reading.figure = percentText(share);
-        reading.unit = tr("duplicates now");
+        reading.unit = tr("duplicates");
     }
     return reading;
 }

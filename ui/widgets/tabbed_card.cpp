@@ -18,7 +18,7 @@ TabbedCard::TabbedCard()
     headings->addWidget(m_asides, 1);
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(14, 6, 14, 8);
-    column->setSpacing(4);
+    column->setSpacing(6);
     column->addLayout(headings);
     column->addWidget(m_contents, 1);
     connect(m_tabs, &QTabBar::currentChanged, m_contents, &QStackedWidget::setCurrentIndex);

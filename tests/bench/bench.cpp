@@ -1,0 +1,73 @@
+#include "tests/bench/bench.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+#include "tests/support/testing.h"
+
+#include <QFile>
+#include <QThread>
+
+#include <algorithm>
+
+namespace weir::testing {
+
+std::string Measurement::rateText() const
+{
+    return grouped(std::int64_t(rate)) + "/s";
+}
+
+Measurement repeated(const std::function<Measurement()> &measure)
+{
+    std::array runs = {measure(), measure(), measure()};
+    std::ranges::sort(runs, {}, &Measurement::rate);
+    return {runs[1].rate, std::ranges::max(runs, {}, &Measurement::peakMegabytes).peakMegabytes,
+            std::ranges::max(runs, {}, &Measurement::longestStallMs).longestStallMs};
+}
+
+std::int64_t peakMegabytesOf(qint64 process)
+{
+    QFile status(QString("/proc/%1/status").arg(process));
+    status.open(QFile::ReadOnly);
+    const QString kilobytes = QString(status.readAll()).section("VmHWM:", 1).section("kB", 0, 0);
+    return (kilobytes.toLongLong() + 1023) / 1024;
+}
+
+Run runWeirctl(std::vector<std::string> arguments)
+{
+    arguments.emplace_back("--json");
+    Program program(arguments);
+    Run run;
+    for (; const std::int64_t peak = peakMegabytesOf(program.id()); QThread::msleep(50))
+        run.peakMegabytes = peak;
+    const Program::Ending ending = program.finish();
+    if (ending.status != 0)
+        giveUp(ending.err);
+    run.result = ending.json();
+    return run;
+}
+
+std::string feedFor(std::int64_t rows, int day)
+{
+    std::string text;
+    for (std::int64_t row = 0; row < rows; ++row) {
+        const std::string id = toHex(Digest::of(std::to_string(row)).view()).substr(0, 16);
+        json::Node record =
+            json::Node::object().add("id", id).add("version", row % 10 == 0 ? day : 0);
+        for (int field = 0; field < 12; ++field)
+            record.add(fmt::format("field{:02}", field),
+                       std::string(69, char('a' + (row + field) % 26)));
+        text += json::compact(record) + '\n';
+    }
+    return text;
+}
+
+StallWatch::StallWatch()
+{
+    m_heartbeat.setTimerType(Qt::PreciseTimer);
+    m_heartbeat.callOnTimeout(
+        [this] { m_longestMs = std::max<std::int64_t>(m_longestMs, m_sinceBeat.restart()); });
+    m_sinceBeat.start();
+    m_heartbeat.start(5);
+}
+
+} // namespace weir::testing

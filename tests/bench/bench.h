@@ -1,0 +1,58 @@
+#pragma once
+
+#include "tests/support/program.h"
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+#include <functional>
+
+// What the benchmarks share. docs/benchmarks.md has their method.
+namespace weir::testing {
+
+struct Measurement
+{
+    double rate = 0;
+    std::int64_t peakMegabytes = 0;
+    std::int64_t longestStallMs = 0;
+
+    /// "12,345/s"
+    std::string rateText() const;
+};
+
+/// Of three runs: the median rate, and the worst of the other figures.
+Measurement repeated(const std::function<Measurement()> &measure);
+
+/// The kernel's high-water mark for a process, or 0 once it has gone.
+std::int64_t peakMegabytesOf(qint64 process);
+
+struct Run
+{
+    json::Node result;
+    std::int64_t peakMegabytes = 0;
+};
+/// Runs weirctl with --json, and gives up if it fails.
+Run runWeirctl(std::vector<std::string> arguments);
+
+/// Rows of 1 KiB with scattered keys, as JSON Lines. On each later day a tenth of them has changed.
+std::string feedFor(std::int64_t rows, int day);
+
+/// The longest time for which its thread's event loop has not turned.
+class StallWatch
+{
+public:
+    StallWatch();
+
+    std::int64_t longestMs() const { return m_longestMs; }
+
+private:
+    QTimer m_heartbeat;
+    QElapsedTimer m_sinceBeat;
+    std::int64_t m_longestMs = 0;
+};
+
+// Each is in the file of its name.
+void benchmarkDedupe();
+void benchmarkConsumers();
+
+} // namespace weir::testing
