@@ -3,7 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
-target_link_libraries(weir_test_support PUBLIC weir_allocator weir_engine weir_feeds Qt6::Test)
+target_link_libraries(weir_test_support PUBLIC weir_allocator weir_deadletters weir_engine Qt6::Test)
 target_compile_definitions(weir_test_support PRIVATE
     WEIR_BIN="$<TARGET_FILE_DIR:weirctl>" WEIR_SOURCE="${PROJECT_SOURCE_DIR}")
 

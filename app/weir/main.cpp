@@ -8,6 +8,7 @@
 #include <QTemporaryDir>
 #include <QThreadPool>
 
+#include "core/demo/bad_night.h"
 #include <algorithm>
 
 namespace weir::app {
@@ -131,6 +132,8 @@ Result<> run(Arguments arguments, char **argv)
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     WEIR_ASSIGN(const auto workspace, workspace::Workspace::open(arguments.choices));
+    if (arguments.isDemo)
+        WEIR_TRY(demo::plantBadNight(*workspace));
     Result<> outcome = showWindow(arguments, workspace);
     QThreadPool::globalInstance()->waitForDone();
     return outcome;

@@ -37,7 +37,37 @@ struct DeadLetterArguments
 {
     std::string entity;
     bool transfer = false;
+    bool collected = false;
+    std::string where;
+    std::string contains;
+    std::vector<std::int64_t> sequences;
     std::int64_t limit = INT64_MAX;
+    std::string file;
+};
+
+struct JobArguments : DeadLetterArguments
+{
+    std::int64_t job = 0;
+    bool yes = false;
+    bool dryRun = false;
+    std::string to;
+    std::vector<std::string> set;
+    std::vector<std::string> unset;
+    std::string bodyFile;
+    bool includeSuperseded = false;
+    bool acceptExtraRecipients = false;
+    bool forgetKeys = false;
+    std::optional<double> rate;
+    std::optional<int> trial;
+    std::optional<double> trialWait;
+};
+
+struct HistoryArguments
+{
+    std::optional<std::int64_t> job;
+    std::int64_t limit = INT64_MAX;
+    bool jobsOnly = false;
+    std::string file;
 };
 
 struct QueryArguments
@@ -54,13 +84,23 @@ struct KeysArguments
     std::string stage;
 };
 
-// Each is in the file of its name. main.cpp declares their arguments.
+// Each is in the file named after its command. main.cpp declares their arguments.
 Result<> sandboxCommand(const Invocation &invocation);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
+Result<> groupDeadLettersCommand(const Invocation &invocation,
+                                 const DeadLetterArguments &arguments);
+Result<> exportDeadLettersCommand(const Invocation &invocation,
+                                  const DeadLetterArguments &arguments);
+Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> importCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> historyCommand(const Invocation &invocation, const HistoryArguments &arguments);
 Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);

@@ -1,34 +1,165 @@
-#include "app/weirctl/command.h"
+#include "app/weirctl/dlq.h"
+
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/dialect/names.h"
+#include "core/base/text.h"
+#include "core/deadletters/export.h"
+#include "core/exchange/message_json.h"
 #include "core/workspace/looking.h"
 
 namespace weir::app {
+namespace {
+
+using deadletters::Query;
+
+deadletters::SequenceRange rangeOf(const Query &query)
+{
+    if (query.sequences.empty())
+        return {};
+    return {*query.sequences.begin(), *query.sequences.rbegin()};
+}
+
+/// Straight from the bus, so that the first lines come at once. Gives the number visited.
+Result<std::int64_t> visitSelected(const Invocation &invocation,
+                                   const DeadLetterArguments &arguments,
+                                   const std::function<bool(const Message &)> &visit)
+{
+    WEIR_ASSIGN(const Query query, queryOf(arguments));
+    const deadletters::SequenceRange range = rangeOf(query);
+    std::int64_t count = 0;
+    const auto select = [&](const Message &letter) {
+        if (dialect::positionOf(letter).value_or(dialect::Position()).sequence > range.last)
+            return false;
+        return !query.selects(letter) || (visit(letter) && ++count < arguments.limit);
+    };
+    WEIR_TRY(workspace::peek(*invocation.workspace, queueOf(arguments).text(),
+                             arguments.limit > 0 ? INT64_MAX : 0, select, invocation.stop,
+                             range.first));
+    return count;
+}
+
+void mentionNone(const DeadLetterArguments &arguments)
+{
+    const bool selects =
+        !arguments.where.empty() || !arguments.contains.empty() || !arguments.sequences.empty();
+    printNote(fmt::format("{} has no {}dead letters{}.", queueOf(arguments).entity,
+                          arguments.transfer ? "transfer " : "", selects ? " that match" : ""));
+}
+
+json::Node toJson(const deadletters::Group &group)
+{
+    json::Node timeline = json::Node::array();
+    for (const int count : group.timeline)
+        timeline.add({}, count);
+    return json::Node::object()
+        .add("reason", group.cause.reason)
+        .add("description", group.cause.pattern)
+        .add("count", std::ssize(group.sequences))
+        .add("first", isoText(group.first))
+        .add("last", isoText(group.last))
+        .add("first_sequence", group.sequences.front())
+        .add("timeline", std::move(timeline));
+}
+
+std::string sparkOf(const deadletters::Group &group)
+{
+    constexpr std::array bars{"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const int highest = std::ranges::max(group.timeline);
+    std::string spark;
+    for (const int count : group.timeline)
+        spark += bars[(count * 8 + highest - 1) / highest];
+    return spark;
+}
+
+} // namespace
+
+dialect::Address queueOf(const DeadLetterArguments &arguments)
+{
+    dialect::Address address = dialect::Address::parse(arguments.entity);
+    if (arguments.transfer)
+        address.subQueue = dialect::SubQueue::TransferDeadLetters;
+    else if (address.subQueue == dialect::SubQueue::Main && !arguments.collected)
+        address.subQueue = dialect::SubQueue::DeadLetters;
+    return address;
+}
+
+Result<Query> queryOf(const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
+    query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
+    return query;
+}
+
+Result<deadletters::Listing> scanAndList(const Invocation &invocation,
+                                         const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(const Query query, queryOf(arguments));
+    WEIR_ASSIGN(const auto cache,
+                deadletters::Cache::open(*invocation.workspace, queueOf(arguments)));
+    ProgressBar bar("Scanning");
+    const Result<> scanned = cache.scan(
+        [&bar](std::int64_t seen) {
+            bar.show(0, 0, [seen] { return counted(seen, "dead letter"); });
+        },
+        invocation.stop, rangeOf(query));
+    bar.wipe();
+    if (!scanned && scanned.error().kind != ErrorKind::TooLarge)
+        return Failure(scanned.error());
+    if (!scanned)
+        printWarnings({scanned.error().message});
+    return cache.list(query, invocation.stop);
+}
 
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
-    bool foundAny = false;
-    const auto print = [&](const Message &message) {
-        foundAny = true;
-        if (!invocation.json)
-            return printLine(toText(message));
-        json::Node object = toJson(message);
-        for (const auto &[key, name] : {std::pair("reason", dialect::deadLetterReason),
-                                        std::pair("description", dialect::deadLetterDescription)}) {
-            const std::optional<Value> value = message.property(name);
-            object.add(key, value ? json::Node::string(value->toText()) : json::Node());
-        }
-        return printJson(object);
-    };
-    dialect::Address address = dialect::Address::parse(arguments.entity);
-    if (arguments.transfer || address.subQueue == dialect::SubQueue::Main)
-        address.subQueue = arguments.transfer ? dialect::SubQueue::TransferDeadLetters
-                                              : dialect::SubQueue::DeadLetters;
-    WEIR_TRY(workspace::peek(*invocation.workspace, address.text(), arguments.limit, print,
-                             invocation.stop));
-    if (!foundAny && !invocation.json && arguments.limit > 0)
-        printNote(fmt::format("{} has no dead letters.", address.entity));
+    WEIR_ASSIGN(const std::int64_t count,
+                visitSelected(invocation, arguments, [&](const Message &letter) {
+                    return invocation.json ? printJson(exchange::deadLetterJson(letter))
+                                           : printLine(toText(letter));
+                }));
+    if (count == 0 && !invocation.json && arguments.limit > 0)
+        mentionNone(arguments);
+    mentionInterruptedJobs(invocation);
+    return {};
+}
+
+Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(const deadletters::Listing listing, scanAndList(invocation, arguments));
+    for (const deadletters::Group &group : listing.groups) {
+        if (invocation.json)
+            printJson(toJson(group));
+        else
+            printLine(fmt::format("{:>9}  {}\n{:11}{}\n{:11}{}  {} to {}\n",
+                                  grouped(std::ssize(group.sequences)),
+                                  group.cause.reason.empty() ? "(no reason)" : group.cause.reason,
+                                  "", group.cause.pattern, "", sparkOf(group), isoText(group.first),
+                                  isoText(group.last)));
+    }
+    if (listing.groups.empty() && !invocation.json)
+        mentionNone(arguments);
+    mentionInterruptedJobs(invocation);
+    return {};
+}
+
+Result<> exportDeadLettersCommand(const Invocation &invocation,
+                                  const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(auto file, deadletters::LetterExport::create(arguments.file));
+    ProgressBar bar("Exporting");
+    std::int64_t written = 0;
+    WEIR_TRY(visitSelected(invocation, arguments, [&](const Message &letter) {
+        file.add(letter);
+        bar.show(++written, 0, [written] { return counted(written, "dead letter"); });
+        return true;
+    }));
+    bar.wipe();
+    WEIR_TRY(file.finish());
+    if (invocation.json)
+        printJson(json::Node::object().add("exported", written).add("file", arguments.file));
+    else
+        printLine(
+            fmt::format("Exported {} to {}.", counted(written, "dead letter"), arguments.file));
     return {};
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/dedupe/comparison.h"
 #include "core/dedupe/key_browser.h"
+#include "core/exchange/message_json.h"
 
 namespace weir::app {
 namespace {
@@ -98,12 +99,12 @@ Result<bool> showKey(const StageState &state, const dedupe::Key &key, bool asJso
                           ? "confirmed"
                           : "not confirmed, so its next message goes out as changed"}};
     if (content) {
-        addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
+        exchange::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         rows.push_back({"Last changed", isoText(content->changed)});
         rows.push_back({"Content", displayText(content->body)});
     }
     if (content && content->previous) {
-        addBytes(object, "previous_body", *content->previous);
+        exchange::addBytes(object, "previous_body", *content->previous);
         const auto differences =
             dedupe::Comparison(state.settings).differences(*content->previous, content->body);
         if (differences && !differences->empty())

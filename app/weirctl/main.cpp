@@ -1,4 +1,5 @@
 #include "app/weirctl/command.h"
+#include "core/base/text.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
@@ -133,6 +134,66 @@ private:
             ->check(CLI::Range(std::int64_t(0), INT64_MAX).description(""));
     }
 
+    static void addSelection(CLI::App &command, DeadLetterArguments &arguments)
+    {
+        command.add_option("ENTITY", arguments.entity, "Queue or TOPIC/Subscriptions/NAME")
+            ->type_name("")
+            ->required();
+        command
+            .add_flag("--collected", arguments.collected,
+                      "The queue itself, which collects the dead letters of others")
+            ->excludes(command.add_flag("--transfer", arguments.transfer,
+                                        "Its transfer dead-letter queue"));
+        command.add_option("--where", arguments.where, "Only those that this SQL filter selects")
+            ->type_name("EXPR")
+            ->check(notBlank);
+        command
+            .add_option("--contains", arguments.contains,
+                        "Only those with this text in body or properties")
+            ->type_name("TEXT")
+            ->check(notBlank);
+        command.add_option("--sequence", arguments.sequences, "Only this one; may be repeated")
+            ->type_name("N")
+            ->allow_extra_args(false)
+            ->delimiter(',')
+            ->check(notBlank & CLI::Range(std::int64_t(0), INT64_MAX).description(""));
+    }
+
+    /// An unset shell variable must not turn a selection into "all".
+    static inline const CLI::Validator notBlank{
+        [](const std::string &text) { return trimmed(text).empty() ? "it is empty" : ""; }, ""};
+
+    void addConsent(CLI::App &command)
+    {
+        command.add_flag("--yes", m_job.yes, "Do not ask");
+        command.add_flag("--dry-run", m_job.dryRun, "Show the preview and change nothing");
+    }
+
+    void addSending(CLI::App &command)
+    {
+        addConsent(command);
+        command.add_flag("--accept-extra-recipients", m_job.acceptExtraRecipients,
+                         "Go on although other subscriptions get copies too");
+        addPace(command);
+    }
+
+    void addPace(CLI::App &command)
+    {
+        command.add_option("--rate", m_job.rate, "At most so many a second")
+            ->type_name("PER_S")
+            ->check(CLI::Range(0.001, 1e9).description(""));
+        command
+            .add_option("--trial", m_job.trial,
+                        "Send so many first, and stop unless they are consumed")
+            ->type_name("N")
+            ->check(CLI::Range(0, 1'000'000).description(""));
+        command
+            .add_option("--trial-wait", m_job.trialWait,
+                        "How long the trial may take; 60 by default")
+            ->type_name("S")
+            ->check(CLI::Range(0.0, 86'400.0).description(""));
+    }
+
     void addDeadLetters()
     {
         CLI::App &dlq = *m_parser.add_subcommand("dlq", "Work with dead letters");
@@ -141,11 +202,87 @@ private:
             add(dlq, "list", "List dead letters with their reasons, without locking them",
                 "dlq list documents/Subscriptions/validation",
                 with(listDeadLettersCommand, m_deadLetters));
-        list.add_option("ENTITY", m_deadLetters.entity, "Queue or TOPIC/Subscriptions/NAME")
+        addSelection(list, m_deadLetters);
+        addLimit(list, m_deadLetters.limit);
+        addSelection(add(dlq, "groups", "Count dead letters by cause", "dlq groups worker-queue",
+                         with(groupDeadLettersCommand, m_deadLetters)),
+                     m_deadLetters);
+        addReplay(dlq);
+
+        CLI::App &discard =
+            add(dlq, "discard", "Remove dead letters, keeping a copy of each here",
+                "dlq discard worker-queue --sequence 17", with(discardCommand, m_job));
+        addSelection(discard, m_job);
+        addConsent(discard);
+        discard.add_flag("--forget-keys", m_job.forgetKeys,
+                         "Let the next snapshot for their keys through dedupe");
+
+        CLI::App &toFile = add(dlq, "export", "Write dead letters to a file, and remove nothing",
+                               "dlq export worker-queue letters.jsonl",
+                               with(exportDeadLettersCommand, m_deadLetters));
+        addSelection(toFile, m_deadLetters);
+        toFile.add_option("FILE", m_deadLetters.file, "JSON Lines, or CSV if it ends in .csv")
             ->type_name("")
             ->required();
-        list.add_flag("--transfer", m_deadLetters.transfer, "Its transfer dead-letter queue");
-        addLimit(list, m_deadLetters.limit);
+
+        CLI::App &fromFile =
+            add(dlq, "import", "Send the messages of an export, or of a Service Bus Explorer file",
+                "dlq import worker-queue letters.jsonl", with(importCommand, m_job));
+        fromFile.add_option("ENTITY", m_job.entity, "Queue, topic or subscription")
+            ->type_name("")
+            ->required()
+            ->check(notBlank);
+        fromFile.add_option("FILE", m_job.file, "JSON or JSON Lines")->type_name("")->required();
+        addSending(fromFile);
+        addHistory(dlq);
+    }
+
+    void addReplay(CLI::App &dlq)
+    {
+        CLI::App &command =
+            add(dlq, "replay", "Preview, ask, and send dead letters back to where they failed",
+                "dlq replay worker-queue --contains timeout --trial 5 --rate 50",
+                with(replayCommand, m_job));
+        addSelection(command, m_job);
+        command.add_option("--to", m_job.to, "Send them here instead")
+            ->type_name("ENTITY")
+            ->check(notBlank);
+        command.add_option("--set", m_job.set, "Set a property; may be repeated")
+            ->type_name("NAME[:TYPE]=VALUE")
+            ->allow_extra_args(false);
+        command.add_option("--unset", m_job.unset, "Remove a property; may be repeated")
+            ->type_name("NAME")
+            ->allow_extra_args(false);
+        command.add_option("--body", m_job.bodyFile, "A new body, for one message")
+            ->type_name("FILE");
+        command.add_flag("--include-superseded", m_job.includeSuperseded,
+                         "Also those whose key has newer content");
+        addSending(command);
+    }
+
+    void addHistory(CLI::App &dlq)
+    {
+        CLI::App &restore = add(dlq, "restore", "Send a job's saved copies to where they came from",
+                                "dlq restore 7", with(restoreCommand, m_job));
+        CLI::App &resume = add(dlq, "resume", "Finish a job that was stopped or killed",
+                               "dlq resume 7", with(resumeCommand, m_job));
+        for (CLI::App *command : {&restore, &resume})
+            command->add_option("JOB", m_job.job, "Its number in the history")
+                ->type_name("")
+                ->required();
+        addSending(restore);
+        addPace(resume);
+        resume.add_flag("--yes", m_job.yes, "Changes nothing, since a resume never asks");
+
+        CLI::App &history = add(dlq, "history", "Show who did what, when, and to which message",
+                                "dlq history 7", with(historyCommand, m_history));
+        history.add_option("JOB", m_history.job, "One job, with each of its messages")
+            ->type_name("");
+        addLimit(history, m_history.limit);
+        history.add_flag("--jobs-only", m_history.jobsOnly, "With --json: leave the messages out");
+        history
+            .add_option("--export", m_history.file, "Write JSON Lines, or CSV if it ends in .csv")
+            ->type_name("FILE");
     }
 
     void addQuery()
@@ -194,6 +331,8 @@ private:
     PeekArguments m_peek;
     KeysArguments m_keys;
     DeadLetterArguments m_deadLetters;
+    JobArguments m_job;
+    HistoryArguments m_history;
     QueryArguments m_query;
 };
 

@@ -1,6 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
+#include "core/exchange/message_json.h"
 #include "core/workspace/looking.h"
 
 namespace weir::app {
@@ -10,7 +11,7 @@ Result<> peekCommand(const Invocation &invocation, const PeekArguments &argument
     bool foundAny = false;
     const auto print = [&](const Message &message) {
         foundAny = true;
-        return invocation.json ? printJson(toJson(message)) : printLine(toText(message));
+        return invocation.json ? printJson(exchange::toJson(message)) : printLine(toText(message));
     };
     WEIR_TRY(workspace::peek(*invocation.workspace, arguments.entity, arguments.limit, print,
                              invocation.stop));

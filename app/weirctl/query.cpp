@@ -2,6 +2,7 @@
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
+#include "core/exchange/message_json.h"
 #include "core/readmodel/reader.h"
 
 namespace weir::app {
@@ -26,7 +27,7 @@ json::Node toJson(const Entry &entry, const std::string &body)
         .add("valid", json::Node::boolean(entry.isValid()))
         .add("steps", std::move(steps))
         .add("excerpt", entry.excerpt);
-    addBytes(object, "body", body);
+    exchange::addBytes(object, "body", body);
     return object;
 }
 

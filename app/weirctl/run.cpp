@@ -110,9 +110,11 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 {
     for (const StageStatus &stage : snapshot.stages) {
         if (stage.hasPausedItself())
-            return fail(ErrorKind::Refused,
-                        "The consumer '{}' paused, and its messages wait in {}. {}", stage.name,
-                        stage.input, stage.consumer->whyPaused());
+            return fail(
+                ErrorKind::Refused,
+                "The consumer '{}' paused, and its messages wait in {}. {}\nIf the messages are at "
+                "fault rather than the backend, pause_after = 0 lets them become dead letters.",
+                stage.name, stage.input, stage.consumer->whyPaused());
     }
     return {};
 }
@@ -133,7 +135,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         if (!firstFailure(snapshot))
             break;
         commentary.update(snapshot);
-        isIdle = engine->isIdle();
+        isIdle = arguments.untilIdle && engine->isIdle();
         if (isIdle)
             paused = firstPause(engine->snapshot());
     }

@@ -11,7 +11,7 @@ Result<> statusCommand(const Invocation &invocation)
                 workspace::readEntities(*invocation.workspace, invocation.stop));
     json::Node list = json::Node::array();
     std::vector<std::vector<std::string>> rows = {{"Entity", "Active", "Dead letters"}};
-    for (const auto &[settings, counts] : entities) {
+    for (const auto &[settings, counts, isDisabled] : entities) {
         if (settings.kind == dialect::EntityKind::Topic)
             continue;
         list.add({}, json::Node::object()

@@ -1,8 +1,12 @@
 #include "app/weirctl/terminal.h"
+#include "core/exchange/message_json.h"
 
 #include <QString>
 
+#include "core/base/text.h"
 #include <cstdio>
+#include <iostream>
+#include <poll.h>
 #include <unistd.h>
 
 namespace weir::app {
@@ -16,8 +20,7 @@ bool printLine(std::string_view line)
 
 bool printJson(const json::Node &value)
 {
-    // A sender can put any bytes in an AMQP string, and the output must still be valid JSON.
-    return printLine(QString::fromStdString(json::compact(value)).toStdString());
+    return printLine(exchange::jsonLine(value));
 }
 
 void printNote(std::string_view line)
@@ -29,6 +32,25 @@ void printWarnings(const std::vector<std::string> &warnings)
 {
     for (const std::string &warning : warnings)
         printNote("Warning: " + warning);
+}
+
+bool hasKeyboard()
+{
+    return isatty(STDIN_FILENO) != 0;
+}
+
+bool ask(std::string_view question, const std::stop_token &stop)
+{
+    fmt::print(stderr, "{} [y/N] ", question);
+    // A plain read would not return on Ctrl+C.
+    for (pollfd keyboard{STDIN_FILENO, POLLIN, 0}; poll(&keyboard, 1, 50) <= 0;) {
+        if (stop.stop_requested())
+            return false;
+    }
+    std::string answer;
+    std::getline(std::cin, answer);
+    answer = caseFolded(trimmed(answer));
+    return answer == "y" || answer == "yes";
 }
 
 void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric)

@@ -2,6 +2,7 @@
 
 #include "core/base/time.h"
 #include "core/json/node.h"
+#include <stop_token>
 
 namespace weir::app {
 
@@ -11,6 +12,10 @@ bool printJson(const json::Node &value);
 /// Writes a line beside the results, on standard error.
 void printNote(std::string_view line);
 void printWarnings(const std::vector<std::string> &warnings);
+
+bool hasKeyboard();
+/// Asks on standard error. Only "y" or "yes" is true.
+bool ask(std::string_view question, const std::stop_token &stop);
 
 /// Columns under a heading row. Those from `firstNumeric` on are aligned right.
 void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric);

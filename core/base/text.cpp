@@ -36,7 +36,11 @@ std::string_view trimmed(std::string_view text)
 
 std::string caseFolded(std::string_view text)
 {
-    return QString::fromUtf8(borrowed(text)).toCaseFolded().toStdString();
+    if (!isAscii(text))
+        return QString::fromUtf8(borrowed(text)).toCaseFolded().toStdString();
+    std::string folded(text);
+    std::ranges::transform(folded, folded.begin(), [](char c) { return asciiLower(c); });
+    return folded;
 }
 
 bool equalIgnoringCase(std::string_view a, std::string_view b)
@@ -101,6 +105,13 @@ std::string toHex(std::string_view bytes)
 std::string toBase64(std::string_view bytes)
 {
     return borrowed(bytes).toBase64().toStdString();
+}
+
+std::optional<std::string> fromBase64(std::string_view text)
+{
+    const auto bytes =
+        QByteArray::fromBase64Encoding(borrowed(text), QByteArray::AbortOnBase64DecodingErrors);
+    return bytes ? std::optional(bytes.decoded.toStdString()) : std::nullopt;
 }
 
 } // namespace weir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,6 @@ std::string counted(std::int64_t number, std::string_view noun);
 
 std::string toHex(std::string_view bytes);
 std::string toBase64(std::string_view bytes);
+std::optional<std::string> fromBase64(std::string_view text);
 
 } // namespace weir

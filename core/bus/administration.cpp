@@ -39,13 +39,16 @@ Administration::~Administration() = default;
 
 Result<std::vector<EntityStatus>> Administration::entities(const dialect::Endpoint &endpoint)
 {
-    m_network->setProxy(endpoint.useTls ? QNetworkProxy::DefaultProxy : QNetworkProxy::NoProxy);
-    WEIR_ASSIGN(std::vector<EntityStatus> all, list(endpoint, "$Resources/Queues"));
-    WEIR_ASSIGN(const std::vector<EntityStatus> topics, list(endpoint, "$Resources/Topics"));
+
+    WEIR_ASSIGN(std::vector<EntityStatus> all,
+                list(endpoint, "$Resources/Queues", dialect::readAtomFeed));
+    WEIR_ASSIGN(const std::vector<EntityStatus> topics,
+                list(endpoint, "$Resources/Topics", dialect::readAtomFeed));
     for (const EntityStatus &topic : topics) {
         all.push_back(topic);
         const std::string &name = topic.settings.path;
-        WEIR_ASSIGN(auto subscriptions, list(endpoint, dialect::subscriptionPath(name, "")));
+        WEIR_ASSIGN(auto subscriptions,
+                    list(endpoint, dialect::subscriptionPath(name, ""), dialect::readAtomFeed));
         for (EntityStatus &subscription : subscriptions) {
             subscription.settings.path =
                 dialect::subscriptionPath(name, subscription.settings.path);
@@ -55,15 +58,23 @@ Result<std::vector<EntityStatus>> Administration::entities(const dialect::Endpoi
     return all;
 }
 
-Result<std::vector<EntityStatus>> Administration::list(const dialect::Endpoint &endpoint,
-                                                       const std::string &path)
+Result<std::vector<dialect::Rule>> Administration::rules(const dialect::Endpoint &endpoint,
+                                                         const std::string &subscription)
+{
+    return list(endpoint, subscription + "/Rules/", dialect::readAtomRules);
+}
+
+template<typename T>
+Result<std::vector<T>> Administration::list(const dialect::Endpoint &endpoint,
+                                            const std::string &path,
+                                            Result<std::vector<T>> (*read)(const std::string &))
 {
     constexpr std::size_t pageSize = dialect::limit::listPage;
-    std::vector<EntityStatus> all;
+    std::vector<T> all;
     for (;;) {
         WEIR_ASSIGN(const std::string xml,
                     get(endpoint, path, fmt::format("$skip={}&$top={}", all.size(), pageSize)));
-        WEIR_ASSIGN(const std::vector<EntityStatus> page, dialect::readAtomFeed(xml));
+        WEIR_ASSIGN(const std::vector<T> page, read(xml));
         all.insert(all.end(), page.begin(), page.end());
         if (page.size() < pageSize)
             return all;
@@ -81,6 +92,7 @@ Result<std::string> Administration::get(const dialect::Endpoint &endpoint, const
     request.setRawHeader("Authorization", QByteArray::fromStdString(dialect::sasToken(
                                               endpoint, root, now() + std::chrono::hours(1))));
 
+    m_network->setProxy(endpoint.useTls ? QNetworkProxy::DefaultProxy : QNetworkProxy::NoProxy);
     const std::unique_ptr<QNetworkReply> reply(m_network->get(request));
     QEventLoop loop;
     QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);

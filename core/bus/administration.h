@@ -19,10 +19,13 @@ public:
 
     /// Every queue, topic and subscription with its counts.
     Result<std::vector<dialect::EntityStatus>> entities(const dialect::Endpoint &endpoint);
+    Result<std::vector<dialect::Rule>> rules(const dialect::Endpoint &endpoint,
+                                             const std::string &subscription);
 
 private:
-    Result<std::vector<dialect::EntityStatus>> list(const dialect::Endpoint &endpoint,
-                                                    const std::string &path);
+    template<typename T>
+    Result<std::vector<T>> list(const dialect::Endpoint &endpoint, const std::string &path,
+                                Result<std::vector<T>> (*read)(const std::string &));
     Result<std::string> get(const dialect::Endpoint &endpoint, const std::string &path,
                             const std::string &query);
 

@@ -95,14 +95,20 @@ Result<bool> Connection::waitFor(const std::function<bool()> &condition, Millise
 {
     QAbstractEventDispatcher *events = QAbstractEventDispatcher::instance();
     const auto deadline = SteadyClock::now() + patience;
-    for (flush(); !condition(); flush()) {
+    std::optional<QTimer> alarm;
+for (flush(); !condition(); flush()) {
         if (m_failure)
             return Failure(*m_failure);
         if (graceIsOver())
             return fail(ErrorKind::Cancelled, "Stopped before the bus answered.");
         if (SteadyClock::now() >= deadline)
             return false;
-        events->processEvents(QEventLoop::WaitForMoreEvents);
+        // The housekeeping wakes the thread, but too seldom to end a wait on time.
+if (const auto left = deadline - SteadyClock::now(); !alarm && left < housekeepingInterval) {
+alarm.emplace().setTimerType(Qt::PreciseTimer);
+alarm->start(std::max(1ms, std::chrono::ceil<Milliseconds>(left)));
+}
+events->processEvents(QEventLoop::WaitForMoreEvents);
     }
     return true;
 }

@@ -20,13 +20,29 @@ public:
     /// Peeks page after page, until the end or until `visit` gives false.
     Result<> browse(std::int64_t fromSequence, int pageSize,
                     const std::function<bool(Message &)> &visit);
+    /// A sequence number above every message's, found in a few requests however many there are.
+    Result<std::int64_t> end();
 
-    /// Gives a function that is empty until the bus has answered, and then has the lock's new end.
+    struct Deferred
+    {
+        std::string deliveryTag; ///< Of a delivery that there never was; it names the lock.
+        Message message;
+    };
+    /// Locks a deferred message. Empty if there is none that is free.
+    Result<std::optional<Deferred>> receiveDeferred(std::int64_t sequence);
+    // These settle without a link.
+    Result<> complete(const std::string &deliveryTag) { return settle(deliveryTag, "completed"); }
+    Result<> abandon(const std::string &deliveryTag) { return settle(deliveryTag, "abandoned"); }
+
+    /// Gives a function that is empty until the bus has answered, and then has the locks' new end.
+    /// One lost lock fails them all.
     using Renewal = std::function<std::optional<Result<Timestamp>>()>;
-    Renewal renewLock(std::string_view deliveryTag, const std::string &receiverName);
+    Renewal renewLocks(const std::vector<std::string> &deliveryTags,
+                       const std::string &receiverName);
 
 private:
     Management(Connection &connection, std::unique_ptr<RequestChannel> channel);
+    Result<> settle(const std::string &deliveryTag, const char *status);
 
     Connection &m_connection;
     std::unique_ptr<RequestChannel> m_channel;

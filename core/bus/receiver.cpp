@@ -76,6 +76,11 @@ void Receiver::prefetch(std::size_t limit)
         pn_link_flow(link(), int(limit - promised));
 }
 
+void Receiver::fetchOne()
+{
+    pn_link_flow(link(), 1);
+}
+
 std::vector<Received> Receiver::take(std::size_t most)
 {
     const auto end = m_arrived.begin() + std::ptrdiff_t(std::min(most, m_arrived.size()));
@@ -108,6 +113,29 @@ void Receiver::forget(Lock lock)
     }
 }
 
+void Receiver::park(Lock lock)
+{
+    constexpr std::size_t locksPerRenewal = 250;
+    const auto entry = m_held.extract(lock);
+    if (!entry)
+        return;
+    const Held &held = entry.mapped();
+    m_locks.erase(held.delivery);
+    if (m_parked.empty() || m_parked.back().deliveries.size() >= locksPerRenewal
+        || m_parked.back().lease.renewal)
+        m_parked.push_back({{}, {held.lease.renewAt}});
+    Parked &group = m_parked.back();
+    group.deliveries.push_back(held.delivery);
+    group.lease.renewAt = std::min(group.lease.renewAt, held.lease.renewAt);
+    ++m_parkedCount;
+}
+
+std::string Receiver::deliveryTag(Lock lock) const
+{
+    const auto entry = m_held.find(lock);
+    return entry == m_held.end() ? std::string() : std::string(amqp::tagOf(entry->second.delivery));
+}
+
 Result<> Receiver::releaseAll()
 {
     // Unused credit would go on locking messages; draining takes it back.
@@ -115,7 +143,14 @@ Result<> Receiver::releaseAll()
     pn_link_drain(link(), 0);
     WEIR_TRY(connection().waitUntil([this] { return !health() || !pn_link_draining(link()); }));
     m_arrived.clear();
-
+    for (const Parked &group : std::exchange(m_parked, {})) {
+        for (pn_delivery_t *delivery : group.deliveries) {
+            const Lock lock{++m_nextLock};
+            m_locks[delivery] = lock;
+            m_held[lock] = {delivery, {SteadyClock::time_point::max()}};
+        }
+    }
+    m_parkedCount = 0;
     std::vector<Lock> locks;
     for (const auto &[lock, held] : m_held) {
         if (!held.answer || held.inTransaction)
@@ -144,7 +179,8 @@ void Receiver::arrive(pn_delivery_t *delivery)
     Result<Message> message = Message::parse(bytes);
     const Lock lock{++m_nextLock};
     m_locks[delivery] = lock;
-    m_held[lock] = {delivery, renewalTime(message ? dialect::lockedUntil(*message) : std::nullopt)};
+    m_held[lock] = {delivery,
+                    {renewalTime(message ? dialect::lockedUntil(*message) : std::nullopt)}};
     if (message)
         m_arrived.push_back({lock, std::move(*message)});
     else
@@ -182,23 +218,33 @@ void Receiver::abort(const Error &reason)
     }
 }
 
-// One request for each lock, so that a lost one cannot keep the others from being renewed.
+// One request for each lock at work, so that a lost one cannot keep the others from being renewed.
+// Parked locks are too many for that, and one that runs out only comes round to be parked again.
 void Receiver::keepHouse()
 {
     if (!m_management || !health())
         return;
     const auto time = SteadyClock::now();
-    for (auto &[lock, held] : m_held) {
-        if (!held.renewal && time >= held.renewAt)
-            held.renewal = m_management->renewLock(amqp::tagOf(held.delivery), name());
-        const auto lockEnd = held.renewal ? held.renewal() : std::nullopt;
-        if (!lockEnd)
-            continue;
-        held.renewal = nullptr;
-        const bool isLost = !*lockEnd && lockEnd->error().kind == ErrorKind::LockLost;
-        held.renewAt =
-            isLost ? SteadyClock::time_point::max() : renewalTime(lockEnd->value_or(now() + 2s));
+    for (auto &[lock, held] : m_held)
+        renew(held.lease, {&held.delivery, 1}, time);
+    for (Parked &group : m_parked)
+        renew(group.lease, group.deliveries, time);
+}
+
+void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries,
+                     SteadyClock::time_point time)
+{
+    if (!lease.renewal && time >= lease.renewAt) {
+        std::vector<std::string> tags;
+        for (pn_delivery_t *delivery : deliveries)
+            tags.emplace_back(amqp::tagOf(delivery));
+        lease.renewal = m_management->renewLocks(tags, name());
     }
+    const auto lockEnd = lease.renewal ? lease.renewal() : std::nullopt;
+    if (!lockEnd)
+        return;
+    const bool isLost = !*lockEnd && lockEnd->error().kind == ErrorKind::LockLost;
+    lease = {isLost ? SteadyClock::time_point::max() : renewalTime(lockEnd->value_or(now() + 2s))};
 }
 
 } // namespace weir::bus

@@ -1,4 +1,6 @@
 #include "core/consumer/job.h"
+#include "core/dialect/names.h"
+#include "core/readmodel/place.h"
 
 namespace weir::consumer {
 
@@ -10,10 +12,12 @@ JobPointer Job::of(bus::Received received)
     job->position = dialect::positionOf(job->message).value_or(dialect::Position());
     if (auto key = dedupe::keyOf(job->message))
         job->key = std::move(*key);
+    else if (const auto place = readmodel::documentPlaceOf(job->message))
+        job->key = {{}, place->path()}; // No process has the empty name.
     const Value failures = job->message.header(Message::HeaderField::DeliveryCount);
     job->attempt = int(std::min<std::int64_t>(failures.asInteger().value_or(0) + 1, INT_MAX));
     if (job->attempt > 1)
-        job->message.removeProperties({lastErrorProperty});
+        job->message.removeProperties({dialect::lastErrorProperty});
     return job;
 }
 

@@ -7,9 +7,6 @@
 
 namespace weir::consumer {
 
-/// Set on a message when it is abandoned, so that it says why if the bus dead-letters it.
-constexpr const char *lastErrorProperty = "WeirLastError";
-
 /// One locked message on its way through a consumer. It is in one part's hands at a time.
 struct Job
 {

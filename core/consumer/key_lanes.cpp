@@ -38,12 +38,19 @@ bool KeyLanes::hasReady(SteadyClock::time_point time) const
     return !m_ready.empty() || (!m_deadlines.empty() && m_deadlines.front().first <= time);
 }
 
-Jobs KeyLanes::takeReady(SteadyClock::time_point time)
+Jobs KeyLanes::takeReady(SteadyClock::time_point time,
+                         const std::function<bool(const dialect::Position &)> &isStillQueued)
 {
     for (; !m_deadlines.empty() && m_deadlines.front().first <= time; m_deadlines.pop_front()) {
         const auto entry = m_lanes.find(m_deadlines.front().second);
-        if (entry != m_lanes.end() && entry->second.awaitedUntil <= time) {
-            entry->second.awaited.reset();
+        if (entry == m_lanes.end() || !entry->second.awaited || entry->second.awaitedUntil > time)
+            continue;
+        Lane &lane = entry->second;
+        if (isStillQueued(*lane.awaited)) {
+            lane.awaitedUntil = time + patienceForRedelivery;
+            m_deadlines.emplace_back(lane.awaitedUntil, entry->first);
+        } else {
+            lane.awaited.reset();
             promote(entry);
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/consumer/job.h"
+#include <functional>
 
 namespace weir::consumer {
 
@@ -13,8 +14,10 @@ public:
     void finish(const Job &job, bool comesBack, SteadyClock::time_point time);
 
     bool hasReady(SteadyClock::time_point time) const;
-    /// The jobs whose turn has come.
-    Jobs takeReady(SteadyClock::time_point time);
+    /// The jobs whose turn has come. Of a redelivery that is overdue it asks whether the message
+    /// `isStillQueued`, and if so its key waits on.
+    Jobs takeReady(SteadyClock::time_point time,
+                   const std::function<bool(const dialect::Position &)> &isStillQueued);
 
 private:
     struct Lane

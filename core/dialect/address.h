@@ -19,6 +19,7 @@ struct Address
     static Address parse(std::string_view text);
     /// The path of its queue.
     std::string text() const;
+    bool operator==(const Address &) const = default;
 };
 
 /// The path of a URL or an address, without slashes at its ends.

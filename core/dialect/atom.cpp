@@ -2,6 +2,7 @@
 
 #include <QXmlStreamReader>
 
+#include <QStringList>
 #include <array>
 #include <functional>
 
@@ -9,6 +10,7 @@ namespace weir::dialect {
 namespace {
 
 constexpr const char *atomNamespace = "http://www.w3.org/2005/Atom";
+constexpr const char *schemaNamespace = "http://www.w3.org/2001/XMLSchema-instance";
 constexpr const char *descriptionNamespace =
     "http://schemas.microsoft.com/netservices/2010/10/servicebus/connect";
 constexpr const char *countsNamespace =
@@ -37,7 +39,7 @@ std::string duration(std::chrono::seconds seconds)
 
 void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
 {
-    const auto &[settings, counts] = entity;
+    const auto &[settings, counts, isDisabled] = entity;
     xml.writeStartElement(descriptionNames[std::size_t(settings.kind)]);
     xml.writeDefaultNamespace(descriptionNamespace);
     if (settings.kind != EntityKind::Topic) {
@@ -53,7 +55,10 @@ void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const s
         element(xml, "SizeInBytes", counts.bytes);
     }
     element(xml, "MessageCount", counts.active + counts.deadLetters + counts.scheduled);
-    element(xml, "Status", "Active");
+    element(xml, "Status", isDisabled ? "Disabled" : "Active");
+    if (!settings.forwardDeadLettersTo.empty())
+        element(xml, "ForwardDeadLetteredMessagesTo",
+                baseUrl + '/' + settings.forwardDeadLettersTo);
     if (!settings.forwardTo.empty())
         element(xml, "ForwardTo", baseUrl + '/' + settings.forwardTo);
     // The SDKs insist on these; this is the API's way to say "not recorded".
@@ -100,6 +105,12 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
         entity.settings.path = xml.readElementText().toStdString();
     else if (name == "ForwardTo")
         entity.settings.forwardTo = pathOf(xml.readElementText().toStdString());
+    else if (name == "ForwardDeadLetteredMessagesTo")
+        entity.settings.forwardDeadLettersTo = pathOf(xml.readElementText().toStdString());
+    else if (name == "RequiresSession")
+        entity.settings.requiresSession = xml.readElementText() == "true";
+    else if (name == "Status")
+        entity.isDisabled = QStringList{"Disabled", "SendDisabled"}.contains(xml.readElementText());
     else if (name == "SizeInBytes")
         entity.counts.bytes = xml.readElementText().toLongLong();
     for (std::size_t kind = 0; kind < descriptionNames.size(); ++kind) {
@@ -110,6 +121,68 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
         if (name == countName)
             entity.counts.*field = xml.readElementText().toLongLong();
     }
+}
+
+QString literalOf(QXmlStreamReader &xml)
+{
+    const QString type = xml.attributes().value(schemaNamespace, "type").toString();
+    QString text = xml.readElementText();
+    if (!type.isEmpty() && !type.endsWith("string"))
+        return text;
+    return '\'' + text.replace("'", "''") + '\'';
+}
+
+// A correlation filter's fields have the names of system properties, and all must be equal.
+std::string readFilter(QXmlStreamReader &xml)
+{
+    const bool isFalse = xml.attributes().value(schemaNamespace, "type") == u"FalseFilter";
+    static const QStringList fields = {"CorrelationId",    "MessageId",  "To",
+                                       "ReplyTo",          "Label",      "SessionId",
+                                       "ReplyToSessionId", "ContentType"};
+    QStringList tests;
+    QString property;
+    while (!xml.atEnd()
+           && (xml.readNext() != QXmlStreamReader::EndElement || xml.name() != u"Filter")) {
+        const QString name = xml.isStartElement() ? xml.name().toString() : QString();
+        if (name == "SqlExpression")
+            tests << xml.readElementText();
+        else if (name == "Key")
+            property = xml.readElementText().replace("]", "]]");
+        else if (name == "Value" && !property.isEmpty())
+            tests << QString("[%1] = %2").arg(std::exchange(property, {}), literalOf(xml));
+        else if (name == "Parameters")
+            xml.skipCurrentElement();
+        else if (const QString value = fields.contains(name) ? literalOf(xml) : "''"; value != "''")
+            tests << QString("sys.%1 = %2").arg(name, value);
+    }
+    return tests.empty() ? (isFalse ? "1=0" : "1=1") : tests.join(" AND ").toStdString();
+}
+
+void readRuleField(QXmlStreamReader &xml, Rule &rule)
+{
+    if (xml.name() == u"title")
+        rule.name = xml.readElementText().toStdString();
+    else if (xml.name() == u"Filter")
+        rule.filter = readFilter(xml);
+}
+
+template<typename T>
+Result<std::vector<T>> readEntries(const std::string &xml, void (*read)(QXmlStreamReader &, T &))
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(xml));
+    std::vector<T> entries;
+    while (!reader.atEnd()) {
+        if (reader.readNext() != QXmlStreamReader::StartElement)
+            continue;
+        if (reader.name() == u"entry")
+            entries.emplace_back();
+        else if (!entries.empty())
+            read(reader, entries.back());
+    }
+    if (reader.hasError())
+        return fail(ErrorKind::Transient, "The bus's list is not valid XML: {}",
+                    reader.errorString().toStdString());
+    return entries;
 }
 
 } // namespace
@@ -130,6 +203,29 @@ std::string writeAtomEntry(const EntityStatus &entity, const std::string &baseUr
     return document([&](QXmlStreamWriter &xml) { writeEntry(xml, entity, baseUrl); });
 }
 
+std::string writeAtomRules(const std::vector<Rule> &rules)
+{
+    return document([&](QXmlStreamWriter &xml) {
+        xml.writeStartElement("feed");
+        xml.writeDefaultNamespace(atomNamespace);
+        for (const Rule &rule : rules) {
+            xml.writeStartElement("entry");
+            element(xml, "title", rule.name);
+            xml.writeStartElement("content");
+            xml.writeStartElement("RuleDescription");
+            xml.writeDefaultNamespace(descriptionNamespace);
+            xml.writeNamespace(schemaNamespace, "i");
+            xml.writeStartElement("Filter");
+            xml.writeAttribute(schemaNamespace, "type", "SqlFilter");
+            element(xml, "SqlExpression", rule.filter);
+            xml.writeEndElement();
+            element(xml, "Name", rule.name);
+            for (int open = 3; open > 0; --open)
+                xml.writeEndElement();
+        }
+    });
+}
+
 std::string writeAtomError(int status, const std::string &detail)
 {
     return document([&](QXmlStreamWriter &xml) {
@@ -141,20 +237,12 @@ std::string writeAtomError(int status, const std::string &detail)
 
 Result<std::vector<EntityStatus>> readAtomFeed(const std::string &xml)
 {
-    QXmlStreamReader reader(QByteArray::fromStdString(xml));
-    std::vector<EntityStatus> entities;
-    while (!reader.atEnd()) {
-        if (reader.readNext() != QXmlStreamReader::StartElement)
-            continue;
-        if (reader.name() == u"entry")
-            entities.emplace_back();
-        else if (!entities.empty())
-            readField(reader, entities.back());
-    }
-    if (reader.hasError())
-        return fail(ErrorKind::Transient, "The bus's list of entities is not valid XML: {}",
-                    reader.errorString().toStdString());
-    return entities;
+    return readEntries(xml, readField);
+}
+
+Result<std::vector<Rule>> readAtomRules(const std::string &xml)
+{
+    return readEntries(xml, readRuleField);
 }
 
 std::string readAtomError(const std::string &xml)

@@ -19,6 +19,8 @@ struct EntitySettings
     bool requiresSession = false;
     std::string forwardTo;
     std::string filter; ///< Of a subscription; empty takes every message.
+    std::string forwardDeadLettersTo;
+    int maxMessageKilobytes = 256;
 
     bool operator==(const EntitySettings &) const = default;
 };
@@ -36,6 +38,14 @@ struct EntityStatus
 {
     EntitySettings settings;
     EntityCounts counts;
+    bool isDisabled = false; ///< For senders.
+};
+
+/// One rule of a subscription.
+struct Rule
+{
+    std::string name;
+    std::string filter; ///< In SQL, whatever its kind on the bus.
 };
 
 // The documents of the Atom management API. `baseUrl` has no slash at its end.
@@ -43,7 +53,9 @@ std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::
 std::string writeAtomEntry(const EntityStatus &entity, const std::string &baseUrl);
 std::string writeAtomError(int status, const std::string &detail);
 
-/// Reads kinds, counts and forwarding. Each path is the entry's title: a subscription's bare name.
+std::string writeAtomRules(const std::vector<Rule> &rules);
+Result<std::vector<Rule>> readAtomRules(const std::string &xml);
+/// Each path is the entry's title: a subscription's bare name.
 Result<std::vector<EntityStatus>> readAtomFeed(const std::string &xml);
 std::string readAtomError(const std::string &xml);
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/dialect/names.h"
 
+#include "core/dialect/replay_rule.h"
 #include <algorithm>
 
 namespace weir::dialect {
@@ -38,9 +39,9 @@ bool isActive(const Message &message)
 void removeBrokerFields(Message &message)
 {
     static const encoding::Slices names = {
-        annotation::sequenceNumber,      annotation::enqueuedTime,  annotation::lockedUntil,
-        annotation::messageState,        annotation::scheduledTime, "x-opt-lock-token",
-        "x-opt-enqueue-sequence-number", "x-opt-deadletter-source", "x-opt-partition-id"};
+        annotation::sequenceNumber,      annotation::enqueuedTime,     annotation::lockedUntil,
+        annotation::messageState,        annotation::scheduledTime,    "x-opt-lock-token",
+        "x-opt-enqueue-sequence-number", annotation::deadLetterSource, "x-opt-partition-id"};
     message.removeAnnotations(names);
     message.removeDeliveryAnnotations();
     if (!message.header(Message::HeaderField::DeliveryCount).isNull())
@@ -58,6 +59,8 @@ void markAsOutput(Message &message, std::string_view purpose, const Position &in
                   const Value &inputId)
 {
     removeBrokerFields(message);
+    static const encoding::Slices marker = {replayMarker};
+    message.removeProperties(marker);
     message.setField(Message::Field::MessageId, Value::text(derivedId(purpose, input, inputId)));
     if (!inputId.isNull())
         message.setProperty(inputIdProperty, inputId);

@@ -22,7 +22,7 @@ Error errorFrom(std::string_view condition, std::string_view description)
         {condition::notImplemented, ErrorKind::Refused},
         {condition::quotaExceeded, ErrorKind::Refused},
         {"com.microsoft:argument-out-of-range", ErrorKind::Refused},
-        {"com.microsoft:entity-disabled", ErrorKind::Refused},
+        {condition::disabled, ErrorKind::Refused},
     };
     const auto known = kinds.find(condition);
     return {known == kinds.end() ? ErrorKind::Transient : known->second,

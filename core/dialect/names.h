@@ -11,12 +11,15 @@ constexpr const char *sasTokenType = "servicebus.windows.net:sastoken";
 constexpr const char *transferDestination = "com.microsoft:transfer-destination-address";
 constexpr const char *deadLetterReason = "DeadLetterReason";
 constexpr const char *deadLetterDescription = "DeadLetterErrorDescription";
+/// Weir's own. The bus's reason after too many deliveries does not say why they failed.
+constexpr const char *lastErrorProperty = "WeirLastError";
 
 namespace annotation {
 constexpr const char *sequenceNumber = "x-opt-sequence-number";
 constexpr const char *enqueuedTime = "x-opt-enqueued-time";
 constexpr const char *lockedUntil = "x-opt-locked-until";
 constexpr const char *messageState = "x-opt-message-state";
+constexpr const char *deadLetterSource = "x-opt-deadletter-source";
 constexpr const char *scheduledTime = "x-opt-scheduled-enqueue-time";
 } // namespace annotation
 
@@ -24,6 +27,7 @@ namespace operation {
 constexpr const char *putToken = "put-token";
 constexpr const char *peek = "com.microsoft:peek-message";
 constexpr const char *renewLock = "com.microsoft:renew-lock";
+constexpr const char *receiveDeferred = "com.microsoft:receive-by-sequence-number";
 constexpr const char *updateDisposition = "com.microsoft:update-disposition";
 } // namespace operation
 
@@ -31,6 +35,7 @@ namespace condition {
 constexpr const char *argumentError = "com.microsoft:argument-error";
 constexpr const char *deadLetter = "com.microsoft:dead-letter";
 constexpr const char *decodeError = "amqp:decode-error";
+constexpr const char *disabled = "com.microsoft:entity-disabled";
 constexpr const char *forced = "amqp:connection:forced";
 constexpr const char *lockLost = "com.microsoft:message-lock-lost";
 constexpr const char *messageNotFound = "com.microsoft:message-not-found";

@@ -2,6 +2,7 @@
 
 #include <QTimer>
 
+#include "core/dialect/names.h"
 #include <algorithm>
 
 namespace weir::engine {
@@ -137,7 +138,9 @@ Result<> ConsumerLoop::admit()
         }
         WEIR_TRY(m_parts.context.reached(Step::Received));
     }
-    Jobs due = m_lanes.takeReady(SteadyClock::now());
+    Jobs due = m_lanes.takeReady(SteadyClock::now(), [this](const dialect::Position &position) {
+        return isStillQueued(position);
+    });
     WEIR_TRY(m_parts.records.markStale(due));
     for (JobPointer &job : due) {
         if (job->isStale)
@@ -146,6 +149,19 @@ Result<> ConsumerLoop::admit()
             m_ready.push_back(std::move(job));
     }
     return {};
+}
+
+// A newer message that overtook it would turn it into a stale one, so doubt counts as yes.
+bool ConsumerLoop::isStillQueued(const dialect::Position &position)
+{
+    const Result<std::vector<Message>> page = m_receiver.management().peek(position.sequence, 1);
+    if (page
+        && (page->empty() || dialect::positionOf(page->front()) != position
+            || !dialect::isActive(page->front())))
+        return false;
+    if (m_inHand < 2 * maxLocked)
+        m_receiver.fetchOne();
+    return true;
 }
 
 void ConsumerLoop::dispatch()
@@ -243,8 +259,7 @@ void ConsumerLoop::abandonDue()
          !m_backingOff.empty() && m_backingOff.begin()->first <= time;) {
         JobPointer job = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
         amqp::Outcome outcome = bus::settlement::abandon();
-        outcome.details = {
-            {consumer::lastErrorProperty, Value::text(textOf(job->verdict.error()))}};
+        outcome.details = {{dialect::lastErrorProperty, Value::text(textOf(job->verdict.error()))}};
         m_settler.add(std::move(job), std::move(outcome));
     }
 }
@@ -267,6 +282,8 @@ void ConsumerLoop::closeSettled()
         --m_inHand;
         m_receiver.forget(job->lock);
         m_lanes.finish(*job, wasRetry || !result, SteadyClock::now());
+        if (job->key && (wasRetry || !result) && m_inHand < maxLocked && !m_isYielding)
+            m_receiver.fetchOne(); // Its key waits for it, even if the handlers have no room.
         if (result && hasOutputs)
             m_parts.ledger.noteSuccess(Source::Destination);
         if (result && !wasRetry)

@@ -40,6 +40,7 @@ private:
 
     void grantCredit();
     Result<> admit();
+    bool isStillQueued(const dialect::Position &position);
     void dispatch();
     void judge(JobPointer job, ConsumerLedger::Source source);
     Result<> save();

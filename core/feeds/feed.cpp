@@ -12,6 +12,8 @@
 #include <QMimeDatabase>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <span>
 
 namespace weir::feeds {
@@ -27,12 +29,37 @@ FeedFile describe(const QFileInfo &info, const QString &name)
             info.lastModified().toMSecsSinceEpoch()};
 }
 
+// Windows marks these as hidden, which is lost when a folder is copied.
+bool isLitter(const QString &name)
+{
+    return name.startsWith("~$")
+           || QStringList{"Thumbs.db", "desktop.ini", "__MACOSX"}.contains(name,
+                                                                           Qt::CaseInsensitive);
+}
+
+// Qt would leave such a file out without a word.
+Result<> checkNames(const QDir &folder)
+{
+    std::error_code ignored;
+    for (const auto &entry :
+         std::filesystem::directory_iterator(folder.filesystemPath(), ignored)) {
+        if (const std::string name = entry.path().filename().string();
+            !isUtf8(name) && !name.starts_with('.'))
+            return fail(ErrorKind::BadInput, "The name of {} is not in UTF-8. Rename it.",
+                        folder.filePath(QString::fromStdString(name)).toStdString());
+    }
+    return {};
+}
+
 Result<> addFolder(const QDir &top, const QString &folder, std::vector<FeedFile> &files)
 {
     if (!QDir(folder).isReadable())
         return fail(ErrorKind::BadInput, "Cannot read the folder {}.", folder.toStdString());
+    WEIR_TRY(checkNames(folder));
     for (const QFileInfo &entry :
          QDir(folder).entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
+        if (isLitter(entry.fileName()))
+            continue;
         if (entry.isFile())
             files.push_back(describe(entry, top.relativeFilePath(entry.absoluteFilePath())));
         else if (!entry.isSymLink()) // A linked folder could lead round in a circle.
@@ -41,18 +68,22 @@ Result<> addFolder(const QDir &top, const QString &folder, std::vector<FeedFile>
     return {};
 }
 
-// A folder that is not three levels deep is an agency's or a policy's, and a lone file is in one.
+// The depth at which most files lie tells whether a folder holds agencies, policies or documents.
 // The folders above then complete the place, so that it is the same however a file is sent.
-void assignPlaces(std::span<FeedFile> files)
+void assignPlaces(const QString &folder, std::span<FeedFile> files)
 {
-    const bool isTop = std::ranges::any_of(
-        files, [](const FeedFile &file) { return std::ranges::count(file.name, '/') >= 2; });
-    for (FeedFile &file : files) {
-        const QString path =
-            QDir::cleanPath(QFileInfo(QString::fromStdString(file.path)).absoluteFilePath());
-        file.place =
-            isTop ? file.name : path.section('/', -3, -1, QString::SectionSkipEmpty).toStdString();
-    }
+    std::array<int, 3> filesByLevelsAbove{};
+    for (const FeedFile &file : files)
+        ++filesByLevelsAbove.at(2 - std::min<std::size_t>(std::ranges::count(file.name, '/'), 2));
+    const qsizetype levels =
+        std::ranges::max_element(filesByLevelsAbove) - filesByLevelsAbove.begin();
+
+    const QStringList path = QDir::cleanPath(folder).split('/', Qt::SkipEmptyParts);
+    std::string above;
+    for (const QString &name : path.last(std::min(levels, path.size())))
+        above += name.toStdString() + '/';
+    for (FeedFile &file : files)
+        file.place = above + file.name;
 }
 
 void setPlace(Message &message, std::string_view place)
@@ -71,9 +102,15 @@ Result<> checkSizes(const std::vector<FeedFile> &files)
 {
     constexpr std::size_t maxNamed = 20;
     std::vector<std::string> lines;
+    bool mayBeTable = false;
     for (const FeedFile &file : files) {
-        if (file.size > std::int64_t(maxMessageBytes))
-            lines.push_back(fmt::format("{} has {} bytes", file.path, grouped(file.size)));
+        if (file.size <= std::int64_t(maxMessageBytes))
+            continue;
+        lines.push_back(fmt::format("{} has {} bytes", file.path, grouped(file.size)));
+        mayBeTable = mayBeTable
+                     || QMimeDatabase()
+                            .mimeTypeForFile(QString::fromStdString(file.path))
+                            .inherits("text/plain");
     }
     if (lines.empty())
         return {};
@@ -81,10 +118,9 @@ Result<> checkSizes(const std::vector<FeedFile> &files)
         lines[maxNamed] = fmt::format("{} more are too large", lines.size() - maxNamed);
         lines.resize(maxNamed + 1);
     }
-    return fail(ErrorKind::BadInput,
-                "{}, and a message may have at most {}. To send each record of a table, give "
-                "--process and --key.",
-                joined(lines, ",\n"), grouped(maxMessageBytes));
+    return fail(ErrorKind::BadInput, "{}, and a message may have at most {}.{}",
+                joined(lines, ",\n"), grouped(maxMessageBytes),
+                mayBeTable ? " To send each record of a table, give --process and --key." : "");
 }
 
 Result<Message> wholeFile(const FeedFile &source)
@@ -122,7 +158,8 @@ Result<std::vector<FeedFile>> filesOf(const Feed &feed)
             files.push_back(describe(info, info.fileName()));
         if (files.size() == before)
             return fail(ErrorKind::BadInput, "The folder {} has no files.", path);
-        assignPlaces(std::span(files).subspan(before));
+        assignPlaces(info.isDir() ? info.absoluteFilePath() : info.absolutePath(),
+                     std::span(files).subspan(before));
     }
     return files;
 }

@@ -11,10 +11,9 @@ namespace {
 class Splitter
 {
 public:
-    using Visitor =
-        std::function<Result<>(std::int64_t line, std::string_view text, const json::Node &)>;
-
-    Splitter(TextReader &reader, Visitor visit) : m_reader(reader), m_visit(std::move(visit)) {}
+    Splitter(TextReader &reader, std::size_t maxBytes, ObjectVisitor visit)
+        : m_reader(reader), m_maxBytes(maxBytes), m_visit(std::move(visit))
+    {}
 
     Result<> run()
     {
@@ -80,11 +79,11 @@ private:
     Result<> addInside(char character)
     {
         m_record += character;
-        if (m_record.size() > maxRawRecordBytes)
+        if (m_record.size() > m_maxBytes)
             return error(m_recordLine,
                          fmt::format("this record is not closed within {} MiB. It is too large, or "
                                      "a brace or a quote is missing.",
-                                     maxRawRecordBytes >> 20));
+                                     m_maxBytes >> 20));
         if (m_inString) {
             m_inString = m_escaped || character != '"';
             m_escaped = !m_escaped && character == '\\';
@@ -107,7 +106,8 @@ private:
     }
 
     TextReader &m_reader;
-    Visitor m_visit;
+    std::size_t m_maxBytes;
+    ObjectVisitor m_visit;
     Place m_place = Place::Start;
     std::string m_record;
     std::int64_t m_line = 1;
@@ -144,6 +144,11 @@ Result<std::string> keyOf(const json::Node &object, const std::string &keyField)
 
 } // namespace
 
+Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit)
+{
+    return Splitter(reader, maxBytes, visit).run();
+}
+
 Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
                          const RecordVisitor &visit)
 {
@@ -155,7 +160,7 @@ Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
         Record record{line, reader.bytesRead(), std::move(*key), json::minified(text)};
         return visit(record);
     };
-    return Splitter(reader, toRecord).run();
+    return readJsonObjects(reader, maxRawRecordBytes, toRecord);
 }
 
 Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader)
@@ -165,7 +170,7 @@ Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader)
         names = namesIn(object);
         return fail(ErrorKind::Cancelled, "One record is enough.");
     };
-    const Result<> outcome = Splitter(reader, takeFirst).run();
+    const Result<> outcome = readJsonObjects(reader, maxRawRecordBytes, takeFirst);
     if (!outcome && outcome.error().kind != ErrorKind::Cancelled)
         return Failure(outcome.error());
     return names;

@@ -2,10 +2,15 @@
 
 #include "core/files/records.h"
 #include "core/files/text_reader.h"
+#include "core/json/node.h"
 
 namespace weir::files {
 
-/// Reads an array of objects, or objects one after another.
+using ObjectVisitor =
+    std::function<Result<>(std::int64_t line, std::string_view text, const json::Node &)>;
+
+/// Reads an array of objects, or objects one after another, of up to `maxBytes` each.
+Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit);
 Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
                          const RecordVisitor &visit);
 

@@ -2,6 +2,7 @@
 
 #include "core/handlers/check.h"
 #include "core/handlers/handler.h"
+#include <set>
 
 namespace weir::handlers {
 
@@ -20,6 +21,7 @@ struct Settings
     std::string url;
     std::vector<std::pair<std::string, std::string>> headers; ///< `${NAME}` is not yet replaced.
     std::vector<Level> levels;
+    std::set<std::string> secretVariables; ///< Those in the headers of any consumer of the project.
 };
 
 using Factory = std::function<Result<std::unique_ptr<Handler>>(const Settings &)>;
@@ -39,6 +41,9 @@ bool add(const std::string &name)
 std::vector<std::string_view> names();
 /// Fails if the handler could never work, as when its program is missing.
 Result<std::unique_ptr<Handler>> make(const Settings &settings);
+
+/// The names of the environment variables that the headers use.
+std::set<std::string> variablesOf(const Settings &settings);
 
 // The built-in ones, each in the file of its name.
 Result<std::unique_ptr<Handler>> makeCommand(const Settings &settings);

@@ -36,10 +36,10 @@ void giveOwnGroup([[maybe_unused]] QProcess &process)
 #endif
 }
 
-void killGroup(QProcess &process)
+void killGroup(QProcess &process, [[maybe_unused]] qint64 id)
 {
 #ifdef Q_OS_UNIX
-    if (const qint64 id = process.processId(); id > 0)
+    if (id > 0)
         ::kill(-pid_t(id), SIGKILL);
 #endif
     process.kill();
@@ -56,7 +56,8 @@ public:
         for (std::size_t i = 1; i < settings.command.size(); ++i)
             m_arguments << QString::fromStdString(settings.command[i]);
         for (const QString &name : m_environment.keys()) {
-            if (name == "WEIR_BUS" || name.startsWith("WEIR_PROPERTY_")) // The first is a secret.
+            if (name == "WEIR_BUS" || settings.secretVariables.contains(name.toStdString())
+                || name.startsWith("WEIR_PROPERTY_"))
                 m_environment.remove(name);
         }
     }
@@ -79,11 +80,11 @@ public:
             return transientFailure(
                 "CommandFailed",
                 fmt::format("Cannot start {}: {}.", m_name, process.errorString().toStdString()));
+        const qint64 group = process.processId();
         runUnlessStopped(loop, context.stop());
 
         const bool hasEnded = process.state() == QProcess::NotRunning;
-        if (!hasEnded)
-            killGroup(process);
+        killGroup(process, group); // Also what a command that has ended left running.
         if (process.bytesAvailable() > maxOutputBytes)
             return permanentFailure(
                 "OutputTooLarge",

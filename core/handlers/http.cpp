@@ -19,16 +19,23 @@ constexpr qsizetype maxResponseBytes = dialect::limit::messageBytes;
 struct Target
 {
     QNetworkRequest request;
-    QByteArrayList secrets; ///< All that came from the environment.
+    QByteArrayList
+        secrets; ///< All that came from the environment, and the query, which may hold a key.
 };
+
+const QRegularExpression &variable()
+{
+    static const QRegularExpression pattern(R"(\$\{(\w+)\})");
+    return pattern;
+}
 
 Result<QByteArray> expand(const std::string &text, QByteArrayList &secrets)
 {
-    static const QRegularExpression variable(R"(\$\{(\w+)\})");
+
     const QString source = QString::fromStdString(text);
     QByteArray expanded;
     qsizetype done = 0;
-    for (const QRegularExpressionMatch &match : variable.globalMatch(source)) {
+    for (const QRegularExpressionMatch &match : variable().globalMatch(source)) {
         const QByteArray name = match.captured(1).toUtf8();
         const QByteArray value = qgetenv(name).trimmed();
         if (value.isEmpty())
@@ -155,10 +162,23 @@ private:
 
 } // namespace
 
+std::set<std::string> variablesOf(const Settings &settings)
+{
+    std::set<std::string> found;
+    for (const auto &header : settings.headers) {
+        for (const QRegularExpressionMatch &match :
+             variable().globalMatch(QString::fromStdString(header.second)))
+            found.insert(match.captured(1).toStdString());
+    }
+    return found;
+}
+
 Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
 {
     Target target{QNetworkRequest(QUrl(QString::fromStdString(settings.url)))};
     QNetworkRequest &request = target.request;
+    if (const QString query = request.url().query(); !query.isEmpty())
+        target.secrets << query.toUtf8();
     // Following a redirect would turn the POST into a GET, and carry the headers elsewhere.
     request.setAttribute(QNetworkRequest::RedirectPolicyAttribute,
                          QNetworkRequest::ManualRedirectPolicy);

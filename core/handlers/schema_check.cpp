@@ -2,6 +2,7 @@
 #include "core/files/text_reader.h"
 #include "core/handlers/body.h"
 #include "core/handlers/check.h"
+#include "core/handlers/schema_circles.h"
 #include "core/handlers/schema_keywords.h"
 #include "core/json/pointer.h"
 
@@ -21,36 +22,59 @@ constexpr std::size_t maxSchemaBytes = 1 << 20;
 // Names go through std::regex for patternProperties, and it recurses for each character.
 constexpr std::size_t maxNameBytes = 1024;
 
-class TextConstraint : public valijson::constraints::PolyConstraint
+json::Node shallowNodeOf(const valijson::adapters::Adapter &value)
+{
+    if (value.isString())
+        return json::Node::string(value.asString());
+    if (value.isNumber())
+        return json::Node::real(value.getNumber());
+    if (value.isBool())
+        return json::Node::boolean(value.getBool());
+    return value.isArray()    ? json::Node::array()
+           : value.isObject() ? json::Node::object()
+                              : json::Node();
+}
+
+class OwnConstraint : public valijson::constraints::PolyConstraint
 {
 public:
-    explicit TextConstraint(TextRule rule) : m_rule(std::move(rule)) {}
+    explicit OwnConstraint(ValueRule rule) : m_rule(std::move(rule)) {}
 
     bool validate(const valijson::adapters::Adapter &target,
                   const std::vector<std::string> &context,
                   valijson::ValidationResults *results) const override
     {
-        const std::string problem = target.isString() ? m_rule(target.asString()) : std::string();
+        const std::string problem = m_rule(shallowNodeOf(target));
         if (results && !problem.empty())
             results->pushError(context, problem);
         return problem.empty();
     }
 
 private:
-    Constraint *cloneInto(void *place) const override { return new (place) TextConstraint(*this); }
-    std::size_t sizeOf() const override { return sizeof(TextConstraint); }
+    Constraint *cloneInto(void *place) const override { return new (place) OwnConstraint(*this); }
+    std::size_t sizeOf() const override { return sizeof(OwnConstraint); }
 
-    TextRule m_rule;
+    ValueRule m_rule;
 };
 
-template<TextRule (*makeRule)(const std::string &)>
-class TextConstraintBuilder : public valijson::ConstraintBuilder
+class OwnConstraintBuilder : public valijson::ConstraintBuilder
 {
 public:
+    explicit OwnConstraintBuilder(const OwnKeyword &keyword) : m_keyword(keyword) {}
+
     valijson::constraints::Constraint *make(const valijson::adapters::Adapter &value) const override
     {
-        return new TextConstraint(makeRule(value.asString()));
+        json::Node argument = shallowNodeOf(value);
+        if (value.isArray())
+            value.applyToArray([&argument](const valijson::adapters::Adapter &item) {
+                argument.add({}, shallowNodeOf(item));
+                return true;
+            });
+        return new OwnConstraint(m_keyword.makeRule(argument));
     }
+
+private:
+    const OwnKeyword &m_keyword;
 };
 
 bool hasOverlongName(const json::Node &node)
@@ -77,21 +101,40 @@ std::string pointerOf(const std::vector<std::string> &context)
     return pointer;
 }
 
+// The innermost cause comes first. But if no alternative fits, the first one is not to blame.
+valijson::ValidationResults::Error mainError(valijson::ValidationResults &results)
+{
+    valijson::ValidationResults::Error main{{}, "The schema allows nothing here."};
+    results.popError(main);
+    for (valijson::ValidationResults::Error outer; results.popError(outer);) {
+        if (const std::string keyword = keywordBehind(outer.description);
+            (keyword == "anyOf" || keyword == "oneOf")
+            && pointerOf(main.context).starts_with(pointerOf(outer.context)))
+            main = outer;
+    }
+    return main;
+}
+
 std::optional<Breach> firstBreach(const valijson::Schema &schema, const Message &message)
 {
     rapidjson::Document document;
-    const Result<> loaded =
-        jsonOf(message).and_then([&](const json::Node &node) { return load(node, document); });
-    if (!loaded)
+    const Result<json::Node> body = jsonOf(message);
+    if (const Result<> loaded =
+            body.and_then([&](const json::Node &node) { return load(node, document); });
+        !loaded)
         return Breach{{}, "json", loaded.error().message};
+
     valijson::ValidationResults results;
     if (valijson::Validator().validate(schema, RapidJsonAdapter(document), &results))
         return {};
-    // The innermost cause comes first.
-    valijson::ValidationResults::Error error{{}, "The schema allows nothing here."};
-    results.popError(error);
-    return Breach{oneLine(pointerOf(error.context), 400), keywordBehind(error.description),
-                  oneLine(error.description, 600)};
+
+    const valijson::ValidationResults::Error error = mainError(results);
+    const std::string place = pointerOf(error.context);
+    std::string problem = oneLine(error.description, 600);
+    if (const json::Node *value = json::valueAt(*body, place); value && !value->isContainer())
+        problem += fmt::format("{} The value is {}.", problem.ends_with('.') ? "" : ".",
+                               oneLine(json::compact(*value), 60));
+    return Breach{oneLine(place, 400), keywordBehind(error.description), problem};
 }
 
 Result<Check> compile(std::string_view text)
@@ -101,6 +144,7 @@ Result<Check> compile(std::string_view text)
         return fail(ErrorKind::BadInput, "it is not a JSON object");
     const json::Node *draft = source.find("$schema");
     const bool isDraft4 = draft && draft->text.find("draft-04") != std::string::npos;
+    WEIR_TRY(refuseCircles(source));
     WEIR_TRY(prepareKeywords(source));
     rapidjson::Document document;
     WEIR_TRY(load(source, document));
@@ -108,8 +152,8 @@ Result<Check> compile(std::string_view text)
     const auto schema = std::make_shared<valijson::Schema>();
     valijson::SchemaParser parser(isDraft4 ? valijson::SchemaParser::kDraft4
                                            : valijson::SchemaParser::kDraft7);
-    parser.addConstraintBuilder(ownPattern, new TextConstraintBuilder<patternRule>);
-    parser.addConstraintBuilder(ownFormat, new TextConstraintBuilder<formatRule>);
+    for (const OwnKeyword &keyword : ownKeywords())
+        parser.addConstraintBuilder(keyword.alias(), new OwnConstraintBuilder(keyword));
     try {
         parser.populateSchema(RapidJsonAdapter(document), *schema);
     } catch (const std::exception &exception) {

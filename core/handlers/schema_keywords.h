@@ -3,22 +3,26 @@
 #include "core/json/node.h"
 
 #include <functional>
+#include <span>
 
 // What Weir adds to Valijson's reading of a schema.
 namespace weir::handlers {
 
-/// Valijson would check `pattern` and `format` with std::regex, which knows no Unicode and
-/// overflows the stack on a long text. So they go under these names, and are checked by us.
-constexpr const char *ownPattern = "weir:pattern";
-constexpr const char *ownFormat = "weir:format";
+/// Says what is wrong with a value, or nothing. Of an array or object it sees only the kind.
+using ValueRule = std::function<std::string(const json::Node &value)>;
 
-/// Renames those two, and refuses keywords that would be ignored in silence.
+/// A keyword that we check ourselves, under a name that Valijson does not know.
+struct OwnKeyword
+{
+    const char *name;
+    ValueRule (*makeRule)(const json::Node &argument);
+
+    std::string alias() const { return std::string("weir:") + name; }
+};
+std::span<const OwnKeyword> ownKeywords();
+
+/// Renames those, and refuses keywords that would be ignored in silence.
 Result<> prepareKeywords(json::Node &schema);
-
-/// Says what is wrong with a text, or nothing.
-using TextRule = std::function<std::string(std::string_view text)>;
-TextRule patternRule(const std::string &pattern);
-TextRule formatRule(const std::string &format);
 
 /// The keyword behind one of Valijson's messages, or one of ours.
 std::string keywordBehind(std::string_view problem);

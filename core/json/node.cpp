@@ -1,7 +1,7 @@
 #include "core/json/node.h"
 
-#include <rapidjson/prettywriter.h>
 #include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,7 @@
 namespace weir::json {
 namespace {
 
-template<typename Writer>
-void write(Writer &writer, const Node &node)
+void write(rapidjson::Writer<rapidjson::StringBuffer> &writer, const Node &node)
 {
     switch (node.kind) {
     case Node::Kind::String:
@@ -66,6 +65,13 @@ const Node *Node::find(std::string_view memberName) const
     return kind == Kind::Object && member != children.end() ? &*member : nullptr;
 }
 
+const Node &Node::operator[](std::string_view memberName) const
+{
+    static const Node missing;
+    const Node *member = find(memberName);
+    return member ? *member : missing;
+}
+
 std::string compact(const Node &node)
 {
     rapidjson::StringBuffer buffer;
@@ -74,13 +80,34 @@ std::string compact(const Node &node)
     return {buffer.GetString(), buffer.GetSize()};
 }
 
-std::string indented(const Node &node)
+// A library's writer would spell the strings its own way, so this only adds white space.
+std::string indented(std::string_view validJson)
 {
-    rapidjson::StringBuffer buffer;
-    rapidjson::PrettyWriter<rapidjson::StringBuffer> writer(buffer);
-    writer.SetIndent(' ', 2);
-    write(writer, node);
-    return {buffer.GetString(), buffer.GetSize()};
+    const std::string tokens = minified(validJson);
+    std::string text;
+    std::size_t depth = 0;
+    const auto breakLine = [&] { text.append("\n").append(2 * depth, ' '); };
+    bool inString = false;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        const char c = tokens[i];
+        const bool opens = !inString && (c == '{' || c == '[');
+        if (!inString && (c == '}' || c == ']')) {
+            --depth;
+            breakLine();
+        }
+        text += c;
+        if (c == '\\' || (opens && (tokens[i + 1] == '}' || tokens[i + 1] == ']'))) {
+            text += tokens[++i];
+        } else if (c == '"') {
+            inString = !inString;
+        } else if (opens || (!inString && c == ',')) {
+            depth += opens ? 1 : 0;
+            breakLine();
+        } else if (!inString && c == ':') {
+            text += ' ';
+        }
+    }
+    return text;
 }
 
 } // namespace weir::json

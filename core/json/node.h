@@ -34,6 +34,8 @@ struct Node
 
     /// Null if this is no object or has no such member.
     const Node *find(std::string_view memberName) const;
+    /// A missing member reads as JSON's null.
+    const Node &operator[](std::string_view memberName) const;
     bool isContainer() const { return kind == Kind::Array || kind == Kind::Object; }
 };
 
@@ -42,6 +44,7 @@ Result<Node> parse(std::string_view text);
 std::string minified(std::string_view validJson);
 
 std::string compact(const Node &node);
-std::string indented(const Node &node);
+/// Valid JSON over several lines; every token stays as it was, escapes included.
+std::string indented(std::string_view validJson);
 
 } // namespace weir::json

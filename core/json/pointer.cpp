@@ -57,4 +57,23 @@ void erase(Node &root, const Pointer &pointer)
     eraseBelow(root, pointer);
 }
 
+const Node *valueAt(const Node &root, std::string_view pointer)
+{
+    const std::optional<Pointer> steps = pointer.empty() ? Pointer() : parsePointer(pointer);
+    if (!steps)
+        return nullptr;
+    const Node *node = &root;
+    for (const std::string &step : *steps) {
+        const Node *below = node->find(step);
+        for (std::size_t i = 0; node->kind == Node::Kind::Array && i < node->children.size(); ++i) {
+            if (step == std::to_string(i))
+                below = &node->children[i];
+        }
+        if (!below)
+            return nullptr;
+        node = below;
+    }
+    return node;
+}
+
 } // namespace weir::json

@@ -17,4 +17,7 @@ std::string pointerStep(std::string_view name);
 /// after it keep their places.
 void erase(Node &root, const Pointer &pointer);
 
+/// Null if the text is no pointer, or leads nowhere.
+const Node *valueAt(const Node &root, std::string_view pointer);
+
 } // namespace weir::json

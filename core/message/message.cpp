@@ -102,8 +102,7 @@ Message Message::withBody(std::string_view bytes)
 {
     Message message;
     message.setHeader(HeaderField::Durable, Value::boolean(true));
-    message.m_sections[BodySections] =
-        encoding::described(DataCode, Value::binary(bytes).encoded());
+    message.setBody(bytes);
     return message;
 }
 
@@ -137,6 +136,17 @@ Message::Body Message::body() const
     return body;
 }
 
+void Message::setBody(std::string_view bytes)
+{
+    std::string_view old = m_sections[BodySections];
+    const std::optional<Section> first = takeSection(old);
+    const bool isValue = first && first->code == ValueCode && encoding::contentOf(first->value);
+    const bool isText = isValue && Value::fromEncoded(first->value).kind() == Value::Kind::Text;
+    m_sections[BodySections] =
+        encoding::described(isValue ? ValueCode : DataCode,
+                            (isText ? Value::text(bytes) : Value::binary(bytes)).encoded());
+}
+
 Slices Message::dataSections() const
 {
     Slices contents;
@@ -168,9 +178,9 @@ void Message::setProperty(std::string_view name, const Value &value)
     setEntry(ApplicationProperties, Value::text(name), value);
 }
 
-Properties Message::properties() const
+Properties Message::entries(Slot slot) const
 {
-    const auto section = encoding::describedOf(m_sections[ApplicationProperties]);
+    const auto section = encoding::describedOf(m_sections[slot]);
     return section ? propertiesOf(section->value) : Properties();
 }
 

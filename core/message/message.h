@@ -46,6 +46,9 @@ public:
     std::size_t envelopeSize() const { return size() - m_sections[BodySections].size(); }
 
     Body body() const;
+    /// A string or binary value stays one; any other body becomes one data section.
+    void setBody(std::string_view bytes);
+    void removeBody() { m_sections[BodySections].clear(); }
     /// The content of each data section.
     encoding::Slices dataSections() const;
 
@@ -56,6 +59,7 @@ public:
     void setField(Field field, const Value &value) { setItem(Fields, int(field), value); }
 
     std::optional<Value> annotation(std::string_view name) const;
+    Properties annotations() const { return entries(Annotations); }
     void setAnnotation(std::string_view name, const Value &value);
     void removeAnnotations(const encoding::Slices &names) { removeEntries(Annotations, names); }
     void removeDeliveryAnnotations() { m_sections[DeliveryAnnotations].clear(); }
@@ -68,7 +72,7 @@ public:
     {
         removeEntries(ApplicationProperties, names);
     }
-    Properties properties() const;
+    Properties properties() const { return entries(ApplicationProperties); }
 
 private:
     enum Slot {
@@ -83,6 +87,7 @@ private:
     };
 
     encoding::Slices items(Slot slot) const;
+    Properties entries(Slot slot) const;
     Value item(Slot slot, std::size_t index) const;
     void setItem(Slot slot, std::size_t index, const Value &value);
     std::optional<Value> entry(Slot slot, std::string_view name) const;

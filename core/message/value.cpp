@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include "core/message/type_codes.h"
 #include <QUuid>
 #include <QtEndian>
 #include <fmt/core.h>
@@ -11,45 +12,7 @@
 namespace weir {
 namespace {
 
-// AMQP 1.0, section 1.6.
-enum Code : unsigned char {
-    Null = 0x40,
-    True = 0x41,
-    False = 0x42,
-    UInt0 = 0x43,
-    ULong0 = 0x44,
-    UByte = 0x50,
-    Byte = 0x51,
-    SmallUInt = 0x52,
-    SmallULong = 0x53,
-    SmallInt = 0x54,
-    SmallLong = 0x55,
-    Boolean = 0x56,
-    UShort = 0x60,
-    Short = 0x61,
-    UInt = 0x70,
-    Int = 0x71,
-    Float = 0x72,
-    ULong = 0x80,
-    Long = 0x81,
-    Double = 0x82,
-    Time = 0x83,
-    Uuid = 0x98,
-    Binary8 = 0xA0,
-    String8 = 0xA1,
-    Symbol8 = 0xA3,
-    Binary32 = 0xB0,
-    String32 = 0xB1,
-    Symbol32 = 0xB3,
-};
-
-template<typename T>
-std::string fixed(Code code, T number)
-{
-    std::string bytes(1 + sizeof number, char(code));
-    qToBigEndian(number, &bytes[1]);
-    return bytes;
-}
+using namespace encoding::codes;
 
 std::string sized(Code narrow, Code wide, std::string_view content)
 {
@@ -100,6 +63,11 @@ Value Value::boolean(bool value)
 Value Value::uint32(std::uint32_t value)
 {
     return Value(fixed(UInt, value));
+}
+
+Value Value::int32(std::int32_t value)
+{
+    return Value(fixed(Int, value));
 }
 
 Value Value::int64(std::int64_t value)

@@ -23,6 +23,7 @@ public:
     static Value binary(std::string_view bytes);
     static Value boolean(bool value);
     static Value uint32(std::uint32_t value);
+    static Value int32(std::int32_t value);
     static Value int64(std::int64_t value);
     static Value real(double value);
     static Value time(Timestamp value);

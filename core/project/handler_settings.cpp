@@ -21,6 +21,9 @@ Result<> readCommand(const Section &section, handlers::Settings &settings)
 Result<> readHttp(const Section &section, handlers::Settings &settings)
 {
     WEIR_ASSIGN(settings.url, section.required("url"));
+    if (settings.url.find("${") != std::string::npos)
+        return section.error(
+            "url", "only a header can name an environment variable, since servers log addresses.");
     const QUrl url(QString::fromStdString(settings.url));
     if (!url.isValid() || url.host().isEmpty()
         || (url.scheme() != "http" && url.scheme() != "https"))

@@ -10,6 +10,7 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
+#include "core/dialect/replay_rule.h"
 #include <set>
 
 namespace weir::project {
@@ -52,6 +53,8 @@ Result<EntitySettings> readEntity(const Section &section, EntityKind kind, const
     WEIR_TRY(section.read("sessions", entity.requiresSession));
     WEIR_TRY(section.read("forward_to", entity.forwardTo));
     WEIR_TRY(section.read("filter", entity.filter));
+    WEIR_TRY(section.read("forward_dead_letters_to", entity.forwardDeadLettersTo));
+    WEIR_TRY(section.read("max_message_kilobytes", entity.maxMessageKilobytes, 256, 100 << 10));
     entity.lockDuration = std::chrono::seconds(lockSeconds);
     entity.duplicateWindow = std::chrono::seconds(windowSeconds);
 
@@ -60,9 +63,12 @@ Result<EntitySettings> readEntity(const Section &section, EntityKind kind, const
                              "the window must be 0 (off) or at least 20 seconds.");
     if (entity.requiresSession && !entity.forwardTo.empty())
         return section.error("forward_to", "an entity with sessions cannot forward.");
-    if (entity.filter.size() > dialect::limit::filterLength)
-        return section.error("filter", fmt::format("a filter may have at most {} characters.",
-                                                   dialect::limit::filterLength));
+    const std::size_t ruleLength = dialect::withReplayRule(entity.filter, path).size();
+    if (!entity.filter.empty() && ruleLength > dialect::limit::filterLength)
+        return section.error("filter",
+                             fmt::format("with the part that lets a replay address it, the filter "
+                                         "has {} characters, and the bus takes at most {}.",
+                                         ruleLength, dialect::limit::filterLength));
     if (const auto parsed = filter::Filter::parse(entity.filter); !parsed && !entity.filter.empty())
         return section.error("filter", "the filter is not valid. " + parsed.error().message);
     return entity;
@@ -91,27 +97,43 @@ public:
                                      "transactions", "command", "url", "headers", "levels"}));
         for (const Section &section : consumers)
             WEIR_TRY(addConsumer(section));
+        shareSecretVariables();
         return std::move(m_project);
     }
 
 private:
+    void shareSecretVariables()
+    {
+        std::set<std::string> variables;
+        for (const ConsumerSettings &consumer : m_project.consumers)
+            variables.merge(handlers::variablesOf(consumer.handler));
+        for (ConsumerSettings &consumer : m_project.consumers)
+            consumer.handler.secretVariables = variables;
+    }
+
     Result<> addEntities(const Section &root)
     {
-        const auto receivable = [](std::string_view extra) {
-            return Section::Names{"max_deliveries", "lock_seconds", "sessions", "forward_to",
-                                  extra};
+        const auto receivable = [](std::string_view one, std::string_view other) {
+            return Section::Names{"max_deliveries",
+                                  "lock_seconds",
+                                  "sessions",
+                                  "forward_to",
+                                  "forward_dead_letters_to",
+                                  one,
+                                  other};
         };
-        WEIR_ASSIGN(const auto queues,
-                    root.named("queues", receivable("duplicate_window_seconds")));
+        WEIR_ASSIGN(const auto queues, root.named("queues", receivable("duplicate_window_seconds",
+                                                                       "max_message_kilobytes")));
         for (const auto &[name, section] : queues)
             WEIR_TRY(addEntity(section, EntityKind::Queue, name, name));
 
         WEIR_ASSIGN(const auto topics,
-                    root.named("topics", {"duplicate_window_seconds", "subscriptions"}));
+                    root.named("topics", {"duplicate_window_seconds", "max_message_kilobytes",
+                                          "subscriptions"}));
         for (const auto &[topic, section] : topics) {
             WEIR_TRY(addEntity(section, EntityKind::Topic, topic, topic));
             WEIR_ASSIGN(const auto subscriptions,
-                        section.named("subscriptions", receivable("filter")));
+                        section.named("subscriptions", receivable("filter", "replay_rule")));
             for (const auto &[name, inner] : subscriptions)
                 WEIR_TRY(addEntity(inner, EntityKind::Subscription, name,
                                    dialect::subscriptionPath(topic, name)));
@@ -133,6 +155,10 @@ private:
                 {}, fmt::format("a project may have at most {} entities.", maxEntities));
         WEIR_ASSIGN(m_project.entities.emplace_back(), readEntity(section, kind, path));
         m_entitySections.push_back(section);
+        bool hasReplayRule = kind == EntityKind::Subscription;
+        WEIR_TRY(section.read("replay_rule", hasReplayRule));
+        if (hasReplayRule)
+            m_project.addressable.insert(path);
         if (matches(m_project.entities.back().filter,
                     R"((?is).*\bIsDuplicate\s*(=|<>|!=)\s*"?(TRUE|FALSE)\b.*)"))
             warn(section, "filter",
@@ -196,6 +222,15 @@ private:
     {
         if (entity.kind == EntityKind::Subscription)
             m_flows.emplace(dialect::topLevelEntity(entity.path), entity.path);
+        if (!entity.forwardDeadLettersTo.empty()) {
+            constexpr std::string_view key = "forward_dead_letters_to";
+            WEIR_ASSIGN(const EntitySettings *collector, declared(section, key));
+            if (collector->kind != EntityKind::Queue || !collector->forwardTo.empty()
+                || collector == &entity)
+                return section.error(key,
+                                     "it must name another queue, and one that does not forward.");
+            entity.forwardDeadLettersTo = collector->path;
+        }
         if (entity.forwardTo.empty())
             return {};
         WEIR_ASSIGN(entity.forwardTo, destination(section, "forward_to"));

@@ -5,6 +5,7 @@
 
 #include <QFileInfo>
 
+#include "core/dialect/replay_rule.h"
 #include <algorithm>
 
 // Resources in a static library are linked only if something names them.
@@ -38,6 +39,16 @@ Result<Project> Project::load(const std::string &path)
     WEIR_ASSIGN(Project project, parse(*text, path));
     project.name = QFileInfo(QString::fromStdString(path)).fileName().toStdString();
     return project;
+}
+
+std::vector<dialect::EntitySettings> Project::topology() const
+{
+    std::vector<dialect::EntitySettings> wanted = entities;
+    for (dialect::EntitySettings &settings : wanted) {
+        if (addressable.contains(settings.path))
+            settings.filter = dialect::withReplayRule(settings.filter, settings.path);
+    }
+    return wanted;
 }
 
 std::vector<std::string> Project::stageNames() const

@@ -3,6 +3,7 @@
 #include "core/dialect/atom.h"
 #include "core/handlers/catalog.h"
 #include "core/handlers/retry_policy.h"
+#include <set>
 
 namespace weir::project {
 
@@ -40,6 +41,7 @@ struct Project
 {
     std::string name;
     std::vector<dialect::EntitySettings> entities;
+    std::set<std::string> addressable; ///< The subscriptions that a replay can address alone.
     std::vector<DedupeSettings> dedupeStages;
     std::vector<ConsumerSettings> consumers;
     std::vector<std::string> warnings; ///< On what is valid, but probably a mistake.
@@ -49,6 +51,8 @@ struct Project
     /// Errors name `source` and the line. The files that it names are found from that path.
     static Result<Project> parse(std::string_view toml, const std::string &source);
 
+    /// The entities as a bus is to have them, with whole rules in place of the filters.
+    std::vector<dialect::EntitySettings> topology() const;
     std::vector<std::string> stageNames() const;
     /// The entities that the stages read.
     std::vector<std::string> stageInputs() const;

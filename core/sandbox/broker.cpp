@@ -21,6 +21,12 @@ Properties reasons(const char *reason, std::string_view description)
             {deadLetterDescription, Value::text(description)}};
 }
 
+Properties reasons(const amqp::Condition &noRoom)
+{
+    return reasons(noRoom.name == condition::disabled ? "MessagingEntityDisabled" : "QuotaExceeded",
+                   noRoom.description);
+}
+
 StoredMessage withProperties(StoredMessage stored, const Properties &changes)
 {
     Result<Message> message = Message::parse(stored.bytes);
@@ -32,11 +38,6 @@ StoredMessage withProperties(StoredMessage stored, const Properties &changes)
     }
     stored.bytes = message->encode();
     return stored;
-}
-
-Queue &deadLettersOf(Entity &entity)
-{
-    return Place{&entity, SubQueue::DeadLetters}.queue();
 }
 
 bool lacksSession(const Entity &entity, const Message &message)
@@ -140,14 +141,14 @@ std::vector<EntityStatus> Broker::entities() const
             counts = {queues[0].record().count, queues[1].record().count, queues[2].record().count};
         for (const Queue &queue : entity.queues)
             counts.bytes += queue.record().bytes;
-        all.push_back({entity.settings, counts});
+        all.push_back({entity.settings, counts, m_faults.disabled.contains(entity.settings.path)});
     }
     return all;
 }
 
 Ruling<> Broker::admit(const Entity &entity, const Message &message) const
 {
-    if (const Result<> size = checkSize(message); !size)
+    if (const Result<> size = checkSize(message, entity.maxMessageBytes()); !size)
         return refuse(condition::sizeExceeded, "{}", size.error().message);
     for (const Message::Field field : {Message::Field::MessageId, Message::Field::GroupId}) {
         const std::string id = message.field(field).toText();
@@ -163,6 +164,23 @@ Ruling<> Broker::admit(const Entity &entity, const Message &message) const
     if (message.annotation(annotation::scheduledTime).value_or(Value()).asTime() > time())
         return refuse(condition::notImplemented, "The sandbox does not schedule messages.");
     return {};
+}
+
+Ruling<> Broker::checkRoom(const Entity &entity) const
+{
+    const std::string &path = entity.settings.path;
+    if (m_faults.disabled.contains(path))
+        return refuse(condition::disabled, "Messaging entity '{}' is currently disabled.", path);
+    if (m_faults.full.contains(path))
+        return refuse(condition::quotaExceeded,
+                      "Messaging entity '{}' has reached its maximum size.", path);
+    return {};
+}
+
+void Broker::divert(Entity &via, const Message &message, const amqp::Condition &why)
+{
+    Queue &queue = Place{&via, SubQueue::TransferDeadLetters}.queue();
+    queue.put(withProperties(queue.number(message, time()), reasons(why)));
 }
 
 void Broker::publish(Entity &entity, Message message)
@@ -200,6 +218,8 @@ void Broker::route(Entity &entity, const Message &message, int hops)
                             "The destination needs a session id on every message.");
     else if (!next)
         queue.put(queue.number(message, time()));
+    else if (const Ruling<> room = checkRoom(*next); !room)
+        deadLetter(entity, withProperties(queue.number(message, time()), reasons(room.error())));
     else if (hops >= limit::forwardingHops)
         deadLetterOnArrival(
             entity, message, "MaxTransferHopCountExceeded",
@@ -212,8 +232,21 @@ void Broker::route(Entity &entity, const Message &message, int hops)
 void Broker::deadLetterOnArrival(Entity &entity, const Message &message, const char *reason,
                                  std::string_view description)
 {
-    deadLettersOf(entity).put(withProperties(Place{&entity}.queue().number(message, time()),
-                                             reasons(reason, description)));
+    deadLetter(entity, withProperties(Place{&entity}.queue().number(message, time()),
+                                      reasons(reason, description)));
+}
+
+void Broker::deadLetter(Entity &entity, StoredMessage message)
+{
+    message.isDeferred = false;
+    Entity *collector = this->entity(entity.settings.forwardDeadLettersTo);
+    if (!collector)
+        return Place{&entity, SubQueue::DeadLetters}.queue().put(message);
+    Message forwarded = presented(message);
+    removeBrokerFields(forwarded);
+    forwarded.setAnnotation(annotation::deadLetterSource, Value::text(entity.settings.path));
+    Queue &queue = Place{collector}.queue();
+    queue.put(queue.number(forwarded, time()));
 }
 
 void Broker::strikeAt(Place place, const LockToken &token, const amqp::Outcome &outcome)
@@ -228,8 +261,10 @@ Ruling<> Broker::maySettle(Place place, const LockToken &token, const amqp::Outc
 {
     if (!place.queue().isLocked(token, time()))
         return lockLost();
-    if (outcome.kind == Kind::Modified && outcome.undeliverable)
-        return refuse(condition::notImplemented, "The sandbox does not defer messages.");
+    if (!outcome.transaction.empty() && place.subQueue != SubQueue::Main
+        && m_faults.deadLetterTransactions == Faults::Refusal::OnSettlement)
+        return refuse(condition::notAllowed,
+                      "A dead-letter queue cannot take part in a transaction.");
     if (outcome.kind == Kind::Rejected && place.subQueue != SubQueue::Main)
         return refuse(condition::notAllowed, "A dead letter cannot be dead-lettered again.");
     return {};
@@ -238,14 +273,19 @@ Ruling<> Broker::maySettle(Place place, const LockToken &token, const amqp::Outc
 void Broker::settle(Place place, const LockToken &token, const amqp::Outcome &outcome)
 {
     Queue &queue = place.queue();
-    if (outcome.kind == Kind::Accepted)
+    if (outcome.kind == Kind::Accepted) {
         queue.remove(token);
-    else if (outcome.kind == Kind::Modified)
+    } else if (outcome.kind == Kind::Modified && outcome.undeliverable) {
+        StoredMessage message = withProperties(queue.extract(token), outcome.details);
+        message.isDeferred = true;
+        queue.put(message);
+    } else if (outcome.kind == Kind::Modified) {
         abandon(place, token, outcome.details);
-    else if (outcome.kind == Kind::Rejected)
-        deadLettersOf(*place.entity).put(withProperties(queue.extract(token), outcome.details));
-    else
+    } else if (outcome.kind == Kind::Rejected) {
+        deadLetter(*place.entity, withProperties(queue.extract(token), outcome.details));
+    } else {
         queue.release(token);
+    }
 }
 
 void Broker::abandon(Place place, const LockToken &token, const Properties &changes)
@@ -259,8 +299,8 @@ void Broker::abandon(Place place, const LockToken &token, const Properties &chan
         return queue.put(message);
     const std::string description =
         fmt::format("Message could not be consumed after {} delivery attempts.", most);
-    deadLettersOf(*place.entity)
-        .put(withProperties(std::move(message), reasons("MaxDeliveryCountExceeded", description)));
+    deadLetter(*place.entity, withProperties(std::move(message),
+                                             reasons("MaxDeliveryCountExceeded", description)));
 }
 
 Ruling<Timestamp> Broker::renew(Place place, const LockToken &token)
@@ -270,6 +310,13 @@ Ruling<Timestamp> Broker::renew(Place place, const LockToken &token)
     const Timestamp until = time() + place.entity->settings.lockDuration;
     place.queue().renew(token, until);
     return until;
+}
+
+std::int64_t Broker::peekPageLength(std::int64_t wanted)
+{
+    const std::vector<int> &pages = m_faults.peekPages;
+    return std::min<std::int64_t>(wanted, pages.empty() ? limit::peekPage
+                                                        : pages[m_peeks++ % pages.size()]);
 }
 
 void Broker::expire()

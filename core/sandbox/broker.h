@@ -25,6 +25,8 @@ struct Entity
     std::optional<filter::Filter> filter;
     std::vector<Queue> queues; ///< In the order of SubQueue. A topic has none.
     std::vector<Entity *> subscriptions;
+
+    std::size_t maxMessageBytes() const { return std::size_t(settings.maxMessageKilobytes) << 10; }
 };
 
 /// One of an entity's queues.
@@ -54,6 +56,10 @@ public:
     std::vector<dialect::EntityStatus> entities() const;
 
     Ruling<> admit(const Entity &entity, const Message &message) const;
+    /// Fails while the entity is disabled or full.
+    Ruling<> checkRoom(const Entity &entity) const;
+    /// For a message that was to pass through `via` to an entity that has no room.
+    void divert(Entity &via, const Message &message, const amqp::Condition &why);
     /// The message must have been admitted.
     void publish(Entity &entity, Message message);
 
@@ -63,6 +69,7 @@ public:
     /// `maySettle` must have agreed.
     void settle(Place place, const LockToken &token, const amqp::Outcome &outcome);
     Ruling<Timestamp> renew(Place place, const LockToken &token);
+    std::int64_t peekPageLength(std::int64_t wanted);
 
     /// Ends the locks and forgets the message ids whose time is up.
     void expire();
@@ -78,10 +85,12 @@ private:
     void deadLetterOnArrival(Entity &entity, const Message &message, const char *reason,
                              std::string_view description);
     void abandon(Place place, const LockToken &token, const Properties &changes);
+    void deadLetter(Entity &entity, StoredMessage message);
 
     Store &m_store;
     Clock m_clock;
     Faults m_faults;
+    std::size_t m_peeks = 0;
     std::map<std::string, Entity> m_entities; ///< By case-folded path.
 };
 

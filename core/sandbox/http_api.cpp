@@ -52,6 +52,12 @@ std::string document(const std::string &path, const QUrlQuery &query, const Brok
     for (const EntityStatus &entity : broker.entities()) {
         if (equalIgnoringCase(entity.settings.path, path))
             return writeAtomEntry(entity, baseUrl);
+        if (const std::string &filter = entity.settings.filter;
+            entity.settings.kind == EntityKind::Subscription
+            && equalIgnoringCase(entity.settings.path + "/Rules", path))
+            return writeAtomRules(
+                toSkip > 0 ? std::vector<Rule>()
+                           : std::vector<Rule>{{"$Default", filter.empty() ? "1=1" : filter}});
         if (isListedUnder(path, entity.settings) && toSkip-- <= 0
             && std::ssize(page) < std::min(top, limit::listPage))
             page.push_back(entity);

@@ -90,6 +90,10 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
     WEIR_TRY(clientReceives ? checkReceivable(end.place) : checkSendable(end.place));
 
     if (session.isCrossEntity) {
+        if (address.subQueue != SubQueue::Main
+            && broker.faults().deadLetterTransactions == Faults::Refusal::OnAttach)
+            return refuse(condition::notAllowed,
+                          "Transactions cannot pass through a dead-letter queue.");
         if (session.via.empty())
             session.via = end.scope;
         if (clientReceives && end.scope != session.via)
@@ -99,11 +103,14 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
     return end;
 }
 
-void openLink(pn_link_t *link, const Ruling<> &verdict)
+void openLink(pn_link_t *link, const Ruling<LinkEnd> &verdict)
 {
     pn_link_set_snd_settle_mode(link, pn_link_remote_snd_settle_mode(link));
     pn_link_set_rcv_settle_mode(link, pn_link_remote_rcv_settle_mode(link));
-    pn_link_set_max_message_size(link, pn_link_is_receiver(link) ? limit::messageBytes : 0);
+    const Entity *entity = verdict ? verdict->place.entity : nullptr;
+    if (pn_link_is_receiver(link))
+        pn_link_set_max_message_size(link,
+                                     entity ? entity->maxMessageBytes() : limit::messageBytes);
     if (verdict) {
         pn_terminus_copy(pn_link_source(link), pn_link_remote_source(link));
         pn_terminus_copy(pn_link_target(link), pn_link_remote_target(link));

@@ -38,6 +38,6 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
                           const Access &access);
 
 /// Answers the attach. A refusal has no terminus and is followed by a detach, as on Azure.
-void openLink(pn_link_t *link, const Ruling<> &verdict);
+void openLink(pn_link_t *link, const Ruling<LinkEnd> &verdict);
 
 } // namespace weir::sandbox

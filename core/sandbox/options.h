@@ -17,6 +17,8 @@ struct Options
     /// 0 picks a free one. Unset, it is the port of the last run if that is free.
     std::optional<std::uint16_t> port;
     bool offersTransactions = true;
+    /// Added to every sequence number, as a partition of a Service Bus entity does.
+    std::int64_t sequenceBase = 0;
     /// For locks, transactions and enqueued times. Called on the sandbox's thread.
     Clock clock = now;
     std::shared_ptr<Guarded<Faults>> faults = std::make_shared<Guarded<Faults>>();

@@ -126,7 +126,7 @@ void Peer::attach(pn_link_t *link)
         end = refuse(condition::quotaExceeded, "A connection may have at most {} links.", maxLinks);
     else if (end && end->role == Role::Coordinator && !m_surroundings.offersTransactions)
         end = refuse(condition::notImplemented, "This bus has no transactions.");
-    openLink(link, end.map([](const LinkEnd &) {}));
+    openLink(link, end);
     if (end)
         m_links[link] = std::move(*end);
 }
@@ -161,7 +161,8 @@ void Peer::endSession(pn_session_t *session)
 
 void Peer::receive(pn_delivery_t *delivery, const LinkEnd &end)
 {
-    if (pn_delivery_pending(delivery) > maxTransferBytes) {
+    if (pn_delivery_pending(delivery)
+        > maxTransferBytes + pn_link_max_message_size(pn_delivery_link(delivery))) {
         amqp::setCondition(
             pn_transport_condition(m_driver.transport()),
             {condition::sizeExceeded, "A message is far larger than the bus takes."});
@@ -217,6 +218,8 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
     }
     for (const Message &message : messages)
         WEIR_TRY(m_broker.admit(entity, message));
+    if (transaction.empty() || end.scope == entity.settings.path)
+        WEIR_TRY(m_broker.checkRoom(entity));
     for (Message &message : messages) {
         if (transaction.empty())
             m_broker.publish(entity, std::move(message));

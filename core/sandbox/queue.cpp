@@ -35,6 +35,8 @@ Message presented(const StoredMessage &stored)
     message.setHeader(Message::HeaderField::DeliveryCount, Value::uint32(stored.failedDeliveries));
     message.setAnnotation(dialect::annotation::sequenceNumber, Value::int64(stored.sequence));
     message.setAnnotation(dialect::annotation::enqueuedTime, Value::time(stored.enqueued));
+    if (stored.isDeferred)
+        message.setAnnotation(dialect::annotation::messageState, Value::int32(1));
     return message;
 }
 
@@ -56,6 +58,7 @@ void Queue::put(const StoredMessage &message)
 {
     m_store.insert(m_record.id, message);
     ++m_record.count;
+    m_record.deferred += message.isDeferred ? 1 : 0;
     m_record.bytes += std::int64_t(message.bytes.size());
     m_recordChanged = true;
     m_firstFree = std::min(m_firstFree, message.sequence);
@@ -69,15 +72,40 @@ std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
     std::size_t bytes = 0;
     m_store.scan(m_record.id, m_firstFree, [&](const StoredMessage &stored) {
         m_firstFree = stored.sequence + 1;
-        const Lock lock{QRandomGenerator::global()->generate64(), until,
-                        std::int64_t(stored.bytes.size())};
-        if (!m_locks.try_emplace(stored.sequence, lock).second)
+        std::optional<Delivery> delivery = stored.isDeferred ? std::nullopt : lock(stored, until);
+        if (!delivery)
             return true;
-        deliveries.push_back({{stored.sequence, lock.nonce}, presented(stored)});
+        deliveries.push_back(std::move(*delivery));
         bytes += stored.bytes.size();
         return deliveries.size() < most && bytes < bytesAtOnce;
     });
     return deliveries;
+}
+
+std::optional<Queue::Delivery> Queue::lockDeferred(std::int64_t sequence, Timestamp until)
+{
+    std::optional<Delivery> delivery;
+    m_store.scan(m_record.id, sequence, [&](const StoredMessage &stored) {
+        if (stored.sequence == sequence && stored.isDeferred)
+            delivery = lock(stored, until);
+        return false;
+    });
+    return delivery;
+}
+
+std::optional<Queue::Delivery> Queue::lock(const StoredMessage &stored, Timestamp until)
+{
+    const Lock taken{QRandomGenerator::global()->generate64(), until,
+                     std::int64_t(stored.bytes.size()), stored.isDeferred};
+    if (!m_locks.try_emplace(stored.sequence, taken).second)
+        return std::nullopt;
+    m_deferredLocks += stored.isDeferred ? 1 : 0;
+    return Delivery{{stored.sequence, taken.nonce}, presented(stored)};
+}
+
+void Queue::unlock(const LockToken &token)
+{
+    m_deferredLocks -= m_locks.extract(token.sequence).mapped().isDeferred ? 1 : 0;
 }
 
 std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most)
@@ -115,7 +143,7 @@ void Queue::renew(const LockToken &token, Timestamp until)
 
 void Queue::release(const LockToken &token)
 {
-    m_locks.erase(token.sequence);
+    unlock(token);
     m_firstFree = std::min(m_firstFree, token.sequence);
 }
 
@@ -123,9 +151,10 @@ void Queue::remove(const LockToken &token)
 {
     m_store.remove(m_record.id, token.sequence);
     --m_record.count;
+    m_record.deferred -= m_locks.at(token.sequence).isDeferred ? 1 : 0;
     m_record.bytes -= m_locks.at(token.sequence).bytes;
     m_recordChanged = true;
-    m_locks.erase(token.sequence);
+    unlock(token);
 }
 
 StoredMessage Queue::extract(const LockToken &token)

@@ -39,9 +39,14 @@ public:
     /// Keeps the sequence number and the enqueued time.
     void put(const StoredMessage &message);
 
-    bool hasFreeMessages() const { return m_record.count > std::ssize(m_locks); }
+    bool hasFreeMessages() const
+    {
+        return m_record.count - m_record.deferred > std::ssize(m_locks) - m_deferredLocks;
+    }
     /// Locks the oldest free messages, up to a count and a few MiB.
     std::vector<Delivery> lockNext(std::size_t most, Timestamp until);
+    /// Empty unless the message is deferred and free.
+    std::optional<Delivery> lockDeferred(std::int64_t sequence, Timestamp until);
     std::vector<Message> peek(std::int64_t fromSequence, std::size_t most);
 
     bool isLocked(const LockToken &token, Timestamp time) const;
@@ -60,13 +65,18 @@ private:
         std::uint64_t nonce;
         Timestamp until;
         std::int64_t bytes;
+        bool isDeferred;
     };
+
+    std::optional<Delivery> lock(const StoredMessage &stored, Timestamp until);
+    void unlock(const LockToken &token);
 
     Store &m_store;
     QueueRecord m_record;
     bool m_recordChanged = false;
     std::map<std::int64_t, Lock> m_locks;
-    std::int64_t m_firstFree = 0; ///< Every message below this number is locked.
+    std::int64_t m_deferredLocks = 0;
+    std::int64_t m_firstFree = 0; ///< Every message below this number is locked or deferred.
 };
 
 /// The stored message as a client gets it, with the broker's fields.

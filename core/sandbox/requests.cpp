@@ -24,6 +24,7 @@ int statusOf(const Body &body)
 {
     static const std::map<std::string, int> statuses = {{condition::unauthorized, 401},
                                                         {condition::notFound, 404},
+                                                        {condition::messageNotFound, 404},
                                                         {condition::lockLost, 410},
                                                         {condition::notImplemented, 501}};
     if (body)
@@ -79,17 +80,40 @@ Ruling<std::vector<LockToken>> lockTokens(const proton::value &request, Place pl
     return tokens;
 }
 
-Body peek(const proton::value &request, Place place)
+Body peek(const proton::value &request, Broker &broker, Place place)
 {
     WEIR_ASSIGN(const auto from, argument<std::int64_t>(request, "from-sequence-number"));
     WEIR_ASSIGN(const auto count, argument<std::int64_t>(request, "message-count"));
     if (count < 1 || place.entity->queues.empty())
         return proton::value();
     std::vector<proton::value> entries;
-    for (const Message &message :
-         place.queue().peek(from, std::min<std::int64_t>(count, limit::peekPage)))
+    for (const Message &message : place.queue().peek(from, broker.peekPageLength(count)))
         entries.emplace_back(ControlMap{{"message", proton::binary(message.encode())}});
     return entries.empty() ? proton::value() : proton::value(ControlMap{{"messages", entries}});
+}
+
+Body receiveDeferred(const proton::value &request, Broker &broker, Place place)
+{
+    WEIR_ASSIGN(const auto sequences,
+                argument<std::vector<std::int64_t>>(request, "sequence-numbers"));
+    WEIR_ASSIGN(const auto locks, argument<std::int64_t>(request, "receiver-settle-mode"));
+    const Timestamp until = broker.time() + place.entity->settings.lockDuration;
+    std::vector<proton::value> entries;
+    for (const std::int64_t sequence : sequences) {
+        auto delivery = place.entity->queues.empty() ? std::nullopt
+                                                     : place.queue().lockDeferred(sequence, until);
+        if (!delivery)
+            return refuse(condition::messageNotFound, "No free deferred message has the number {}.",
+                          sequence);
+        if (locks == 0)
+            place.queue().remove(delivery->token);
+        else
+            delivery->message.setAnnotation(annotation::lockedUntil, Value::time(until));
+        entries.emplace_back(ControlMap{
+            {"message", proton::binary(delivery->message.encode())},
+            {"lock-token", proton::uuid::copy(swapLockTokenOrder(delivery->token.tag()).data())}});
+    }
+    return proton::value(ControlMap{{"messages", entries}});
 }
 
 Body renewLocks(const proton::value &request, Broker &broker, Place place)
@@ -156,7 +180,9 @@ Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, 
     return answer(request, {"statusCode", "statusDescription", "errorCondition"},
                   [&](const std::string &operation, const proton::value &arguments) -> Body {
                       if (operation == operation::peek)
-                          return peek(arguments, place);
+                          return peek(arguments, broker, place);
+                      if (operation == operation::receiveDeferred)
+                          return receiveDeferred(arguments, broker, place);
                       if (operation == operation::renewLock)
                           return renewLocks(arguments, broker, place);
                       if (operation == operation::updateDisposition)

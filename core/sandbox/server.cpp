@@ -40,7 +40,7 @@ Server::~Server()
 
 Result<std::unique_ptr<Server>> Server::start(Options options)
 {
-    WEIR_ASSIGN(auto store, Store::open(options.storePath));
+    WEIR_ASSIGN(auto store, Store::open(options.storePath, options.sequenceBase));
     std::unique_ptr<Server> server(new Server(std::move(options), std::move(store)));
     WEIR_ASSIGN(server->m_broker, Broker::load(*server->m_store, server->m_options.clock,
                                                server->m_options.entities));

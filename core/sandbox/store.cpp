@@ -21,36 +21,40 @@ constexpr storage::Format format{"sandbox", 0x57655362, 1, R"(
         path TEXT NOT NULL UNIQUE COLLATE NOCASE, kind INTEGER NOT NULL,
         max_deliveries INTEGER NOT NULL, lock_seconds INTEGER NOT NULL,
         duplicate_window_seconds INTEGER NOT NULL, sessions INTEGER NOT NULL,
-        forward_to TEXT NOT NULL, filter TEXT NOT NULL, retired INTEGER NOT NULL);
+        forward_to TEXT NOT NULL, filter TEXT NOT NULL, forward_dead_letters_to TEXT NOT NULL,
+        max_message_kilobytes INTEGER NOT NULL, retired INTEGER NOT NULL);
     CREATE TABLE queues (
         id INTEGER PRIMARY KEY, entity TEXT NOT NULL COLLATE NOCASE, sub_queue INTEGER NOT NULL,
         next_sequence INTEGER NOT NULL DEFAULT 1, last_enqueued INTEGER NOT NULL DEFAULT 0,
         count INTEGER NOT NULL DEFAULT 0, bytes INTEGER NOT NULL DEFAULT 0,
-        UNIQUE (entity, sub_queue));
+        deferred INTEGER NOT NULL DEFAULT 0, UNIQUE (entity, sub_queue));
     CREATE TABLE messages (
         id INTEGER PRIMARY KEY, enqueued INTEGER NOT NULL, failed_deliveries INTEGER NOT NULL,
-        content BLOB NOT NULL);
+        deferred INTEGER NOT NULL, content BLOB NOT NULL);
     CREATE TABLE seen_ids (
         entity TEXT NOT NULL COLLATE NOCASE, id TEXT NOT NULL, until INTEGER NOT NULL,
         PRIMARY KEY (entity, id)) WITHOUT ROWID;
     CREATE INDEX seen_ids_by_time ON seen_ids (until);
 )"};
 
-std::int64_t rowId(std::int64_t queue, std::int64_t sequence)
-{
-    return queue << sequenceBits | std::clamp<std::int64_t>(sequence, 0, lastSequence);
-}
-
 } // namespace
 
-Store::Store(std::unique_ptr<storage::Database> database) : m_database(std::move(database)) {}
+Store::Store(std::unique_ptr<storage::Database> database, std::int64_t sequenceBase)
+    : m_database(std::move(database)), m_sequenceBase(sequenceBase)
+{}
+
+std::int64_t Store::rowId(std::int64_t queue, std::int64_t sequence) const
+{
+    return queue << sequenceBits
+           | (std::clamp(sequence, m_sequenceBase, m_sequenceBase + lastSequence) - m_sequenceBase);
+}
 
 Store::~Store() = default;
 
-Result<std::unique_ptr<Store>> Store::open(const std::string &path)
+Result<std::unique_ptr<Store>> Store::open(const std::string &path, std::int64_t sequenceBase)
 {
     WEIR_ASSIGN(auto database, storage::Database::open(path, format));
-    return std::unique_ptr<Store>(new Store(std::move(database)));
+    return std::unique_ptr<Store>(new Store(std::move(database), sequenceBase));
 }
 
 template<typename Function>
@@ -109,12 +113,13 @@ std::vector<dialect::EntitySettings> Store::entities()
     read([&] {
         Rows rows = m_database->query(
             "SELECT kind, path, max_deliveries, lock_seconds, duplicate_window_seconds, sessions,"
-            " forward_to, filter FROM entities ORDER BY rowid");
+            " forward_to, filter, forward_dead_letters_to, max_message_kilobytes FROM entities "
+            "ORDER BY rowid");
         while (rows.next())
             entities.push_back({dialect::EntityKind(rows.integer(0)), rows.bytes(1),
                                 int(rows.integer(2)), std::chrono::seconds(rows.integer(3)),
                                 std::chrono::seconds(rows.integer(4)), rows.integer(5) != 0,
-                                rows.bytes(6), rows.bytes(7)});
+                                rows.bytes(6), rows.bytes(7), rows.bytes(8), int(rows.integer(9))});
     });
     return entities;
 }
@@ -122,10 +127,11 @@ std::vector<dialect::EntitySettings> Store::entities()
 void Store::saveEntity(const dialect::EntitySettings &settings)
 {
     write([&] {
-        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", settings.path,
-                        int(settings.kind), settings.maxDeliveries, settings.lockDuration.count(),
-                        settings.duplicateWindow.count(), int(settings.requiresSession),
-                        settings.forwardTo, settings.filter);
+        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                        settings.path, int(settings.kind), settings.maxDeliveries,
+                        settings.lockDuration.count(), settings.duplicateWindow.count(),
+                        int(settings.requiresSession), settings.forwardTo, settings.filter,
+                        settings.forwardDeadLettersTo, settings.maxMessageKilobytes);
     });
 }
 
@@ -151,12 +157,13 @@ QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
 {
     QueueRecord queue;
     read([&] {
-        Rows row = m_database->query("SELECT id, next_sequence, last_enqueued, count, bytes"
-                                     " FROM queues WHERE entity = ? AND sub_queue = ?",
-                                     entity, int(subQueue));
+        Rows row =
+            m_database->query("SELECT id, next_sequence, last_enqueued, count, bytes, deferred"
+                              " FROM queues WHERE entity = ? AND sub_queue = ?",
+                              entity, int(subQueue));
         if (row.next())
-            queue = {row.integer(0), row.integer(1), fromUnixMs(row.integer(2)), row.integer(3),
-                     row.integer(4)};
+            queue = {row.integer(0), row.integer(1), fromUnixMs(row.integer(2)),
+                     row.integer(3), row.integer(4), row.integer(5)};
     });
     if (queue.id == 0)
         write([&] {
@@ -164,6 +171,7 @@ QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
                             int(subQueue));
             queue.id = m_database->lastRowId();
         });
+    queue.nextSequence += m_sequenceBase;
     return queue;
 }
 
@@ -171,17 +179,18 @@ void Store::saveQueue(const QueueRecord &queue)
 {
     write([&] {
         m_database->run("UPDATE queues SET next_sequence = ?, last_enqueued = ?, count = ?,"
-                        " bytes = ? WHERE id = ?",
-                        queue.nextSequence, toUnixMs(queue.lastEnqueued), queue.count, queue.bytes,
-                        queue.id);
+                        " bytes = ?, deferred = ? WHERE id = ?",
+                        queue.nextSequence - m_sequenceBase, toUnixMs(queue.lastEnqueued),
+                        queue.count, queue.bytes, queue.deferred, queue.id);
     });
 }
 
 void Store::insert(std::int64_t queue, const StoredMessage &message)
 {
     write([&] {
-        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?)", rowId(queue, message.sequence),
-                        toUnixMs(message.enqueued), message.failedDeliveries, Blob{message.bytes});
+        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?, ?)",
+                        rowId(queue, message.sequence), toUnixMs(message.enqueued),
+                        message.failedDeliveries, int(message.isDeferred), Blob{message.bytes});
     });
 }
 
@@ -194,13 +203,14 @@ void Store::scan(std::int64_t queue, std::int64_t fromSequence,
                  const std::function<bool(StoredMessage &)> &visit)
 {
     read([&] {
-        Rows rows =
-            m_database->query("SELECT id, enqueued, failed_deliveries, content FROM messages"
-                              " WHERE id BETWEEN ? AND ? ORDER BY id",
-                              rowId(queue, fromSequence), rowId(queue, lastSequence));
+        Rows rows = m_database->query(
+            "SELECT id, enqueued, failed_deliveries, content, deferred FROM messages"
+            " WHERE id BETWEEN ? AND ? ORDER BY id",
+            rowId(queue, fromSequence), rowId(queue, INT64_MAX));
         while (rows.next()) {
-            StoredMessage message{rows.integer(0) & lastSequence, fromUnixMs(rows.integer(1)),
-                                  int(rows.integer(2)), rows.bytes(3)};
+            StoredMessage message{m_sequenceBase + (rows.integer(0) & lastSequence),
+                                  fromUnixMs(rows.integer(1)), int(rows.integer(2)), rows.bytes(3),
+                                  rows.integer(4) != 0};
             if (!visit(message))
                 break;
         }

@@ -20,6 +20,7 @@ struct QueueRecord
     Timestamp lastEnqueued;
     std::int64_t count = 0;
     std::int64_t bytes = 0;
+    std::int64_t deferred = 0; ///< Part of the count.
 };
 
 struct StoredMessage
@@ -28,6 +29,7 @@ struct StoredMessage
     Timestamp enqueued;
     int failedDeliveries = 0;
     std::string bytes;
+    bool isDeferred = false;
 };
 
 /// The sandbox's SQLite file. Owned by the sandbox's thread.
@@ -37,7 +39,8 @@ struct StoredMessage
 class Store
 {
 public:
-    static Result<std::unique_ptr<Store>> open(const std::string &path);
+    static Result<std::unique_ptr<Store>> open(const std::string &path,
+                                               std::int64_t sequenceBase = 0);
     ~Store();
 
     Result<> commit();
@@ -67,7 +70,8 @@ public:
     void forgetIdsBefore(Timestamp time);
 
 private:
-    explicit Store(std::unique_ptr<storage::Database> database);
+    Store(std::unique_ptr<storage::Database> database, std::int64_t sequenceBase);
+    std::int64_t rowId(std::int64_t queue, std::int64_t sequence) const;
 
     template<typename Function>
     void read(Function statements);
@@ -75,6 +79,7 @@ private:
     void write(Function statements);
 
     std::unique_ptr<storage::Database> m_database;
+    std::int64_t m_sequenceBase;
     bool m_inTransaction = false;
     Result<> m_health;
 };

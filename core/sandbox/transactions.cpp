@@ -92,8 +92,17 @@ Ruling<std::vector<Transactions::Settlement>> Transactions::commit(const std::st
             return refuse(condition::transactionRolledBack,
                           "A lock was lost, so the transaction was rolled back.");
     }
-    for (auto &[entity, message] : transaction.sends)
-        m_broker.publish(*entity, std::move(message));
+    // A subscription has a transfer queue, and its topic has none.
+    const Place via = transaction.settlements.empty()
+                          ? m_broker.find({transaction.scope}).value_or(Place())
+                          : transaction.settlements.front().place;
+    for (auto &[entity, message] : transaction.sends) {
+        if (const Ruling<> room = m_broker.checkRoom(*entity);
+            !room && via.entity && !via.entity->queues.empty())
+            m_broker.divert(*via.entity, message, room.error());
+        else
+            m_broker.publish(*entity, std::move(message));
+    }
     for (const auto &[place, token, outcome] : transaction.settlements)
         m_broker.settle(place, token, outcome);
     return std::move(transaction.settlements);

@@ -37,6 +37,12 @@ public:
     bool next() { return m_statement.executeStep(); }
     std::int64_t integer(int column) const { return m_statement.getColumn(column).getInt64(); }
     std::string bytes(int column) const { return m_statement.getColumn(column).getString(); }
+    /// Valid until the next row.
+    std::string_view view(int column) const
+    {
+        const SQLite::Column cell = m_statement.getColumn(column);
+        return {static_cast<const char *>(cell.getBlob()), std::size_t(cell.getBytes())};
+    }
 
 private:
     SQLite::Statement &m_statement;

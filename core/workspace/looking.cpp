@@ -19,9 +19,10 @@ Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspa
 }
 
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
-              const std::function<bool(Message &)> &visit, const std::stop_token &stop)
+              const std::function<bool(Message &)> &visit, const std::stop_token &stop,
+              std::int64_t fromSequence)
 {
-    std::int64_t next = 0;
+    std::int64_t next = fromSequence;
     const auto visitOne = [&](Message &message) {
         next = dialect::positionOf(message).value_or(dialect::Position()).sequence + 1;
         return visit(message) && --limit > 0 && !stop.stop_requested();

@@ -23,8 +23,9 @@ std::string contentOf(const std::string &path)
 std::string lineFor(const dialect::EntitySettings &entity)
 {
     const Digest digest = Digest::of(fmt::format(
-        "{} {} {} {} {} {} {}", int(entity.kind), entity.maxDeliveries, entity.lockDuration.count(),
-        entity.duplicateWindow.count(), entity.requiresSession, entity.forwardTo, entity.filter));
+        "{} {} {} {} {} {} {} {} {}", int(entity.kind), entity.maxDeliveries,
+        entity.lockDuration.count(), entity.duplicateWindow.count(), entity.requiresSession,
+        entity.forwardTo, entity.filter, entity.forwardDeadLettersTo, entity.maxMessageKilobytes));
     return fmt::format("{} {}\n", entity.path, toHex(digest.view()));
 }
 

@@ -21,6 +21,7 @@ public:
     /// a host that has gone.
     Result<dialect::Endpoint> endpoint();
     bool isHost() const;
+    const std::string &storePath() const { return m_options.storePath; }
     Guarded<sandbox::Faults> &faults() const { return *m_options.faults; }
     /// Only the host's project shapes the sandbox, and it may not be ours.
     std::optional<std::string> firstEntityNotAsWanted();

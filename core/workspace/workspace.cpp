@@ -38,7 +38,7 @@ Workspace::Workspace(std::string dataFolder, project::Project project,
     : m_dataFolder(std::move(dataFolder)), m_project(std::move(project)), m_bus(std::move(bus)),
       m_sandbox(std::make_unique<SharedSandbox>(
           m_dataFolder + "/sandbox",
-          sandbox::Options{.entities = m_project.entities, .port = sandboxPort}))
+          sandbox::Options{.entities = m_project.topology(), .port = sandboxPort}))
 {}
 
 Workspace::~Workspace() = default;
@@ -53,6 +53,11 @@ std::string Workspace::busName() const
 bool Workspace::hostsSandbox() const
 {
     return m_sandbox->isHost();
+}
+
+const std::string &Workspace::sandboxStorePath() const
+{
+    return m_sandbox->storePath();
 }
 
 Guarded<sandbox::Faults> &Workspace::sandboxFaults() const

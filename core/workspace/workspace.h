@@ -35,6 +35,7 @@ public:
     bool usesSandbox() const { return !m_bus || m_bus->isSandbox(); }
     bool hasChosenBus() const { return m_bus.has_value(); }
     bool hostsSandbox() const;
+    const std::string &sandboxStorePath() const;
     /// They strike only a sandbox that this workspace hosts.
     Guarded<sandbox::Faults> &sandboxFaults() const;
 

@@ -7,6 +7,7 @@ find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(RAPIDJSON_HEADERS rapidjson/writer.h REQUIRED)
 find_path(VALIJSON_HEADERS valijson/validator.hpp REQUIRED)
 

@@ -109,6 +109,23 @@ private slots:
         QCOMPARE(desk.countIn("documents/Subscriptions/indexing"), "0");
     }
 
+    void anAgencysFolderIsFiledAsOneWithoutItsLitter()
+    {
+        const Desk desk;
+        for (const char *path :
+             {"P1/a.json", "P1/b.json", "P1/scans/c.json", "P1/Thumbs.db", "P1/~$a.docx"})
+            desk.folder.write(std::string("north/") + path, "word");
+        desk.ctl({"send", "documents", desk.folder.path("north")});
+        desk.ctl({"run", "--until-idle"});
+        QCOMPARE(found(desk, {"word", "--all"}),
+                 (Texts{"north/P1/a.json", "north/P1/b.json", "north/P1/scans/c.json"}));
+
+        std::ofstream(desk.folder.path("north/P1/caf\xE9.json")) << "{}";
+        WEIR_CONTAINS(desk.ctl({"send", "documents", desk.folder.path("north")}).err,
+                      "is not in UTF-8");
+        std::remove(desk.folder.path("north/P1/caf\xE9.json").c_str());
+    }
+
     void changesOfAFeedReachTheReadModel()
     {
         const Desk desk;
@@ -135,6 +152,10 @@ private slots:
         WEIR_CONTAINS(ending.err, "3 messages in a row failed");
         QCOMPARE(at(ending.json(), "consumers/c/dead_lettered"), "0");
         QCOMPARE(desk.countIn("in"), "21");
+
+        Program endless({"run", "--config", project, "--data", desk.folder.path("data")});
+        QTest::qWait(1500); // It must still be there, probing.
+        QCOMPARE(endless.terminate().status, 0);
     }
 };
 
@@ -143,3 +164,4 @@ WEIR_REGISTER_TEST(DocumentsTest)
 } // namespace weir::testing
 
 #include "documents_test.moc"
+#include <fstream>

@@ -54,5 +54,6 @@ private:
 // Each is in the file of its name.
 void benchmarkDedupe();
 void benchmarkConsumers();
+void benchmarkDeadLetters();
 
 } // namespace weir::testing

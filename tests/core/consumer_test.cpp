@@ -123,6 +123,42 @@ private slots:
                      std::exchange(expected.at(std::stoi(body) % 5), std::stoi(body) + 5));
     }
 
+    void aRetryIsNotOvertakenWhileTheHandlersAreBusy()
+    {
+        const Script script([](const Message &message, HandlerContext &context) -> Handled {
+            const std::string body = message.body().bytes;
+            if (body == "a1" && context.attempt() == 1)
+                return transientFailure("Flaky", {});
+            if (body == "slow")
+                sleepFor(6500ms, context.stop()); // Longer than a key's first wait.
+            return {};
+        });
+        const TestBus bus(consumerProject("backoff_seconds = 0.3"));
+        send(*bus, "in",
+             {keyed("a", "a1"), keyed("a", "a2"), keyed("b", "slow"), keyed("c", "c"),
+              keyed("d", "d"), keyed("e", "e")});
+        QCOMPARE(textOf(bus.runUntilIdle().stages[0]), "completed 6, retried 1");
+        Texts calls = script.calls();
+        std::erase_if(calls, [](const std::string &body) { return body[0] != 'a'; });
+        QCOMPARE(calls, (Texts{"a1", "a1", "a2"}));
+    }
+
+    void uploadsOfOneDocumentKeepTheirOrder()
+    {
+        const Script script([](const Message &message, HandlerContext &context) -> Handled {
+            return message.body().bytes == "0" && context.attempt() == 1
+                       ? transientFailure("Flaky", {})
+                       : echo(message, context);
+        });
+        const TestBus bus(consumerProject("concurrency = 8"));
+        std::vector<Message> uploads = withBodies(numbers(8));
+        for (Message &upload : uploads)
+            upload.setProperty("Document", Value::text("a.json"));
+        send(*bus, "in", uploads);
+        bus.runUntilIdle();
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), numbers(8));
+    }
+
     void anOlderRedeliveryIsStaleEvenAfterARestart()
     {
         const Script script(echo);

@@ -118,6 +118,17 @@ private slots:
         });
     }
 
+    void aCommandDoesNotSeeTheSecretsOfOtherConsumers()
+    {
+        qputenv("OTHER_TOKEN", "hush");
+        QCOMPARE(
+            outcomeOf(shell("printf %s ${OTHER_TOKEN-none}")
+                          + "\n[queues.o]\n[[consumer]]\nname = 'h'\nfrom = 'o'\nhandler = "
+                            "'http'\nurl = 'http://127.0.0.1:1'\nheaders.Key = '${OTHER_TOKEN}'",
+                      keyed("k", "")),
+            "done: none");
+    }
+
     void httpStatus_data()
     {
         QTest::addColumn<int>("status");
@@ -196,6 +207,16 @@ private slots:
         row("{'additionalProperties':false}", "{'a':1}", "rule 'additionalProperties'");
         row("{'definitions':{'n':{'enum':[1]}},'items':{'$ref':'#/definitions/n'}}", "[2]",
             "at /0, rule 'enum'");
+        row("{'items':{'multipleOf':0.01}}", "[19.99,0.07,1e3,1234567.89,0.015]",
+            "at /4, rule 'multipleOf': It must be a multiple of 0.01. The value is 0.015.");
+        row("{'items':{'type':['integer','null']}}", "[1.0,null,1e2,1.5]",
+            "at /3, rule 'type': The type must be integer or null, not number. The value is 1.5.");
+        row("{'anyOf':[{'type':'string'},{'minimum':5}]}", "1", "rule 'anyOf'");
+        row("{'$ref':'#'}", "1", "the '$ref' to '#' leads round in a circle");
+        row("{'properties':{'a':{'$ref':'#/definitions/"
+            "n'}},'definitions':{'n':{'allOf':[{'$ref':'#/definitions/n'}]}}}",
+            "1", "'#/definitions/n' leads round");
+        row("{'type':'array','items':{'$ref':'#'}}", "[[[]],[1]]", "at /1/0, rule 'type'");
         row("{}", "{", "rule 'json'");
         row("{'prefixItems':[]}", "[]", "'prefixItems' is newer than draft 7");
         row("{'$ref':'other.json'}", "[]", "only into the same file");
@@ -236,6 +257,7 @@ private slots:
                  {"handler = 'index'\nurl = 'x'", "'url' needs handler"},
                  {"handler = 'index'\nconcurrency = 0", "from 1 to 256"},
                  {"handler = 'http'\nurl = 'http://a:b@127.0.0.1'", "holds no password"},
+                 {"handler = 'http'\nurl = 'http://127.0.0.1/?k=${K}'", "only a header"},
                  {"handler = 'validate'\nlevels = [{name = 'a', check = 'b'}]", "no check 'b'"},
                  {"handler = 'validate'\nlevels = [{name = 'a', schema = 'b'}]", "line 10"}})
             WEIR_CONTAINS(problemOf(handlerOf(settings, {})), problem);

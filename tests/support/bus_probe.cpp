@@ -29,7 +29,8 @@ std::vector<Message> peekAll(const workspace::Workspace &workspace, const std::s
 
 dialect::EntityCounts countsOf(const workspace::Workspace &workspace, const std::string &entity)
 {
-    for (const auto &[settings, counts] : must(workspace::readEntities(workspace, {}))) {
+    for (const auto &[settings, counts, isDisabled] :
+         must(workspace::readEntities(workspace, {}))) {
         if (settings.path == entity)
             return counts;
     }

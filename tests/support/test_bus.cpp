@@ -25,11 +25,12 @@ std::string stageProject(std::string_view stageSettings)
                        stageSettings);
 }
 
-TestBus::TestBus(std::string_view project, Transactions transactions)
+TestBus::TestBus(std::string_view project, Transactions transactions, std::int64_t sequenceBase)
     : m_options{.storePath = m_folder.path("bus.sqlite"),
                 .offersTransactions = transactions == Transactions::Offered,
                 .clock = [this] { return now() + Milliseconds(m_offsetMs); }}
 {
+    m_options.sequenceBase = sequenceBase;
     restart(project);
 }
 
@@ -50,7 +51,7 @@ void TestBus::restart(std::string_view project)
     m_sandbox.reset();
     if (!project.empty())
         m_project = must(project::Project::parse(project, "test"));
-    m_options.entities = m_project.entities;
+    m_options.entities = m_project.topology();
     m_sandbox = must(sandbox::Sandbox::start(m_options));
     m_workspace = workspaceVia(endpoint().port);
 }

@@ -16,7 +16,8 @@ class TestBus
 public:
     enum class Transactions { Offered, Refused };
 
-    explicit TestBus(std::string_view project, Transactions transactions = Transactions::Offered);
+    explicit TestBus(std::string_view project, Transactions transactions = Transactions::Offered,
+                     std::int64_t sequenceBase = 0);
 
     const dialect::Endpoint &endpoint() const { return m_sandbox->endpoint(); }
     const Scratch &folder() const { return m_folder; }
@@ -27,6 +28,10 @@ public:
     std::unique_ptr<bus::Connection> connect() const;
 
     void advanceClock(Milliseconds step) { m_offsetMs += step.count(); }
+    void setFaults(const sandbox::Faults &faults) const
+    {
+        m_options.faults->update([&faults](sandbox::Faults &current) { current = faults; });
+    }
     void expireLocks() { advanceClock(std::chrono::seconds(61)); }
     /// Stops the sandbox and starts it again, with another project if one is given.
     void restart(std::string_view project = {});

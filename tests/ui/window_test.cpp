@@ -174,7 +174,7 @@ private slots:
         send(*bus, "in", twoDays());
         bus.runUntilIdle();
         Operator user(bus.workspace());
-        user.press(Qt::Key_2, Qt::ControlModifier);
+        user.press(Qt::Key_4, Qt::ControlModifier);
         user.see("summary", "2 keys");
         user.press(Qt::Key_F, Qt::ControlModifier);
         user.type("x");

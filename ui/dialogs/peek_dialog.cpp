@@ -2,7 +2,6 @@
 
 #include "core/dedupe/key.h"
 #include "core/dialect/broker_fields.h"
-#include "core/dialect/names.h"
 #include "core/workspace/looking.h"
 #include "ui/models/body_text.h"
 #include "ui/theme/figures.h"
@@ -19,6 +18,7 @@
 #include <QSplitter>
 #include <QToolButton>
 
+#include "ui/models/property_rows.h"
 #include <algorithm>
 
 namespace weir::ui {
@@ -33,15 +33,13 @@ QString propertyText(const Message &message, const char *name)
 
 } // namespace
 
-PeekDialog::PeekDialog(const Console &console, const dialect::Address &address, QWidget *parent)
-    : QDialog(parent), m_console(console), m_address(address),
+PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidget *parent)
+    : QDialog(parent), m_console(console), m_entity(entity),
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
       m_summary(makeLabel("muted")), m_problem(makeBanner("problem"))
 {
-    const bool isDeadLetters = address.subQueue != dialect::SubQueue::Main;
-    setWindowTitle(
-        (isDeadLetters ? tr("Dead letters of %1") : tr("Messages in %1")).arg(qt(address.entity)));
+    setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(1080, 620);
 
@@ -67,7 +65,7 @@ PeekDialog::PeekDialog(const Console &console, const dialect::Address &address, 
             [this](const QModelIndex &current) { showDetails(current.row()); });
     load();
     m_list->setColumnWidths({80, 190, 110});
-    m_properties->setColumnWidths({180});
+    m_properties->setColumnWidths({150, 180});
 }
 
 void PeekDialog::load()
@@ -75,10 +73,8 @@ void PeekDialog::load()
     showMessages({});
     m_summary->clear();
     m_list->setEmptyText(tr("Peeking…"));
-    const std::string address = m_address.subQueue == dialect::SubQueue::Main
-                                    ? m_address.entity
-                                    : dialect::deadLetterAddress(m_address.entity);
-    const auto peek = [workspace = m_console.workspace(), address](const std::stop_token &stop) {
+    const auto peek = [workspace = m_console.workspace(),
+                       address = m_entity](const std::stop_token &stop) {
         std::vector<Message> messages;
         const auto keep = [&messages](Message &message) {
             messages.push_back(std::move(message));
@@ -93,7 +89,7 @@ void PeekDialog::load()
 
 void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)
 {
-    const bool isDeadLetters = m_address.subQueue != dialect::SubQueue::Main;
+
     m_messages = messages.value_or(std::vector<Message>());
     QList<QStringList> rows;
     for (const Message &message : m_messages) {
@@ -101,12 +97,9 @@ void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)
             dialect::positionOf(message).value_or(dialect::Position());
         rows.append({QString::number(position.sequence), timeText(fromUnixMs(position.enqueuedMs)),
                      propertyText(message, dedupe::processProperty),
-                     propertyText(message, isDeadLetters ? dialect::deadLetterReason
-                                                         : dedupe::keyProperty)});
+                     propertyText(message, dedupe::keyProperty)});
     }
-    m_listModel.setTable(
-        {tr("Sequence"), tr("Enqueued"), tr("Process"), isDeadLetters ? tr("Reason") : tr("Key")},
-        rows);
+    m_listModel.setTable({tr("Sequence"), tr("Enqueued"), tr("Process"), tr("Key")}, rows);
     m_list->setEmptyText(messages ? tr("There are no messages here.")
                                   : tr("The messages could not be read. F5 tries again."));
     m_list->selectRow(0);
@@ -124,17 +117,10 @@ void PeekDialog::showDetails(int row)
     m_body->clear();
     if (row >= 0 && row < std::ssize(m_messages)) {
         const Message &message = m_messages[row];
-        Properties properties = message.properties();
-        std::stable_partition(properties.begin(), properties.end(), [](const Property &property) {
-            return property.name.starts_with("DeadLetter");
-        });
-        for (const auto &[name, value] : properties)
-            rows.append({cellText(name), cellText(value.toText())});
-        rows.append(
-            {tr("Message id"), cellText(message.field(Message::Field::MessageId).toText())});
+        rows = propertyRows(message);
         m_body->setPlainText(bodyText(message.body().bytes));
     }
-    m_propertyModel.setTable({tr("Name"), tr("Value")}, rows);
+    m_propertyModel.setTable({tr("Name"), tr("Value"), tr("Type")}, rows);
 }
 
 } // namespace weir::ui

@@ -20,7 +20,7 @@ class PeekDialog : public QDialog
     Q_OBJECT
 
 public:
-    PeekDialog(const Console &console, const dialect::Address &address, QWidget *parent);
+    PeekDialog(const Console &console, const std::string &entity, QWidget *parent);
 
 private:
     void load();
@@ -28,7 +28,7 @@ private:
     void showDetails(int row);
 
     const Console &m_console;
-    dialect::Address m_address;
+    std::string m_entity;
     std::vector<Message> m_messages;
     TextTableModel m_listModel;
     TextTableModel m_propertyModel;

@@ -3,13 +3,15 @@
 #include "core/demo/traffic.h"
 #include "core/engine/bus_monitor.h"
 #include "core/engine/engine.h"
+#include "ui/live/job_board.h"
 
 namespace weir::ui {
 
 Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mode)
     : m_workspace(std::move(workspace)), m_mode(mode),
       m_timeline(m_workspace->project().stageInputs()),
-      m_monitor(std::make_unique<engine::BusMonitor>(m_workspace))
+      m_monitor(std::make_unique<engine::BusMonitor>(m_workspace)),
+      m_jobs(std::make_unique<JobBoard>(m_workspace))
 {
     for (const project::ConsumerSettings &consumer : m_workspace->project().consumers)
         m_tunings[consumer.name] = engine::Tuning::of(consumer);

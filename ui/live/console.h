@@ -18,6 +18,8 @@ class Traffic;
 
 namespace weir::ui {
 
+class JobBoard;
+
 /// The engine and the bus as the window sees them. GUI thread only; nothing but the destructor
 /// waits.
 class Console : public QObject
@@ -41,6 +43,7 @@ public:
     void pause();
     void stop();
     void refreshCounts();
+    JobBoard &jobs() const { return *m_jobs; }
 
     const engine::Tuning &tuning(const std::string &consumer) const
     {
@@ -75,6 +78,7 @@ private:
     std::unique_ptr<engine::BusMonitor> m_monitor;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;
+    std::unique_ptr<JobBoard> m_jobs;
     QTimer m_timer;
 };
 

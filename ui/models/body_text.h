@@ -1,11 +1,13 @@
 #pragma once
 
+#include "core/bodies/layout.h"
 #include <QString>
+#include <optional>
 
 namespace weir::ui {
 
 /// A body for reading: JSON indented with every token as it was, other text as it is, and other
 /// bytes as hex. A long one is cut, and says so. Any thread may call it.
-QString bodyText(std::string_view bytes);
+QString bodyText(std::string_view bytes, std::optional<bodies::View> view = std::nullopt);
 
 } // namespace weir::ui

@@ -11,6 +11,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     void setTable(const QStringList &headings, const QList<QStringList> &rows = {});
+    void setRows(const QList<QStringList> &rows) { setTable(QStringList(m_headings), rows); }
     void append(const QList<QStringList> &rows);
 
     int rowCount(const QModelIndex &parent = {}) const override;

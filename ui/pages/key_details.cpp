@@ -11,7 +11,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 
-#include <span>
+#include "ui/models/difference_rows.h"
 
 namespace weir::ui {
 namespace {
@@ -19,17 +19,8 @@ namespace {
 QList<QStringList> rowsOf(const dedupe::Comparison &comparison, const std::string &before,
                           const std::string &after)
 {
-    constexpr std::size_t maxRows = 1000;
     const auto differences = comparison.differences(before, after);
-    if (!differences)
-        return {{KeyDetails::tr("(whole body)"), cellText(before), cellText(after)}};
-    QList<QStringList> rows;
-    for (const auto &[pointer, old, current] :
-         std::span(*differences).first(std::min(differences->size(), maxRows)))
-        rows.append({pointer.empty() ? KeyDetails::tr("(whole body)") : cellText(pointer.substr(1)),
-                     old ? cellText(*old) : KeyDetails::tr("(absent)"),
-                     current ? cellText(*current) : KeyDetails::tr("(removed)")});
-    return rows;
+    return differences ? differenceRows(*differences) : differenceRows(before, after);
 }
 
 } // namespace

@@ -158,7 +158,10 @@ QString OverviewPage::transactionMode() const
 
 void OverviewPage::peek(const dialect::Address &address)
 {
-    (new PeekDialog(m_console, address, this))->show();
+    if (address.subQueue == dialect::SubQueue::Main)
+        (new PeekDialog(m_console, address.entity, this))->show();
+    else
+        emit deadLettersWanted(address);
 }
 
 } // namespace weir::ui

@@ -26,6 +26,7 @@ public:
 
 signals:
     void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
+    void deadLettersWanted(const weir::dialect::Address &queue);
 
 protected:
     void showEvent(QShowEvent *event) override;

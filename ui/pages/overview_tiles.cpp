@@ -92,7 +92,7 @@ void OverviewTiles::refreshDepths()
             if (const dialect::EntityCounts *counts = bus.countsOf(input))
                 backlog.add(input, counts->active);
         }
-        for (const auto &[settings, counts] : bus.entities)
+        for (const auto &[settings, counts, isDisabled] : bus.entities)
             deadLetters.add(settings.path, counts.deadLetters);
     }
     const auto show = [&](Tile *tile, const Spread &spread, const QString &whenNone) {

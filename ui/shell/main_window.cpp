@@ -11,6 +11,10 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/parts.h"
 
+#include "ui/live/job_board.h"
+#include "ui/pages/dead_letters_page.h"
+#include "ui/pages/history_page.h"
+#include "ui/pages/queue_list.h"
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QFileDialog>
@@ -53,7 +57,8 @@ MainWindow::MainWindow(Console &console)
     auto *grid = new QGridLayout(centralWidget());
     grid->setContentsMargins({});
     grid->setSpacing(0);
-    grid->addWidget(new Sidebar(m_pageActions->actions(), makeMenus()), 0, 0, 2, 1);
+    auto *sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
+    grid->addWidget(sidebar, 0, 0, 2, 1);
     grid->addWidget(m_header, 0, 1);
     grid->addWidget(m_stack, 1, 1);
     m_dropTarget->setParent(centralWidget());
@@ -62,15 +67,19 @@ MainWindow::MainWindow(Console &console)
     showPage(pageNames().front());
     centralWidget()->setFocus();
 
-    connect(&console, &Console::updated, this, [this] {
-        if (m_isClosing && m_console.engineState() == Console::EngineState::Stopped)
+    connect(&console, &Console::updated, this, [this, sidebar] {
+        std::int64_t deadLetters = 0;
+        for (const QueueList::Entry &queue : QueueList::entriesOf(m_console.bus()))
+            deadLetters += queue.count;
+        sidebar->setBadge("dead-letters", deadLetters);
+        if (m_isClosing && !isAtWork())
             close();
     });
 }
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "keys", "documents"};
+    return {"overview", "dead-letters", "history", "keys", "documents"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -84,6 +93,7 @@ void MainWindow::addPages()
     auto *keys = new KeysPage(m_console);
     auto *documents = new DocumentsPage(m_console);
     addPage(overview, tr("Overview"));
+    addDeadLetterPages(*overview);
     addPage(keys, tr("Keys"));
     addPage(documents, tr("Documents"));
     connect(documents, &DocumentsPage::uploadWanted, this, &MainWindow::chooseFolder);
@@ -91,6 +101,24 @@ void MainWindow::addPages()
             [this, keys](const std::string &stage, const dedupe::Key &key) {
                 keys->reveal(stage, key);
                 showPage("keys");
+            });
+}
+
+void MainWindow::addDeadLetterPages(const OverviewPage &overview)
+{
+    m_deadLetters = new DeadLettersPage(m_console);
+    auto *history = new HistoryPage(m_console);
+    addPage(m_deadLetters, tr("Dead letters"));
+    addPage(history, tr("History"));
+    connect(&overview, &OverviewPage::deadLettersWanted, this,
+            [this](const dialect::Address &queue) {
+                m_deadLetters->openQueue(queue);
+                showPage("dead-letters");
+            });
+    connect(m_deadLetters, &DeadLettersPage::historyWanted, this,
+            [this, history](std::int64_t job) {
+                history->reveal(job);
+                showPage("history");
             });
 }
 
@@ -131,6 +159,15 @@ QList<QAction *> MainWindow::makeMenus()
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &MainWindow::close);
 
     menuBar()->addMenu(tr("&Engine"))->addActions(m_engineActions.all());
+    QMenu *letters = menuBar()->addMenu(tr("&Dead letters"));
+    // Only while their page is shown, so that no shortcut acts on a selection that is out of sight.
+    connect(m_stack, &QStackedWidget::currentChanged, this, [this, letters] {
+        letters->clear();
+        if (&currentPage() == m_deadLetters)
+            letters->addActions(m_deadLetters->commands());
+        letters->menuAction()->setVisible(!letters->isEmpty());
+    });
+    letters->menuAction()->setVisible(false);
 
     QMenu *view = menuBar()->addMenu(tr("&View"));
     view->addActions(m_pageActions->actions());
@@ -198,10 +235,17 @@ void MainWindow::offerFeed(const QStringList &paths)
 
 void MainWindow::closeEvent(QCloseEvent *event)
 {
-    m_isClosing = m_console.engineState() != Console::EngineState::Stopped;
+    m_isClosing = isAtWork();
     event->setAccepted(!m_isClosing);
-    if (m_isClosing)
+    if (m_isClosing) {
         m_console.stop();
+        m_console.jobs().interruptAll();
+    }
+}
+
+bool MainWindow::isAtWork() const
+{
+    return m_console.engineState() != Console::EngineState::Stopped || m_console.jobs().isBusy();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event)

@@ -11,7 +11,9 @@ class QStackedWidget;
 
 namespace weir::ui {
 
+class DeadLettersPage;
 class Header;
+class OverviewPage;
 class Page;
 
 /// Navigation, the header and the pages.
@@ -26,7 +28,7 @@ public:
     void showPage(const QString &name);
 
 protected:
-    /// Stops the engine first, without blocking, and then closes.
+    /// Stops the engine and the jobs first, without blocking, and then closes.
     void closeEvent(QCloseEvent *event) override;
     void dragEnterEvent(QDragEnterEvent *event) override;
     void dragLeaveEvent(QDragLeaveEvent *event) override;
@@ -34,10 +36,12 @@ protected:
 
 private:
     void addPages();
+    void addDeadLetterPages(const OverviewPage &overview);
     void addPage(Page *page, const QString &title);
     QList<QAction *> makeMenus();
     QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
+    bool isAtWork() const;
     void chooseFeed();
     void chooseFolder();
     void offerFeed(const QStringList &paths);
@@ -48,6 +52,7 @@ private:
     QStackedWidget *m_stack;
     QActionGroup *m_pageActions;
     QList<Page *> m_pages;
+    DeadLettersPage *m_deadLetters = nullptr;
     QLabel *m_dropTarget;
     bool m_isClosing = false;
 };

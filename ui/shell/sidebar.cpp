@@ -3,6 +3,7 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/parts.h"
 
+#include "ui/theme/figures.h"
 #include <QBoxLayout>
 #include <QLabel>
 #include <QToolButton>
@@ -12,7 +13,7 @@ namespace weir::ui {
 Sidebar::Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands)
 {
     setObjectName("sidebar");
-    setFixedWidth(168);
+    setFixedWidth(176);
     QLabel *logo = makeLabel();
     logo->setPixmap(icon("weir").pixmap(QSize(26, 26), devicePixelRatio()));
     auto *brand = new QHBoxLayout;
@@ -36,6 +37,22 @@ Sidebar::Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands
     add(pages);
     column->addStretch();
     add(commands);
+}
+
+void Sidebar::setBadge(const QString &page, std::int64_t count)
+{
+    auto *button = findChild<QToolButton *>(page);
+    auto *badge = button->findChild<QLabel *>();
+    if (!badge) {
+        badge = makeLabel("badge");
+        badge->setObjectName("badge");
+        auto *row = new QHBoxLayout(button);
+        row->setContentsMargins(0, 0, 4, 0);
+        row->addWidget(badge, 0, Qt::AlignRight | Qt::AlignVCenter);
+    }
+    setBanner(badge, count == 0       ? QString()
+                     : count < 10'000 ? briefText(double(count))
+                                      : briefText(double(count - count % 1000)));
 }
 
 } // namespace weir::ui

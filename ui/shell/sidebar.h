@@ -9,6 +9,9 @@ class Sidebar : public QFrame
 {
 public:
     Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands);
+
+    /// A count that wants attention, beside a page's name. Zero hides it.
+    void setBadge(const QString &page, std::int64_t count);
 };
 
 } // namespace weir::ui

@@ -9,9 +9,19 @@
 #include <QPushButton>
 #include <QShortcut>
 #include <QSplitter>
+#include <QStyle>
 #include <QToolButton>
 
 namespace weir::ui {
+
+void setRole(QWidget *widget, const char *role)
+{
+    if (widget->property("role") == role)
+        return;
+    widget->setProperty("role", role);
+    widget->style()->unpolish(widget);
+    widget->style()->polish(widget);
+}
 
 QLabel *makeLabel(const char *role, const QString &text)
 {

@@ -17,6 +17,8 @@ class QWidget;
 // Stock widgets, set up the same way everywhere. A role is a selector of resources/style.qss.
 namespace weir::ui {
 
+void setRole(QWidget *widget, const char *role);
+
 /// Never reads its text as markup.
 QLabel *makeLabel(const char *role = "", const QString &text = {});
 /// A label that may be cut off rather than widen its layout.

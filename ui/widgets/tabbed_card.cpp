@@ -43,4 +43,10 @@ void TabbedCard::showTab(QWidget *content)
     m_tabs->setCurrentIndex(m_contents->indexOf(content));
 }
 
+void TabbedCard::setTabVisible(QWidget *content, bool isVisible)
+{
+    m_tabs->setTabVisible(m_contents->indexOf(content), isVisible);
+    m_tabs->updateGeometry();
+}
+
 } // namespace weir::ui

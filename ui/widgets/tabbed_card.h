@@ -16,6 +16,7 @@ public:
     /// `aside` stands at the right end of the headings while its tab is shown.
     void addTab(const QString &heading, QWidget *content, QWidget *aside = nullptr);
     void showTab(QWidget *content);
+    void setTabVisible(QWidget *content, bool isVisible);
 
 private:
     QTabBar *m_tabs;

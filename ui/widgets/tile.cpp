@@ -15,6 +15,7 @@ Tile::Tile(const QString &name, Ink ink) : m_ink(ink)
 void Tile::setFigure(const QString &figure, const QString &context)
 {
     setText(figure);
+    setAccessibleDescription(context);
     if (std::exchange(m_context, context) != context)
         update();
 }

@@ -1,0 +1,213 @@
+#include "app/weirctl/dlq.h"
+#include "app/weirctl/terminal.h"
+#include "core/base/text.h"
+#include "core/base/worker.h"
+#include "core/deadletters/export.h"
+#include "core/deadletters/preview_text.h"
+#include "core/deadletters/runner.h"
+
+#include <QFile>
+
+namespace weir::app {
+namespace {
+
+using namespace deadletters;
+
+Pace paceOf(const JobArguments &arguments)
+{
+    return {arguments.rate.value_or(0), arguments.trial.value_or(0),
+            Milliseconds(std::int64_t(1000 * arguments.trialWait.value_or(60)))};
+}
+
+Result<Edit> editOf(const JobArguments &arguments)
+{
+    Edit edit;
+    for (const std::string &assignment : arguments.set) {
+        WEIR_ASSIGN(edit.properties.emplace_back(), PropertyChange::parse(assignment));
+    }
+    for (const std::string &name : arguments.unset)
+        WEIR_TRY(edit.properties.emplace_back(PropertyChange{name}).check());
+    if (arguments.bodyFile.empty())
+        return edit;
+    constexpr qint64 largestBody = 100 << 20; // No bus takes more.
+    QFile file(QFile::decodeName(arguments.bodyFile.c_str()));
+    if (!file.open(QIODevice::ReadOnly))
+        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", arguments.bodyFile,
+                    file.errorString().toStdString());
+    if (file.size() > largestBody)
+        return fail(ErrorKind::BadInput, "{} is over 100 MiB.", arguments.bodyFile);
+    edit.body = file.readAll().toStdString();
+    return edit;
+}
+
+Result<Request> requestOf(Action action, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(Edit edit, editOf(arguments));
+    return Request{.action = action,
+                   .source = queueOf(arguments),
+                   .to = arguments.to,
+                   .edit = std::move(edit),
+                   .pace = paceOf(arguments),
+                   .includesSuperseded = arguments.includeSuperseded,
+                   .acceptsExtraRecipients = arguments.acceptExtraRecipients,
+                   .forgetsKeys = arguments.forgetKeys};
+}
+
+/// The preview is the result of a dry run, and otherwise a remark beside the result.
+void printPreview(const Invocation &invocation, const Preview &preview, bool isResult)
+{
+    std::string text = headlineOf(preview, invocation.workspace->busName());
+    for (const Fact &fact : factsOf(preview)) {
+        const char mark = fact.weight == Fact::Weight::Plain ? ' ' : '!';
+        text += fmt::format("\n{} {}:", mark, fact.label);
+        const QStringList lines = QString::fromStdString(fact.text).split('\n');
+        for (const QString &line : lines)
+            text += (lines.size() > 1 ? "\n      " : " ") + oneLine(line.toStdString(), 2000);
+    }
+    if (isResult && !invocation.json)
+        printLine(text);
+    else
+        printNote(text);
+}
+
+void printOutcome(const Invocation &invocation, const JobRecord &job)
+{
+    if (invocation.json)
+        printJson(toJson(job));
+    else if (job.id != 0)
+        printLine(fmt::format("Job {} {}: {}.", job.id, nameOf(job.state), job.counts.summary()));
+    if (job.state == JobRecord::State::Finished && !job.note.empty())
+        printNote(oneLine(job.note, 1000));
+    if (job.id != 0 && job.canResume())
+        printNote(fmt::format("To go on: weirctl dlq resume {}", job.id));
+}
+
+Result<> watch(const Invocation &invocation, const std::function<Result<>(JobControl &)> &job)
+{
+    JobControl control;
+    Result<> outcome;
+    {
+        const Worker worker("job", [&](const std::stop_token &) { outcome = job(control); });
+        ProgressBar bar("Job");
+        auto lastPhase = JobStatus::Phase::Preparing;
+        for (; !worker.finished(); sleepFor(Milliseconds(10), {})) {
+            const auto [counts, phase] = control.status.update(
+                [](const JobStatus &status) { return std::pair(status.job.counts, status.phase); });
+            const std::string detail = nameOf(phase) + ": " + counts.summary();
+            bar.show(counts.selected - counts.remaining(), counts.selected, [&] { return detail; });
+            if (std::exchange(lastPhase, phase) != phase && !bar.isVisible()
+                && (phase == JobStatus::Phase::Trial || phase == JobStatus::Phase::WaitingForLocks))
+                printNote(detail);
+        }
+    }
+    printOutcome(invocation, control.status.copy().job);
+    return outcome;
+}
+
+/// Fails unless the job is to start. `asks` is false where naming the command is consent enough.
+Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
+{
+    Request &request = preview.request;
+    const bool canAsk = asks && hasKeyboard();
+    if (asks && !canAsk)
+        return fail(ErrorKind::BadInput,
+                    "There is no terminal to ask on. Add --yes, or --dry-run.");
+    if (preview.needsConsent() && canAsk)
+        request.acceptsExtraRecipients =
+            ask("Let the extra recipients have copies?", invocation.stop);
+    if (preview.needsConsent())
+        return fail(ErrorKind::Refused, "Other subscriptions would get copies too. Change their "
+                                        "rules, or add --accept-extra-recipients.");
+    if (canAsk && !request.forgetsKeys && !preview.currentKeys.empty())
+        request.forgetsKeys =
+            ask("Forget the keys, so that the next snapshot goes through?", invocation.stop);
+    if (canAsk && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
+        return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    if (!request.forgetsKeys && !preview.currentKeys.empty())
+        printNote("To let the next snapshot through, use --forget-keys, or 'weirctl keys forget'.");
+    return {};
+}
+
+Result<> previewAndRun(const Invocation &invocation, const JobArguments &arguments, Request request,
+                       const std::vector<std::int64_t> &sequences)
+{
+    ProgressBar bar("Previewing");
+    WEIR_ASSIGN(Preview plan, preview(
+                                  *invocation.workspace, std::move(request), sequences,
+                                  [&](std::int64_t done) { bar.show(done, std::ssize(sequences)); },
+                                  invocation.stop));
+    bar.wipe();
+    printPreview(invocation, plan, arguments.dryRun);
+    const bool asks = plan.request.removes() && !arguments.yes && !arguments.dryRun;
+    const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
+    Result<> verdict;
+    if (hasWork || (asks && !hasKeyboard()))
+        verdict = getConsent(invocation, plan, asks);
+    else if (plan.counts.failed > 0)
+        verdict =
+            fail(ErrorKind::Refused, "{} cannot be sent.", counted(plan.counts.failed, "message"));
+    if (verdict && hasWork)
+        return watch(invocation, [&](JobControl &control) {
+            return runJob(*invocation.workspace, std::move(plan), control, invocation.stop);
+        });
+    if (verdict || verdict.error().kind != ErrorKind::BadInput)
+        printOutcome(invocation, {.request = plan.request, .counts = plan.counts});
+    return verdict;
+}
+
+Result<> takeOut(Action action, const Invocation &invocation, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(Request request, requestOf(action, arguments));
+    mentionInterruptedJobs(invocation);
+    WEIR_ASSIGN(const Listing listing, scanAndList(invocation, arguments));
+    for (const std::int64_t sequence : arguments.sequences) {
+        if (!std::ranges::binary_search(listing.sequences, sequence))
+            printWarnings(
+                {fmt::format("No selected dead letter has the sequence number {}.", sequence)});
+    }
+    if (request.edit.body && listing.sequences.size() > 1)
+        return fail(ErrorKind::BadInput, "--body is for one message, and {} are selected.",
+                    grouped(std::ssize(listing.sequences)));
+    return previewAndRun(invocation, arguments, std::move(request), listing.sequences);
+}
+
+} // namespace
+
+Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    return takeOut(Action::Replay, invocation, arguments);
+}
+
+Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    return takeOut(Action::Discard, invocation, arguments);
+}
+
+Result<> importCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(Request request, requestOf(Action::Import, arguments));
+    request.to = arguments.entity;
+    request.file = arguments.file;
+    return previewAndRun(invocation, arguments, std::move(request), {});
+}
+
+Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(Request request, requestOf(Action::Restore, arguments));
+    request.restoredJob = arguments.job;
+    return previewAndRun(invocation, arguments, std::move(request), {});
+}
+
+Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(const Journal journal, Journal::open(*invocation.workspace));
+    WEIR_ASSIGN(const JobRecord job, journal.job(arguments.job));
+    const Pace own = job.request.pace;
+    const Pace pace{arguments.rate.value_or(own.perSecond), arguments.trial.value_or(own.trial),
+                    arguments.trialWait ? paceOf(arguments).trialWait : own.trialWait};
+    return watch(invocation, [&](JobControl &control) {
+        return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop);
+    });
+}
+
+} // namespace weir::app

@@ -1,0 +1,262 @@
+#include "core/deadletters/cache.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+#include "core/bodies/content.h"
+#include "core/dialect/broker_fields.h"
+#include "core/storage/database.h"
+#include "core/workspace/looking.h"
+
+#include "core/dialect/names.h"
+#include <QByteArrayMatcher>
+#include <QtEndian>
+
+namespace weir::deadletters {
+namespace {
+
+using storage::Blob;
+using storage::Rows;
+constexpr auto lazy = storage::Database::Durability::Lazy;
+
+// Three narrow tables, so that listing, filtering and searching each read only what they need.
+constexpr storage::Format format{"dead-letter cache", 0x57444C43, 1, R"(
+    CREATE TABLE scan (id INTEGER PRIMARY KEY, began INTEGER NOT NULL, complete INTEGER NOT NULL);
+    CREATE TABLE causes (id INTEGER PRIMARY KEY, reason TEXT NOT NULL, pattern TEXT NOT NULL,
+                         UNIQUE (reason, pattern));
+    CREATE TABLE letters (sequence INTEGER PRIMARY KEY, enqueued INTEGER NOT NULL,
+                          cause INTEGER NOT NULL, digest INTEGER NOT NULL);
+    CREATE TABLE messages (sequence INTEGER PRIMARY KEY, envelope BLOB NOT NULL,
+                           message BLOB NOT NULL);
+    CREATE TABLE texts (sequence INTEGER PRIMARY KEY, text BLOB NOT NULL);
+)"};
+
+dialect::Position positionOf(const Message &letter)
+{
+    return dialect::positionOf(letter).value_or(dialect::Position());
+}
+
+struct Entry
+{
+    std::int64_t sequence;
+    std::int64_t enqueuedMs;
+    std::int64_t cause;
+};
+
+std::map<std::int64_t, Group> groupsOf(const std::vector<Entry> &entries)
+{
+    std::map<std::int64_t, Group> groups;
+    if (entries.empty())
+        return groups;
+    const auto [oldest, newest] = std::ranges::minmax(entries, {}, &Entry::enqueuedMs);
+    const std::int64_t span = newest.enqueuedMs - oldest.enqueuedMs + 1;
+    for (const Entry &entry : entries) {
+        Group &group = groups[entry.cause];
+        const Timestamp time = fromUnixMs(entry.enqueuedMs);
+        group.first = group.sequences.empty() ? time : std::min(group.first, time);
+        group.last = std::max(group.last, time);
+        group.sequences.push_back(entry.sequence);
+        ++group
+              .timeline[(entry.enqueuedMs - oldest.enqueuedMs) * std::ssize(group.timeline) / span];
+    }
+    return groups;
+}
+
+} // namespace
+
+Cache::Cache(const workspace::Workspace &workspace, std::string address,
+             std::shared_ptr<storage::Database> database)
+    : m_workspace(&workspace), m_address(std::move(address)), m_database(std::move(database))
+{}
+
+Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::Address &queue)
+{
+    const std::string name = toHex(Digest::of(caseFolded(queue.text())).view());
+    WEIR_ASSIGN(const std::string path, workspace.statePath("@cache-" + name));
+    WEIR_ASSIGN(auto database,
+                storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
+    return Cache(workspace, queue.text(), std::move(database));
+}
+
+Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,
+                     SequenceRange range) const
+{
+    constexpr std::size_t pageBytes = 4 << 20;
+    const bool isWhole = range.first == 0 && range.last == INT64_MAX;
+    const auto note = [this, isWhole, began = toUnixMs(now())](bool isComplete) {
+        const auto update = [&] {
+            m_database->run("REPLACE INTO scan VALUES (1, ?, ?)", began, isComplete);
+        };
+        return isWhole ? m_database->write(update, lazy) : Result<>();
+    };
+    std::vector<Message> page;
+    std::size_t bytes = 0;
+    std::int64_t seen = 0;
+    const auto flush = [&](std::int64_t last) -> Result<> {
+        if (seen == 0)
+            WEIR_TRY(note(false));
+        WEIR_TRY(store(page, {range.first, last}));
+        progress(seen += std::ssize(page));
+        page.clear();
+        bytes = 0;
+        range.first = last == INT64_MAX ? last : last + 1;
+        if (seen > maxLetters)
+            return fail(ErrorKind::TooLarge, "A scan holds the oldest {} only.",
+                        counted(maxLetters, "dead letter"));
+        return {};
+    };
+
+    Result<> stored;
+    const auto visit = [&](Message &letter) {
+        const std::int64_t sequence = positionOf(letter).sequence;
+        if (sequence > range.last)
+            return false;
+        bytes += page.emplace_back(std::move(letter)).size();
+        if (page.size() >= dialect::limit::peekPage || bytes >= pageBytes)
+            stored = flush(sequence);
+        return stored.has_value();
+    };
+    WEIR_TRY(workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first));
+    WEIR_TRY(stored);
+    WEIR_TRY(flush(range.last));
+    return note(true);
+}
+
+Result<> Cache::store(const std::vector<Message> &page, SequenceRange range) const
+{
+    const auto update = [&] {
+        std::map<std::int64_t, std::int64_t> unseen;
+        for (Rows row = m_database->query(
+                 "SELECT sequence, digest FROM letters WHERE sequence BETWEEN ? AND ?", range.first,
+                 range.last);
+             row.next();)
+            unseen[row.integer(0)] = row.integer(1);
+        for (const Message &letter : page) {
+            const std::string bytes = letter.encode();
+            const auto digest = qFromLittleEndian<qint64>(Digest::of(bytes).bytes.data());
+            const auto known = unseen.extract(positionOf(letter).sequence);
+            if (!known || known.mapped() != digest)
+                insert(letter, bytes, digest);
+        }
+        for (const auto &gone : unseen)
+            erase(gone.first);
+    };
+    return m_database->write(update, lazy);
+}
+
+void Cache::insert(const Message &letter, const std::string &bytes, std::int64_t digest) const
+{
+    const Cause cause = Cause::of(letter);
+    std::int64_t causeId = m_database->integer(
+        "SELECT id FROM causes WHERE reason = ? AND pattern = ?", cause.reason, cause.pattern);
+    if (causeId == 0) {
+        m_database->run("INSERT INTO causes VALUES (NULL, ?, ?)", cause.reason, cause.pattern);
+        causeId = m_database->lastRowId();
+    }
+    const dialect::Position position = positionOf(letter);
+    Message envelope = letter;
+    envelope.removeBody();
+    m_database->run("REPLACE INTO letters VALUES (?, ?, ?, ?)", position.sequence,
+                    position.enqueuedMs, causeId, digest);
+    m_database->run("REPLACE INTO messages VALUES (?, ?, ?)", position.sequence,
+                    Blob{envelope.encode()}, Blob{bytes});
+    m_database->run("REPLACE INTO texts VALUES (?, ?)", position.sequence,
+                    Blob{searchTextOf(letter, bodies::Content::of(letter).bytes)});
+}
+
+void Cache::erase(std::int64_t sequence) const
+{
+    m_database->run("DELETE FROM letters WHERE sequence = ?", sequence);
+    m_database->run("DELETE FROM messages WHERE sequence = ?", sequence);
+    m_database->run("DELETE FROM texts WHERE sequence = ?", sequence);
+}
+
+std::vector<std::int64_t> Cache::search(const Query &query, const std::stop_token &stop) const
+{
+    std::vector<std::int64_t> found;
+    const auto passes = [&query](std::string_view envelope) {
+        const Result<Message> letter = Message::parse(envelope);
+        return letter && query.filterSelects(*letter);
+    };
+    if (query.contains.empty()) {
+        for (Rows row = m_database->query("SELECT sequence, envelope FROM messages");
+             !stop.stop_requested() && row.next();) {
+            if (passes(row.view(1)))
+                found.push_back(row.integer(0));
+        }
+        return found;
+    }
+    const QByteArrayMatcher matcher(query.contains.data(), std::ssize(query.contains));
+    for (Rows row = m_database->query("SELECT sequence, text FROM texts");
+         !stop.stop_requested() && row.next();) {
+        if (const std::string_view text = row.view(1);
+            matcher.indexIn(text.data(), std::ssize(text)) >= 0)
+            found.push_back(row.integer(0));
+    }
+    if (query.where)
+        std::erase_if(found, [&](std::int64_t sequence) {
+            Rows row =
+                m_database->query("SELECT envelope FROM messages WHERE sequence = ?", sequence);
+            return stop.stop_requested() || !row.next() || !passes(row.view(0));
+        });
+    return found;
+}
+
+Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) const
+{
+    Listing listing;
+    WEIR_TRY(m_database->read([&] {
+        if (Rows row = m_database->query("SELECT began, complete FROM scan"); row.next()) {
+            listing.scanned = fromUnixMs(row.integer(0));
+            listing.isComplete = row.integer(1) != 0;
+        }
+        const bool searches = query.where || !query.contains.empty();
+        const auto found = searches ? search(query, stop) : std::vector<std::int64_t>();
+        std::vector<Entry> entries;
+        for (Rows row = m_database->query("SELECT sequence, enqueued, cause FROM letters");
+             row.next(); ++listing.cached) {
+            const std::int64_t sequence = row.integer(0);
+            if ((searches && !std::ranges::binary_search(found, sequence))
+                || (!query.sequences.empty() && !query.sequences.contains(sequence)))
+                continue;
+            entries.push_back({sequence, row.integer(1), row.integer(2)});
+            listing.sequences.push_back(sequence);
+        }
+        for (auto &[id, group] : groupsOf(entries)) {
+            if (Rows row = m_database->query("SELECT reason, pattern FROM causes WHERE id = ?", id);
+                row.next())
+                group.cause = {row.bytes(0), row.bytes(1)};
+            listing.groups.push_back(std::move(group));
+        }
+    }));
+    if (stop.stop_requested())
+        return fail(ErrorKind::Cancelled, "Stopped.");
+    std::ranges::stable_sort(listing.groups, std::greater(),
+                             [](const Group &group) { return group.sequences.size(); });
+    return listing;
+}
+
+Result<> Cache::read(std::span<const std::int64_t> sequences, const Visitor &visit) const
+{
+    Result<> outcome;
+    WEIR_TRY(m_database->read([&] {
+        for (auto next = sequences.begin(); outcome && next != sequences.end(); ++next) {
+            Rows row = m_database->query("SELECT message FROM messages WHERE sequence = ?", *next);
+            if (!row.next())
+                continue;
+            Result<Message> letter = Message::parse(row.view(0));
+            outcome = letter ? visit(*letter) : Failure(letter.error());
+        }
+    }));
+    return outcome;
+}
+
+Result<> Cache::remove(std::span<const std::int64_t> sequences) const
+{
+    const auto update = [&] {
+        for (const std::int64_t sequence : sequences)
+            erase(sequence);
+    };
+    return m_database->write(update, lazy);
+}
+
+} // namespace weir::deadletters

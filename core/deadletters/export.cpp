@@ -1,0 +1,128 @@
+#include "core/deadletters/export.h"
+
+#include "core/base/text.h"
+#include "core/bodies/content.h"
+#include "core/deadletters/letter.h"
+#include "core/exchange/message_file.h"
+#include "core/exchange/message_json.h"
+
+namespace weir::deadletters {
+namespace {
+
+using json::Node;
+
+Node textOrNull(const std::string &text)
+{
+    return text.empty() ? Node() : Node::string(text);
+}
+
+Node toJson(const Item &item)
+{
+    return Node::object()
+        .add("sequence", item.position.sequence)
+        .add("message_id", textOrNull(item.messageId))
+        .add("outcome", nameOf(item.state))
+        .add("time", isoText(item.changed))
+        .add("destination", textOrNull(item.destination))
+        .add("new_message_id", textOrNull(item.newId))
+        .add("note", textOrNull(item.note));
+}
+
+} // namespace
+
+Result<LetterExport> LetterExport::create(const std::string &path)
+{
+    LetterExport result;
+    WEIR_ASSIGN(result.m_file, exchange::OutputFile::create(path));
+    if (result.m_file->isTable())
+        result.m_file->writeRow(
+            {"sequence", "enqueued", "message_id", "reason", "description", "properties", "body"});
+    return result;
+}
+
+void LetterExport::add(const Message &letter)
+{
+    ++m_count;
+    if (!m_file->isTable())
+        return m_file->write(exchange::exportLine(letter));
+    constexpr std::size_t longestCell = 32'000; // A spreadsheet's cell holds no more.
+    const dialect::Position position = dialect::positionOf(letter).value_or(dialect::Position());
+    const std::string body = bodies::Content::of(letter).bytes;
+    m_file->writeRow(
+        {std::to_string(position.sequence), isoText(fromUnixMs(position.enqueuedMs)),
+         letter.field(Message::Field::MessageId).toText(), reasonOf(letter), descriptionOf(letter),
+         shortened(exchange::jsonLine(exchange::toJson(letter)["properties"]), longestCell),
+         shortened(isUtf8(body) ? body : "hex " + toHex(body.substr(0, longestCell)),
+                   longestCell)});
+}
+
+Result<std::int64_t> LetterExport::finish()
+{
+    WEIR_TRY(m_file->finish());
+    return m_count;
+}
+
+Node toJson(const JobRecord &job)
+{
+    const Request &request = job.request;
+    return Node::object()
+        .add("job", job.id == 0 ? Node() : Node::string(std::to_string(job.id)))
+        .add("action", nameOf(request.action))
+        .add("entity", request.source.entity)
+        .add("source", request.action == Action::Import ? request.file : request.source.text())
+        .add("to", textOrNull(request.to))
+        .add("edit", textOrNull(request.edit.summary()))
+        .add("restores",
+             request.restoredJob == 0 ? Node() : Node::string(std::to_string(request.restoredJob)))
+        .add("who", textOrNull(job.who))
+        .add("began", job.id == 0 ? Node() : Node::string(isoText(job.began)))
+        .add("ended", job.ended ? Node::string(isoText(*job.ended)) : Node())
+        .add("state", job.id == 0 ? Node() : Node::string(nameOf(job.state)))
+        .add("note", textOrNull(job.note))
+        .add("transactions", Node::boolean(job.usedTransactions))
+        .add("selected", job.counts.selected)
+        .add("done", job.counts.done)
+        .add("skipped", job.counts.skipped)
+        .add("failed", job.counts.failed)
+        .add("remaining", job.counts.remaining());
+}
+
+// In pieces, since a job may have a million messages.
+Result<> writeJobLine(const Journal &journal, const JobRecord &job, const TextSink &write)
+{
+    const std::string head = exchange::jsonLine(toJson(job));
+    write(head.substr(0, head.size() - 1) + R"(,"messages":[)");
+    const char *separator = "";
+    WEIR_TRY(journal.items(job.id, [&](const Item &item) {
+        write(std::exchange(separator, ",") + exchange::jsonLine(toJson(item)));
+        return true;
+    }));
+    write("]}\n");
+    return {};
+}
+
+Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &jobs,
+                       const std::string &path)
+{
+    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    if (!file->isTable()) {
+        for (const JobRecord &job : jobs)
+            WEIR_TRY(writeJobLine(journal, job, [&](std::string_view text) { file->write(text); }));
+        return file->finish();
+    }
+    file->writeRow({"job", "action", "entity", "who", "edit", "time", "sequence", "message_id",
+                    "outcome", "destination", "new_message_id", "note"});
+    for (const JobRecord &job : jobs) {
+        WEIR_TRY(journal.items(job.id, [&](const Item &item) {
+            file->writeRow({std::to_string(job.id), nameOf(job.request.action),
+                            job.request.source.entity, job.who, job.request.edit.summary(),
+                            isoText(item.changed), std::to_string(item.position.sequence),
+                            item.messageId, nameOf(item.state), item.destination, item.newId,
+                            item.note});
+            return true;
+        }));
+    }
+    return file->finish();
+}
+
+} // namespace weir::deadletters

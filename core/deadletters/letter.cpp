@@ -1,0 +1,66 @@
+#include "core/deadletters/letter.h"
+
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+
+#include <QRegularExpression>
+
+namespace weir::deadletters {
+namespace {
+
+std::string textOf(const Message &letter, const char *property)
+{
+    return letter.property(property).value_or(Value()).toText();
+}
+
+} // namespace
+
+std::string reasonOf(const Message &letter)
+{
+    return textOf(letter, dialect::deadLetterReason);
+}
+
+std::string descriptionOf(const Message &letter)
+{
+    std::string lastError = textOf(letter, dialect::lastErrorProperty);
+    if (!lastError.empty() && reasonOf(letter) == "MaxDeliveryCountExceeded")
+        return lastError;
+    return textOf(letter, dialect::deadLetterDescription);
+}
+
+std::string masked(std::string_view text)
+{
+    constexpr std::size_t longest = 300; // Past that come stack traces and whole responses.
+    static const QRegularExpression variable(
+        R"((?<=The value is ).*)"                                  // What validation found.
+        R"(|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\d\d? )?)" // Sat, 26 Dec 2026 ...
+        R"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d ,:]*\d)" //
+        R"(|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+)"                      // An address.
+        R"(|\b(?=[\w-]*?\d)\w++(?:(?:-|[.,:/+ ](?=\d))\w++)*+(?: [AP]M\b)?)"); // A word with a
+                                                                               // digit.
+    return QString::fromStdString(oneLine(text, longest))
+        .replace(variable, QStringLiteral("#"))
+        .simplified()
+        .toStdString();
+}
+
+Cause Cause::of(const Message &letter)
+{
+    return {oneLine(reasonOf(letter), 200), masked(descriptionOf(letter))};
+}
+
+std::string searchTextOf(const Message &letter, std::string_view decodedBody)
+{
+    using enum Message::Field;
+    std::string text;
+    for (const Message::Field field : {MessageId, CorrelationId, Subject, GroupId, To, ReplyTo}) {
+        if (const Value value = letter.field(field); !value.isNull())
+            text.append(value.toText()) += '\n';
+    }
+    for (const auto &[name, value] : letter.properties())
+        text.append(name).append("=").append(value.toText()) += '\n';
+    // Folded apart, so that one accent in a property does not put a large body on the slow path.
+    return caseFolded(text) + caseFolded(decodedBody);
+}
+
+} // namespace weir::deadletters

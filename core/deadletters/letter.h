@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/message/message.h"
+
+namespace weir::deadletters {
+
+std::string reasonOf(const Message &letter);
+/// What went wrong. The bus's own words for too many deliveries give way to the handler's.
+std::string descriptionOf(const Message &letter);
+
+/// The text with `#` in place of each id, number, time and address.
+std::string masked(std::string_view text);
+
+/// What dead letters that failed in the same way have in common.
+struct Cause
+{
+    std::string reason;
+    std::string pattern;
+
+    static Cause of(const Message &letter);
+    auto operator<=>(const Cause &) const = default;
+};
+
+/// What a search looks in: the decoded body, the ids and the properties, case-folded.
+std::string searchTextOf(const Message &letter, std::string_view decodedBody);
+
+} // namespace weir::deadletters

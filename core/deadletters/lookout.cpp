@@ -1,0 +1,58 @@
+#include "core/deadletters/lookout.h"
+
+#include "core/bus/backoff.h"
+#include "core/bus/connection.h"
+#include "core/bus/management.h"
+#include "core/dialect/names.h"
+#include "core/workspace/workspace.h"
+
+namespace weir::deadletters {
+
+Lookout::Lookout(const workspace::Workspace &workspace, std::stop_token stop)
+    : m_workspace(workspace), m_stop(std::move(stop))
+{}
+
+Lookout::~Lookout() = default;
+
+Result<> Lookout::withManagement(const std::string &queue,
+                                 const std::function<Result<>(bus::Management &)> &work)
+{
+    const auto attempt = [&]() -> Result<> {
+        if (!m_connection) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+        }
+        std::unique_ptr<bus::Management> &management = m_managements[queue];
+        if (!management) {
+            WEIR_ASSIGN(management, bus::Management::open(*m_connection, queue));
+        }
+        return work(*management);
+    };
+    return bus::withRetries(m_stop, [&] {
+        Result<> outcome = attempt();
+        if (!outcome) {
+            m_managements.clear();
+            m_connection.reset();
+        }
+        return outcome;
+    });
+}
+
+Result<> Lookout::skipPresent(const std::string &queue)
+{
+    return withManagement(queue, [&](bus::Management &management) -> Result<> {
+        WEIR_ASSIGN(m_starts[queue], management.end());
+        return {};
+    });
+}
+
+Result<> Lookout::look(const std::string &queue, const Visitor &visit)
+{
+    return withManagement(queue, [&](bus::Management &management) {
+        return management.browse(m_starts[queue], dialect::limit::peekPage, [&](Message &message) {
+            visit(message.field(Message::Field::MessageId).toText(), message);
+            return true;
+        });
+    });
+}
+
+} // namespace weir::deadletters

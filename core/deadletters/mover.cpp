@@ -1,0 +1,253 @@
+#include "core/deadletters/mover.h"
+
+#include "core/base/text.h"
+#include "core/bus/backoff.h"
+
+namespace weir::deadletters {
+namespace {
+
+using State = Item::State;
+
+/// The bus has said no to this message, and would again.
+bool isVerdict(const Error &error)
+{
+    return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled;
+}
+
+template<typename Sendings>
+std::vector<bus::Answer> answersOf(const Sendings &sendings)
+{
+    std::vector<bus::Answer> answers;
+    answers.reserve(sendings.size());
+    for (const auto &sending : sendings)
+        answers.push_back(sending.answer);
+    return answers;
+}
+
+Result<> awaitAll(bus::Connection &connection, const std::vector<bus::Answer> &answers)
+{
+    return connection.waitUntil([&answers] { return bus::allReady(answers); });
+}
+
+/// A refusal that ends the link fails its neighbours too, so that none of them can be blamed.
+template<typename Sendings>
+bool hidesTheCulprit(const Sendings &sendings)
+{
+    return sendings.size() > 1 && std::ranges::any_of(sendings, [](const auto &sending) {
+               return sending.sender && !sending.sender->health();
+           });
+}
+
+} // namespace
+
+Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
+{
+    Batch all;
+    all.reserve(batch.size());
+    for (Picked &picked : batch)
+        all.push_back(&picked);
+    const bool inTransaction =
+        route.hasTransactions() && std::ranges::none_of(batch, [](const Picked &picked) {
+            return picked.isDeferred || picked.item->state == State::Sent;
+        });
+    const Result<> outcome =
+        inTransaction ? moveInTransaction(route, all) : moveStepByStep(route, all);
+    for (const Picked &picked : batch) {
+        if (picked.item->state != State::Failed)
+            continue;
+        if (picked.isDeferred)
+            std::ignore = route.receiver().management().abandon(picked.tag); // Or it runs out.
+        else
+            route.receiver().park(picked.lock);
+    }
+    WEIR_TRY(m_ledger.save());
+    return outcome;
+}
+
+std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &senderTo,
+                                        const std::string &transaction)
+{
+
+    std::map<std::string, Result<bus::Sender *>> senders;
+    for (const Picked *picked : batch) {
+        const std::string entity = dialect::topLevelEntity(picked->item->destination);
+        if (!senders.contains(entity))
+            senders.emplace(entity, senderTo(entity));
+    }
+    std::vector<Sending> sendings;
+    for (Picked *picked : batch) {
+        const auto &sender = senders.at(dialect::topLevelEntity(picked->item->destination));
+        const Result<Message> copy = m_copier.copyOf(picked->letter, *picked->item);
+        const Result<> fits = !sender ? Failure(sender.error())
+                              : !copy ? Failure(copy.error())
+                                      : (*sender)->fits(*copy);
+        if (!fits) {
+            sendings.push_back({picked, nullptr, bus::Answer::of(Failure(fits.error()))});
+            continue;
+        }
+        picked->item->newId = copy->field(Message::Field::MessageId).toText();
+        sendings.push_back({picked, *sender, (*sender)->send(*copy, transaction)});
+    }
+    return sendings;
+}
+
+Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
+{
+    bus::Connection &connection = route.connection();
+    const Result<std::string> transaction = connection.await(route.declare());
+    if (!transaction)
+        return giveUpTransactions(route, batch, transaction.error());
+    const std::vector<Sending> sendings = send(
+        batch, [&route](const auto &entity) { return route.senderTo(entity); }, *transaction);
+    connection.flush();
+
+    // Nothing counts before the commit, so the bus and the disk can work at the same time.
+    for (Picked *picked : batch)
+        m_ledger.mark(*picked->item, State::InFlight, {}, &picked->letter);
+    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
+
+    if (const Result<> sent = bus::firstFailure(answersOf(sendings)); !sent) {
+        if (!isVerdict(sent.error())
+            || caseFolded(sent.error().message).find("transaction") != std::string::npos)
+            return giveUpTransactions(route, batch, sent.error());
+        WEIR_TRY(connection.await(route.rollBack(*transaction)));
+        if (hidesTheCulprit(sendings)) {
+            for (Picked *picked : batch)
+                WEIR_TRY(moveInTransaction(route, {picked}));
+            return {};
+        }
+        for (const Sending &sending : sendings) {
+            if (const auto &answer = sending.answer.result(); !answer && isVerdict(answer.error()))
+                m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
+        }
+        std::erase_if(batch, [](const Picked *picked) { return !picked->item->isOpen(); });
+        return batch.empty() ? Result<>() : moveInTransaction(route, std::move(batch));
+    }
+
+    std::vector<bus::Answer> removals;
+    for (const Picked *picked : batch)
+        removals.push_back(
+            route.receiver().settle(picked->lock, bus::settlement::complete(), *transaction));
+    WEIR_TRY(awaitAll(connection, removals));
+    if (const Result<> removed = bus::firstFailure(removals); !removed)
+        return giveUpTransactions(route, batch, removed.error());
+    if (const auto committed = connection.await(route.commit(*transaction)); !committed)
+        return giveUpTransactions(route, batch, committed.error());
+
+    m_ledger.job().usedTransactions = true;
+    for (Picked *picked : batch) {
+        route.receiver().forget(picked->lock);
+        m_ledger.mark(*picked->item, State::Done);
+    }
+    return {};
+}
+
+// Step by step, the bus's answers say which message it objects to, if any.
+Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal)
+{
+    if (!isVerdict(refusal))
+        return Failure(refusal);
+    m_mayUseTransactions = false;
+    m_ledger.job().usedTransactions = false;
+    m_ledger.job().note =
+        "The bus refused a transaction, so the job went on without. " + refusal.message;
+    for (const Picked *picked : batch) {
+        m_ledger.mark(*picked->item, State::Waiting);
+        // A refused settlement has ended the delivery, but not its lock.
+        if (route.receiver().deliveryTag(picked->lock).empty())
+            std::ignore = route.receiver().management().abandon(picked->tag);
+    }
+    return fail(ErrorKind::Transient, "{}", refusal.message);
+}
+
+Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
+                             const SenderSource &senderTo)
+{
+    const std::vector<Sending> sendings = send(batch, senderTo, {});
+    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
+    const bool isUnclear = hidesTheCulprit(sendings);
+    const State accepted = m_ledger.job().request.removes() ? State::Sent : State::Done;
+    Batch again;
+    Result<> outcome;
+    for (const Sending &sending : sendings) {
+        const auto &answer = sending.answer.result();
+        if (answer)
+            m_ledger.mark(*sending.picked->item, accepted);
+        else if (!isVerdict(answer.error()))
+            outcome = Failure(answer.error());
+        else if (isUnclear)
+            again.push_back(sending.picked);
+        else
+            m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
+    }
+    WEIR_TRY(m_ledger.save(true));
+    WEIR_TRY(outcome);
+    for (Picked *picked : again)
+        WEIR_TRY(sendAndAwait(connection, {picked}, senderTo));
+    return {};
+}
+
+Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
+{
+    const bool sends = m_ledger.job().request.sends();
+    Batch unsent;
+    for (Picked *picked : batch) {
+        if (picked->item->state == State::Sent)
+            continue;
+        m_ledger.mark(*picked->item, sends ? State::Waiting : State::InFlight, {}, &picked->letter);
+        unsent.push_back(picked);
+    }
+    WEIR_TRY(m_ledger.save());
+    if (sends)
+        WEIR_TRY(sendAndAwait(route.connection(), unsent,
+                              [&route](const auto &entity) { return route.senderTo(entity); }));
+    Batch removable = batch;
+    std::erase_if(removable, [](const Picked *picked) { return !picked->item->isOpen(); });
+    return remove(route, removable);
+}
+
+Result<> Mover::remove(bus::Route &route, const Batch &batch)
+{
+    bus::Receiver &receiver = route.receiver();
+    std::vector<bus::Answer> answers;
+    for (const Picked *picked : batch)
+        answers.push_back(picked->isDeferred
+                              ? bus::Answer::of(receiver.management().complete(picked->tag).map([] {
+                                    return std::string();
+                                }))
+                              : receiver.settle(picked->lock, bus::settlement::complete()));
+    WEIR_TRY(awaitAll(route.connection(), answers));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        if (answers[i].result())
+            m_ledger.mark(*batch[i]->item, State::Done);
+    }
+    return bus::firstFailure(answers);
+}
+
+Result<> Mover::sendSaved(bus::Connection &connection, std::span<Item *const> items)
+{
+    std::map<std::string, std::unique_ptr<bus::Sender>> senders;
+    const auto senderTo = [&](const std::string &entity) -> Result<bus::Sender *> {
+        std::unique_ptr<bus::Sender> &sender = senders[entity];
+        if (!sender || !sender->health()) {
+            WEIR_ASSIGN(sender, bus::Sender::open(connection, entity));
+        }
+        return sender.get();
+    };
+    constexpr std::size_t batchBytes = 8 << 20;
+    while (!items.empty()) {
+        std::deque<Picked> saved;
+        Batch batch;
+        for (std::size_t bytes = 0; !items.empty() && bytes < batchBytes;
+             items = items.subspan(1)) {
+            WEIR_ASSIGN(Message letter, m_ledger.journal().copyOf(m_ledger.job(), *items.front()));
+            bytes += letter.size();
+            batch.push_back(&saved.emplace_back(Picked{items.front(), std::move(letter)}));
+        }
+        WEIR_TRY(sendAndAwait(connection, batch, senderTo));
+    }
+    return {};
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/deadletters/copy.h"
+#include "core/deadletters/ledger.h"
+#include "core/deadletters/picker.h"
+
+namespace weir::deadletters {
+
+/// Sends the copies of a batch and removes its letters, in an order that can lose neither.
+/// Owned by the job's thread.
+///
+/// A letter that the bus refuses is marked as failed and stays where it is. After an error, each
+/// item's state says how far it may have got, and the route must be closed.
+class Mover
+{
+public:
+    explicit Mover(Ledger &ledger) : m_ledger(ledger), m_copier(ledger.job().request) {}
+
+    /// False once the bus has refused a transaction from this queue.
+    bool mayUseTransactions() const { return m_mayUseTransactions; }
+
+    /// Replays or discards.
+    Result<> move(bus::Route &route, std::vector<Picked> batch);
+    /// Sends saved copies, and removes nothing.
+    Result<> sendSaved(bus::Connection &connection, std::span<Item *const> items);
+
+private:
+    using Batch = std::vector<Picked *>;
+    using SenderSource = std::function<Result<bus::Sender *>(const std::string &entity)>;
+
+    struct Sending
+    {
+        Picked *picked;
+        bus::Sender *sender;
+        bus::Answer answer;
+    };
+
+    Result<> moveInTransaction(bus::Route &route, Batch batch);
+    Result<> moveStepByStep(bus::Route &route, const Batch &batch);
+    Result<> remove(bus::Route &route, const Batch &batch);
+    Result<> giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal);
+
+    std::vector<Sending> send(const Batch &batch, const SenderSource &senderTo,
+                              const std::string &transaction);
+    Result<> sendAndAwait(bus::Connection &connection, const Batch &batch,
+                          const SenderSource &senderTo);
+
+    Ledger &m_ledger;
+    Copier m_copier;
+    bool m_mayUseTransactions = true;
+};
+
+} // namespace weir::deadletters

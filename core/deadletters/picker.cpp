@@ -1,0 +1,139 @@
+#include "core/deadletters/picker.h"
+
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+
+namespace weir::deadletters {
+namespace {
+
+using namespace std::chrono_literals;
+
+dialect::Position positionOf(const Message &message)
+{
+    return dialect::positionOf(message).value_or(dialect::Position());
+}
+
+} // namespace
+
+Picker::Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
+               std::stop_token stop)
+    : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop))
+{}
+
+Item *Picker::pop()
+{
+    Item *item = m_wanted.front();
+    m_wanted = m_wanted.subspan(1);
+    return item;
+}
+
+Result<> Picker::sortArrivals(std::size_t most)
+{
+    bus::Receiver &receiver = m_route.receiver();
+    for (bus::Received &received : receiver.take(SIZE_MAX)) {
+        const dialect::Position position = positionOf(received.message);
+        m_highestSeen = std::max(m_highestSeen, position.sequence);
+        const auto wanted =
+            std::ranges::lower_bound(m_wanted, position.sequence, {},
+                                     [](const Item *item) { return item->position.sequence; });
+        if (wanted != m_wanted.end() && (*wanted)->position == position)
+            m_ready[position.sequence] = std::move(received);
+        else if (wanted != m_wanted.end())
+            receiver.park(received.lock);
+        // One beyond the last wanted message uses up credit, which ends the deliveries.
+    }
+    if (receiver.parked() > maxPassed)
+        return fail(ErrorKind::Refused,
+                    "More than {} lie before the next one, and each would have to stay locked. "
+                    "Replay or discard some of those first.",
+                    counted(maxPassed, "other message"));
+    // The credit grows with the depth, so that a short job locks little and a deep one is quick.
+    receiver.prefetch(
+        std::min<std::size_t>(std::min(3 * most, m_wanted.size()) + receiver.parked(), 500));
+    return m_route.health();
+}
+
+void Picker::pickReady(std::size_t most, Harvest &harvest)
+{
+    while (!isDone() && harvest.picked.size() < most) {
+        auto ready = m_ready.extract(m_wanted.front()->position.sequence);
+        if (!ready)
+            return;
+        bus::Received &received = ready.mapped();
+        harvest.picked.push_back({pop(), std::move(received.message), received.lock,
+                                  m_route.receiver().deliveryTag(received.lock)});
+    }
+}
+
+Result<bool> Picker::awaitArrival(Milliseconds patience)
+{
+    return m_route.connection().waitFor(
+        [this] {
+            return m_route.receiver().available() > 0 || !m_route.health()
+                   || m_stop.stop_requested();
+        },
+        patience);
+}
+
+Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
+{
+    bus::Management &management = m_route.receiver().management();
+    const int count = int(std::min<std::size_t>(m_wanted.size(), dialect::limit::peekPage));
+    WEIR_ASSIGN(const std::vector<Message> page,
+                management.peek(m_wanted.front()->position.sequence, count));
+    const std::int64_t covered = page.empty() ? INT64_MAX : positionOf(page.back()).sequence;
+    while (!isDone() && m_wanted.front()->position.sequence <= covered) {
+        const dialect::Position position = m_wanted.front()->position;
+        const auto found = std::ranges::find(page, position, positionOf);
+        if (found == page.end()) {
+            harvest.gone.push_back(pop());
+        } else if (!dialect::isActive(*found)) {
+            auto deferred = management.receiveDeferred(position.sequence);
+            if (!deferred && deferred.error().kind == ErrorKind::Transient)
+                return Failure(deferred.error());
+            if (deferred && *deferred)
+                harvest.picked.push_back(
+                    {pop(), std::move((*deferred)->message), {}, (*deferred)->deliveryTag, true});
+            else
+                harvest.busy.push_back(pop());
+            break;
+        } else if (isLastResort && !m_ready.contains(position.sequence)
+                   && (m_ready.empty() || position.sequence < m_highestSeen)) {
+            harvest.busy.push_back(pop());
+        } else {
+            break;
+        }
+    }
+    return {};
+}
+
+Result<Picker::Harvest> Picker::next(std::size_t most)
+{
+    Harvest harvest;
+    bool hasLooked = false;
+    while (!m_stop.stop_requested()) {
+        WEIR_TRY(sortArrivals(most));
+        pickReady(most, harvest);
+        if (isDone() || harvest.picked.size() == most)
+            break;
+        const bool isPassedOver = m_highestSeen > m_wanted.front()->position.sequence;
+        const bool hasSome = !harvest.picked.empty();
+        if (hasSome && isPassedOver)
+            break;
+        if (hasLooked || !isPassedOver) {
+            WEIR_ASSIGN(const bool arrived, awaitArrival(hasSome     ? 5ms
+                                                         : hasLooked ? m_silence
+                                                                     : 200ms));
+            if (arrived)
+                continue;
+            if (hasSome)
+                break;
+        }
+        WEIR_TRY(lookForHead(std::exchange(hasLooked, true), harvest));
+        if (!harvest.picked.empty() || !harvest.gone.empty() || !harvest.busy.empty())
+            break;
+    }
+    return harvest;
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/bus/route.h"
+#include "core/deadletters/job.h"
+
+#include <span>
+
+namespace weir::deadletters {
+
+/// A job's message, locked on the bus.
+struct Picked
+{
+    Item *item = nullptr;
+    Message letter;
+    bus::Lock lock{};
+    std::string tag;
+    bool isDeferred = false; ///< Then it has a tag and no lock.
+};
+
+/// Takes chosen messages out of a queue in their order. Owned by the job's thread.
+///
+/// The bus hands out only the next free message. So each one that is not wanted stays locked until
+/// the route closes.
+class Picker
+{
+public:
+    /// So many locks take about a minute to get from Azure, and all must be renewed meanwhile.
+    static constexpr std::size_t maxPassed = 200'000;
+
+    struct Harvest
+    {
+        std::vector<Picked> picked;
+        std::vector<Item *> gone;
+        std::vector<Item *> busy; ///< Still in the queue, but locked by someone else.
+    };
+
+    /// `wanted` is in rising sequence order. After `silence` without a delivery, a message that is
+    /// still in the queue counts as busy.
+    Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
+           std::stop_token stop);
+
+    bool isDone() const { return m_wanted.empty(); }
+    /// Accounts for at least one of the next wanted messages, and picks up to `most`.
+    Result<Harvest> next(std::size_t most);
+
+private:
+    Result<> sortArrivals(std::size_t most);
+    void pickReady(std::size_t most, Harvest &harvest);
+    Result<bool> awaitArrival(Milliseconds patience);
+    Result<> lookForHead(bool isLastResort, Harvest &harvest);
+    Item *pop();
+
+    bus::Route &m_route;
+    std::span<Item *const> m_wanted;
+    Milliseconds m_silence;
+    std::stop_token m_stop;
+    std::map<std::int64_t, bus::Received> m_ready; ///< By sequence number.
+    std::int64_t m_highestSeen = -1;
+};
+
+} // namespace weir::deadletters

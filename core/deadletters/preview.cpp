@@ -1,0 +1,232 @@
+#include "core/deadletters/preview.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+#include "core/bus/backoff.h"
+#include "core/deadletters/cache.h"
+#include "core/deadletters/copy.h"
+#include "core/deadletters/journal.h"
+#include "core/deadletters/routing.h"
+#include "core/deadletters/source_route.h"
+#include "core/deadletters/supersession.h"
+#include "core/dialect/names.h"
+#include "core/exchange/message_file.h"
+#include "core/workspace/workspace.h"
+#include <cmath>
+
+namespace weir::deadletters {
+namespace {
+
+class Previewer
+{
+public:
+    Previewer(const workspace::Workspace &workspace, Request request, const Progress &progress,
+              const std::stop_token &stop)
+        : m_workspace(workspace), m_progress(progress), m_stop(stop), m_preview{std::move(request)},
+          m_routing(workspace, stop)
+    {}
+
+    Result<Preview> run(const std::vector<std::int64_t> &sequences)
+    {
+        WEIR_TRY(completeRequest());
+        m_copier.emplace(m_request);
+        WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(); }));
+        WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source));
+        WEIR_TRY(readLetters(sequences));
+        WEIR_TRY(judgeBatch());
+        connection().close();
+
+        m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
+        m_preview.whyRulesUnchecked = m_routing.problem();
+        m_request.keepsIds = m_request.action == Action::Import && m_routing.problem().empty()
+                             && !m_meetsDuplicateDetection;
+        for (const auto &extra : m_preview.extras)
+            std::ranges::move(m_routing.ruleChangesFor(extra.first),
+                              std::back_inserter(m_preview.ruleChanges));
+        return std::move(m_preview);
+    }
+
+private:
+    bus::Connection &connection() const { return m_route ? m_route->connection() : *m_connection; }
+
+    Result<> completeRequest()
+    {
+        if (m_request.action == Action::Restore) {
+            WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
+            WEIR_ASSIGN(const JobRecord job, journal.job(m_request.restoredJob));
+            if (!job.request.removes())
+                return fail(ErrorKind::BadInput,
+                            "Job {} removed nothing, so it cannot be restored.", job.id);
+            m_request.source = job.request.source;
+        }
+        if (m_request.action == Action::Import)
+            m_request.salt = toHex(randomBytes(8));
+        const dialect::Address to = dialect::Address::parse(m_request.to);
+        if (to.subQueue != dialect::SubQueue::Main || to.isManagement)
+            return fail(ErrorKind::BadInput,
+                        "Messages can go to a queue, a topic or a subscription, but not to {}.",
+                        m_request.to);
+        m_request.to = m_routing.spelling(to.entity);
+        if (!to.entity.empty() && m_routing.problem().empty() && !m_routing.entity(to.entity))
+            return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(to.entity, 300));
+        m_request.source.entity = m_routing.spelling(m_request.source.entity);
+        if (m_request.action == Action::Import)
+            m_request.source = {m_request.to, dialect::SubQueue::DeadLetters};
+        return {};
+    }
+
+    Result<> connect()
+    {
+        if (!m_request.removes()) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+            return {};
+        }
+        WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, m_request.sends(), m_stop));
+        m_preview.hasTransactions = m_route->hasTransactions();
+        const auto start = SteadyClock::now();
+        WEIR_TRY(m_route->receiver().management().peek(INT64_MAX, 1));
+        m_preview.roundTrip = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);
+        return {};
+    }
+
+    Result<> readLetters(const std::vector<std::int64_t> &sequences)
+    {
+        if (m_request.action == Action::Import)
+            return exchange::readMessageFile(m_request.file, [this](Message &letter, std::int64_t) {
+                const std::int64_t number = std::ssize(m_preview.items);
+                return add({number, {0, number + 1}}, letter);
+            });
+        if (m_request.action == Action::Restore) {
+            WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
+            return journal.restorable(m_request.restoredJob,
+                                      [this](const Item &old, Message &letter) {
+                                          return add({old.number, old.position}, letter);
+                                      });
+        }
+        WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
+        return cache.read(sequences, [this](Message &letter) {
+            return add({std::ssize(m_preview.items),
+                        dialect::positionOf(letter).value_or(dialect::Position())},
+                       letter);
+        });
+    }
+
+    // Dedupe state is much quicker to ask about many keys at once.
+    Result<> add(Item item, Message &letter)
+    {
+        constexpr std::size_t batchBytes = 8 << 20;
+        if (m_stop.stop_requested())
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        if (std::ssize(m_preview.items) >= Cache::maxLetters)
+            return fail(ErrorKind::BadInput, "A job takes up to {}.",
+                        counted(Cache::maxLetters, "message"));
+        item.messageId = letter.field(Message::Field::MessageId).toText();
+        m_preview.items.push_back(std::move(item));
+        m_batchBytes += m_batch.emplace_back(std::move(letter)).size() + sizeof(Message);
+        return m_batchBytes >= batchBytes ? judgeBatch() : Result<>();
+    }
+
+    Result<> judgeBatch()
+    {
+        WEIR_ASSIGN(const std::vector<Standing> standings, m_supersession.checkAll(m_batch));
+        for (std::size_t i = 0; i < m_batch.size(); ++i) {
+            Item &item = m_preview.items[m_preview.items.size() - m_batch.size() + i];
+            WEIR_TRY(judge(item, m_batch[i], standings[i]));
+            m_preview.counts.add(item.state);
+        }
+        m_batch.clear();
+        m_batchBytes = 0;
+        m_progress(m_preview.counts.selected);
+        return {};
+    }
+
+    Result<> judge(Item &item, Message &letter, Standing standing)
+    {
+        m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
+        if (m_request.action == Action::Discard) {
+            if (standing == Standing::Current)
+                m_preview.currentKeys.push_back(*dedupe::keyOf(letter));
+        } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
+            item.state = Item::State::Skipped;
+            item.note = supersededNote;
+        } else if (const Result<> outcome = route(item, letter); !outcome) {
+            if (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
+                return outcome;
+            item.state = Item::State::Failed;
+            item.note = outcome.error().message;
+            ++m_preview.obstacles[item.note];
+        }
+        return {};
+    }
+
+    Result<> route(Item &item, Message &letter)
+    {
+        WEIR_ASSIGN(const std::string destination,
+                    destinationOf(letter, m_request, m_workspace.project()));
+        item.destination = m_routing.spelling(destination);
+        WEIR_ASSIGN(const Message copy, m_copier->copyOf(std::move(letter), item));
+        const Reach reach = m_routing.follow(item.destination, copy);
+        if (!reach.obstacle.empty())
+            return fail(ErrorKind::Refused, "{}", reach.obstacle);
+        const auto &sender = senderTo(dialect::topLevelEntity(item.destination));
+        WEIR_TRY(sender);
+        WEIR_TRY((*sender)->fits(copy));
+
+        ++m_preview.destinations[item.destination];
+        for (const std::string &recipient : reach.recipients)
+            ++m_preview.recipients[recipient];
+        for (const std::string &extra : reach.extras)
+            ++m_preview.extras[extra];
+        m_meetsDuplicateDetection |= reach.meetsDuplicateDetection;
+        return {};
+    }
+
+    /// Attaching shows whether we may send there, and how much.
+    const Result<std::unique_ptr<bus::Sender>> &senderTo(const std::string &entity)
+    {
+        auto known = m_senders.find(entity);
+        if (known == m_senders.end())
+            known = m_senders.emplace(entity, bus::Sender::open(connection(), entity)).first;
+        return known->second;
+    }
+
+    const workspace::Workspace &m_workspace;
+    const Progress &m_progress;
+    std::stop_token m_stop;
+    Preview m_preview;
+    Request &m_request = m_preview.request;
+    Routing m_routing;
+    Supersession m_supersession;
+    std::optional<Copier> m_copier;
+    std::unique_ptr<bus::Route> m_route;
+    std::unique_ptr<bus::Connection> m_connection;
+    std::map<std::string, Result<std::unique_ptr<bus::Sender>>> m_senders;
+    std::vector<Message> m_batch;
+    std::size_t m_batchBytes = 0;
+    bool m_meetsDuplicateDetection = false;
+};
+
+} // namespace
+
+Milliseconds Preview::estimate() const
+{
+    // A batch takes a declare, its sends with their settlements, and a commit.
+    constexpr int tripsPerBatch = 3;
+    constexpr double ownMsPerMessage = 0.12;
+    const auto count = double(counts.remaining());
+    const double batches = std::ceil(count / dialect::limit::messagesPerTransaction);
+    double milliseconds =
+        batches * tripsPerBatch * double(roundTrip.count()) + count * ownMsPerMessage;
+    if (request.pace.perSecond > 0)
+        milliseconds = std::max(milliseconds, 1000 * count / request.pace.perSecond);
+    return Milliseconds(std::int64_t(milliseconds));
+}
+
+Result<Preview> preview(const workspace::Workspace &workspace, Request request,
+                        const std::vector<std::int64_t> &sequences, const Progress &progress,
+                        const std::stop_token &stop)
+{
+    return Previewer(workspace, std::move(request), progress, stop).run(sequences);
+}
+
+} // namespace weir::deadletters

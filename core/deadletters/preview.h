@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/deadletters/job.h"
+#include "core/dedupe/key.h"
+
+#include <map>
+#include <set>
+#include <stop_token>
+
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::deadletters {
+
+using Tally = std::map<std::string, std::int64_t>;
+
+/// What a job would do. A job acts on exactly these items.
+struct Preview
+{
+    Request request;
+    std::vector<Item> items;
+    Counts counts; ///< `remaining` is what will be acted on.
+
+    Tally destinations;
+    Tally recipients;
+    Tally extras; ///< Subscriptions that would get a copy which is not meant for them.
+    Tally obstacles;
+    std::vector<std::string> ruleChanges;
+    std::string whyRulesUnchecked;
+
+    std::int64_t superseded = 0;
+    std::string whySupersessionUnchecked;
+    std::vector<dedupe::Key> currentKeys; ///< Of a discard: those whose newest content it drops.
+
+    bool hasTransactions = false;
+    Milliseconds roundTrip{};
+
+    bool needsConsent() const { return !extras.empty() && !request.acceptsExtraRecipients; }
+    /// Without a trial's wait.
+    Milliseconds estimate() const;
+};
+
+using Progress = std::function<void(std::int64_t done)>;
+
+/// Looks at the bus and changes nothing. `sequences` are cached letters, for a replay or a discard.
+Result<Preview> preview(const workspace::Workspace &workspace, Request request,
+                        const std::vector<std::int64_t> &sequences, const Progress &progress,
+                        const std::stop_token &stop);
+
+} // namespace weir::deadletters

@@ -1,0 +1,156 @@
+#include "core/deadletters/preview_text.h"
+
+#include "core/base/text.h"
+
+namespace weir::deadletters {
+namespace {
+
+using enum Fact::Weight;
+
+constexpr std::size_t mostNamed = 8;
+
+std::string listOf(const Tally &tally, std::int64_t all)
+{
+    std::vector<std::string> parts;
+    for (const auto &[name, count] : tally) {
+        if (parts.size() == mostNamed) {
+            parts.push_back(fmt::format("and {} more", tally.size() - mostNamed));
+            break;
+        }
+        parts.push_back(count == all ? name : fmt::format("{} ({})", name, grouped(count)));
+    }
+    return joined(parts, ", ");
+}
+
+std::string spanText(Milliseconds span)
+{
+    const std::int64_t seconds = (span.count() + 500) / 1000;
+    if (seconds < 100)
+        return counted(seconds, "second");
+    return seconds < 6000 ? counted((seconds + 30) / 60, "minute")
+                          : fmt::format("{:.1f} hours", double(seconds) / 3600);
+}
+
+Fact timeOf(const Preview &preview)
+{
+    const Pace &pace = preview.request.pace;
+    const Milliseconds span = preview.estimate();
+    std::string text = span < Milliseconds(1000) ? "Under a second" : "About " + spanText(span);
+    if (pace.perSecond > 0)
+        text += fmt::format(" at {} a second", pace.perSecond);
+    if (pace.trial > 0)
+        text += fmt::format(", after a trial of {} that may take {}",
+                            grouped(std::min<std::int64_t>(pace.trial, preview.counts.remaining())),
+                            spanText(pace.trialWait));
+    return {"Time", text};
+}
+
+Fact modeOf(const Preview &preview)
+{
+    if (preview.request.action == Action::Discard)
+        return {"Mode", "Each is saved here first, and can be restored"};
+    if (!preview.request.removes())
+        return {"Mode", preview.request.keepsIds ? "Sent with their own ids; nothing is removed"
+                                                 : "Sent with new ids; nothing is removed"};
+    if (preview.hasTransactions)
+        return {"Mode", "Transactions: a copy is sent and its dead letter removed as one"};
+    return {"Mode",
+            "No transactions: send, await acceptance, then remove. A crash may repeat a "
+            "message under the same id, but cannot lose one",
+            Caution};
+}
+
+Fact supersessionOf(const Preview &preview)
+{
+    if (!preview.whySupersessionUnchecked.empty())
+        return {"Superseded", "not checked, as " + preview.whySupersessionUnchecked};
+    if (preview.superseded == 0)
+        return {"Superseded", "None"};
+    return {"Superseded",
+            fmt::format("{} older than its key's newest content, and {}",
+                        preview.superseded == 1 ? "1 is"
+                                                : "each of " + grouped(preview.superseded) + " is",
+                        preview.request.skipsSuperseded() ? "skipped" : "may overwrite it"),
+            Caution};
+}
+
+Fact keysOf(const Preview &preview)
+{
+    const std::string keys = counted(std::ssize(preview.currentKeys), "key");
+    if (!preview.whySupersessionUnchecked.empty())
+        return {"Keys", "Cannot be forgotten, as " + preview.whySupersessionUnchecked};
+    if (preview.currentKeys.empty())
+        return {"Keys", "None of these holds the newest content of a key"};
+    if (preview.request.forgetsKeys)
+        return {"Keys", keys + " will be forgotten, so that the next snapshot goes through"};
+    return {
+        "Keys",
+        fmt::format("Dedupe will hold back the same content for {}, unless told to forget", keys),
+        Caution};
+}
+
+void addRouting(const Preview &preview, std::vector<Fact> &facts)
+{
+    const std::int64_t count = preview.counts.remaining();
+    if (count == 0)
+        return;
+    facts.push_back({"Destination", listOf(preview.destinations, count)});
+    if (preview.whyRulesUnchecked.empty())
+        facts.push_back({"Recipients", listOf(preview.recipients, count)});
+    else
+        facts.push_back({"Recipients", "not checked. " + preview.whyRulesUnchecked, Caution});
+    if (preview.extras.empty())
+        return;
+    facts.push_back(
+        {"Extra recipients",
+         listOf(preview.extras, count) + " would get a copy too, although it did not fail there",
+         Caution});
+    facts.push_back({"Rules that fix it", joined(preview.ruleChanges, "\n")});
+}
+
+} // namespace
+
+std::string headlineOf(const Preview &preview, const std::string &busName)
+{
+    const Request &request = preview.request;
+    const std::int64_t count = preview.counts.remaining();
+    if (count == 0)
+        return "Nothing to " + nameOf(request.action);
+    const std::string where =
+        !request.sends() ? "from " + request.source.entity
+        : preview.destinations.size() == 1
+            ? "to " + preview.destinations.begin()->first
+            : "to " + counted(std::ssize(preview.destinations), "destination");
+    return fmt::format("{} {} {} on {}", verbOf(request.action), counted(count, "message"), where,
+                       busName);
+}
+
+std::vector<Fact> factsOf(const Preview &preview)
+{
+    const Request &request = preview.request;
+    const std::string origin =
+        request.action == Action::Import ? request.file
+        : request.action == Action::Restore
+            ? fmt::format("the copies that job {} saved", request.restoredJob)
+            : request.source.text();
+    std::vector<Fact> facts{
+        {"Selected",
+         fmt::format("{} from {}", counted(preview.counts.selected, "message"), origin)}};
+    std::size_t named = 0;
+    for (const auto &[why, count] : preview.obstacles) {
+        if (++named <= mostNamed)
+            facts.push_back(
+                {"Blocked", fmt::format("{}: {}", counted(count, "message"), why), Obstacle});
+    }
+    if (request.sends())
+        addRouting(preview, facts);
+    if (!request.edit.isEmpty())
+        facts.push_back({"Edit", request.edit.summary(), Caution});
+    if (preview.counts.selected > 0 && request.action != Action::Import)
+        facts.push_back(request.sends() ? supersessionOf(preview) : keysOf(preview));
+    if (preview.counts.remaining() > 0)
+        facts.insert(facts.end(), {modeOf(preview), timeOf(preview)});
+    return facts;
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/bus/administration.h"
+#include "core/filter/filter.h"
+
+#include <map>
+#include <optional>
+
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::deadletters {
+
+/// Where the bus would take one message.
+struct Reach
+{
+    std::vector<std::string> recipients; ///< Where it comes to rest.
+    std::vector<std::string> extras; ///< The subscriptions that take it although it is not theirs.
+    bool meetsDuplicateDetection = false;
+    std::string obstacle; ///< Why it should not be sent.
+};
+
+/// The bus's entities and rules, evaluated here without sending anything. Owned by one worker.
+class Routing
+{
+public:
+    /// Reading them needs the Manage right. Without it, see `problem`.
+    Routing(const workspace::Workspace &workspace, const std::stop_token &stop);
+
+    /// Why some or all of the rules are unknown.
+    const std::string &problem() const { return m_problem; }
+    /// Null if it is unknown.
+    const dialect::EntityStatus *entity(std::string_view path) const;
+    /// As the bus spells it.
+    std::string spelling(const std::string &path) const;
+    std::vector<std::string> subscriptionsOf(const std::string &topic) const;
+
+    /// `destination` may be a subscription, which is then the only one meant.
+    Reach follow(const std::string &destination, const Message &message);
+    /// The changes of rules after which this subscription would leave its neighbours' replays
+    /// alone.
+    std::vector<std::string> ruleChangesFor(const std::string &subscription) const;
+
+private:
+    struct Node
+    {
+        dialect::EntityStatus status;
+        std::vector<Node *> subscriptions;
+        std::optional<std::vector<dialect::Rule>> rules;
+        std::vector<filter::Filter> filters;
+        bool isOpaque =
+            false; ///< Its rules could not be read, so it is taken to select everything.
+    };
+
+    Node *find(std::string_view path);
+    void readRules(Node &subscription);
+    bool selects(Node &subscription, const Message &message);
+    void enter(Node &node, const Message &message, int hops, Reach &reach);
+
+    const workspace::Workspace &m_workspace;
+    bus::Administration m_administration;
+    std::map<std::string, Node, std::less<>> m_nodes; ///< By case-folded path.
+    bool m_isListed = false;
+    std::string m_problem;
+};
+
+} // namespace weir::deadletters

@@ -1,0 +1,101 @@
+#include "core/deadletters/runner.h"
+
+#include "core/base/text.h"
+#include "core/deadletters/job_run.h"
+#include "core/deadletters/supersession.h"
+#include "core/exchange/message_file.h"
+#include "core/storage/file_lock.h"
+
+namespace weir::deadletters {
+namespace {
+
+/// An import's messages go into the journal at once, so that a resume needs no file.
+Journal::Copies importedCopies(const Preview &preview)
+{
+    return [&preview](const Journal::CopyVisitor &save) -> Result<> {
+        const auto changed = [&] {
+            return fail(ErrorKind::BadInput, "{} has changed since the preview.",
+                        preview.request.file);
+        };
+        auto item = preview.items.begin();
+        WEIR_TRY(exchange::readMessageFile(
+            preview.request.file, [&](Message &message, std::int64_t) -> Result<> {
+                if (item == preview.items.end()
+                    || item->messageId != message.field(Message::Field::MessageId).toText())
+                    return changed();
+                return save(*item++, message);
+            }));
+        return item == preview.items.end() ? Result<>() : changed();
+    };
+}
+
+// Forgetting comes first. If the job then fails, a key's next message goes through once too often;
+// the other way round it would be held back for good.
+Result<> forgetKeys(const workspace::Workspace &workspace, const Preview &preview)
+{
+    if (!preview.request.forgetsKeys)
+        return {};
+    WEIR_ASSIGN(const Supersession state, Supersession::open(workspace, preview.request.source));
+    return state.forget(preview.currentKeys);
+}
+
+} // namespace
+
+std::string nameOf(JobStatus::Phase phase)
+{
+    return std::array{"Preparing",
+                      "Working",
+                      "Watching the trial",
+                      "Waiting for another receiver's locks",
+                      "Reconnecting",
+                      "Paused",
+                      "Ended"}
+        .at(std::size_t(phase));
+}
+
+Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobControl &control,
+                const std::stop_token &stop)
+{
+    const Request &request = preview.request;
+    control.status.update([&](JobStatus &status) {
+        status.job.request = request;
+        status.job.counts = preview.counts;
+    });
+    if (preview.needsConsent())
+        return fail(ErrorKind::Refused,
+                    "Other subscriptions would get copies too, and that has not been accepted.");
+    WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
+    WEIR_ASSIGN(const auto claim, journal.claim(request));
+    WEIR_TRY(forgetKeys(workspace, preview));
+    WEIR_ASSIGN(
+        const std::int64_t id,
+        journal.begin(request, preview.items,
+                      request.action == Action::Import ? importedCopies(preview) : nullptr));
+    WEIR_ASSIGN(JobRecord job, journal.job(id));
+    Ledger ledger(journal, std::move(job), std::move(preview.items));
+    return JobRun(workspace, ledger, control, stop).run(false);
+}
+
+Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
+                   const std::optional<Pace> &pace, JobControl &control,
+                   const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
+    WEIR_ASSIGN(JobRecord job, journal.job(id));
+    control.status.update([&](JobStatus &status) { status.job = job; });
+    if (job.state == JobRecord::State::Finished)
+        return {};
+    WEIR_ASSIGN(const auto claim, journal.claim(job.request));
+    WEIR_TRY(journal.resume(id));
+    WEIR_ASSIGN(job, journal.job(id));
+    job.request.pace = pace.value_or(job.request.pace);
+    std::vector<Item> items;
+    WEIR_TRY(journal.items(id, [&items](Item &item) {
+        items.push_back(std::move(item));
+        return true;
+    }));
+    Ledger ledger(journal, std::move(job), std::move(items));
+    return JobRun(workspace, ledger, control, stop).run(true);
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,18 @@
+#include "core/deadletters/source_route.h"
+
+#include "core/workspace/workspace.h"
+
+namespace weir::deadletters {
+
+Result<std::unique_ptr<bus::Route>> openSource(const workspace::Workspace &workspace,
+                                               const dialect::Address &queue,
+                                               bool wantsTransactions, const std::stop_token &stop)
+{
+    WEIR_ASSIGN(auto connection, workspace.connect(stop));
+    auto route = bus::Route::open(std::move(connection), {queue.text(), {}, wantsTransactions});
+    if (!route && wantsTransactions && route.error().kind == ErrorKind::Refused)
+        return openSource(workspace, queue, false, stop);
+    return route;
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/dedupe/comparison.h"
+#include "core/dedupe/key_browser.h"
+#include "core/dialect/address.h"
+
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::deadletters {
+
+/// How a dead letter compares with the newest content of its key.
+enum class Standing { Unknown, Current, Superseded };
+
+constexpr const char *supersededNote = "Superseded: its key has newer content.";
+
+struct NewerContent
+{
+    Timestamp seen;
+    std::optional<std::string> body;                          ///< If the stage keeps bodies.
+    std::optional<std::vector<json::Difference>> differences; ///< If both are JSON.
+};
+
+/// Asks the dedupe stages that feed one queue about its dead letters. One thread at a time.
+class Supersession
+{
+public:
+    static Result<Supersession> open(const workspace::Workspace &workspace,
+                                     const dialect::Address &queue);
+
+    /// Empty if there is state to ask.
+    const std::string &whyUnchecked() const { return m_whyUnchecked; }
+
+    Result<std::vector<Standing>> check(const std::vector<const Message *> &letters) const;
+    Result<std::vector<Standing>> checkAll(const std::vector<Message> &letters) const;
+    /// Empty unless the letter is superseded.
+    Result<std::optional<NewerContent>> newerThan(const Message &letter) const;
+    Result<> forget(const std::vector<dedupe::Key> &keys) const;
+
+private:
+    struct Stage
+    {
+        dedupe::KeyBrowser keys;
+        dedupe::Comparison comparison;
+        std::uint64_t seed;
+        bool readsTheQueue;
+    };
+
+    static Result<Standing> judge(const Stage &stage, const dedupe::KeyRecord &record,
+                                  const Message &letter);
+
+    std::vector<Stage> m_stages;
+    std::string m_whyUnchecked;
+};
+
+} // namespace weir::deadletters

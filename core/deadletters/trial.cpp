@@ -1,0 +1,84 @@
+#include "core/deadletters/trial.h"
+
+#include "core/base/text.h"
+#include "core/deadletters/letter.h"
+#include "core/deadletters/routing.h"
+#include "core/dialect/names.h"
+
+namespace weir::deadletters {
+
+Result<Trial> Trial::prepare(Lookout &lookout, const Routing &routing,
+                             const std::set<std::string> &destinations)
+{
+    Trial trial(lookout);
+    for (const std::string &destination : destinations)
+        trial.follow(routing, destination, 0);
+    for (const auto *places : {&trial.m_waitingPlaces, &trial.m_deadPlaces}) {
+        for (const std::string &queue : *places)
+            WEIR_TRY(lookout.skipPresent(queue));
+    }
+    return trial;
+}
+
+void Trial::follow(const Routing &routing, const std::string &path, int hops)
+{
+    const dialect::EntityStatus *known = routing.entity(path);
+    const dialect::EntitySettings entity = known ? known->settings : dialect::EntitySettings();
+    if (entity.kind == dialect::EntityKind::Topic) {
+        for (const std::string &subscription : routing.subscriptionsOf(path))
+            follow(routing, subscription, hops);
+        return;
+    }
+    m_deadPlaces.insert(entity.forwardDeadLettersTo.empty()
+                            ? dialect::deadLetterAddress(path)
+                            : dialect::pathOf(entity.forwardDeadLettersTo));
+    if (entity.forwardTo.empty())
+        m_waitingPlaces.insert(path);
+    else if (hops < dialect::limit::forwardingHops)
+        follow(routing, dialect::pathOf(entity.forwardTo), hops + 1);
+}
+
+Result<> Trial::judge(Ledger &ledger, std::span<Item *const> items, Milliseconds wait,
+                      const std::stop_token &stop) const
+{
+    std::map<std::string, Item *> sent;
+    for (Item *item : items)
+        sent[item->newId] = item;
+    const auto deadline = SteadyClock::now() + wait;
+    // One clean look is not enough: a copy may be on its way from one entity to the next.
+    for (int cleanLooks = 0; cleanLooks < 2;) {
+        std::set<std::string> waiting;
+        std::set<std::string> returned;
+        std::string why;
+        // In this order, so that a copy that fails between the two looks is not missed.
+        for (const std::string &queue : m_waitingPlaces)
+            WEIR_TRY(m_lookout->look(queue, [&](const std::string &id, const Message &) {
+                if (sent.contains(id))
+                    waiting.insert(id);
+            }));
+        for (const std::string &queue : m_deadPlaces)
+            WEIR_TRY(m_lookout->look(queue, [&](const std::string &id, const Message &letter) {
+                if (!sent.contains(id))
+                    return;
+                returned.insert(id);
+                why = oneLine(reasonOf(letter) + ": " + descriptionOf(letter), 300);
+                ledger.mark(*sent[id], Item::State::Done, "It came back as a dead letter. " + why);
+            }));
+        WEIR_TRY(ledger.save());
+        if (!returned.empty())
+            return fail(ErrorKind::Refused,
+                        "The trial failed: {} of {} came back as dead letters. {}",
+                        grouped(std::ssize(returned)), grouped(std::ssize(sent)), why);
+        if (!waiting.empty() && SteadyClock::now() >= deadline)
+            return fail(ErrorKind::Refused,
+                        "The trial did not pass: {} of {} had not been consumed after {:g} s. Is "
+                        "the consumer running?",
+                        grouped(std::ssize(waiting)), grouped(std::ssize(sent)), toSeconds(wait));
+        cleanLooks = waiting.empty() ? cleanLooks + 1 : 0;
+        if (cleanLooks < 2 && !sleepFor(Milliseconds(500), stop))
+            return fail(ErrorKind::Cancelled, "Stopped.");
+    }
+    return {};
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,140 @@
+#include "core/base/text.h"
+#include "core/deadletters/preview.h"
+#include "core/sandbox/planting.h"
+#include "core/workspace/workspace.h"
+#include "tests/bench/bench.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch.h"
+#include "tests/support/testing.h"
+#include "ui/live/console.h"
+#include "ui/live/job_board.h"
+#include "ui/shell/main_window.h"
+
+#include <QAbstractButton>
+#include <QLabel>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QTableView>
+
+// The workbench in the real window, on a queue of 100,000 dead letters and one of 10 MB. The sandbox
+// runs in the same process.
+namespace weir::testing {
+namespace {
+
+constexpr int letterCount = 100'000;
+constexpr int largeAt = 50;
+
+sandbox::PlantedLetter letterNumber(int number)
+{
+    const std::size_t padding = number == largeAt ? 10'000'000 : 980;
+    Message message = Message::withBody(
+        fmt::format(R"({{"order":"order-{:06}","notes":"{}"}})", number, std::string(padding, char('a' + number % 26))));
+    message.setField(Message::Field::MessageId, Value::text(fmt::format("{:032}", number)));
+    message.setProperty("shard", Value::int32(number % 10));
+    message.setProperty("DeadLetterReason", Value::text(number % 7 == 0 ? "Invalid" : "Timeout"));
+    message.setProperty("DeadLetterErrorDescription", Value::text(fmt::format("Order {} failed after {} ms.", number, number % 977)));
+    return {"orders", std::move(message), now() - std::chrono::seconds(letterCount - number)};
+}
+
+class Night
+{
+public:
+    
+
+    void run()
+    {
+        const QAbstractItemModel &rows = *find<QTableView>("Dead letters").model();
+        report("first rows", [&] { m_window.showPage("dead-letters"); },
+               [&] { return !rows.index(0, 2).data().toString().isEmpty(); });
+        report("rest of the scan", [] {}, [&] { return rows.rowCount() == letterCount + 1 && isSettled(); });
+        auto &search = find<QLineEdit>("Search bodies and properties");
+        report("search, with the pause for typing", [&] { search.setText("order-09999"); }, [&] { return rows.rowCount() == 10; });
+        search.clear();
+        auto &filter = find<QLineEdit>("SQL filter");
+        report("SQL filter", [&] { filter.setText("shard = 3"); }, [&] { return rows.rowCount() == letterCount / 10; });
+        report("clearing it", [&] { filter.clear(); }, [&] { return rows.rowCount() == letterCount + 1; });
+        scroll();
+        find<QTableView>("Dead letters").selectRow(largeAt);
+        report("showing 10 MB", [] {}, [&] { return find<QLabel>("bodyLabel").text().startsWith("10,000,"); });
+        find<QTableView>("Dead letters").selectRow(letterCount - 10);
+        act("discard", "discarding one near the end");
+        waitUntil([&] { return rows.rowCount() == letterCount && isSettled(); });
+        find<QTableView>("Dead letters").selectAll();
+        const double seconds = act("replay", "replay");
+        fmt::print("dead letters: {}/s, longest stall {} ms, peak {} MB\n", grouped(std::int64_t(letterCount / seconds)),
+                   m_stalls.longestMs(), peakMegabytesOf(QCoreApplication::applicationPid()));
+    }
+
+private:
+    static std::shared_ptr<workspace::Workspace> planted(const Scratch &folder)
+    {
+        auto workspace = must(workspace::Workspace::open(
+            {folder.path("data"), folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
+        int next = 0;
+        must(sandbox::plantDeadLetters(workspace->sandboxStorePath(), workspace->project().topology(), [&next] {
+            return next <= letterCount ? std::optional(letterNumber(next++)) : std::nullopt;
+        }));
+        return workspace;
+    }
+
+    template<typename T>
+    T &find(const QString &name) const
+    {
+        const QList<T *> all = m_window.findChildren<T *>();
+        return **std::find_if(all.rbegin(), all.rend(), [&name](const T *widget) {
+            return widget->accessibleName() == name || widget->objectName() == name;
+        });
+    }
+
+    bool isSettled() const { return find<QLabel>("freshness").text().startsWith("Scanned"); }
+
+    double report(const char *step, const std::function<void()> &begin, const std::function<bool()> &isDone) const
+    {
+        const auto start = SteadyClock::now();
+        begin();
+        waitUntil(isDone);
+        const double seconds = toSeconds(SteadyClock::now() - start);
+        fmt::print("dead letters, {}: {:.0f} ms (so far: stall {} ms, peak {} MB)\n", step, 1000 * seconds,
+                   m_stalls.longestMs(), peakMegabytesOf(QCoreApplication::applicationPid()));
+        return seconds;
+    }
+
+    void scroll() const
+    {
+        QScrollBar &bar = *find<QTableView>("Dead letters").verticalScrollBar();
+        for (int step = 0; step <= 100; ++step) {
+            bar.setValue(bar.maximum() / 100 * step);
+            QTest::qWait(15);
+        }
+    }
+
+    double act(const char *command, const char *step)
+    {
+        report("preview", [&] { find<QAbstractButton>(command).click(); },
+               [&] { return find<QAbstractButton>("proceed").isEnabled(); });
+        find<QAbstractButton>("hasTrial").setChecked(false);
+        const double seconds = report(step, [&] { find<QAbstractButton>("proceed").click(); },
+                                      [&] { return !m_console.jobs().isBusy(); });
+        if (const deadletters::Counts counts = m_console.jobs().entries().back().status.job.counts; counts.done != counts.selected)
+            giveUp(counts.summary());
+        return seconds;
+    }
+
+    Scratch m_folder;
+    ui::Console m_console{planted(m_folder), ui::Console::Mode::Live};
+    ui::MainWindow m_window{m_console};
+    const StallWatch m_stalls = [this] {
+        m_window.show();
+        QTest::qWait(1500);
+        return StallWatch();
+    }();
+};
+
+} // namespace
+
+void benchmarkDeadLetters()
+{
+    Night().run();
+}
+
+} // namespace weir::testing

@@ -1,0 +1,175 @@
+#include "core/bodies/content.h"
+#include "core/bodies/gzip.h"
+#include "core/bodies/layout.h"
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/support/workbench.h"
+
+namespace weir::testing {
+namespace {
+
+using namespace deadletters;
+using bodies::Content;
+
+Message markedAsGzip(std::string_view bytes)
+{
+    Message message = Message::withBody(bytes);
+    message.setField(Message::Field::ContentEncoding, Value::symbol("gzip"));
+    return message;
+}
+
+Query query(const char *where, const char *contains = "")
+{
+    return must(Query::parse(where, contains));
+}
+
+} // namespace
+
+class LettersTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void masking_data()
+    {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("expected");
+        QTest::newRow("numbers") << "Order 17 costs 1,204.50." << "Order # costs #.";
+        QTest::newRow("a GUID") << "No row abcdefab-cdef-4bcd-a456-426614174000 here" << "No row # here";
+        QTest::newRow("ISO time") << "Late at 2024-03-01T10:00:00.5+05:30, sorry" << "Late at #, sorry";
+        QTest::newRow("US time") << "At 3/4/2024 9:05:00 PM it broke" << "At # it broke";
+        QTest::newRow("HTTP date") << "Since Sat, 26 Dec 2026 07:00:00 GMT" << "Since # GMT";
+        QTest::newRow("ids with letters") << "Policy POL-0042 on db7" << "Policy # on #";
+        QTest::newRow("an address") << "No mailbox a.b@example.com." << "No mailbox #.";
+        QTest::newRow("words stay") << "Read-only file system" << "Read-only file system";
+    }
+
+    void masking()
+    {
+        QFETCH(QString, text);
+        QFETCH(QString, expected);
+        QCOMPARE(masked(text.toStdString()), expected.toStdString());
+    }
+
+    void lettersAreGroupedByCause()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies({"a"}), "Invalid", "No price.");
+        for (const char *description : {"Timed out after 30 s", "Timed out after 31 s"})
+            bury(*bus, "q", withBodies({"b", "c"}), "Timeout", description);
+        const Listing listing = Workbench(*bus, "q").scan();
+        QCOMPARE(listing.groups.size(), 2U);
+        const Group &largest = listing.groups.front();
+        QCOMPARE(largest.cause.pattern, "Timed out after # s");
+        QCOMPARE(largest.sequences, std::vector<std::int64_t>({2, 3, 4, 5}));
+        QVERIFY(listing.groups.back().last <= largest.first && largest.first < largest.last);
+        QCOMPARE(std::accumulate(largest.timeline.begin(), largest.timeline.end(), 0), 4);
+    }
+
+    void searchAndFilterNarrowTheList()
+    {
+        const TestBus bus("[queues.q]");
+        std::vector<Message> messages = withBodies({"Große Straße", "plain", "other"});
+        messages[1].setProperty("city", Value::text("Gdańsk"));
+        messages[1].setProperty("n", Value::int32(7));
+        messages[2].setProperty("n", Value::int32(9));
+        bury(*bus, "q", messages);
+        const Workbench bench(*bus, "q");
+        for (const auto &[wanted, expected] : std::vector<std::pair<Query, std::vector<std::int64_t>>>{
+                 {query("", "GROßE"), {1}},
+                 {query("", "GDAŃSK"), {2}},
+                 {query("n > 5"), {2, 3}},
+                 {query("n > 5", "other"), {3}},
+                 {query("DeadLetterReason = 'Failed'", "%"), {}}}) {
+            QCOMPARE(bench.scan(wanted).sequences, expected);
+            QCOMPARE(std::ranges::count_if(bench.letters(), std::bind_front(&Query::selects, wanted)), std::ssize(expected));
+        }
+        WEIR_CONTAINS(problemOf(Query::parse("n >", "")), "olumn");
+    }
+
+    void unevenPagesAndHugeNumbersAreListedOnce()
+    {
+        constexpr std::int64_t base = (std::int64_t(1) << 53) + 2;
+        const TestBus bus("[queues.q]", TestBus::Transactions::Offered, base);
+        bury(*bus, "q", withBodies(numbers(700)));
+        Workbench bench(*bus, "q");
+        QCOMPARE(bench.run({Action::Discard}, query("", "7")).job.counts.done, 133);
+        bus.setFaults({.peekPages = {250, 1, 37}});
+
+        const Listing listing = bench.scan();
+        QVERIFY(listing.isComplete);
+        QCOMPARE(listing.sequences.size(), 567U);
+        QCOMPARE(listing.sequences.front(), base + 1);
+        QCOMPARE(listing.sequences[7], base + 9);
+        QCOMPARE(listing.sequences.back(), base + 700);
+    }
+
+    void aCancelledScanSaysThatItIsPartial()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(700)));
+        const Cache cache = must(Cache::open(*bus, {"q", dialect::SubQueue::DeadLetters}));
+        std::stop_source stop;
+        QVERIFY(failsWith(cache.scan([&stop](std::int64_t) { stop.request_stop(); }, stop.get_token()),
+                          ErrorKind::Cancelled));
+        const Listing listing = must(cache.list({}, {}));
+        QVERIFY(listing.scanned && !listing.isComplete);
+        QCOMPARE(listing.cached, 250);
+    }
+
+    void aScanDropsWhatHasLeftTheQueue()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(3)));
+        const Workbench bench(*bus, "q");
+        QCOMPARE(bench.scan().cached, 3);
+        const workspace::Workspace colleague(bus.folder().path("other"), (*bus).project(), bus.endpoint());
+        Workbench(colleague, "q").run({Action::Discard}, {.sequences = {1, 3}});
+        QCOMPARE(bench.scan().sequences, std::vector<std::int64_t>{2});
+    }
+
+    void packedBodiesAreReadableAndReplayUnchanged()
+    {
+        const std::string whole = bodies::gzip("a needle in a stack");
+        const std::string legacy =
+            "@\x06string\x08\x33http://schemas.microsoft.com/2003/10/Serialization/\x99\x02hi";
+        const std::vector<Message> messages = {
+            markedAsGzip(whole), markedAsGzip(whole.substr(0, 15)), markedAsGzip("plain"),
+            Message::withBody("hi"), Message::withBody(legacy),
+            markedAsGzip(bodies::gzip(std::string(bodies::maxInflatedBytes + 1, 'x')))};
+        QCOMPARE(Content::of(messages[0]).label(), "gzip, decoded");
+        for (const int damaged : {1, 2, 5})
+            QVERIFY(!Content::of(messages[damaged]).problem.empty());
+        QCOMPARE(Content::of(messages[3]).label(), "");
+        QCOMPARE(Content::of(messages[4]).bytes, "hi");
+        QCOMPARE(Content::of(messages[4]).label(), "legacy .NET string, decoded");
+
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", messages);
+        Workbench bench(*bus, "q");
+        QCOMPARE(bench.scan(query("", "needle")).sequences, std::vector<std::int64_t>{1});
+        QCOMPARE(bench.run().summary(), "6 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), bodiesOf(messages));
+    }
+
+    void formattingChangesNoToken()
+    {
+        const std::string json = R"({"t":"2024-03-01T10:00:00+05:30","p":1.10,"id":12345678901234567890,"e":"\u00e9"})";
+        QCOMPARE(bodies::bestViewOf(json), bodies::View::Json);
+        const QString shown = QString::fromStdString(bodies::laidOut(json, bodies::View::Json));
+        QCOMPARE(shown.count('\n'), 5);
+        QCOMPARE(QString(shown).remove('\n').remove(' ').toStdString(), json);
+
+        const std::string xml = "<a x='1.10'><b>&#233;&amp;</b><c/></a>";
+        QCOMPARE(bodies::bestViewOf(xml), bodies::View::Xml);
+        QCOMPARE(bodies::laidOut(xml, bodies::View::Xml), "<a x='1.10'>\n  <b>&#233;&amp;</b>\n  <c/>\n</a>");
+        QCOMPARE(bodies::bestViewOf("\x08\x96\x01"), bodies::View::Hex);
+    }
+};
+
+WEIR_REGISTER_TEST(LettersTest)
+
+} // namespace weir::testing
+
+#include "letters_test.moc"

@@ -1,0 +1,181 @@
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/workbench.h"
+#include "tests/ui/operator.h"
+
+#include <QAbstractButton>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+#include <QTableWidget>
+
+namespace weir::testing {
+namespace {
+
+void clickRow(Operator &user, const QString &table, int row)
+{
+    auto &view = user.find<QTableView>(table);
+    waitUntil([&] { return view.model()->rowCount() > row; });
+    view.scrollTo(view.model()->index(row, 0));
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(view.model()->index(row, 0)).center());
+}
+
+void seeCell(Operator &user, const QString &table, int row, int column, const QString &text)
+{
+    const QAbstractItemModel &model = *user.find<QTableView>(table).model();
+    waitUntil([&] { return model.index(row, column).data().toString().contains(text); });
+}
+
+} // namespace
+
+class DeadLettersTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void aNightFromAlertToHistory()
+    {
+        const Script script([](const Message &message, handlers::HandlerContext &context) {
+            if (propertyOf(message, "currency") == "EUR")
+                return echo(message, context);
+            return handlers::permanentFailure("Currency", "Claim " + message.body().bytes + " has none.");
+        });
+        const TestBus bus(consumerProject());
+        bury(*bus, "in", withBodies({"{\"p\":1.10}"}), "Other", "Something else.");
+        send(*bus, "in", withBodies(numbers(30)));
+        Operator user(bus.workspace());
+        user.click("start");
+        user.see("badge", "31");
+        user.click("Dead letters");
+
+        QCOMPARE(user.column("Causes", 0, 3).at(1), "30 Currency: Claim # has none.");
+        user.see("Body", "\"p\": 1.10");
+        seeCell(user, "Properties", 0, 1, "Other");
+        clickRow(user, "Causes", 1);
+        user.see("description", "Claim 0 has none.");
+        user.see("replay", "Replay 30");
+
+        user.click("edit");
+        auto &properties = user.find<QTableWidget>("Edited properties");
+        properties.item(0, 0)->setText("currency");
+        properties.item(0, 2)->setText("EUR");
+        QCOMPARE(user.column("Changes", 0, 1), QStringList{"Property currency"});
+        user.click("previewEdit");
+        user.see("headline", "Replay 30 messages to in");
+        user.see("Mode", "Transactions");
+        user.see("Time", "after a trial of 5");
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 31);
+        user.click("proceed");
+        user.see("State of the job", "Watching the trial");
+        user.see("State of the job", "Finished");
+        QCOMPARE(user.column("Dead letters", 0, 1), QStringList{"1"});
+        waitUntil([&] { return countsOf(*bus, "out").active == 30; });
+
+        user.click("jobDetails");
+        QCOMPARE(user.column("Jobs", 5, 1), QStringList{"30 done"});
+        QCOMPARE(user.column("Messages of the job", 2, 30), QStringList(30, "done"));
+        user.see("note", "Edited: currency = EUR");
+    }
+
+    void aBodyIsEditedWithADiff()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies({"{\"a\":1,\r\n\"b\":\"\u00a0\"}"}));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.click("edit");
+        auto &body = user.find<QPlainTextEdit>("Edited body");
+        body.find("1");
+        QTest::keyClicks(&body, "2");
+        QCOMPARE(user.column("Changes", 2, 1), QStringList{"2"});
+        user.click("previewEdit");
+        user.click("proceed");
+        user.see("State of the job", "Finished");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), Texts{"{\"a\":2,\r\n\"b\":\"\u00a0\"}"});
+    }
+
+    void searchingFilteringAndArrivalsKeepTheSelection()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"apple", "pear", "pineapple"}));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        clickRow(user, "Dead letters", 2);
+        user.press(Qt::Key_F, Qt::ControlModifier);
+        user.type("APPLE");
+        QCOMPARE(user.column("Dead letters", 0, 2), QStringList({"1", "3"}));
+        auto &filter = user.find<QLineEdit>("SQL filter");
+        QTest::keyClicks(&filter, "sys.MessageId <> ");
+        user.see("filterProblem", "olumn");
+        QTest::keyClicks(&filter, "'apple'");
+        QCOMPARE(user.column("Dead letters", 0, 1), QStringList{"3"});
+
+        bury(*bus, "q", identified({"crab apple"}));
+        user.see("freshness", "the bus now has 4");
+        user.press(Qt::Key_F5);
+        QCOMPARE(user.column("Dead letters", 0, 2), QStringList({"3", "4"}));
+        user.see("Body", "pineapple");
+        user.see("replay", "Replay 1");
+    }
+
+    void aSupersededLetterIsFlaggedDiscardedAndRestored()
+    {
+        const TestBus bus(stageProject());
+        send(*bus, "in", {keyed("42", "{\"v\":1}")});
+        bus.runUntilIdle();
+        rejectAll(*bus, "out");
+        send(*bus, "in", {keyed("42", "{\"v\":2}")});
+        bus.runUntilIdle();
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        seeCell(user, "Dead letters", 0, 3, "Superseded");
+        user.see("Body", "\"v\": 1");
+        user.openTab("Superseded");
+        QCOMPARE(user.column("Differences", 2, 1), QStringList{"2"});
+        user.click("replay");
+        user.see("headline", "Nothing to replay");
+        user.click("includeSuperseded");
+        user.see("headline", "Replay 1 message");
+        user.click("cancel");
+
+        user.click("discard");
+        user.click("proceed");
+        user.click("jobDetails");
+        user.click("restore");
+        user.click("proceed");
+        QCOMPARE(user.column("Jobs", 3, 2).front(), "Restore job 1 to out");
+        QCOMPARE(countsOf(*bus, "out").active, 2);
+    }
+
+    void aJobCutOffByClosingIsOfferedAgain()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(4)));
+        {
+            Operator user(bus.workspace());
+            user.openPage("dead-letters");
+            clickRow(user, "Causes", 1);
+            user.click("replay");
+            user.click("hasRate");
+            user.find<QSpinBox>("Rate").setValue(1);
+            user.click("proceed");
+            user.see("jobText", "1 done");
+            user.click("pauseJob");
+            user.see("State of the job", "Paused");
+            user.window().close();
+            waitUntil([&] { return !user.window().isVisible(); });
+        }
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("State of the job", "Interrupted");
+        user.click("resumeJob");
+        user.see("jobText", "4 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(4));
+    }
+};
+
+WEIR_REGISTER_TEST(DeadLettersTest)
+
+} // namespace weir::testing
+
+#include "dead_letters_test.moc"

@@ -1,0 +1,245 @@
+#include "ui/dialogs/preview_dialog.h"
+
+#include "core/deadletters/preview_text.h"
+#include "ui/live/console.h"
+#include "ui/live/job_board.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/parts.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QSpinBox>
+
+namespace weir::ui {
+namespace {
+
+using namespace deadletters;
+
+QCheckBox *makeCheckBox(const char *name, const QString &text)
+{
+    auto *box = new QCheckBox(text);
+    box->setObjectName(name);
+    return box;
+}
+
+QSpinBox *makeSpinBox(const QString &name, int value, int largest, const QString &suffix = {})
+{
+    auto *box = new QSpinBox;
+    box->setAccessibleName(name);
+    box->setRange(1, largest);
+    box->setValue(value);
+    box->setSuffix(suffix);
+    box->setFixedWidth(84);
+    return box;
+}
+
+QWidget *makeFactSheet(const std::vector<Fact> &facts)
+{
+    auto *sheet = new QFrame;
+    sheet->setProperty("role", "card");
+    auto *grid = new QGridLayout(sheet);
+    grid->setContentsMargins(16, 14, 16, 14);
+    grid->setHorizontalSpacing(18);
+    grid->setVerticalSpacing(9);
+    grid->setColumnStretch(1, 1);
+    int row = 0;
+    for (const Fact &fact : facts) {
+        QLabel *text = makeLabel(std::array{"", "caution", "obstacle"}.at(std::size_t(fact.weight)),
+                                 qt(fact.text));
+        text->setObjectName(qt(fact.label));
+        text->setWordWrap(true);
+        text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        grid->addWidget(makeLabel("muted", qt(fact.label)), row, 0, Qt::AlignTop);
+        grid->addWidget(text, row++, 1);
+    }
+    grid->setRowStretch(row, 1);
+    return sheet;
+}
+
+} // namespace
+
+PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std::int64_t> sequences,
+                             QWidget *parent)
+    : QDialog(parent), m_console(console), m_request(std::move(request)),
+      m_sequences(std::make_shared<std::vector<std::int64_t>>(std::move(sequences))),
+      m_headline(makeLabel("title")), m_problem(makeBanner("problem")),
+      m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
+      m_includeSuperseded(makeCheckBox("includeSuperseded", tr("Replay the superseded ones too"))),
+      m_acceptExtras(makeCheckBox("acceptExtras", tr("Let the extra recipients have copies"))),
+      m_forgetKeys(makeCheckBox("forgetKeys",
+                                tr("Forget the keys, so that the next snapshot goes through"))),
+      m_hasTrial(makeCheckBox("hasTrial", tr("First a trial of"))),
+      m_trial(makeSpinBox(tr("Trial size"), 5, 100'000)),
+      m_trialWait(makeSpinBox(tr("Trial wait"), 60, 86'400, " s")),
+      m_hasRate(makeCheckBox("hasRate", tr("At most"))),
+      m_rate(makeSpinBox(tr("Rate"), 50, 100'000, "/s")),
+      m_proceed(makeButton(qt(verbOf(m_request.action)), m_request.sends() ? "primary" : "danger"))
+{
+    setWindowTitle(tr("%1: preview").arg(qt(verbOf(m_request.action))));
+    setAttribute(Qt::WA_DeleteOnClose);
+    resize(720, m_request.sends() ? 470 : 340);
+    m_headline->setObjectName("headline");
+    m_headline->setWordWrap(true);
+    m_progress->setTextVisible(false);
+    m_progress->setMaximum(int(m_sequences->size()));
+    m_facts->setFrameShape(QFrame::NoFrame);
+    m_facts->setWidgetResizable(true);
+
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins(18, 16, 18, 14);
+    column->setSpacing(10);
+    column->addWidget(m_headline);
+    column->addWidget(m_progress);
+    column->addWidget(m_problem);
+    column->addWidget(m_facts, 1);
+    column->addLayout(makeDestination());
+    column->addLayout(makePace());
+    column->addLayout(makeOptions());
+    column->addLayout(makeButtons());
+    connect(&console, &Console::updated, this, [this] { m_progress->setValue(*m_done); });
+    compute();
+}
+
+QLayout *PreviewDialog::makeDestination()
+{
+    m_destination->setAccessibleName(tr("Send to"));
+    if (m_request.action != Action::Import)
+        m_destination->addItem(tr("Where each one failed"), QString());
+    for (const dialect::EntityStatus &entity : m_console.bus().entities)
+        m_destination->addItem(qt(entity.settings.path), qt(entity.settings.path));
+    if (m_destination->findData(qt(m_request.to)) < 0)
+        m_destination->addItem(qt(m_request.to), qt(m_request.to));
+    m_destination->setCurrentIndex(m_destination->findData(qt(m_request.to)));
+    connect(m_destination, &QComboBox::currentIndexChanged, this, &PreviewDialog::compute);
+
+    QLabel *label = makeLabel("", tr("Send to"));
+    auto *row = new QHBoxLayout;
+    row->addWidget(label);
+    row->addWidget(m_destination, 1);
+    if (!m_request.sends()) {
+        label->hide();
+        m_destination->hide();
+    }
+    return row;
+}
+
+QLayout *PreviewDialog::makePace()
+{
+    constexpr std::size_t worthATrial = 20;
+    m_hasTrial->setChecked(m_request.action == Action::Replay
+                           && m_sequences->size() >= worthATrial);
+    auto *row = new QHBoxLayout;
+    for (QWidget *widget : std::initializer_list<QWidget *>{
+             m_hasTrial, m_trial, makeLabel("", tr("to be consumed within")), m_trialWait,
+             m_hasRate, m_rate}) {
+        if (widget == m_hasRate)
+            row->addStretch();
+        row->addWidget(widget);
+        if (!m_request.sends())
+            widget->hide();
+    }
+    for (QSpinBox *box : {m_trial, m_trialWait, m_rate})
+        connect(box, &QSpinBox::valueChanged, this, &PreviewDialog::showPreview);
+    return row;
+}
+
+QLayout *PreviewDialog::makeOptions()
+{
+    auto *column = new QVBoxLayout;
+    for (QCheckBox *box : {m_includeSuperseded, m_acceptExtras, m_forgetKeys}) {
+        column->addWidget(box);
+        box->hide();
+    }
+    connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
+    for (QCheckBox *box : {m_acceptExtras, m_forgetKeys, m_hasTrial, m_hasRate})
+        connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
+    return column;
+}
+
+QLayout *PreviewDialog::makeButtons()
+{
+    QPushButton *cancel = makeButton(tr("Cancel"));
+    cancel->setObjectName("cancel");
+    cancel->setDefault(true);
+    m_proceed->setObjectName("proceed");
+    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
+    connect(m_proceed, &QPushButton::clicked, this, [this] {
+        m_console.jobs().start(std::exchange(m_preview, nullptr));
+        accept();
+    });
+    auto *row = new QHBoxLayout;
+    row->addWidget(makeLabel("muted", tr("Nothing has been changed yet.")), 1);
+    row->addWidget(cancel);
+    row->addWidget(m_proceed);
+    QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
+    return row;
+}
+
+void PreviewDialog::applyOptions(Request &request) const
+{
+    request.acceptsExtraRecipients = m_acceptExtras->isChecked();
+    request.forgetsKeys = m_forgetKeys->isChecked();
+    request.pace = {m_hasRate->isChecked() ? double(m_rate->value()) : 0,
+                    m_hasTrial->isChecked() ? m_trial->value() : 0,
+                    std::chrono::seconds(m_trialWait->value())};
+}
+
+void PreviewDialog::compute()
+{
+    m_preview.reset();
+    m_request.to = m_destination->currentData().toString().toStdString();
+    m_request.includesSuperseded = m_includeSuperseded->isChecked();
+    m_acceptExtras->setChecked(false); // Consent is for the recipients that were named.
+    m_headline->setText(tr("Working out what would happen…"));
+    setBanner(m_problem, {});
+    m_progress->setValue(0);
+    m_progress->show();
+    showPreview();
+
+    m_done = std::make_shared<std::atomic<int>>();
+    m_job.start(
+        [workspace = m_console.workspace(), request = m_request, sequences = m_sequences,
+         done = m_done](const std::stop_token &stop) {
+            return preview(
+                       *workspace, request, *sequences,
+                       [&done](std::int64_t count) { *done = int(count); }, stop)
+                .map([](Preview &&result) { return std::make_shared<Preview>(std::move(result)); });
+        },
+        [this](const Result<std::shared_ptr<Preview>> &result) {
+            m_progress->hide();
+            m_preview = result.value_or(nullptr);
+            if (!result) {
+                m_headline->setText(tr("There is no preview"));
+                setBanner(m_problem, qt(result.error().message));
+            }
+            showPreview();
+        });
+}
+
+void PreviewDialog::showPreview()
+{
+    m_trial->setEnabled(m_hasTrial->isChecked());
+    m_trialWait->setEnabled(m_hasTrial->isChecked());
+    m_rate->setEnabled(m_hasRate->isChecked());
+    m_proceed->setEnabled(false);
+    if (!m_preview)
+        return m_facts->setWidget(makeFactSheet({}));
+    applyOptions(m_preview->request);
+    const std::int64_t count = m_preview->counts.remaining();
+    m_headline->setText(qt(headlineOf(*m_preview, m_console.workspace()->busName())));
+    m_facts->setWidget(makeFactSheet(factsOf(*m_preview)));
+    m_includeSuperseded->setVisible(m_request.action == Action::Replay
+                                    && m_preview->superseded > 0);
+    m_acceptExtras->setVisible(!m_preview->extras.empty());
+    m_forgetKeys->setVisible(!m_preview->currentKeys.empty());
+    m_proceed->setText(qt(verbOf(m_request.action)) + ' ' + countText(count, "message"));
+    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent());
+}
+
+} // namespace weir::ui

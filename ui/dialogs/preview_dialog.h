@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/deadletters/preview.h"
+#include "ui/live/job.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+
+class QLabel;
+class QProgressBar;
+class QPushButton;
+class QScrollArea;
+class QSpinBox;
+
+namespace weir::ui {
+
+class Console;
+
+/// Says what a job would do, lets its options be changed, and starts it.
+class PreviewDialog : public QDialog
+{
+    Q_OBJECT
+
+public:
+    PreviewDialog(Console &console, deadletters::Request request,
+                  std::vector<std::int64_t> sequences, QWidget *parent);
+
+private:
+    QLayout *makeDestination();
+    QLayout *makeOptions();
+    QLayout *makePace();
+    QLayout *makeButtons();
+    void compute();
+    void applyOptions(deadletters::Request &request) const;
+    void showPreview();
+
+    Console &m_console;
+    deadletters::Request m_request;
+    std::shared_ptr<const std::vector<std::int64_t>> m_sequences;
+    std::shared_ptr<deadletters::Preview> m_preview;
+    Job m_job;
+    std::shared_ptr<std::atomic<int>> m_done; ///< How many the job has looked at.
+    QLabel *m_headline;
+    QLabel *m_problem;
+    QProgressBar *m_progress;
+    QScrollArea *m_facts;
+    QComboBox *m_destination;
+    QCheckBox *m_includeSuperseded;
+    QCheckBox *m_acceptExtras;
+    QCheckBox *m_forgetKeys;
+    QCheckBox *m_hasTrial;
+    QSpinBox *m_trial;
+    QSpinBox *m_trialWait;
+    QCheckBox *m_hasRate;
+    QSpinBox *m_rate;
+    QPushButton *m_proceed;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ui/live/job.h"
+#include "ui/live/letter_source.h"
+
+#include <QTimer>
+#include <atomic>
+
+namespace weir::ui {
+
+/// Scans one dead-letter queue into its cache, and lists what a query finds there, also while the
+/// scan goes on. GUI thread only; nothing waits.
+class LetterBrowser : public QObject
+{
+    Q_OBJECT
+
+public:
+    explicit LetterBrowser(std::shared_ptr<const workspace::Workspace> workspace);
+
+    const LetterSource &source() const { return m_source; }
+    bool isOpen() const { return !m_source.queue.entity.empty(); }
+    /// Shows what is cached at once, and scans.
+    void open(const dialect::Address &queue);
+    void scan();
+    void cancelScan() { m_scan.requestStop(); }
+    void setQuery(deadletters::Query query);
+
+    bool isScanning() const { return m_scan.isRunning(); }
+    /// The listing is of an earlier query, or of less than has been scanned.
+    bool isListing() const { return m_list.isRunning(); }
+    std::int64_t seen() const { return *m_seen; }
+    const std::optional<Error> &problem() const { return m_problem; }
+    const deadletters::Listing &listing() const { return *m_listing; }
+
+signals:
+    void listed();
+    void progressed();
+
+private:
+    void list();
+    void follow();
+
+    LetterSource m_source;
+    deadletters::Query m_query;
+    std::shared_ptr<const deadletters::Listing> m_listing;
+    std::shared_ptr<std::atomic<std::int64_t>> m_seen;
+    std::int64_t m_seenWhenListed = 0;
+    SteadyClock::time_point m_nextList;
+    std::optional<Error> m_problem;
+    Job m_scan;
+    Job m_list;
+    QTimer m_follower;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/deadletters/summary.h"
+
+namespace weir::ui {
+
+/// The way to one queue's dead letters. A job can take a copy to its thread, and open it there.
+struct LetterSource
+{
+    std::shared_ptr<const workspace::Workspace> workspace;
+    dialect::Address queue;
+
+    Result<deadletters::Cache> cache() const { return deadletters::Cache::open(*workspace, queue); }
+
+    Result<deadletters::Supersession> supersession() const
+    {
+        return deadletters::Supersession::open(*workspace, queue);
+    }
+
+    Result<Message> letter(std::int64_t sequence) const
+    {
+        Result<Message> found = fail(ErrorKind::NotFound, "This dead letter has left the queue.");
+        WEIR_ASSIGN(const deadletters::Cache letters, cache());
+        WEIR_TRY(letters.read({&sequence, 1}, [&found](Message &letter) {
+            found = std::move(letter);
+            return Result<>();
+        }));
+        return found;
+    }
+};
+
+} // namespace weir::ui

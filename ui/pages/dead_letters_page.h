@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ui/live/letter_browser.h"
+#include "ui/pages/page.h"
+
+class QLabel;
+class QLineEdit;
+class QProgressBar;
+class QPushButton;
+
+namespace weir::ui {
+
+class CauseList;
+class Console;
+class LetterActions;
+class LetterDetails;
+class LetterList;
+class QueueList;
+
+/// The workbench: from a count to a cause to one message, and from there to a replay.
+class DeadLettersPage : public Page
+{
+    Q_OBJECT
+
+public:
+    explicit DeadLettersPage(Console &console);
+
+    void openQueue(const dialect::Address &queue);
+    QList<QAction *> commands() const;
+
+    QWidget *makeToolbar() override;
+    void refresh() override;
+    void focusFilter() override;
+
+signals:
+    void historyWanted(std::int64_t job);
+
+protected:
+    void showEvent(QShowEvent *event) override;
+
+private:
+    QWidget *makeLetterPanes();
+    void connectParts();
+    void followBus();
+    void applyQuery();
+    void showLetters();
+    void showState();
+    QString freshness() const;
+    QString emptyText() const;
+
+    Console &m_console;
+    LetterBrowser m_browser;
+    QueueList *m_queues;
+    CauseList *m_causes;
+    LetterList *m_list;
+    LetterDetails *m_details;
+    LetterActions *m_actions;
+    QLineEdit *m_search;
+    QLineEdit *m_filter;
+    QLabel *m_filterProblem;
+    QLabel *m_problem;
+    QLabel *m_notice;
+    QLabel *m_freshness;
+    QPushButton *m_scan;
+    QProgressBar *m_progress;
+    QString m_fileProblem;
+    QTimer m_typing;
+};
+
+} // namespace weir::ui
