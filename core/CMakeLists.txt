@@ -21,7 +21,12 @@ weir_layer(engine USES consumer metrics workspace)
 weir_layer(feeds USES dedupe workspace)
 weir_layer(deadletters USES exchange feeds)
 weir_layer(demo USES bodies feeds)
+weir_layer(simulation USES handlers)
+weir_layer(rehearsal USES engine feeds simulation)
 
+# Fused multiply-adds round differently, and a seed must give the same run on every processor.
+target_compile_options(weir_simulation PRIVATE
+    $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_include_directories(weir_json SYSTEM PRIVATE "${RAPIDJSON_HEADERS}")
 target_include_directories(weir_handlers SYSTEM PRIVATE "${RAPIDJSON_HEADERS}" "${VALIJSON_HEADERS}")

@@ -26,7 +26,7 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core faults)
+weir_test_program(core_tests FOLDERS app contract core faults LIBRARIES weir_rehearsal)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
 

@@ -70,6 +70,21 @@ struct HistoryArguments
     std::string file;
 };
 
+struct SimulateArguments
+{
+    std::string file;
+    std::optional<double> arrival;
+    std::optional<double> serviceMs;
+    std::string service;
+    std::optional<int> consumers;
+    std::optional<double> failure;
+    std::optional<int> maxDeliveries;
+    bool noRetry = false;
+    std::optional<double> seconds;
+    std::optional<std::uint64_t> seed;
+    std::optional<double> targetMs;
+};
+
 struct QueryArguments
 {
     std::vector<std::string> words;
@@ -102,6 +117,7 @@ Result<> restoreCommand(const Invocation &invocation, const JobArguments &argume
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> historyCommand(const Invocation &invocation, const HistoryArguments &arguments);
 Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments);
+Result<> simulateCommand(const Invocation &invocation, const SimulateArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 

@@ -26,6 +26,7 @@ public:
         addKeys();
         addDeadLetters();
         addQuery();
+        addSimulate();
     }
 
     int execute(int argc, char **argv)
@@ -296,6 +297,40 @@ private:
         addLimit(command, m_query.limit);
     }
 
+    void addSimulate()
+    {
+        CLI::App &command =
+            add(m_parser, "simulate", "Set synchronous beside event-driven processing, on no bus",
+                "simulate --arrival 13 --service-ms 100 --consumers 3 --failure 0.07",
+                with(simulateCommand, m_simulate));
+        const auto option = [&command](const char *flag, const char *type, auto &value,
+                                       const char *purpose) {
+            return command.add_option(flag, value, purpose)->type_name(type);
+        };
+        option("--arrival", "PER_S", m_simulate.arrival,
+               "Documents a second, at random times (13)");
+        option("--service-ms", "MS", m_simulate.serviceMs, "The mean time of one attempt (100)");
+        option("--service", "exponential|fixed", m_simulate.service,
+               "How attempts vary (exponential)")
+            ->check(CLI::IsMember({"exponential", "fixed"}).description(""));
+        option("--consumers", "N", m_simulate.consumers, "Workers on the event-driven side (4)");
+        option("--failure", "0..1", m_simulate.failure, "The chance that an attempt fails (0)");
+        option("--max-deliveries", "N", m_simulate.maxDeliveries,
+               "Attempts before a dead letter (10)");
+        command.add_flag("--no-retry", m_simulate.noRetry, "Dead-letter a failure at once");
+        option("--seconds", "S", m_simulate.seconds, "Simulated time (60)");
+        option("--seed", "N", m_simulate.seed, "The same seed gives the same run (1)")
+            ->check([](const std::string &text) {
+                return QByteArray::number(QByteArray::fromStdString(text).toULongLong())
+                               == text.c_str()
+                           ? ""
+                           : "it must be a whole number from 0 to 18446744073709551615";
+            });
+        option("--scenario", "FILE", m_simulate.file, "Start from a scenario saved by the window");
+        option("--target-ms", "MS", m_simulate.targetMs,
+               "Also find the consumers that finish 95% so soon");
+    }
+
     void addKeys()
     {
         CLI::App &keys = *m_parser.add_subcommand(
@@ -334,6 +369,7 @@ private:
     JobArguments m_job;
     HistoryArguments m_history;
     QueryArguments m_query;
+    SimulateArguments m_simulate;
 };
 
 } // namespace

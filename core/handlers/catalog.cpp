@@ -26,8 +26,10 @@ bool add(const std::string &name, Factory factory)
 std::vector<std::string_view> names()
 {
     std::vector<std::string_view> all;
-    for (const auto &entry : catalog())
-        all.emplace_back(entry.first);
+    for (const auto &entry : catalog()) {
+        if (!entry.first.starts_with('@')) // Weir's own, which no project file can name.
+            all.emplace_back(entry.first);
+    }
     return all;
 }
 

@@ -2,6 +2,8 @@
 #include "tests/support/scripted_handler.h"
 #include "tests/support/testing.h"
 
+#include <fstream>
+
 namespace weir::testing {
 namespace {
 
@@ -164,4 +166,3 @@ WEIR_REGISTER_TEST(DocumentsTest)
 } // namespace weir::testing
 
 #include "documents_test.moc"
-#include <fstream>

@@ -55,5 +55,6 @@ private:
 void benchmarkDedupe();
 void benchmarkConsumers();
 void benchmarkDeadLetters();
+void benchmarkSimulator();
 
 } // namespace weir::testing

@@ -16,7 +16,9 @@ int main(int argc, char **argv)
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
     const QMap<QString, void (*)()> benchmarks = {{"dedupe", benchmarkDedupe},
-                                                  {"consumers", benchmarkConsumers}, {"dead-letters", benchmarkDeadLetters}};
+                                                  {"consumers", benchmarkConsumers},
+                                                  {"dead-letters", benchmarkDeadLetters},
+                                                  {"simulator", benchmarkSimulator}};
     for (const QString &name : argc > 1 ? QApplication::arguments().mid(1) : benchmarks.keys()) {
         if (!benchmarks.contains(name))
             qFatal("The benchmarks are: %s", qPrintable(benchmarks.keys().join(", ")));

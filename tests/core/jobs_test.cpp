@@ -51,11 +51,11 @@ private slots:
         const Preview preview = bench.preview();
         WEIR_CONTAINS(textOf(preview), "Replay 10 messages to q on the bus");
         bury(*bus, "q", withBodies(Texts(500, "later")));
-        QCOMPARE(bench.run(preview).summary(), "10 done");
+        QCOMPARE(bench.carryOut(preview).summary(), "10 done");
         QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(10));
 
         rejectAll(*bus, "q");
-        QCOMPARE(bench.run(preview).summary(), "0 done, 10 skipped");
+        QCOMPARE(bench.carryOut(preview).summary(), "0 done, 10 skipped");
         QCOMPARE(bench.letters().size(), 510U);
     }
 
@@ -72,7 +72,8 @@ private slots:
     {
         QFETCH(bool, isOffered);
         QFETCH(int, refusal);
-        const TestBus bus("[queues.q]", isOffered ? TestBus::Transactions::Offered : TestBus::Transactions::Refused);
+        const TestBus bus("[queues.q]", isOffered ? TestBus::Transactions::Offered
+                                                  : TestBus::Transactions::Refused);
         bury(*bus, "q", withBodies(numbers(250)));
         bus.setFaults({.deadLetterTransactions = Refusal(refusal)});
         Workbench bench(*bus, "q");
@@ -86,16 +87,19 @@ private slots:
 
     void aLetterThatCannotBeSentHoldsNoOtherBack()
     {
-        for (const auto transactions : {TestBus::Transactions::Offered, TestBus::Transactions::Refused}) {
-            TestBus bus("[queues.q]\n[queues.to]", transactions);
-            std::vector<Message> messages = withBodies({"a", std::string(5000, 'x'), "c", "no session", "e"});
+        for (const auto transactions :
+             {TestBus::Transactions::Offered, TestBus::Transactions::Refused}) {
+            const std::string large = "[queues.q]\nmax_message_kilobytes = 1024\n[queues.to]\n";
+            TestBus bus(large + "max_message_kilobytes = 1024", transactions);
+            std::vector<Message> messages =
+                withBodies({"a", std::string(300'000, 'x'), "c", "no session", "e"});
             for (const int index : {0, 1, 2, 4})
                 messages[index].setField(Message::Field::GroupId, Value::text("s"));
             bury(*bus, "q", messages);
             const Preview preview = Workbench(*bus, "q").preview({.to = "to"});
-            bus.restart("[queues.q]\n[queues.to]\nmax_message_kilobytes = 2\nsessions = true");
+            bus.restart(large + "sessions = true");
             Workbench bench(*bus, "q");
-            const Workbench::Outcome outcome = bench.run(preview);
+            const Workbench::Outcome outcome = bench.carryOut(preview);
             QCOMPARE(outcome.summary(), "3 done, 2 failed");
             WEIR_CONTAINS(outcome.problem, "stayed in the queue");
             QCOMPARE(bodiesOf(peekAll(*bus, "to")), Texts({"a", "c", "e"}));
@@ -110,7 +114,9 @@ private slots:
         QCOMPARE(Workbench(*bus, "q").run({}, {.sequences = {19'990}}).summary(), "1 done");
         QCOMPARE(bodiesOf(peekAll(*bus, "q")), Texts{"19989"});
         const std::vector<bus::Received> others = Stranger(bus, "q").lock(19'999);
-        QVERIFY(std::ranges::is_sorted(others, {}, [](const bus::Received &each) { return dialect::positionOf(each.message); }));
+        QVERIFY(std::ranges::is_sorted(others, {}, [](const bus::Received &each) {
+            return dialect::positionOf(each.message);
+        }));
     }
 
     void aDeferredLetterIsDiscardedToo()
@@ -120,7 +126,8 @@ private slots:
         {
             const Stranger stranger(bus, "q");
             must(stranger.connection->await(stranger.receiver->settle(
-                stranger.lock(2)[1].lock, {.kind = amqp::Outcome::Kind::Modified, .undeliverable = true})));
+                stranger.lock(2)[1].lock,
+                {.kind = amqp::Outcome::Kind::Modified, .undeliverable = true})));
             must(stranger.receiver->releaseAll());
         }
         Workbench bench(*bus, "q");
@@ -136,7 +143,8 @@ private slots:
         stranger.lock(2);
         Workbench bench(*bus, "q");
         const Worker job("job", [&](const std::stop_token &) { bench.run(); });
-        waitUntil([&] { return bench.control.status.copy().phase == JobStatus::Phase::WaitingForLocks; });
+        waitUntil(
+            [&] { return bench.control.status.copy().phase == JobStatus::Phase::WaitingForLocks; });
         WEIR_CONTAINS(Workbench(*bus, "q").run().problem, "Another job is at work on q");
         must(stranger.receiver->releaseAll());
         waitUntil([&] { return job.finished(); });
@@ -159,7 +167,8 @@ private slots:
     {
         std::atomic<bool> isBroken = true;
         const Script script([&](const Message &message, handlers::HandlerContext &context) {
-            return isBroken ? handlers::permanentFailure("Broken", "Still.") : echo(message, context);
+            return isBroken ? handlers::permanentFailure("Broken", "Still.")
+                            : echo(message, context);
         });
         const TestBus bus(consumerProject());
         bury(*bus, "in", withBodies(numbers(5000)));
@@ -192,15 +201,18 @@ private slots:
         const Preview preview = bench.preview({.pace = {0.01}});
         WEIR_CONTAINS(textOf(preview), "About 33 minutes");
         {
-            const Worker job("job", [&](const std::stop_token &stop) { bench.run(preview, stop); });
+            const Worker job("job",
+                             [&](const std::stop_token &stop) { bench.carryOut(preview, stop); });
             waitUntil([&] { return bench.control.status.copy().job.counts.done == 1; });
             bench.control.isPaused = true;
-            waitUntil([&] { return bench.control.status.copy().phase == JobStatus::Phase::Paused; });
+            waitUntil(
+                [&] { return bench.control.status.copy().phase == JobStatus::Phase::Paused; });
             const Stranger stranger(bus, "q");
             QCOMPARE(stranger.lock(19).size(), 19U);
             must(stranger.receiver->releaseAll());
             bench.control.isPaused = false;
-            waitUntil([&] { return bench.control.status.copy().phase == JobStatus::Phase::Working; });
+            waitUntil(
+                [&] { return bench.control.status.copy().phase == JobStatus::Phase::Working; });
         }
         const JobRecord job = must(must(Journal::open(*bus)).job(1));
         QCOMPARE(nameOf(job.state) + ": " + job.counts.summary(), "cancelled: 1 done, 19 left");
@@ -221,7 +233,8 @@ private slots:
             QCOMPARE(Workbench(*bus, "c").scan().cached, 250);
         }
         QCOMPARE(countsOf(*bus, "to").active, 500);
-        QVERIFY(first.control.status.copy().job.usedTransactions && second.control.status.copy().job.usedTransactions);
+        QVERIFY(first.control.status.copy().job.usedTransactions
+                && second.control.status.copy().job.usedTransactions);
     }
 
     void whatAFullDestinationTurnsAwayCanBeReplayedAgain()
@@ -230,7 +243,8 @@ private slots:
         bury(*bus, "q", withBodies(numbers(300)));
         Workbench bench(*bus, "q");
         bus.setFaults({.disabled = {"to"}});
-        WEIR_CONTAINS(textOf(bench.preview({.to = "to"})), "Blocked: 300 messages: to is disabled.");
+        WEIR_CONTAINS(textOf(bench.preview({.to = "to"})),
+                      "Blocked: 300 messages: to is disabled.");
         bus.setFaults({.full = {"to"}});
         const Workbench::Outcome outcome = bench.run({.to = "to"});
         WEIR_CONTAINS(outcome.problem, "q/$Transfer/$DeadLetterQueue");
@@ -246,14 +260,16 @@ private slots:
 
     void aDiscardIsRestoredOnce()
     {
-        const TestBus bus("[topics.t]\nduplicate_window_seconds = 600\n[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]");
+        const TestBus bus("[topics.t]\nduplicate_window_seconds = "
+                          "600\n[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]");
         bury(*bus, "t/Subscriptions/a", identified(numbers(3)));
         Workbench bench(*bus, "t/Subscriptions/a");
-        const Request restore{.action = Action::Restore, .restoredJob = bench.run({Action::Discard}).job.id};
+        const Request restore{.action = Action::Restore,
+                              .restoredJob = bench.run({Action::Discard}).job.id};
         QCOMPARE(bench.letters().size(), 0U);
         const Preview preview = bench.preview(restore);
-        QCOMPARE(bench.run(preview).summary(), "3 done");
-        WEIR_CONTAINS(bench.run(preview).problem, "has been restored since");
+        QCOMPARE(bench.carryOut(preview).summary(), "3 done");
+        WEIR_CONTAINS(bench.carryOut(preview).problem, "has been restored since");
         QCOMPARE(bench.preview(restore).counts.selected, 0);
         QCOMPARE(propertiesOf(peekAll(*bus, "t/Subscriptions/a"), "WeirOriginalId"), numbers(3));
         QCOMPARE(countsOf(*bus, "t/Subscriptions/b").active, 3);

@@ -1,11 +1,11 @@
 #include "core/bodies/content.h"
 #include "core/bodies/gzip.h"
 #include "core/deadletters/copy.h"
+#include "core/deadletters/supersession.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"
-#include "core/deadletters/supersession.h"
 
 // What a replay sends, and to whom.
 namespace weir::testing {
@@ -42,8 +42,9 @@ private slots:
         bury(*bus, "q", identified({"m1"}));
         Workbench bench(*bus, "q");
         const Preview preview = bench.preview();
-        const Message attempt = must(Copier(preview.request).copyOf(bench.letters().front(), preview.items.front()));
-        QCOMPARE(bench.run(preview).summary(), "1 done");
+        const Message attempt =
+            must(Copier(preview.request).copyOf(bench.letters().front(), preview.items.front()));
+        QCOMPARE(bench.carryOut(preview).summary(), "1 done");
 
         const std::vector<Message> first = peekAll(*bus, "q");
         QCOMPARE(first.size(), 1U);
@@ -51,7 +52,8 @@ private slots:
         QVERIFY(idOf(first[0]) != "m1");
         QCOMPARE(propertyOf(first[0], "WeirOriginalId"), "m1");
         QCOMPARE(propertyOf(first[0], "WeirReplayCount"), "1");
-        QVERIFY(!first[0].property("DeadLetterReason") && !first[0].property("DeadLetterErrorDescription"));
+        QVERIFY(!first[0].property("DeadLetterReason")
+                && !first[0].property("DeadLetterErrorDescription"));
 
         rejectAll(*bus, "q");
         QCOMPARE(bench.run().summary(), "1 done");
@@ -69,19 +71,22 @@ private slots:
         message.setProperty("region", Value::text("EU"));
         bury(*bus, "t/Subscriptions/eu", {message});
         Workbench bench(*bus, "t/Subscriptions/eu");
-        WEIR_CONTAINS(textOf(bench.preview(editing("region=US"))), "Blocked: 1 message: Nobody would receive it");
+        WEIR_CONTAINS(textOf(bench.preview(editing("region=US"))),
+                      "Blocked: 1 message: Nobody would receive it");
         QCOMPARE(bench.run(editing("region=US")).summary(), "0 done, 1 failed");
         QCOMPARE(bench.letters().size(), 1U);
     }
 
     void onlyTheSubscriptionThatFailedGetsIt()
     {
-        const TestBus bus("[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]\n[topics.t.subscriptions.c]");
+        const TestBus bus(
+            "[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]\n[topics.t.subscriptions.c]");
         bury(*bus, subscriptions[1], withBodies({"x"}));
         Workbench bench(*bus, "T/subscriptions/B");
         WEIR_CONTAINS(textOf(bench.preview()), "Recipients: t/Subscriptions/b\n");
         QCOMPARE(bench.run().summary(), "1 done");
-        QCOMPARE(activeIn(bus, subscriptions), Texts({"1", "1", "1"})); // The others have only the original.
+        QCOMPARE(activeIn(bus, subscriptions),
+                 Texts({"1", "1", "1"})); // The others have only the original.
     }
 
     void extraRecipientsAreNamedAndNeedConsent()
@@ -101,8 +106,9 @@ private slots:
 
     void aMarkerHidesNothingDownstream()
     {
-        const TestBus bus("[queues.q]\n[topics.up.subscriptions.s]\nforward_to = 't'\n"
-                          "[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]\n[topics.t.subscriptions.c]");
+        const TestBus bus(
+            "[queues.q]\n[topics.up.subscriptions.s]\nforward_to = 't'\n"
+            "[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]\n[topics.t.subscriptions.c]");
         bury(*bus, "q", withBodies({"x"}));
         QCOMPARE(Workbench(*bus, "q").run({.to = "up/Subscriptions/s"}).summary(), "1 done");
         QCOMPARE(activeIn(bus, subscriptions), Texts({"1", "1", "1"}));
@@ -116,7 +122,8 @@ private slots:
         messages[0].setProperty("n", Value::int32(1));
         bury(*bus, "q", messages);
         Workbench bench(*bus, "q");
-        WEIR_CONTAINS(textOf(bench.preview(editing("n=seven"))), "Blocked: 1 message: n: 'seven' is not of the type int");
+        WEIR_CONTAINS(textOf(bench.preview(editing("n=seven"))),
+                      "Blocked: 1 message: n: 'seven' is not of the type int");
         bench.run(editing("n=7"), {.sequences = {1}});
         bench.run({.edit = {"new"}});
 
@@ -186,7 +193,8 @@ private slots:
         bus.runUntilIdle();
 
         Workbench bench(*bus, "out");
-        const auto newer = must(must(Supersession::open(*bus, {"out"})).newerThan(bench.letters().front()));
+        const auto newer =
+            must(must(Supersession::open(*bus, {"out"})).newerThan(bench.letters().front()));
         QCOMPARE(json::summary(newer.value().differences.value()), "v: 1 → 2");
         const Workbench::Outcome outcome = bench.run();
         QCOMPARE(outcome.summary(), "1 done, 1 skipped");
@@ -201,7 +209,8 @@ private slots:
         bury(*bus, "out", {keyed("42", "x")});
         const Workbench bench(*bus, "out");
         WEIR_CONTAINS(textOf(bench.preview()), "Superseded: not checked");
-        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})), "Cannot be forgotten, as this data folder has no state");
+        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})),
+                      "Cannot be forgotten, as this data folder has no state");
     }
 
     void aDiscardCanForgetItsKeys()
@@ -212,7 +221,8 @@ private slots:
         bus.runUntilIdle();
         rejectAll(*bus, "out");
         Workbench bench(*bus, "out");
-        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})), "hold back the same content for 2 keys");
+        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})),
+                      "hold back the same content for 2 keys");
         bench.run({.action = Action::Discard, .forgetsKeys = true}, {.sequences = {1}});
         bench.run({Action::Discard});
         send(*bus, "in", snapshot);

@@ -11,16 +11,17 @@
 namespace weir::testing {
 namespace {
 
-    /// Step by step a copy may be sent twice, under one id, so there the queue detects duplicates.
-    struct FilledBus : TestBus
+/// Step by step a copy may be sent twice, under one id, so there the queue detects duplicates.
+struct FilledBus : TestBus
+{
+    FilledBus(bool hasTransactions, int count)
+        : TestBus(std::string("[queues.q]\nlock_seconds = 1\n")
+                      + (hasTransactions ? "" : "duplicate_window_seconds = 600"),
+                  hasTransactions ? Transactions::Offered : Transactions::Refused)
     {
-        FilledBus(bool hasTransactions, int count)
-            : TestBus(std::string("[queues.q]\nlock_seconds = 1\n") + (hasTransactions ? "" : "duplicate_window_seconds = 600"),
-                      hasTransactions ? Transactions::Offered : Transactions::Refused)
-        {
-            bury(**this, "q", identified(numbers(count)));
-        }
-    };
+        bury(**this, "q", identified(numbers(count)));
+    }
+};
 
 } // namespace
 
@@ -39,8 +40,9 @@ private slots:
     void aKilledJobResumesWithoutLoss()
     {
         QFETCH_GLOBAL(bool, hasTransactions);
-const FilledBus bus(hasTransactions, 1000);
-        const Texts site{"--data", bus.folder().path("data"), "--bus", bus.endpoint().connectionString()};
+        const FilledBus bus(hasTransactions, 1000);
+        const Texts site{"--data", bus.folder().path("data"), "--bus",
+                         bus.endpoint().connectionString()};
         const auto with = [&site](Texts arguments) {
             arguments.insert(arguments.end(), site.begin(), site.end());
             return arguments;
@@ -48,7 +50,8 @@ const FilledBus bus(hasTransactions, 1000);
         Program job(with({"dlq", "replay", "q", "--yes", "--rate", "1000"}));
         waitUntil([&] { return countsOf(*bus, "q").active >= 400; });
         job.kill();
-        WEIR_CONTAINS(Program(with({"dlq", "list", "q", "--limit", "1"})).finish().err, "weirctl dlq resume 1");
+        WEIR_CONTAINS(Program(with({"dlq", "list", "q", "--limit", "1"})).finish().err,
+                      "weirctl dlq resume 1");
 
         const Program::Ending resumed = Program(with({"dlq", "resume", "1", "--json"})).finish();
         QCOMPARE(resumed.status, 0);
@@ -66,12 +69,12 @@ const FilledBus bus(hasTransactions, 1000);
     void brokenConnectionsLoseAndDoubleNothing()
     {
         QFETCH_GLOBAL(bool, hasTransactions);
-const FilledBus bus(hasTransactions, 1500);
+        const FilledBus bus(hasTransactions, 1500);
         FaultProxy proxy(bus.endpoint().port);
         const auto workspace = bus.workspaceVia(proxy.port());
         Workbench bench(*workspace, "q");
         const deadletters::Preview preview = bench.preview({.pace = {2000}});
-        const Worker job("job", [&](const std::stop_token &) { bench.run(preview); });
+        const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
         QRandomGenerator random(4);
         for (std::int64_t done = 0, fault = 0; fault < 4; ++fault) {
             waitUntil([&] { return job.finished() || countsOf(*bus, "q").active > done; });

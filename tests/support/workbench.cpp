@@ -2,8 +2,8 @@
 
 #include "core/bus/route.h"
 #include "core/deadletters/preview_text.h"
-#include "tests/support/testing.h"
 #include "core/workspace/workspace.h"
+#include "tests/support/testing.h"
 
 namespace weir::testing {
 
@@ -19,7 +19,8 @@ void rejectAll(const workspace::Workspace &workspace, const std::string &entity,
         must(connection->waitUntil([&] { return receiver->available() > 0; }));
         std::vector<bus::Answer> answers;
         for (const bus::Received &received : receiver->take(SIZE_MAX))
-            answers.push_back(receiver->settle(received.lock, bus::settlement::deadLetter(reason, description)));
+            answers.push_back(
+                receiver->settle(received.lock, bus::settlement::deadLetter(reason, description)));
         must(connection->waitUntil([&] { return bus::allReady(answers); }));
         must(bus::firstFailure(answers));
         left -= std::ssize(answers);
@@ -28,7 +29,8 @@ void rejectAll(const workspace::Workspace &workspace, const std::string &entity,
 }
 
 void bury(const workspace::Workspace &workspace, const std::string &entity,
-          const std::vector<Message> &messages, const std::string &reason, const std::string &description)
+          const std::vector<Message> &messages, const std::string &reason,
+          const std::string &description)
 {
     send(workspace, dialect::topLevelEntity(entity), messages);
     rejectAll(workspace, entity, reason, description);
@@ -38,11 +40,13 @@ std::vector<Message> identified(const Texts &bodies)
 {
     std::vector<Message> messages;
     for (const std::string &body : bodies)
-        messages.emplace_back(Message::withBody(body)).setField(Message::Field::MessageId, Value::text(body));
+        messages.emplace_back(Message::withBody(body))
+            .setField(Message::Field::MessageId, Value::text(body));
     return messages;
 }
 
-Workbench::Workbench(const workspace::Workspace &workspace, const std::string &entity, dialect::SubQueue subQueue)
+Workbench::Workbench(const workspace::Workspace &workspace, const std::string &entity,
+                     dialect::SubQueue subQueue)
     : m_workspace(workspace), m_queue{entity, subQueue}
 {}
 
@@ -56,10 +60,11 @@ Listing Workbench::scan(const Query &query) const
 Preview Workbench::preview(Request request, const Query &query) const
 {
     request.source = m_queue;
-    return must(deadletters::preview(m_workspace, std::move(request), scan(query).sequences, [](std::int64_t) {}, {}));
+    return must(deadletters::preview(m_workspace, std::move(request), scan(query).sequences,
+                                     [](std::int64_t) {}, {}));
 }
 
-Workbench::Outcome Workbench::run(Preview preview, const std::stop_token &stop)
+Workbench::Outcome Workbench::carryOut(Preview preview, const std::stop_token &stop)
 {
     control.status.update([](JobStatus &status) { status = {}; });
     const Result<> result = runJob(m_workspace, std::move(preview), control, stop);

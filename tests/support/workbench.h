@@ -33,12 +33,13 @@ public:
 
     deadletters::Listing scan(const deadletters::Query &query = {}) const;
     std::vector<Message> letters() const { return peekAll(m_workspace, m_queue.text()); }
-    deadletters::Preview preview(deadletters::Request request = {}, const deadletters::Query &query = {}) const;
+    deadletters::Preview preview(deadletters::Request request = {},
+                                 const deadletters::Query &query = {}) const;
 
-    Outcome run(deadletters::Preview preview, const std::stop_token &stop = {});
+    Outcome carryOut(deadletters::Preview preview, const std::stop_token &stop = {});
     Outcome run(const deadletters::Request &request = {}, const deadletters::Query &query = {})
     {
-        return run(preview(request, query));
+        return carryOut(preview(request, query));
     }
     Outcome resume(std::int64_t job, const std::optional<deadletters::Pace> &pace = {});
 

@@ -17,7 +17,8 @@ void clickRow(Operator &user, const QString &table, int row)
     auto &view = user.find<QTableView>(table);
     waitUntil([&] { return view.model()->rowCount() > row; });
     view.scrollTo(view.model()->index(row, 0));
-    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(view.model()->index(row, 0)).center());
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
+                      view.visualRect(view.model()->index(row, 0)).center());
 }
 
 void seeCell(Operator &user, const QString &table, int row, int column, const QString &text)
@@ -35,11 +36,13 @@ class DeadLettersTest : public QObject
 private slots:
     void aNightFromAlertToHistory()
     {
-        const Script script([](const Message &message, handlers::HandlerContext &context) {
-            if (propertyOf(message, "currency") == "EUR")
-                return echo(message, context);
-            return handlers::permanentFailure("Currency", "Claim " + message.body().bytes + " has none.");
-        });
+        const Script script(
+            [](const Message &message, handlers::HandlerContext &context) -> handlers::Handled {
+                if (propertyOf(message, "currency") == "EUR")
+                    return echo(message, context);
+                return handlers::permanentFailure("Currency",
+                                                  "Claim " + message.body().bytes + " has none.");
+            });
         const TestBus bus(consumerProject());
         bury(*bus, "in", withBodies({"{\"p\":1.10}"}), "Other", "Something else.");
         send(*bus, "in", withBodies(numbers(30)));

@@ -96,7 +96,9 @@ void TimeChart::setLines(const QList<ChartLine> &lines, int spanSeconds)
         for (const QPointF &point : line.points)
             highest = std::fmax(highest, point.y());
     }
-    const double top = m_scale == Scale::Share ? 1 : axisTop(highest);
+    const double top = m_scale == Scale::Share     ? 1
+                       : m_scale == Scale::Seconds ? axisTop(1000 * highest) / 1000
+                                                   : axisTop(highest);
 
     qsizetype slot = 0;
     for (const ChartLine &line : lines) {
@@ -138,6 +140,8 @@ void TimeChart::setAxes(double top, int spanSeconds)
         std::exchange(m_axesShown, wanted) == wanted)
         return;
     const auto label = [this](double value) {
+        if (m_scale == Scale::Seconds)
+            return std::pair(briefText(value) + (value > 0 ? " s" : ""), value);
         return std::pair(
             m_scale == Scale::Share ? QString::number(value * 100) + '%' : briefText(value), value);
     };

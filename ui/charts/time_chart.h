@@ -19,7 +19,7 @@ class TimeChart : public QWidget
     Q_OBJECT
 
 public:
-    enum class Scale { Amount, Share };
+    enum class Scale { Amount, Share, Seconds };
 
     TimeChart(const QString &accessibleName, Scale scale);
 

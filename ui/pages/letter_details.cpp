@@ -66,10 +66,10 @@ LetterDetails::LetterDetails()
 
     auto *layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(makeSplitter({m_why, m_tabs}, {1000, 1000}));
+    layout->addWidget(makeSplitter({m_why, m_tabs}, {1160, 840}));
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
-    m_properties->setColumnWidths({150, 0, 78});
+    m_properties->setColumnWidths({140, 0, 84});
     m_properties->horizontalHeader()->setStretchLastSection(false);
     m_properties->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Stretch);
 }

@@ -15,6 +15,7 @@
 #include "ui/pages/dead_letters_page.h"
 #include "ui/pages/history_page.h"
 #include "ui/pages/queue_list.h"
+#include "ui/pages/simulator_page.h"
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QFileDialog>
@@ -57,8 +58,8 @@ MainWindow::MainWindow(Console &console)
     auto *grid = new QGridLayout(centralWidget());
     grid->setContentsMargins({});
     grid->setSpacing(0);
-    auto *sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
-    grid->addWidget(sidebar, 0, 0, 2, 1);
+    m_sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
+    grid->addWidget(m_sidebar, 0, 0, 2, 1);
     grid->addWidget(m_header, 0, 1);
     grid->addWidget(m_stack, 1, 1);
     m_dropTarget->setParent(centralWidget());
@@ -67,11 +68,11 @@ MainWindow::MainWindow(Console &console)
     showPage(pageNames().front());
     centralWidget()->setFocus();
 
-    connect(&console, &Console::updated, this, [this, sidebar] {
+    connect(&console, &Console::updated, this, [this] {
         std::int64_t deadLetters = 0;
         for (const QueueList::Entry &queue : QueueList::entriesOf(m_console.bus()))
             deadLetters += queue.count;
-        sidebar->setBadge("dead-letters", deadLetters);
+        m_sidebar->setBadge("dead-letters", deadLetters);
         if (m_isClosing && !isAtWork())
             close();
     });
@@ -79,7 +80,7 @@ MainWindow::MainWindow(Console &console)
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "dead-letters", "history", "keys", "documents"};
+    return {"overview", "dead-letters", "history", "keys", "documents", "simulator"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -96,6 +97,9 @@ void MainWindow::addPages()
     addDeadLetterPages(*overview);
     addPage(keys, tr("Keys"));
     addPage(documents, tr("Documents"));
+    auto *simulator = new SimulatorPage(m_console);
+    addPage(simulator, tr("Simulator"));
+    connect(simulator, &SimulatorPage::presenting, this, &MainWindow::setPresenting);
     connect(documents, &DocumentsPage::uploadWanted, this, &MainWindow::chooseFolder);
     connect(overview, &OverviewPage::keyWanted, this,
             [this, keys](const std::string &stage, const dedupe::Key &key) {
@@ -200,6 +204,13 @@ QAction *MainWindow::addThemeChoices(QMenu &menu)
     toggle->setObjectName("theme");
     menu.addAction(tr("As the &desktop is"), this, [] { applyTheme(ThemeMode::System); });
     return toggle;
+}
+
+void MainWindow::setPresenting(bool isPresenting)
+{
+    for (QWidget *frame : std::initializer_list<QWidget *>{menuBar(), m_sidebar, m_header})
+        frame->setVisible(!isPresenting);
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, isPresenting));
 }
 
 Page &MainWindow::currentPage() const

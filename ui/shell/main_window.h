@@ -15,6 +15,7 @@ class DeadLettersPage;
 class Header;
 class OverviewPage;
 class Page;
+class Sidebar;
 
 /// Navigation, the header and the pages.
 class MainWindow : public QMainWindow
@@ -42,6 +43,7 @@ private:
     QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
     bool isAtWork() const;
+    void setPresenting(bool isPresenting);
     void chooseFeed();
     void chooseFolder();
     void offerFeed(const QStringList &paths);
@@ -49,6 +51,7 @@ private:
     Console &m_console;
     EngineActions m_engineActions;
     Header *m_header;
+    Sidebar *m_sidebar = nullptr;
     QStackedWidget *m_stack;
     QActionGroup *m_pageActions;
     QList<Page *> m_pages;

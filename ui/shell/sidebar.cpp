@@ -13,7 +13,7 @@ namespace weir::ui {
 Sidebar::Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands)
 {
     setObjectName("sidebar");
-    setFixedWidth(176);
+    setFixedWidth(184);
     QLabel *logo = makeLabel();
     logo->setPixmap(icon("weir").pixmap(QSize(26, 26), devicePixelRatio()));
     auto *brand = new QHBoxLayout;
