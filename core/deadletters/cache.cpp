@@ -8,7 +8,6 @@
 #include "core/workspace/looking.h"
 
 #include "core/dialect/names.h"
-#include <QByteArrayMatcher>
 #include <QtEndian>
 
 namespace weir::deadletters {
@@ -28,7 +27,7 @@ constexpr storage::Format format{"dead-letter cache", 0x57444C43, 1, R"(
     CREATE TABLE messages (sequence INTEGER PRIMARY KEY, envelope BLOB NOT NULL,
                            message BLOB NOT NULL);
     CREATE TABLE texts (sequence INTEGER PRIMARY KEY, text BLOB NOT NULL);
-)"};
+)", 2, 32};
 
 dialect::Position positionOf(const Message &letter)
 {
@@ -185,11 +184,9 @@ std::vector<std::int64_t> Cache::search(const Query &query, const std::stop_toke
         }
         return found;
     }
-    const QByteArrayMatcher matcher(query.contains.data(), std::ssize(query.contains));
     for (Rows row = m_database->query("SELECT sequence, text FROM texts");
          !stop.stop_requested() && row.next();) {
-        if (const std::string_view text = row.view(1);
-            matcher.indexIn(text.data(), std::ssize(text)) >= 0)
+        if (row.view(1).find(query.contains) != std::string_view::npos)
             found.push_back(row.integer(0));
     }
     if (query.where)
@@ -209,17 +206,23 @@ Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) con
             listing.scanned = fromUnixMs(row.integer(0));
             listing.isComplete = row.integer(1) != 0;
         }
-        const bool searches = query.where || !query.contains.empty();
-        const auto found = searches ? search(query, stop) : std::vector<std::int64_t>();
+        listing.cached = m_database->integer("SELECT count(*) FROM letters");
         std::vector<Entry> entries;
-        for (Rows row = m_database->query("SELECT sequence, enqueued, cause FROM letters");
-             row.next(); ++listing.cached) {
-            const std::int64_t sequence = row.integer(0);
-            if ((searches && !std::ranges::binary_search(found, sequence))
-                || (!query.sequences.empty() && !query.sequences.contains(sequence)))
-                continue;
-            entries.push_back({sequence, row.integer(1), row.integer(2)});
-            listing.sequences.push_back(sequence);
+        const auto take = [&](Rows &&row) {
+            while (row.next()) {
+                const Entry entry{row.integer(0), row.integer(1), row.integer(2)};
+                if (!query.sequences.empty() && !query.sequences.contains(entry.sequence))
+                    continue;
+                entries.push_back(entry);
+                listing.sequences.push_back(entry.sequence);
+            }
+        };
+        if (!query.where && query.contains.empty()) {
+            take(m_database->query("SELECT sequence, enqueued, cause FROM letters"));
+        } else {
+            for (const std::int64_t sequence : search(query, stop))
+                take(m_database->query(
+                    "SELECT sequence, enqueued, cause FROM letters WHERE sequence = ?", sequence));
         }
         for (auto &[id, group] : groupsOf(entries)) {
             if (Rows row = m_database->query("SELECT reason, pattern FROM causes WHERE id = ?", id);

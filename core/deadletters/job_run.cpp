@@ -96,10 +96,12 @@ Result<> JobRun::removeFromQueue(std::span<Item *const> items)
     WEIR_ASSIGN(const auto route,
                 openSource(m_workspace, m_request.source,
                            m_request.sends() && m_mover.mayUseTransactions(), m_stop));
-    Result<> outcome = pickAndMove(*route, items);
+    const Result<> outcome = pickAndMove(*route, items);
     route->connection().extendGrace();
+    const Result<> lastCommit = m_mover.catchUp(*route);
     route->close();
-    return outcome;
+    WEIR_TRY(m_ledger.save());
+    return outcome ? lastCommit : outcome;
 }
 
 Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
@@ -108,9 +110,9 @@ Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
     while (!picker.isDone()) {
         report(m_busySince ? Phase::WaitingForLocks : Phase::Working);
         WEIR_TRY(awaitTurn(route.connection()));
-if (isInterrupted())
-break;
-WEIR_ASSIGN(Picker::Harvest harvest, picker.next(batchSize()));
+        if (isInterrupted())
+            break;
+        WEIR_ASSIGN(Picker::Harvest harvest, picker.next(batchSize()));
         accountForGone(harvest.gone);
         const bool waits = mayWaitFor(harvest.busy);
         WEIR_TRY(skipSuperseded(route, harvest.picked));
@@ -123,8 +125,11 @@ WEIR_ASSIGN(Picker::Harvest harvest, picker.next(batchSize()));
         m_busySince.reset();
         WEIR_TRY(m_mover.move(route, std::move(harvest.picked)));
         m_backoff.reset();
+        const bool checksTransfers = SteadyClock::now() >= m_nextTransferCheck;
+        if (checksTransfers || m_request.pace.perSecond > 0)
+            WEIR_TRY(m_mover.catchUp(route));
         report(Phase::Working);
-        if (SteadyClock::now() >= m_nextTransferCheck)
+        if (checksTransfers)
             WEIR_TRY(checkTransfers());
         countTowardsPace(count);
     }
@@ -136,9 +141,9 @@ Result<> JobRun::sendSaved(std::span<Item *const> items)
     WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
     while (!items.empty()) {
         WEIR_TRY(awaitTurn(*connection));
-if (isInterrupted())
-break;
-const std::size_t count = std::min(batchSize(), items.size());
+        if (isInterrupted())
+            break;
+        const std::size_t count = std::min(batchSize(), items.size());
         WEIR_TRY(m_mover.sendSaved(*connection, items.first(count)));
         m_backoff.reset();
         report(Phase::Working);
@@ -201,6 +206,7 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
 // A commit does not prove arrival: what the destination cannot take is set aside at the source.
 Result<> JobRun::checkTransfers()
 {
+    m_nextTransferCheck = SteadyClock::now() + 1s;
     if (!m_watchesTransfers)
         return {};
     std::map<std::string, std::string> reasons;
@@ -208,7 +214,7 @@ Result<> JobRun::checkTransfers()
                                  [&reasons](const std::string &id, const Message &letter) {
                                      reasons[id] = descriptionOf(letter);
                                  });
-    m_nextTransferCheck = SteadyClock::now() + 1s;
+
     Result<> outcome;
     for (Item &item : reasons.empty() ? std::span<Item>() : m_ledger.items()) {
         const auto found = reasons.find(item.newId);
@@ -234,19 +240,19 @@ std::size_t JobRun::batchSize() const
 
 void JobRun::countTowardsPace(std::size_t messages)
 {
-if (m_request.pace.perSecond <= 0)
-return;
-const auto span = std::chrono::duration_cast<SteadyClock::duration>(
+    if (m_request.pace.perSecond <= 0)
+        return;
+    const auto span = std::chrono::duration_cast<SteadyClock::duration>(
         std::chrono::duration<double>(double(messages) / m_request.pace.perSecond));
     // Time lost in a pause or an outage is not made up for in a burst.
     m_nextBatch =
         std::max(m_nextBatch, SteadyClock::now() - std::min<SteadyClock::duration>(span, 20ms))
         + span;
-    }
+}
 
 Result<> JobRun::awaitTurn(bus::Connection &connection)
 {
-WEIR_TRY(connection.waitFor([this] { return isInterrupted(); },
+    WEIR_TRY(connection.waitFor([this] { return isInterrupted(); },
                                 std::chrono::ceil<Milliseconds>(m_nextBatch - SteadyClock::now())));
     return {};
 }

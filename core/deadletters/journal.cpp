@@ -31,7 +31,7 @@ constexpr storage::Format format{"job history", 0x574A4F42, 1, R"(
         state INTEGER NOT NULL, note TEXT NOT NULL, new_id TEXT NOT NULL, changed INTEGER NOT NULL);
     CREATE TABLE copies (key INTEGER PRIMARY KEY, message BLOB NOT NULL);
     CREATE TABLE restored (key INTEGER PRIMARY KEY, job INTEGER NOT NULL);
-)"};
+)", 4, 16};
 
 constexpr std::int64_t keysPerJob = std::int64_t(1) << 32;
 

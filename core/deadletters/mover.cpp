@@ -14,6 +14,15 @@ bool isVerdict(const Error &error)
     return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled;
 }
 
+std::vector<Picked *> addressesOf(std::vector<Picked> &batch)
+{
+    std::vector<Picked *> addresses;
+    addresses.reserve(batch.size());
+    for (Picked &picked : batch)
+        addresses.push_back(&picked);
+    return addresses;
+}
+
 template<typename Sendings>
 std::vector<bus::Answer> answersOf(const Sendings &sendings)
 {
@@ -42,10 +51,7 @@ bool hidesTheCulprit(const Sendings &sendings)
 
 Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
 {
-    Batch all;
-    all.reserve(batch.size());
-    for (Picked &picked : batch)
-        all.push_back(&picked);
+    const Batch all = addressesOf(batch);
     const bool inTransaction =
         route.hasTransactions() && std::ranges::none_of(batch, [](const Picked &picked) {
             return picked.isDeferred || picked.item->state == State::Sent;
@@ -94,7 +100,8 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
 Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
 {
     bus::Connection &connection = route.connection();
-    const Result<std::string> transaction = connection.await(route.declare());
+    const Result<std::string> transaction = connection.await(
+        m_nextTransaction ? *std::exchange(m_nextTransaction, std::nullopt) : route.declare());
     if (!transaction)
         return giveUpTransactions(route, batch, transaction.error());
     const std::vector<Sending> sendings = send(
@@ -132,9 +139,30 @@ Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
     WEIR_TRY(awaitAll(connection, removals));
     if (const Result<> removed = bus::firstFailure(removals); !removed)
         return giveUpTransactions(route, batch, removed.error());
-    if (const auto committed = connection.await(route.commit(*transaction)); !committed)
-        return giveUpTransactions(route, batch, committed.error());
+    WEIR_TRY(catchUp(route)); // Commits keep their order only if each waits for the one before.
 
+    const bool hasMoreAtHand = route.receiver().available() > 0;
+    if (hasMoreAtHand)
+        m_nextTransaction = route.declare();
+    m_commit = Commit{route.commit(*transaction)};
+    for (const Picked *picked : batch)
+        m_commit->batch.push_back({picked->item, {}, picked->lock, picked->tag});
+    connection.flush();
+    return hasMoreAtHand ? Result<>() : catchUp(route);
+}
+
+Result<> Mover::catchUp(bus::Route &route)
+{
+    std::optional<Commit> commit = std::exchange(m_commit, std::nullopt);
+    if (!commit)
+        return {};
+    if (const auto unused = std::exchange(m_nextTransaction, std::nullopt)) {
+        if (const Result<std::string> id = route.connection().await(*unused))
+            route.rollBack(*id);
+    }
+    const Batch batch = addressesOf(commit->batch);
+    if (const auto committed = route.connection().await(commit->answer); !committed)
+        return giveUpTransactions(route, batch, committed.error());
     m_ledger.job().usedTransactions = true;
     for (Picked *picked : batch) {
         route.receiver().forget(picked->lock);
@@ -190,6 +218,7 @@ Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
 
 Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
 {
+    WEIR_TRY(catchUp(route));
     const bool sends = m_ledger.job().request.sends();
     Batch unsent;
     for (Picked *picked : batch) {

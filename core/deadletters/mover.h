@@ -21,6 +21,9 @@ public:
 
     /// Replays or discards.
     Result<> move(bus::Route &route, std::vector<Picked> batch);
+    /// `move` may leave its commit under way, so that the bus works while the next batch is made
+    /// ready. This waits for it, and must be called before the route closes.
+    Result<> catchUp(bus::Route &route);
     /// Sends saved copies, and removes nothing.
     Result<> sendSaved(bus::Connection &connection, std::span<Item *const> items);
 
@@ -33,6 +36,12 @@ private:
         Picked *picked;
         bus::Sender *sender;
         bus::Answer answer;
+    };
+
+    struct Commit
+    {
+        bus::Answer answer;
+        std::vector<Picked> batch; ///< Without the letters.
     };
 
     Result<> moveInTransaction(bus::Route &route, Batch batch);
@@ -48,6 +57,8 @@ private:
     Ledger &m_ledger;
     Copier m_copier;
     bool m_mayUseTransactions = true;
+    std::optional<Commit> m_commit;
+    std::optional<bus::Answer> m_nextTransaction; ///< Declared ahead, only while there is a commit.
 };
 
 } // namespace weir::deadletters

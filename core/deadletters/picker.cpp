@@ -49,7 +49,7 @@ Result<> Picker::sortArrivals(std::size_t most)
                     counted(maxPassed, "other message"));
     // The credit grows with the depth, so that a short job locks little and a deep one is quick.
     receiver.prefetch(
-        std::min<std::size_t>(std::min(3 * most, m_wanted.size()) + receiver.parked(), 500));
+        std::min<std::size_t>(std::min(4 * most, m_wanted.size()) + receiver.parked(), 500));
     return m_route.health();
 }
 

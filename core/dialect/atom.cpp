@@ -2,6 +2,7 @@
 
 #include <QXmlStreamReader>
 
+#include <QRegularExpression>
 #include <QStringList>
 #include <array>
 #include <functional>
@@ -98,6 +99,15 @@ std::string document(const std::function<void(QXmlStreamWriter &)> &writeRoot)
     return bytes.toStdString();
 }
 
+std::chrono::seconds durationOf(const QString &text)
+{
+    static const QRegularExpression form(
+        R"(P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)[.\d]*S)?)?)");
+    const QRegularExpressionMatch parts = form.match(text);
+    const auto number = [&parts](int group) { return parts.captured(group).toLongLong(); };
+    return std::chrono::seconds(number(1) * 86'400 + number(2) * 3600 + number(3) * 60 + number(4));
+}
+
 void readField(QXmlStreamReader &xml, EntityStatus &entity)
 {
     const QString name = xml.name().toString();
@@ -109,6 +119,17 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
         entity.settings.forwardDeadLettersTo = pathOf(xml.readElementText().toStdString());
     else if (name == "RequiresSession")
         entity.settings.requiresSession = xml.readElementText() == "true";
+    else if (name == "LockDuration")
+        entity.settings.lockDuration = durationOf(xml.readElementText());
+    else if (name == "MaxDeliveryCount")
+        entity.settings.maxDeliveries = xml.readElementText().toInt();
+    // Azure gives a window even where detection is off, and always after this switch.
+    else if (name == "RequiresDuplicateDetection")
+        entity.settings.duplicateWindow =
+            std::chrono::minutes(xml.readElementText() == "true" ? 10 : 0);
+    else if (name == "DuplicateDetectionHistoryTimeWindow"
+             && entity.settings.duplicateWindow.count() > 0)
+        entity.settings.duplicateWindow = durationOf(xml.readElementText());
     else if (name == "Status")
         entity.isDisabled = QStringList{"Disabled", "SendDisabled"}.contains(xml.readElementText());
     else if (name == "SizeInBytes")

@@ -91,9 +91,13 @@ Result<> Database::verify(Check check)
 
 Result<> Database::prepareForUse()
 {
+    m_database.exec(fmt::format("PRAGMA page_size = {}", m_format.pageKilobytes << 10));
     m_database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                     "PRAGMA secure_delete = FAST;"
-                    "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432");
+                    "PRAGMA journal_size_limit = 33554432");
+    constexpr int checkpointKilobytes = 16'000;
+    m_database.exec(fmt::format("PRAGMA wal_autocheckpoint = {}",
+                                checkpointKilobytes / m_format.pageKilobytes));
     m_database.exec(fmt::format("PRAGMA cache_size = -{}", m_format.cacheMegabytes << 10));
     const auto isNew = [this] { return integer("PRAGMA user_version") == 0; };
     if (!isNew())

@@ -18,6 +18,7 @@ struct Format
     int version;
     const char *schema;
     int cacheMegabytes = 8;
+    int pageKilobytes = 4; ///< Large pages suit a file that is read and written in long runs.
 };
 
 struct Blob

@@ -16,64 +16,90 @@
 #include <QScrollBar>
 #include <QTableView>
 
-// The workbench in the real window, on a queue of 100,000 dead letters and one of 10 MB. The sandbox
-// runs in the same process.
+// The workbench in the real window, on a queue of 100,000 dead letters and one of 10 MB. The
+// sandbox runs in the same process.
 namespace weir::testing {
 namespace {
 
 constexpr int letterCount = 100'000;
-constexpr int largeAt = 50;
+constexpr int largeAt = 5000;
 
 sandbox::PlantedLetter letterNumber(int number)
 {
     const std::size_t padding = number == largeAt ? 10'000'000 : 980;
-    Message message = Message::withBody(
-        fmt::format(R"({{"order":"order-{:06}","notes":"{}"}})", number, std::string(padding, char('a' + number % 26))));
+    Message message =
+        Message::withBody(fmt::format(R"({{"order":"order-{:06}","notes":"{}"}})", number,
+                                      std::string(padding, char('a' + number % 26))));
     message.setField(Message::Field::MessageId, Value::text(fmt::format("{:032}", number)));
     message.setProperty("shard", Value::int32(number % 10));
     message.setProperty("DeadLetterReason", Value::text(number % 7 == 0 ? "Invalid" : "Timeout"));
-    message.setProperty("DeadLetterErrorDescription", Value::text(fmt::format("Order {} failed after {} ms.", number, number % 977)));
+    message.setProperty(
+        "DeadLetterErrorDescription",
+        Value::text(fmt::format("Order {} failed after {} ms.", number, number % 977)));
     return {"orders", std::move(message), now() - std::chrono::seconds(letterCount - number)};
 }
 
 class Night
 {
 public:
-    
-
     void run()
     {
         const QAbstractItemModel &rows = *find<QTableView>("Dead letters").model();
-        report("first rows", [&] { m_window.showPage("dead-letters"); },
-               [&] { return !rows.index(0, 2).data().toString().isEmpty(); });
-        report("rest of the scan", [] {}, [&] { return rows.rowCount() == letterCount + 1 && isSettled(); });
+        report(
+            "first rows", [&] { m_window.showPage("dead-letters"); },
+            [&] { return !rows.index(0, 2).data().toString().isEmpty(); });
+        report(
+            "rest of the scan", [] {},
+            [&] { return rows.rowCount() == letterCount + 1 && isSettled(); });
         auto &search = find<QLineEdit>("Search bodies and properties");
-        report("search, with the pause for typing", [&] { search.setText("order-09999"); }, [&] { return rows.rowCount() == 10; });
+        for (const char *text : {"order-09999", "failed after 976 ms", "shard=3"})
+            report(
+                fmt::format("search for \"{}\"", text).c_str(), [&] { search.setText(text); },
+                [&, before = rows.rowCount()] { return rows.rowCount() != before; });
         search.clear();
         auto &filter = find<QLineEdit>("SQL filter");
-        report("SQL filter", [&] { filter.setText("shard = 3"); }, [&] { return rows.rowCount() == letterCount / 10; });
-        report("clearing it", [&] { filter.clear(); }, [&] { return rows.rowCount() == letterCount + 1; });
+        report(
+            "SQL filter", [&] { filter.setText("shard < 2"); },
+            [&] { return rows.rowCount() == letterCount / 5 + 1; });
+        report(
+            "clearing it", [&] { filter.clear(); },
+            [&] { return rows.rowCount() == letterCount + 1; });
         scroll();
         find<QTableView>("Dead letters").selectRow(largeAt);
-        report("showing 10 MB", [] {}, [&] { return find<QLabel>("bodyLabel").text().startsWith("10,000,"); });
-        find<QTableView>("Dead letters").selectRow(letterCount - 10);
-        act("discard", "discarding one near the end");
+        report(
+            "showing 10 MB", [] {},
+            [&] { return find<QLabel>("bodyLabel").text().startsWith("10,000,"); });
+        act("discard", "discarding it");
         waitUntil([&] { return rows.rowCount() == letterCount && isSettled(); });
         find<QTableView>("Dead letters").selectAll();
         const double seconds = act("replay", "replay");
-        fmt::print("dead letters: {}/s, longest stall {} ms, peak {} MB\n", grouped(std::int64_t(letterCount / seconds)),
-                   m_stalls.longestMs(), peakMegabytesOf(QCoreApplication::applicationPid()));
+        fmt::print("dead letters: {}/s, longest stall {} ms, peak {} MB\n",
+                   grouped(std::int64_t(letterCount / seconds)), m_stalls.longestMs(),
+                   peakMegabytesOf(QCoreApplication::applicationPid()));
+    }
+
+    /// The letters before it stay locked meanwhile, which takes memory in the client and the
+    /// sandbox.
+    void discardTheLast()
+    {
+        m_window.showPage("dead-letters");
+        auto &table = find<QTableView>("Dead letters");
+        waitUntil([&] { return table.model()->rowCount() == letterCount + 1 && isSettled(); });
+        table.selectRow(letterCount);
+        act("discard", "discarding the last");
     }
 
 private:
     static std::shared_ptr<workspace::Workspace> planted(const Scratch &folder)
     {
         auto workspace = must(workspace::Workspace::open(
-            {folder.path("data"), folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
+            {folder.path("data"),
+             folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
         int next = 0;
-        must(sandbox::plantDeadLetters(workspace->sandboxStorePath(), workspace->project().topology(), [&next] {
-            return next <= letterCount ? std::optional(letterNumber(next++)) : std::nullopt;
-        }));
+        must(sandbox::plantDeadLetters(
+            workspace->sandboxStorePath(), workspace->project().topology(), [&next] {
+                return next <= letterCount ? std::optional(letterNumber(next++)) : std::nullopt;
+            }));
         return workspace;
     }
 
@@ -88,14 +114,16 @@ private:
 
     bool isSettled() const { return find<QLabel>("freshness").text().startsWith("Scanned"); }
 
-    double report(const char *step, const std::function<void()> &begin, const std::function<bool()> &isDone) const
+    double report(const char *step, const std::function<void()> &begin,
+                  const std::function<bool()> &isDone) const
     {
         const auto start = SteadyClock::now();
         begin();
         waitUntil(isDone);
         const double seconds = toSeconds(SteadyClock::now() - start);
-        fmt::print("dead letters, {}: {:.0f} ms (so far: stall {} ms, peak {} MB)\n", step, 1000 * seconds,
-                   m_stalls.longestMs(), peakMegabytesOf(QCoreApplication::applicationPid()));
+        fmt::print("dead letters, {}: {:.0f} ms (so far: stall {} ms, peak {} MB)\n", step,
+                   1000 * seconds, m_stalls.longestMs(),
+                   peakMegabytesOf(QCoreApplication::applicationPid()));
         return seconds;
     }
 
@@ -110,12 +138,15 @@ private:
 
     double act(const char *command, const char *step)
     {
-        report("preview", [&] { find<QAbstractButton>(command).click(); },
-               [&] { return find<QAbstractButton>("proceed").isEnabled(); });
+        report(
+            "preview", [&] { find<QAbstractButton>(command).click(); },
+            [&] { return find<QAbstractButton>("proceed").isEnabled(); });
         find<QAbstractButton>("hasTrial").setChecked(false);
-        const double seconds = report(step, [&] { find<QAbstractButton>("proceed").click(); },
-                                      [&] { return !m_console.jobs().isBusy(); });
-        if (const deadletters::Counts counts = m_console.jobs().entries().back().status.job.counts; counts.done != counts.selected)
+        const double seconds = report(
+            step, [&] { find<QAbstractButton>("proceed").click(); },
+            [&] { return !m_console.jobs().isBusy(); });
+        if (const deadletters::Counts counts = m_console.jobs().entries().back().status.job.counts;
+            counts.done != counts.selected)
             giveUp(counts.summary());
         return seconds;
     }
@@ -135,6 +166,7 @@ private:
 void benchmarkDeadLetters()
 {
     Night().run();
+    Night().discardTheLast();
 }
 
 } // namespace weir::testing

@@ -3,6 +3,7 @@
 
 #include <QApplication>
 
+#include <QThreadPool>
 #include <map>
 
 // Runs the benchmarks that the arguments name, or all of them.
@@ -23,5 +24,6 @@ int main(int argc, char **argv)
         if (!benchmarks.contains(name))
             qFatal("The benchmarks are: %s", qPrintable(benchmarks.keys().join(", ")));
         benchmarks[name]();
+        QThreadPool::globalInstance()->waitForDone();
     }
 }

@@ -69,24 +69,24 @@ private slots:
     void brokenConnectionsLoseAndDoubleNothing()
     {
         QFETCH_GLOBAL(bool, hasTransactions);
-        const FilledBus bus(hasTransactions, 1500);
+        const FilledBus bus(hasTransactions, 6000);
         FaultProxy proxy(bus.endpoint().port);
         const auto workspace = bus.workspaceVia(proxy.port());
         Workbench bench(*workspace, "q");
-        const deadletters::Preview preview = bench.preview({.pace = {2000}});
+        const deadletters::Preview preview = bench.preview();
         const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
         QRandomGenerator random(4);
         for (std::int64_t done = 0, fault = 0; fault < 4; ++fault) {
             waitUntil([&] { return job.finished() || countsOf(*bus, "q").active > done; });
-            QTest::qWait(random.bounded(60));
+            QTest::qWait(random.bounded(30));
             fault % 2 == 0 ? proxy.dropReplies() : proxy.dropRequests();
             QTest::qWait(60);
             proxy.cut();
             done = countsOf(*bus, "q").active;
         }
         waitUntil([&] { return job.finished(); });
-        QCOMPARE(bench.control.status.copy().job.counts.summary(), "1,500 done");
-        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(1500));
+        QCOMPARE(bench.control.status.copy().job.counts.summary(), "6,000 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(6000));
         QCOMPARE(countsOf(*bus, "q").deadLetters, 0);
     }
 };

@@ -2,10 +2,14 @@
 #include "ui/theme/theme.h"
 
 #include <QApplication>
+#include <QThreadPool>
 
 int main(int argc, char **argv)
 {
     const QApplication application(argc, argv);
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
-    return weir::testing::runNamedTest(argc, argv);
+    const int status = weir::testing::runNamedTest(argc, argv);
+    QThreadPool::globalInstance()
+        ->waitForDone(); // A job may hold a sandbox, which needs the application to stop.
+    return status;
 }

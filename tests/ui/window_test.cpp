@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/table.h"
 
+#include "ui/pages/overview_page.h"
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
@@ -52,7 +53,8 @@ private slots:
         user.see("out", "4");
         user.see("Transaction mode", "With transactions");
         QCOMPARE(user.column("Recent changes", 4, 3).front(), "price: 1 → 1.50");
-        for (const ui::TimeChart *chart : user.window().findChildren<ui::TimeChart *>())
+        for (const ui::TimeChart *chart :
+             user.window().findChild<ui::OverviewPage *>()->findChildren<ui::TimeChart *>())
             QVERIFY2(chart->pointCount() > 0, qPrintable(chart->accessibleName()));
     }
 
@@ -138,8 +140,8 @@ private slots:
         user.click("start");
         user.see("Dead letters", "1");
         user.click("Dead letters");
-        QCOMPARE(user.column("Messages", 3, 1), QStringList{"MissingPrimaryKey"});
         user.see("Body", "<b>no key</b>");
+        WEIR_CONTAINS(user.column("Causes", 0, 2).at(1).toStdString(), "1 MissingPrimaryKey");
         QCOMPARE(countsOf(*bus, "in").deadLetters, 1);
     }
 

@@ -89,7 +89,7 @@ QWidget *DeadLettersPage::makeLetterPanes()
 void DeadLettersPage::connectParts()
 {
     m_typing.setSingleShot(true);
-    m_typing.setInterval(Milliseconds(60));
+    m_typing.setInterval(Milliseconds(15));
     m_typing.callOnTimeout(this, &DeadLettersPage::applyQuery);
     for (QLineEdit *field : {m_search, m_filter}) {
         connect(field, &QLineEdit::textChanged, this, [this] { m_typing.start(); });
