@@ -9,6 +9,7 @@
 #include <QThreadPool>
 
 #include "core/demo/bad_night.h"
+#include <QScreen>
 #include <algorithm>
 
 namespace weir::app {
@@ -92,8 +93,8 @@ Result<> showWindow(const Arguments &arguments,
     ui::MainWindow window(console);
     if (arguments.size.first > 0)
         window.resize(arguments.size.first, arguments.size.second);
-    else if (remembers)
-        window.restoreGeometry(settings.value("geometry").toByteArray());
+    else if (remembers && !window.restoreGeometry(settings.value("geometry").toByteArray()))
+        window.resize(window.size().boundedTo(window.screen()->availableSize()));
     window.showPage(QString::fromStdString(arguments.page));
     window.show();
 

@@ -12,6 +12,11 @@ struct Invocation
     std::stop_token stop;
 };
 
+struct TopologyArguments
+{
+    bool dryRun = false;
+};
+
 struct SendArguments
 {
     std::string entity;
@@ -101,6 +106,7 @@ struct KeysArguments
 
 // Each is in the file named after its command. main.cpp declares their arguments.
 Result<> sandboxCommand(const Invocation &invocation);
+Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation);

@@ -70,6 +70,26 @@ void printPreview(const Invocation &invocation, const Preview &preview, bool isR
         printNote(text);
 }
 
+json::Node toJson(const Preview &preview)
+{
+    json::Node facts = json::Node::array();
+    for (const Fact &fact : factsOf(preview))
+        facts.add({}, json::Node::object().add("label", fact.label).add("text", fact.text));
+    return deadletters::toJson(JobRecord{.request = preview.request,
+                                         .usedTransactions = preview.hasTransactions,
+                                         .counts = preview.counts})
+        .add("preview", std::move(facts));
+}
+
+/// Scripts get their counts on exit 1 too, even if it never came to a preview.
+template<typename T>
+Result<T> countedOnFailure(Result<T> result, const Invocation &invocation, const Request &request)
+{
+    if (!result && result.error().kind != ErrorKind::BadInput && invocation.json)
+        printJson(deadletters::toJson(JobRecord{.request = request}));
+    return result;
+}
+
 void printOutcome(const Invocation &invocation, const JobRecord &job)
 {
     if (invocation.json)
@@ -128,17 +148,18 @@ Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
     return {};
 }
 
-Result<> previewAndRun(const Invocation &invocation, const JobArguments &arguments, Request request,
-                       const std::vector<std::int64_t> &sequences)
+Result<> previewAndRun(const Invocation &invocation, const JobArguments &arguments,
+                       const Request &request, const std::vector<std::int64_t> &sequences)
 {
     ProgressBar bar("Previewing");
-    WEIR_ASSIGN(Preview plan, preview(
-                                  *invocation.workspace, std::move(request), sequences,
-                                  [&](std::int64_t done) { bar.show(done, std::ssize(sequences)); },
-                                  invocation.stop));
+    const auto showProgress = [&](std::int64_t done) { bar.show(done, std::ssize(sequences)); };
+    WEIR_ASSIGN(Preview plan, countedOnFailure(preview(*invocation.workspace, request, sequences,
+                                                       showProgress, invocation.stop),
+                                               invocation, request));
     bar.wipe();
     printPreview(invocation, plan, arguments.dryRun);
-    const bool asks = plan.request.removes() && !arguments.yes && !arguments.dryRun;
+    const bool asks = (request.removes() || (plan.repeatsAReplay && hasKeyboard()))
+                      && !arguments.yes && !arguments.dryRun;
     const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
     Result<> verdict;
     if (hasWork || (asks && !hasKeyboard()))
@@ -150,8 +171,8 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
         return watch(invocation, [&](JobControl &control) {
             return runJob(*invocation.workspace, std::move(plan), control, invocation.stop);
         });
-    if (verdict || verdict.error().kind != ErrorKind::BadInput)
-        printOutcome(invocation, {.request = plan.request, .counts = plan.counts});
+    if (invocation.json && (verdict || verdict.error().kind != ErrorKind::BadInput))
+        printJson(toJson(plan));
     return verdict;
 }
 
@@ -159,7 +180,8 @@ Result<> takeOut(Action action, const Invocation &invocation, const JobArguments
 {
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
     mentionInterruptedJobs(invocation);
-    WEIR_ASSIGN(const Listing listing, scanAndList(invocation, arguments));
+    WEIR_ASSIGN(const Listing listing,
+                countedOnFailure(scanAndList(invocation, arguments), invocation, request));
     for (const std::int64_t sequence : arguments.sequences) {
         if (!std::ranges::binary_search(listing.sequences, sequence))
             printWarnings(
@@ -168,7 +190,7 @@ Result<> takeOut(Action action, const Invocation &invocation, const JobArguments
     if (request.edit.body && listing.sequences.size() > 1)
         return fail(ErrorKind::BadInput, "--body is for one message, and {} are selected.",
                     grouped(std::ssize(listing.sequences)));
-    return previewAndRun(invocation, arguments, std::move(request), listing.sequences);
+    return previewAndRun(invocation, arguments, request, listing.sequences);
 }
 
 } // namespace
@@ -188,14 +210,14 @@ Result<> importCommand(const Invocation &invocation, const JobArguments &argumen
     WEIR_ASSIGN(Request request, requestOf(Action::Import, arguments));
     request.to = arguments.entity;
     request.file = arguments.file;
-    return previewAndRun(invocation, arguments, std::move(request), {});
+    return previewAndRun(invocation, arguments, request, {});
 }
 
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments)
 {
     WEIR_ASSIGN(Request request, requestOf(Action::Restore, arguments));
     request.restoredJob = arguments.job;
-    return previewAndRun(invocation, arguments, std::move(request), {});
+    return previewAndRun(invocation, arguments, request, {});
 }
 
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments)

@@ -18,6 +18,7 @@ public:
         addGlobalOptions(m_parser, m_choices);
         m_parser.add_flag("--json", m_invocation.json, "Print results as JSON");
         addSandbox();
+        addTopology();
         addSend();
         addRun();
         add(m_parser, "status", "Show the counts of every queue and subscription", "status --json",
@@ -81,6 +82,17 @@ private:
                 "Port on 127.0.0.1; 0 picks a free one")
             ->type_name("N")
             ->check(CLI::Range(0, 65535).description(""));
+    }
+
+    void addTopology()
+    {
+        CLI::App &topology =
+            *m_parser.add_subcommand("topology", "Give the bus the project's entities");
+        topology.require_subcommand(1);
+        add(topology, "apply",
+            "Create what is missing and report what differs; change and delete nothing",
+            "topology apply --dry-run", with(applyTopologyCommand, m_topology))
+            .add_flag("--dry-run", m_topology.dryRun, "Only report");
     }
 
     void addSend()
@@ -273,6 +285,8 @@ private:
                 ->required();
         addSending(restore);
         addPace(resume);
+        resume.add_flag_callback(
+            "--full-speed", [this] { m_job.rate = 0; }, "Drop the job's rate limit");
         resume.add_flag("--yes", m_job.yes, "Changes nothing, since a resume never asks");
 
         CLI::App &history = add(dlq, "history", "Show who did what, when, and to which message",
@@ -361,6 +375,7 @@ private:
     workspace::Choices m_choices;
     Invocation m_invocation;
     Action m_action;
+    TopologyArguments m_topology;
     SendArguments m_send;
     RunArguments m_run;
     PeekArguments m_peek;

@@ -106,6 +106,9 @@ void printOutcomes(const Scenario &scenario, const std::array<Outcome, 2> &outco
             "\nThe gain in throughput is {:+.1f}% in this run, and {} in the long run.",
             100 * (outcomes[EventDriven].throughput / outcomes[Synchronous].throughput - 1),
             *gain < 1e-9 ? "zero" : '+' + shareText(*gain)));
+    if (offeredLoad(scenario) >= scenario.consumers)
+        printLine(fmt::format("The event-driven side is overloaded: it needs at least {}.",
+                              counted(std::int64_t(offeredLoad(scenario)) + 1, "consumer")));
 }
 
 void printSizing(const Sizing &sizing)

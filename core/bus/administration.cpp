@@ -3,6 +3,7 @@
 #include "core/dialect/names.h"
 #include "core/dialect/sas_token.h"
 
+#include "core/dialect/atom_creation.h"
 #include <QEventLoop>
 #include <QNetworkAccessManager>
 #include <QNetworkProxy>
@@ -14,6 +15,23 @@ namespace {
 using dialect::EntityStatus;
 
 constexpr int timeoutMs = 10'000;
+
+// On Azure a port in the connection string is AMQP's; an emulator has one port for both.
+std::string baseUrlOf(const dialect::Endpoint &endpoint)
+{
+    return endpoint.useTls ? "https://" + endpoint.host : "http://" + endpoint.authority();
+}
+
+QNetworkRequest requestFor(const dialect::Endpoint &endpoint, const std::string &path,
+                           const std::string &query = {})
+{
+    const std::string root = baseUrlOf(endpoint) + '/';
+    QNetworkRequest request(
+        QUrl(QString::fromStdString(fmt::format("{}{}?api-version=2021-05{}", root, path, query))));
+    request.setRawHeader("Authorization", QByteArray::fromStdString(dialect::sasToken(
+                                              endpoint, root, now() + std::chrono::hours(1))));
+    return request;
+}
 
 ErrorKind kindOf(int status)
 {
@@ -72,8 +90,10 @@ Result<std::vector<T>> Administration::list(const dialect::Endpoint &endpoint,
     constexpr std::size_t pageSize = dialect::limit::listPage;
     std::vector<T> all;
     for (;;) {
+        const QNetworkRequest request =
+            requestFor(endpoint, path, fmt::format("&$skip={}&$top={}", all.size(), pageSize));
         WEIR_ASSIGN(const std::string xml,
-                    get(endpoint, path, fmt::format("$skip={}&$top={}", all.size(), pageSize)));
+                    await(networkFor(endpoint).get(request), endpoint, "list its entities"));
         WEIR_ASSIGN(const std::vector<T> page, read(xml));
         all.insert(all.end(), page.begin(), page.end());
         if (page.size() < pageSize)
@@ -81,19 +101,35 @@ Result<std::vector<T>> Administration::list(const dialect::Endpoint &endpoint,
     }
 }
 
-Result<std::string> Administration::get(const dialect::Endpoint &endpoint, const std::string &path,
-                                        const std::string &query)
+Result<> Administration::create(const dialect::Endpoint &endpoint,
+                                const dialect::EntitySettings &entity)
 {
-    // On Azure a port in the connection string is AMQP's; an emulator has one port for both.
-    const std::string root = endpoint.useTls ? fmt::format("https://{}/", endpoint.host)
-                                             : fmt::format("http://{}/", endpoint.authority());
-    QNetworkRequest request(QUrl(
-        QString::fromStdString(fmt::format("{}{}?api-version=2021-05&{}", root, path, query))));
-    request.setRawHeader("Authorization", QByteArray::fromStdString(dialect::sasToken(
-                                              endpoint, root, now() + std::chrono::hours(1))));
+    QNetworkRequest request = requestFor(endpoint, entity.path);
+    request.setHeader(QNetworkRequest::ContentTypeHeader,
+                      "application/atom+xml;type=entry;charset=utf-8");
+    // Forwarding needs a token for its target too, and ours is for the whole namespace.
+    if (!entity.forwardTo.empty())
+        request.setRawHeader("ServiceBusSupplementaryAuthorization",
+                             request.rawHeader("Authorization"));
+    if (!entity.forwardDeadLettersTo.empty())
+        request.setRawHeader("ServiceBusDlqSupplementaryAuthorization",
+                             request.rawHeader("Authorization"));
+    const auto xml =
+        QByteArray::fromStdString(dialect::writeAtomCreation(entity, baseUrlOf(endpoint)));
+    WEIR_TRY(await(networkFor(endpoint).put(request, xml), endpoint, "create " + entity.path));
+    return {};
+}
 
+QNetworkAccessManager &Administration::networkFor(const dialect::Endpoint &endpoint)
+{
     m_network->setProxy(endpoint.useTls ? QNetworkProxy::DefaultProxy : QNetworkProxy::NoProxy);
-    const std::unique_ptr<QNetworkReply> reply(m_network->get(request));
+    return *m_network;
+}
+
+Result<std::string> Administration::await(QNetworkReply *started, const dialect::Endpoint &endpoint,
+                                          const std::string &purpose)
+{
+    const std::unique_ptr<QNetworkReply> reply(started);
     QEventLoop loop;
     QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
     const std::stop_callback abortOnStop(m_stop, [&reply] {
@@ -111,9 +147,9 @@ Result<std::string> Administration::get(const dialect::Endpoint &endpoint, const
                         ? "it does not answer"
                         : reply->errorString().toStdString());
     std::string body = reply->readAll().toStdString();
-    if (status != 200)
-        return fail(kindOf(status), "{} would not list its entities (HTTP {}). {}",
-                    endpoint.authority(), status, dialect::readAtomError(body));
+    if (status != 200 && status != 201)
+        return fail(kindOf(status), "{} would not {} (HTTP {}). {}", endpoint.authority(), purpose,
+                    status, dialect::readAtomError(body));
     return body;
 }
 

@@ -7,6 +7,7 @@
 #include <stop_token>
 
 class QNetworkAccessManager;
+class QNetworkReply;
 
 namespace weir::bus {
 
@@ -22,12 +23,16 @@ public:
     Result<std::vector<dialect::Rule>> rules(const dialect::Endpoint &endpoint,
                                              const std::string &subscription);
 
+    Result<> create(const dialect::Endpoint &endpoint, const dialect::EntitySettings &entity);
+
 private:
     template<typename T>
     Result<std::vector<T>> list(const dialect::Endpoint &endpoint, const std::string &path,
                                 Result<std::vector<T>> (*read)(const std::string &));
-    Result<std::string> get(const dialect::Endpoint &endpoint, const std::string &path,
-                            const std::string &query);
+    /// `purpose` completes "The bus would not".
+    Result<std::string> await(QNetworkReply *started, const dialect::Endpoint &endpoint,
+                              const std::string &purpose);
+    QNetworkAccessManager &networkFor(const dialect::Endpoint &endpoint);
 
     std::stop_token m_stop;
     std::unique_ptr<QNetworkAccessManager> m_network;

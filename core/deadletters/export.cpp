@@ -21,6 +21,7 @@ Node toJson(const Item &item)
     return Node::object()
         .add("sequence", item.position.sequence)
         .add("message_id", textOrNull(item.messageId))
+        .add("name", textOrNull(item.name))
         .add("outcome", nameOf(item.state))
         .add("time", isoText(item.changed))
         .add("destination", textOrNull(item.destination))
@@ -111,14 +112,14 @@ Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &job
         return file->finish();
     }
     file->writeRow({"job", "action", "entity", "who", "edit", "time", "sequence", "message_id",
-                    "outcome", "destination", "new_message_id", "note"});
+                    "name", "outcome", "destination", "new_message_id", "note"});
     for (const JobRecord &job : jobs) {
         WEIR_TRY(journal.items(job.id, [&](const Item &item) {
             file->writeRow({std::to_string(job.id), nameOf(job.request.action),
                             job.request.source.entity, job.who, job.request.edit.summary(),
                             isoText(item.changed), std::to_string(item.position.sequence),
-                            item.messageId, nameOf(item.state), item.destination, item.newId,
-                            item.note});
+                            item.messageId, item.name, nameOf(item.state), item.destination,
+                            item.newId, item.note});
             return true;
         }));
     }

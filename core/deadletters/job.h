@@ -27,6 +27,7 @@ struct Item
     std::string note;
     std::string newId;
     Timestamp changed;
+    std::string name; ///< Its key or subject.
 
     bool isOpen() const { return state < State::Done; }
 };

@@ -23,7 +23,8 @@ std::string transferQueueOf(const Request &request)
 JobRun::JobRun(const workspace::Workspace &workspace, Ledger &ledger, JobControl &control,
                const std::stop_token &stop)
     : m_workspace(workspace), m_ledger(ledger), m_request(ledger.job().request), m_control(control),
-      m_stop(stop), m_routing(workspace, stop), m_mover(ledger), m_lookout(workspace, stop)
+      m_stop(stop), m_routing(workspace, stop), m_mover(ledger, m_routing),
+      m_lookout(workspace, stop)
 {}
 
 Result<> JobRun::run(bool isResumed)
@@ -43,7 +44,7 @@ Result<> JobRun::run(bool isResumed)
 
 Result<> JobRun::work()
 {
-    WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source));
+    WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source, m_request.edit));
     if (m_request.sends() && m_request.pace.trial > 0)
         WEIR_TRY(runTrial());
     return workThrough(m_ledger.openItems());
@@ -77,6 +78,7 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
         if (m_control.isPaused) {
             report(Phase::Paused);
             m_rechecksSupersession = m_request.skipsSuperseded();
+            m_rulesReadAt = SteadyClock::now() - 1h;
             sleepFor(50ms, m_stop);
             continue;
         }
@@ -113,7 +115,7 @@ Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
         if (isInterrupted())
             break;
         WEIR_ASSIGN(Picker::Harvest harvest, picker.next(batchSize()));
-        accountForGone(harvest.gone);
+        WEIR_TRY(accountForGone(harvest.gone));
         const bool waits = mayWaitFor(harvest.busy);
         WEIR_TRY(skipSuperseded(route, harvest.picked));
         WEIR_TRY(m_ledger.save());
@@ -154,14 +156,21 @@ Result<> JobRun::sendSaved(std::span<Item *const> items)
     return {};
 }
 
-void JobRun::accountForGone(const std::vector<Item *> &gone)
+Result<> JobRun::accountForGone(const std::vector<Item *> &gone)
 {
     for (Item *item : gone) {
-        if (item->state == State::Waiting)
+        std::int64_t other = 0;
+        if (item->state == State::InFlight) {
+            WEIR_ASSIGN(other, m_ledger.journal().removerOf(m_ledger.job(), *item));
+        }
+        if (other != 0)
+            m_ledger.mark(*item, State::Skipped, fmt::format("Job {} removed it.", other));
+        else if (item->state == State::Waiting)
             m_ledger.mark(*item, State::Skipped, "It was no longer in the queue.");
         else
             m_ledger.mark(*item, State::Done, "The bus's answer was lost; it had left the queue.");
     }
+    return {};
 }
 
 // The locks of a killed run end by themselves. Any that outlast them belong to someone at work.
@@ -252,6 +261,10 @@ void JobRun::countTowardsPace(std::size_t messages)
 
 Result<> JobRun::awaitTurn(bus::Connection &connection)
 {
+    if (SteadyClock::now() >= m_rulesReadAt + 1min) {
+        m_routing.refresh();
+        m_rulesReadAt = SteadyClock::now();
+    }
     WEIR_TRY(connection.waitFor([this] { return isInterrupted(); },
                                 std::chrono::ceil<Milliseconds>(m_nextBatch - SteadyClock::now())));
     return {};

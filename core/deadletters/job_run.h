@@ -29,14 +29,14 @@ private:
     Result<> pickAndMove(bus::Route &route, std::span<Item *const> items);
     Result<> sendSaved(std::span<Item *const> items);
 
-    void accountForGone(const std::vector<Item *> &gone);
+    Result<> accountForGone(const std::vector<Item *> &gone);
     bool mayWaitFor(const std::vector<Item *> &busy);
     Result<> skipSuperseded(bus::Route &route, std::vector<Picked> &batch);
     Result<> checkTransfers();
 
     std::size_t batchSize() const;
     void countTowardsPace(std::size_t messages);
-Result<> awaitTurn(bus::Connection &connection);
+    Result<> awaitTurn(bus::Connection &connection);
     bool isInterrupted() const;
     void report(Phase phase);
     Result<> finish(Result<> outcome);
@@ -54,6 +54,7 @@ Result<> awaitTurn(bus::Connection &connection);
     bool m_rechecksSupersession = false;
     bool m_watchesTransfers = false;
     SteadyClock::time_point m_nextBatch;
+    SteadyClock::time_point m_rulesReadAt = SteadyClock::now();
     SteadyClock::time_point m_nextTransferCheck;
     std::optional<SteadyClock::time_point> m_busySince;
 };

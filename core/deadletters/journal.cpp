@@ -28,7 +28,8 @@ constexpr storage::Format format{"job history", 0x574A4F42, 1, R"(
         skipped INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0);
     CREATE TABLE items (key INTEGER PRIMARY KEY, enqueued INTEGER NOT NULL,
         sequence INTEGER NOT NULL, message_id TEXT NOT NULL, destination TEXT NOT NULL,
-        state INTEGER NOT NULL, note TEXT NOT NULL, new_id TEXT NOT NULL, changed INTEGER NOT NULL);
+        state INTEGER NOT NULL, note TEXT NOT NULL, new_id TEXT NOT NULL, changed INTEGER NOT NULL,
+        name TEXT NOT NULL);
     CREATE TABLE copies (key INTEGER PRIMARY KEY, message BLOB NOT NULL);
     CREATE TABLE restored (key INTEGER PRIMARY KEY, job INTEGER NOT NULL);
 )", 4, 16};
@@ -49,7 +50,8 @@ Item itemOf(const Rows &row)
             Item::State(row.integer(5)),
             row.bytes(6),
             row.bytes(7),
-            fromUnixMs(row.integer(8))};
+            fromUnixMs(row.integer(8)),
+            row.bytes(9)};
 }
 
 std::string queueOf(const Request &request)
@@ -113,10 +115,10 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
                         queueOf(request), request.encode(), operatorName(), time);
         id = m_database->lastRowId();
         for (const Item &item : items) {
-            m_database->run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, '', ?)",
+            m_database->run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, ?)",
                             keyOf(id, item.number), item.position.enqueuedMs,
                             item.position.sequence, item.messageId, item.destination,
-                            int(item.state), item.note, time);
+                            int(item.state), item.note, time, item.name);
             if (request.action == Action::Restore && item.isOpen()
                 && m_database->run("INSERT OR IGNORE INTO restored VALUES (?, ?)",
                                    keyOf(request.restoredJob, item.number), id)
@@ -278,6 +280,19 @@ Result<Message> Journal::copyOf(const JobRecord &job, const Item &item) const
     return copy;
 }
 
+Result<std::int64_t> Journal::removerOf(const JobRecord &job, const Item &item) const
+{
+    std::int64_t remover = 0;
+    WEIR_TRY(m_database->attempt([&] {
+        remover = m_database->integer(
+            "SELECT jobs.id FROM jobs JOIN items ON key >= id << 32 AND key < (id + 1) << 32"
+            " WHERE id > ? AND queue = ? AND sequence = ? AND enqueued = ? AND items.state IN (3, "
+            "6)",
+            job.id, queueOf(job.request), item.position.sequence, item.position.enqueuedMs);
+    }));
+    return remover;
+}
+
 Result<> Journal::restorable(std::int64_t job, const CopyVisitor &visit) const
 {
     Result<> outcome;
@@ -289,7 +304,7 @@ Result<> Journal::restorable(std::int64_t job, const CopyVisitor &visit) const
                  " ORDER BY key",
                  keyOf(job), keyOf(job + 1));
              outcome && row.next();) {
-            Result<Message> copy = Message::parse(row.view(9));
+            Result<Message> copy = Message::parse(row.view(10));
             outcome = copy ? visit(itemOf(row), *copy) : Failure(copy.error());
         }
     }));

@@ -47,6 +47,8 @@ public:
     /// In order, until `visit` gives false.
     Result<> items(std::int64_t job, const std::function<bool(Item &)> &visit) const;
     Result<Message> copyOf(const JobRecord &job, const Item &item) const;
+    /// A later job on the same queue that removed this item's message, or 0.
+    Result<std::int64_t> removerOf(const JobRecord &job, const Item &item) const;
     /// The messages that the job removed and that no restore has sent or is to send.
     Result<> restorable(std::int64_t job, const CopyVisitor &visit) const;
 

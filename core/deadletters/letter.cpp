@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/dialect/names.h"
 
+#include "core/dedupe/key.h"
 #include <QRegularExpression>
 
 namespace weir::deadletters {
@@ -18,6 +19,12 @@ std::string textOf(const Message &letter, const char *property)
 std::string reasonOf(const Message &letter)
 {
     return textOf(letter, dialect::deadLetterReason);
+}
+
+std::string labelOf(const Message &letter)
+{
+    const std::string key = textOf(letter, dedupe::keyProperty);
+    return oneLine(key.empty() ? letter.field(Message::Field::Subject).toText() : key, 200);
 }
 
 std::string descriptionOf(const Message &letter)

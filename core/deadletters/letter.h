@@ -5,6 +5,8 @@
 namespace weir::deadletters {
 
 std::string reasonOf(const Message &letter);
+/// Its key, or else its subject; may be empty.
+std::string labelOf(const Message &letter);
 /// What went wrong. The bus's own words for too many deliveries give way to the handler's.
 std::string descriptionOf(const Message &letter);
 

@@ -38,6 +38,17 @@ Result<> awaitAll(bus::Connection &connection, const std::vector<bus::Answer> &a
     return connection.waitUntil([&answers] { return bus::allReady(answers); });
 }
 
+/// The bus has one condition for many refusals, so only its words tell. An entity's name is quoted.
+template<typename Sendings>
+bool objectsToTheTransaction(const Sendings &sendings)
+{
+    return std::ranges::any_of(sendings, [](const auto &sending) {
+        const auto &answer = sending.answer.result();
+        return sending.sender && !answer
+               && caseFolded(answer.error().message).find(" transaction") != std::string::npos;
+    });
+}
+
 /// A refusal that ends the link fails its neighbours too, so that none of them can be blamed.
 template<typename Sendings>
 bool hidesTheCulprit(const Sendings &sendings)
@@ -70,6 +81,18 @@ Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
     return outcome;
 }
 
+// The rules may have changed since the preview, and the bus accepts a message that nobody gets.
+Result<Message> Mover::deliverableCopyOf(const Picked &picked)
+{
+    WEIR_ASSIGN(Message copy, m_copier.copyOf(picked.letter, *picked.item));
+    const Reach reach = m_routing.follow(picked.item->destination, copy);
+    if (!reach.obstacle.empty())
+        return fail(ErrorKind::Refused, "{}", reach.obstacle);
+    if (!reach.extras.empty() && !m_ledger.job().request.acceptsExtraRecipients)
+        return fail(ErrorKind::Refused, "{} would now get a copy too.", joined(reach.extras, ", "));
+    return copy;
+}
+
 std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &senderTo,
                                         const std::string &transaction)
 {
@@ -83,7 +106,7 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
     std::vector<Sending> sendings;
     for (Picked *picked : batch) {
         const auto &sender = senders.at(dialect::topLevelEntity(picked->item->destination));
-        const Result<Message> copy = m_copier.copyOf(picked->letter, *picked->item);
+        const Result<Message> copy = deliverableCopyOf(*picked);
         const Result<> fits = !sender ? Failure(sender.error())
                               : !copy ? Failure(copy.error())
                                       : (*sender)->fits(*copy);
@@ -115,8 +138,7 @@ Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
     WEIR_TRY(awaitAll(connection, answersOf(sendings)));
 
     if (const Result<> sent = bus::firstFailure(answersOf(sendings)); !sent) {
-        if (!isVerdict(sent.error())
-            || caseFolded(sent.error().message).find("transaction") != std::string::npos)
+        if (!isVerdict(sent.error()) || objectsToTheTransaction(sendings))
             return giveUpTransactions(route, batch, sent.error());
         WEIR_TRY(connection.await(route.rollBack(*transaction)));
         if (hidesTheCulprit(sendings)) {

@@ -3,6 +3,7 @@
 #include "core/deadletters/copy.h"
 #include "core/deadletters/ledger.h"
 #include "core/deadletters/picker.h"
+#include "core/deadletters/routing.h"
 
 namespace weir::deadletters {
 
@@ -14,7 +15,9 @@ namespace weir::deadletters {
 class Mover
 {
 public:
-    explicit Mover(Ledger &ledger) : m_ledger(ledger), m_copier(ledger.job().request) {}
+    Mover(Ledger &ledger, Routing &routing)
+        : m_ledger(ledger), m_routing(routing), m_copier(ledger.job().request)
+    {}
 
     /// False once the bus has refused a transaction from this queue.
     bool mayUseTransactions() const { return m_mayUseTransactions; }
@@ -49,12 +52,14 @@ private:
     Result<> remove(bus::Route &route, const Batch &batch);
     Result<> giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal);
 
+    Result<Message> deliverableCopyOf(const Picked &picked);
     std::vector<Sending> send(const Batch &batch, const SenderSource &senderTo,
                               const std::string &transaction);
     Result<> sendAndAwait(bus::Connection &connection, const Batch &batch,
                           const SenderSource &senderTo);
 
     Ledger &m_ledger;
+    Routing &m_routing;
     Copier m_copier;
     bool m_mayUseTransactions = true;
     std::optional<Commit> m_commit;

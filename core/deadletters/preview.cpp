@@ -31,15 +31,14 @@ public:
         WEIR_TRY(completeRequest());
         m_copier.emplace(m_request);
         WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(); }));
-        WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source));
+        WEIR_ASSIGN(m_supersession,
+                    Supersession::open(m_workspace, m_request.source, m_request.edit));
         WEIR_TRY(readLetters(sequences));
         WEIR_TRY(judgeBatch());
         connection().close();
 
         m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
         m_preview.whyRulesUnchecked = m_routing.problem();
-        m_request.keepsIds = m_request.action == Action::Import && m_routing.problem().empty()
-                             && !m_meetsDuplicateDetection;
         for (const auto &extra : m_preview.extras)
             std::ranges::move(m_routing.ruleChangesFor(extra.first),
                               std::back_inserter(m_preview.ruleChanges));
@@ -49,16 +48,38 @@ public:
 private:
     bus::Connection &connection() const { return m_route ? m_route->connection() : *m_connection; }
 
+    Result<> recallRestoredJob()
+    {
+        WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
+        WEIR_ASSIGN(const JobRecord job, journal.job(m_request.restoredJob));
+        if (!job.request.removes())
+            return fail(ErrorKind::BadInput, "Job {} removed nothing, so it cannot be restored.",
+                        job.id);
+        m_request.source = job.request.source;
+        m_preview.repeatsAReplay = job.request.action == Action::Replay;
+        if (m_preview.repeatsAReplay)
+            m_preview.cautions.push_back(
+                fmt::format("Job {} was a replay, so these have been delivered. This is no undo: "
+                            "it sends them a second time",
+                            job.id));
+        if (job.state == JobRecord::State::Interrupted)
+            m_preview.cautions.push_back(fmt::format("Job {} was interrupted. Its last batch can "
+                                                     "be restored only after it has been resumed",
+                                                     job.id));
+        WEIR_ASSIGN(const std::vector<JobRecord> all, journal.jobs());
+        for (const JobRecord &other : all) {
+            if (other.request.restoredJob == job.id && other.counts.remaining() > 0)
+                m_preview.cautions.push_back(
+                    fmt::format("Job {} has yet to restore {} more. Resume it for those", other.id,
+                                grouped(other.counts.remaining())));
+        }
+        return {};
+    }
+
     Result<> completeRequest()
     {
-        if (m_request.action == Action::Restore) {
-            WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
-            WEIR_ASSIGN(const JobRecord job, journal.job(m_request.restoredJob));
-            if (!job.request.removes())
-                return fail(ErrorKind::BadInput,
-                            "Job {} removed nothing, so it cannot be restored.", job.id);
-            m_request.source = job.request.source;
-        }
+        if (m_request.action == Action::Restore)
+            WEIR_TRY(recallRestoredJob());
         if (m_request.action == Action::Import)
             m_request.salt = toHex(randomBytes(8));
         const dialect::Address to = dialect::Address::parse(m_request.to);
@@ -70,8 +91,11 @@ private:
         if (!to.entity.empty() && m_routing.problem().empty() && !m_routing.entity(to.entity))
             return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(to.entity, 300));
         m_request.source.entity = m_routing.spelling(m_request.source.entity);
-        if (m_request.action == Action::Import)
+        if (m_request.action == Action::Import) {
             m_request.source = {m_request.to, dialect::SubQueue::DeadLetters};
+            m_request.keepsIds =
+                !m_routing.mayDetectDuplicates(dialect::topLevelEntity(m_request.to));
+        }
         return {};
     }
 
@@ -121,6 +145,7 @@ private:
             return fail(ErrorKind::BadInput, "A job takes up to {}.",
                         counted(Cache::maxLetters, "message"));
         item.messageId = letter.field(Message::Field::MessageId).toText();
+        item.name = labelOf(letter);
         m_preview.items.push_back(std::move(item));
         m_batchBytes += m_batch.emplace_back(std::move(letter)).size() + sizeof(Message);
         return m_batchBytes >= batchBytes ? judgeBatch() : Result<>();
@@ -143,13 +168,15 @@ private:
     Result<> judge(Item &item, Message &letter, Standing standing)
     {
         m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
+        m_preview.unjudged += standing == Standing::Unknown ? 1 : 0;
+        m_preview.withoutReason += reasonOf(letter).empty() ? 1 : 0;
         if (m_request.action == Action::Discard) {
             if (standing == Standing::Current)
                 m_preview.currentKeys.push_back(*dedupe::keyOf(letter));
         } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
             item.state = Item::State::Skipped;
             item.note = supersededNote;
-        } else if (const Result<> outcome = route(item, letter); !outcome) {
+        } else if (const Result<> outcome = route(item, letter, standing); !outcome) {
             if (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
                 return outcome;
             item.state = Item::State::Failed;
@@ -159,8 +186,18 @@ private:
         return {};
     }
 
-    Result<> route(Item &item, Message &letter)
+    bool feedsAStage(const std::string &entity) const
     {
+        return std::ranges::any_of(m_workspace.project().dedupeStages,
+                                   [&entity](const project::DedupeSettings &stage) {
+                                       return equalIgnoringCase(stage.from, entity);
+                                   });
+    }
+
+    Result<> route(Item &item, Message &letter, Standing standing)
+    {
+        const auto key =
+            standing == Standing::Current ? m_supersession.keyOf(letter) : std::nullopt;
         WEIR_ASSIGN(const std::string destination,
                     destinationOf(letter, m_request, m_workspace.project()));
         item.destination = m_routing.spelling(destination);
@@ -177,7 +214,14 @@ private:
             ++m_preview.recipients[recipient];
         for (const std::string &extra : reach.extras)
             ++m_preview.extras[extra];
-        m_meetsDuplicateDetection |= reach.meetsDuplicateDetection;
+        // A stage that has this very content would take the copy for a duplicate.
+        if (key && m_request.action != Action::Import && !m_request.edit.body
+            && !feedsAStage(m_request.source.entity)
+            && std::ranges::any_of(reach.recipients,
+                                   std::bind_front(&Previewer::feedsAStage, this))) {
+            m_preview.currentKeys.push_back(*key);
+            m_request.forgetsKeys = true;
+        }
         return {};
     }
 
@@ -203,7 +247,6 @@ private:
     std::map<std::string, Result<std::unique_ptr<bus::Sender>>> m_senders;
     std::vector<Message> m_batch;
     std::size_t m_batchBytes = 0;
-    bool m_meetsDuplicateDetection = false;
 };
 
 } // namespace

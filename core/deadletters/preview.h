@@ -30,8 +30,14 @@ struct Preview
     std::string whyRulesUnchecked;
 
     std::int64_t superseded = 0;
+    std::int64_t unjudged = 0; ///< They have no key that the stage knows.
     std::string whySupersessionUnchecked;
-    std::vector<dedupe::Key> currentKeys; ///< Of a discard: those whose newest content it drops.
+    /// Those whose newest content a discard drops, or a replay sends through their stage again.
+    std::vector<dedupe::Key> currentKeys;
+
+    std::int64_t withoutReason = 0;
+    std::vector<std::string> cautions;
+    bool repeatsAReplay = false;
 
     bool hasTransactions = false;
     Milliseconds roundTrip{};

@@ -65,7 +65,11 @@ Fact supersessionOf(const Preview &preview)
     if (!preview.whySupersessionUnchecked.empty())
         return {"Superseded", "not checked, as " + preview.whySupersessionUnchecked};
     if (preview.superseded == 0)
-        return {"Superseded", "None"};
+        return {"Superseded",
+                preview.unjudged == 0
+                    ? "None"
+                    : fmt::format("None found, but the stage has no earlier record of {}",
+                                  counted(preview.unjudged, "message"))};
     return {"Superseded",
             fmt::format("{} older than its key's newest content, and {}",
                         preview.superseded == 1 ? "1 is"
@@ -99,6 +103,11 @@ void addRouting(const Preview &preview, std::vector<Fact> &facts)
         facts.push_back({"Recipients", listOf(preview.recipients, count)});
     else
         facts.push_back({"Recipients", "not checked. " + preview.whyRulesUnchecked, Caution});
+    if (!preview.currentKeys.empty())
+        facts.push_back({"Keys",
+                         counted(std::ssize(preview.currentKeys), "key")
+                             + " will be forgotten, or dedupe would take the copies for duplicates",
+                         Caution});
     if (preview.extras.empty())
         return;
     facts.push_back(
@@ -142,6 +151,13 @@ std::vector<Fact> factsOf(const Preview &preview)
             facts.push_back(
                 {"Blocked", fmt::format("{}: {}", counted(count, "message"), why), Obstacle});
     }
+    for (const std::string &caution : preview.cautions)
+        facts.push_back({"Careful", caution, Caution});
+    if (request.source.subQueue == dialect::SubQueue::Main && preview.withoutReason > 0)
+        facts.push_back({"Careful",
+                         counted(preview.withoutReason, "message")
+                             + " without a dead-letter reason may be live",
+                         Caution});
     if (request.sends())
         addRouting(preview, facts);
     if (!request.edit.isEmpty())

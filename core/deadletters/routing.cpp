@@ -1,6 +1,7 @@
 #include "core/deadletters/routing.h"
 
 #include "core/base/text.h"
+#include "core/bus/backoff.h"
 #include "core/dialect/names.h"
 #include "core/dialect/replay_rule.h"
 #include "core/message/message.h"
@@ -11,9 +12,18 @@ namespace weir::deadletters {
 using dialect::EntityKind;
 
 Routing::Routing(const workspace::Workspace &workspace, const std::stop_token &stop)
-    : m_workspace(workspace), m_administration(stop)
+    : m_workspace(workspace), m_stop(stop), m_administration(stop)
 {
-    const auto entities = workspace::readEntities(workspace, stop);
+    refresh();
+}
+
+void Routing::refresh()
+{
+    const auto entities = workspace::readEntities(m_workspace, m_stop);
+    if (!entities && m_isListed)
+        return; // Old rules are a better guard than none.
+    m_nodes.clear();
+    m_problem.clear();
     m_isListed = entities.has_value();
     if (!entities) {
         m_problem = entities.error().message;
@@ -54,6 +64,19 @@ std::vector<std::string> Routing::subscriptionsOf(const std::string &topic) cons
     return paths;
 }
 
+bool Routing::mayDetectDuplicates(const std::string &path, int hops) const
+{
+    const dialect::EntityStatus *known = entity(path);
+    if (!known || known->settings.duplicateWindow.count() > 0
+        || hops > 2 * dialect::limit::forwardingHops)
+        return true;
+    std::vector<std::string> next = subscriptionsOf(path);
+    if (!known->settings.forwardTo.empty())
+        next.push_back(known->settings.forwardTo);
+    return std::ranges::any_of(
+        next, [&](const std::string &each) { return mayDetectDuplicates(each, hops + 1); });
+}
+
 void Routing::readRules(Node &subscription)
 {
     const std::string &path = subscription.status.settings.path;
@@ -67,7 +90,7 @@ void Routing::readRules(Node &subscription)
         return {};
     };
     subscription.rules.emplace();
-    if (const Result<> outcome = read(); !outcome) {
+    if (const Result<> outcome = bus::withRetries(m_stop, read); !outcome) {
         subscription.isOpaque = true;
         m_problem = fmt::format("The rules of {} are unknown. {}", path, outcome.error().message);
     }
@@ -86,7 +109,7 @@ bool Routing::selects(Node &subscription, const Message &message)
 void Routing::enter(Node &node, const Message &message, int hops, Reach &reach)
 {
     const dialect::EntitySettings &settings = node.status.settings;
-    reach.meetsDuplicateDetection |= settings.duplicateWindow.count() > 0;
+
     if (node.status.isDisabled)
         reach.obstacle = fmt::format("{} is disabled.", settings.path);
     if (settings.requiresSession && message.field(Message::Field::GroupId).isNull())
@@ -123,13 +146,17 @@ Reach Routing::follow(const std::string &destination, const Message &message)
                 reach.extras.push_back(neighbour->status.settings.path);
         }
     }
+    Reach own;
+    if (target != entrance && selects(*target, message))
+        enter(*target, message, 0, own);
     if (reach.recipients.empty())
         reach.obstacle =
             fmt::format("Nobody would receive it: no rule on the way from {} selects it.",
                         entrance->status.settings.path);
-    else if (target != entrance && !selects(*target, message))
-        reach.obstacle = fmt::format("No rule of {} selects it; only others would receive it.",
-                                     target->status.settings.path);
+    else if (target != entrance && own.recipients.empty())
+        reach.obstacle =
+            fmt::format("No rule on the way through {} selects it; only others would receive it.",
+                        target->status.settings.path);
     return reach;
 }
 

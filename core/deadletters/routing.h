@@ -17,7 +17,7 @@ struct Reach
 {
     std::vector<std::string> recipients; ///< Where it comes to rest.
     std::vector<std::string> extras; ///< The subscriptions that take it although it is not theirs.
-    bool meetsDuplicateDetection = false;
+
     std::string obstacle; ///< Why it should not be sent.
 };
 
@@ -28,6 +28,9 @@ public:
     /// Reading them needs the Manage right. Without it, see `problem`.
     Routing(const workspace::Workspace &workspace, const std::stop_token &stop);
 
+    /// Reads them again.
+    void refresh();
+
     /// Why some or all of the rules are unknown.
     const std::string &problem() const { return m_problem; }
     /// Null if it is unknown.
@@ -35,6 +38,8 @@ public:
     /// As the bus spells it.
     std::string spelling(const std::string &path) const;
     std::vector<std::string> subscriptionsOf(const std::string &topic) const;
+    /// Whether any way from the entity, whatever the rules, may pass a detection of duplicate ids.
+    bool mayDetectDuplicates(const std::string &path, int hops = 0) const;
 
     /// `destination` may be a subscription, which is then the only one meant.
     Reach follow(const std::string &destination, const Message &message);
@@ -59,6 +64,7 @@ private:
     void enter(Node &node, const Message &message, int hops, Reach &reach);
 
     const workspace::Workspace &m_workspace;
+    std::stop_token m_stop;
     bus::Administration m_administration;
     std::map<std::string, Node, std::less<>> m_nodes; ///< By case-folded path.
     bool m_isListed = false;

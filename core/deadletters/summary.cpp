@@ -10,8 +10,7 @@ Summary summaryOf(const Message &letter)
 {
     constexpr std::size_t longest = 400;
     const dialect::Position position = dialect::positionOf(letter).value_or(dialect::Position());
-    const auto key = dedupe::keyOf(letter);
-    std::string name = key ? key->id : letter.field(Message::Field::Subject).toText();
+    std::string name = labelOf(letter);
     if (name.empty())
         name = letter.field(Message::Field::MessageId).toText();
     return {position.sequence,

@@ -37,9 +37,10 @@ std::set<std::string> entitiesFedBy(const project::DedupeSettings &stage,
 } // namespace
 
 Result<Supersession> Supersession::open(const workspace::Workspace &workspace,
-                                        const dialect::Address &queue)
+                                        const dialect::Address &queue, const Edit &edit)
 {
     Supersession result;
+    result.m_edit.properties = edit.properties;
     result.m_whyUnchecked = fmt::format("no dedupe stage of this project feeds {}", queue.entity);
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
         if (!entitiesFedBy(stage, workspace.project()).contains(caseFolded(queue.entity)))
@@ -59,6 +60,15 @@ Result<Supersession> Supersession::open(const workspace::Workspace &workspace,
     if (!result.m_stages.empty())
         result.m_whyUnchecked.clear();
     return result;
+}
+
+std::optional<dedupe::Key> Supersession::keyOf(const Message &letter) const
+{
+    std::optional<Message> edited;
+    if (!m_edit.isEmpty())
+        std::ignore = m_edit.applyTo(edited.emplace(letter)); // If that fails, it is not sent.
+    auto key = dedupe::keyOf(edited ? *edited : letter);
+    return key ? std::optional(std::move(*key)) : std::nullopt;
 }
 
 Result<Standing> Supersession::judge(const Stage &stage, const dedupe::KeyRecord &record,
@@ -85,7 +95,7 @@ Result<std::vector<Standing>> Supersession::check(const std::vector<const Messag
     std::vector<dedupe::Key> keys;
     std::vector<std::size_t> places;
     for (std::size_t i = 0; i < letters.size() && !m_stages.empty(); ++i) {
-        if (auto key = dedupe::keyOf(*letters[i])) {
+        if (auto key = keyOf(*letters[i])) {
             keys.push_back(std::move(*key));
             places.push_back(i);
         }
@@ -120,7 +130,7 @@ Result<std::optional<NewerContent>> Supersession::newerThan(const Message &lette
     if (standings.front() != Standing::Superseded)
         return std::nullopt;
     for (const Stage &stage : m_stages) {
-        WEIR_ASSIGN(const auto record, stage.keys.find(*dedupe::keyOf(letter)));
+        WEIR_ASSIGN(const auto record, stage.keys.find(*keyOf(letter)));
         if (!record)
             continue;
         WEIR_ASSIGN(const auto kept, stage.keys.contentOf(*record));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/deadletters/edit.h"
 #include "core/dedupe/comparison.h"
 #include "core/dedupe/key_browser.h"
 #include "core/dialect/address.h"
@@ -26,8 +27,9 @@ struct NewerContent
 class Supersession
 {
 public:
+    /// A letter is judged under the key that the edit gives it, and by its unedited body.
     static Result<Supersession> open(const workspace::Workspace &workspace,
-                                     const dialect::Address &queue);
+                                     const dialect::Address &queue, const Edit &edit = {});
 
     /// Empty if there is state to ask.
     const std::string &whyUnchecked() const { return m_whyUnchecked; }
@@ -36,6 +38,7 @@ public:
     Result<std::vector<Standing>> checkAll(const std::vector<Message> &letters) const;
     /// Empty unless the letter is superseded.
     Result<std::optional<NewerContent>> newerThan(const Message &letter) const;
+    std::optional<dedupe::Key> keyOf(const Message &letter) const;
     Result<> forget(const std::vector<dedupe::Key> &keys) const;
 
 private:
@@ -51,6 +54,7 @@ private:
                                   const Message &letter);
 
     std::vector<Stage> m_stages;
+    Edit m_edit;
     std::string m_whyUnchecked;
 };
 

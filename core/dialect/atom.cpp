@@ -2,6 +2,7 @@
 
 #include <QXmlStreamReader>
 
+#include "core/dialect/atom_names.h"
 #include <QRegularExpression>
 #include <QStringList>
 #include <array>
@@ -10,16 +11,7 @@
 namespace weir::dialect {
 namespace {
 
-constexpr const char *atomNamespace = "http://www.w3.org/2005/Atom";
-constexpr const char *schemaNamespace = "http://www.w3.org/2001/XMLSchema-instance";
-constexpr const char *descriptionNamespace =
-    "http://schemas.microsoft.com/netservices/2010/10/servicebus/connect";
-constexpr const char *countsNamespace =
-    "http://schemas.microsoft.com/netservices/2011/06/servicebus";
-
-// In the order of EntityKind.
-constexpr std::array descriptionNames = {"QueueDescription", "TopicDescription",
-                                         "SubscriptionDescription"};
+using namespace atom;
 
 constexpr std::array<std::pair<const char *, std::int64_t EntityCounts::*>, 4> countFields = {
     {{"ActiveMessageCount", &EntityCounts::active},
@@ -54,6 +46,7 @@ void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const s
         if (detects)
             element(xml, "DuplicateDetectionHistoryTimeWindow", duration(settings.duplicateWindow));
         element(xml, "SizeInBytes", counts.bytes);
+        element(xml, "MaxMessageSizeInKilobytes", settings.maxMessageKilobytes);
     }
     element(xml, "MessageCount", counts.active + counts.deadLetters + counts.scheduled);
     element(xml, "Status", isDisabled ? "Disabled" : "Active");
@@ -80,7 +73,7 @@ void writeEntry(QXmlStreamWriter &xml, const EntityStatus &entity, const std::st
     const std::string &path = entity.settings.path;
     const bool isSubscription = entity.settings.kind == EntityKind::Subscription;
     xml.writeStartElement("entry");
-    xml.writeDefaultNamespace(atomNamespace);
+    xml.writeDefaultNamespace(feedNamespace);
     element(xml, "id", baseUrl + '/' + path);
     element(xml, "title", isSubscription ? path.substr(path.rfind('/') + 1) : path);
     xml.writeStartElement("content");
@@ -121,6 +114,8 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
         entity.settings.requiresSession = xml.readElementText() == "true";
     else if (name == "LockDuration")
         entity.settings.lockDuration = durationOf(xml.readElementText());
+    else if (name == "MaxMessageSizeInKilobytes")
+        entity.settings.maxMessageKilobytes = xml.readElementText().toInt();
     else if (name == "MaxDeliveryCount")
         entity.settings.maxDeliveries = xml.readElementText().toInt();
     // Azure gives a window even where detection is off, and always after this switch.
@@ -212,7 +207,7 @@ std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::
 {
     return document([&](QXmlStreamWriter &xml) {
         xml.writeStartElement("feed");
-        xml.writeDefaultNamespace(atomNamespace);
+        xml.writeDefaultNamespace(feedNamespace);
         element(xml, "title", "Entities");
         for (const EntityStatus &entity : entities)
             writeEntry(xml, entity, baseUrl);
@@ -228,7 +223,7 @@ std::string writeAtomRules(const std::vector<Rule> &rules)
 {
     return document([&](QXmlStreamWriter &xml) {
         xml.writeStartElement("feed");
-        xml.writeDefaultNamespace(atomNamespace);
+        xml.writeDefaultNamespace(feedNamespace);
         for (const Rule &rule : rules) {
             xml.writeStartElement("entry");
             element(xml, "title", rule.name);

@@ -113,6 +113,36 @@ Result<> Broker::add(const EntitySettings &settings)
     return {};
 }
 
+Result<> Broker::create(const EntitySettings &settings)
+{
+    const bool isSubscription = settings.kind == EntityKind::Subscription;
+    const std::string top = topLevelEntity(settings.path);
+    Entity *topic = entity(top);
+    if (isSubscription != (top != settings.path)
+        || Address::parse(settings.path) != Address{settings.path} || settings.path.empty()
+        || settings.path.size() > limit::pathLength || settings.path.find('$') != std::string::npos)
+        return fail(ErrorKind::BadInput, "The path does not suit this kind of entity.");
+    if (isSubscription && (!topic || topic->settings.kind != EntityKind::Topic))
+        return fail(ErrorKind::NotFound, "There is no topic '{}'.", top);
+    for (const std::string &target : {settings.forwardTo, settings.forwardDeadLettersTo}) {
+        if (!target.empty() && (!entity(target) || topLevelEntity(target) != target))
+            return fail(ErrorKind::BadInput, "There is no queue or topic '{}' to forward to.",
+                        target);
+    }
+    if (settings.maxDeliveries < 1 || settings.maxMessageKilobytes < 1
+        || settings.lockDuration.count() < 1 || settings.lockDuration > std::chrono::minutes(5))
+        return fail(ErrorKind::BadInput,
+                    "The delivery count, the size or the lock duration is out of range.");
+    if (!settings.filter.empty())
+        WEIR_TRY(filter::Filter::parse(settings.filter));
+
+    m_store.saveEntity(settings);
+    WEIR_TRY(add(settings));
+    if (isSubscription)
+        topic->subscriptions.push_back(entity(settings.path));
+    return {};
+}
+
 Entity *Broker::entity(std::string_view path)
 {
     const auto found = m_entities.find(caseFolded(path));

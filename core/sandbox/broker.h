@@ -54,6 +54,8 @@ public:
     Timestamp time() const { return m_clock(); }
     Ruling<Place> find(const dialect::Address &address);
     std::vector<dialect::EntityStatus> entities() const;
+    /// The path must be free.
+    Result<> create(const dialect::EntitySettings &settings);
 
     Ruling<> admit(const Entity &entity, const Message &message) const;
     /// Fails while the entity is disabled or full.

@@ -4,6 +4,7 @@
 #include "core/dialect/names.h"
 #include "core/dialect/sas_token.h"
 
+#include "core/dialect/atom_creation.h"
 #include <QUrlQuery>
 
 namespace weir::sandbox {
@@ -24,12 +25,19 @@ QByteArray refusal(int status, const char *phrase, const std::string &detail)
     return response(status, phrase, writeAtomError(status, detail));
 }
 
-std::string authorizationOf(const QByteArrayList &lines)
+constexpr QByteArrayView emptyLine = "\r\n\r\n";
+
+QByteArrayList headOf(const QByteArray &bytes)
 {
-    constexpr QByteArrayView name = "authorization:";
+    return bytes.left(bytes.indexOf(emptyLine)).split('\n');
+}
+
+/// `name` is in lower case, with its colon.
+QByteArray headerOf(const QByteArrayList &lines, QByteArrayView name)
+{
     for (const QByteArray &line : lines) {
         if (line.toLower().startsWith(name))
-            return line.mid(name.size()).trimmed().toStdString();
+            return line.mid(name.size()).trimmed();
     }
     return {};
 }
@@ -65,26 +73,56 @@ std::string document(const std::string &path, const QUrlQuery &query, const Brok
     return writeAtomFeed(page, baseUrl); // An empty feed is also Azure's "not found".
 }
 
+QByteArray create(const std::string &path, const std::string &xml, Broker &broker,
+                  const std::string &baseUrl)
+{
+    if (broker.find({path}))
+        return refusal(409, "Conflict",
+                       fmt::format("The messaging entity '{}' already exists.", path));
+    Result<EntitySettings> settings = readAtomCreation(xml);
+    if (!settings)
+        return refusal(400, "Bad Request", settings.error().message);
+    settings->path = Address::parse(path).text();
+    if (const Result<> created = broker.create(*settings); !created)
+        return created.error().kind == ErrorKind::NotFound
+                   ? refusal(404, "Not Found", created.error().message)
+                   : refusal(400, "Bad Request", created.error().message);
+    return response(201, "Created", writeAtomEntry({*settings}, baseUrl));
+}
+
 } // namespace
 
-QByteArray answerHttpRequest(const QByteArray &head, const Broker &broker, const Endpoint &identity)
+bool isWholeHttpRequest(const QByteArray &bytes)
 {
-    const QByteArrayList lines = head.split('\n');
+    const qsizetype headEnd = bytes.indexOf(emptyLine);
+    return headEnd >= 0
+           && bytes.size() - headEnd - emptyLine.size()
+                  >= headerOf(headOf(bytes), "content-length:").toLongLong();
+}
+
+QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker, const Endpoint &identity)
+{
+    const QByteArrayList lines = headOf(bytes);
     const QByteArrayList request = lines.front().split(' ');
     if (request.size() != 3)
         return refusal(400, "Bad Request", "The request line is not HTTP.");
     const QUrl url = QUrl::fromEncoded(request[1]);
     const std::string path = pathOf(url.path().toStdString());
 
-    const Result<Grant> grant = verifySasToken(authorizationOf(lines), identity, now());
+    const Result<Grant> grant =
+        verifySasToken(headerOf(lines, "authorization:").toStdString(), identity, now());
     if (!grant || !grant->covers(path, now()))
         return refusal(401, "Unauthorized",
                        grant ? "The token is for another entity." : grant.error().message);
+    const std::string baseUrl = "http://" + identity.authority();
+    if (request[0] == "PUT" && headerOf(lines, "if-match:").isEmpty())
+        return create(path, bytes.mid(bytes.indexOf(emptyLine) + emptyLine.size()).toStdString(),
+                      broker, baseUrl);
     if (request[0] != "GET")
         return refusal(405, "Method Not Allowed",
-                       "The sandbox takes its entities from the project file.");
+                       "The sandbox creates entities, but does not change or delete them.");
     const QUrlQuery query(url.query(QUrl::FullyDecoded));
-    return response(200, "OK", document(path, query, broker, "http://" + identity.authority()));
+    return response(200, "OK", document(path, query, broker, baseUrl));
 }
 
 } // namespace weir::sandbox

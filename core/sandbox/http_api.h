@@ -7,8 +7,11 @@
 
 namespace weir::sandbox {
 
-/// Answers one request of the Atom management API. `head` is the request up to its empty line.
-QByteArray answerHttpRequest(const QByteArray &head, const Broker &broker,
+/// Whether the bytes hold a request's head and all of its body.
+bool isWholeHttpRequest(const QByteArray &bytes);
+
+/// Answers one request of the Atom management API. The answer holds once the broker has committed.
+QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker,
                              const dialect::Endpoint &identity);
 
 } // namespace weir::sandbox

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr qint64 maxHttpHeadBytes = 16 << 10;
+constexpr qint64 maxHttpRequestBytes = 32 << 10;
 constexpr std::size_t maxPeers = 500;
 
 } // namespace
@@ -63,7 +63,7 @@ Result<> Server::listen()
 
 void Server::greet(QTcpSocket *socket)
 {
-    socket->setReadBufferSize(maxHttpHeadBytes);
+    socket->setReadBufferSize(maxHttpRequestBytes);
     QObject::connect(socket, &QTcpSocket::readyRead, &m_listener,
                      [this, socket] { identify(socket); });
     QObject::connect(socket, &QTcpSocket::disconnected, &m_listener,
@@ -77,8 +77,8 @@ void Server::greet(QTcpSocket *socket)
 // One port serves both protocols, so that one connection string suits all of an SDK's clients.
 void Server::identify(QTcpSocket *socket)
 {
-    const QByteArray start = socket->peek(maxHttpHeadBytes);
-    const qsizetype headEnd = start.indexOf("\r\n\r\n");
+    const QByteArray start = socket->peek(maxHttpRequestBytes);
+
     if (!m_broker || m_peers.size() >= maxPeers) {
         socket->abort();
     } else if (start.startsWith("AMQP")) {
@@ -87,9 +87,11 @@ void Server::identify(QTcpSocket *socket)
         m_peers.emplace_back(std::unique_ptr<QTcpSocket>(socket),
                              Peer::Surroundings{*m_broker, m_identity, m_options.offersTransactions,
                                                 [this] { requestCommit(); }});
-    } else if (headEnd >= 0) {
-        socket->readAll();
-        socket->write(answerHttpRequest(start.left(headEnd), *m_broker, m_identity));
+    } else if (isWholeHttpRequest(start)) {
+        const QByteArray answer = answerHttpRequest(socket->readAll(), *m_broker, m_identity);
+        commit();
+        if (m_broker)
+            socket->write(answer);
         socket->disconnectFromHost();
     }
 }

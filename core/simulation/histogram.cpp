@@ -9,9 +9,9 @@ std::optional<double> Histogram::percentile(double share) const
     std::uint64_t bucket = 0;
     for (std::int64_t seen = m_counts[0]; double(seen) < share * double(m_total);)
         seen += m_counts[++bucket];
-    const auto middle =
-        std::bit_cast<double>((2 * (bucket + keyOf(shortest)) + 1) << (droppedBits - 1));
-    return std::clamp(middle, m_lowest, m_highest);
+    // The lower edge, so that a fixed time is never reported as longer than it is.
+    return std::clamp(std::bit_cast<double>((bucket + keyOf(shortest)) << droppedBits), m_lowest,
+                      m_highest);
 }
 
 } // namespace weir::simulation

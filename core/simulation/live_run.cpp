@@ -117,8 +117,12 @@ Reading LiveRun::read(Lane lane) const
         if (!finished.hasFailed)
             latencies.push_back(finished.latency);
     }
-    if (lane != Synchronous || answers > 0)
-        reading.callerWait = lane == Synchronous ? answerSeconds / answers : 0;
+    // Behind a growing queue, those just answered have waited far less than a new caller will.
+    const double ahead = double(reading.backlog) * station.service().meanSeconds;
+    if (lane != Synchronous)
+        reading.callerWait = 0;
+    else if (answers > 0 || ahead > 0)
+        reading.callerWait = std::max(ahead, answerSeconds / std::max(answers, 1));
     if (latencies.empty())
         return reading;
     std::ranges::sort(latencies);

@@ -13,7 +13,7 @@ struct Reading
     double throughput = 0;
     double utilisation = 0;
     // Each is empty if nothing has finished of late.
-    std::optional<double> callerWait; ///< The mean. Only a synchronous caller waits at all.
+    std::optional<double> callerWait; ///< Only a synchronous caller waits at all.
     std::optional<double> medianLatency;
     std::optional<double> p95Latency;
     std::optional<double> p99Latency;

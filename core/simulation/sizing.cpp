@@ -36,17 +36,24 @@ std::string Sizing::summary() const
     if (erlangConsumers == simulatedConsumers)
         return fmt::format("It takes {}. Erlang C and the simulation agree.",
                            counted(*erlangConsumers, "consumer"));
-    const auto text = [](std::optional<int> count) {
-        return count ? counted(*count, "consumer") : "more than any number";
-    };
+    if (!erlangConsumers)
+        return fmt::format("It takes {} in the simulation. Erlang C finds none: it assumes "
+                           "exponential times, and counts dead letters too.",
+                           counted(*simulatedConsumers, "consumer"));
+    if (!simulatedConsumers)
+        return fmt::format("Erlang C says {}, but no number was enough in the simulation.",
+                           counted(*erlangConsumers, "consumer"));
     return fmt::format("It takes {} in the simulation, and {} by Erlang C.",
-                       text(simulatedConsumers), text(erlangConsumers));
+                       counted(*simulatedConsumers, "consumer"), grouped(*erlangConsumers));
 }
 
 Result<Sizing> size(const Scenario &scenario, double targetSeconds, const std::stop_token &stop)
 {
     const double load = offeredLoad(scenario);
     const double perDocument = load / scenario.arrival;
+    if (scenario.failure == 1)
+        return fail(ErrorKind::BadInput,
+                    "Every attempt fails, so no number of consumers completes anything.");
     if (load >= 0.9 * Scenario::maxConsumers)
         return fail(ErrorKind::BadInput, "This load needs more consumers than can be simulated.");
 
@@ -75,8 +82,9 @@ Result<Sizing> size(const Scenario &scenario, double targetSeconds, const std::s
     Sizing sizing{
         leastEnough(fewest, plenty,
                     [&](int count) { return erlang(count).value_or(never) <= targetSeconds; }),
-        leastEnough(fewest, plenty,
-                    [&](int count) { return simulated(count).value_or(never) <= targetSeconds; })};
+        leastEnough(fewest, plenty, [&](int count) {
+            return simulated(count).value_or(never) <= targetSeconds * (1 + 1e-9);
+        })};
     const int centre =
         sizing.simulatedConsumers.value_or(sizing.erlangConsumers.value_or(fewest + 1));
     for (const int count : std::set{std::max(1, centre - 1), centre, centre + 1, centre + 2,

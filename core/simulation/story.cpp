@@ -25,9 +25,31 @@ std::string waitText(const Reading &reading)
 {
     if (!reading.callerWait)
         return "for the work";
-    return *reading.callerWait < 1
-               ? fmt::format("{:.0f} ms", std::max(1.0, 1000 * *reading.callerWait))
-               : fmt::format("{:.1f} s", *reading.callerWait);
+    const double seconds = *reading.callerWait;
+    if (seconds >= 120)
+        return counted(std::llround(seconds / 60), "minute");
+    return seconds < 1 ? fmt::format("{:.0f} ms", std::max(1.0, 1000 * seconds))
+                       : fmt::format("{:.1f} s", seconds);
+}
+
+std::string withoutGain(const LiveRun &run, const Reading &synchronous)
+{
+    const Scenario &scenario = run.scenario();
+    const double load = scenario.arrival * scenario.serviceMs / 1000;
+    if (load >= 1)
+        return "The gain in throughput is zero, since one consumer is no faster than one worker: "
+               "both queues grow without "
+               "end, and only the event-driven callers are spared the wait.";
+    // By chance alone a queue is this long less than once in a thousand looks.
+    if (synchronous.backlog > 5 && std::pow(load, double(synchronous.backlog)) < 0.001)
+        return fmt::format("For now the one worker is {} behind, and a new one waits {}; once it "
+                           "has caught up, the gain in "
+                           "throughput is zero.",
+                           counted(synchronous.backlog, "caller"), waitText(synchronous));
+    return fmt::format("In the long run the gain in throughput is zero, since one worker keeps up "
+                       "and nothing {}; but a "
+                       "synchronous caller waits {}, and an event-driven one not at all.",
+                       scenario.failure > 0 ? "is retried" : "fails", waitText(synchronous));
 }
 
 Preset reportedGain()
@@ -40,7 +62,8 @@ Preset reportedGain()
         fmt::format(
             "One team reported about 40% more throughput. These assumed figures give {:.1f}%: "
             "{} documents a second meet a worker that manages {}, and {:.0f}% of attempts fail. "
-            "That leaves {} a second, against {} with {} consumers and retries.",
+            "That leaves {} a second, against {} with {} consumers and retries. Most of that comes "
+            "from having more workers, which a synchronous pool could have too.",
             100 * throughputGain(scenario).value_or(0), scenario.arrival, 1000 / scenario.serviceMs,
             100 * scenario.failure, rateText(synchronousThroughput(scenario)),
             rateText(eventDrivenThroughput(scenario)), scenario.consumers),
@@ -87,19 +110,19 @@ std::string verdictOf(const LiveRun &run)
                            grouped(synchronous.backlog), counted(eventDriven.backlog, "document"));
     const std::optional<double> gain = throughputGain(scenario);
     if (!gain)
-        return fmt::format("Every attempt fails, so neither side completes anything: {} lost to "
-                           "their callers, against {} kept as dead letters.",
-                           grouped(synchronous.totals.failed), grouped(eventDriven.totals.failed));
-    if (*gain < 1e-9) {
-        const bool hasRoom = scenario.arrival * scenario.serviceMs < 1000;
-        const char *why = !hasRoom               ? "one consumer is no faster than one worker"
-                          : scenario.failure > 0 ? "one worker keeps up, and nothing is retried"
-                                                 : "one worker keeps up, and nothing fails";
-        return fmt::format("In the long run the gain in throughput is zero, since {}; but a "
-                           "synchronous caller waits {}, "
-                           "and an event-driven one not at all.",
-                           why, waitText(synchronous));
-    }
+        return fmt::format(
+            "Every attempt fails, so neither side completes anything: {} are lost to their "
+            "callers, while the queue still has all {}, waiting or as dead letters.",
+            grouped(synchronous.totals.failed),
+            grouped(eventDriven.totals.arrived - eventDriven.totals.completed));
+    if (*gain < 1e-9)
+        return withoutGain(run, synchronous);
+    if (offeredLoad(scenario) >= scenario.consumers)
+        return fmt::format("Event-driven completes {}, {} a second against {}, but it is "
+                           "overloaded: its queue grows without end, and it needs at least {}.",
+                           gainText(*gain), rateText(eventDrivenThroughput(scenario)),
+                           rateText(synchronousThroughput(scenario)),
+                           counted(std::int64_t(offeredLoad(scenario)) + 1, "consumer"));
     const auto completedOf = [&run](Lane lane, const Reading &reading) {
         return grouped(reading.totals.completed - run.lastChange().lanes[lane].totals.completed);
     };

@@ -1,7 +1,7 @@
+#include "core/workspace/workspace.h"
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"
-#include "core/workspace/workspace.h"
 
 namespace weir::testing {
 namespace {
@@ -20,8 +20,8 @@ struct Night : Desk
 std::string countsIn(const Program::Ending &ending)
 {
     const json::Node result = ending.json();
-    return fmt::format("exit {}: {} {} {} {}", ending.status, at(result, "selected"), at(result, "done"),
-                       at(result, "skipped"), at(result, "failed"));
+    return fmt::format("exit {}: {} {} {} {}", ending.status, at(result, "selected"),
+                       at(result, "done"), at(result, "skipped"), at(result, "failed"));
 }
 
 } // namespace
@@ -34,9 +34,12 @@ private slots:
     void lettersAreListedAndGrouped()
     {
         const Night desk;
-        const json::Node group = desk.ctl({"dlq", "groups", "worker-queue", "--json"}).jsonLines().at(0);
-        QCOMPARE(at(group, "count") + at(group, "reason") + at(group, "description"), "2TimeoutAfter # s");
-        const auto found = desk.ctl({"dlq", "list", "worker-queue", "--json", "--contains", "BETA"}).jsonLines();
+        const json::Node group =
+            desk.ctl({"dlq", "groups", "worker-queue", "--json"}).jsonLines().at(0);
+        QCOMPARE(at(group, "count") + at(group, "reason") + at(group, "description"),
+                 "2TimeoutAfter # s");
+        const auto found =
+            desk.ctl({"dlq", "list", "worker-queue", "--json", "--contains", "BETA"}).jsonLines();
         QCOMPARE(found.size(), 1U);
         QCOMPARE(at(found[0], "sequence") + at(found[0], "reason"), "2Timeout");
         QCOMPARE(desk.ctl({"dlq", "list", "worker-queue", "--transfer", "--json"}).out, "");
@@ -45,14 +48,16 @@ private slots:
     void nothingMovesWithoutConsent()
     {
         const Night desk;
-        for (const Texts &arguments : std::vector<Texts>{{"dlq", "replay", "worker-queue"},
-                                                         {"dlq", "discard", "worker-queue"},
-                                                         {"dlq", "discard", "worker-queue", "--yes", "--where", ""},
-                                                         {"dlq", "replay", "worker-queue", "--yes", "--where", "a ="},
-                                                         {"dlq", "replay", "worker-queue", "--yes", "--set", "n:int=x"},
-                                                         {"dlq", "resume", "9"}})
+        for (const Texts &arguments :
+             std::vector<Texts>{{"dlq", "replay", "worker-queue"},
+                                {"dlq", "discard", "worker-queue"},
+                                {"dlq", "discard", "worker-queue", "--yes", "--where", ""},
+                                {"dlq", "replay", "worker-queue", "--yes", "--where", "a ="},
+                                {"dlq", "replay", "worker-queue", "--yes", "--set", "n:int=x"},
+                                {"dlq", "resume", "9"}})
             QCOMPARE(desk.ctl(arguments).status, 2);
-        const Program::Ending dry = desk.ctl({"dlq", "replay", "worker-queue", "--dry-run", "--yes", "--json"});
+        const Program::Ending dry =
+            desk.ctl({"dlq", "replay", "worker-queue", "--dry-run", "--yes", "--json"});
         QCOMPARE(countsIn(dry), "exit 0: 3 0 0 0");
         WEIR_CONTAINS(dry.err, "Superseded: not checked");
         QCOMPARE(desk.countIn("worker-queue", "dead_letters"), "3");
@@ -61,20 +66,31 @@ private slots:
     void aStoppedJobStillPrintsItsCounts()
     {
         const Night desk;
-        QCOMPARE(countsIn(desk.ctl({"dlq", "replay", "worker-queue", "--yes", "--json", "--trial", "1", "--trial-wait", "0.1"})),
+        QCOMPARE(countsIn(desk.ctl({"dlq", "replay", "worker-queue", "--yes", "--json", "--trial",
+                                    "1", "--trial-wait", "0.1"})),
                  "exit 1: 3 1 0 0");
-        QCOMPARE(countsIn(desk.ctl({"dlq", "resume", "1", "--trial", "0", "--json"})), "exit 0: 3 3 0 0");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "replay", "nowhere", "--yes", "--json"})),
+                 "exit 1: 0 0 0 0");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "resume", "1", "--trial", "0", "--json"})),
+                 "exit 0: 3 3 0 0");
     }
 
     void aDiscardIsExportedRestoredAndRecorded()
     {
         const Night desk;
         const std::string file = desk.folder.path("letters.jsonl");
-        QCOMPARE(desk.ctl({"dlq", "export", "worker-queue", file, "--sequence", "1", "--sequence", "3"}).status, 0);
-        const Program::Ending discard = desk.ctl({"dlq", "discard", "worker-queue", "--yes", "--json", "--where", "DeadLetterReason = 'Timeout'"});
+        QCOMPARE(
+            desk.ctl({"dlq", "export", "worker-queue", file, "--sequence", "1", "--sequence", "3"})
+                .status,
+            0);
+        const Program::Ending discard =
+            desk.ctl({"dlq", "discard", "worker-queue", "--yes", "--json", "--where",
+                      "DeadLetterReason = 'Timeout'"});
         QCOMPARE(countsIn(discard), "exit 0: 2 2 0 0");
-        QCOMPARE(countsIn(desk.ctl({"dlq", "restore", at(discard.json(), "job"), "--json"})), "exit 0: 2 2 0 0");
-        QCOMPARE(countsIn(desk.ctl({"dlq", "import", "notifications", file, "--json"})), "exit 0: 2 2 0 0");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "restore", at(discard.json(), "job"), "--json"})),
+                 "exit 0: 2 2 0 0");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "import", "notifications", file, "--json"})),
+                 "exit 0: 2 2 0 0");
         QCOMPARE(desk.countIn("worker-queue") + desk.countIn("notifications"), "22");
 
         WEIR_CONTAINS(desk.ctl({"dlq", "history"}).out, "Restore job 1 to worker-queue");
@@ -87,7 +103,8 @@ private slots:
     {
         const Desk desk;
         const Program::Ending ending =
-            desk.ctl({"dlq", "import", "notifications", desk.folder.write("in.jsonl", "{\"body\":\"a\"}\n{\"x\":1}\n")});
+            desk.ctl({"dlq", "import", "notifications",
+                      desk.folder.write("in.jsonl", "{\"body\":\"a\"}\n{\"x\":1}\n")});
         QCOMPARE(ending.status, 2);
         WEIR_CONTAINS(ending.err, "line 2");
         QCOMPARE(desk.countIn("notifications"), "0");

@@ -17,10 +17,15 @@ class RandomMessages
 public:
     Message next()
     {
-        Message message = must(Message::parse(body() + (chance() ? section(0x78, encoding::map({Value::symbol("f").encoded(), value().encoded()})) : "")));
+        Message message = must(Message::parse(
+            body()
+            + (chance()
+                   ? section(0x78, encoding::map({Value::symbol("f").encoded(), value().encoded()}))
+                   : "")));
         for (int count = m_random.bounded(6); count > 0; --count)
             message.setProperty(fmt::format("p{} é", count), value());
-        for (const Field field : {Field::To, Field::Subject, Field::ReplyTo, Field::CorrelationId, Field::GroupId}) {
+        for (const Field field :
+             {Field::To, Field::Subject, Field::ReplyTo, Field::CorrelationId, Field::GroupId}) {
             if (chance())
                 message.setField(field, Value::text(std::to_string(m_random.generate())));
         }
@@ -31,7 +36,10 @@ public:
 
 private:
     bool chance() { return m_random.bounded(2) == 0; }
-    static std::string section(unsigned char code, std::string_view value) { return encoding::described(code, value); }
+    static std::string section(unsigned char code, std::string_view value)
+    {
+        return encoding::described(code, value);
+    }
 
     std::string bytes()
     {
@@ -45,19 +53,29 @@ private:
         const std::string data = section(0x75, Value::binary(bytes()).encoded());
         const std::string list = encoding::list({value().encoded(), value().encoded()});
         const std::array choices{data, data + section(0x75, Value::binary("second").encoded()),
-                                 section(0x77, Value::text("a \"string\"\n").encoded()), section(0x77, list),
-                                 section(0x76, list) + section(0x76, list)};
+                                 section(0x77, Value::text("a \"string\"\n").encoded()),
+                                 section(0x77, list), section(0x76, list) + section(0x76, list)};
         return choices[m_random.bounded(int(choices.size()))];
     }
 
     Value value()
     {
         static const std::vector<TypedText> values = {
-            {"int", "7"},        {"long", "9007199254740993"}, {"boolean", "true"},
-            {"string", "007"},   {"string", " a "},            {"uuid", "123e4567-e89b-12d3-a456-426614174000"},
-            {"binary", "00ff"},  {"null", ""},                 {"timestamp", "2024-03-01T10:00:00.123Z"},
-            {"timespan", "600"}, {"double", "nan"},            {"ulong", "18446744073709551615"},
-            {"float", "0.1"},    {"symbol", "s"},              {"amqp", "a102fffe"}};
+            {"int", "7"},
+            {"long", "9007199254740993"},
+            {"boolean", "true"},
+            {"string", "007"},
+            {"string", " a "},
+            {"uuid", "123e4567-e89b-12d3-a456-426614174000"},
+            {"binary", "00ff"},
+            {"null", ""},
+            {"timestamp", "2024-03-01T10:00:00.123Z"},
+            {"timespan", "600"},
+            {"double", "nan"},
+            {"ulong", "18446744073709551615"},
+            {"float", "0.1"},
+            {"symbol", "s"},
+            {"amqp", "a102fffe"}};
         return must(values[m_random.bounded(int(values.size()))].toValue());
     }
 
@@ -82,10 +100,11 @@ Result<std::vector<Message>> read(std::string_view text)
 {
     const Scratch folder;
     std::vector<Message> messages;
-    WEIR_TRY(exchange::readMessageFile(folder.write("saved.json", text), [&](Message &message, std::int64_t) {
-        messages.push_back(message);
-        return Result<>();
-    }));
+    WEIR_TRY(exchange::readMessageFile(folder.write("saved.json", text),
+                                       [&](Message &message, std::int64_t) {
+                                           messages.push_back(message);
+                                           return Result<>();
+                                       }));
     return messages;
 }
 
@@ -117,7 +136,8 @@ private slots:
         Workbench bench(*bus, "q");
 
         const std::string file = exported(bench.letters(), bus.folder().path("letters.jsonl"));
-        QCOMPARE(bench.run({.action = Action::Import, .to = "imported", .file = file}).summary(), "300 done");
+        QCOMPARE(bench.run({.action = Action::Import, .to = "imported", .file = file}).summary(),
+                 "300 done");
         QVERIFY(essenceOf(peekAll(*bus, "imported")) == expected);
 
         bench.run({}, {.sequences = {1, 2, 3, 4, 5, 6, 7, 8, 9}});
@@ -137,24 +157,45 @@ private slots:
         QCOMPARE(propertiesOf(peekAll(*bus, "detecting"), "WeirOriginalId"), Texts({"m1", "m1"}));
     }
 
+    void anImportIsPreviewedUnderTheIdThatItSends()
+    {
+        const TestBus bus("[topics.t.subscriptions.s]\nfilter = \"sys.MessageId <> 'test'\"");
+        const std::string file =
+            exported(identified({"test", "real"}), bus.folder().path("letters.jsonl"));
+        const Request request{.action = Action::Import, .to = "t", .file = file};
+        QCOMPARE(Workbench(*bus, "t/Subscriptions/s").preview(request).counts.summary(),
+                 "0 done, 1 failed, 1 left");
+    }
+
     void explorerFilesImport()
     {
         const Message old = must(read("{\"body\":{\"a\":1},\"properties\":{\"n\":5}}")).at(0);
         QCOMPARE(old.body().bytes, "{\"a\":1}");
         QCOMPARE(old.property("n")->asInteger(), 5);
-        const Message typed = must(read("[{\"body\":\"{\\\"a\\\":1}\",\"properties\":[{\"key\":\"n\",\"type\":\"Int32\",\"value\":\"5\"}]}]")).at(0);
+        const Message typed = must(read("[{\"body\":\"{\\\"a\\\":1}\",\"properties\":[{\"key\":"
+                                        "\"n\",\"type\":\"Int32\",\"value\":\"5\"}]}]"))
+                                  .at(0);
         QCOMPARE(typed.body().bytes, "{\"a\":1}");
         QCOMPARE(TypedText::of(*typed.property("n")).type, "int");
-        QCOMPARE(must(read("{\"message\":\"x\",\"forcePersistence\":\"false\"}")).at(0).body().bytes, "x");
+        QCOMPARE(
+            must(read("{\"message\":\"x\",\"forcePersistence\":\"false\"}")).at(0).body().bytes,
+            "x");
 
-        const Message full = must(read("\xEF\xBB\xBF{\"body\":null,\"label\":\"L\",\"sessionId\":\"s\",\"to\":null,\r\n"
-                                       "\"properties\":null,\"timeToLive\":\"10675199.02:48:05.4775807\","
-                                       "\"scheduledEnqueueTimeUtc\":\"0001-01-01T00:00:00\"}")).at(0);
+        const Message full =
+            must(read("\xEF\xBB\xBF{\"body\":null,\"label\":\"L\",\"sessionId\":\"s\",\"to\":null,"
+                      "\r\n"
+                      "\"properties\":null,\"timeToLive\":\"10675199.02:48:05.4775807\","
+                      "\"scheduledEnqueueTimeUtc\":\"0001-01-01T00:00:00\"}"))
+                .at(0);
         QCOMPARE(full.field(Field::Subject).toText() + full.field(Field::GroupId).toText(), "Ls");
-        QVERIFY(full.header(Message::HeaderField::TimeToLive).isNull() && full.annotations().empty());
+        QVERIFY(full.header(Message::HeaderField::TimeToLive).isNull()
+                && full.annotations().empty());
         for (const char *lifetime : {"90", "00:01:30"})
             QCOMPARE(must(read(fmt::format("{{\"body\":\"\",\"timeToLive\":\"{}\"}}", lifetime)))
-                         .at(0).header(Message::HeaderField::TimeToLive).asInteger(), 90'000);
+                         .at(0)
+                         .header(Message::HeaderField::TimeToLive)
+                         .asInteger(),
+                     90'000);
     }
 
     void explorerValues_data()
@@ -162,13 +203,27 @@ private slots:
         QTest::addColumn<QString>("type");
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");
-        QTest::newRow("a capital True") << "Boolean" << "True" << "boolean true";
-        QTest::newRow("a decimal comma") << "Double" << "1,5" << "double 1.5";
-        QTest::newRow("comma or thousands") << "Double" << "1,500" << "is ambiguous";
-        QTest::newRow("day first") << "DateTime" << "23/04/2024 10:00:00" << "timestamp 2024-04-23T10:00:00";
-        QTest::newRow("day or month") << "DateTime" << "03/04/2024 10:00:00" << "is ambiguous";
-        QTest::newRow("a span") << "TimeSpan" << "00:00:01" << "timespan 10000000";
-        QTest::newRow("lost bytes") << "String" << "System.Byte[]" << "is gone";
+        QTest::newRow("a capital True") << "Boolean"
+                                        << "True"
+                                        << "boolean true";
+        QTest::newRow("a decimal comma") << "Double"
+                                         << "1,5"
+                                         << "double 1.5";
+        QTest::newRow("comma or thousands") << "Double"
+                                            << "1,500"
+                                            << "is ambiguous";
+        QTest::newRow("day first") << "DateTime"
+                                   << "23/04/2024 10:00:00"
+                                   << "timestamp 2024-04-23T10:00:00";
+        QTest::newRow("day or month") << "DateTime"
+                                      << "03/04/2024 10:00:00"
+                                      << "is ambiguous";
+        QTest::newRow("a span") << "TimeSpan"
+                                << "00:00:01"
+                                << "timespan 10000000";
+        QTest::newRow("lost bytes") << "String"
+                                    << "System.Byte[]"
+                                    << "is gone";
     }
 
     void explorerValues()
@@ -176,16 +231,22 @@ private slots:
         QFETCH(QString, type);
         QFETCH(QString, text);
         QFETCH(QString, expected);
-        const auto messages = read(QString("{\"body\":\"\",\"properties\":[{\"key\":\"v\",\"type\":\"%1\",\"value\":\"%2\"}]}")
-                                       .arg(type, text).toStdString());
-        const TypedText typed = messages ? TypedText::of(*messages->at(0).property("v")) : TypedText();
-        WEIR_CONTAINS(messages ? typed.type + ' ' + typed.text : problemOf(messages), expected.toStdString());
+        const auto messages = read(
+            QString(
+                "{\"body\":\"\",\"properties\":[{\"key\":\"v\",\"type\":\"%1\",\"value\":\"%2\"}]}")
+                .arg(type, text)
+                .toStdString());
+        const TypedText typed =
+            messages ? TypedText::of(*messages->at(0).property("v")) : TypedText();
+        WEIR_CONTAINS(messages ? typed.type + ' ' + typed.text : problemOf(messages),
+                      expected.toStdString());
     }
 
     void noCellCanBecomeAFormula()
     {
         const Scratch folder;
-        exported(identified({"=1+1", "+x", "-x", "@x", "\t=x", " =x", "a;=x"}), folder.path("letters.csv"));
+        exported(identified({"=1+1", "+x", "-x", "@x", "\t=x", " =x", "a;=x"}),
+                 folder.path("letters.csv"));
         const QString table = QString::fromStdString(folder.read("letters.csv"));
         QCOMPARE(table.count("\r\n"), 8);
         QVERIFY2(!table.contains(QRegularExpression("[\";]\\s*[=+@-]")), qPrintable(table));

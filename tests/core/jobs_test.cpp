@@ -258,6 +258,39 @@ private slots:
         QCOMPARE(bodiesOf(peekAll(*bus, "to")), numbers(300));
     }
 
+    void withoutTransactionsAFullDestinationTakesNothingAway()
+    {
+        const TestBus bus("[queues.q]", TestBus::Transactions::Refused);
+        bury(*bus, "q", withBodies(numbers(3)));
+        bus.setFaults({.full = {"q"}});
+        Workbench bench(*bus, "q");
+        QCOMPARE(bench.run().summary(), "0 done, 3 failed");
+        QCOMPARE(bench.letters().size(), 3U);
+    }
+
+    void aLostAnswerIsNotClaimedIfAnotherJobRemovedTheLetter()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies({"x"}));
+        Workbench bench(*bus, "q");
+        Preview killed = bench.preview();
+        killed.items.front().state = Item::State::InFlight;
+        const std::int64_t job =
+            must(must(Journal::open(*bus)).begin(killed.request, killed.items, {}));
+        bench.run({Action::Discard});
+        QCOMPARE(bench.resume(job).summary(), "0 done, 1 skipped");
+    }
+
+    void restoringAReplayWarnsOfASecondDelivery()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies({"x"}));
+        Workbench bench(*bus, "q");
+        WEIR_CONTAINS(
+            textOf(bench.preview({.action = Action::Restore, .restoredJob = bench.run().job.id})),
+            "a second time");
+    }
+
     void aDiscardIsRestoredOnce()
     {
         const TestBus bus("[topics.t]\nduplicate_window_seconds = "

@@ -35,14 +35,22 @@ private slots:
     {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");
-        QTest::newRow("numbers") << "Order 17 costs 1,204.50." << "Order # costs #.";
-        QTest::newRow("a GUID") << "No row abcdefab-cdef-4bcd-a456-426614174000 here" << "No row # here";
-        QTest::newRow("ISO time") << "Late at 2024-03-01T10:00:00.5+05:30, sorry" << "Late at #, sorry";
-        QTest::newRow("US time") << "At 3/4/2024 9:05:00 PM it broke" << "At # it broke";
-        QTest::newRow("HTTP date") << "Since Sat, 26 Dec 2026 07:00:00 GMT" << "Since # GMT";
-        QTest::newRow("ids with letters") << "Policy POL-0042 on db7" << "Policy # on #";
-        QTest::newRow("an address") << "No mailbox a.b@example.com." << "No mailbox #.";
-        QTest::newRow("words stay") << "Read-only file system" << "Read-only file system";
+        QTest::newRow("numbers") << "Order 17 costs 1,204.50."
+                                 << "Order # costs #.";
+        QTest::newRow("a GUID") << "No row abcdefab-cdef-4bcd-a456-426614174000 here"
+                                << "No row # here";
+        QTest::newRow("ISO time") << "Late at 2024-03-01T10:00:00.5+05:30, sorry"
+                                  << "Late at #, sorry";
+        QTest::newRow("US time") << "At 3/4/2024 9:05:00 PM it broke"
+                                 << "At # it broke";
+        QTest::newRow("HTTP date") << "Since Sat, 26 Dec 2026 07:00:00 GMT"
+                                   << "Since # GMT";
+        QTest::newRow("ids with letters") << "Policy POL-0042 on db7"
+                                          << "Policy # on #";
+        QTest::newRow("an address") << "No mailbox a.b@example.com."
+                                    << "No mailbox #.";
+        QTest::newRow("words stay") << "Read-only file system"
+                                    << "Read-only file system";
     }
 
     void masking()
@@ -76,14 +84,17 @@ private slots:
         messages[2].setProperty("n", Value::int32(9));
         bury(*bus, "q", messages);
         const Workbench bench(*bus, "q");
-        for (const auto &[wanted, expected] : std::vector<std::pair<Query, std::vector<std::int64_t>>>{
+        for (const auto &[wanted, expected] :
+             std::vector<std::pair<Query, std::vector<std::int64_t>>>{
                  {query("", "GROßE"), {1}},
                  {query("", "GDAŃSK"), {2}},
                  {query("n > 5"), {2, 3}},
                  {query("n > 5", "other"), {3}},
                  {query("DeadLetterReason = 'Failed'", "%"), {}}}) {
             QCOMPARE(bench.scan(wanted).sequences, expected);
-            QCOMPARE(std::ranges::count_if(bench.letters(), std::bind_front(&Query::selects, wanted)), std::ssize(expected));
+            QCOMPARE(
+                std::ranges::count_if(bench.letters(), std::bind_front(&Query::selects, wanted)),
+                std::ssize(expected));
         }
         WEIR_CONTAINS(problemOf(Query::parse("n >", "")), "olumn");
     }
@@ -111,8 +122,9 @@ private slots:
         bury(*bus, "q", withBodies(numbers(700)));
         const Cache cache = must(Cache::open(*bus, {"q", dialect::SubQueue::DeadLetters}));
         std::stop_source stop;
-        QVERIFY(failsWith(cache.scan([&stop](std::int64_t) { stop.request_stop(); }, stop.get_token()),
-                          ErrorKind::Cancelled));
+        QVERIFY(
+            failsWith(cache.scan([&stop](std::int64_t) { stop.request_stop(); }, stop.get_token()),
+                      ErrorKind::Cancelled));
         const Listing listing = must(cache.list({}, {}));
         QVERIFY(listing.scanned && !listing.isComplete);
         QCOMPARE(listing.cached, 250);
@@ -124,7 +136,8 @@ private slots:
         bury(*bus, "q", withBodies(numbers(3)));
         const Workbench bench(*bus, "q");
         QCOMPARE(bench.scan().cached, 3);
-        const workspace::Workspace colleague(bus.folder().path("other"), (*bus).project(), bus.endpoint());
+        const workspace::Workspace colleague(bus.folder().path("other"), (*bus).project(),
+                                             bus.endpoint());
         Workbench(colleague, "q").run({Action::Discard}, {.sequences = {1, 3}});
         QCOMPARE(bench.scan().sequences, std::vector<std::int64_t>{2});
     }
@@ -135,8 +148,11 @@ private slots:
         const std::string legacy =
             "@\x06string\x08\x33http://schemas.microsoft.com/2003/10/Serialization/\x99\x02hi";
         const std::vector<Message> messages = {
-            markedAsGzip(whole), markedAsGzip(whole.substr(0, 15)), markedAsGzip("plain"),
-            Message::withBody("hi"), Message::withBody(legacy),
+            markedAsGzip(whole),
+            markedAsGzip(whole.substr(0, 15)),
+            markedAsGzip("plain"),
+            Message::withBody("hi"),
+            Message::withBody(legacy),
             markedAsGzip(bodies::gzip(std::string(bodies::maxInflatedBytes + 1, 'x')))};
         QCOMPARE(Content::of(messages[0]).label(), "gzip, decoded");
         for (const int damaged : {1, 2, 5})
@@ -155,7 +171,8 @@ private slots:
 
     void formattingChangesNoToken()
     {
-        const std::string json = R"({"t":"2024-03-01T10:00:00+05:30","p":1.10,"id":12345678901234567890,"e":"\u00e9"})";
+        const std::string json =
+            R"({"t":"2024-03-01T10:00:00+05:30","p":1.10,"id":12345678901234567890,"e":"\u00e9"})";
         QCOMPARE(bodies::bestViewOf(json), bodies::View::Json);
         const QString shown = QString::fromStdString(bodies::laidOut(json, bodies::View::Json));
         QCOMPARE(shown.count('\n'), 5);
@@ -163,7 +180,8 @@ private slots:
 
         const std::string xml = "<a x='1.10'><b>&#233;&amp;</b><c/></a>";
         QCOMPARE(bodies::bestViewOf(xml), bodies::View::Xml);
-        QCOMPARE(bodies::laidOut(xml, bodies::View::Xml), "<a x='1.10'>\n  <b>&#233;&amp;</b>\n  <c/>\n</a>");
+        QCOMPARE(bodies::laidOut(xml, bodies::View::Xml),
+                 "<a x='1.10'>\n  <b>&#233;&amp;</b>\n  <c/>\n</a>");
         QCOMPARE(bodies::bestViewOf("\x08\x96\x01"), bodies::View::Hex);
     }
 };

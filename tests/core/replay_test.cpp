@@ -203,6 +203,49 @@ private slots:
         QCOMPARE(bench.run({.includesSuperseded = true}).summary(), "1 done");
     }
 
+    void anEditedKeyIsCheckedToo()
+    {
+        const TestBus bus(stageProject());
+        send(*bus, "in", {keyed("", "old"), keyed("42", "new")});
+        bus.runUntilIdle();
+        QCOMPARE(Workbench(*bus, "in").run(editing("PrimaryKey=42")).summary(),
+                 "0 done, 1 skipped");
+    }
+
+    void aReplayThroughItsOwnStageIsNoDuplicate()
+    {
+        const TestBus bus(stageProject("duplicates = 'drop'"));
+        send(*bus, "in", {keyed("42", "a")});
+        bus.runUntilIdle();
+        rejectAll(*bus, "out");
+        Workbench bench(*bus, "out");
+        WEIR_CONTAINS(textOf(bench.preview({.to = "in"})), "1 key will be forgotten");
+        bench.run({.to = "in"});
+        bus.runUntilIdle();
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"a"});
+    }
+
+    void rulesThatChangedSinceThePreviewSwallowNothing()
+    {
+        TestBus bus("[topics.t.subscriptions.a]");
+        bury(*bus, subscriptions[0], withBodies(numbers(6)));
+        const std::int64_t job = Workbench(*bus, subscriptions[0]).run({.pace = {0, 1, {}}}).job.id;
+        bus.restart("[topics.t.subscriptions.a]\nfilter = 'n = 1'");
+        Workbench bench(*bus, subscriptions[0]);
+        WEIR_CONTAINS(bench.resume(job).problem, "Nobody would receive it");
+        QCOMPARE(bench.letters().size(), 5U);
+    }
+
+    void aSubscriptionThatForwardsToNobodyIsBlocked()
+    {
+        const TestBus bus("[queues.q]\n[topics.end.subscriptions.s]\nfilter = 'n = 1'\n"
+                          "[topics.t.subscriptions.a]\nforward_to = "
+                          "'end'\n[topics.t.subscriptions.b]\nreplay_rule = false");
+        bury(*bus, "q", withBodies({"x"}));
+        WEIR_CONTAINS(textOf(Workbench(*bus, "q").preview({.to = subscriptions[0]})),
+                      "only others would receive it");
+    }
+
     void withoutStateThePreviewSaysSo()
     {
         const TestBus bus(stageProject());

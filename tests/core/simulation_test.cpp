@@ -170,6 +170,14 @@ private slots:
         LiveRun quiet({.arrival = 4});
         quiet.advance(10);
         WEIR_CONTAINS(verdictOf(quiet), "the gain in throughput is zero");
+        quiet.burst();
+        quiet.advance(3);
+        WEIR_CONTAINS(verdictOf(quiet), "For now the one worker is");
+        LiveRun flooded({.arrival = 1000});
+        flooded.advance(10);
+        WEIR_CONTAINS(verdictOf(flooded),
+                      "it is overloaded: its queue grows without end, and it needs at least 101");
+        WEIR_NEAR(*flooded.read(Synchronous).callerWait, 990.0, 0.05);
 
         Scenario reported = presets().front().scenario;
         WEIR_CONTAINS(verdictOf(LiveRun(reported)), "40% more");
@@ -185,6 +193,8 @@ private slots:
         QCOMPARE(sizing.simulatedConsumers, 10);
         QVERIFY(*sizing.rows.front().simulatedLatency > 0.4);
         WEIR_CONTAINS(must(size({}, 0.2, {})).summary(), "No number of consumers");
+        QVERIFY(must(size({.isServiceFixed = true}, 0.1, {})).simulatedConsumers);
+        WEIR_CONTAINS(problemOf(size({.failure = 1}, 9, {})), "Every attempt fails");
     }
 
     void aScenarioIsSavedAndOpened()

@@ -125,6 +125,30 @@ describe('the sandbox', () => {
     assert.equal(weirctl('peek', 'at-most-once'), '');
   });
 
+  it('creates entities for the administration client', async () => {
+    const administration = new ServiceBusAdministrationClient(connection);
+    const queue = await administration.createQueue('made', { maxDeliveryCount: 3, lockDuration: 'PT2M' });
+    assert.deepEqual([queue.maxDeliveryCount, queue.lockDuration], [3, 'PT120S']);
+    await assert.rejects(administration.createQueue('MADE'), { statusCode: 409 });
+    await administration.createTopic('news');
+    const defaultRuleOptions = { name: 'large', filter: { sqlExpression: 'n > 1' } };
+    await administration.createSubscription('news', 'some', { forwardTo: 'made', defaultRuleOptions });
+    await send('news', [1, 2].map((n) => ({ body: n, applicationProperties: { n } })));
+    assert.equal(JSON.parse(weirctl('peek', 'made')).body, '2');
+  });
+
+  it('reads a dead letter that Weir has replayed', async () => {
+    await new ServiceBusAdministrationClient(connection).createQueue('again');
+    const sent = { body: { a: 1 }, messageId: 'm1', subject: 's', timeToLive: 600_000, applicationProperties: { n: 7 } };
+    await send('again', sent);
+    const receiver = client.createReceiver('again', manualLocks);
+    await receiver.deadLetterMessage((await receive(receiver))[0], { deadLetterReason: 'Why', deadLetterErrorDescription: 'So' });
+    assert.equal(JSON.parse(weirctl('dlq', 'replay', 'again', '--yes')).done, 1);
+    const [copy] = await receive(receiver);
+    assert.deepEqual([copy.body, copy.subject, copy.timeToLive, copy.deliveryCount], [{ a: 1 }, 's', 600_000, 0]);
+    assert.deepEqual(copy.applicationProperties, { n: 7, WeirOriginalId: 'm1', WeirReplayCount: 1 });
+  });
+
   it('refuses what Azure refuses', async () => {
     await assert.rejects(send('nowhere', { body: 1 }), { code: 'MessagingEntityNotFound' });
     await assert.rejects(send('plain', { body: Buffer.alloc(300_000) }), { code: 'MessageSizeExceeded' });

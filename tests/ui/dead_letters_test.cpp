@@ -44,11 +44,11 @@ private slots:
                                                   "Claim " + message.body().bytes + " has none.");
             });
         const TestBus bus(consumerProject());
-        bury(*bus, "in", withBodies({"{\"p\":1.10}"}), "Other", "Something else.");
+        bury(*bus, "in", withBodies({"{\"p\":1.10}", "b"}), "Other", "Something else.");
         send(*bus, "in", withBodies(numbers(30)));
         Operator user(bus.workspace());
         user.click("start");
-        user.see("badge", "31");
+        user.see("badge", "32");
         user.click("Dead letters");
 
         QCOMPARE(user.column("Causes", 0, 3).at(1), "30 Currency: Claim # has none.");
@@ -67,11 +67,12 @@ private slots:
         user.see("headline", "Replay 30 messages to in");
         user.see("Mode", "Transactions");
         user.see("Time", "after a trial of 5");
-        QCOMPARE(countsOf(*bus, "in").deadLetters, 31);
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 32);
         user.click("proceed");
         user.see("State of the job", "Watching the trial");
         user.see("State of the job", "Finished");
-        QCOMPARE(user.column("Dead letters", 0, 1), QStringList{"1"});
+        QCOMPARE(user.column("Dead letters", 0, 2), QStringList({"1", "2"}));
+        user.see("replay", "Replay 1");
         waitUntil([&] { return countsOf(*bus, "out").active == 30; });
 
         user.click("jobDetails");
@@ -91,6 +92,8 @@ private slots:
         body.find("1");
         QTest::keyClicks(&body, "2");
         QCOMPARE(user.column("Changes", 2, 1), QStringList{"2"});
+        user.click("previewEdit");
+        user.click("cancel"); // The edit is still there.
         user.click("previewEdit");
         user.click("proceed");
         user.see("State of the job", "Finished");

@@ -57,6 +57,8 @@ protected:
     {
         QChartView::resizeEvent(event);
         chart()->setPlotArea(QRectF(viewport()->rect()).adjusted(40, 8, -14, -24));
+        // Only the lines follow that by themselves.
+        chart()->layout()->setGeometry(chart()->geometry());
     }
 };
 
@@ -141,7 +143,10 @@ void TimeChart::setAxes(double top, int spanSeconds)
         return;
     const auto label = [this](double value) {
         if (m_scale == Scale::Seconds)
-            return std::pair(briefText(value) + (value > 0 ? " s" : ""), value);
+            return std::pair(value == 0    ? "0"
+                             : value < 0.1 ? briefText(1000 * value) + " ms"
+                                           : briefText(value) + " s",
+                             value);
         return std::pair(
             m_scale == Scale::Share ? QString::number(value * 100) + '%' : briefText(value), value);
     };

@@ -85,6 +85,7 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
 
     auto *changes = new Card(tr("Changes"));
     changes->addContent(m_differences);
+    m_differences->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     m_differences->setEmptyText(tr(
         "Nothing is changed yet. The dead letter itself never is: the edit goes into its copy."));
@@ -108,10 +109,8 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_proceed->setFocus(); // That ends the editing of a cell.
         QList<QStringList> differences;
-        if (const Result<deadletters::Edit> edit = currentEdit(differences)) {
-            accept();
+        if (const Result<deadletters::Edit> edit = currentEdit(differences))
             emit edited(*edit);
-        }
     });
     review();
 }
@@ -155,6 +154,7 @@ QWidget *EditDialog::makeProperties()
 QWidget *EditDialog::makeBody()
 {
     m_body->setTabChangesFocus(true);
+    m_body->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     m_body->setReadOnly(!m_subject.body);
     m_body->setPlainText(qt(m_subject.body.value_or("")));
     m_body->document()->setModified(false);
@@ -164,6 +164,17 @@ QWidget *EditDialog::makeBody()
         card->addAside(makeLabel("muted", m_subject.bodyNote));
     else
         m_body->setPlaceholderText(m_subject.bodyNote);
+    if (json::parse(m_subject.body.value_or(""))) {
+        QPushButton *indent = makeButton(tr("Indent"), "small");
+        indent->setToolTip(tr("Adds white space, which is then part of the edit"));
+        connect(indent, &QPushButton::clicked, this, [this] {
+            if (const std::string text = editedBody(); json::parse(text)) {
+                m_body->selectAll();
+                m_body->insertPlainText(qt(json::indented(text)));
+            }
+        });
+        card->addAside(indent);
+    }
     card->addContent(m_body);
     return card;
 }

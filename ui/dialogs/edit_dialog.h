@@ -35,6 +35,7 @@ public:
     EditDialog(Subject subject, QWidget *parent);
 
 signals:
+    /// The dialog stays open, so that a preview that is cancelled costs no work.
     void edited(const weir::deadletters::Edit &edit);
 
 private:

@@ -184,7 +184,8 @@ QLayout *PreviewDialog::makeButtons()
 void PreviewDialog::applyOptions(Request &request) const
 {
     request.acceptsExtraRecipients = m_acceptExtras->isChecked();
-    request.forgetsKeys = m_forgetKeys->isChecked();
+    if (request.action == Action::Discard)
+        request.forgetsKeys = m_forgetKeys->isChecked();
     request.pace = {m_hasRate->isChecked() ? double(m_rate->value()) : 0,
                     m_hasTrial->isChecked() ? m_trial->value() : 0,
                     std::chrono::seconds(m_trialWait->value())};
@@ -237,7 +238,8 @@ void PreviewDialog::showPreview()
     m_includeSuperseded->setVisible(m_request.action == Action::Replay
                                     && m_preview->superseded > 0);
     m_acceptExtras->setVisible(!m_preview->extras.empty());
-    m_forgetKeys->setVisible(!m_preview->currentKeys.empty());
+    m_forgetKeys->setVisible(m_request.action == Action::Discard
+                             && !m_preview->currentKeys.empty());
     m_proceed->setText(qt(verbOf(m_request.action)) + ' ' + countText(count, "message"));
     m_proceed->setEnabled(count > 0 && !m_preview->needsConsent());
 }

@@ -100,7 +100,10 @@ void DeadLettersPage::connectParts()
     connect(m_queues, &QueueList::chosen, this, &DeadLettersPage::openQueue);
     connect(&m_browser, &LetterBrowser::progressed, this, &DeadLettersPage::showState);
     connect(&m_browser, &LetterBrowser::listed, this, [this] {
+        const auto cause = m_causes->current();
         m_causes->showListing(m_browser.listing());
+        if (m_causes->current() != cause)
+            m_list->stopSelectingAll();
         showLetters();
     });
     connect(m_causes, &CauseList::chosen, this, [this] {
@@ -167,6 +170,7 @@ void DeadLettersPage::refresh()
     setBanner(m_notice, {});
     m_fileProblem.clear();
     m_console.refreshCounts();
+    m_list->stopSelectingAll();
     m_browser.scan();
     m_list->reread();
 }

@@ -44,17 +44,17 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
     WEIR_TRY(journal.items(job, [&](const Item &item) {
         const std::string sequence = std::to_string(item.position.sequence);
         if (!search.empty()
-            && caseFolded(
-                   joined({sequence, item.messageId, nameOf(item.state), item.newId, item.note},
-                          "\n"))
+            && caseFolded(joined({sequence, item.messageId, item.name, nameOf(item.state),
+                                  item.newId, item.note},
+                                 "\n"))
                        .find(search)
                    == std::string::npos)
             return !stop.stop_requested();
         ++result.matching;
         const bool isRemarkable = item.state > Item::State::Done || !item.note.empty();
         if (QList<QStringList> &rows = isRemarkable ? result.rows : done; rows.size() < mostItems)
-            rows.append({qt(sequence), cellText(item.messageId), qt(nameOf(item.state)),
-                         clockText(item.changed),
+            rows.append({qt(sequence), cellText(item.name.empty() ? item.messageId : item.name),
+                         qt(nameOf(item.state)), clockText(item.changed),
                          item.note.empty() && !item.newId.empty()
                              ? HistoryPage::tr("To %1 as %2")
                                    .arg(cellText(item.destination), cellText(item.newId))
@@ -70,7 +70,7 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
 HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
-      m_search(makeSearchField(tr("Find an id or an outcome"))), m_note(makeLabel("muted")),
+      m_search(makeSearchField(tr("Find a key, id or outcome"))), m_note(makeLabel("muted")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
 {
     makeActions();
@@ -102,7 +102,7 @@ HistoryPage::HistoryPage(Console &console)
     showJobs({});
     m_jobTable->setEmptyText(tr("Reading…"));
     m_jobTable->setColumnWidths({50, 190, 150, 340, 100});
-    m_itemModel.setTable({tr("Sequence"), tr("Message id"), tr("Outcome"),
+    m_itemModel.setTable({tr("Sequence"), tr("Message"), tr("Outcome"),
                           tr("Time, %1").arg(zoneName()), tr("Details")});
     m_itemTable->setColumnWidths({90, 280, 90, 90});
 }
@@ -214,7 +214,7 @@ void HistoryPage::showCurrent()
     if (!job->request.edit.isEmpty())
         notes << tr("Edited: %1.").arg(qt(job->request.edit.summary()));
     if (job->request.removes() && job->restorable < job->counts.done)
-        notes << tr("%1 restored.").arg(countText(job->counts.done - job->restorable));
+        notes << tr("%1 taken by a restore.").arg(countText(job->counts.done - job->restorable));
     setBanner(m_note, (notes << qt(job->note)).join(' ').trimmed());
     m_itemReader.start(
         [workspace = m_console.workspace(), id = job->id,

@@ -93,10 +93,11 @@ void LetterActions::edit()
                 return report(Failure(subject.error()));
             auto *dialog = new EditDialog(*subject, m_page);
             connect(dialog, &EditDialog::edited, this,
-                    [this, source, sequences](const deadletters::Edit &edit) {
-                        (new PreviewDialog(m_console, {Action::Replay, source.queue, {}, edit},
-                                           sequences, m_page))
-                            ->open();
+                    [this, source, sequences, dialog](const deadletters::Edit &edit) {
+                        auto *next = new PreviewDialog(
+                            m_console, {Action::Replay, source.queue, {}, edit}, sequences, dialog);
+                        connect(next, &QDialog::accepted, dialog, &QDialog::accept);
+                        next->open();
                     });
             dialog->open();
         });

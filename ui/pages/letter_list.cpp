@@ -48,7 +48,8 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
         select(m_selectsAll ? sequences : before, currentBefore);
         m_table->setAutoScroll(true);
         if (!onlyGrew)
-            m_table->scrollTo(m_model.index(rowAtOrAfter(top), 0),
+            m_table->scrollTo(current() == currentBefore ? m_model.index(rowAtOrAfter(top), 0)
+                                                         : m_table->currentIndex(),
                               QAbstractItemView::PositionAtTop);
     }
     m_isUpdating = false;

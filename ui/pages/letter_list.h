@@ -20,6 +20,7 @@ public:
     void reread() { m_model.reread(); }
     /// Also the rows that are still to come, until the operator selects something else.
     void selectAll();
+    void stopSelectingAll() { m_selectsAll = false; }
 
     qsizetype shownCount() const { return m_model.rowCount(); }
     qsizetype selectedCount() const;

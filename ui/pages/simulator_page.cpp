@@ -26,6 +26,16 @@ namespace {
 
 using namespace simulation;
 
+/// Takes the room that is left. The wishes of its tables and labels would make a small window
+/// scroll.
+class LowerCard : public TabbedCard
+{
+public:
+    QSize sizeHint() const override { return minimumSizeHint(); }
+    QSize minimumSizeHint() const override { return {TabbedCard::minimumSizeHint().width(), 200}; }
+    bool hasHeightForWidth() const override { return false; }
+};
+
 Result<> writeFile(const std::string &path, std::string_view bytes)
 {
     WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
@@ -65,14 +75,11 @@ SimulatorPage::SimulatorPage(const Console &console)
         lanes->addWidget(new LaneCard(m_player, lane), 1);
     auto *charts = new SideCharts(m_player);
     auto *fanOut = new FanOutPanel(m_player);
-    auto *below = new TabbedCard;
+    auto *below = new LowerCard;
     below->addTab(tr("Charts"), charts);
     below->addTab(tr("One topic, three steps"), fanOut);
     below->addTab(tr("Sizing"), new SizingPanel(m_player, console));
     below->addTab(tr("For real"), new RehearsalPanel(m_player));
-    // The wishes of its tables would make a small window scroll.
-    below->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    below->setMinimumHeight(200);
 
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(16, 10, 16, 10);

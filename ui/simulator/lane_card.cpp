@@ -41,7 +41,8 @@ void LaneCard::showFigures()
 {
     const Reading reading = m_player.run().read(m_lane);
     const QStringList texts{rateText(reading.throughput),
-                            countText(reading.backlog),
+                            reading.backlog < 100'000 ? countText(reading.backlog)
+                                                      : briefText(double(reading.backlog)),
                             reading.callerWait == 0 ? tr("none") : durationText(reading.callerWait),
                             durationText(reading.medianLatency),
                             durationText(reading.p95Latency),

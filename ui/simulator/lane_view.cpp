@@ -163,14 +163,14 @@ void LaneView::paintEvent(QPaintEvent *)
 void LaneView::paintWays(QPainter &painter, const Plan &plan) const
 {
     painter.setBrush(Qt::NoBrush);
-    painter.setPen(QPen(color(Ink::Border), 1.5));
+    painter.setPen(QPen(color(Ink::Control), 1.2));
     for (const Traffic::Leg leg : {Traffic::Arriving, Traffic::Completing, Traffic::Failing})
         painter.drawPath(wayOf(plan, leg, rightOf(plan.workers)));
     painter.drawLine(rightOf(plan.queue), leftOf(plan.workers));
     if (station().service().retries) {
         painter.drawPath(
             wayOf(plan, Traffic::Retrying, {plan.workers.center().x(), plan.workers.top()}));
-        paintText(painter, QRectF(plan.workers.center().x() + 7, plan.loopY - 6, 140, 16).toRect(),
+        paintText(painter, QRectF(plan.workers.right() + 4, plan.loopY - 7, 140, 16).toRect(),
                   tr("%1 retried").arg(countText(station().totals().retried)), {Ink::Muted, 11});
     }
     const bool isBursting = m_player.run().isBursting();
@@ -204,7 +204,9 @@ void LaneView::paintQueue(QPainter &painter, const Plan &plan) const
                                 ? tr("%1 waiting").arg(countText(backlog, "caller"))
                                 : tr("%1 in the queue").arg(countText(backlog));
     paintCaption(painter, plan.queue,
-                 each == 1 ? caption : tr("%1, %2 a square").arg(caption, countText(each)));
+                 each == 1
+                     ? caption
+                     : tr("%1 waiting, ■ = %2").arg(countText(backlog), briefText(double(each))));
 }
 
 void LaneView::paintWorkers(QPainter &painter, const Plan &plan) const
@@ -227,7 +229,7 @@ void LaneView::paintWorkers(QPainter &painter, const Plan &plan) const
             continue;
         }
         painter.setBrush(color(Ink::Surface));
-        painter.setPen(QPen(color(Ink::Border), radius / 5));
+        painter.setPen(QPen(color(Ink::Control), radius / 5));
         painter.drawEllipse(area);
         if (work.attempt == 0)
             continue;

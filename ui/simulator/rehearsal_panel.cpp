@@ -47,15 +47,13 @@ RehearsalPanel::RehearsalPanel(const Player &player)
     m_status->setObjectName("rehearsal");
     m_status->setWordWrap(true);
     m_status->setAlignment(Qt::AlignTop);
-    m_status->setText(tr("Plays these settings for %1 s through the real engine, on a sandbox of "
-                         "its own. The connected bus is not touched.")
-                          .arg(realSeconds));
     m_chart->setEmptyText(tr("Documents completed, measured and simulated"));
     auto *table = new Table(tr("Measured and simulated"), &m_model);
     m_model.setTable({tr("Lane"), tr("Measured"), tr("Simulated"), tr("Difference")});
     table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     table->verticalHeader()->setDefaultSectionSize(23);
     table->setSelectionMode(QAbstractItemView::NoSelection);
+    table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table->setEmptyText(tr("Not run yet."));
 
     auto *left = new QVBoxLayout;
@@ -69,6 +67,14 @@ RehearsalPanel::RehearsalPanel(const Player &player)
     row->addWidget(table, 19);
     connect(m_button, &QPushButton::clicked, this,
             [this] { m_job.isRunning() ? m_job.requestStop() : start(); });
+    connect(&player, &Player::scenarioChanged, this, [this] {
+        if (m_job.isRunning())
+            return;
+        m_moments = std::make_shared<Moments>();
+        m_status->setText(tr("Plays these settings for %1 s through the real engine, on a sandbox "
+                             "of its own. The connected bus is not touched.")
+                              .arg(realSeconds));
+    });
     connect(&player, &Player::chartsDue, this, [this] {
         if (isVisible())
             redraw();
@@ -94,8 +100,8 @@ void RehearsalPanel::start()
         },
         [this, scenario](const Result<Moment> &end) {
             m_button->setText(tr("Run it for real"));
-            m_status->setText(end ? tr("Ran for %1 s at %2. What is missing is the time that the "
-                                       "bus and the engine take.")
+            m_status->setText(end ? tr("Measured for %1 s at %2. Solid lines are the real engine, "
+                                       "and dashed ones the model.")
                                         .arg(realSeconds)
                                         .arg(rateText(scenario.arrival))
                                   : qt(end.error().message));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/dialect/atom.h"
+
+// The document that creates an entity.
+namespace weir::dialect {
+
+/// A subscription gets its filter as its first rule, so that it never accepts everything meanwhile.
+std::string writeAtomCreation(const EntitySettings &settings, const std::string &baseUrl);
+/// Without a path, which is the request's.
+Result<EntitySettings> readAtomCreation(const std::string &xml);
+
+} // namespace weir::dialect
