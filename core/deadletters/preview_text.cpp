@@ -70,12 +70,12 @@ Fact supersessionOf(const Preview &preview)
                     ? "None"
                     : fmt::format("None found, but the stage has no earlier record of {}",
                                   counted(preview.unjudged, "message"))};
-    return {"Superseded",
-            fmt::format("{} older than its key's newest content, and {}",
-                        preview.superseded == 1 ? "1 is"
-                                                : "each of " + grouped(preview.superseded) + " is",
-                        preview.request.skipsSuperseded() ? "skipped" : "may overwrite it"),
-            Caution};
+    return {
+        "Superseded",
+        fmt::format("{} with newer content under the same key {}",
+                    counted(preview.superseded, "message"),
+                    preview.request.skipsSuperseded() ? "will be skipped" : "may overwrite that"),
+        Caution};
 }
 
 Fact keysOf(const Preview &preview)

@@ -30,6 +30,24 @@ std::string duration(std::chrono::seconds seconds)
     return fmt::format("PT{}S", seconds.count());
 }
 
+/// What the sandbox cannot vary, and the SDKs insist on being told.
+void writeFixedSettings(QXmlStreamWriter &xml, EntityKind kind)
+{
+    for (const char *span : {"DefaultMessageTimeToLive", "AutoDeleteOnIdle"})
+        element(xml, span, "P10675199DT2H48M5.4775807S"); // Never.
+    element(xml, "EnableBatchedOperations", true);
+    element(xml, "EntityAvailabilityStatus", "Available");
+    if (kind == EntityKind::Topic)
+        element(xml, "SupportOrdering", true);
+    else
+        element(xml, "DeadLetteringOnMessageExpiration", false);
+    if (kind == EntityKind::Subscription)
+        return element(xml, "DeadLetteringOnFilterEvaluationExceptions", true);
+    element(xml, "MaxSizeInMegabytes", 81'920);
+    element(xml, "EnablePartitioning", false);
+    element(xml, "EnableExpress", false);
+}
+
 void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
 {
     const auto &[settings, counts, isDisabled] = entity;
@@ -43,11 +61,12 @@ void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const s
     if (settings.kind != EntityKind::Subscription) {
         const bool detects = settings.duplicateWindow.count() > 0;
         element(xml, "RequiresDuplicateDetection", detects);
-        if (detects)
-            element(xml, "DuplicateDetectionHistoryTimeWindow", duration(settings.duplicateWindow));
+        element(xml, "DuplicateDetectionHistoryTimeWindow",
+                detects ? duration(settings.duplicateWindow) : "PT10M");
         element(xml, "SizeInBytes", counts.bytes);
         element(xml, "MaxMessageSizeInKilobytes", settings.maxMessageKilobytes);
     }
+    writeFixedSettings(xml, settings.kind);
     element(xml, "MessageCount", counts.active + counts.deadLetters + counts.scheduled);
     element(xml, "Status", isDisabled ? "Disabled" : "Active");
     if (!settings.forwardDeadLettersTo.empty())

@@ -83,7 +83,7 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
 {
     setWindowTitle(tr("%1: preview").arg(qt(verbOf(m_request.action))));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(720, m_request.sends() ? 470 : 340);
+    resize(720, m_request.sends() ? 420 : 320);
     m_headline->setObjectName("headline");
     m_headline->setWordWrap(true);
     m_progress->setTextVisible(false);

@@ -217,6 +217,8 @@ void DeadLettersPage::showLetters()
         std::ranges::find(listing.groups, m_causes->current(), &deadletters::Group::cause);
     m_list->showLetters(m_browser.source(),
                         group == listing.groups.end() ? listing.sequences : group->sequences);
+    // Within a cause it is the same in every row, and the description needs the room.
+    m_list->table().setColumnHidden(LetterModel::Reason, group != listing.groups.end());
 }
 
 void DeadLettersPage::showState()
