@@ -95,7 +95,6 @@ Result<bool> Connection::waitFor(const std::function<bool()> &condition, Millise
 {
     QAbstractEventDispatcher *events = QAbstractEventDispatcher::instance();
     const auto deadline = SteadyClock::now() + patience;
-    std::optional<QTimer> alarm;
     for (flush(); !condition(); flush()) {
         if (m_failure)
             return Failure(*m_failure);
@@ -103,12 +102,6 @@ Result<bool> Connection::waitFor(const std::function<bool()> &condition, Millise
             return fail(ErrorKind::Cancelled, "Stopped before the bus answered.");
         if (SteadyClock::now() >= deadline)
             return false;
-        // The housekeeping wakes the thread, but too seldom to end a wait on time.
-        if (const auto left = deadline - SteadyClock::now();
-            !alarm && left < housekeepingInterval) {
-            alarm.emplace().setTimerType(Qt::PreciseTimer);
-            alarm->start(std::max(1ms, std::chrono::ceil<Milliseconds>(left)));
-        }
         events->processEvents(QEventLoop::WaitForMoreEvents);
     }
     return true;

@@ -1,6 +1,7 @@
 #include "core/deadletters/job_run.h"
 
 #include "core/base/text.h"
+#include "core/bus/punctual_wait.h"
 #include "core/deadletters/cache.h"
 #include "core/deadletters/source_route.h"
 #include "core/deadletters/trial.h"
@@ -265,8 +266,9 @@ Result<> JobRun::awaitTurn(bus::Connection &connection)
         m_routing.refresh();
         m_rulesReadAt = SteadyClock::now();
     }
-    WEIR_TRY(connection.waitFor([this] { return isInterrupted(); },
-                                std::chrono::ceil<Milliseconds>(m_nextBatch - SteadyClock::now())));
+    WEIR_TRY(bus::waitPunctually(
+        connection, [this] { return isInterrupted(); },
+        std::chrono::ceil<Milliseconds>(m_nextBatch - SteadyClock::now())));
     return {};
 }
 

@@ -1,6 +1,7 @@
 #include "core/deadletters/picker.h"
 
 #include "core/base/text.h"
+#include "core/bus/punctual_wait.h"
 #include "core/dialect/names.h"
 
 namespace weir::deadletters {
@@ -67,7 +68,8 @@ void Picker::pickReady(std::size_t most, Harvest &harvest)
 
 Result<bool> Picker::awaitArrival(Milliseconds patience)
 {
-    return m_route.connection().waitFor(
+    return bus::waitPunctually(
+        m_route.connection(),
         [this] {
             return m_route.receiver().available() > 0 || !m_route.health()
                    || m_stop.stop_requested();

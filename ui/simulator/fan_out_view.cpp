@@ -3,8 +3,9 @@
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 
+#include "ui/simulator/curve.h"
 #include <QPainter>
-#include <QPainterPath>
+#include <cmath>
 
 namespace weir::ui {
 namespace {
@@ -79,16 +80,13 @@ void FanOutView::paintStep(QPainter &painter, int step, const QRectF &row,
     const double y = row.center().y();
     const QRectF queue(row.left(), y - 19, row.width() - 190, 38);
     const QRectF result(row.right() - 142, y - 19, 142, 38);
-    QPainterPath inward(topic);
-    inward.cubicTo({(topic.x() + queue.left()) / 2, topic.y()}, {(topic.x() + queue.left()) / 2, y},
-                   {queue.left(), y});
-    QPainterPath outward({queue.right(), y});
-    outward.lineTo(result.left() - 6, y);
-    for (const QPainterPath &way : {inward, outward})
-        painter.strokePath(way, QPen(color(Ink::Border), 1.5));
+    const Curve inward{topic, {queue.left(), y}};
+    const Curve outward{{queue.right(), y}, {result.left() - 6, y}};
+    for (const Curve &way : {inward, outward})
+        painter.strokePath(way.path(), QPen(color(Ink::Border), 1.5));
     for (const Traffic::Dot &dot : m_traffic[step].dots()) {
         const bool arrives = dot.leg == Traffic::Arriving;
-        paintDot(painter, (arrives ? inward : outward).pointAtPercent(dot.progress),
+        paintDot(painter, (arrives ? inward : outward).at(dot.progress),
                  arrives ? Ink::Received : Ink::Completed, 3.2);
     }
 
@@ -116,7 +114,7 @@ void FanOutView::paintStep(QPainter &painter, int step, const QRectF &row,
 void FanOutView::paintBacklog(QPainter &painter, const QRectF &area, std::int64_t backlog) const
 {
     constexpr int rows = 3;
-    const double pitch = area.height() / rows;
+    const double pitch = std::floor(area.height() / rows);
     const std::int64_t places =
         rows * std::max<std::int64_t>(1, std::int64_t(area.width() / pitch));
     std::int64_t each = 1;
@@ -127,7 +125,8 @@ void FanOutView::paintBacklog(QPainter &painter, const QRectF &area, std::int64_
     for (int place = 0; place * each < backlog; ++place) {
         const auto [column, row] = std::div(place, rows);
         painter.fillRect(QRectF(area.right() - (column + 1) * pitch + 1,
-                                area.top() + row * pitch + 1, pitch - 2, pitch - 2),
+                                area.top() + row * pitch + 1, pitch - 2, pitch - 2)
+                             .toRect(),
                          color(Ink::Received));
     }
 }

@@ -4,7 +4,6 @@
 #include "ui/widgets/painting.h"
 
 #include <QPainter>
-#include <QPainterPath>
 #include <cmath>
 
 namespace weir::ui {
@@ -22,14 +21,6 @@ void paintCaption(QPainter &painter, const QRectF &below, const QString &text, I
         painter,
         QRectF(below.left() - 14, below.bottom() + 2, below.width() + 28, captionHeight).toRect(),
         text, {ink, 11, false, Qt::AlignHCenter});
-}
-
-QPainterPath curve(const QPointF &from, const QPointF &to)
-{
-    QPainterPath path(from);
-    const double middle = (from.x() + to.x()) / 2;
-    path.cubicTo({middle, from.y()}, {middle, to.y()}, to);
-    return path;
 }
 
 QPointF leftOf(const QRectF &area)
@@ -123,12 +114,15 @@ QPointF LaneView::workerAt(const Plan &plan, std::size_t worker) const
     return plan.firstWorker + QPointF(column, row) * plan.cell;
 }
 
-QPainterPath LaneView::wayOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker) const
+Curve LaneView::curveOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker)
 {
     if (leg == Traffic::Arriving)
-        return curve(plan.source, {plan.tail, plan.source.y()});
-    if (leg == Traffic::Completing || leg == Traffic::Failing)
-        return curve(worker, leftOf(leg == Traffic::Completing ? plan.completed : plan.failed));
+        return {plan.source, {plan.tail, plan.source.y()}};
+    return {worker, leftOf(leg == Traffic::Completing ? plan.completed : plan.failed)};
+}
+
+QPainterPath LaneView::loopOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker)
+{
     constexpr double bend = 9;
     const QPointF start = leg == Traffic::Retrying ? worker : leftOf(plan.failed) - QPointF(12, 0);
     const double tail = plan.queue.left() + 14;
@@ -165,11 +159,11 @@ void LaneView::paintWays(QPainter &painter, const Plan &plan) const
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(color(Ink::Control), 1.2));
     for (const Traffic::Leg leg : {Traffic::Arriving, Traffic::Completing, Traffic::Failing})
-        painter.drawPath(wayOf(plan, leg, rightOf(plan.workers)));
+        painter.drawPath(curveOf(plan, leg, rightOf(plan.workers)).path());
     painter.drawLine(rightOf(plan.queue), leftOf(plan.workers));
     if (station().service().retries) {
         painter.drawPath(
-            wayOf(plan, Traffic::Retrying, {plan.workers.center().x(), plan.workers.top()}));
+            loopOf(plan, Traffic::Retrying, {plan.workers.center().x(), plan.workers.top()}));
         paintText(painter, QRectF(plan.workers.right() + 4, plan.loopY - 7, 140, 16).toRect(),
                   tr("%1 retried").arg(countText(station().totals().retried)), {Ink::Muted, 11});
     }
@@ -246,12 +240,14 @@ void LaneView::paintWorkers(QPainter &painter, const Plan &plan) const
 void LaneView::paintDots(QPainter &painter, const Plan &plan) const
 {
     for (const Traffic::Dot &dot : m_traffic.dots()) {
-        const QPainterPath way = wayOf(plan, dot.leg, workerAt(plan, dot.worker));
+        const QPointF worker = workerAt(plan, dot.worker);
         const bool isLoop = dot.leg == Traffic::Retrying || dot.leg == Traffic::Replaying;
         const double swing =
             (isLoop ? 2 : 9) * dot.offset * std::sin(std::numbers::pi * dot.progress);
         painter.setOpacity(std::min(1.0, 6 * (1 - dot.progress)));
-        paintMark(painter, way.pointAtPercent(dot.progress) + QPointF(0, swing), dot.leg);
+        const QPointF place = isLoop ? loopOf(plan, dot.leg, worker).pointAtPercent(dot.progress)
+                                     : curveOf(plan, dot.leg, worker).at(dot.progress);
+        paintMark(painter, place + QPointF(0, swing), dot.leg);
     }
     painter.setOpacity(1);
 }

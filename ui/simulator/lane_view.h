@@ -4,6 +4,7 @@
 #include "ui/simulator/traffic.h"
 #include "ui/theme/theme.h"
 
+#include "ui/simulator/curve.h"
 #include <QWidget>
 
 namespace weir::ui {
@@ -43,7 +44,9 @@ private:
     const simulation::Station &station() const { return m_player.run().station(m_lane); }
     Plan planFor(const QSizeF &size) const;
     QPointF workerAt(const Plan &plan, std::size_t worker) const;
-    QPainterPath wayOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker) const;
+    static Curve curveOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker);
+    /// The way back to the tail of the queue.
+    static QPainterPath loopOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker);
     void paintWays(QPainter &painter, const Plan &plan) const;
     void paintQueue(QPainter &painter, const Plan &plan) const;
     void paintWorkers(QPainter &painter, const Plan &plan) const;
