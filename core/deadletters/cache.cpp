@@ -29,11 +29,6 @@ constexpr storage::Format format{"dead-letter cache", 0x57444C43, 1, R"(
     CREATE TABLE texts (sequence INTEGER PRIMARY KEY, text BLOB NOT NULL);
 )", 2, 32};
 
-dialect::Position positionOf(const Message &letter)
-{
-    return dialect::positionOf(letter).value_or(dialect::Position());
-}
-
 struct Entry
 {
     std::int64_t sequence;

@@ -47,7 +47,7 @@ void LetterExport::add(const Message &letter)
     if (!m_file->isTable())
         return m_file->write(exchange::exportLine(letter));
     constexpr std::size_t longestCell = 32'000; // A spreadsheet's cell holds no more.
-    const dialect::Position position = dialect::positionOf(letter).value_or(dialect::Position());
+    const dialect::Position position = positionOf(letter);
     const std::string body = bodies::Content::of(letter).bytes;
     m_file->writeRow(
         {std::to_string(position.sequence), isoText(fromUnixMs(position.enqueuedMs)),

@@ -19,7 +19,7 @@ using Durability = storage::Database::Durability;
 
 // An item's key, and its copy's, is its job's id times 2^32 plus its number. The counts of a job
 // are stored when it ends.
-constexpr storage::Format format{"job history", 0x574A4F42, 1, R"(
+constexpr storage::Format journalFormat{"job history", 0x574A4F42, 1, R"(
     CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, queue TEXT NOT NULL,
         request TEXT NOT NULL, who TEXT NOT NULL, began INTEGER NOT NULL,
         ended INTEGER NOT NULL DEFAULT 0, state INTEGER NOT NULL DEFAULT 0,
@@ -76,7 +76,7 @@ Result<Journal> Journal::open(const workspace::Workspace &workspace)
 {
     WEIR_ASSIGN(std::string path, workspace.statePath("@jobs"));
     WEIR_ASSIGN(auto database,
-                storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
+                storage::Database::open(path, journalFormat, storage::Database::Check::HeaderOnly));
     return Journal(std::move(path), std::move(database));
 }
 

@@ -16,6 +16,11 @@ std::string textOf(const Message &letter, const char *property)
 
 } // namespace
 
+dialect::Position positionOf(const Message &letter)
+{
+    return dialect::positionOf(letter).value_or(dialect::Position());
+}
+
 std::string reasonOf(const Message &letter)
 {
     return textOf(letter, dialect::deadLetterReason);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/dialect/broker_fields.h"
 #include "core/message/message.h"
 
 namespace weir::deadletters {
 
+/// All zero for a message that no bus has numbered.
+dialect::Position positionOf(const Message &letter);
 std::string reasonOf(const Message &letter);
 /// Its key, or else its subject; may be empty.
 std::string labelOf(const Message &letter);

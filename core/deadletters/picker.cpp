@@ -2,17 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/bus/punctual_wait.h"
+#include "core/deadletters/letter.h"
 #include "core/dialect/names.h"
 
 namespace weir::deadletters {
 namespace {
 
 using namespace std::chrono_literals;
-
-dialect::Position positionOf(const Message &message)
-{
-    return dialect::positionOf(message).value_or(dialect::Position());
-}
 
 } // namespace
 

@@ -129,9 +129,7 @@ private:
         }
         WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
         return cache.read(sequences, [this](Message &letter) {
-            return add({std::ssize(m_preview.items),
-                        dialect::positionOf(letter).value_or(dialect::Position())},
-                       letter);
+            return add({std::ssize(m_preview.items), positionOf(letter)}, letter);
         });
     }
 

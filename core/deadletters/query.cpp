@@ -23,8 +23,7 @@ bool Query::filterSelects(const Message &letter) const
 
 bool Query::selects(const Message &letter) const
 {
-    const std::int64_t sequence =
-        dialect::positionOf(letter).value_or(dialect::Position()).sequence;
+    const std::int64_t sequence = positionOf(letter).sequence;
     return (sequences.empty() || sequences.contains(sequence)) && filterSelects(letter)
            && (contains.empty()
                || searchTextOf(letter, bodies::Content::of(letter).bytes).find(contains)

@@ -9,7 +9,7 @@ namespace {
 Summary summaryOf(const Message &letter)
 {
     constexpr std::size_t longest = 400;
-    const dialect::Position position = dialect::positionOf(letter).value_or(dialect::Position());
+    const dialect::Position position = positionOf(letter);
     std::string name = labelOf(letter);
     if (name.empty())
         name = letter.field(Message::Field::MessageId).toText();

@@ -15,7 +15,7 @@ using dedupe::Verdict;
 constexpr std::size_t batchSize = dialect::limit::messagesPerTransaction;
 constexpr std::size_t batchesInFlight = 16;
 constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
-constexpr Milliseconds quietTime(50);
+constexpr Milliseconds idleTime(50);
 
 } // namespace
 
@@ -52,7 +52,7 @@ Result<> DedupePipeline::work()
         } else if (awaitsAnswers) {
             WEIR_TRY(connection.waitUntil(hasWork));
         } else {
-            WEIR_ASSIGN(const bool woken, connection.waitFor(hasWork, quietTime));
+            WEIR_ASSIGN(const bool woken, connection.waitFor(hasWork, idleTime));
             if (!woken)
                 WEIR_TRY(m_parts.context.lookForIdle(m_receiver));
         }

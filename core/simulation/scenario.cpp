@@ -5,6 +5,7 @@
 #include "core/files/text_reader.h"
 #include "core/simulation/theory.h"
 
+#include <QByteArray>
 #include <charconv>
 #include <cmath>
 #include <variant>
@@ -15,7 +16,7 @@ namespace {
 using json::Node;
 
 constexpr const char *versionKey = "weir_scenario";
-constexpr const char *formatVersion = "1";
+constexpr int formatVersion = 1;
 
 struct Setting
 {
@@ -69,7 +70,7 @@ Result<Scenario> scenarioIn(const Node &object)
 {
     if (!object.find(versionKey))
         return fail(ErrorKind::BadInput, "this is not a scenario: it has no '{}'.", versionKey);
-    if (object[versionKey].text != formatVersion)
+    if (QByteArray::fromStdString(object[versionKey].text).toDouble() > formatVersion)
         return fail(ErrorKind::BadInput,
                     "this scenario was saved by a newer Weir. Upgrade Weir to open it.");
     Scenario scenario;
@@ -159,7 +160,7 @@ Result<Scenario> Scenario::load(const std::string &path)
 std::string Scenario::toJson() const
 {
     Scenario copy = *this;
-    Node object = Node::object().add(versionKey, Node{Node::Kind::Number, formatVersion});
+    Node object = Node::object().add(versionKey, formatVersion);
     for (const Setting &setting : settingsOf(copy)) {
         const auto token =
             std::visit([](const auto *value) { return fmt::format("{}", *value); }, setting.value);

@@ -44,7 +44,7 @@ std::string judge(StateStore &store, const QString &messages, Commit commit = Co
     return joined(verdicts, " ");
 }
 
-struct State
+struct StateFolder
 {
     Scratch folder;
     std::string path = folder.path("state.sqlite");
@@ -65,21 +65,21 @@ class DedupeStateTest : public QObject
 private slots:
     void contentIsComparedWithTheLastAlone()
     {
-        const State state;
+        const StateFolder state;
         QCOMPARE(judge(*state.open(), "A1 A2 B3 A4 A5"), "new duplicate changed changed duplicate");
         QCOMPARE(judge(*state.open(), "A6"), "duplicate");
     }
 
     void aCrashBeforeTheCommitForwardsAgain()
     {
-        const State state;
+        const StateFolder state;
         judge(*state.open(), "A1", Commit::Fails);
         QCOMPARE(judge(*state.open(), "A1 A2"), "changed duplicate");
     }
 
     void aChangeOfUnknownFateIsUndone()
     {
-        const State state;
+        const StateFolder state;
         judge(*state.open(), "A1");
         judge(*state.open(), "B2", Commit::Fails);
         QCOMPARE(judge(*state.open(), "A3"), "changed");
@@ -87,7 +87,7 @@ private slots:
 
     void anOlderMessageIsStaleEvenAfterADuplicateOrAFailure()
     {
-        const State state;
+        const StateFolder state;
         QCOMPARE(judge(*state.open(), "A1 A3"), "new duplicate");
         QCOMPARE(judge(*state.open(), "B2 C5", Commit::Fails), "stale changed");
         QCOMPARE(judge(*state.open(), "B4"), "stale");
@@ -96,8 +96,8 @@ private slots:
 
     void foldingAndReopeningNeverChangeAVerdict()
     {
-        const State plain;
-        const State folded;
+        const StateFolder plain;
+        const StateFolder folded;
         const auto reference = plain.open();
         const StateStore::Options often{.comparison = "bytes", .journalLimit = 20};
         auto store = folded.open(often);
@@ -121,7 +121,7 @@ private slots:
 
     void keysAreCountedOnceWhereverTheyAre()
     {
-        const State state;
+        const StateFolder state;
         const auto store = state.open({.comparison = "bytes", .journalLimit = 3});
         QCOMPARE(judge(*store, "A1:x A2:y B3:x"), "new new changed");
         QCOMPARE(judge(*store, "B4:x C5:y A6:z", Commit::Fails), "duplicate changed new");
@@ -131,7 +131,7 @@ private slots:
 
     void aKeyCanBeForgottenUnderARunningStage()
     {
-        const State state;
+        const StateFolder state;
         const auto store = state.open();
         judge(*store, "A2:x A2:y");
         QCOMPARE(must(state.browser().forget("P", "x")), 1);
@@ -147,7 +147,7 @@ private slots:
 
     void keysAreFoundAsText()
     {
-        const State state;
+        const StateFolder state;
         judge(*state.open(), "A1:b% A1:a A1:B2");
         const auto store = state.open();
         judge(*store, "C2:a A2:c");
@@ -166,7 +166,7 @@ private slots:
 
     void bodiesAreKeptOnlyWhenAsked()
     {
-        const State state;
+        const StateFolder state;
         const auto content = [&] {
             return must(state.browser().contentOf(*must(state.browser().find({"P", "k"}))));
         };
@@ -179,7 +179,7 @@ private slots:
 
     void oneStageHasOneEngine()
     {
-        const State state;
+        const StateFolder state;
         const auto first = state.open();
         WEIR_CONTAINS(problemOf(StateStore::open(state.path, {})), "Another engine");
     }
@@ -198,7 +198,7 @@ private slots:
     {
         QFETCH(QString, problem);
         const std::string_view damage = QTest::currentDataTag();
-        const State state;
+        const StateFolder state;
         judge(*state.open(), "A1");
         if (damage == "newer" || damage == "foreign")
             SQLite::Database(state.path, SQLite::OPEN_READWRITE)

@@ -59,7 +59,7 @@ inline char *QTest::toString(const std::vector<std::string> &texts)
 }
 
 #define WEIR_REGISTER_TEST(Class)                                                                  \
-    static const bool registered =                                                                 \
+    static const bool registered##Class =                                                          \
         weir::testing::registerTest(__FILE__, [] { return std::make_unique<Class>(); });
 
 #define WEIR_CONTAINS(text, part)                                                                  \

@@ -12,7 +12,6 @@ namespace weir::ui {
 namespace {
 
 using Kind = PipelineGraph::Node::Kind;
-using State = metrics::StageStatus::State;
 
 constexpr int narrowestNode = 112;
 constexpr int widestNode = 176;
@@ -116,7 +115,8 @@ PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) c
     if (consumer)
         reading.kind = tr("%1 × %2").arg(qt(consumer->handler.name),
                                          countText(m_console.tuning(node.name).concurrency));
-    if (!status || status->state != State::Running || status->hasPausedItself())
+    if (!status || status->state != metrics::StageStatus::State::Running
+        || status->hasPausedItself())
         return reading;
     if (const auto latency = consumer ? status->consumer->latency(0.95) : std::nullopt) {
         reading.figure = durationText(latency);

@@ -4,6 +4,7 @@
 #include "ui/widgets/painting.h"
 
 #include "ui/simulator/curve.h"
+#include "ui/simulator/picture.h"
 #include <QPainter>
 #include <cmath>
 
@@ -11,8 +12,6 @@ namespace weir::ui {
 namespace {
 
 using namespace simulation;
-
-constexpr QSizeF smallestPicture(700, 140);
 
 Lane laneOf(int step)
 {
@@ -53,13 +52,7 @@ void FanOutView::readFigures()
 void FanOutView::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
-    painter.fillRect(rect(), color(Ink::Surface));
-    painter.setRenderHint(QPainter::Antialiasing);
-    const double fit =
-        std::min(width() / smallestPicture.width(), height() / smallestPicture.height());
-    const double scale = fit < 1 || fit > 1.2 ? fit : 1;
-    painter.scale(scale, scale);
-    const QSizeF area = QSizeF(size()) / scale;
+    const QSizeF area = beginPicture(painter, *this, {700, 140});
     const QRectF topic(1, area.height() / 2 - 23, 88, 46);
     for (int step = 0; step < steps; ++step)
         paintStep(painter, step,

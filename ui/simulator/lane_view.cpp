@@ -3,6 +3,7 @@
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 
+#include "ui/simulator/picture.h"
 #include <QPainter>
 #include <cmath>
 
@@ -11,7 +12,6 @@ namespace {
 
 using namespace simulation;
 
-constexpr QSizeF smallestPicture(480, 130);
 constexpr double captionHeight = 18;
 constexpr double pitch = 11; ///< Of the squares in the queue.
 
@@ -139,14 +139,7 @@ void LaneView::paintEvent(QPaintEvent *)
 {
     m_paintedTime = m_player.run().time();
     QPainter painter(this);
-    painter.fillRect(rect(), color(Ink::Surface));
-    painter.setRenderHint(QPainter::Antialiasing);
-    // On a stage everything grows, the text too.
-    const double fit =
-        std::min(width() / smallestPicture.width(), height() / smallestPicture.height());
-    const double scale = fit < 1 || fit > 1.2 ? fit : 1;
-    painter.scale(scale, scale);
-    const Plan plan = planFor(QSizeF(size()) / scale);
+    const Plan plan = planFor(beginPicture(painter, *this, {480, 130}));
     paintWays(painter, plan);
     paintQueue(painter, plan);
     paintWorkers(painter, plan);
