@@ -37,8 +37,10 @@ Run runWeirctl(std::vector<std::string> arguments)
     arguments.emplace_back("--json");
     Program program(arguments);
     Run run;
-    for (; const std::int64_t peak = peakMegabytesOf(program.id()); QThread::msleep(50))
-        run.peakMegabytes = peak;
+    for (std::int64_t peak = 1; peak > 0; QThread::msleep(50)) {
+        peak = peakMegabytesOf(program.id());
+        run.peakMegabytes = std::max(run.peakMegabytes, peak);
+    }
     const Program::Ending ending = program.finish();
     if (ending.status != 0)
         giveUp(ending.err);

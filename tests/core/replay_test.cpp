@@ -129,7 +129,8 @@ private slots:
 
         const std::vector<Message> copies = peekAll(*bus, "q");
         QCOMPARE(copies.at(0).body().bytes, bytes);
-        QVERIFY(TypedText::of(*copies[0].property("n")) == TypedText("int", "7"));
+        const TypedText edited = TypedText::of(*copies[0].property("n"));
+        QCOMPARE(edited.type + ' ' + edited.text, "int 7");
         QCOMPARE(must(bodies::gunzip(copies.at(1).body().bytes)), "new");
     }
 
