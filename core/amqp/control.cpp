@@ -1,4 +1,5 @@
 #include "core/amqp/control.h"
+#include <proton/codec/decoder.hpp>
 
 namespace weir::amqp {
 
@@ -26,6 +27,13 @@ std::string encodeValue(const proton::value &value)
     proton::codec::encoder encoder(holder);
     encoder << value;
     return encoder.encode();
+}
+
+proton::value decodeValue(const std::string &bytes)
+{
+    proton::value value;
+    proton::codec::decoder(value).decode(bytes);
+    return value;
 }
 
 } // namespace weir::amqp

@@ -18,6 +18,8 @@ using ControlMap = std::map<std::string, proton::value>;
 std::string encodeControl(const proton::message &message);
 Result<proton::message> decodeControl(std::string_view bytes);
 std::string encodeValue(const proton::value &value);
+/// The bytes must be one whole value.
+proton::value decodeValue(const std::string &bytes);
 
 /// Empty if the value cannot be read as a T.
 template<typename T, typename Holder>

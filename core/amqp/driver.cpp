@@ -7,6 +7,7 @@
 #include <QtEndian>
 #include <proton/engine.h>
 
+#include "core/amqp/wire.h"
 #include <cstring>
 
 namespace weir::amqp {
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::size_t maxFrameBytes = 256 << 10;
 constexpr std::size_t frameHeaderBytes = 8;
-constexpr qint64 socketBufferBytes = 1 << 20;
+
 constexpr pn_millis_t idleTimeoutMs = 60'000;
 
 /// The frame or protocol header that the bytes start with; empty until all of it is there.
@@ -50,7 +51,11 @@ bool isBatchTransfer(std::string_view frame)
 } // namespace
 
 Driver::Driver(Role role, std::unique_ptr<QTcpSocket> socket, Handlers handlers)
-    : m_socket(std::move(socket)), m_handlers(std::move(handlers))
+    : Driver(role, Wire::over(std::move(socket)), std::move(handlers))
+{}
+
+Driver::Driver(Role role, std::unique_ptr<Wire> wire, Handlers handlers)
+    : m_wire(std::move(wire)), m_handlers(std::move(handlers))
 {
     pn_connection_driver_init(&m_driver, nullptr, nullptr);
     if (role == Role::Server)
@@ -58,34 +63,23 @@ Driver::Driver(Role role, std::unique_ptr<QTcpSocket> socket, Handlers handlers)
     pn_transport_set_max_frame(transport(), maxFrameBytes);
     pn_transport_set_idle_timeout(transport(), idleTimeoutMs);
 
-    QTcpSocket *source = m_socket.get();
-    const auto sendAtOnce = [source] { source->setSocketOption(QTcpSocket::LowDelayOption, 1); };
-    sendAtOnce();
-    source->setReadBufferSize(socketBufferBytes);
-    QObject::connect(source, &QTcpSocket::connected, source, sendAtOnce);
-    QObject::connect(source, &QTcpSocket::readyRead, source, [this] { read(); });
-    QObject::connect(
-        source, &QTcpSocket::errorOccurred, source, [this] { socketFailed(); },
-        Qt::QueuedConnection); // It can fire in the middle of a write.
-    QObject::connect(
-        source, &QTcpSocket::bytesWritten, source,
-        [this] {
-            if (m_backedUp)
-                m_handlers.caughtUp();
-        },
-        Qt::QueuedConnection);
+    m_wire->listen({[this] { read(); },
+                    [this] {
+                        if (m_backedUp)
+                            m_handlers.caughtUp();
+                    },
+                    [this] { socketFailed(); }});
 }
 
 Driver::~Driver()
 {
-    m_socket->disconnect();
-    m_socket->abort();
+    m_wire.reset();
     pn_connection_driver_destroy(&m_driver);
 }
 
 void Driver::read()
 {
-    m_input += m_socket->readAll();
+    m_input += m_wire->readAll();
     std::string_view rest(m_input.constData(), m_input.size());
     for (std::string_view frame = firstFrame(rest); !frame.empty(); frame = firstFrame(rest)) {
         dispatch();
@@ -121,23 +115,21 @@ void Driver::dispatch()
 void Driver::flush()
 {
     dispatch();
-    while (m_socket->isWritable() && m_socket->bytesToWrite() < socketBufferBytes) {
+    while (m_wire->isWritable() && m_wire->unsentBytes() < Wire::bufferBytes) {
         const pn_bytes_t output = pn_connection_driver_write_buffer(&m_driver);
         if (output.size == 0)
             break;
-        m_socket->write(output.start, qint64(output.size));
+        m_wire->write({output.start, output.size});
         pn_connection_driver_write_done(&m_driver, output.size);
     }
-    if (m_socket->state() == QTcpSocket::ConnectedState
-        && m_socket->error() == QTcpSocket::UnknownSocketError)
-        m_socket->flush();
+    m_wire->flush();
     m_backedUp = unsentBytes() > 0 || pn_transport_pending(transport()) > 0;
     dispatch();
 }
 
 std::size_t Driver::unsentBytes() const
 {
-    return m_socket->bytesToWrite();
+    return m_wire->unsentBytes();
 }
 
 void Driver::tick()
@@ -148,22 +140,17 @@ void Driver::tick()
 
 void Driver::finishWriting()
 {
-    const QSignalBlocker noMoreInput(m_socket.get());
+
     const auto deadline = SteadyClock::now() + std::chrono::seconds(1);
-    while (m_socket->bytesToWrite() > 0 && m_socket->state() == QTcpSocket::ConnectedState
-           && SteadyClock::now() < deadline) {
-        m_socket->waitForBytesWritten(100);
+    while (unsentBytes() > 0 && SteadyClock::now() < deadline && m_wire->awaitWriting())
         flush();
-    }
 }
 
 void Driver::socketFailed()
 {
-    if (m_socket->bytesAvailable() > 0)
-        read();
+    read();
     if (!pn_condition_is_set(pn_transport_condition(transport())))
-        pn_connection_driver_errorf(&m_driver, "proton:io", "%s",
-                                    qUtf8Printable(m_socket->errorString()));
+        setCondition(pn_transport_condition(transport()), m_wire->problem());
     pn_connection_driver_close(&m_driver);
     dispatch();
     m_handlers.caughtUp();

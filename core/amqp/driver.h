@@ -12,6 +12,8 @@ class QTcpSocket;
 
 namespace weir::amqp {
 
+class Wire;
+
 /// Moves bytes between one Qt socket and Proton's engine. Owned by the socket's thread.
 class Driver
 {
@@ -27,6 +29,7 @@ public:
     };
 
     Driver(Role role, std::unique_ptr<QTcpSocket> socket, Handlers handlers);
+    Driver(Role role, std::unique_ptr<Wire> wire, Handlers handlers);
     Driver(const Driver &) = delete;
     Driver &operator=(const Driver &) = delete;
     /// Drops the socket without a goodbye.
@@ -52,7 +55,7 @@ private:
     void socketFailed();
 
     pn_connection_driver_t m_driver{};
-    std::unique_ptr<QTcpSocket> m_socket;
+    std::unique_ptr<Wire> m_wire;
     Handlers m_handlers;
     QByteArray m_input;
     bool m_backedUp = false;

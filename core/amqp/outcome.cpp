@@ -37,10 +37,7 @@ std::uint64_t codeOf(Kind kind)
 
 std::string encodedMap(const Properties &entries)
 {
-    std::vector<std::string> items;
-    for (const auto &[name, value] : entries)
-        items.insert(items.end(), {Value::symbol(name).encoded(), value.encoded()});
-    return encoding::map({items.begin(), items.end()});
+    return mapOf(entries, Value::symbol).encoded();
 }
 
 /// The first `count` fields of a list; those that it leaves out are null.

@@ -47,4 +47,20 @@ void decodeInto(pn_data_t *data, std::string_view encoded)
     pn_data_decode(data, encoded.data(), encoded.size());
 }
 
+std::optional<Value> entryOf(pn_data_t *map, std::string_view name)
+{
+    for (const auto &[key, value] : propertiesOf(map ? encodedFrom(map) : "")) {
+        if (key != name)
+            continue;
+        const auto described = encoding::describedOf(value.encoded());
+        return described ? Value::fromEncoded(described->value) : value;
+    }
+    return std::nullopt;
+}
+
+void setEntry(pn_data_t *map, const char *name, const Value &value)
+{
+    decodeInto(map, mapOf({{name, value}}, Value::symbol).encoded());
+}
+
 } // namespace weir::amqp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/message/value.h"
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,10 @@ std::string_view tagOf(pn_delivery_t *delivery);
 
 std::string encodedFrom(pn_data_t *data);
 void decodeInto(pn_data_t *data, std::string_view encoded);
+
+/// Of a link's properties or a terminus's filters, which may be null.
+std::optional<Value> entryOf(pn_data_t *map, std::string_view name);
+/// Makes this the map's only entry.
+void setEntry(pn_data_t *map, const char *name, const Value &value);
 
 } // namespace weir::amqp

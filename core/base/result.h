@@ -24,7 +24,8 @@ enum class ErrorKind {
 struct Error
 {
     ErrorKind kind;
-    std::string message; ///< For the operator. Never holds a secret.
+    std::string message;   ///< For the operator. Never holds a secret.
+    std::string condition; ///< The AMQP condition, if a bus gave one.
 };
 
 template<typename T = void>

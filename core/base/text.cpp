@@ -3,6 +3,7 @@
 #include <QLocale>
 #include <QString>
 
+#include <QRegularExpression>
 #include <algorithm>
 
 namespace weir {
@@ -112,6 +113,12 @@ std::optional<std::string> fromBase64(std::string_view text)
     const auto bytes =
         QByteArray::fromBase64Encoding(borrowed(text), QByteArray::AbortOnBase64DecodingErrors);
     return bytes ? std::optional(bytes.decoded.toStdString()) : std::nullopt;
+}
+
+bool matches(std::string_view text, const char *pattern)
+{
+    const QRegularExpression expression(QRegularExpression::anchoredPattern(pattern));
+    return expression.match(QString::fromUtf8(text)).hasMatch();
 }
 
 } // namespace weir

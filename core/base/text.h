@@ -29,4 +29,7 @@ std::string toHex(std::string_view bytes);
 std::string toBase64(std::string_view bytes);
 std::optional<std::string> fromBase64(std::string_view text);
 
+/// Whether all of the text matches a regular expression.
+bool matches(std::string_view text, const char *pattern);
+
 } // namespace weir

@@ -1,41 +1,32 @@
 #include "core/bus/administration.h"
 
-#include "core/dialect/names.h"
-#include "core/dialect/sas_token.h"
-
+#include "core/base/text.h"
+#include "core/bus/budget.h"
+#include "core/bus/credentials.h"
+#include "core/bus/web.h"
 #include "core/dialect/atom_creation.h"
-#include <QEventLoop>
-#include <QNetworkAccessManager>
-#include <QNetworkProxy>
-#include <QNetworkReply>
+#include "core/dialect/conditions.h"
+#include "core/dialect/names.h"
+
+#include <QDateTime>
 
 namespace weir::bus {
 namespace {
 
 using dialect::EntityStatus;
 
-constexpr int timeoutMs = 10'000;
-
-// On Azure a port in the connection string is AMQP's; an emulator has one port for both.
-std::string baseUrlOf(const dialect::Endpoint &endpoint)
+QUrl urlFor(const dialect::Endpoint &endpoint, const std::string &path,
+            const std::string &query = {})
 {
-    return endpoint.useTls ? "https://" + endpoint.host : "http://" + endpoint.authority();
+    QUrl url(QString::fromStdString(endpoint.webUrl()));
+    url.setPath('/' + QString::fromStdString(path), QUrl::DecodedMode);
+    url.setQuery(QString::fromStdString("api-version=2021-05" + query));
+    return url;
 }
 
-QNetworkRequest requestFor(const dialect::Endpoint &endpoint, const std::string &path,
-                           const std::string &query = {})
+ErrorKind kindOfStatus(int status)
 {
-    const std::string root = baseUrlOf(endpoint) + '/';
-    QNetworkRequest request(
-        QUrl(QString::fromStdString(fmt::format("{}{}?api-version=2021-05{}", root, path, query))));
-    request.setRawHeader("Authorization", QByteArray::fromStdString(dialect::sasToken(
-                                              endpoint, root, now() + std::chrono::hours(1))));
-    return request;
-}
-
-ErrorKind kindOf(int status)
-{
-    if (status == 401 || status == 403)
+    if (status == 401)
         return ErrorKind::Denied;
     if (status == 404)
         return ErrorKind::NotFound;
@@ -45,112 +36,184 @@ ErrorKind kindOf(int status)
 
 } // namespace
 
-Administration::Administration(std::stop_token stop)
-    : m_stop(std::move(stop)), m_network(std::make_unique<QNetworkAccessManager>())
-{
-    m_network->setTransferTimeout(timeoutMs);
-    // A redirect would carry the token to another host.
-    m_network->setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
-}
+Administration::Administration(std::stop_token stop, std::shared_ptr<Budget> budget)
+    : m_stop(std::move(stop)), m_budget(budget ? std::move(budget) : std::make_shared<Budget>()),
+      m_web(std::make_unique<Web>(m_stop))
+{}
 
 Administration::~Administration() = default;
 
-Result<std::vector<EntityStatus>> Administration::entities(const dialect::Endpoint &endpoint)
+Result<std::vector<EntityStatus>> Administration::entities(const Endpoint &endpoint)
 {
-
-    WEIR_ASSIGN(std::vector<EntityStatus> all,
-                list(endpoint, "$Resources/Queues", dialect::readAtomFeed));
-    WEIR_ASSIGN(const std::vector<EntityStatus> topics,
-                list(endpoint, "$Resources/Topics", dialect::readAtomFeed));
-    for (const EntityStatus &topic : topics) {
-        all.push_back(topic);
-        const std::string &name = topic.settings.path;
-        WEIR_ASSIGN(auto subscriptions,
-                    list(endpoint, dialect::subscriptionPath(name, ""), dialect::readAtomFeed));
-        for (EntityStatus &subscription : subscriptions) {
-            subscription.settings.path =
-                dialect::subscriptionPath(name, subscription.settings.path);
-            all.push_back(std::move(subscription));
-        }
+    std::vector<EntityStatus> all;
+    std::vector<EntityStatus> rest(1);
+    if (endpoint.entityPath.empty()) {
+        WEIR_ASSIGN(all, list(endpoint, "$Resources/Queues", dialect::readAtomFeed));
+        // The Basic tier has no topics, and may refuse even to list them.
+        auto topics = list(endpoint, "$Resources/Topics", dialect::readAtomFeed);
+        if (!topics && topics.error().kind != ErrorKind::Refused)
+            return topics;
+        rest = topics.value_or(std::vector<EntityStatus>());
+    } else {
+        WEIR_ASSIGN(rest.front(), entity(endpoint, endpoint.entityPath));
+    }
+    for (const EntityStatus &each : rest) {
+        all.push_back(each);
+        if (each.settings.kind == dialect::EntityKind::Topic)
+            WEIR_TRY(addSubscriptions(endpoint, each.settings.path, all));
     }
     return all;
 }
 
-Result<std::vector<dialect::Rule>> Administration::rules(const dialect::Endpoint &endpoint,
+Result<> Administration::addSubscriptions(const Endpoint &endpoint, const std::string &topic,
+                                          std::vector<EntityStatus> &all)
+{
+    WEIR_ASSIGN(auto subscriptions,
+                list(endpoint, dialect::subscriptionPath(topic, ""), dialect::readAtomFeed));
+    for (EntityStatus &subscription : subscriptions) {
+        subscription.settings.path = dialect::subscriptionPath(topic, subscription.settings.path);
+        all.push_back(std::move(subscription));
+    }
+    return {};
+}
+
+Result<EntityStatus> Administration::entity(const Endpoint &endpoint, const std::string &path)
+{
+    const Result<std::string> xml = perform(endpoint, {"GET", path, "describe " + path});
+    if (!xml && xml.error().kind != ErrorKind::NotFound)
+        return Failure(xml.error());
+    WEIR_ASSIGN(std::vector<EntityStatus> entries, dialect::readAtomFeed(xml.value_or("<feed/>")));
+    if (entries.size() != 1) // A missing queue is an empty feed with a good status.
+        return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(path, 300));
+    entries.front().settings.path = path;
+    return entries.front();
+}
+
+Result<std::vector<dialect::Rule>> Administration::rules(const Endpoint &endpoint,
                                                          const std::string &subscription)
 {
     return list(endpoint, subscription + "/Rules/", dialect::readAtomRules);
 }
 
+Result<std::string> Administration::tier(const Endpoint &endpoint)
+{
+    return perform(endpoint, {"GET", "$namespaceinfo", "name its tier"}).map(dialect::readAtomTier);
+}
+
+Result<std::optional<Timestamp>> Administration::time(const Endpoint &endpoint)
+{
+    WEIR_ASSIGN(
+        Web::Answer answer,
+        m_web->send("GET", QNetworkRequest(urlFor(endpoint, "$namespaceinfo")), {}, endpoint));
+    const QDateTime date = QDateTime::fromString(
+        QString::fromStdString(answer.headers["date"]).replace("GMT", "+0000"), Qt::RFC2822Date);
+    return date.isValid() ? std::optional(fromUnixMs(date.toMSecsSinceEpoch())) : std::nullopt;
+}
+
 template<typename T>
-Result<std::vector<T>> Administration::list(const dialect::Endpoint &endpoint,
-                                            const std::string &path,
+Result<std::vector<T>> Administration::list(const Endpoint &endpoint, const std::string &path,
                                             Result<std::vector<T>> (*read)(const std::string &))
 {
     constexpr std::size_t pageSize = dialect::limit::listPage;
-    std::vector<T> all;
-    for (;;) {
-        const QNetworkRequest request =
-            requestFor(endpoint, path, fmt::format("&$skip={}&$top={}", all.size(), pageSize));
+    for (std::vector<T> all;;) {
         WEIR_ASSIGN(const std::string xml,
-                    await(networkFor(endpoint).get(request), endpoint, "list its entities"));
+                    perform(endpoint, {"GET", path, "list its entities",
+                                       fmt::format("&$skip={}&$top={}", all.size(), pageSize)}));
         WEIR_ASSIGN(const std::vector<T> page, read(xml));
         all.insert(all.end(), page.begin(), page.end());
-        if (page.size() < pageSize)
+        if (page.empty() || (page.size() < pageSize && !dialect::hasNextPage(xml)))
             return all;
     }
 }
 
-Result<> Administration::create(const dialect::Endpoint &endpoint,
-                                const dialect::EntitySettings &entity)
+Result<> Administration::create(const Endpoint &endpoint, const dialect::EntitySettings &entity)
 {
-    QNetworkRequest request = requestFor(endpoint, entity.path);
-    request.setHeader(QNetworkRequest::ContentTypeHeader,
-                      "application/atom+xml;type=entry;charset=utf-8");
-    // Forwarding needs a token for its target too, and ours is for the whole namespace.
-    if (!entity.forwardTo.empty())
-        request.setRawHeader("ServiceBusSupplementaryAuthorization",
-                             request.rawHeader("Authorization"));
-    if (!entity.forwardDeadLettersTo.empty())
-        request.setRawHeader("ServiceBusDlqSupplementaryAuthorization",
-                             request.rawHeader("Authorization"));
-    const auto xml =
-        QByteArray::fromStdString(dialect::writeAtomCreation(entity, baseUrlOf(endpoint)));
-    WEIR_TRY(await(networkFor(endpoint).put(request, xml), endpoint, "create " + entity.path));
+    WEIR_TRY(perform(endpoint, {"PUT",
+                                entity.path,
+                                "create " + entity.path,
+                                {},
+                                dialect::writeAtomCreation(entity, endpoint.webUrl())}));
     return {};
 }
 
-QNetworkAccessManager &Administration::networkFor(const dialect::Endpoint &endpoint)
+Result<> Administration::setAvailability(const Endpoint &endpoint, const std::string &path,
+                                         dialect::Availability availability)
 {
-    m_network->setProxy(endpoint.useTls ? QNetworkProxy::DefaultProxy : QNetworkProxy::NoProxy);
-    return *m_network;
+    WEIR_TRY(entity(endpoint, path));
+    WEIR_ASSIGN(const std::string entry, perform(endpoint, {"GET", path, "describe " + path}));
+    WEIR_ASSIGN(const std::string changed, dialect::withAvailability(entry, availability));
+    WEIR_TRY(perform(endpoint, {"PUT", path, "change " + path, {}, changed, true}));
+    return {};
 }
 
-Result<std::string> Administration::await(QNetworkReply *started, const dialect::Endpoint &endpoint,
-                                          const std::string &purpose)
+Result<> Administration::remove(const Endpoint &endpoint, const std::string &path)
 {
-    const std::unique_ptr<QNetworkReply> reply(started);
-    QEventLoop loop;
-    QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
-    const std::stop_callback abortOnStop(m_stop, [&reply] {
-        QMetaObject::invokeMethod(reply.get(), &QNetworkReply::abort, Qt::QueuedConnection);
-    });
-    if (!reply->isFinished())
-        loop.exec();
-    if (m_stop.stop_requested())
-        return fail(ErrorKind::Cancelled, "Stopped.");
+    WEIR_TRY(perform(endpoint, {"DELETE", path, "delete " + path}));
+    return {};
+}
 
-    const int status = reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
-    if (status == 0)
-        return fail(ErrorKind::Transient, "Cannot connect to {}: {}.", endpoint.authority(),
-                    reply->error() == QNetworkReply::OperationCanceledError
-                        ? "it does not answer"
-                        : reply->errorString().toStdString());
-    std::string body = reply->readAll().toStdString();
-    if (status != 200 && status != 201)
-        return fail(kindOf(status), "{} would not {} (HTTP {}). {}", endpoint.authority(), purpose,
-                    status, dialect::readAtomError(body));
-    return body;
+Result<> Administration::addRule(const Endpoint &endpoint, const std::string &subscription,
+                                 const dialect::Rule &rule)
+{
+    WEIR_TRY(perform(endpoint, {"PUT",
+                                subscription + "/Rules/" + rule.name,
+                                "create the rule " + rule.name,
+                                {},
+                                dialect::writeAtomRule(rule)}));
+    return {};
+}
+
+Result<> Administration::removeRule(const Endpoint &endpoint, const std::string &subscription,
+                                    const std::string &name)
+{
+    return remove(endpoint, subscription + "/Rules/" + name);
+}
+
+Result<std::string> Administration::perform(const Endpoint &endpoint, const Call &call)
+{
+    if (call.verb != std::string_view("GET"))
+        WEIR_TRY(endpoint.checkWritable());
+    for (const auto deadline = SteadyClock::now() + std::chrono::seconds(30);;) {
+        while (!m_budget->allows(m_readyAt)) {
+            if (!sleepFor(Milliseconds(20), m_stop))
+                return fail(ErrorKind::Cancelled, "Stopped.");
+        }
+        m_readyAt = m_budget->spend(dialect::limit::entityOperationCredits);
+        Result<std::string> answer = performOnce(endpoint, call);
+        if (answer || !dialect::isThrottling(answer.error()) || SteadyClock::now() > deadline)
+            return answer;
+        m_budget->noteThrottling();
+    }
+}
+
+Result<std::string> Administration::performOnce(const Endpoint &endpoint, const Call &call)
+{
+    WEIR_ASSIGN(const Credential credential,
+                credentialFor(endpoint, endpoint.webUrl() + '/' + endpoint.entityPath,
+                              std::chrono::hours(1), m_stop));
+    const QByteArray token = QByteArray::fromStdString(credential.forHttp());
+    QNetworkRequest request(urlFor(endpoint, call.path, call.query));
+    request.setRawHeader("Authorization", token);
+    if (!call.body.empty())
+        request.setHeader(QNetworkRequest::ContentTypeHeader,
+                          "application/atom+xml;type=entry;charset=utf-8");
+    if (call.replaces)
+        request.setRawHeader("If-Match", "*");
+    // Forwarding needs a token for its target too, and ours is for the whole namespace.
+    if (call.body.find("<ForwardTo>") != std::string::npos)
+        request.setRawHeader("ServiceBusSupplementaryAuthorization", token);
+    if (call.body.find("<ForwardDeadLetteredMessagesTo>") != std::string::npos)
+        request.setRawHeader("ServiceBusDlqSupplementaryAuthorization", token);
+
+    WEIR_ASSIGN(Web::Answer answer, m_web->send(call.verb, request, call.body, endpoint));
+    if (answer.status == 200 || answer.status == 201)
+        return std::move(answer.body);
+    return Failure(
+        Error{kindOfStatus(answer.status),
+              fmt::format("{} would not {} (HTTP {}). {}", endpoint.authority(),
+                          oneLine(call.purpose, 300), answer.status,
+                          oneLine(dialect::readAtomError(answer.body), 1000)),
+              answer.status == 503 || answer.status == 429 ? dialect::condition::busy : ""});
 }
 
 } // namespace weir::bus

@@ -1,41 +1,70 @@
 #pragma once
 
+#include "core/base/time.h"
 #include "core/dialect/atom.h"
 #include "core/dialect/endpoint.h"
 
 #include <memory>
 #include <stop_token>
 
-class QNetworkAccessManager;
-class QNetworkReply;
-
 namespace weir::bus {
 
-/// The Atom management API, which needs a key with the Manage right. Owned by one worker thread.
+class Budget;
+class Web;
+
+/// The Atom management API, which needs the Manage right. Owned by one worker thread.
 class Administration
 {
 public:
-    explicit Administration(std::stop_token stop);
+    using Endpoint = dialect::Endpoint;
+
+    explicit Administration(std::stop_token stop, std::shared_ptr<Budget> budget = {});
     ~Administration();
 
-    /// Every queue, topic and subscription with its counts.
-    Result<std::vector<dialect::EntityStatus>> entities(const dialect::Endpoint &endpoint);
-    Result<std::vector<dialect::Rule>> rules(const dialect::Endpoint &endpoint,
+    /// Every queue, topic and subscription with its counts, or those under the EntityPath.
+    Result<std::vector<dialect::EntityStatus>> entities(const Endpoint &endpoint);
+    Result<dialect::EntityStatus> entity(const Endpoint &endpoint, const std::string &path);
+    Result<std::vector<dialect::Rule>> rules(const Endpoint &endpoint,
                                              const std::string &subscription);
+    /// "Basic", "Standard" or "Premium"; empty if the bus does not say.
+    Result<std::string> tier(const Endpoint &endpoint);
+    /// The bus's clock. It tells anyone, whatever their rights.
+    Result<std::optional<Timestamp>> time(const Endpoint &endpoint);
 
-    Result<> create(const dialect::Endpoint &endpoint, const dialect::EntitySettings &entity);
+    Result<> create(const Endpoint &endpoint, const dialect::EntitySettings &entity);
+    Result<> setAvailability(const Endpoint &endpoint, const std::string &path,
+                             dialect::Availability availability);
+    /// With all its messages.
+    Result<> remove(const Endpoint &endpoint, const std::string &path);
+    Result<> addRule(const Endpoint &endpoint, const std::string &subscription,
+                     const dialect::Rule &rule);
+    Result<> removeRule(const Endpoint &endpoint, const std::string &subscription,
+                        const std::string &name);
 
 private:
+    struct Call
+    {
+        const char *verb;
+        std::string path;
+        std::string purpose; ///< It completes "The bus would not".
+        std::string query;
+        std::string body;
+        bool replaces = false;
+    };
+
     template<typename T>
-    Result<std::vector<T>> list(const dialect::Endpoint &endpoint, const std::string &path,
+    Result<std::vector<T>> list(const Endpoint &endpoint, const std::string &path,
                                 Result<std::vector<T>> (*read)(const std::string &));
-    /// `purpose` completes "The bus would not".
-    Result<std::string> await(QNetworkReply *started, const dialect::Endpoint &endpoint,
-                              const std::string &purpose);
-    QNetworkAccessManager &networkFor(const dialect::Endpoint &endpoint);
+    Result<> addSubscriptions(const Endpoint &endpoint, const std::string &topic,
+                              std::vector<dialect::EntityStatus> &all);
+    /// Waits for the budget, and tries again for a while if it is throttled.
+    Result<std::string> perform(const Endpoint &endpoint, const Call &call);
+    Result<std::string> performOnce(const Endpoint &endpoint, const Call &call);
 
     std::stop_token m_stop;
-    std::unique_ptr<QNetworkAccessManager> m_network;
+    std::shared_ptr<Budget> m_budget;
+    SteadyClock::time_point m_readyAt;
+    std::unique_ptr<Web> m_web;
 };
 
 } // namespace weir::bus

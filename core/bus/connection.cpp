@@ -8,9 +8,10 @@
 #include "core/dialect/conditions.h"
 #include "core/dialect/names.h"
 
+#include "core/amqp/transfer.h"
+#include "core/bus/network.h"
+#include "core/bus/rabbit_node.h"
 #include <QAbstractEventDispatcher>
-#include <QNetworkProxy>
-#include <QSslSocket>
 #include <QTimer>
 #include <proton/engine.h>
 #include <proton/sasl.h>
@@ -25,18 +26,9 @@ constexpr Milliseconds openTimeout = 10s;
 constexpr Milliseconds stopGrace = 3s;
 constexpr Milliseconds housekeepingInterval = 100ms;
 
-std::unique_ptr<QTcpSocket> dial(const dialect::Endpoint &endpoint)
+SteadyClock::duration offsetOf(const Clock &wall)
 {
-    const QString host = QString::fromStdString(endpoint.host);
-    if (endpoint.useTls) {
-        auto socket = std::make_unique<QSslSocket>();
-        socket->connectToHostEncrypted(host, endpoint.port != 0 ? endpoint.port : 5671);
-        return socket;
-    }
-    auto socket = std::make_unique<QTcpSocket>();
-    socket->setProxy(QNetworkProxy::NoProxy); // Clear text is for this machine's own emulators.
-    socket->connectToHost(host, endpoint.port != 0 ? endpoint.port : 5672);
-    return socket;
+    return wall().time_since_epoch() - SteadyClock::now().time_since_epoch();
 }
 
 Error errorOf(pn_condition_t *source, std::string_view whenUnset)
@@ -44,24 +36,36 @@ Error errorOf(pn_condition_t *source, std::string_view whenUnset)
     const amqp::Condition condition = amqp::conditionOf(source);
     if (condition.name.empty())
         return {ErrorKind::Transient, std::string(whenUnset)};
-    return dialect::errorFrom(condition.name, condition.description);
+    return wireError(condition);
 }
 
 } // namespace
 
-Connection::Connection(dialect::Endpoint endpoint, Options options)
+Connection::Connection(dialect::Endpoint endpoint, Options options,
+                       std::unique_ptr<amqp::Wire> wire)
     : m_endpoint(std::move(endpoint)), m_options(std::move(options)),
       m_driver(std::make_unique<amqp::Driver>(
-          amqp::Driver::Role::Client, dial(m_endpoint),
+          amqp::Driver::Role::Client, std::move(wire),
           amqp::Driver::Handlers{[this](pn_event_t *event) { handle(event); }, [] {}})),
-      m_housekeeping(std::make_unique<QTimer>())
+      m_housekeeping(std::make_unique<QTimer>()), m_readyAt(m_options.budget->spend(0)),
+      m_clockOffset(offsetOf(m_options.clock))
 {
-    pn_sasl_allowed_mechs(pn_sasl(m_driver->transport()), "ANONYMOUS");
     pn_connection_t *connection = m_driver->connection();
+    pn_sasl_t *sasl = pn_sasl(m_driver->transport());
+    const bool logsIn = !m_endpoint.isServiceBus() && !m_endpoint.keyName.empty();
+    pn_sasl_allowed_mechs(sasl, logsIn ? "PLAIN" : "ANONYMOUS");
+    if (logsIn) {
+        pn_sasl_set_allow_insecure_mechs(sasl, true); // Proton cannot know of TLS that Qt does.
+        pn_connection_set_user(connection, m_endpoint.keyName.c_str());
+        pn_connection_set_password(connection, m_endpoint.key.c_str());
+    }
+    const std::string &virtualHost = m_endpoint.virtualHost;
+    const std::string host = virtualHost.empty()                          ? m_endpoint.host
+                             : m_endpoint.kind == dialect::BusKind::Plain ? virtualHost
+                                                                          : "vhost:" + virtualHost;
     pn_connection_set_container(connection, ("weir-" + toHex(randomBytes(8))).c_str());
-    pn_connection_set_hostname(connection, m_endpoint.host.c_str());
+    pn_connection_set_hostname(connection, host.c_str());
     pn_connection_open(connection);
-
     m_housekeeping->callOnTimeout([this] { keepHouse(); });
     m_housekeeping->start(housekeepingInterval);
 }
@@ -71,17 +75,69 @@ Connection::~Connection() = default;
 Result<std::unique_ptr<Connection>> Connection::open(const dialect::Endpoint &endpoint,
                                                      const Options &options)
 {
-    std::unique_ptr<Connection> connection(new Connection(endpoint, options));
+    WEIR_ASSIGN(auto wire, dial(endpoint));
+    std::unique_ptr<Connection> connection(new Connection(endpoint, options, std::move(wire)));
     const Result<bool> answered = connection->waitFor(
         [&] { return connection->m_opened || options.stop.stop_requested(); }, openTimeout);
     if (options.stop.stop_requested())
         return fail(ErrorKind::Cancelled, "Stopped.");
-    if (!answered || !*answered)
-        return fail(answered ? ErrorKind::Transient : answered.error().kind,
-                    "Cannot connect to {}: {}", endpoint.authority(),
-                    answered ? "it does not answer." : answered.error().message);
-    WEIR_ASSIGN(connection->m_tokens, Tokens::open(*connection, options.tokenLifetime));
+    if (!answered || !*answered || !connection->isOpen()) {
+        Error error =
+            connection->m_failure.value_or(Error{ErrorKind::Transient, "it does not answer."});
+        if (error.condition == dialect::condition::unauthorized && !connection->m_opened)
+            error.message = "the user name or the password is wrong.";
+        error.message =
+            fmt::format("Cannot connect to {}: {}", endpoint.authority(), error.message);
+        return Failure(error);
+    }
+    WEIR_TRY(connection->learnKind());
+    if (endpoint.isServiceBus()) {
+        WEIR_ASSIGN(connection->m_tokens,
+                    Tokens::open(*connection, options.tokenLifetime, options.stop));
+    }
     return connection;
+}
+
+Result<> Connection::learnKind()
+{
+    pn_data_t *facts = pn_connection_remote_properties(m_driver->connection());
+    const std::string name = amqp::entryOf(facts, "product").value_or(Value()).toText();
+    const std::string version = amqp::entryOf(facts, "version").value_or(Value()).toText();
+    m_product = oneLine(trimmed(name + ' ' + version), 100);
+    if (m_endpoint.kind)
+        return {};
+    m_endpoint.kind = name == "RabbitMQ" ? dialect::BusKind::RabbitMq : dialect::BusKind::Plain;
+    if (name == "RabbitMQ" && version.starts_with("3."))
+        return fail(ErrorKind::Refused,
+                    "This is {}, and Weir needs version 4. With ?dialect=plain it does what any "
+                    "broker allows.",
+                    m_product);
+    return {};
+}
+
+Result<RabbitNode *> Connection::rabbitNode()
+{
+    if (!m_rabbitNode) {
+        WEIR_ASSIGN(m_rabbitNode, RabbitNode::open(*this));
+    }
+    return m_rabbitNode.get();
+}
+
+Result<> Connection::awaitBudget()
+{
+    if (!maySpend())
+        WEIR_TRY(waitFor([this] { return maySpend(); }, 1h));
+    return {};
+}
+
+Error Connection::noteRefusal(const amqp::Condition &condition, bool inTransaction)
+{
+    Error error = dialect::errorFrom(condition.name, condition.description);
+    if (dialect::isThrottling(error))
+        noteThrottling();
+    if (dialect::isThrottling(error) || (inTransaction && dialect::objectsToTransactions(error)))
+        m_setback = m_setback.value_or(error);
+    return error;
 }
 
 void Connection::close()
@@ -117,12 +173,14 @@ Result<> Connection::waitUntil(const std::function<bool()> &condition)
 
 void Connection::flush()
 {
+    for (const std::function<void()> &chore : m_chores)
+        chore();
     m_driver->flush();
 }
 
 Result<> Connection::authorize(const std::string &address)
 {
-    return m_tokens->authorize(address);
+    return m_tokens ? m_tokens->authorize(address) : Result<>();
 }
 
 // Entity links share one AMQP session, which is how a transaction comes to span them.
@@ -158,8 +216,8 @@ void Connection::handle(pn_event_t *event)
     case PN_LINK_REMOTE_CLOSE:
     case PN_LINK_REMOTE_DETACH:
         if (Link *link = Link::of(pn_event_link(event)))
-            link->failWith(errorOf(pn_link_remote_condition(pn_event_link(event)),
-                                   "The bus closed the link."));
+            link->noteDetach(errorOf(pn_link_remote_condition(pn_event_link(event)),
+                                     "The bus closed the link."));
         else
             pn_link_free(pn_event_link(event));
         break;
@@ -185,6 +243,12 @@ void Connection::failWith(Error error)
 
 void Connection::keepHouse()
 {
+    // The bus gave up on us long ago, and the socket might take a minute to find that out.
+    const SteadyClock::duration before = std::exchange(m_clockOffset, offsetOf(m_options.clock));
+    if (m_clockOffset - before > 30s)
+        failWith({ErrorKind::Transient, "This machine has woken from sleep.",
+                  dialect::condition::forced});
+
     m_driver->tick();
     if (m_tokens && isOpen())
         m_tokens->renew();

@@ -4,6 +4,9 @@
 #include "core/bus/pending.h"
 #include "core/dialect/endpoint.h"
 
+#include "core/bus/budget.h"
+#include "core/dialect/layout.h"
+#include <list>
 #include <vector>
 
 class QTimer;
@@ -12,11 +15,14 @@ struct pn_session_t;
 
 namespace weir::amqp {
 class Driver;
-}
+class Wire;
+struct Condition;
+} // namespace weir::amqp
 
 namespace weir::bus {
 
 class Link;
+class RabbitNode;
 class Tokens;
 
 /// One connection to a bus, owned by the worker thread that opened it.
@@ -31,6 +37,9 @@ public:
         /// After a stop request, waits go on for a few seconds, to finish what was begun.
         std::stop_token stop;
         Milliseconds tokenLifetime = std::chrono::hours(1);
+        std::shared_ptr<Budget> budget = std::make_shared<Budget>();
+        std::shared_ptr<const dialect::Layout> layout = std::make_shared<dialect::Layout>();
+        Clock clock = now;
     };
 
     static Result<std::unique_ptr<Connection>> open(const dialect::Endpoint &endpoint,
@@ -41,6 +50,18 @@ public:
     void close();
     const dialect::Endpoint &endpoint() const { return m_endpoint; }
     bool isOpen() const { return !m_failure; }
+    Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
+    dialect::BusKind kind() const { return *m_endpoint.kind; }
+    const dialect::Capabilities &capabilities() const { return dialect::Capabilities::of(kind()); }
+    /// The broker's name and version, if it gave them.
+    const std::string &product() const { return m_product; }
+    /// The address on the wire.
+    std::string nodeOf(const std::string &address) const
+    {
+        return m_options.layout->nodeOf(kind(), address);
+    }
+    Result<RabbitNode *> rabbitNode();
+    const dialect::Layout &layout() const { return *m_options.layout; }
 
     /// Gives false if the condition is still unmet after `patience`.
     Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds patience);
@@ -61,10 +82,26 @@ public:
     /// Puts a token for the address, and renews it from then on.
     Result<> authorize(const std::string &address);
 
+    const Budget &budget() const { return *m_options.budget; }
+    void spend(std::int64_t credits) { m_readyAt = m_options.budget->spend(credits); }
+    bool maySpend() const { return budget().allows(m_readyAt); }
+    Result<> awaitBudget();
+    void noteThrottling() { m_options.budget->noteThrottling(); }
+
+    /// For the bus's refusal of a transfer or a settlement. Gives its error.
+    Error noteRefusal(const amqp::Condition &condition, bool inTransaction);
+    /// A refusal that was not about its message: throttling, or an objection to transactions.
+    /// Work in hand is then better given back and begun again.
+    const std::optional<Error> &setback() const { return m_setback; }
+
+    /// They run before each write, and so at least ten times a second. None may wait.
+    std::list<std::function<void()>> &chores() { return m_chores; }
+
 private:
     friend class Link;
 
-    Connection(dialect::Endpoint endpoint, Options options);
+    Connection(dialect::Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire);
+    Result<> learnKind();
 
     pn_session_t *sessionFor(const std::string &address);
     void handle(pn_event_t *event);
@@ -80,6 +117,12 @@ private:
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
     std::unique_ptr<Tokens> m_tokens;
+    std::unique_ptr<RabbitNode> m_rabbitNode;
+    std::list<std::function<void()>> m_chores;
+    std::string m_product;
+    Budget::Time m_readyAt;
+    SteadyClock::duration m_clockOffset; ///< Between wall and steady time. It jumps after a sleep.
+    std::optional<Error> m_setback;
     bool m_opened = false;
     std::optional<Error> m_failure;
     std::optional<SteadyClock::time_point> m_stopDeadline;

@@ -3,13 +3,24 @@
 #include "core/base/digest.h"
 #include "core/base/text.h"
 
+#include "core/dialect/conditions.h"
+#include "core/dialect/names.h"
 #include <proton/engine.h>
 
 namespace weir::bus {
 
-Link::Link(Connection &connection, Direction direction, std::string address)
+namespace {
+
+std::string freshLinkName()
+{
+    return "weir-" + toHex(randomBytes(12));
+}
+
+} // namespace
+
+Link::Link(Connection &connection, Direction direction, std::string address, std::string name)
     : m_connection(connection), m_address(std::move(address)),
-      m_name("weir-" + toHex(randomBytes(12))),
+      m_name(name.empty() ? freshLinkName() : std::move(name)),
       m_link((direction == Direction::Sending ? pn_sender : pn_receiver)(
           connection.sessionFor(m_address), m_name.c_str())),
       m_failure(connection.m_failure)
@@ -17,7 +28,7 @@ Link::Link(Connection &connection, Direction direction, std::string address)
     const bool sends = direction == Direction::Sending;
     if (!m_address.empty())
         pn_terminus_set_address(sends ? pn_link_target(m_link) : pn_link_source(m_link),
-                                m_address.c_str());
+                                connection.nodeOf(m_address).c_str());
     pn_terminus_set_address(sends ? pn_link_source(m_link) : pn_link_target(m_link),
                             m_name.c_str());
     pn_link_set_context(m_link, this);
@@ -29,6 +40,50 @@ Link::~Link()
     std::erase(m_connection.m_links, this);
     pn_link_set_context(m_link, nullptr);
     pn_link_close(m_link);
+    if (pn_link_state(m_link) & PN_REMOTE_CLOSED) // Otherwise the bus's answer frees it.
+        pn_link_free(m_link);
+}
+
+bool Link::isAttached() const
+{
+    pn_terminus_t *far =
+        pn_link_is_sender(m_link) ? pn_link_remote_target(m_link) : pn_link_remote_source(m_link);
+    return pn_terminus_get_type(far) != PN_UNSPECIFIED;
+}
+
+void Link::noteDetach(Error error)
+{
+    // The least age keeps a bus that detaches at once from making us spin.
+    if (error.condition == dialect::condition::detachForced && isAttached() && mayReattach()
+        && SteadyClock::now() - m_madeAt > Milliseconds(200))
+        return reattach();
+    if (dialect::isThrottling(error))
+        m_connection.noteThrottling();
+    if (error.kind == ErrorKind::Denied && isAttached() && m_connection.endpoint().isServiceBus())
+        error.kind =
+            ErrorKind::Transient; // Its token ran out, and a new connection gets a new one.
+    failWith(error);
+}
+
+void Link::reattach()
+{
+    m_name = freshLinkName();
+    m_madeAt = SteadyClock::now();
+    pn_link_t *old = m_link;
+    m_link =
+        (pn_link_is_sender(old) ? pn_sender : pn_receiver)(pn_link_session(old), m_name.c_str());
+    pn_terminus_copy(pn_link_source(m_link), pn_link_source(old));
+    pn_terminus_copy(pn_link_target(m_link), pn_link_target(old));
+    pn_data_copy(pn_link_properties(m_link), pn_link_properties(old));
+    pn_link_set_snd_settle_mode(m_link, pn_link_snd_settle_mode(old));
+    pn_link_set_rcv_settle_mode(m_link, pn_link_rcv_settle_mode(old));
+    pn_link_set_context(m_link, this);
+    pn_link_open(m_link);
+    if (pn_link_is_receiver(old) && pn_link_credit(old) > 0)
+        pn_link_flow(m_link, pn_link_credit(old));
+    pn_link_set_context(old, nullptr);
+    pn_link_close(old);
+    pn_link_free(old);
 }
 
 Result<> Link::health() const
@@ -44,7 +99,7 @@ Result<> Link::attach()
     WEIR_TRY(m_connection.waitUntil([this] {
         if (m_failure || pn_link_is_sender(m_link))
             return m_failure || pn_link_credit(m_link) > 0;
-        return pn_terminus_get_type(pn_link_remote_source(m_link)) != PN_UNSPECIFIED;
+        return isAttached();
     }));
     return health();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/amqp/outcome.h"
+#include "core/base/time.h"
 #include "core/bus/connection.h"
 
 struct pn_link_t;
@@ -19,11 +20,14 @@ public:
     const std::string &name() const { return m_name; }
     /// The reason, once the link or its connection has ended.
     Result<> health() const;
+    /// Whether the bus has accepted the link.
+    bool isAttached() const;
 
 protected:
     enum class Direction { Sending, Receiving };
 
-    Link(Connection &connection, Direction direction, std::string address);
+    /// A name is made up unless one is given.
+    Link(Connection &connection, Direction direction, std::string address, std::string name = {});
 
     Result<> attach();
     Connection &connection() const { return m_connection; }
@@ -33,18 +37,23 @@ protected:
     /// No answer that is outstanding will come.
     virtual void abort(const Error &reason) = 0;
     virtual void keepHouse() {}
+    /// Whether a new link could take its place unnoticed, after the bus has closed it as idle.
+    virtual bool mayReattach() const { return false; }
 
 private:
     friend class Connection;
 
     static Link *of(pn_link_t *link);
     void failWith(const Error &error);
+    void noteDetach(Error error);
+    void reattach();
 
     Connection &m_connection;
     std::string m_address;
     std::string m_name;
     pn_link_t *m_link;
     std::optional<Error> m_failure;
+    SteadyClock::time_point m_madeAt = SteadyClock::now();
 };
 
 } // namespace weir::bus

@@ -5,6 +5,8 @@
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/names.h"
 
+#include "core/dialect/conditions.h"
+#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::bus {
@@ -33,6 +35,23 @@ std::vector<proton::uuid> tokensOf(const std::vector<std::string> &deliveryTags)
     return tokens;
 }
 
+Management::Renewal renewalFrom(const RequestChannel::Reply &reply)
+{
+    return [reply]() -> std::optional<Result<Timestamp>> {
+        if (!reply.ready())
+            return std::nullopt;
+        WEIR_TRY(reply.result());
+        const auto ends =
+            amqp::entryAs<std::vector<proton::timestamp>>(*reply.result(), "expirations");
+        const auto end = ends && !ends->empty()
+                             ? ends->front()
+                             : amqp::entryAs<proton::timestamp>(*reply.result(), "expiration");
+        if (!end)
+            return fail(ErrorKind::Refused, "The bus answered a lock renewal in an unknown form.");
+        return fromUnixMs(end->milliseconds());
+    };
+}
+
 } // namespace
 
 Management::Management(Connection &connection, std::unique_ptr<RequestChannel> channel)
@@ -49,17 +68,50 @@ Result<std::unique_ptr<Management>> Management::open(Connection &connection,
     return std::unique_ptr<Management>(new Management(connection, std::move(channel)));
 }
 
+Result<proton::value> Management::call(const char *operation, amqp::ControlMap arguments)
+{
+    if (operation != std::string_view(dialect::operation::peek))
+        WEIR_TRY(m_connection.endpoint().checkWritable());
+    if (!m_session.empty())
+        arguments["session-id"] = m_session;
+    proton::message request(arguments);
+    if (!m_session.empty())
+        request.properties().put("associated-link-name", m_sessionLink);
+    for (const auto deadline = SteadyClock::now() + std::chrono::minutes(1);;) {
+        WEIR_TRY(m_connection.awaitBudget());
+        Result<proton::value> reply = m_connection.await(m_channel->request(operation, request));
+        if (reply || !dialect::isThrottling(reply.error()) || SteadyClock::now() > deadline)
+            return reply;
+        m_connection.noteThrottling();
+    }
+}
+
+void Management::enterSession(std::string id, std::string linkName)
+{
+    m_session = std::move(id);
+    m_sessionLink = std::move(linkName);
+}
+
 Result<std::vector<Message>> Management::peek(std::int64_t fromSequence, int count)
 {
-    const proton::message request(amqp::ControlMap{{"from-sequence-number", fromSequence},
-                                                   {"message-count", std::int32_t(count)}});
+    const auto affordable =
+        std::int32_t(std::min(std::size_t(count), m_connection.budget().burst()));
     WEIR_ASSIGN(const proton::value reply,
-                m_connection.await(m_channel->request(dialect::operation::peek, request)));
-
+                call(dialect::operation::peek,
+                     {{"from-sequence-number", fromSequence}, {"message-count", affordable}}));
     std::vector<Message> messages;
     for (const proton::value &entry : entriesOf(reply)) {
         WEIR_ASSIGN(messages.emplace_back(), messageOf(entry));
     }
+    m_connection.spend(std::max<std::int64_t>(std::ssize(messages), 1));
+    // The pages of a partitioned entity may be in any order.
+    const auto sequenceOf = [](const Message &message) {
+        return message.annotation(dialect::annotation::sequenceNumber)
+            .value_or(Value())
+            .asInteger();
+    };
+    if (!messages.empty() && dialect::Partition::of(messages.back()))
+        std::ranges::sort(messages, {}, sequenceOf);
     return messages;
 }
 
@@ -95,10 +147,10 @@ Result<std::int64_t> Management::end()
 
 Result<std::optional<Management::Deferred>> Management::receiveDeferred(std::int64_t sequence)
 {
-    const proton::message request(amqp::ControlMap{{"sequence-numbers", std::vector{sequence}},
-                                                   {"receiver-settle-mode", std::uint32_t(1)}});
-    WEIR_ASSIGN(const proton::value reply, m_connection.await(m_channel->request(
-                                               dialect::operation::receiveDeferred, request)));
+    WEIR_ASSIGN(const proton::value reply, call(dialect::operation::receiveDeferred,
+                                                {{"sequence-numbers", std::vector{sequence}},
+                                                 {"receiver-settle-mode", std::uint32_t(1)}}));
+    m_connection.spend(1);
     const std::vector<proton::value> entries = entriesOf(reply);
     const auto token =
         entries.empty() ? std::nullopt : amqp::entryAs<proton::uuid>(entries.front(), "lock-token");
@@ -109,12 +161,33 @@ Result<std::optional<Management::Deferred>> Management::receiveDeferred(std::int
                     std::move(message)};
 }
 
+Result<std::int64_t> Management::schedule(const Message &message)
+{
+    amqp::ControlMap entry{{"message-id", message.field(Message::Field::MessageId).toText()},
+                           {"message", proton::binary(message.encode())}};
+    if (const std::string session = dialect::sessionOf(message); !session.empty())
+        entry["session-id"] = session;
+    WEIR_ASSIGN(const proton::value reply, call(dialect::operation::schedule,
+                                                {{"messages", std::vector<proton::value>{entry}}}));
+    m_connection.spend(1);
+    const auto sequences = amqp::entryAs<std::vector<std::int64_t>>(reply, "sequence-numbers");
+    if (!sequences || sequences->empty())
+        return fail(ErrorKind::Refused, "The bus answered the scheduling in an unknown form.");
+    return sequences->front();
+}
+
+Result<> Management::cancelScheduled(std::int64_t sequence)
+{
+    WEIR_TRY(
+        call(dialect::operation::cancelScheduled, {{"sequence-numbers", std::vector{sequence}}}));
+    return {};
+}
+
 Result<> Management::settle(const std::string &deliveryTag, const char *status)
 {
-    const proton::message request(amqp::ControlMap{{"lock-tokens", tokensOf({deliveryTag})},
-                                                   {"disposition-status", std::string(status)}});
     WEIR_TRY(
-        m_connection.await(m_channel->request(dialect::operation::updateDisposition, request)));
+        call(dialect::operation::updateDisposition, {{"lock-tokens", tokensOf({deliveryTag})},
+                                                     {"disposition-status", std::string(status)}}));
     return {};
 }
 
@@ -123,18 +196,14 @@ Management::Renewal Management::renewLocks(const std::vector<std::string> &deliv
 {
     proton::message request(amqp::ControlMap{{"lock-tokens", tokensOf(deliveryTags)}});
     request.properties().put("associated-link-name", receiverName);
-    const RequestChannel::Reply reply = m_channel->request(dialect::operation::renewLock, request);
+    return renewalFrom(m_channel->request(dialect::operation::renewLock, request));
+}
 
-    return [reply]() -> std::optional<Result<Timestamp>> {
-        if (!reply.ready())
-            return std::nullopt;
-        WEIR_TRY(reply.result());
-        const auto ends =
-            amqp::entryAs<std::vector<proton::timestamp>>(*reply.result(), "expirations");
-        if (!ends || ends->empty())
-            return fail(ErrorKind::Refused, "The bus answered a lock renewal in an unknown form.");
-        return fromUnixMs(ends->front().milliseconds());
-    };
+Management::Renewal Management::renewSession(const std::string &id, const std::string &receiverName)
+{
+    proton::message request(amqp::ControlMap{{"session-id", id}});
+    request.properties().put("associated-link-name", receiverName);
+    return renewalFrom(m_channel->request(dialect::operation::renewSessionLock, request));
 }
 
 } // namespace weir::bus

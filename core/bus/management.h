@@ -2,6 +2,11 @@
 
 #include "core/bus/connection.h"
 #include "core/message/message.h"
+#include <map>
+
+namespace proton {
+class value;
+}
 
 namespace weir::bus {
 
@@ -30,9 +35,15 @@ public:
     };
     /// Locks a deferred message. Empty if there is none that is free.
     Result<std::optional<Deferred>> receiveDeferred(std::int64_t sequence);
+    /// Gives its sequence number. The message has the time in its annotation.
+    Result<std::int64_t> schedule(const Message &message);
+    Result<> cancelScheduled(std::int64_t sequence);
+    /// Later requests are about this session, which the named link must hold.
+    void enterSession(std::string id, std::string linkName);
     // These settle without a link.
     Result<> complete(const std::string &deliveryTag) { return settle(deliveryTag, "completed"); }
     Result<> abandon(const std::string &deliveryTag) { return settle(deliveryTag, "abandoned"); }
+    Result<> deferAgain(const std::string &deliveryTag) { return settle(deliveryTag, "defered"); }
 
     /// Gives a function that is empty until the bus has answered, and then has the locks' new end.
     /// One lost lock fails them all.
@@ -40,12 +51,19 @@ public:
     Renewal renewLocks(const std::vector<std::string> &deliveryTags,
                        const std::string &receiverName);
 
+    Renewal renewSession(const std::string &id, const std::string &receiverName);
+
 private:
     Management(Connection &connection, std::unique_ptr<RequestChannel> channel);
     Result<> settle(const std::string &deliveryTag, const char *status);
+    /// Waits for the budget, and tries again for a while if it is throttled.
+    Result<proton::value> call(const char *operation,
+                               std::map<std::string, proton::value> arguments);
 
     Connection &m_connection;
     std::unique_ptr<RequestChannel> m_channel;
+    std::string m_session;
+    std::string m_sessionLink;
 };
 
 } // namespace weir::bus

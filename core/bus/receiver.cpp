@@ -1,84 +1,148 @@
 #include "core/bus/receiver.h"
 
 #include "core/amqp/transfer.h"
-#include "core/base/text.h"
-#include "core/dialect/broker_fields.h"
-#include "core/dialect/conditions.h"
+#include "core/bus/connection.h"
+#include "core/bus/session_pool.h"
+#include "core/dialect/address.h"
 #include "core/dialect/names.h"
+#include "core/dialect/partition.h"
 
 #include <proton/engine.h>
+
+#include <algorithm>
+#include <climits>
 
 namespace weir::bus {
 namespace {
 
-using namespace std::chrono_literals;
-using Kind = amqp::Outcome::Kind;
-
 constexpr std::size_t prefetchBytes = 8 << 20;
-
-/// Half-way to the lock's end. The upper bound keeps usual locks safe when clocks disagree.
-SteadyClock::time_point renewalTime(std::optional<Timestamp> lockEnd)
-{
-    constexpr Milliseconds soonest = 200ms;
-    constexpr Milliseconds latest = 10s;
-    const Milliseconds wait = lockEnd ? (*lockEnd - now()) / 2 : latest;
-    return SteadyClock::now() + std::clamp(wait, soonest, latest);
-}
 
 } // namespace
 
-amqp::Outcome settlement::complete()
+dialect::Position Received::position() const
 {
-    return amqp::Outcome::accepted();
+    return arrival ? arrival->position : dialect::positionOf(message).value_or(dialect::Position());
 }
 
-amqp::Outcome settlement::abandon()
+int Received::attempt() const
 {
-    return {Kind::Modified};
+    const Value failures = message.header(Message::HeaderField::DeliveryCount);
+    return arrival ? arrival->attempt
+                   : int(std::min<std::int64_t>(failures.asInteger().value_or(0) + 1, INT_MAX));
 }
 
-amqp::Outcome settlement::release()
+Receiver::Receiver(Connection &connection, std::string address, Mode mode)
+    : m_connection(connection), m_address(std::move(address)), m_mode(mode),
+      m_chore(connection.chores().insert(connection.chores().end(), [this] { doChores(); })),
+      m_recentBytes(dialect::limit::messageBytes)
+{}
+
+Receiver::~Receiver()
 {
-    return amqp::Outcome::released();
+    m_connection.chores().erase(m_chore);
 }
 
-amqp::Outcome settlement::deadLetter(std::string_view reason, std::string_view description)
+Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const std::string &address,
+                                                 Mode mode)
 {
-    constexpr std::size_t maxBytes = 4000; // The bus allows 4,096 characters.
-    amqp::Outcome outcome = amqp::Outcome::rejected({dialect::condition::deadLetter});
-    outcome.details = {
-        {dialect::deadLetterReason, Value::text(shortened(reason, maxBytes))},
-        {dialect::deadLetterDescription, Value::text(shortened(description, maxBytes))}};
-    return outcome;
-}
-
-Receiver::Receiver(Connection &connection, const std::string &address)
-    : Link(connection, Direction::Receiving, address), m_recentBytes(dialect::limit::messageBytes)
-{
-    pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
-    pn_link_set_rcv_settle_mode(link(), PN_RCV_SECOND);
-}
-
-Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const std::string &address)
-{
+    if (mode != Mode::Looking)
+        WEIR_TRY(connection.endpoint().checkWritable());
+    if (mode == Mode::Sessions && !connection.capabilities().sessions)
+        return fail(ErrorKind::Refused, "{} has no message sessions.",
+                    connection.capabilities().name);
     WEIR_TRY(connection.authorize(address));
-    std::unique_ptr<Receiver> receiver(new Receiver(connection, address));
-    WEIR_TRY(receiver->attach());
-    WEIR_ASSIGN(receiver->m_management, Management::open(connection, address));
-    return receiver;
+
+    std::unique_ptr<Receiver> made(new Receiver(connection, address, mode));
+    Receiver &receiver = *made;
+    const Inlet::Handlers handlers{[&receiver](Inlet &inlet, pn_delivery_t *delivery) {
+                                       amqp::hasArrived(delivery) ? receiver.arrive(inlet, delivery)
+                                                                  : receiver.confirm(delivery);
+                                   },
+                                   [&receiver](const Inlet &inlet, const Error &reason) {
+                                       if (!receiver.m_sessions || inlet.held > 0)
+                                           receiver.abort(reason);
+                                   }};
+    if (mode != Mode::Sessions) {
+        receiver.m_inlet = std::make_unique<Inlet>(connection, address, handlers);
+        WEIR_TRY(receiver.m_inlet->attach());
+    }
+    if (connection.capabilities().locks) {
+        WEIR_ASSIGN(receiver.m_management, Management::open(connection, address));
+    }
+    if (mode == Mode::Sessions) {
+        receiver.m_sessions =
+            std::make_unique<SessionPool>(connection, address, *receiver.m_management, handlers);
+        connection.flush(); // Its first link must come before any sender's.
+    }
+    return made;
+}
+
+std::size_t Receiver::mostAtOnce() const
+{
+    return prefetchBytes / m_recentBytes + 1;
 }
 
 void Receiver::prefetch(std::size_t limit)
 {
-    limit = std::min(limit, prefetchBytes / m_recentBytes + 1);
-    const std::size_t promised = m_held.size() + pn_link_credit(link());
-    if (promised < limit)
-        pn_link_flow(link(), int(limit - promised));
+    if (m_sessions)
+        return;
+    const std::size_t credit = m_inlet->credit();
+    const std::size_t allowed = std::min(limit, mostAtOnce());
+    const std::size_t wanted = allowed - std::min(m_held.size() + credit, allowed);
+    const std::size_t burst = m_connection.maySpend() ? m_connection.budget().burst() : 0;
+    const std::size_t granted = std::min(wanted, burst - std::min(credit, burst));
+    m_heldBackLimit =
+        granted < wanted && credit + granted < std::max<std::size_t>(burst, 1) ? limit : 0;
+    if (granted > 0)
+        m_inlet->grant(granted);
+}
+
+void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
+{
+    if (m_sessions)
+        m_sessions->setLimits(sessions, std::min(messagesEach, mostAtOnce() / sessions + 1));
 }
 
 void Receiver::fetchOne()
 {
-    pn_link_flow(link(), 1);
+    if (m_inlet) // A session gets credit for what was given back anyway.
+        m_inlet->grant(1);
+}
+
+Result<bool> Receiver::fetchAtHand(std::size_t most)
+{
+    WEIR_TRY(m_connection.awaitBudget());
+    const std::size_t credit =
+        std::max(std::min({most, mostAtOnce(), m_connection.budget().burst()}), m_inlet->credit());
+    const std::size_t expected = m_inlet->arrived + credit;
+    m_inlet->drain(credit - m_inlet->credit());
+    WEIR_TRY(m_connection.waitUntil([this] { return m_failure || !m_inlet->isDraining(); }));
+    WEIR_TRY(health());
+    return m_inlet->arrived >= expected;
+}
+
+// A quorum queue puts what a consumer leaves behind after what earlier ones left, so two failures
+// in a row rotate the messages. But an earlier message has always been handed out at least as
+// often as a later one, and more often if it now stands behind it. So their counts restore the
+// order.
+Result<> Receiver::recoverOrder()
+{
+    constexpr std::size_t mostRecovered = 10'000;
+    if (m_connection.kind() != dialect::BusKind::RabbitMq)
+        return {};
+    for (bool hasMore = true; hasMore && m_arrived.size() < mostRecovered
+                              && (m_arrived.empty() || m_arrived.back().attempt() > 1);) {
+        WEIR_ASSIGN(hasMore, fetchAtHand(std::clamp<std::size_t>(m_arrived.size(), 1, 500)));
+    }
+    std::vector<dialect::Position> positions;
+    for (const Received &received : m_arrived)
+        positions.push_back(received.position());
+    std::ranges::stable_sort(m_arrived, std::greater(), &Received::attempt);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        m_arrived[i].arrival->position = positions[i];
+        m_held.at(m_arrived[i].lock).arrival = m_arrived[i].arrival;
+    }
+    return {};
 }
 
 std::vector<Received> Receiver::take(std::size_t most)
@@ -89,44 +153,73 @@ std::vector<Received> Receiver::take(std::size_t most)
     return taken;
 }
 
+std::vector<Received> Receiver::takeAlike(std::size_t most)
+{
+    const auto partition =
+        m_arrived.empty() ? std::nullopt : dialect::Partition::of(m_arrived.front().message);
+    if (!partition)
+        return take(most);
+    const auto others =
+        std::stable_partition(m_arrived.begin(), m_arrived.end(), [&](const Received &received) {
+            return dialect::partitionKeyOf(received.message) == partition->key
+                   && dialect::Partition::of(received.message) == partition;
+        });
+    return take(std::min(most, std::size_t(others - m_arrived.begin())));
+}
+
 Answer Receiver::settle(Lock lock, amqp::Outcome outcome, const std::string &transaction)
 {
-    if (const Result<> state = health(); !state)
-        return Answer::of(Failure(state.error()));
+    using Kind = amqp::Outcome::Kind;
+    if (m_failure)
+        return Answer::of(Failure(*m_failure));
+    if (m_mode == Mode::Looking && outcome.kind != Kind::Released)
+        return Answer::of(fail(ErrorKind::Denied, "This receiver only looks."));
     const auto entry = m_held.find(lock);
     if (entry == m_held.end() || pn_delivery_settled(entry->second.delivery)) {
         forget(lock);
         return Answer::of(fail(ErrorKind::LockLost, "The bus has taken the message back."));
     }
+
     Held &held = entry->second;
     held.inTransaction = !transaction.empty();
+    held.comesBack = outcome.kind == Kind::Released
+                     || (outcome.kind == Kind::Modified && !outcome.undeliverable);
+    outcome = settlement::translated(std::move(outcome), m_connection.kind());
     outcome.transaction = transaction;
     amqp::setOutcome(held.delivery, outcome);
-    return held.answer.emplace();
+    if (m_connection.capabilities().locks)
+        return held.answer.emplace();
+    if (!held.inTransaction)
+        forget(lock);
+    return Answer::of(std::string());
 }
 
 void Receiver::forget(Lock lock)
 {
-    if (const auto entry = m_held.extract(lock)) {
-        m_locks.erase(entry.mapped().delivery);
-        pn_delivery_settle(entry.mapped().delivery);
-    }
-}
-
-void Receiver::park(Lock lock)
-{
-    constexpr std::size_t locksPerRenewal = 250;
     const auto entry = m_held.extract(lock);
     if (!entry)
         return;
     const Held &held = entry.mapped();
     m_locks.erase(held.delivery);
+    pn_delivery_settle(held.delivery);
+    --held.inlet->held;
+    held.inlet->owed += held.comesBack ? 1 : 0;
+    if (held.comesBack && held.arrival)
+        m_arrivals.expectBack(*held.arrival);
+}
+
+void Receiver::park(Lock lock)
+{
+    constexpr std::size_t locksPerRenewal = 250;
+    const auto entry = m_sessions ? decltype(m_held)::node_type() : m_held.extract(lock);
+    if (!entry)
+        return;
+    m_locks.erase(entry.mapped().delivery);
     if (m_parked.empty() || m_parked.back().deliveries.size() >= locksPerRenewal
-        || m_parked.back().lease.renewal)
-        m_parked.push_back({{}, {held.lease.renewAt}});
-    Parked &group = m_parked.back();
-    group.deliveries.push_back(held.delivery);
-    group.lease.renewAt = std::min(group.lease.renewAt, held.lease.renewAt);
+        || m_parked.back().lease.isRenewing())
+        m_parked.emplace_back();
+    m_parked.back().deliveries.push_back(entry.mapped().delivery);
+    m_parked.back().lease.endNoLaterThan(entry.mapped().lease);
     ++m_parkedCount;
 }
 
@@ -138,16 +231,22 @@ std::string Receiver::deliveryTag(Lock lock) const
 
 Result<> Receiver::releaseAll()
 {
-    // Unused credit would go on locking messages; draining takes it back.
     WEIR_TRY(health());
-    pn_link_drain(link(), 0);
-    WEIR_TRY(connection().waitUntil([this] { return !health() || !pn_link_draining(link()); }));
+    m_heldBackLimit = 0;
+    if (m_connection.capabilities().freesOnClose)
+        return {};
+    // Unused credit would go on locking messages; draining takes it back.
+    m_sessions ? m_sessions->stopFetching() : m_inlet->drain(0);
+    WEIR_TRY(m_connection.waitUntil([this] {
+        return m_failure || !(m_sessions ? m_sessions->isFetching() : m_inlet->isDraining());
+    }));
     m_arrived.clear();
+
     for (const Parked &group : std::exchange(m_parked, {})) {
         for (pn_delivery_t *delivery : group.deliveries) {
             const Lock lock{++m_nextLock};
             m_locks[delivery] = lock;
-            m_held[lock] = {delivery, {SteadyClock::time_point::max()}};
+            m_held[lock] = {delivery, m_inlet.get()};
         }
     }
     m_parkedCount = 0;
@@ -158,39 +257,46 @@ Result<> Receiver::releaseAll()
     }
     for (const Lock lock : locks)
         settle(lock, settlement::release());
-    WEIR_TRY(connection().waitUntil([this] { return !health() || m_held.empty(); }));
+    WEIR_TRY(m_connection.waitUntil([this] { return m_failure || m_held.empty(); }));
     return health();
 }
 
-void Receiver::handle(pn_delivery_t *delivery)
-{
-    if (amqp::hasArrived(delivery))
-        return arrive(delivery);
-    if (const auto entry = m_locks.find(delivery); entry != m_locks.end())
-        confirm(entry->second, m_held.at(entry->second));
-}
-
-void Receiver::arrive(pn_delivery_t *delivery)
+void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
 {
     if (pn_delivery_aborted(delivery))
         return pn_delivery_settle(delivery);
     const std::string bytes = amqp::takeBytes(delivery);
     m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
+    m_connection.spend(1);
+    ++inlet.held;
+    ++inlet.arrived;
+
     Result<Message> message = Message::parse(bytes);
     const Lock lock{++m_nextLock};
     m_locks[delivery] = lock;
-    m_held[lock] = {delivery,
-                    {renewalTime(message ? dialect::lockedUntil(*message) : std::nullopt)}};
-    if (message)
-        m_arrived.push_back({lock, std::move(*message)});
+    Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &inlet})->second;
+    if (m_management && !m_sessions) // A session's lock covers its messages.
+        held.lease = Lease::until(message ? dialect::lockedUntil(*message) : std::nullopt);
+    if (message && !m_connection.capabilities().positions)
+        held.arrival = m_arrivals.number(*message);
+
+    if (message && !m_failure)
+        m_arrived.push_back({lock, std::move(*message), held.arrival});
+    else if (message || m_mode == Mode::Looking
+             || dialect::Address::parse(m_address).subQueue != dialect::SubQueue::Main)
+        park(lock);
     else
         settle(lock, settlement::deadLetter("MalformedMessage", message.error().message));
 }
 
-void Receiver::confirm(Lock lock, const Held &held)
+void Receiver::confirm(pn_delivery_t *delivery)
 {
-    const amqp::Outcome outcome = amqp::remoteOutcome(held.delivery);
-    const bool isFinal = pn_delivery_settled(held.delivery);
+    const auto entry = m_locks.find(delivery);
+    if (entry == m_locks.end())
+        return;
+    const Held &held = m_held.at(entry->second);
+    const amqp::Outcome outcome = amqp::remoteOutcome(delivery);
+    const bool isFinal = pn_delivery_settled(delivery);
     if (!held.answer || (!isFinal && !held.inTransaction))
         return;
 
@@ -198,7 +304,7 @@ void Receiver::confirm(Lock lock, const Held &held)
     const std::string &condition = outcome.error.name;
     const bool refused = !condition.empty() && condition != dialect::condition::deadLetter;
     if (refused) {
-        Error error = dialect::errorFrom(condition, outcome.error.description);
+        Error error = m_connection.noteRefusal(outcome.error, held.inTransaction);
         if (error.kind == ErrorKind::NotFound)
             error.kind = ErrorKind::LockLost;
         held.answer->resolve(Failure(error));
@@ -206,11 +312,12 @@ void Receiver::confirm(Lock lock, const Held &held)
         held.answer->resolve(std::string());
     }
     if (isFinal && (refused || !held.inTransaction))
-        forget(lock);
+        forget(entry->second);
 }
 
 void Receiver::abort(const Error &reason)
 {
+    m_failure = m_failure.value_or(reason);
     m_arrived.clear();
     for (const auto &[lock, held] : m_held) {
         if (held.answer)
@@ -220,31 +327,37 @@ void Receiver::abort(const Error &reason)
 
 // One request for each lock at work, so that a lost one cannot keep the others from being renewed.
 // Parked locks are too many for that, and one that runs out only comes round to be parked again.
-void Receiver::keepHouse()
+void Receiver::doChores()
 {
-    if (!m_management || !health())
+    if (m_failure || !m_management)
         return;
+    if (m_sessions) {
+        if (const Result<> state =
+                m_connection.health().and_then([this] { return m_sessions->steer(); });
+            !state)
+            abort(state.error());
+        return;
+    }
+    if (isHeldBack())
+        prefetch(m_heldBackLimit);
     const auto time = SteadyClock::now();
+    if (time < m_nextRenewals)
+        return;
+    m_nextRenewals = time + Milliseconds(80);
     for (auto &[lock, held] : m_held)
         renew(held.lease, {&held.delivery, 1}, time);
     for (Parked &group : m_parked)
         renew(group.lease, group.deliveries, time);
 }
 
-void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries,
-                     SteadyClock::time_point time)
+void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time)
 {
-    if (!lease.renewal && time >= lease.renewAt) {
+    lease.keep(time, [this, &deliveries] {
         std::vector<std::string> tags;
         for (pn_delivery_t *delivery : deliveries)
             tags.emplace_back(amqp::tagOf(delivery));
-        lease.renewal = m_management->renewLocks(tags, name());
-    }
-    const auto lockEnd = lease.renewal ? lease.renewal() : std::nullopt;
-    if (!lockEnd)
-        return;
-    const bool isLost = !*lockEnd && lockEnd->error().kind == ErrorKind::LockLost;
-    lease = {isLost ? SteadyClock::time_point::max() : renewalTime(lockEnd->value_or(now() + 2s))};
+        return m_management->renewLocks(tags, name());
+    });
 }
 
 } // namespace weir::bus

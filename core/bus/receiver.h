@@ -1,13 +1,20 @@
 #pragma once
 
-#include "core/bus/management.h"
+#include "core/bus/arrivals.h"
+#include "core/bus/inlet.h"
+#include "core/bus/lease.h"
 #include "core/bus/sender.h"
+#include "core/bus/settlement.h"
 
 #include <deque>
+#include <list>
 #include <map>
 #include <span>
+#include <unordered_map>
 
 namespace weir::bus {
+
+class SessionPool;
 
 /// Stands for a locked message. Unlike a Proton delivery it may travel to another thread.
 enum class Lock : std::uint64_t {};
@@ -16,37 +23,59 @@ struct Received
 {
     Lock lock{};
     Message message;
+    std::optional<Arrival> arrival; ///< Only on a bus without positions.
+
+    dialect::Position position() const;
+    /// What derived ids are made from.
+    dialect::Position identity() const { return arrival ? arrival->identity : position(); }
+    /// From 1.
+    int attempt() const;
 };
 
-/// What becomes of a locked message.
-namespace settlement {
-amqp::Outcome complete();
-/// Counts as a failed delivery.
-amqp::Outcome abandon();
-/// Gives the message back without counting a delivery.
-amqp::Outcome release();
-amqp::Outcome deadLetter(std::string_view reason, std::string_view description);
-} // namespace settlement
-
-/// Receives in peek-lock mode, and renews each lock until its message is settled.
-class Receiver : public Link
+/// Receives in peek-lock mode, and keeps each lock until its message is settled.
+class Receiver
 {
 public:
-    static Result<std::unique_ptr<Receiver>> open(Connection &connection,
-                                                  const std::string &address);
+    enum class Mode {
+        Plain,
+        Sessions,
+        Looking, ///< It settles nothing, so a read-only profile may have one.
+    };
 
+    static Result<std::unique_ptr<Receiver>>
+    open(Connection &connection, const std::string &address, Mode mode = Mode::Plain);
+    ~Receiver();
+
+    const std::string &address() const { return m_address; }
+    std::string name() const { return m_inlet ? m_inlet->name() : std::string(); }
+    Connection &connection() const { return m_connection; }
+    /// The reason, once it cannot go on.
+    Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
+    /// Only on a bus with a safe peek.
     Management &management() const { return *m_management; }
+    bool usesSessions() const { return m_sessions != nullptr; }
 
     /// Grants credit so that at most `limit` messages are locked at once, and fewer if they are
-    /// large.
+    /// large or the budget is short. With sessions, `fetchSessions` takes its place.
     void prefetch(std::size_t limit);
+    void fetchSessions(std::size_t sessions, std::size_t messagesEach);
     /// Asks for one more message, whatever the limit.
     void fetchOne();
+    /// Waits for up to so many of the messages that are free now, and leaves no credit behind.
+    /// Gives whether there may be more.
+    Result<bool> fetchAtHand(std::size_t most);
+    /// Whether it would ask for more, were it not for the budget.
+    bool isHeldBack() const { return m_heldBackLimit > 0; }
+    /// Call it first. It fetches what earlier consumers left behind, in its original order.
+    Result<> recoverOrder();
+
     std::size_t available() const { return m_arrived.size(); }
     std::vector<Received> take(std::size_t most);
+    /// As `take`, but only messages that can share a transaction with the oldest.
+    std::vector<Received> takeAlike(std::size_t most);
 
-    /// The answer is the bus's confirmation. Inside a transaction the message stays locked: call
-    /// `forget` after the commit, or settle it again after a rollback.
+    /// The answer is the bus's confirmation, if it gives one. Inside a transaction the message
+    /// stays locked: call `forget` after the commit, or settle it again after a rollback.
     Answer settle(Lock lock, amqp::Outcome outcome, const std::string &transaction = {});
     void forget(Lock lock);
     /// Keeps the message locked until `releaseAll`, outside the limit of `prefetch`. That is the
@@ -55,47 +84,59 @@ public:
     std::size_t parked() const { return m_parkedCount; }
     /// Empty once the message is settled.
     std::string deliveryTag(Lock lock) const;
-    /// Stops receiving and gives back every message that is still locked.
+    bool holdsAny() const { return !m_held.empty(); }
+    /// Of a message that was given back, on a bus without positions.
+    bool mayComeBack(const dialect::Position &position) const
+    {
+        return m_arrivals.mayComeBack(position);
+    }
+
+    /// Stops receiving and gives back every message that is still locked, unless the bus does
+    /// that when the connection closes.
     Result<> releaseAll();
 
 private:
-    struct Lease
-    {
-        SteadyClock::time_point renewAt;
-        Management::Renewal renewal;
-    };
-
     struct Parked
     {
         std::vector<pn_delivery_t *> deliveries;
         Lease lease;
     };
-
     struct Held
     {
         pn_delivery_t *delivery = nullptr;
+        Inlet *inlet = nullptr;
         Lease lease;
+        std::optional<Arrival> arrival;
         std::optional<Answer> answer;
         bool inTransaction = false;
+        bool comesBack = false;
     };
 
-    Receiver(Connection &connection, const std::string &address);
+    Receiver(Connection &connection, std::string address, Mode mode);
+    void arrive(Inlet &inlet, pn_delivery_t *delivery);
+    void confirm(pn_delivery_t *delivery);
+    void abort(const Error &reason);
+    void doChores();
+    void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time);
+    std::size_t mostAtOnce() const;
 
-    void handle(pn_delivery_t *delivery) override;
-    void abort(const Error &reason) override;
-    void keepHouse() override;
-    void arrive(pn_delivery_t *delivery);
-    void confirm(Lock lock, const Held &held);
-    void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries,
-               SteadyClock::time_point time);
-
+    Connection &m_connection;
+    std::string m_address;
+    Mode m_mode;
+    std::list<std::function<void()>>::iterator m_chore;
+    std::unique_ptr<Inlet> m_inlet; ///< Null with sessions.
     std::unique_ptr<Management> m_management;
+    std::unique_ptr<SessionPool> m_sessions;
+    std::optional<Error> m_failure;
+    Arrivals m_arrivals;
     std::deque<Received> m_arrived;
     std::map<Lock, Held> m_held;
     std::deque<Parked> m_parked;
     std::size_t m_parkedCount = 0;
     std::unordered_map<pn_delivery_t *, Lock> m_locks;
     std::uint64_t m_nextLock = 0;
+    std::size_t m_heldBackLimit = 0;
+    Lease::Time m_nextRenewals;
     std::size_t m_recentBytes; ///< The largest message of late; it fades as smaller ones come.
 };
 

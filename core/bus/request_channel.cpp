@@ -27,7 +27,8 @@ Result<proton::value> bodyOf(const proton::message &reply)
     if (condition == dialect::condition::messageNotFound)
         return proton::value(); // One of the ways in which a peek ends.
     if (condition.empty())
-        condition = status == 401   ? dialect::condition::unauthorized
+        condition = status == 503   ? dialect::condition::busy
+                    : status == 401 ? dialect::condition::unauthorized
                     : status == 404 ? dialect::condition::notFound
                                     : fmt::format("status {}", status);
     return Failure(dialect::errorFrom(
@@ -55,7 +56,7 @@ RequestChannel::Reply RequestChannel::request(const char *operation, proton::mes
         return Reply::of(Failure(state.error()));
     const std::string id = std::to_string(m_nextId++);
     message.id(id);
-    message.reply_to(name());
+    message.reply_to(m_replyAddress);
     message.properties().put("operation", operation);
     pn_link_flow(link(), 1);
     Outstanding &outstanding = m_outstanding[id];

@@ -29,8 +29,10 @@ private:
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
     void keepHouse() override;
+    bool mayReattach() const override { return m_outstanding.empty(); }
 
     std::unique_ptr<Sender> m_requests;
+    std::string m_replyAddress = name(); ///< It outlasts the link's name.
     std::map<std::string, Outstanding> m_outstanding;
     std::uint64_t m_nextId = 0;
 };

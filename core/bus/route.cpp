@@ -1,15 +1,19 @@
 #include "core/bus/route.h"
 
 #include "core/amqp/transaction_command.h"
+#include "core/bus/inquiries.h"
+#include "core/dialect/conditions.h"
 
 namespace weir::bus {
 namespace {
 
 using Command = amqp::TransactionCommand;
 
-bool isRefusal(const Error &error)
+// How the Basic tier and other brokers word their refusal is not known.
+bool isRefusal(const Error &error, const Connection &connection)
 {
-    return error.kind == ErrorKind::Refused || error.kind == ErrorKind::NotFound;
+    return connection.isOpen() && error.kind != ErrorKind::Cancelled
+           && (error.kind != ErrorKind::Transient || !connection.endpoint().isServiceBus());
 }
 
 } // namespace
@@ -23,11 +27,18 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
     std::unique_ptr<Route> route(new Route(std::move(connection)));
     WEIR_TRY(route->connection().authorize(ends.from));
     route->m_wantsTransactions = ends.wantsTransactions;
-    if (ends.wantsTransactions)
+    if (ends.wantsTransactions && ends.mayUseTransactions
+        && route->connection().kind() != dialect::BusKind::RabbitMq)
         WEIR_TRY(route->openCoordinator());
-    WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from));
+    if (ends.needsSoleUse)
+        WEIR_TRY(awaitSoleUse(route->connection(), ends.from));
+    WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from,
+                                                  ends.usesSessions ? Receiver::Mode::Sessions
+                                                                    : Receiver::Mode::Plain));
     if (!ends.to.empty()) {
         WEIR_ASSIGN(route->m_sender, Sender::open(route->connection(), ends.to));
+        if (ends.toIsPartitioned)
+            route->m_sender->givePartitionKeys();
     }
     return route;
 }
@@ -37,7 +48,7 @@ Result<> Route::openCoordinator()
     Result<std::unique_ptr<Sender>> coordinator = Sender::openCoordinator(*m_connection);
     if (coordinator)
         m_coordinator = std::move(*coordinator);
-    else if (!isRefusal(coordinator.error()) || !m_connection->isOpen())
+    else if (!isRefusal(coordinator.error(), *m_connection))
         return Failure(coordinator.error());
     return {};
 }
@@ -55,8 +66,10 @@ Result<Sender *> Route::senderTo(const std::string &entity)
 
 Result<> Route::health() const
 {
-    for (const Link *link : std::initializer_list<const Link *>{m_receiver.get(), m_sender.get(),
-                                                                m_coordinator.get()}) {
+    if (const std::optional<Error> &setback = m_connection->setback())
+        return Failure(Error{ErrorKind::Transient, setback->message, setback->condition});
+    WEIR_TRY(m_receiver->health());
+    for (const Link *link : {m_sender.get(), m_coordinator.get()}) {
         if (link)
             WEIR_TRY(link->health());
     }
@@ -83,6 +96,7 @@ Answer Route::discharge(const std::string &transaction, bool commits)
 
 void Route::close()
 {
+
     // Whatever fails here, the bus does by itself once the locks run out.
     for (const Answer &declared : std::exchange(m_declared, {})) {
         if (const Result<std::string> id = m_connection->await(declared))

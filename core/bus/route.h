@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/connection.h"
 #include "core/bus/receiver.h"
 
 namespace weir::bus {
@@ -15,6 +16,10 @@ public:
         std::string from;
         std::string to; ///< May be empty.
         bool wantsTransactions = true;
+        bool mayUseTransactions = true; ///< False once the bus is known to have none.
+        bool usesSessions = false;
+        bool toIsPartitioned = false;
+        bool needsSoleUse = false;
     };
 
     static Result<std::unique_ptr<Route>> open(std::unique_ptr<Connection> connection,
@@ -29,6 +34,8 @@ public:
     bool hasTransactions() const { return m_coordinator != nullptr; }
     Result<> health() const;
 
+    /// For a route that was opened without. Its transactions can span entities only by send-via.
+    Result<> openCoordinator();
     /// Without transactions the id is empty, and committing does nothing.
     Answer declare();
     Answer commit(const std::string &transaction) { return discharge(transaction, true); }
@@ -39,7 +46,7 @@ public:
 
 private:
     explicit Route(std::unique_ptr<Connection> connection);
-    Result<> openCoordinator();
+
     Answer discharge(const std::string &transaction, bool commits);
 
     std::unique_ptr<Connection> m_connection;

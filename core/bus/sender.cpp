@@ -5,12 +5,18 @@
 #include "core/dialect/message_limits.h"
 #include "core/dialect/names.h"
 
+#include "core/dialect/address.h"
+#include "core/dialect/partition.h"
+#include "core/dialect/rabbit.h"
 #include <proton/engine.h>
 
 namespace weir::bus {
 
 Sender::Sender(Connection &connection, const std::string &address)
-    : Link(connection, Direction::Sending, address)
+    : Link(connection, Direction::Sending, address),
+      m_carriesMessages(!address.empty() && address != dialect::tokenNode
+                        && !dialect::Address::parse(address).isManagement),
+      m_creditsPerSend(connection.layout().creditsPerSend(address))
 {
     pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
 }
@@ -35,6 +41,18 @@ Result<std::unique_ptr<Sender>> Sender::openCoordinator(Connection &connection)
     return sender;
 }
 
+Result<std::unique_ptr<Sender>> Sender::openVia(Connection &connection, const std::string &via,
+                                                const std::string &address)
+{
+    WEIR_TRY(connection.authorize(via));
+    WEIR_TRY(connection.authorize(address));
+    std::unique_ptr<Sender> sender(new Sender(connection, via));
+    amqp::setEntry(pn_link_properties(sender->link()), dialect::transferDestination,
+                   Value::text(address));
+    WEIR_TRY(sender->attach());
+    return sender;
+}
+
 std::size_t Sender::maxMessageBytes() const
 {
     const std::uint64_t limit = pn_link_remote_max_message_size(link());
@@ -43,7 +61,12 @@ std::size_t Sender::maxMessageBytes() const
 
 Result<> Sender::fits(const Message &message) const
 {
-    return dialect::checkSize(message, maxMessageBytes());
+    if (connection().kind() == dialect::BusKind::RabbitMq)
+        WEIR_TRY(dialect::rabbit::checkProperties(message));
+    const bool limitsProperties = connection().endpoint().isServiceBus();
+    return limitsProperties || message.size() > maxMessageBytes()
+               ? dialect::checkSize(message, maxMessageBytes())
+               : Result<>();
 }
 
 bool Sender::hasCredit() const
@@ -55,13 +78,27 @@ Answer Sender::send(const Message &message, const std::string &transaction)
 {
     if (const Result<> size = fits(message); !size)
         return Answer::of(Failure(size.error()));
-    return sendEncoded(message.encode(), transaction);
+    if (!m_givesPartitionKeys || !dialect::partitionKeyOf(message).empty())
+        return sendEncoded(message.encode(), transaction);
+    // One key's messages keep their order only within one partition.
+    std::string key = dialect::bucketOf(message);
+    if (key.empty())
+        key = message.field(Message::Field::MessageId).toText();
+    Message keyed = message;
+    if (!key.empty())
+        keyed.setAnnotation(dialect::annotation::partitionKey, Value::text(key));
+    return sendEncoded(keyed.encode(), transaction);
 }
 
 Answer Sender::sendEncoded(std::string_view bytes, const std::string &transaction)
 {
     if (const Result<> state = health(); !state)
         return Answer::of(Failure(state.error()));
+    if (m_carriesMessages) {
+        if (const Result<> allowed = connection().endpoint().checkWritable(); !allowed)
+            return Answer::of(Failure(allowed.error()));
+        connection().spend(m_creditsPerSend);
+    }
     pn_delivery_t *delivery = amqp::transfer(link(), std::to_string(m_nextTag++), bytes);
     amqp::setOutcome(delivery, {.transaction = transaction});
     return m_unanswered[delivery];
@@ -80,10 +117,12 @@ void Sender::handle(pn_delivery_t *delivery)
     if (outcome.kind == Kind::Accepted || outcome.kind == Kind::Declared)
         answer.resolve(outcome.transaction);
     else if (!outcome.error.name.empty())
-        answer.resolve(Failure(dialect::errorFrom(outcome.error.name, outcome.error.description)));
+        answer.resolve(Failure(connection().noteRefusal(
+            outcome.error, address().empty() || pn_delivery_local_state(delivery) != 0)));
     else
-        answer.resolve(
-            fail(ErrorKind::Transient, "The bus did not accept a message for {}.", address()));
+        answer.resolve(fail(ErrorKind::Transient, "The bus did not accept a message for {}{}.",
+                            address(),
+                            outcome.kind == Kind::Released ? ": it found no queue for it" : ""));
     m_unanswered.erase(entry);
     pn_delivery_settle(delivery);
 }

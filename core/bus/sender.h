@@ -31,6 +31,12 @@ class Sender : public Link
 public:
     static Result<std::unique_ptr<Sender>> open(Connection &connection, const std::string &address);
     static Result<std::unique_ptr<Sender>> openCoordinator(Connection &connection);
+    /// Its messages pass through `via`, and so can share a transaction with that entity's.
+    static Result<std::unique_ptr<Sender>> openVia(Connection &connection, const std::string &via,
+                                                   const std::string &address);
+
+    /// From now on a message that needs a partition key and has none gets one.
+    void givePartitionKeys() { m_givesPartitionKeys = true; }
 
     std::size_t maxMessageBytes() const;
     /// Fails with TooLarge if the bus could never take the message.
@@ -46,9 +52,13 @@ private:
 
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
+    bool mayReattach() const override { return m_unanswered.empty(); }
 
     std::unordered_map<pn_delivery_t *, Answer> m_unanswered;
     std::uint64_t m_nextTag = 0;
+    bool m_carriesMessages; ///< Rather than requests.
+    int m_creditsPerSend;
+    bool m_givesPartitionKeys = false;
 };
 
 } // namespace weir::bus

@@ -1,7 +1,7 @@
 #include "core/bus/tokens.h"
 
+#include "core/bus/credentials.h"
 #include "core/dialect/names.h"
-#include "core/dialect/sas_token.h"
 
 namespace weir::bus {
 
@@ -10,10 +10,13 @@ Tokens::Tokens(Connection &connection, std::unique_ptr<RequestChannel> channel,
     : m_connection(connection), m_channel(std::move(channel)), m_lifetime(lifetime)
 {}
 
-Result<std::unique_ptr<Tokens>> Tokens::open(Connection &connection, Milliseconds lifetime)
+Result<std::unique_ptr<Tokens>> Tokens::open(Connection &connection, Milliseconds lifetime,
+                                             std::stop_token stop)
 {
     WEIR_ASSIGN(auto channel, RequestChannel::open(connection, dialect::tokenNode));
-    return std::unique_ptr<Tokens>(new Tokens(connection, std::move(channel), lifetime));
+    std::unique_ptr<Tokens> tokens(new Tokens(connection, std::move(channel), lifetime));
+    tokens->m_stop = std::move(stop);
+    return tokens;
 }
 
 Result<> Tokens::authorize(const std::string &address)
@@ -32,8 +35,9 @@ void Tokens::renew()
         if (!token.reply.ready())
             continue;
         // Wall time, unlike steady time, goes on while a laptop sleeps.
-        const Milliseconds due = token.reply.result() ? m_lifetime / 2 : m_lifetime / 100;
-        if (now() - token.putAt >= due)
+        const Milliseconds retryAfter =
+            std::min<Milliseconds>(m_lifetime / 100, std::chrono::seconds(5));
+        if (now() >= (token.reply.result() ? token.renewAt : token.putAt + retryAfter))
             token = put(address);
     }
 }
@@ -42,11 +46,14 @@ Tokens::Token Tokens::put(const std::string &address)
 {
     const dialect::Endpoint &endpoint = m_connection.endpoint();
     const std::string audience = fmt::format("sb://{}/{}", endpoint.authority(), address);
-    const Timestamp time = now();
-    proton::message message(dialect::sasToken(endpoint, audience, time + m_lifetime));
-    message.properties().put("type", dialect::sasTokenType);
+    const Result<Credential> credential = credentialFor(endpoint, audience, m_lifetime, m_stop);
+    if (!credential)
+        return {RequestChannel::Reply::of(Failure(credential.error())), now()};
+    proton::message message(credential->token);
+    message.properties().put("type", credential->type);
     message.properties().put("name", audience);
-    return {m_channel->request(dialect::operation::putToken, std::move(message)), time};
+    return {m_channel->request(dialect::operation::putToken, std::move(message)), now(),
+            credential->renewAt};
 }
 
 } // namespace weir::bus

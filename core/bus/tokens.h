@@ -8,7 +8,8 @@ namespace weir::bus {
 class Tokens
 {
 public:
-    static Result<std::unique_ptr<Tokens>> open(Connection &connection, Milliseconds lifetime);
+    static Result<std::unique_ptr<Tokens>> open(Connection &connection, Milliseconds lifetime,
+                                                std::stop_token stop = {});
 
     Result<> authorize(const std::string &address);
     void renew();
@@ -18,6 +19,7 @@ private:
     {
         RequestChannel::Reply reply;
         Timestamp putAt;
+        Timestamp renewAt;
     };
 
     Tokens(Connection &connection, std::unique_ptr<RequestChannel> channel, Milliseconds lifetime);
@@ -26,6 +28,7 @@ private:
     Connection &m_connection;
     std::unique_ptr<RequestChannel> m_channel;
     Milliseconds m_lifetime;
+    std::stop_token m_stop;
     std::map<std::string, Token> m_tokens;
 };
 

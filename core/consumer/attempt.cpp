@@ -24,8 +24,9 @@ Attempt attempt(handlers::Handler &handler, const Job &job,
                 const project::ConsumerSettings &settings, const std::stop_token &stop)
 {
     const Value inputId = job.message.field(Message::Field::MessageId);
+    const dialect::Position identity = job.identity.value_or(job.position);
     handlers::HandlerContext context(
-        {settings.to, dialect::derivedId(settings.name, job.position, inputId), job.attempt, stop});
+        {settings.to, dialect::derivedId(settings.name, identity, inputId), job.attempt, stop});
     if (handlers::Handled verdict = callGuarded(handler, job.message, context); !verdict)
         return {std::move(verdict)};
 
@@ -36,9 +37,12 @@ Attempt attempt(handlers::Handler &handler, const Job &job,
             fmt::format("The handler published {} messages, and a transaction holds {}.",
                         done.effects.outputs.size(), dialect::limit::messagesPerTransaction))};
     int number = 0;
-    for (auto &[entity, message] : done.effects.outputs)
-        dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), job.position,
+    for (auto &[entity, message] : done.effects.outputs) {
+        dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
                               inputId);
+        if (job.partition)
+            job.partition->sendThrough(message);
+    }
     return done;
 }
 

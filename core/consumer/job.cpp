@@ -8,14 +8,17 @@ JobPointer Job::of(bus::Received received)
 {
     auto job = std::make_shared<Job>();
     job->lock = received.lock;
+    job->position = received.position();
+    job->attempt = received.attempt();
     job->message = std::move(received.message);
-    job->position = dialect::positionOf(job->message).value_or(dialect::Position());
+    if (received.arrival)
+        job->identity = received.arrival->identity;
+    else
+        job->partition = dialect::Partition::of(job->message);
     if (auto key = dedupe::keyOf(job->message))
         job->key = std::move(*key);
     else if (const auto place = readmodel::documentPlaceOf(job->message))
         job->key = {{}, place->path()}; // No process has the empty name.
-    const Value failures = job->message.header(Message::HeaderField::DeliveryCount);
-    job->attempt = int(std::min<std::int64_t>(failures.asInteger().value_or(0) + 1, INT_MAX));
     if (job->attempt > 1)
         job->message.removeProperties({dialect::lastErrorProperty});
     return job;

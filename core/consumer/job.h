@@ -3,6 +3,7 @@
 #include "core/bus/receiver.h"
 #include "core/dedupe/key.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/partition.h"
 #include "core/handlers/handler.h"
 
 namespace weir::consumer {
@@ -18,6 +19,12 @@ struct Job
     dialect::Position position;
     std::optional<dedupe::Key> key;
     int attempt = 1;
+    std::optional<dialect::Position> identity; ///< For derived ids, if the position will not do.
+    std::optional<dialect::Partition> partition;
+    std::optional<dedupe::Key> session; ///< Set if its session's order must be kept.
+
+    /// Jobs with one lane run one at a time, in order.
+    const std::optional<dedupe::Key> &lane() const { return session ? session : key; }
 
     SteadyClock::time_point started;
     bool isStale = false;

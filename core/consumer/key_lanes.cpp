@@ -10,9 +10,9 @@ constexpr std::chrono::seconds patienceForRedelivery(5);
 
 void KeyLanes::add(JobPointer job)
 {
-    if (!job->key)
+    if (!job->lane())
         return m_ready.push_back(std::move(job));
-    const auto entry = m_lanes.try_emplace(*job->key).first;
+    const auto entry = m_lanes.try_emplace(*job->lane()).first;
     const dialect::Position position = job->position;
     entry->second.waiting.emplace(position, std::move(job));
     promote(entry);
@@ -20,15 +20,15 @@ void KeyLanes::add(JobPointer job)
 
 void KeyLanes::finish(const Job &job, bool comesBack, SteadyClock::time_point time)
 {
-    if (!job.key)
+    if (!job.lane())
         return;
-    const auto entry = m_lanes.find(*job.key);
+    const auto entry = m_lanes.find(*job.lane());
     Lane &lane = entry->second;
     lane.isBusy = false;
     if (comesBack) {
         lane.awaited = job.position;
         lane.awaitedUntil = time + patienceForRedelivery;
-        m_deadlines.emplace_back(lane.awaitedUntil, *job.key);
+        m_deadlines.emplace_back(lane.awaitedUntil, *job.lane());
     }
     promote(entry);
 }

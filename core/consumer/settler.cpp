@@ -82,7 +82,8 @@ void Settler::start()
         sends += next.job->effects.outputs.size();
         if (!batch.members.empty()
             && (sends > dialect::limit::messagesPerTransaction || next.goesAlone
-                || batch.members.front().goesAlone))
+                || batch.members.front().goesAlone
+                || next.job->partition != batch.members.front().job->partition))
             break;
         batch.members.push_back(std::move(next));
     }

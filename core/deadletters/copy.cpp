@@ -63,7 +63,7 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
     using dialect::SubQueue;
     if (!request.to.empty())
         return request.to;
-    if (request.source.subQueue == SubQueue::DeadLetters)
+    if (request.source.subQueue == SubQueue::DeadLetters || request.areSetAside)
         return request.source.entity;
 
     std::string destination;
@@ -96,7 +96,10 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     static const encoding::Slices dropped = {dialect::deadLetterReason,
                                              dialect::deadLetterDescription,
                                              dialect::lastErrorProperty, dialect::replayMarker};
+    const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
     dialect::removeBrokerFields(letter);
+    if (m_request.areSetAside && due > time)
+        letter.setAnnotation(dialect::annotation::scheduledTime, Value::time(*due));
     letter.removeProperties(dropped);
     renewLifetime(letter, time);
     WEIR_TRY(m_request.edit.applyTo(letter));

@@ -78,6 +78,15 @@ Result<> PropertyChange::check() const
     return {};
 }
 
+Result<Edit> Edit::parse(const std::vector<std::string> &assignments)
+{
+    Edit edit;
+    for (const std::string &assignment : assignments) {
+        WEIR_ASSIGN(edit.properties.emplace_back(), PropertyChange::parse(assignment));
+    }
+    return edit;
+}
+
 Result<> Edit::applyTo(Message &message) const
 {
     if (body) {

@@ -41,6 +41,8 @@ struct Edit
     std::optional<std::string> body; ///< Decoded; it is packed as the old body was.
     std::vector<PropertyChange> properties;
 
+    /// Each is as for `PropertyChange::parse`.
+    static Result<Edit> parse(const std::vector<std::string> &assignments);
     bool isEmpty() const { return !body && properties.empty(); }
     Result<> applyTo(Message &message) const;
     /// "region = EU, retry removed, a new body"

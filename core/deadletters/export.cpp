@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/bodies/content.h"
 #include "core/deadletters/letter.h"
+#include "core/dialect/places.h"
 #include "core/exchange/message_file.h"
 #include "core/exchange/message_json.h"
 
@@ -19,7 +20,9 @@ Node textOrNull(const std::string &text)
 Node toJson(const Item &item)
 {
     return Node::object()
-        .add("sequence", item.position.sequence)
+        .add("sequence", dialect::isStandIn(item.position.sequence)
+                             ? Node()
+                             : Node::integer(item.position.sequence))
         .add("message_id", textOrNull(item.messageId))
         .add("name", textOrNull(item.name))
         .add("outcome", nameOf(item.state))
@@ -50,7 +53,7 @@ void LetterExport::add(const Message &letter)
     const dialect::Position position = positionOf(letter);
     const std::string body = bodies::Content::of(letter).bytes;
     m_file->writeRow(
-        {std::to_string(position.sequence), isoText(fromUnixMs(position.enqueuedMs)),
+        {dialect::sequenceText(position.sequence), isoText(fromUnixMs(position.enqueuedMs)),
          letter.field(Message::Field::MessageId).toText(), reasonOf(letter), descriptionOf(letter),
          shortened(exchange::jsonLine(exchange::toJson(letter)["properties"]), longestCell),
          shortened(isUtf8(body) ? body : "hex " + toHex(body.substr(0, longestCell)),
@@ -117,7 +120,7 @@ Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &job
         WEIR_TRY(journal.items(job.id, [&](const Item &item) {
             file->writeRow({std::to_string(job.id), nameOf(job.request.action),
                             job.request.source.entity, job.who, job.request.edit.summary(),
-                            isoText(item.changed), std::to_string(item.position.sequence),
+                            isoText(item.changed), dialect::sequenceText(item.position.sequence),
                             item.messageId, item.name, nameOf(item.state), item.destination,
                             item.newId, item.note});
             return true;

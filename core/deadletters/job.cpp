@@ -43,7 +43,7 @@ std::string titleOf(const Request &request)
     if (request.action == Action::Restore)
         return fmt::format("Restore job {} to {}", request.restoredJob, request.source.entity);
     const bool isTransfer = request.source.subQueue == dialect::SubQueue::TransferDeadLetters;
-    return fmt::format("{} from {}{}{}", verbOf(request.action), request.source.entity,
+    return fmt::format("{} from {}{}{}", request.verb(), request.source.entity,
                        isTransfer ? " (transfer)" : "",
                        request.to.empty() ? "" : " to " + request.to);
 }

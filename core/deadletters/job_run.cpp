@@ -3,9 +3,13 @@
 #include "core/base/text.h"
 #include "core/bus/punctual_wait.h"
 #include "core/deadletters/cache.h"
+#include "core/deadletters/set_aside.h"
 #include "core/deadletters/source_route.h"
+#include "core/deadletters/sweeper.h"
 #include "core/deadletters/trial.h"
 #include "core/dialect/names.h"
+#include "core/dialect/partition.h"
+#include "core/dialect/places.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::deadletters {
@@ -36,7 +40,8 @@ Result<> JobRun::run(bool isResumed)
         && (isResumed || m_request.pace.perSecond > 0 || m_request.pace.trial > 0);
     report(Phase::Preparing);
     // A resume looks at the whole queue, since the run before may have died before it could look.
-    m_watchesTransfers = m_request.action == Action::Replay
+    m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
+                         && m_routing.capabilities().sessions
                          && (isResumed || m_lookout.skipPresent(transferQueueOf(m_request)));
     const Result<> outcome = work();
     const Result<> transfers = checkTransfers();
@@ -83,7 +88,9 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
             sleepFor(50ms, m_stop);
             continue;
         }
-        const Result<> outcome = m_request.removes() ? removeFromQueue(items) : sendSaved(items);
+        const Result<> outcome = !m_request.removes()    ? sendSaved(items)
+                                 : m_request.areSetAside ? removeSetAside(items)
+                                                         : removeFromQueue(items);
         if (!outcome) {
             report(Phase::Reconnecting);
             WEIR_TRY(m_backoff.waitAfter(outcome.error(), m_stop));
@@ -107,15 +114,37 @@ Result<> JobRun::removeFromQueue(std::span<Item *const> items)
     return outcome ? lastCommit : outcome;
 }
 
+Result<> JobRun::removeSetAside(std::span<Item *const> items)
+{
+    WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
+    for (auto item = items.begin(); item != items.end() && !isInterrupted(); ++item) {
+        WEIR_TRY(moveSetAside(*connection, m_ledger, m_mover, **item));
+        report(Phase::Working);
+    }
+    connection->close();
+    return {};
+}
+
+std::unique_ptr<Harvester> JobRun::harvesterFor(bus::Route &route,
+                                                std::span<Item *const> items) const
+{
+    const std::int64_t first = items.front()->position.sequence;
+    const dialect::EntityStatus *top =
+        m_routing.entity(dialect::topLevelEntity(m_request.source.entity));
+    if (dialect::isStandIn(first) || (top && top->settings.isPartitioned)
+        || dialect::partitionIdOf(first) != dialect::partitionIdOf(items.back()->position.sequence))
+        return std::make_unique<Sweeper>(route, items, m_stop);
+    return std::make_unique<Picker>(route, items, 1s, m_stop);
+}
+
 Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
 {
-    Picker picker(route, items, 1s, m_stop);
-    while (!picker.isDone()) {
+    for (const auto harvester = harvesterFor(route, items); !harvester->isDone();) {
         report(m_busySince ? Phase::WaitingForLocks : Phase::Working);
         WEIR_TRY(awaitTurn(route.connection()));
         if (isInterrupted())
             break;
-        WEIR_ASSIGN(Picker::Harvest harvest, picker.next(batchSize()));
+        WEIR_ASSIGN(Harvester::Harvest harvest, harvester->next(batchSize()));
         WEIR_TRY(accountForGone(harvest.gone));
         const bool waits = mayWaitFor(harvest.busy);
         WEIR_TRY(skipSuperseded(route, harvest.picked));

@@ -26,6 +26,8 @@ private:
     Result<> runTrial();
     Result<> workThrough(std::vector<Item *> items);
     Result<> removeFromQueue(std::span<Item *const> items);
+    Result<> removeSetAside(std::span<Item *const> items);
+    std::unique_ptr<Harvester> harvesterFor(bus::Route &route, std::span<Item *const> items) const;
     Result<> pickAndMove(bus::Route &route, std::span<Item *const> items);
     Result<> sendSaved(std::span<Item *const> items);
 

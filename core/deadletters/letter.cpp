@@ -4,6 +4,7 @@
 #include "core/dialect/names.h"
 
 #include "core/dedupe/key.h"
+#include "core/dialect/places.h"
 #include <QRegularExpression>
 
 namespace weir::deadletters {
@@ -18,7 +19,7 @@ std::string textOf(const Message &letter, const char *property)
 
 dialect::Position positionOf(const Message &letter)
 {
-    return dialect::positionOf(letter).value_or(dialect::Position());
+    return dialect::positionOrPlaceOf(letter);
 }
 
 std::string reasonOf(const Message &letter)

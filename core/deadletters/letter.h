@@ -5,7 +5,7 @@
 
 namespace weir::deadletters {
 
-/// All zero for a message that no bus has numbered.
+/// Perhaps a stand-in. All zero for a message that no bus or scan has numbered.
 dialect::Position positionOf(const Message &letter);
 std::string reasonOf(const Message &letter);
 /// Its key, or else its subject; may be empty.

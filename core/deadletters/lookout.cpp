@@ -4,6 +4,7 @@
 #include "core/bus/connection.h"
 #include "core/bus/management.h"
 #include "core/dialect/names.h"
+#include "core/workspace/looking.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::deadletters {
@@ -37,8 +38,28 @@ Result<> Lookout::withManagement(const std::string &queue,
     });
 }
 
+bool Lookout::canPeek() const
+{
+    return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain))
+        .safePeek;
+}
+
+Result<std::int64_t> Lookout::depthOf(const std::string &queue)
+{
+    if (!m_catalog) {
+        WEIR_ASSIGN(m_catalog, workspace::Catalog::open(m_workspace, m_stop));
+    }
+    const dialect::Address address = dialect::Address::parse(queue);
+    WEIR_ASSIGN(const dialect::EntityStatus status,
+                bus::withRetries(m_stop, [&] { return m_catalog->entity(address.entity); }));
+    return address.subQueue == dialect::SubQueue::Main ? status.counts.active
+                                                       : status.counts.deadLetters;
+}
+
 Result<> Lookout::skipPresent(const std::string &queue)
 {
+    if (!canPeek())
+        return {};
     return withManagement(queue, [&](bus::Management &management) -> Result<> {
         WEIR_ASSIGN(m_starts[queue], management.end());
         return {};
@@ -47,11 +68,14 @@ Result<> Lookout::skipPresent(const std::string &queue)
 
 Result<> Lookout::look(const std::string &queue, const Visitor &visit)
 {
+    const auto visitOne = [&](Message &message) {
+        visit(message.field(Message::Field::MessageId).toText(), message);
+        return true;
+    };
+    if (!canPeek())
+        return workspace::peek(m_workspace, queue, INT64_MAX, visitOne, m_stop);
     return withManagement(queue, [&](bus::Management &management) {
-        return management.browse(m_starts[queue], dialect::limit::peekPage, [&](Message &message) {
-            visit(message.field(Message::Field::MessageId).toText(), message);
-            return true;
-        });
+        return management.browse(m_starts[queue], dialect::limit::peekPage, visitOne);
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/deadletters/ledger.h"
 
+#include "core/workspace/catalog.h"
 #include <map>
 #include <set>
 #include <stop_token>
@@ -26,6 +27,10 @@ public:
     /// From now on, `look` leaves out what the queue holds already.
     Result<> skipPresent(const std::string &queue);
     Result<> look(const std::string &queue, const Visitor &visit);
+    /// Without a safe peek, `look` is a scan of the whole queue, and only dead letters allow that.
+    bool canPeek() const;
+    /// For a bus that cannot peek.
+    Result<std::int64_t> depthOf(const std::string &queue);
 
 private:
     Result<> withManagement(const std::string &queue,
@@ -36,6 +41,7 @@ private:
     std::unique_ptr<bus::Connection> m_connection;
     std::map<std::string, std::unique_ptr<bus::Management>> m_managements;
     std::map<std::string, std::int64_t> m_starts;
+    std::unique_ptr<workspace::Catalog> m_catalog;
 };
 
 } // namespace weir::deadletters

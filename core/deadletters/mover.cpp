@@ -2,6 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/bus/backoff.h"
+#include "core/bus/inquiries.h"
+#include "core/dialect/conditions.h"
+#include "core/dialect/partition.h"
 
 namespace weir::deadletters {
 namespace {
@@ -38,14 +41,12 @@ Result<> awaitAll(bus::Connection &connection, const std::vector<bus::Answer> &a
     return connection.waitUntil([&answers] { return bus::allReady(answers); });
 }
 
-/// The bus has one condition for many refusals, so only its words tell. An entity's name is quoted.
 template<typename Sendings>
 bool objectsToTheTransaction(const Sendings &sendings)
 {
     return std::ranges::any_of(sendings, [](const auto &sending) {
         const auto &answer = sending.answer.result();
-        return sending.sender && !answer
-               && caseFolded(answer.error().message).find(" transaction") != std::string::npos;
+        return sending.sender && !answer && dialect::objectsToTransactions(answer.error());
     });
 }
 
@@ -68,7 +69,7 @@ Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
             return picked.isDeferred || picked.item->state == State::Sent;
         });
     const Result<> outcome =
-        inTransaction ? moveInTransaction(route, all) : moveStepByStep(route, all);
+        inTransaction ? moveByPartition(route, all) : moveStepByStep(route, all);
     for (const Picked &picked : batch) {
         if (picked.item->state != State::Failed)
             continue;
@@ -81,10 +82,32 @@ Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
     return outcome;
 }
 
+Result<> Mover::moveByPartition(bus::Route &route, const Batch &batch)
+{
+    if (!dialect::Partition::of(batch.front()->letter))
+        return moveInTransaction(route, batch);
+    std::map<dialect::Partition, Batch> groups;
+    for (Picked *picked : batch)
+        groups[dialect::Partition::of(picked->letter).value_or(dialect::Partition())].push_back(
+            picked);
+    for (const auto &[partition, group] : groups) {
+        if (!partition.key.empty()) {
+            WEIR_TRY(moveInTransaction(route, group));
+            continue;
+        }
+        m_ledger.job().note = "Letters without a partition key cannot share a transaction with "
+                              "their copies, so they moved without one.";
+        WEIR_TRY(moveStepByStep(route, group));
+    }
+    return {};
+}
+
 // The rules may have changed since the preview, and the bus accepts a message that nobody gets.
 Result<Message> Mover::deliverableCopyOf(const Picked &picked)
 {
     WEIR_ASSIGN(Message copy, m_copier.copyOf(picked.letter, *picked.item));
+    if (const auto partition = dialect::Partition::of(picked.letter))
+        partition->sendThrough(copy);
     const Reach reach = m_routing.follow(picked.item->destination, copy);
     if (!reach.obstacle.empty())
         return fail(ErrorKind::Refused, "{}", reach.obstacle);
@@ -99,13 +122,13 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
 
     std::map<std::string, Result<bus::Sender *>> senders;
     for (const Picked *picked : batch) {
-        const std::string entity = dialect::topLevelEntity(picked->item->destination);
+        const std::string entity = m_routing.entranceOf(picked->item->destination);
         if (!senders.contains(entity))
             senders.emplace(entity, senderTo(entity));
     }
     std::vector<Sending> sendings;
     for (Picked *picked : batch) {
-        const auto &sender = senders.at(dialect::topLevelEntity(picked->item->destination));
+        const auto &sender = senders.at(m_routing.entranceOf(picked->item->destination));
         const Result<Message> copy = deliverableCopyOf(*picked);
         const Result<> fits = !sender ? Failure(sender.error())
                               : !copy ? Failure(copy.error())
@@ -269,6 +292,8 @@ Result<> Mover::remove(bus::Route &route, const Batch &batch)
                                 }))
                               : receiver.settle(picked->lock, bus::settlement::complete()));
     WEIR_TRY(awaitAll(route.connection(), answers));
+    if (!route.connection().capabilities().locks)
+        WEIR_TRY(bus::ping(receiver));
     for (std::size_t i = 0; i < batch.size(); ++i) {
         if (answers[i].result())
             m_ledger.mark(*batch[i]->item, State::Done);
@@ -296,6 +321,7 @@ Result<> Mover::sendSaved(bus::Connection &connection, std::span<Item *const> it
             bytes += letter.size();
             batch.push_back(&saved.emplace_back(Picked{items.front(), std::move(letter)}));
         }
+        WEIR_TRY(connection.awaitBudget());
         WEIR_TRY(sendAndAwait(connection, batch, senderTo));
     }
     return {};

@@ -47,6 +47,7 @@ private:
         std::vector<Picked> batch; ///< Without the letters.
     };
 
+    Result<> moveByPartition(bus::Route &route, const Batch &batch);
     Result<> moveInTransaction(bus::Route &route, Batch batch);
     Result<> moveStepByStep(bus::Route &route, const Batch &batch);
     Result<> remove(bus::Route &route, const Batch &batch);

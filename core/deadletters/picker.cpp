@@ -12,6 +12,16 @@ using namespace std::chrono_literals;
 
 } // namespace
 
+Result<> Harvester::checkDepth(const bus::Receiver &receiver)
+{
+    if (receiver.parked() > maxPassed)
+        return fail(ErrorKind::Refused,
+                    "More than {} lie before the next one, and each would have to stay locked. "
+                    "Replay or discard some of those first.",
+                    counted(maxPassed, "other message"));
+    return {};
+}
+
 Picker::Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
                std::stop_token stop)
     : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop))
@@ -39,11 +49,7 @@ Result<> Picker::sortArrivals(std::size_t most)
             receiver.park(received.lock);
         // One beyond the last wanted message uses up credit, which ends the deliveries.
     }
-    if (receiver.parked() > maxPassed)
-        return fail(ErrorKind::Refused,
-                    "More than {} lie before the next one, and each would have to stay locked. "
-                    "Replay or discard some of those first.",
-                    counted(maxPassed, "other message"));
+    WEIR_TRY(checkDepth(receiver));
     // The credit grows with the depth, so that a short job locks little and a deep one is quick.
     receiver.prefetch(
         std::min<std::size_t>(std::min(4 * most, m_wanted.size()) + receiver.parked(), 500));
@@ -126,6 +132,8 @@ Result<Picker::Harvest> Picker::next(std::size_t most)
                 continue;
             if (hasSome)
                 break;
+            if (m_route.receiver().isHeldBack()) // The silence is the budget's.
+                continue;
         }
         WEIR_TRY(lookForHead(std::exchange(hasLooked, true), harvest));
         if (!harvest.picked.empty() || !harvest.gone.empty() || !harvest.busy.empty())

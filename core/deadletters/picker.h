@@ -17,16 +17,13 @@ struct Picked
     bool isDeferred = false; ///< Then it has a tag and no lock.
 };
 
-/// Takes chosen messages out of a queue in their order. Owned by the job's thread.
+/// Takes chosen messages out of a queue. Owned by the job's thread.
 ///
 /// The bus hands out only the next free message. So each one that is not wanted stays locked until
 /// the route closes.
-class Picker
+class Harvester
 {
 public:
-    /// So many locks take about a minute to get from Azure, and all must be renewed meanwhile.
-    static constexpr std::size_t maxPassed = 200'000;
-
     struct Harvest
     {
         std::vector<Picked> picked;
@@ -34,14 +31,29 @@ public:
         std::vector<Item *> busy; ///< Still in the queue, but locked by someone else.
     };
 
+    /// So many locks take about a minute to get from Azure, and all must be renewed meanwhile.
+    static constexpr std::size_t maxPassed = 200'000;
+
+    virtual ~Harvester() = default;
+    virtual bool isDone() const = 0;
+    /// Accounts for at least one of the wanted messages, and picks up to `most`.
+    virtual Result<Harvest> next(std::size_t most) = 0;
+
+protected:
+    static Result<> checkDepth(const bus::Receiver &receiver);
+};
+
+/// Takes them in the order of their sequence numbers.
+class Picker : public Harvester
+{
+public:
     /// `wanted` is in rising sequence order. After `silence` without a delivery, a message that is
     /// still in the queue counts as busy.
     Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
            std::stop_token stop);
 
-    bool isDone() const { return m_wanted.empty(); }
-    /// Accounts for at least one of the next wanted messages, and picks up to `most`.
-    Result<Harvest> next(std::size_t most);
+    bool isDone() const override { return m_wanted.empty(); }
+    Result<Harvest> next(std::size_t most) override;
 
 private:
     Result<> sortArrivals(std::size_t most);

@@ -3,6 +3,7 @@
 #include "core/base/digest.h"
 #include "core/base/text.h"
 #include "core/bus/backoff.h"
+#include "core/bus/inquiries.h"
 #include "core/deadletters/cache.h"
 #include "core/deadletters/copy.h"
 #include "core/deadletters/journal.h"
@@ -36,6 +37,8 @@ public:
         WEIR_TRY(readLetters(sequences));
         WEIR_TRY(judgeBatch());
         connection().close();
+        m_preview.creditsPerSecond = m_workspace.budget()->rate();
+        m_preview.seesConsumption = connection().capabilities().safePeek;
 
         m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
         m_preview.whyRulesUnchecked = m_routing.problem();
@@ -56,6 +59,7 @@ private:
             return fail(ErrorKind::BadInput, "Job {} removed nothing, so it cannot be restored.",
                         job.id);
         m_request.source = job.request.source;
+        m_request.areSetAside = job.request.areSetAside;
         m_preview.repeatsAReplay = job.request.action == Action::Replay;
         if (m_preview.repeatsAReplay)
             m_preview.cautions.push_back(
@@ -88,7 +92,7 @@ private:
                         "Messages can go to a queue, a topic or a subscription, but not to {}.",
                         m_request.to);
         m_request.to = m_routing.spelling(to.entity);
-        if (!to.entity.empty() && m_routing.problem().empty() && !m_routing.entity(to.entity))
+        if (!to.entity.empty() && m_routing.listsAll() && !m_routing.entity(to.entity))
             return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(to.entity, 300));
         m_request.source.entity = m_routing.spelling(m_request.source.entity);
         if (m_request.action == Action::Import) {
@@ -101,14 +105,14 @@ private:
 
     Result<> connect()
     {
-        if (!m_request.removes()) {
+        if (!m_request.removes() || m_request.areSetAside || m_workspace.isReadOnly()) {
             WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
             return {};
         }
         WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, m_request.sends(), m_stop));
         m_preview.hasTransactions = m_route->hasTransactions();
         const auto start = SteadyClock::now();
-        WEIR_TRY(m_route->receiver().management().peek(INT64_MAX, 1));
+        WEIR_TRY(bus::ping(m_route->receiver()));
         m_preview.roundTrip = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);
         return {};
     }
@@ -128,6 +132,8 @@ private:
                                       });
         }
         WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
+        for (std::size_t i = 0; m_request.areSetAside && i < sequences.size(); ++i)
+            WEIR_TRY(cache.scan([](std::int64_t) {}, m_stop, {sequences[i], sequences[i]}));
         return cache.read(sequences, [this](Message &letter) {
             return add({std::ssize(m_preview.items), positionOf(letter)}, letter);
         });
@@ -167,8 +173,16 @@ private:
     {
         m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
         m_preview.unjudged += standing == Standing::Unknown ? 1 : 0;
-        m_preview.withoutReason += reasonOf(letter).empty() ? 1 : 0;
-        if (m_request.action == Action::Discard) {
+        m_preview.withoutReason += reasonOf(letter).empty() && !m_request.areSetAside ? 1 : 0;
+        m_preview.credits += m_request.removes() ? 1 : 0;
+        const auto wanted =
+            m_request.sends() ? dialect::MessageState::Deferred : dialect::MessageState::Scheduled;
+        if (m_request.areSetAside && m_request.removes() && dialect::stateOf(letter) != wanted) {
+            item.state = Item::State::Failed;
+            item.note =
+                fmt::format("It is {}, not {}.", nameOf(dialect::stateOf(letter)), nameOf(wanted));
+            ++m_preview.obstacles[item.note];
+        } else if (m_request.action == Action::Discard) {
             if (standing == Standing::Current)
                 m_preview.currentKeys.push_back(*dedupe::keyOf(letter));
         } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
@@ -203,7 +217,9 @@ private:
         const Reach reach = m_routing.follow(item.destination, copy);
         if (!reach.obstacle.empty())
             return fail(ErrorKind::Refused, "{}", reach.obstacle);
-        const auto &sender = senderTo(dialect::topLevelEntity(item.destination));
+        const std::string entrance = m_routing.entranceOf(item.destination);
+        const auto &sender = senderTo(entrance);
+        m_preview.credits += m_workspace.project().layout.creditsPerSend(entrance);
         WEIR_TRY(sender);
         WEIR_TRY((*sender)->fits(copy));
 
@@ -260,6 +276,8 @@ Milliseconds Preview::estimate() const
         batches * tripsPerBatch * double(roundTrip.count()) + count * ownMsPerMessage;
     if (request.pace.perSecond > 0)
         milliseconds = std::max(milliseconds, 1000 * count / request.pace.perSecond);
+    if (creditsPerSecond > 0)
+        milliseconds = std::max(milliseconds, 1000 * double(credits) / creditsPerSecond);
     return Milliseconds(std::int64_t(milliseconds));
 }
 

@@ -41,6 +41,11 @@ struct Preview
 
     bool hasTransactions = false;
     Milliseconds roundTrip{};
+    std::int64_t credits = 0;    ///< What it will cost on Service Bus.
+    int creditsPerSecond = 0;    ///< The budget, if there is one.
+    bool seesConsumption = true; ///< False if a trial can only wait its time out.
+    std::string
+        confirmation; ///< On a production profile, the entity's name as the operator typed it.
 
     bool needsConsent() const { return !extras.empty() && !request.acceptsExtraRecipients; }
     /// Without a trial's wait.

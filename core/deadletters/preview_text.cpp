@@ -38,10 +38,14 @@ Fact timeOf(const Preview &preview)
     std::string text = span < Milliseconds(1000) ? "Under a second" : "About " + spanText(span);
     if (pace.perSecond > 0)
         text += fmt::format(" at {} a second", pace.perSecond);
+    else if (preview.creditsPerSecond > 0)
+        text += fmt::format(", for {} within a budget of {} a second",
+                            counted(preview.credits, "credit"), grouped(preview.creditsPerSecond));
     if (pace.trial > 0)
-        text += fmt::format(", after a trial of {} that may take {}",
-                            grouped(std::min<std::int64_t>(pace.trial, preview.counts.remaining())),
-                            spanText(pace.trialWait));
+        text +=
+            fmt::format(", after a trial of {} that {} {}",
+                        grouped(std::min<std::int64_t>(pace.trial, preview.counts.remaining())),
+                        preview.seesConsumption ? "may take" : "takes", spanText(pace.trialWait));
     return {"Time", text};
 }
 
@@ -124,14 +128,13 @@ std::string headlineOf(const Preview &preview, const std::string &busName)
     const Request &request = preview.request;
     const std::int64_t count = preview.counts.remaining();
     if (count == 0)
-        return "Nothing to " + nameOf(request.action);
+        return "Nothing to " + caseFolded(request.verb());
     const std::string where =
         !request.sends() ? "from " + request.source.entity
         : preview.destinations.size() == 1
             ? "to " + preview.destinations.begin()->first
             : "to " + counted(std::ssize(preview.destinations), "destination");
-    return fmt::format("{} {} {} on {}", verbOf(request.action), counted(count, "message"), where,
-                       busName);
+    return fmt::format("{} {} {} on {}", request.verb(), counted(count, "message"), where, busName);
 }
 
 std::vector<Fact> factsOf(const Preview &preview)

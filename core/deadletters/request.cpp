@@ -18,6 +18,11 @@ std::string verbOf(Action action)
     return std::array{"Replay", "Discard", "Restore", "Import"}.at(std::size_t(action));
 }
 
+std::string Request::verb() const
+{
+    return !areSetAside || !removes() ? verbOf(action) : sends() ? "Recover" : "Cancel";
+}
+
 std::string Request::encode() const
 {
     return json::compact(Node::object()
@@ -34,7 +39,8 @@ std::string Request::encode() const
                              .add("restored_job", restoredJob)
                              .add("file_base64", toBase64(file))
                              .add("salt", salt)
-                             .add("keeps_ids", keepsIds));
+                             .add("keeps_ids", keepsIds)
+                             .add("set_aside", areSetAside));
 }
 
 Result<Request> Request::decode(std::string_view text)
@@ -57,7 +63,8 @@ Result<Request> Request::decode(std::string_view text)
                    .restoredJob = std::int64_t(number("restored_job")),
                    .file = fromBase64(object["file_base64"].text).value_or(""),
                    .salt = object["salt"].text,
-                   .keepsIds = number("keeps_ids") != 0};
+                   .keepsIds = number("keeps_ids") != 0,
+                   .areSetAside = number("set_aside") != 0};
 }
 
 } // namespace weir::deadletters

@@ -37,12 +37,16 @@ struct Request
     std::string file;      ///< Of an import.
     std::string salt;      ///< Keeps the derived ids of two imports of one file apart.
     bool keepsIds = false; ///< An import does, where no duplicate detection could swallow them.
+    /// The messages are no dead letters, but scheduled or deferred ones in a main queue.
+    bool areSetAside = false;
 
     bool removes() const { return action == Action::Replay || action == Action::Discard; }
     bool sends() const { return action != Action::Discard; }
     bool skipsSuperseded() const { return action == Action::Replay && !includesSuperseded; }
 
     std::string encode() const;
+    /// As `verbOf`, but "Cancel" or "Recover" for messages that are set aside.
+    std::string verb() const;
     static Result<Request> decode(std::string_view text);
 };
 

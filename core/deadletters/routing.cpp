@@ -5,26 +5,32 @@
 #include "core/dialect/names.h"
 #include "core/dialect/replay_rule.h"
 #include "core/message/message.h"
-#include "core/workspace/looking.h"
+#include "core/workspace/workspace.h"
+#include <algorithm>
 
 namespace weir::deadletters {
 
 using dialect::EntityKind;
 
 Routing::Routing(const workspace::Workspace &workspace, const std::stop_token &stop)
-    : m_workspace(workspace), m_stop(stop), m_administration(stop)
+    : m_workspace(workspace), m_stop(stop)
 {
     refresh();
 }
 
 void Routing::refresh()
 {
-    const auto entities = workspace::readEntities(m_workspace, m_stop);
+    const auto entities =
+        workspace::Catalog::open(m_workspace, m_stop).and_then([this](auto catalog) {
+            m_catalog = std::move(catalog);
+            return bus::withRetries(m_stop, [this] { return m_catalog->entities(); });
+        });
     if (!entities && m_isListed)
         return; // Old rules are a better guard than none.
     m_nodes.clear();
     m_problem.clear();
     m_isListed = entities.has_value();
+    m_listsAll = m_isListed && capabilities().listing && m_workspace.onlyEntity().empty();
     if (!entities) {
         m_problem = entities.error().message;
         return;
@@ -56,6 +62,16 @@ std::string Routing::spelling(const std::string &path) const
     return known ? known->settings.path : path;
 }
 
+const dialect::Capabilities &Routing::capabilities() const
+{
+    return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain));
+}
+
+std::string Routing::entranceOf(const std::string &destination) const
+{
+    return capabilities().sendsToSubscriptions ? destination : dialect::topLevelEntity(destination);
+}
+
 std::vector<std::string> Routing::subscriptionsOf(const std::string &topic) const
 {
     std::vector<std::string> paths;
@@ -81,8 +97,7 @@ void Routing::readRules(Node &subscription)
 {
     const std::string &path = subscription.status.settings.path;
     const auto read = [&]() -> Result<> {
-        WEIR_ASSIGN(const dialect::Endpoint endpoint, m_workspace.endpoint());
-        WEIR_ASSIGN(*subscription.rules, m_administration.rules(endpoint, path));
+        WEIR_ASSIGN(*subscription.rules, m_catalog->rules(path));
         for (const dialect::Rule &rule : *subscription.rules) {
             WEIR_ASSIGN(filter::Filter filter, filter::Filter::parse(rule.filter));
             subscription.filters.push_back(std::move(filter));
@@ -134,7 +149,9 @@ Reach Routing::follow(const std::string &destination, const Message &message)
     if (!m_isListed)
         return {.recipients = {destination}};
     Node *const target = find(destination);
-    Node *const entrance = find(dialect::topLevelEntity(destination));
+    Node *const entrance = find(entranceOf(destination));
+    if (!target && !m_listsAll) // Attaching to it shows whether it is there.
+        return {.recipients = {destination}};
     if (!target || !entrance)
         return {.obstacle = fmt::format("The bus has no {}.", oneLine(destination, 300))};
 

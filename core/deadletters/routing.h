@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/bus/administration.h"
 #include "core/filter/filter.h"
 
+#include "core/dialect/capabilities.h"
+#include "core/workspace/catalog.h"
 #include <map>
 #include <optional>
 
@@ -33,10 +34,15 @@ public:
 
     /// Why some or all of the rules are unknown.
     const std::string &problem() const { return m_problem; }
+    /// Whether an entity that it does not know is known not to exist.
+    bool listsAll() const { return m_listsAll; }
     /// Null if it is unknown.
     const dialect::EntityStatus *entity(std::string_view path) const;
     /// As the bus spells it.
     std::string spelling(const std::string &path) const;
+    const dialect::Capabilities &capabilities() const;
+    /// Where a message for this destination must be sent.
+    std::string entranceOf(const std::string &destination) const;
     std::vector<std::string> subscriptionsOf(const std::string &topic) const;
     /// Whether any way from the entity, whatever the rules, may pass a detection of duplicate ids.
     bool mayDetectDuplicates(const std::string &path, int hops = 0) const;
@@ -65,9 +71,10 @@ private:
 
     const workspace::Workspace &m_workspace;
     std::stop_token m_stop;
-    bus::Administration m_administration;
+    std::unique_ptr<workspace::Catalog> m_catalog;    ///< Null if the bus has none.
     std::map<std::string, Node, std::less<>> m_nodes; ///< By case-folded path.
     bool m_isListed = false;
+    bool m_listsAll = false;
     std::string m_problem;
 };
 

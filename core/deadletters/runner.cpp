@@ -5,6 +5,7 @@
 #include "core/deadletters/supersession.h"
 #include "core/exchange/message_file.h"
 #include "core/storage/file_lock.h"
+#include "core/workspace/workspace.h"
 
 namespace weir::deadletters {
 namespace {
@@ -61,6 +62,8 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
         status.job.request = request;
         status.job.counts = preview.counts;
     });
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_TRY(workspace.checkConfirmed(request.source.entity, preview.confirmation));
     if (preview.needsConsent())
         return fail(ErrorKind::Refused,
                     "Other subscriptions would get copies too, and that has not been accepted.");
@@ -85,6 +88,7 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
     control.status.update([&](JobStatus &status) { status.job = job; });
     if (job.state == JobRecord::State::Finished)
         return {};
+    WEIR_TRY(workspace.checkWritable());
     WEIR_ASSIGN(const auto claim, journal.claim(job.request));
     WEIR_TRY(journal.resume(id));
     WEIR_ASSIGN(job, journal.job(id));

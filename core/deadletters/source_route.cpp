@@ -1,5 +1,6 @@
 #include "core/deadletters/source_route.h"
 
+#include "core/bus/inquiries.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::deadletters {
@@ -9,7 +10,10 @@ Result<std::unique_ptr<bus::Route>> openSource(const workspace::Workspace &works
                                                bool wantsTransactions, const std::stop_token &stop)
 {
     WEIR_ASSIGN(auto connection, workspace.connect(stop));
-    auto route = bus::Route::open(std::move(connection), {queue.text(), {}, wantsTransactions});
+    WEIR_TRY(bus::checkMayHold(*connection, queue.text()));
+    auto route = bus::Route::open(
+        std::move(connection),
+        {.from = queue.text(), .wantsTransactions = wantsTransactions, .needsSoleUse = true});
     if (!route && wantsTransactions && route.error().kind == ErrorKind::Refused)
         return openSource(workspace, queue, false, stop);
     return route;

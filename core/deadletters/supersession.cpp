@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/dedupe/output.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/places.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::deadletters {
@@ -86,7 +87,7 @@ Result<Standing> Supersession::judge(const Stage &stage, const dedupe::KeyRecord
     if (!stage.readsTheQueue && letter.property(dedupe::verdictProperty))
         return Standing::Superseded;
     const dialect::Position newest{toUnixMs(record.lastSeen), record.sequence};
-    return dialect::positionOf(letter) < newest ? Standing::Superseded : Standing::Unknown;
+    return dialect::positionOrPlaceOf(letter) < newest ? Standing::Superseded : Standing::Unknown;
 }
 
 Result<std::vector<Standing>> Supersession::check(const std::vector<const Message *> &letters) const

@@ -22,6 +22,10 @@ private:
     explicit Trial(Lookout &lookout) : m_lookout(&lookout) {}
 
     void follow(const Routing &routing, const std::string &path, int hops);
+    using Sent = std::map<std::string, Item *>;
+    Result<> checkNoneReturned(Ledger &ledger, const Sent &sent) const;
+    Result<> judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wait,
+                           const std::stop_token &stop) const;
 
     Lookout *m_lookout;
     std::set<std::string> m_waitingPlaces;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "core/dialect/names.h"
 #include "core/message/message.h"
 
 namespace weir::dedupe {
 
-constexpr const char *processProperty = "ProcessName";
-constexpr const char *keyProperty = "PrimaryKey";
+using dialect::keyProperty;
+using dialect::processProperty;
 
 struct Key
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/dedupe/verdict.h"
+#include "core/dialect/broker_fields.h"
 
 namespace weir::dedupe {
 
@@ -12,6 +13,7 @@ constexpr std::size_t forwardingOverhead = 512;
 ///
 /// Its id comes from the stage, the input and the verdict. A repeat can so be recognised, and the
 /// bus's detection by id cannot swallow a FALSE that follows a TRUE for the same input.
-Message outputFor(Message input, std::string_view stage, Verdict verdict);
+Message outputFor(Message input, std::string_view stage, Verdict verdict,
+                  std::optional<dialect::Position> identity = {});
 
 } // namespace weir::dedupe

@@ -42,6 +42,8 @@ Result<> StateStore::judge(std::span<Case> batch)
         std::unordered_set<Key, KeyHash> forwarded;
         for (Case &current : batch) {
             KeyState state = load(current.key);
+            if (!current.mayBeStale)
+                state.position = current.position;
             const bool contentIsNew = state.content != current.content;
             current.verdict = dedupe::judge(state, current.position, current.content,
                                             forwarded.contains(current.key));

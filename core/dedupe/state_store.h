@@ -24,6 +24,7 @@ struct Case
 
     Verdict verdict = Verdict::New;
     std::optional<std::string> previousBody; ///< Of a change, if it was kept.
+    bool mayBeStale = true;                  ///< False if its position only says when it arrived.
 };
 
 /// A stage's durable memory of each key. One thread at a time.

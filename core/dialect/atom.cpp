@@ -3,8 +3,10 @@
 #include <QXmlStreamReader>
 
 #include "core/dialect/atom_names.h"
+#include "core/dialect/atom_xml.h"
 #include <QRegularExpression>
 #include <QStringList>
+#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -19,11 +21,8 @@ constexpr std::array<std::pair<const char *, std::int64_t EntityCounts::*>, 4> c
      {"ScheduledMessageCount", &EntityCounts::scheduled},
      {"TransferDeadLetterMessageCount", &EntityCounts::transferDeadLetters}}};
 
-template<typename T>
-void element(QXmlStreamWriter &xml, const char *name, const T &value)
-{
-    xml.writeTextElement(name, QString::fromStdString(fmt::format("{}", value)));
-}
+constexpr std::array availabilityNames = {"Active", "Disabled", "SendDisabled", "ReceiveDisabled"};
+constexpr const char *never = "P10675199DT2H48M5.4775807S";
 
 std::string duration(std::chrono::seconds seconds)
 {
@@ -33,30 +32,28 @@ std::string duration(std::chrono::seconds seconds)
 /// What the sandbox cannot vary, and the SDKs insist on being told.
 void writeFixedSettings(QXmlStreamWriter &xml, EntityKind kind)
 {
-    for (const char *span : {"DefaultMessageTimeToLive", "AutoDeleteOnIdle"})
-        element(xml, span, "P10675199DT2H48M5.4775807S"); // Never.
+    element(xml, "AutoDeleteOnIdle", never);
     element(xml, "EnableBatchedOperations", true);
     element(xml, "EntityAvailabilityStatus", "Available");
     if (kind == EntityKind::Topic)
         element(xml, "SupportOrdering", true);
-    else
-        element(xml, "DeadLetteringOnMessageExpiration", false);
+
     if (kind == EntityKind::Subscription)
         return element(xml, "DeadLetteringOnFilterEvaluationExceptions", true);
     element(xml, "MaxSizeInMegabytes", 81'920);
-    element(xml, "EnablePartitioning", false);
+
     element(xml, "EnableExpress", false);
 }
 
 void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
 {
     const auto &[settings, counts, isDisabled] = entity;
-    xml.writeStartElement(descriptionNames[std::size_t(settings.kind)]);
-    xml.writeDefaultNamespace(descriptionNamespace);
+
     if (settings.kind != EntityKind::Topic) {
         element(xml, "LockDuration", duration(settings.lockDuration));
         element(xml, "RequiresSession", settings.requiresSession);
         element(xml, "MaxDeliveryCount", settings.maxDeliveries);
+        element(xml, "DeadLetteringOnMessageExpiration", settings.deadLettersExpired);
     }
     if (settings.kind != EntityKind::Subscription) {
         const bool detects = settings.duplicateWindow.count() > 0;
@@ -64,11 +61,15 @@ void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const s
         element(xml, "DuplicateDetectionHistoryTimeWindow",
                 detects ? duration(settings.duplicateWindow) : "PT10M");
         element(xml, "SizeInBytes", counts.bytes);
+        element(xml, "EnablePartitioning", settings.isPartitioned);
         element(xml, "MaxMessageSizeInKilobytes", settings.maxMessageKilobytes);
     }
+    element(xml, "DefaultMessageTimeToLive",
+            settings.timeToLive.count() > 0 ? duration(settings.timeToLive) : never);
     writeFixedSettings(xml, settings.kind);
     element(xml, "MessageCount", counts.active + counts.deadLetters + counts.scheduled);
-    element(xml, "Status", isDisabled ? "Disabled" : "Active");
+    element(xml, "Status",
+            isDisabled && settings.takesMessages() ? "Disabled" : nameOf(settings.availability));
     if (!settings.forwardDeadLettersTo.empty())
         element(xml, "ForwardDeadLetteredMessagesTo",
                 baseUrl + '/' + settings.forwardDeadLettersTo);
@@ -84,31 +85,16 @@ void writeDescription(QXmlStreamWriter &xml, const EntityStatus &entity, const s
         xml.writeTextElement(countsNamespace, name, QString::number(counts.*field));
     xml.writeTextElement(countsNamespace, "TransferMessageCount", "0");
     xml.writeEndElement();
-    xml.writeEndElement();
 }
 
 void writeEntry(QXmlStreamWriter &xml, const EntityStatus &entity, const std::string &baseUrl)
 {
     const std::string &path = entity.settings.path;
     const bool isSubscription = entity.settings.kind == EntityKind::Subscription;
-    xml.writeStartElement("entry");
-    xml.writeDefaultNamespace(feedNamespace);
-    element(xml, "id", baseUrl + '/' + path);
-    element(xml, "title", isSubscription ? path.substr(path.rfind('/') + 1) : path);
-    xml.writeStartElement("content");
-    xml.writeAttribute("type", "application/xml");
+    startEntry(xml, baseUrl + '/' + path, isSubscription ? path.substr(path.rfind('/') + 1) : path,
+               descriptionNames[std::size_t(entity.settings.kind)]);
     writeDescription(xml, entity, baseUrl);
-    xml.writeEndElement();
-    xml.writeEndElement();
-}
-
-std::string document(const std::function<void(QXmlStreamWriter &)> &writeRoot)
-{
-    QByteArray bytes;
-    QXmlStreamWriter xml(&bytes);
-    writeRoot(xml);
-    xml.writeEndDocument();
-    return bytes.toStdString();
+    endEntry(xml);
 }
 
 std::chrono::seconds durationOf(const QString &text)
@@ -118,6 +104,21 @@ std::chrono::seconds durationOf(const QString &text)
     const QRegularExpressionMatch parts = form.match(text);
     const auto number = [&parts](int group) { return parts.captured(group).toLongLong(); };
     return std::chrono::seconds(number(1) * 86'400 + number(2) * 3600 + number(3) * 60 + number(4));
+}
+
+void readStatus(const QString &text, EntityStatus &entity)
+{
+    // Any other is a passing state, such as "Creating".
+    const auto known = std::ranges::find(availabilityNames, text.toStdString());
+    if (known != availabilityNames.end())
+        entity.settings.availability = Availability(known - availabilityNames.begin());
+    entity.isDisabled = !entity.settings.takesMessages();
+}
+
+std::chrono::seconds lifetimeOf(const QString &text)
+{
+    const std::chrono::seconds lifetime = durationOf(text);
+    return lifetime > std::chrono::years(100) ? std::chrono::seconds() : lifetime;
 }
 
 void readField(QXmlStreamReader &xml, EntityStatus &entity)
@@ -145,7 +146,13 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
              && entity.settings.duplicateWindow.count() > 0)
         entity.settings.duplicateWindow = durationOf(xml.readElementText());
     else if (name == "Status")
-        entity.isDisabled = QStringList{"Disabled", "SendDisabled"}.contains(xml.readElementText());
+        readStatus(xml.readElementText(), entity);
+    else if (name == "DefaultMessageTimeToLive")
+        entity.settings.timeToLive = lifetimeOf(xml.readElementText());
+    else if (name == "DeadLetteringOnMessageExpiration")
+        entity.settings.deadLettersExpired = xml.readElementText() == "true";
+    else if (name == "EnablePartitioning")
+        entity.settings.isPartitioned = xml.readElementText() == "true";
     else if (name == "SizeInBytes")
         entity.counts.bytes = xml.readElementText().toLongLong();
     for (std::size_t kind = 0; kind < descriptionNames.size(); ++kind) {
@@ -158,76 +165,35 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
     }
 }
 
-QString literalOf(QXmlStreamReader &xml)
-{
-    const QString type = xml.attributes().value(schemaNamespace, "type").toString();
-    QString text = xml.readElementText();
-    if (!type.isEmpty() && !type.endsWith("string"))
-        return text;
-    return '\'' + text.replace("'", "''") + '\'';
-}
-
-// A correlation filter's fields have the names of system properties, and all must be equal.
-std::string readFilter(QXmlStreamReader &xml)
-{
-    const bool isFalse = xml.attributes().value(schemaNamespace, "type") == u"FalseFilter";
-    static const QStringList fields = {"CorrelationId",    "MessageId",  "To",
-                                       "ReplyTo",          "Label",      "SessionId",
-                                       "ReplyToSessionId", "ContentType"};
-    QStringList tests;
-    QString property;
-    while (!xml.atEnd()
-           && (xml.readNext() != QXmlStreamReader::EndElement || xml.name() != u"Filter")) {
-        const QString name = xml.isStartElement() ? xml.name().toString() : QString();
-        if (name == "SqlExpression")
-            tests << xml.readElementText();
-        else if (name == "Key")
-            property = xml.readElementText().replace("]", "]]");
-        else if (name == "Value" && !property.isEmpty())
-            tests << QString("[%1] = %2").arg(std::exchange(property, {}), literalOf(xml));
-        else if (name == "Parameters")
-            xml.skipCurrentElement();
-        else if (const QString value = fields.contains(name) ? literalOf(xml) : "''"; value != "''")
-            tests << QString("sys.%1 = %2").arg(name, value);
-    }
-    return tests.empty() ? (isFalse ? "1=0" : "1=1") : tests.join(" AND ").toStdString();
-}
-
-void readRuleField(QXmlStreamReader &xml, Rule &rule)
-{
-    if (xml.name() == u"title")
-        rule.name = xml.readElementText().toStdString();
-    else if (xml.name() == u"Filter")
-        rule.filter = readFilter(xml);
-}
-
-template<typename T>
-Result<std::vector<T>> readEntries(const std::string &xml, void (*read)(QXmlStreamReader &, T &))
+std::string firstText(const std::string &xml, QStringView name)
 {
     QXmlStreamReader reader(QByteArray::fromStdString(xml));
-    std::vector<T> entries;
     while (!reader.atEnd()) {
-        if (reader.readNext() != QXmlStreamReader::StartElement)
-            continue;
-        if (reader.name() == u"entry")
-            entries.emplace_back();
-        else if (!entries.empty())
-            read(reader, entries.back());
+        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == name)
+            return reader.readElementText().toStdString();
     }
-    if (reader.hasError())
-        return fail(ErrorKind::Transient, "The bus's list is not valid XML: {}",
-                    reader.errorString().toStdString());
-    return entries;
+    return {};
 }
 
 } // namespace
 
-std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::string &baseUrl)
+std::string nameOf(Availability availability)
+{
+    return availabilityNames.at(std::size_t(availability));
+}
+
+std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::string &baseUrl,
+                          const std::string &nextPage)
 {
     return document([&](QXmlStreamWriter &xml) {
         xml.writeStartElement("feed");
         xml.writeDefaultNamespace(feedNamespace);
         element(xml, "title", "Entities");
+        if (!nextPage.empty()) {
+            xml.writeEmptyElement("link");
+            xml.writeAttribute("rel", "next");
+            xml.writeAttribute("href", QString::fromStdString(nextPage));
+        }
         for (const EntityStatus &entity : entities)
             writeEntry(xml, entity, baseUrl);
     });
@@ -238,27 +204,33 @@ std::string writeAtomEntry(const EntityStatus &entity, const std::string &baseUr
     return document([&](QXmlStreamWriter &xml) { writeEntry(xml, entity, baseUrl); });
 }
 
-std::string writeAtomRules(const std::vector<Rule> &rules)
+std::string writeAtomTier(const std::string &tier)
 {
     return document([&](QXmlStreamWriter &xml) {
-        xml.writeStartElement("feed");
-        xml.writeDefaultNamespace(feedNamespace);
-        for (const Rule &rule : rules) {
-            xml.writeStartElement("entry");
-            element(xml, "title", rule.name);
-            xml.writeStartElement("content");
-            xml.writeStartElement("RuleDescription");
-            xml.writeDefaultNamespace(descriptionNamespace);
-            xml.writeNamespace(schemaNamespace, "i");
-            xml.writeStartElement("Filter");
-            xml.writeAttribute(schemaNamespace, "type", "SqlFilter");
-            element(xml, "SqlExpression", rule.filter);
-            xml.writeEndElement();
-            element(xml, "Name", rule.name);
-            for (int open = 3; open > 0; --open)
-                xml.writeEndElement();
-        }
+        startEntry(xml, {}, "sandbox", "NamespaceInfo");
+        for (const char *time : {"CreatedTime", "ModifiedTime"})
+            element(xml, time, "0001-01-01T00:00:00Z");
+        element(xml, "MessagingSKU", tier);
+        element(xml, "MessagingUnits", 1);
+        element(xml, "Name", "sandbox");
+        element(xml, "NamespaceType", "Messaging");
     });
+}
+
+std::string readAtomTier(const std::string &xml)
+{
+    return firstText(xml, u"MessagingSKU");
+}
+
+bool hasNextPage(const std::string &xml)
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(xml));
+    while (!reader.atEnd()) {
+        if (reader.readNext() == QXmlStreamReader::StartElement
+            && reader.attributes().value("rel") == u"next")
+            return true;
+    }
+    return false;
 }
 
 std::string writeAtomError(int status, const std::string &detail)
@@ -275,19 +247,9 @@ Result<std::vector<EntityStatus>> readAtomFeed(const std::string &xml)
     return readEntries(xml, readField);
 }
 
-Result<std::vector<Rule>> readAtomRules(const std::string &xml)
-{
-    return readEntries(xml, readRuleField);
-}
-
 std::string readAtomError(const std::string &xml)
 {
-    QXmlStreamReader reader(QByteArray::fromStdString(xml));
-    while (!reader.atEnd()) {
-        if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"Detail")
-            return reader.readElementText().toStdString();
-    }
-    return {};
+    return firstText(xml, u"Detail");
 }
 
 } // namespace weir::dialect

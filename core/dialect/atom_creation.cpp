@@ -2,6 +2,8 @@
 
 #include "core/dialect/atom_names.h"
 
+#include "core/dialect/atom_xml.h"
+#include <QXmlStreamReader>
 #include <QXmlStreamWriter>
 #include <algorithm>
 #include <map>
@@ -13,17 +15,27 @@ namespace {
 std::vector<std::string_view> elementsOf(EntityKind kind)
 {
     if (kind == EntityKind::Topic)
-        return {"RequiresDuplicateDetection", "DuplicateDetectionHistoryTimeWindow",
+        return {"DefaultMessageTimeToLive", "RequiresDuplicateDetection",
+                "DuplicateDetectionHistoryTimeWindow", "EnablePartitioning",
                 "MaxMessageSizeInKilobytes"};
     if (kind == EntityKind::Subscription)
-        return {"LockDuration",     "RequiresSession", "DefaultRuleDescription",
-                "MaxDeliveryCount", "ForwardTo",       "ForwardDeadLetteredMessagesTo"};
+        return {"LockDuration",
+                "RequiresSession",
+                "DefaultMessageTimeToLive",
+                "DeadLetteringOnMessageExpiration",
+                "DefaultRuleDescription",
+                "MaxDeliveryCount",
+                "ForwardTo",
+                "ForwardDeadLetteredMessagesTo"};
     return {"LockDuration",
             "RequiresDuplicateDetection",
             "RequiresSession",
+            "DefaultMessageTimeToLive",
+            "DeadLetteringOnMessageExpiration",
             "DuplicateDetectionHistoryTimeWindow",
             "MaxDeliveryCount",
             "ForwardTo",
+            "EnablePartitioning",
             "ForwardDeadLetteredMessagesTo",
             "MaxMessageSizeInKilobytes"};
 }
@@ -43,6 +55,11 @@ std::map<std::string_view, std::string> textsOf(const EntitySettings &settings,
             {"RequiresSession", settings.requiresSession ? "true" : "false"},
             {"DuplicateDetectionHistoryTimeWindow",
              detects ? fmt::format("PT{}S", settings.duplicateWindow.count()) : ""},
+            {"DefaultMessageTimeToLive", settings.timeToLive.count() > 0
+                                             ? fmt::format("PT{}S", settings.timeToLive.count())
+                                             : ""},
+            {"DeadLetteringOnMessageExpiration", settings.deadLettersExpired ? "true" : ""},
+            {"EnablePartitioning", settings.isPartitioned ? "true" : ""},
             {"DefaultRuleDescription", settings.filter},
             {"MaxDeliveryCount", std::to_string(settings.maxDeliveries)},
             {"ForwardTo", url(settings.forwardTo)},
@@ -51,44 +68,47 @@ std::map<std::string_view, std::string> textsOf(const EntitySettings &settings,
              hasOwnSize ? std::to_string(settings.maxMessageKilobytes) : ""}};
 }
 
-void writeFirstRule(QXmlStreamWriter &xml, const QString &filter)
-{
-    xml.writeStartElement("Filter");
-    xml.writeAttribute(atom::schemaNamespace, "type", "SqlFilter");
-    xml.writeTextElement("SqlExpression", filter);
-    xml.writeEndElement();
-    xml.writeEmptyElement("Action");
-    xml.writeAttribute(atom::schemaNamespace, "type", "EmptyRuleAction");
-    xml.writeTextElement("Name", "$Default");
-}
-
 } // namespace
 
 std::string writeAtomCreation(const EntitySettings &settings, const std::string &baseUrl)
 {
     const auto texts = textsOf(settings, baseUrl);
-    QByteArray bytes;
-    QXmlStreamWriter xml(&bytes);
-    xml.writeStartElement("entry");
-    xml.writeDefaultNamespace(atom::feedNamespace);
-    xml.writeStartElement("content");
-    xml.writeAttribute("type", "application/xml");
-    xml.writeStartElement(atom::descriptionNames[std::size_t(settings.kind)]);
-    xml.writeDefaultNamespace(atom::descriptionNamespace);
-    xml.writeNamespace(atom::schemaNamespace, "i");
-    for (const std::string_view name : elementsOf(settings.kind)) {
-        const QString text = QString::fromStdString(texts.at(name));
-        if (text.isEmpty())
-            continue;
-        xml.writeStartElement(QString::fromUtf8(name));
-        if (name == "DefaultRuleDescription")
-            writeFirstRule(xml, text);
-        else
-            xml.writeCharacters(text);
-        xml.writeEndElement();
-    }
-    xml.writeEndDocument();
-    return bytes.toStdString();
+    return atom::document([&](QXmlStreamWriter &xml) {
+        atom::startEntry(xml, {}, {}, atom::descriptionNames[std::size_t(settings.kind)]);
+        for (const std::string_view name : elementsOf(settings.kind)) {
+            const std::string &text = texts.at(name);
+            if (text.empty())
+                continue;
+            xml.writeStartElement(QString::fromUtf8(name));
+            if (name == "DefaultRuleDescription")
+                atom::writeRuleFields(xml, {"$Default", text});
+            else
+                xml.writeCharacters(QString::fromStdString(text));
+            xml.writeEndElement();
+        }
+    });
+}
+
+// An update replaces the whole description, so what Weir does not know must go back as it came.
+Result<std::string> withAvailability(const std::string &entry, Availability availability)
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(entry));
+    bool hasStatus = false;
+    std::string changed = atom::document([&](QXmlStreamWriter &xml) {
+        while (reader.readNext() != QXmlStreamReader::EndDocument && !reader.hasError()) {
+            const bool isStatus = reader.isStartElement() && reader.name() == u"Status";
+            xml.writeCurrentToken(reader);
+            if (isStatus) {
+                hasStatus = true;
+                reader.readElementText();
+                xml.writeCharacters(QString::fromStdString(nameOf(availability)));
+                xml.writeEndElement();
+            }
+        }
+    });
+    if (reader.hasError() || !hasStatus)
+        return fail(ErrorKind::Refused, "The bus's description of the entity has no status.");
+    return changed;
 }
 
 Result<EntitySettings> readAtomCreation(const std::string &xml)

@@ -10,4 +10,7 @@ std::string writeAtomCreation(const EntitySettings &settings, const std::string 
 /// Without a path, which is the request's.
 Result<EntitySettings> readAtomCreation(const std::string &xml);
 
+/// The entity's entry as the bus gave it, with only its status changed.
+Result<std::string> withAvailability(const std::string &entry, Availability availability);
+
 } // namespace weir::dialect

@@ -12,7 +12,7 @@ constexpr const char *countsNamespace =
     "http://schemas.microsoft.com/netservices/2011/06/servicebus";
 
 /// In the order of EntityKind.
-constexpr std::array descriptionNames = {"QueueDescription", "TopicDescription",
-                                         "SubscriptionDescription"};
+inline constexpr std::array descriptionNames = {"QueueDescription", "TopicDescription",
+                                                "SubscriptionDescription"};
 
 } // namespace weir::dialect::atom

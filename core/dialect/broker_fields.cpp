@@ -4,11 +4,16 @@
 #include "core/base/text.h"
 #include "core/dialect/names.h"
 
+#include "core/dialect/rabbit.h"
 #include "core/dialect/replay_rule.h"
 #include <algorithm>
+#include <array>
 
 namespace weir::dialect {
 namespace {
+
+constexpr std::int64_t ticksAtUnixEpoch = 621'355'968'000'000'000;
+constexpr std::int64_t ticksPerMs = 10'000;
 
 Value annotationOf(const Message &message, const char *name)
 {
@@ -33,7 +38,50 @@ std::optional<Timestamp> lockedUntil(const Message &message)
 
 bool isActive(const Message &message)
 {
-    return annotationOf(message, annotation::messageState).asInteger().value_or(0) == 0;
+    return stateOf(message) == MessageState::Active;
+}
+
+MessageState stateOf(const Message &message)
+{
+    const std::int64_t state =
+        annotationOf(message, annotation::messageState).asInteger().value_or(0);
+    return MessageState(std::clamp<std::int64_t>(state, 0, 2));
+}
+
+std::string nameOf(MessageState state)
+{
+    return std::array{"active", "deferred", "scheduled"}.at(std::size_t(state));
+}
+
+std::optional<Timestamp> scheduledTimeOf(const Message &message)
+{
+    return annotationOf(message, annotation::scheduledTime).asTime();
+}
+
+std::optional<Timestamp> expiryOf(const Message &message)
+{
+    const auto lifetime = message.header(Message::HeaderField::TimeToLive).asInteger();
+    const std::optional<Position> position = positionOf(message);
+    if (!lifetime || *lifetime >= UINT32_MAX || !position)
+        return std::nullopt;
+    return std::max(fromUnixMs(position->enqueuedMs),
+                    scheduledTimeOf(message).value_or(Timestamp()))
+           + Milliseconds(*lifetime);
+}
+
+std::string sessionOf(const Message &message)
+{
+    return message.field(Message::Field::GroupId).toText();
+}
+
+std::int64_t toTicks(Timestamp time)
+{
+    return ticksAtUnixEpoch + toUnixMs(time) * ticksPerMs;
+}
+
+Timestamp fromTicks(std::int64_t ticks)
+{
+    return fromUnixMs((std::max<std::int64_t>(ticks, 0) - ticksAtUnixEpoch) / ticksPerMs);
 }
 
 void removeBrokerFields(Message &message)
@@ -41,8 +89,9 @@ void removeBrokerFields(Message &message)
     static const encoding::Slices names = {
         annotation::sequenceNumber,      annotation::enqueuedTime,     annotation::lockedUntil,
         annotation::messageState,        annotation::scheduledTime,    "x-opt-lock-token",
-        "x-opt-enqueue-sequence-number", annotation::deadLetterSource, "x-opt-partition-id"};
+        "x-opt-enqueue-sequence-number", annotation::deadLetterSource, annotation::partitionId};
     message.removeAnnotations(names);
+    rabbit::removeAnnotations(message);
     message.removeDeliveryAnnotations();
     if (!message.header(Message::HeaderField::DeliveryCount).isNull())
         message.setHeader(Message::HeaderField::DeliveryCount, Value());

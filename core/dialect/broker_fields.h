@@ -20,6 +20,20 @@ std::optional<Position> positionOf(const Message &message);
 std::optional<Timestamp> lockedUntil(const Message &message);
 /// False for a deferred or scheduled message, which no ordinary receiver gets.
 bool isActive(const Message &message);
+// The numbers are the bus's.
+enum class MessageState { Active = 0, Deferred = 1, Scheduled = 2 };
+MessageState stateOf(const Message &message);
+/// "active", "deferred" or "scheduled"
+std::string nameOf(MessageState state);
+std::optional<Timestamp> scheduledTimeOf(const Message &message);
+/// Empty if it never expires.
+std::optional<Timestamp> expiryOf(const Message &message);
+/// Empty without one.
+std::string sessionOf(const Message &message);
+
+/// .NET's count of 100 ns since the year 1.
+std::int64_t toTicks(Timestamp time);
+Timestamp fromTicks(std::int64_t ticks);
 
 /// Removes what the broker added for one delivery, so that the message can be sent on.
 void removeBrokerFields(Message &message);

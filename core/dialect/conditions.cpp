@@ -2,6 +2,7 @@
 
 #include "core/dialect/names.h"
 
+#include <QRegularExpression>
 #include <map>
 
 namespace weir::dialect {
@@ -10,7 +11,11 @@ Error errorFrom(std::string_view condition, std::string_view description)
 {
     static const std::map<std::string_view, ErrorKind> kinds = {
         {condition::lockLost, ErrorKind::LockLost},
-        {"com.microsoft:session-lock-lost", ErrorKind::LockLost},
+        {condition::sessionLockLost, ErrorKind::LockLost},
+        {condition::sessionBusy, ErrorKind::LockLost},
+        {condition::alreadyExists, ErrorKind::Refused},
+        {"amqp:precondition-failed", ErrorKind::Refused},
+        {"amqp:resource-deleted", ErrorKind::NotFound},
         {condition::sizeExceeded, ErrorKind::TooLarge},
         {condition::notFound, ErrorKind::NotFound},
         {condition::messageNotFound, ErrorKind::NotFound},
@@ -27,7 +32,32 @@ Error errorFrom(std::string_view condition, std::string_view description)
     const auto known = kinds.find(condition);
     return {known == kinds.end() ? ErrorKind::Transient : known->second,
             description.empty() ? fmt::format("The bus answered {}.", condition)
-                                : std::string(description)};
+                                : std::string(description),
+            std::string(condition)};
+}
+
+bool isThrottling(const Error &error)
+{
+    return error.condition == condition::busy;
+}
+
+bool isRoutine(const Error &error)
+{
+    return error.condition == condition::detachForced || error.condition == condition::forced;
+}
+
+bool awaitsOperator(const Error &error)
+{
+    return error.condition == condition::disabled || error.condition == condition::quotaExceeded;
+}
+
+// The bus has one condition for many refusals, so only its words tell. An entity's name is quoted.
+bool objectsToTransactions(const Error &error)
+{
+    static const QRegularExpression words(
+        R"((?i)(^|\s)(transaction|partition)|\bbasic\b.{0,2}(tier|sku))");
+    return error.kind == ErrorKind::Refused && !awaitsOperator(error)
+           && QString::fromStdString(error.message).contains(words);
 }
 
 } // namespace weir::dialect

@@ -2,68 +2,15 @@
 
 #include "core/base/text.h"
 
-#include <QMap>
 #include <QUrl>
 
 namespace weir::dialect {
 namespace {
 
-using Parts = QMap<QString, QString>;
-
-Failure invalid(std::string_view problem)
-{
-    return fail(ErrorKind::BadInput, "The connection string {}.", problem);
-}
-
-Result<Parts> split(std::string_view text)
-{
-    Parts parts;
-    for (const QString &part : QString::fromStdString(std::string(text)).split(';')) {
-        const qsizetype equals = part.indexOf('=');
-        if (equals > 0)
-            parts[part.left(equals).trimmed().toLower()] = part.mid(equals + 1).trimmed();
-        else if (!part.trimmed().isEmpty())
-            return invalid("must look like Endpoint=sb://NAME.servicebus.windows.net/;"
-                           "SharedAccessKeyName=...;SharedAccessKey=...");
-    }
-    return parts;
-}
+constexpr std::uint16_t plainPort = 5672;
+constexpr std::uint16_t tlsPort = 5671;
 
 } // namespace
-
-Result<Endpoint> Endpoint::parse(std::string_view connectionString)
-{
-    WEIR_ASSIGN(const Parts parts, split(connectionString));
-    if (parts.contains("accountname"))
-        return invalid("is for an Azure Storage account, not for Service Bus");
-    const QUrl url(parts["endpoint"]);
-    if (url.scheme() != "sb" || url.host().isEmpty())
-        return invalid("needs an Endpoint such as sb://NAME.servicebus.windows.net/");
-
-    Endpoint endpoint{.host = url.host().toStdString(),
-                      .port = std::uint16_t(url.port(0)),
-                      .useTls = parts["usedevelopmentemulator"].toLower() != "true",
-                      .keyName = parts["sharedaccesskeyname"].toStdString(),
-                      .key = parts["sharedaccesskey"].toStdString(),
-                      .signature = parts["sharedaccesssignature"].toStdString(),
-                      .entityPath = parts["entitypath"].toStdString()};
-    if (!endpoint.signature.empty() && !(endpoint.keyName.empty() && endpoint.key.empty()))
-        return invalid("has both a SharedAccessSignature and a key; give one of them");
-    if (endpoint.signature.empty() && (endpoint.keyName.empty() || endpoint.key.empty()))
-        return invalid("needs SharedAccessKeyName and SharedAccessKey, or a SharedAccessSignature");
-    return endpoint;
-}
-
-std::string Endpoint::connectionString() const
-{
-    std::string text = fmt::format("Endpoint=sb://{};", authority());
-    text += signature.empty()
-                ? fmt::format("SharedAccessKeyName={};SharedAccessKey={}", keyName, key)
-                : "SharedAccessSignature=" + signature;
-    if (!entityPath.empty())
-        text += ";EntityPath=" + entityPath;
-    return useTls ? text : text + ";UseDevelopmentEmulator=true";
-}
 
 std::string Endpoint::authority() const
 {
@@ -76,9 +23,46 @@ std::string Endpoint::authority() const
 std::string Endpoint::identity() const
 {
     if (isSandbox())
-        return keyName;
+        return keyName.substr(0, keyName.find('.')); // What follows names a right.
+    if (!isServiceBus()) {
+        const bool isUsualPort = port == plainPort || port == tlsPort;
+        return fmt::format("amqp-{}-{}", caseFolded(isUsualPort ? host : authority()), virtualHost);
+    }
     // A namespace is one bus on all its ports; emulators on one machine differ only by port.
     return caseFolded(useTls ? host : authority());
+}
+
+std::uint16_t Endpoint::amqpPort() const
+{
+    if (usesWebSockets)
+        return std::uint16_t(QUrl(QString::fromStdString(webUrl())).port(useTls ? 443 : 80));
+    return port != 0 ? port : useTls ? tlsPort : plainPort;
+}
+
+// Azure has AMQP and HTTP on ports of their own. An emulator or a gateway has one for both.
+std::string Endpoint::webUrl() const
+{
+    Endpoint web = *this;
+    if (useTls && port == tlsPort)
+        web.port = 0;
+    return (useTls ? "https://" : "http://") + web.authority();
+}
+
+Result<> Endpoint::checkWritable() const
+{
+    if (isReadOnly)
+        return fail(
+            ErrorKind::Denied,
+            "This profile is read-only, so nothing is sent, consumed or changed through it.");
+    return {};
+}
+
+Result<> checkProxy(const std::string &url)
+{
+    const QUrl proxy(QString::fromStdString(url));
+    if (!url.empty() && (proxy.scheme() != "http" || proxy.host().isEmpty()))
+        return fail(ErrorKind::BadInput, "A proxy is given as http://HOST:PORT.");
+    return {};
 }
 
 } // namespace weir::dialect

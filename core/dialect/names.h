@@ -8,11 +8,17 @@ namespace weir::dialect {
 
 constexpr const char *tokenNode = "$cbs";
 constexpr const char *sasTokenType = "servicebus.windows.net:sastoken";
+constexpr const char *entraTokenType = "jwt";
+constexpr const char *sessionFilter = "com.microsoft:session-filter";
+constexpr const char *sessionLockEnd = "com.microsoft:locked-until-utc";
+constexpr const char *sessionWait = "com.microsoft:timeout";
 constexpr const char *transferDestination = "com.microsoft:transfer-destination-address";
 constexpr const char *deadLetterReason = "DeadLetterReason";
 constexpr const char *deadLetterDescription = "DeadLetterErrorDescription";
 /// Weir's own. The bus's reason after too many deliveries does not say why they failed.
 constexpr const char *lastErrorProperty = "WeirLastError";
+constexpr const char *processProperty = "ProcessName";
+constexpr const char *keyProperty = "PrimaryKey";
 
 namespace annotation {
 constexpr const char *sequenceNumber = "x-opt-sequence-number";
@@ -21,6 +27,9 @@ constexpr const char *lockedUntil = "x-opt-locked-until";
 constexpr const char *messageState = "x-opt-message-state";
 constexpr const char *deadLetterSource = "x-opt-deadletter-source";
 constexpr const char *scheduledTime = "x-opt-scheduled-enqueue-time";
+constexpr const char *partitionId = "x-opt-partition-id";
+constexpr const char *partitionKey = "x-opt-partition-key";
+constexpr const char *viaPartitionKey = "x-opt-via-partition-key";
 } // namespace annotation
 
 namespace operation {
@@ -29,12 +38,23 @@ constexpr const char *peek = "com.microsoft:peek-message";
 constexpr const char *renewLock = "com.microsoft:renew-lock";
 constexpr const char *receiveDeferred = "com.microsoft:receive-by-sequence-number";
 constexpr const char *updateDisposition = "com.microsoft:update-disposition";
+constexpr const char *schedule = "com.microsoft:schedule-message";
+constexpr const char *cancelScheduled = "com.microsoft:cancel-scheduled-message";
+constexpr const char *renewSessionLock = "com.microsoft:renew-session-lock";
+constexpr const char *getSessionState = "com.microsoft:get-session-state";
+constexpr const char *setSessionState = "com.microsoft:set-session-state";
+constexpr const char *addRule = "com.microsoft:add-rule";
+constexpr const char *removeRule = "com.microsoft:remove-rule";
+constexpr const char *enumerateRules = "com.microsoft:enumerate-rules";
 } // namespace operation
 
 namespace condition {
+constexpr const char *alreadyExists = "com.microsoft:entity-already-exists";
 constexpr const char *argumentError = "com.microsoft:argument-error";
+constexpr const char *busy = "com.microsoft:server-busy";
 constexpr const char *deadLetter = "com.microsoft:dead-letter";
 constexpr const char *decodeError = "amqp:decode-error";
+constexpr const char *detachForced = "amqp:link:detach-forced";
 constexpr const char *disabled = "com.microsoft:entity-disabled";
 constexpr const char *forced = "amqp:connection:forced";
 constexpr const char *lockLost = "com.microsoft:message-lock-lost";
@@ -43,7 +63,10 @@ constexpr const char *notAllowed = "amqp:not-allowed";
 constexpr const char *notFound = "amqp:not-found";
 constexpr const char *notImplemented = "amqp:not-implemented";
 constexpr const char *quotaExceeded = "amqp:resource-limit-exceeded";
+constexpr const char *sessionBusy = "com.microsoft:session-cannot-be-locked";
+constexpr const char *sessionLockLost = "com.microsoft:session-lock-lost";
 constexpr const char *sizeExceeded = "amqp:link:message-size-exceeded";
+constexpr const char *timeout = "com.microsoft:timeout";
 constexpr const char *transactionRolledBack = "amqp:transaction:rollback";
 constexpr const char *transactionTimedOut = "amqp:transaction:timeout";
 constexpr const char *transactionUnknown = "amqp:transaction:unknown-id";
@@ -64,6 +87,8 @@ constexpr std::chrono::minutes transactionTime{2};
 constexpr int peekPage = 250;
 constexpr int listPage = 100;
 constexpr int forwardingHops = 4;
+constexpr int creditsPerSecond = 1000;
+constexpr int entityOperationCredits = 10;
 } // namespace limit
 
 } // namespace weir::dialect

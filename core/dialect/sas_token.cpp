@@ -3,8 +3,11 @@
 #include "core/base/text.h"
 #include "core/dialect/address.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QMap>
 #include <QMessageAuthenticationCode>
+#include <array>
 
 namespace weir::dialect {
 namespace {
@@ -24,6 +27,27 @@ QByteArray sign(const QByteArray &encodedAudience, const QByteArray &expiry, std
         .toBase64();
 }
 
+QMap<QByteArray, QByteArray> fieldsOf(std::string_view token)
+{
+    QMap<QByteArray, QByteArray> fields;
+    for (const QByteArray &field : toArray(token).mid(scheme.size()).split('&'))
+        fields[field.left(field.indexOf('='))] = field.mid(field.indexOf('=') + 1);
+    return fields;
+}
+
+Timestamp fromUnixSeconds(qlonglong seconds)
+{
+    constexpr qlonglong lastSecondOf9999 = 253'402'300'799;
+    return fromUnixMs(std::clamp(seconds, 0LL, lastSecondOf9999) * 1000);
+}
+
+Result<Grant> unlessExpired(Grant grant, Timestamp time)
+{
+    if (grant.expiry <= time)
+        return fail(ErrorKind::Denied, "The token expired at {}.", isoText(grant.expiry));
+    return grant;
+}
+
 } // namespace
 
 std::string sasToken(const Endpoint &endpoint, std::string_view audience, Timestamp expiry)
@@ -38,6 +62,26 @@ std::string sasToken(const Endpoint &endpoint, std::string_view audience, Timest
                        toArray(endpoint.keyName).toPercentEncoding().toStdString());
 }
 
+std::optional<Timestamp> expiryOfSasToken(std::string_view token)
+{
+    const qlonglong seconds = fieldsOf(token).value("se").toLongLong();
+    return seconds > 0 ? std::optional(fromUnixSeconds(seconds)) : std::nullopt;
+}
+
+std::string nameOf(Right right)
+{
+    return std::array{"Manage", "Listen", "Send"}.at(std::size_t(right));
+}
+
+Endpoint limitedTo(Right right, Endpoint sandbox)
+{
+    if (right != Right::Manage) {
+        sandbox.keyName += '.' + caseFolded(nameOf(right));
+        sandbox.key = sign(toArray(sandbox.keyName), {}, sandbox.key).toStdString();
+    }
+    return sandbox;
+}
+
 bool Grant::covers(std::string_view address, Timestamp time) const
 {
     return time < expiry
@@ -48,23 +92,35 @@ Result<Grant> verifySasToken(std::string_view token, const Endpoint &endpoint, T
 {
     if (!token.starts_with(scheme))
         return fail(ErrorKind::Denied, "The token is not a shared access signature.");
-    QMap<QByteArray, QByteArray> fields;
-    for (const QByteArray &field : toArray(token.substr(scheme.size())).split('&'))
-        fields[field.left(field.indexOf('='))] = field.mid(field.indexOf('=') + 1);
+    const QMap<QByteArray, QByteArray> fields = fieldsOf(token);
     const auto decoded = [&fields](const char *name) {
         return QByteArray::fromPercentEncoding(fields[name]).toStdString();
     };
 
-    if (decoded("skn") != endpoint.keyName
-        || !sameSecret(decoded("sig"),
-                       sign(fields["sr"], fields["se"], endpoint.key).toStdString()))
-        return fail(ErrorKind::Denied, "The key or its name is wrong for this bus.");
-    constexpr qlonglong lastSecondOf9999 = 253'402'300'799;
-    const Timestamp expiry =
-        fromUnixMs(std::clamp(fields["se"].toLongLong(), 0LL, lastSecondOf9999) * 1000);
-    if (expiry <= time)
-        return fail(ErrorKind::Denied, "The token expired at {}.", isoText(expiry));
-    return Grant{caseFolded(pathOf(decoded("sr"))), expiry};
+    for (const Right right : {Right::Manage, Right::Listen, Right::Send}) {
+        const Endpoint policy = limitedTo(right, endpoint);
+        if (decoded("skn") == policy.keyName
+            && sameSecret(decoded("sig"),
+                          sign(fields["sr"], fields["se"], policy.key).toStdString()))
+            return unlessExpired({caseFolded(pathOf(decoded("sr"))),
+                                  fromUnixSeconds(fields["se"].toLongLong()), right},
+                                 time);
+    }
+    return fail(ErrorKind::Denied, "The key or its name is wrong for this bus.");
+}
+
+Result<Grant> verifyJwt(std::string_view token, const Endpoint &endpoint, Timestamp time)
+{
+    constexpr auto base64Url = QByteArray::Base64UrlEncoding;
+    const QByteArrayList parts = toArray(token).split('.');
+    const QByteArray expected = QMessageAuthenticationCode::hash(
+        parts.value(0) + '.' + parts.value(1), toArray(endpoint.key), QCryptographicHash::Sha256);
+    if (!sameSecret(QByteArray::fromBase64(parts.value(2), base64Url).toStdString(),
+                    expected.toStdString()))
+        return fail(ErrorKind::Denied, "The token was not issued for this bus.");
+    const QJsonObject claims =
+        QJsonDocument::fromJson(QByteArray::fromBase64(parts[1], base64Url)).object();
+    return unlessExpired({{}, fromUnixSeconds(claims["exp"].toInteger())}, time);
 }
 
 bool sameSecret(std::string_view a, std::string_view b)

@@ -1,6 +1,5 @@
 #include "core/engine/bus_monitor.h"
-
-#include "core/bus/administration.h"
+#include "core/workspace/catalog.h"
 
 namespace weir::engine {
 namespace {
@@ -9,9 +8,13 @@ using namespace std::chrono_literals;
 
 // On Azure reading an entity costs 10 of the namespace's 1,000 credits a second. This pace takes
 // a twentieth of them at most.
-Milliseconds pauseAfter(std::size_t entities, bool isSandbox)
+Milliseconds pauseAfter(const metrics::BusSnapshot &bus, const workspace::Workspace &workspace)
 {
-    return isSandbox ? 500ms : std::max<Milliseconds>(5s, std::int64_t(entities) * 200ms);
+    const std::int64_t entities = std::ssize(bus.entities);
+    if (workspace.budget()->rate() > 0)
+        return std::max<Milliseconds>(5s, entities * 200ms);
+    return workspace.usesSandbox() ? std::max(500ms, entities * 1ms)
+                                   : std::max<Milliseconds>(2s, entities * 20ms);
 }
 
 } // namespace
@@ -24,28 +27,34 @@ BusMonitor::BusMonitor(std::shared_ptr<const workspace::Workspace> workspace)
 metrics::BusSnapshot BusMonitor::snapshot() const
 {
     metrics::BusSnapshot snapshot = m_snapshot.copy();
-    const Milliseconds usualAge = pauseAfter(snapshot.entities.size(), m_workspace->usesSandbox());
-    if (snapshot.readAt && !snapshot.problem && now() - *snapshot.readAt > 2 * usualAge + 3s)
+    const Milliseconds usualAge = pauseAfter(snapshot, *m_workspace);
+    if (snapshot.readAt && !snapshot.problem
+        && now() - *snapshot.readAt > 2 * usualAge + 3s + std::ssize(snapshot.entities) * 50ms)
         snapshot.problem = Error{ErrorKind::Transient, "The bus has stopped answering."};
     return snapshot;
 }
 
 void BusMonitor::run(const std::stop_token &stop)
 {
-    bus::Administration administration(stop);
+    std::unique_ptr<workspace::Catalog> catalog;
+    const auto read = [&]() -> Result<std::vector<dialect::EntityStatus>> {
+        if (!catalog) {
+            WEIR_ASSIGN(catalog, workspace::Catalog::open(*m_workspace, stop));
+        }
+        return catalog->entities();
+    };
     while (!stop.stop_requested()) {
-        auto entities = m_workspace->endpoint().and_then(
-            [&](const dialect::Endpoint &endpoint) { return administration.entities(endpoint); });
+        auto entities = read();
         const std::vector<std::string> warnings = m_workspace->warnings();
-        const std::size_t count = m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
+        const Milliseconds pause = m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
             if (entities)
                 snapshot = {std::move(*entities), now()};
             else
                 snapshot.problem = entities.error();
             snapshot.warnings = warnings;
-            return snapshot.entities.size();
+            return pauseAfter(snapshot, *m_workspace);
         });
-        const auto due = SteadyClock::now() + pauseAfter(count, m_workspace->usesSandbox());
+        const auto due = SteadyClock::now() + pause;
         while (SteadyClock::now() < due && sleepFor(250ms, stop)
                && !m_refreshWanted.exchange(false)) {
         }

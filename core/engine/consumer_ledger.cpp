@@ -73,6 +73,12 @@ void ConsumerLedger::doubt(const consumer::Jobs &unanswered)
     m_context.noteDoubts(m_doubts.size());
 }
 
+void ConsumerLedger::forgetDoubts()
+{
+    m_doubts.clear();
+    m_context.noteDoubts(0);
+}
+
 Result<> ConsumerLedger::reconcile(bus::Management &input)
 {
     WEIR_ASSIGN(const consumer::Jobs gone, m_doubts.resolve(input));

@@ -29,6 +29,7 @@ public:
     void record(const consumer::Jobs &settled);
     void doubt(const consumer::Jobs &unanswered);
     Result<> reconcile(bus::Management &input);
+    void forgetDoubts();
 
 private:
     void publishPause();

@@ -2,6 +2,7 @@
 
 #include <QTimer>
 
+#include "core/bus/inquiries.h"
 #include "core/dialect/names.h"
 #include <algorithm>
 
@@ -15,6 +16,7 @@ using Source = ConsumerLedger::Source;
 
 constexpr std::size_t maxLocked = 2000;
 constexpr std::size_t maxUnsettled = 800;
+constexpr std::size_t messagesPerSession = 16;
 // Enough messages wait for the handlers to bridge this time, so that a slow consumer hoards none.
 constexpr Milliseconds lookAhead = 100ms;
 constexpr std::size_t maxLookAhead = 400;
@@ -25,7 +27,8 @@ constexpr Milliseconds longestProbeWait = 30s;
 } // namespace
 
 ConsumerLoop::ConsumerLoop(const Parts &parts)
-    : m_parts(parts), m_receiver(parts.route.receiver()), m_tuning(parts.context.tuning()),
+    : m_parts(parts), m_receiver(parts.route.receiver()),
+      m_can(parts.route.connection().capabilities()), m_tuning(parts.context.tuning()),
       m_pool(parts.settings),
       m_settler(parts.route, [&context = parts.context](Settler::Moment moment) {
           return context.reached(moment == Settler::Moment::Acknowledged ? Step::Acknowledged
@@ -122,8 +125,19 @@ void ConsumerLoop::grantCredit()
         load.finished + m_unsaved.size() + m_saving.size() + m_settler.size();
     const std::size_t parked = m_inHand - m_ready.size() - load.waiting - load.running - unsettled;
     const std::size_t forHandlers = concurrency + std::clamp<std::size_t>(ahead, 1, maxLookAhead);
+    m_receiver.fetchSessions(concurrency, messagesPerSession);
     m_receiver.prefetch(
         std::min(parked + std::min(unsettled, maxUnsettled) + forHandlers, maxLocked));
+}
+
+consumer::JobPointer ConsumerLoop::jobFor(bus::Received received) const
+{
+    JobPointer job = Job::of(std::move(received));
+    if (m_receiver.usesSessions())
+        job->session = {{}, dialect::sessionOf(job->message)};
+    if (!m_can.locks) // There the project's limit is the one that counts.
+        job->attempt = std::min(job->attempt, m_parts.settings.retry.maxAttempts);
+    return job;
 }
 
 Result<> ConsumerLoop::admit()
@@ -134,14 +148,15 @@ Result<> ConsumerLoop::admit()
         m_parts.context.noteReceipt();
         for (bus::Received &received : m_receiver.take(maxLocked)) {
             ++m_inHand;
-            m_lanes.add(Job::of(std::move(received)));
+            m_lanes.add(jobFor(std::move(received)));
         }
         WEIR_TRY(m_parts.context.reached(Step::Received));
     }
     Jobs due = m_lanes.takeReady(SteadyClock::now(), [this](const dialect::Position &position) {
         return isStillQueued(position);
     });
-    WEIR_TRY(m_parts.records.markStale(due));
+    if (m_can.positions)
+        WEIR_TRY(m_parts.records.markStale(due));
     for (JobPointer &job : due) {
         if (job->isStale)
             settle(std::move(job));
@@ -154,10 +169,7 @@ Result<> ConsumerLoop::admit()
 // A newer message that overtook it would turn it into a stale one, so doubt counts as yes.
 bool ConsumerLoop::isStillQueued(const dialect::Position &position)
 {
-    const Result<std::vector<Message>> page = m_receiver.management().peek(position.sequence, 1);
-    if (page
-        && (page->empty() || dialect::positionOf(page->front()) != position
-            || !dialect::isActive(page->front())))
+    if (!bus::isStillQueued(m_receiver, position))
         return false;
     if (m_inHand < 2 * maxLocked)
         m_receiver.fetchOne();
@@ -258,8 +270,16 @@ void ConsumerLoop::abandonDue()
     for (const Time time = SteadyClock::now();
          !m_backingOff.empty() && m_backingOff.begin()->first <= time;) {
         JobPointer job = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
-        amqp::Outcome outcome = bus::settlement::abandon();
-        outcome.details = {{dialect::lastErrorProperty, Value::text(textOf(job->verdict.error()))}};
+        // Only Service Bus is sure to have a limit of its own.
+        const int most = m_parts.settings.retry.maxAttempts;
+        amqp::Outcome outcome =
+            m_can.locks || job->attempt < most
+                ? bus::settlement::abandon()
+                : bus::settlement::deadLetter(
+                    "MaxDeliveryCountExceeded",
+                    fmt::format("Message could not be consumed after {} delivery attempts.", most));
+        outcome.details.push_back(
+            {dialect::lastErrorProperty, Value::text(textOf(job->verdict.error()))});
         m_settler.add(std::move(job), std::move(outcome));
     }
 }
@@ -282,7 +302,7 @@ void ConsumerLoop::closeSettled()
         --m_inHand;
         m_receiver.forget(job->lock);
         m_lanes.finish(*job, wasRetry || !result, SteadyClock::now());
-        if (job->key && (wasRetry || !result) && m_inHand < maxLocked && !m_isYielding)
+        if (job->lane() && (wasRetry || !result) && m_inHand < maxLocked && !m_isYielding)
             m_receiver.fetchOne(); // Its key waits for it, even if the handlers have no room.
         if (result && hasOutputs)
             m_parts.ledger.noteSuccess(Source::Destination);

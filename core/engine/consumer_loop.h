@@ -39,6 +39,7 @@ private:
     bool hasWoundDown();
 
     void grantCredit();
+    JobPointer jobFor(bus::Received received) const;
     Result<> admit();
     bool isStillQueued(const dialect::Position &position);
     void dispatch();
@@ -50,6 +51,7 @@ private:
 
     Parts m_parts;
     bus::Receiver &m_receiver;
+    const dialect::Capabilities &m_can;
     Tuning m_tuning;
     bool m_isYielding = false;
     std::optional<Time> m_stopDeadline;

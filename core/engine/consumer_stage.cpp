@@ -29,7 +29,10 @@ public:
     {
         if (!m_ledger)
             m_ledger.emplace(m_settings, context);
-        WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+        if (route.connection().capabilities().safePeek)
+            WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+        else
+            m_ledger->forgetDoubts();
         Result<> outcome = ConsumerLoop({m_settings, *m_records, *m_ledger, route, context}).run();
         if (outcome && !context.stop().stop_requested())
             m_ledger->reset(); // The operator has stepped in.

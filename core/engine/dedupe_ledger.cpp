@@ -42,6 +42,12 @@ void DedupeLedger::doubt(const Case &unanswered)
     m_context.noteDoubts(m_doubts.size());
 }
 
+void DedupeLedger::forgetDoubts()
+{
+    m_doubts.clear();
+    m_context.noteDoubts(0);
+}
+
 Result<> DedupeLedger::reconcile(bus::Management &input)
 {
     WEIR_ASSIGN(const std::vector<Case> gone, m_doubts.resolve(input));

@@ -18,6 +18,7 @@ public:
     void doubt(const dedupe::Case &unanswered);
     /// Counts the doubtful messages that are gone from the input. The others will come again.
     Result<> reconcile(bus::Management &input);
+    void forgetDoubts();
 
 private:
     std::string summaryOf(const dedupe::Case &change) const;

@@ -3,6 +3,7 @@
 #include "core/dedupe/output.h"
 #include "core/dialect/names.h"
 
+#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::engine {
@@ -42,8 +43,10 @@ Result<> DedupePipeline::work()
         const bool awaitsAnswers = !m_inFlight.empty() || !m_setAside.empty();
         if (m_parts.context.shouldYield() && !awaitsAnswers)
             return {};
-        if (!m_parts.context.shouldYield())
+        if (!m_parts.context.shouldYield()) {
             m_receiver.prefetch(prefetch);
+            m_receiver.fetchSessions(batchesInFlight / 2, 2 * batchSize);
+        }
 
         if (canStart() && m_next.cases.empty()) {
             WEIR_TRY(gather());
@@ -91,8 +94,8 @@ DedupePipeline::Batch *DedupePipeline::nextToAdvance()
 Result<> DedupePipeline::gather()
 {
     m_parts.context.noteReceipt();
-    for (bus::Received &input : m_receiver.take(batchSize)) {
-        Case entry{.position = dialect::positionOf(input.message).value_or(dialect::Position())};
+    for (bus::Received &input : m_receiver.takeAlike(batchSize)) {
+        Case entry{.position = input.position(), .mayBeStale = !input.arrival};
         auto key = admit(input.message);
         if (!key) {
             // Outside the transaction: some brokers ignore a rejection inside one.
@@ -175,13 +178,20 @@ Result<> DedupePipeline::send(Batch &batch)
         m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag;
     batch.phase = Batch::Phase::Sending;
     batch.answers.clear();
+    const auto partition = route.hasTransactions()
+                               ? dialect::Partition::of(batch.inputs.front().message)
+                               : std::nullopt;
     for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
-        auto &[lock, message] = batch.inputs[i];
-        const Verdict verdict = batch.cases[i].verdict;
-        if (tagsDuplicates || goesOutAsChanged(verdict))
-            batch.answers.push_back(route.sender().send(
-                dedupe::outputFor(std::move(message), m_parts.settings.name, verdict),
-                transaction));
+        auto &[lock, message, arrival] = batch.inputs[i];
+        const Case &entry = batch.cases[i];
+        if (tagsDuplicates || goesOutAsChanged(entry.verdict)) {
+            Message output =
+                dedupe::outputFor(std::move(message), m_parts.settings.name, entry.verdict,
+                                  arrival ? arrival->identity : entry.position);
+            if (partition)
+                partition->sendThrough(output);
+            batch.answers.push_back(route.sender().send(output, transaction));
+        }
         if (route.hasTransactions())
             batch.answers.push_back(
                 m_receiver.settle(lock, bus::settlement::complete(), transaction));

@@ -13,7 +13,10 @@ public:
         : m_settings(settings), m_comparison(settings)
     {}
 
-    bus::Route::Ends ends() const override { return {m_settings.from, m_settings.to}; }
+    bus::Route::Ends ends() const override
+    {
+        return {.from = m_settings.from, .to = m_settings.to, .needsSoleUse = true};
+    }
 
     Result<> prepare(const workspace::Workspace &workspace) override
     {
@@ -27,7 +30,10 @@ public:
     {
         if (!m_ledger)
             m_ledger.emplace(m_settings.name, m_comparison, context);
-        WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+        if (route.connection().capabilities().safePeek)
+            WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+        else
+            m_ledger->forgetDoubts();
         return DedupePipeline({m_settings, m_comparison, *m_store, *m_ledger, route, context})
             .run();
     }

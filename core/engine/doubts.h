@@ -18,6 +18,8 @@ public:
         m_entries[position.sequence] = std::move(entry);
     }
     std::int64_t size() const { return std::ssize(m_entries); }
+    /// Without a peek nobody can tell. Those that come again are counted then.
+    void clear() { m_entries.clear(); }
 
     /// Peeks, and gives those that have left the input. The others will come again.
     Result<std::vector<T>> resolve(bus::Management &input)

@@ -22,6 +22,7 @@ Engine::~Engine()
 Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::Workspace> workspace,
                                               const Options &options)
 {
+    WEIR_TRY(workspace->checkWritable());
     const project::Project &project = workspace->project();
     const std::vector<std::string> names = project.stageNames();
     if (names.empty())

@@ -1,4 +1,5 @@
 #include "core/engine/stage.h"
+#include "core/bus/inquiries.h"
 
 namespace weir::engine {
 
@@ -53,11 +54,7 @@ Result<> StageContext::lookForIdle(bus::Receiver &receiver)
     if (isLongWait && m_looksSinceReceipt % 5 != 0)
         return {};
     const std::uint64_t activity = m_controls.activity;
-    bool isEmpty = true;
-    WEIR_TRY(receiver.management().browse(0, 5, [&isEmpty](const Message &message) {
-        isEmpty = !dialect::isActive(message);
-        return isEmpty;
-    }));
+    WEIR_ASSIGN(const bool isEmpty, bus::isEmpty(receiver));
     m_status.update([&](StageStatus &status) { status.waitsForLocks = isLongWait && !isEmpty; });
     if (isEmpty) {
         m_emptyAtActivity = activity;

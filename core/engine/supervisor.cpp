@@ -1,6 +1,8 @@
 #include "core/engine/supervisor.h"
 
 #include "core/bus/backoff.h"
+#include "core/bus/inquiries.h"
+#include "core/dialect/conditions.h"
 
 namespace weir::engine {
 
@@ -42,12 +44,17 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
         const Result<> served = serveOnce(stop);
         if (served)
             continue;
-        if (m_context.settlements() != settlements
-            || SteadyClock::now() - start > std::chrono::minutes(2))
+        Error error = served.error();
+        const auto lasted = SteadyClock::now() - start;
+        const bool isRoutine = dialect::isRoutine(error) && lasted > std::chrono::seconds(1);
+        if (isRoutine || m_context.settlements() != settlements || lasted > std::chrono::minutes(2))
             later.reset();
-        if (bus::mayPass(served.error()))
-            report(State::Reconnecting, served.error());
-        WEIR_TRY((m_hasConnected ? later : first).waitAfter(served.error(), stop));
+        // A run that is to end by itself cannot wait for an operator.
+        if (dialect::awaitsOperator(error) && !m_setup.controls.watchesForIdle)
+            error.kind = ErrorKind::Transient;
+        if (bus::mayPass(error) && !isRoutine)
+            report(State::Reconnecting, error);
+        WEIR_TRY((m_hasConnected ? later : first).waitAfter(error, stop));
     }
     return {};
 }
@@ -55,16 +62,36 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
 Result<> Supervisor::serveOnce(const std::stop_token &stop)
 {
     WEIR_ASSIGN(auto connection, m_setup.workspace.connect(stop));
-    bus::Route::Ends ends = m_stage->ends();
-    ends.wantsTransactions = m_context.tuning().transactions;
+    const bus::Route::Ends ends = endsToOpen(stop);
+    WEIR_TRY(bus::checkKeepsDeadLetters(*connection, ends.from));
     WEIR_ASSIGN(const auto route, bus::Route::open(std::move(connection), ends));
     m_hasConnected = true;
-    m_context.status().update(
-        [&](StageStatus &status) { status.usesTransactions = route->hasTransactions(); });
+    m_context.status().update([&](StageStatus &status) {
+        status.usesTransactions = route->hasTransactions();
+        status.whyNoTransactions = m_whyNoTransactions;
+    });
     report(State::Running);
-    Result<> served = m_stage->serve(*route, m_context);
+    Result<> served = route->receiver().recoverOrder().and_then(
+        [&] { return m_stage->serve(*route, m_context); });
     route->close();
-    return served;
+    const std::optional<Error> &setback = route->connection().setback();
+    if (!setback || !dialect::objectsToTransactions(*setback))
+        return served;
+    m_whyNoTransactions = setback->message;
+    return {};
+}
+
+bus::Route::Ends Supervisor::endsToOpen(const std::stop_token &stop)
+{
+    const workspace::Workspace &workspace = m_setup.workspace;
+    if (!m_hasConnected && workspace.tier(stop) == "Basic")
+        m_whyNoTransactions = "The Basic tier has none.";
+    bus::Route::Ends ends = m_stage->ends();
+    ends.wantsTransactions = m_context.tuning().transactions;
+    ends.mayUseTransactions = m_whyNoTransactions.empty();
+    ends.usesSessions = workspace.settingsOf(ends.from, stop).requiresSession;
+    ends.toIsPartitioned = !ends.to.empty() && workspace.settingsOf(ends.to, stop).isPartitioned;
+    return ends;
 }
 
 void Supervisor::report(State state, const std::optional<Error> &problem)

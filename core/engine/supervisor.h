@@ -31,6 +31,7 @@ private:
     void run(const std::stop_token &stop);
     Result<> keepServing(const std::stop_token &stop);
     Result<> serveOnce(const std::stop_token &stop);
+    bus::Route::Ends endsToOpen(const std::stop_token &stop);
     void report(metrics::StageStatus::State state, const std::optional<Error> &problem = {});
 
     std::string m_name;
@@ -38,6 +39,7 @@ private:
     std::unique_ptr<Stage> m_stage;
     StageContext m_context;
     bool m_hasConnected = false;
+    std::string m_whyNoTransactions; ///< Once the bus has objected to them.
     Worker m_worker;
 };
 

@@ -11,6 +11,15 @@ namespace weir::exchange {
 
 using json::Node;
 
+namespace {
+
+Node timeOrNull(std::optional<Timestamp> time)
+{
+    return time ? Node::string(isoText(*time)) : Node();
+}
+
+} // namespace
+
 void addBytes(Node &object, const std::string &name, std::string_view bytes)
 {
     if (isUtf8(bytes))
@@ -35,6 +44,10 @@ Node toJson(const Message &message)
         .add("failed_deliveries",
              message.header(Message::HeaderField::DeliveryCount).asInteger().value_or(0))
         .add("content_type", bodies::toJson(message.field(Message::Field::ContentType)))
+        .add("state", nameOf(dialect::stateOf(message)))
+        .add("session_id", bodies::toJson(message.field(Message::Field::GroupId)))
+        .add("scheduled_for", timeOrNull(dialect::scheduledTimeOf(message)))
+        .add("expires", timeOrNull(dialect::expiryOf(message)))
         .add("properties", std::move(properties));
     addBytes(object, "body", message.body().bytes);
     return object;

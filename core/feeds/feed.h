@@ -2,6 +2,7 @@
 
 #include "core/files/records.h"
 #include "core/message/message.h"
+#include <optional>
 
 namespace weir::feeds {
 
@@ -12,6 +13,10 @@ struct Feed
     std::string process;
     std::string keyField;
     std::string encoding;
+    std::string session; ///< For every message.
+    /// Each record's session is the bucket of its key; with 0, the key itself. An entity that needs
+    /// sessions gets 64 unless told.
+    std::optional<int> sessionBuckets;
 };
 
 /// The files of a feed: folders are searched all the way down, in name order, without hidden files.

@@ -16,8 +16,8 @@ Publisher::Publisher(const workspace::Workspace &workspace, std::string entity,
 
 Result<> Publisher::publish(Message message)
 {
-    if (!m_sender || !m_sender->hasCredit() || m_outstandingBytes > windowBytes
-        || m_outstanding.size() % messagesPerWrite == 0)
+    if (!m_sender || !m_sender->hasCredit() || !m_connection->maySpend()
+        || m_outstandingBytes > windowBytes || m_outstanding.size() % messagesPerWrite == 0)
         WEIR_TRY(waitForRoom(windowMessages - messagesPerWrite));
     m_outstandingBytes += message.size();
     const bus::Answer answer = m_sender->send(message);
@@ -47,6 +47,8 @@ Result<> Publisher::tryWaitForRoom(std::size_t mostMessages)
 {
     if (!m_sender)
         WEIR_TRY(connect());
+    if (mostMessages > 0)
+        WEIR_TRY(m_connection->awaitBudget());
     Result<> answers;
     WEIR_TRY(m_connection->waitUntil([&] {
         answers = collectAnswers();
@@ -71,10 +73,15 @@ Result<> Publisher::collectAnswers()
 
 Result<> Publisher::connect()
 {
+    WEIR_TRY(m_workspace.checkWritable());
     WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
     WEIR_ASSIGN(m_sender, bus::Sender::open(*m_connection, m_entity));
-    for (Outstanding &outstanding : m_outstanding)
+    if (m_workspace.settingsOf(m_entity, m_stop).isPartitioned)
+        m_sender->givePartitionKeys();
+    for (Outstanding &outstanding : m_outstanding) {
+        WEIR_TRY(m_connection->awaitBudget());
         outstanding.answer = m_sender->send(outstanding.message);
+    }
     m_resent += std::ssize(m_outstanding);
     return {};
 }

@@ -4,6 +4,7 @@
 #include "core/feeds/oddities.h"
 #include "core/feeds/publisher.h"
 
+#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::feeds {
@@ -14,8 +15,19 @@ Result<> unlessStopped(const std::stop_token &stop)
     return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
 }
 
-Result<> publishAll(const CheckedFeed &checked, Publisher &publisher, const Progress &progress,
-                    const std::stop_token &stop)
+void giveSession(Message &message, const Feed &feed, bool isNeeded)
+{
+    const bool usesBuckets = feed.session.empty() && (feed.sessionBuckets || isNeeded);
+    const std::string id =
+        usesBuckets
+            ? dialect::bucketOf(message, feed.sessionBuckets.value_or(dialect::usualBuckets))
+            : feed.session;
+    if (!id.empty())
+        message.setField(Message::Field::GroupId, Value::text(id));
+}
+
+Result<> publishAll(const CheckedFeed &checked, bool needsSessions, Publisher &publisher,
+                    const Progress &progress, const std::stop_token &stop)
 {
     WEIR_ASSIGN(const std::vector<FeedFile> files, filesOf(checked.feed));
     if (files != checked.files)
@@ -26,6 +38,7 @@ Result<> publishAll(const CheckedFeed &checked, Publisher &publisher, const Prog
         readMessages(checked.feed, files, [&](Message &message, const Origin &) -> Result<> {
             WEIR_TRY(unlessStopped(stop));
             progress(publisher.accepted(), checked.messages);
+            giveSession(message, checked.feed, needsSessions);
             published = publisher.publish(std::move(message));
             return published;
         });
@@ -74,7 +87,8 @@ SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspac
                 const std::string &entity, const Progress &progress, const std::stop_token &stop)
 {
     Publisher publisher(workspace, entity, stop);
-    Result<> outcome = publishAll(checked, publisher, progress, stop);
+    Result<> outcome = publishAll(checked, workspace.settingsOf(entity, stop).requiresSession,
+                                  publisher, progress, stop);
     progress(publisher.accepted(), checked.messages);
     return {publisher.accepted(), publisher.resent(), std::move(outcome)};
 }

@@ -250,4 +250,28 @@ Result<bool> Filter::selects(const Message &message) const
     return is(result, true);
 }
 
+Value toValue(const Operand &operand)
+{
+    if (const auto *text = std::get_if<std::string>(&operand))
+        return Value::text(*text);
+    if (const auto *integer = std::get_if<std::int64_t>(&operand))
+        return Value::int64(*integer);
+    if (const auto *boolean = std::get_if<bool>(&operand))
+        return Value::boolean(*boolean);
+    return isUnknown(operand) ? Value() : Value::real(std::get<double>(operand));
+}
+
+Result<> Action::applyTo(Message &message) const
+{
+    for (const auto &[property, value] : m_statements) {
+        if (!value) {
+            message.removeProperties({property});
+            continue;
+        }
+        WEIR_ASSIGN(const Operand result, evaluate(*value, message));
+        message.setProperty(property, toValue(result));
+    }
+    return {};
+}
+
 } // namespace weir::filter

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/message/value.h"
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -42,5 +43,7 @@ struct Expression
     std::vector<Expression> operands;
     Operand constant;
 };
+
+Value toValue(const Operand &operand);
 
 } // namespace weir::filter

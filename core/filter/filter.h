@@ -2,8 +2,11 @@
 
 #include "core/base/result.h"
 
+#include "core/message/value.h"
 #include <memory>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 namespace weir {
 class Message;
@@ -27,10 +30,31 @@ public:
     /// message.
     Result<bool> selects(const Message &message) const;
 
+    /// The filter as alternatives, each a list of properties that must all have a value. Fails,
+    /// naming the construct, if it has more than `=`, IN, AND and OR on properties and constants.
+    Result<std::vector<Properties>> asEqualities() const;
+
 private:
     explicit Filter(std::shared_ptr<const Expression> root) : m_root(std::move(root)) {}
 
     std::shared_ptr<const Expression> m_root;
+};
+
+/// A rule's SQL action: SET and REMOVE statements on application properties.
+class Action
+{
+public:
+    static Result<Action> parse(std::string_view text);
+    Result<> applyTo(Message &message) const;
+
+private:
+    struct Statement
+    {
+        std::string property;
+        std::shared_ptr<const Expression> value; ///< Null removes it.
+    };
+
+    std::vector<Statement> m_statements;
 };
 
 } // namespace weir::filter

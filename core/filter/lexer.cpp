@@ -83,8 +83,9 @@ private:
 
     Result<Token> sign()
     {
-        constexpr std::array<std::string_view, 16> signs = {
-            "<>", "!=", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "%", "(", ")", ",", "."};
+        constexpr std::array<std::string_view, 17> signs = {"<>", "!=", "<=", ">=", "=", "<",
+                                                            ">",  "+",  "-",  "*",  "/", "%",
+                                                            "(",  ")",  ",",  ".",  ";"};
         for (const std::string_view candidate : signs) {
             if (m_text.substr(m_at).starts_with(candidate)) {
                 m_at += candidate.size();

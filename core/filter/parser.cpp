@@ -61,6 +61,31 @@ public:
         return filter;
     }
 
+    /// Gives each statement's property, and its value unless it is removed.
+    template<typename Add>
+    Result<> wholeAction(Add add)
+    {
+        while (current().kind != Token::Kind::End) {
+            const bool sets = take("SET");
+            if (!sets)
+                WEIR_TRY(expect("REMOVE"));
+            const std::size_t column = current().column;
+            WEIR_ASSIGN(const Expression target, property());
+            const auto *name = std::get_if<std::string>(&target.operands.front().constant);
+            if (!name || target.operation != Operation::UserProperty)
+                return errorAt(column, "an action can change only an application property");
+            std::shared_ptr<const Expression> value;
+            if (sets) {
+                WEIR_TRY(expect("="));
+                WEIR_ASSIGN(Expression expression, sum());
+                value = std::make_shared<const Expression>(std::move(expression));
+            }
+            add(*name, std::move(value));
+            take(";");
+        }
+        return {};
+    }
+
 private:
     using Level = Result<Expression> (Parser::*)();
 
@@ -280,6 +305,18 @@ Result<Filter> Filter::parse(std::string_view text)
     WEIR_ASSIGN(std::vector<Token> tokens, tokenize(text));
     WEIR_ASSIGN(Expression root, Parser(std::move(tokens)).wholeFilter());
     return Filter(std::make_shared<const Expression>(std::move(root)));
+}
+
+Result<Action> Action::parse(std::string_view text)
+{
+    if (text.size() > maxLength)
+        return errorAt(maxLength, fmt::format("the action is longer than {} bytes", maxLength));
+    WEIR_ASSIGN(std::vector<Token> tokens, tokenize(text));
+    Action action;
+    WEIR_TRY(Parser(std::move(tokens)).wholeAction([&action](const std::string &name, auto value) {
+        action.m_statements.push_back({name, std::move(value)});
+    }));
+    return action;
 }
 
 } // namespace weir::filter

@@ -56,7 +56,9 @@ public:
         for (std::size_t i = 1; i < settings.command.size(); ++i)
             m_arguments << QString::fromStdString(settings.command[i]);
         for (const QString &name : m_environment.keys()) {
-            if (name == "WEIR_BUS" || settings.secretVariables.contains(name.toStdString())
+            if (QStringList{"WEIR_BUS", "WEIR_PROXY"}.contains(name)
+                || name.startsWith("WEIR_SECRET_")
+                || settings.secretVariables.contains(name.toStdString())
                 || name.startsWith("WEIR_PROPERTY_"))
                 m_environment.remove(name);
         }

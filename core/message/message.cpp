@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include "core/base/digest.h"
+#include <QtEndian>
 #include <algorithm>
 
 namespace weir {
@@ -134,6 +136,14 @@ Message::Body Message::body() const
         body.bytes += content.value_or("");
     }
     return body;
+}
+
+std::uint64_t Message::fingerprint() const
+{
+    quint64 hash = 0;
+    for (const Slot slot : {Fields, ApplicationProperties, BodySections})
+        hash = qFromLittleEndian<quint64>(Digest::of(m_sections[slot], hash).bytes.data());
+    return hash;
 }
 
 void Message::setBody(std::string_view bytes)

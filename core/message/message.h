@@ -46,6 +46,8 @@ public:
     std::size_t envelopeSize() const { return size() - m_sections[BodySections].size(); }
 
     Body body() const;
+    /// Of the parts that no broker may change: fields, properties and body.
+    std::uint64_t fingerprint() const;
     /// A string or binary value stays one; any other body becomes one data section.
     void setBody(std::string_view bytes);
     void removeBody() { m_sections[BodySections].clear(); }

@@ -5,6 +5,7 @@
 #include "core/message/type_codes.h"
 #include <QUuid>
 #include <QtEndian>
+#include <algorithm>
 #include <fmt/core.h>
 
 // Scalars are read and written here, as a type code and big-endian bytes. Each message needs a
@@ -215,6 +216,20 @@ Properties propertiesOf(std::string_view encodedMap)
         properties.push_back(
             {Value::fromEncoded(items[i]).toText(), Value::fromEncoded(items[i + 1])});
     return properties;
+}
+
+Value mapOf(const Properties &entries, Value (*key)(std::string_view))
+{
+    std::vector<std::string> items;
+    for (const auto &[name, value] : entries)
+        items.insert(items.end(), {key(name).encoded(), value.encoded()});
+    return Value::fromEncoded(encoding::map({items.begin(), items.end()}));
+}
+
+Value valueIn(const Properties &entries, std::string_view name)
+{
+    const auto found = std::ranges::find(entries, name, &Property::name);
+    return found == entries.end() ? Value() : found->value;
 }
 
 } // namespace weir

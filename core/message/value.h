@@ -60,5 +60,9 @@ using Properties = std::vector<Property>;
 
 /// The entries of an encoded map; none if it is anything else.
 Properties propertiesOf(std::string_view encodedMap);
+/// The reverse. `key` is Value::text or Value::symbol.
+Value mapOf(const Properties &entries, Value (*key)(std::string_view));
+/// The value under exactly this name, or null.
+Value valueIn(const Properties &entries, std::string_view name);
 
 } // namespace weir

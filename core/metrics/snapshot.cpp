@@ -62,4 +62,16 @@ const dialect::EntityCounts *BusSnapshot::countsOf(std::string_view path) const
     return found == entities.end() ? nullptr : &found->counts;
 }
 
+std::optional<std::int64_t> BusSnapshot::backlogOf(const std::vector<std::string> &inputs) const
+{
+    if (!readAt || problem)
+        return std::nullopt;
+    std::int64_t backlog = 0;
+    for (const std::string &input : inputs) {
+        if (const dialect::EntityCounts *counts = countsOf(input))
+            backlog += counts->active;
+    }
+    return backlog;
+}
+
 } // namespace weir::metrics

@@ -49,6 +49,7 @@ struct StageStatus
     std::optional<SteadyClock::time_point> lastSettlement;
     DedupeFigures dedupe;
     std::optional<ConsumerFigures> consumer; ///< Only a consumer has them.
+    std::string whyNoTransactions;           ///< If the bus has said.
 
     bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }
 };
@@ -74,6 +75,8 @@ struct BusSnapshot
     std::vector<std::string> warnings;
 
     const dialect::EntityCounts *countsOf(std::string_view path) const;
+    /// What waits in these entities. Empty without fresh counts.
+    std::optional<std::int64_t> backlogOf(const std::vector<std::string> &inputs) const;
 };
 
 } // namespace weir::metrics

@@ -20,7 +20,7 @@ void Timeline::observe(const EngineSnapshot &engine, const BusSnapshot &bus, Tim
 {
     const double seconds =
         m_samples.empty() ? 0 : std::max(toSeconds(time - m_samples.back().time), 0.0);
-    Sample sample{.time = time, .seconds = seconds, .backlog = backlogOf(bus)};
+    Sample sample{.time = time, .seconds = seconds, .backlog = bus.backlogOf(m_inputs)};
     Step step{seconds};
     const DedupeFigures nothing;
     for (const StageStatus &stage : engine.stages) {
@@ -79,16 +79,12 @@ void Timeline::addProcesses(const DedupeFigures &now, const DedupeFigures &befor
     }
 }
 
-std::optional<std::int64_t> Timeline::backlogOf(const BusSnapshot &bus) const
+void Timeline::prepend(const std::vector<Sample> &earlier)
 {
-    if (!bus.readAt || bus.problem)
-        return std::nullopt;
-    std::int64_t backlog = 0;
-    for (const std::string &input : m_inputs) {
-        if (const dialect::EntityCounts *counts = bus.countsOf(input))
-            backlog += counts->active;
+    for (auto sample = earlier.rbegin(); sample != earlier.rend(); ++sample) {
+        if (m_samples.empty() || sample->time < m_samples.front().time)
+            m_samples.push_front(*sample);
     }
-    return backlog;
 }
 
 } // namespace weir::metrics

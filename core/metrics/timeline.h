@@ -31,6 +31,8 @@ public:
     void observe(const EngineSnapshot &engine, const BusSnapshot &bus, Timestamp time);
     /// The next snapshot counts from zero again.
     void engineRestarted() { m_previous = {}; }
+    /// Samples of earlier runs. They show in the charts, and count towards no total.
+    void prepend(const std::vector<Sample> &earlier);
 
     const std::deque<Sample> &samples() const { return m_samples; }
     const std::vector<Process> &processes() const { return m_processes; }
@@ -57,7 +59,6 @@ private:
     };
 
     void addProcesses(const DedupeFigures &now, const DedupeFigures &before, Sample &sample);
-    std::optional<std::int64_t> backlogOf(const BusSnapshot &bus) const;
 
     std::vector<std::string> m_inputs;
     EngineSnapshot m_previous;

@@ -1,16 +1,15 @@
 #include "core/base/text.h"
 #include "core/dialect/names.h"
 #include "core/files/text_reader.h"
-#include "core/filter/filter.h"
 #include "core/json/pointer.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
 
 #include <QFileInfo>
-#include <QRegularExpression>
 
-#include "core/dialect/replay_rule.h"
+#include "core/project/entity_settings.h"
+#include <climits>
 #include <set>
 
 namespace weir::project {
@@ -19,61 +18,6 @@ namespace {
 using dialect::EntityKind;
 using dialect::EntitySettings;
 
-bool matches(const std::string &text, const char *pattern)
-{
-    const QRegularExpression expression(QRegularExpression::anchoredPattern(pattern));
-    return expression.match(QString::fromStdString(text)).hasMatch();
-}
-
-Result<> checkName(const Section &section, const std::string &name, EntityKind kind)
-{
-    const bool isSubscription = kind == EntityKind::Subscription;
-    const std::size_t longest =
-        isSubscription ? dialect::limit::subscriptionNameLength : dialect::limit::pathLength;
-    const char *pattern = isSubscription
-                              ? R"([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)"
-                              : R"((?!.*(?i:/subscriptions/|//))[A-Za-z0-9]([\w./-]*[A-Za-z0-9])?)";
-    if (name.size() > longest || !matches(name, pattern))
-        return section.error({},
-                             fmt::format("'{}' is not a name that Service Bus takes. Use up to {} "
-                                         "letters, digits, dots, hyphens and underscores.",
-                                         oneLine(name, 60), longest));
-    return {};
-}
-
-Result<EntitySettings> readEntity(const Section &section, EntityKind kind, const std::string &path)
-{
-    constexpr int week = 7 * 24 * 3600;
-    EntitySettings entity{kind, path};
-    int lockSeconds = int(entity.lockDuration.count());
-    int windowSeconds = 0;
-    WEIR_TRY(section.read("max_deliveries", entity.maxDeliveries, 1, INT_MAX));
-    WEIR_TRY(section.read("lock_seconds", lockSeconds, 1, 300));
-    WEIR_TRY(section.read("duplicate_window_seconds", windowSeconds, 0, week));
-    WEIR_TRY(section.read("sessions", entity.requiresSession));
-    WEIR_TRY(section.read("forward_to", entity.forwardTo));
-    WEIR_TRY(section.read("filter", entity.filter));
-    WEIR_TRY(section.read("forward_dead_letters_to", entity.forwardDeadLettersTo));
-    WEIR_TRY(section.read("max_message_kilobytes", entity.maxMessageKilobytes, 256, 100 << 10));
-    entity.lockDuration = std::chrono::seconds(lockSeconds);
-    entity.duplicateWindow = std::chrono::seconds(windowSeconds);
-
-    if (windowSeconds > 0 && windowSeconds < 20)
-        return section.error("duplicate_window_seconds",
-                             "the window must be 0 (off) or at least 20 seconds.");
-    if (entity.requiresSession && !entity.forwardTo.empty())
-        return section.error("forward_to", "an entity with sessions cannot forward.");
-    const std::size_t ruleLength = dialect::withReplayRule(entity.filter, path).size();
-    if (!entity.filter.empty() && ruleLength > dialect::limit::filterLength)
-        return section.error("filter",
-                             fmt::format("with the part that lets a replay address it, the filter "
-                                         "has {} characters, and the bus takes at most {}.",
-                                         ruleLength, dialect::limit::filterLength));
-    if (const auto parsed = filter::Filter::parse(entity.filter); !parsed && !entity.filter.empty())
-        return section.error("filter", "the filter is not valid. " + parsed.error().message);
-    return entity;
-}
-
 class Parser
 {
 public:
@@ -81,6 +25,7 @@ public:
 
     Result<Project> parse(const Section &root)
     {
+        WEIR_TRY(readOperation(root));
         WEIR_TRY(addEntities(root));
         for (std::size_t i = 0; i < m_project.entities.size(); ++i)
             WEIR_TRY(connectForwarding(m_project.entities[i], m_entitySections[i]));
@@ -107,33 +52,33 @@ private:
         std::set<std::string> variables;
         for (const ConsumerSettings &consumer : m_project.consumers)
             variables.merge(handlers::variablesOf(consumer.handler));
+        if (const std::string &hook = m_project.alerts.webhook; hook.starts_with('$'))
+            variables.insert(hook.substr(2, hook.size() - 3));
         for (ConsumerSettings &consumer : m_project.consumers)
             consumer.handler.secretVariables = variables;
     }
 
     Result<> addEntities(const Section &root)
     {
-        const auto receivable = [](std::string_view one, std::string_view other) {
-            return Section::Names{"max_deliveries",
-                                  "lock_seconds",
-                                  "sessions",
-                                  "forward_to",
-                                  "forward_dead_letters_to",
-                                  one,
-                                  other};
+        const auto receivable = [](Section::Names own) {
+            own.insert(own.begin(), {"max_deliveries", "lock_seconds", "sessions", "forward_to",
+                                     "forward_dead_letters_to", "time_to_live_seconds",
+                                     "dead_letter_expired", "address", "dead_letter_address"});
+            return own;
         };
-        WEIR_ASSIGN(const auto queues, root.named("queues", receivable("duplicate_window_seconds",
-                                                                       "max_message_kilobytes")));
+        WEIR_ASSIGN(const auto queues,
+                    root.named("queues", receivable({"duplicate_window_seconds",
+                                                     "max_message_kilobytes", "partitioned"})));
         for (const auto &[name, section] : queues)
             WEIR_TRY(addEntity(section, EntityKind::Queue, name, name));
 
         WEIR_ASSIGN(const auto topics,
                     root.named("topics", {"duplicate_window_seconds", "max_message_kilobytes",
-                                          "subscriptions"}));
+                                          "partitioned", "address", "subscriptions"}));
         for (const auto &[topic, section] : topics) {
             WEIR_TRY(addEntity(section, EntityKind::Topic, topic, topic));
             WEIR_ASSIGN(const auto subscriptions,
-                        section.named("subscriptions", receivable("filter", "replay_rule")));
+                        section.named("subscriptions", receivable({"filter", "replay_rule"})));
             for (const auto &[name, inner] : subscriptions)
                 WEIR_TRY(addEntity(inner, EntityKind::Subscription, name,
                                    dialect::subscriptionPath(topic, name)));
@@ -145,7 +90,8 @@ private:
                        const std::string &path)
     {
         constexpr std::size_t maxEntities = 10'000;
-        WEIR_TRY(checkName(section, name, kind));
+        if (const Result<> named = checkName(name, kind); !named)
+            return section.error({}, named.error().message);
         if (!m_paths.insert(caseFolded(path)).second)
             return section.error({}, fmt::format("'{}' is declared twice. Queues and topics share "
                                                  "their names, and letter case does not count.",
@@ -155,6 +101,7 @@ private:
                 {}, fmt::format("a project may have at most {} entities.", maxEntities));
         WEIR_ASSIGN(m_project.entities.emplace_back(), readEntity(section, kind, path));
         m_entitySections.push_back(section);
+        WEIR_TRY(addToLayout(section, kind, path));
         bool hasReplayRule = kind == EntityKind::Subscription;
         WEIR_TRY(section.read("replay_rule", hasReplayRule));
         if (hasReplayRule)
@@ -164,6 +111,42 @@ private:
             warn(section, "filter",
                  "IsDuplicate is text, so this comparison never holds. Write 'FALSE' or 'TRUE' in "
                  "single quotes.");
+        return {};
+    }
+
+    Result<> addToLayout(const Section &section, EntityKind kind, const std::string &path)
+    {
+        dialect::Layout &layout = m_project.layout;
+        layout.spellings[caseFolded(path)] = path;
+        if (kind == EntityKind::Topic)
+            layout.topics.insert(path);
+        for (const auto &[key, address] :
+             {std::pair("address", path),
+              std::pair("dead_letter_address", dialect::deadLetterAddress(path))}) {
+            if (section.has(key)) {
+                WEIR_ASSIGN(layout.addresses[address], section.required(key));
+            }
+        }
+        return {};
+    }
+
+    Result<> readOperation(const Section &root)
+    {
+        if (root.has("credits_per_second"))
+            WEIR_TRY(root.read("credits_per_second", m_project.creditsPerSecond.emplace(), 0,
+                               1'000'000));
+        WEIR_ASSIGN(const auto section, root.inner("alerts", {"dead_letter_growth", "backlog",
+                                                              "duplicate_rate_fall", "webhook"}));
+        if (!section)
+            return {};
+        AlertSettings &alerts = m_project.alerts;
+        WEIR_TRY(section->read("dead_letter_growth", alerts.deadLetterGrowth, 0, INT_MAX));
+        WEIR_TRY(section->read("backlog", alerts.backlog, 0, INT_MAX));
+        WEIR_TRY(section->read("duplicate_rate_fall", alerts.duplicateRateFall, 0, 100));
+        WEIR_TRY(section->read("webhook", alerts.webhook));
+        if (!matches(alerts.webhook, R"(|\$\{\w+\}|https?://[^@\s]+)"))
+            return section->error("webhook", "'webhook' is an http:// or https:// address, or "
+                                             "\"${NAME}\" for one in the environment.");
         return {};
     }
 
@@ -352,8 +335,9 @@ Result<Project> Project::parse(std::string_view toml, const std::string &source)
     WEIR_TRY(checkLineLengths(toml, source));
     try {
         const toml::table table = toml::parse(toml);
-        WEIR_ASSIGN(const Section root,
-                    Section::of(table, source, {"queues", "topics", "dedupe", "consumer"}));
+        WEIR_ASSIGN(const Section root, Section::of(table, source,
+                                                    {"queues", "topics", "dedupe", "consumer",
+                                                     "alerts", "credits_per_second"}));
         return Parser(QFileInfo(QString::fromStdString(source)).absolutePath().toStdString())
             .parse(root);
     } catch (const toml::parse_error &error) {

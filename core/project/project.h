@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/dialect/atom.h"
+#include "core/dialect/layout.h"
 #include "core/handlers/catalog.h"
 #include "core/handlers/retry_policy.h"
+#include <optional>
 #include <set>
 
 namespace weir::project {
@@ -36,6 +38,15 @@ struct ConsumerSettings
     bool transactions = true;
 };
 
+/// When to raise an alert. Zero turns one off.
+struct AlertSettings
+{
+    int deadLetterGrowth = 10;  ///< In one entity, within five minutes.
+    int backlog = 100'000;      ///< In one stage's input.
+    int duplicateRateFall = 30; ///< In percentage points.
+    std::string webhook;        ///< A URL, or `${NAME}` for one in the environment.
+};
+
 /// The entities and stages of a project file. Every path is spelt as its entity was declared.
 struct Project
 {
@@ -45,6 +56,9 @@ struct Project
     std::vector<DedupeSettings> dedupeStages;
     std::vector<ConsumerSettings> consumers;
     std::vector<std::string> warnings; ///< On what is valid, but probably a mistake.
+    std::optional<int> creditsPerSecond;
+    AlertSettings alerts;
+    dialect::Layout layout;
 
     static Project builtIn();
     static Result<Project> load(const std::string &path);
@@ -60,5 +74,8 @@ struct Project
     const dialect::EntitySettings *entity(std::string_view path) const;
     const ConsumerSettings *consumer(std::string_view stageName) const;
 };
+
+/// Fails unless Service Bus takes this as the name of a queue, a topic or a subscription.
+Result<> checkName(const std::string &name, dialect::EntityKind kind);
 
 } // namespace weir::project

@@ -140,6 +140,15 @@ Result<Section::Named> Section::named(std::string_view key, const Names &keys) c
     return sections;
 }
 
+Result<std::optional<Section>> Section::inner(std::string_view key, const Names &keys) const
+{
+    const toml::node *node = m_table->get(key);
+    if (!node)
+        return std::nullopt;
+    WEIR_ASSIGN(const Section section, of(*node, *m_source, keys));
+    return section;
+}
+
 Result<std::vector<Section>> Section::listed(std::string_view key, const Names &keys) const
 {
     std::vector<Section> sections;

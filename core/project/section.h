@@ -5,6 +5,7 @@
 
 #include <toml++/toml.h>
 
+#include <optional>
 #include <vector>
 
 namespace weir::project {
@@ -40,6 +41,8 @@ public:
     /// The tables under `[key.NAME]`, each with its name, in the order of the file.
     using Named = std::vector<std::pair<std::string, Section>>;
     Result<Named> named(std::string_view key, const Names &keys) const;
+    /// The table `[key]`, if there is one.
+    Result<std::optional<Section>> inner(std::string_view key, const Names &keys) const;
     /// The tables under `[[key]]`.
     Result<std::vector<Section>> listed(std::string_view key, const Names &keys) const;
 

@@ -67,19 +67,26 @@ bool Access::signIn(std::string_view user, std::string_view password)
 
 Ruling<> Access::putToken(std::string_view token)
 {
-    const Result<dialect::Grant> grant = dialect::verifySasToken(token, m_identity, now());
+    const auto verify = token.starts_with("ey") ? dialect::verifyJwt : dialect::verifySasToken;
+    const Result<dialect::Grant> grant = verify(token, m_identity, now());
     if (!grant)
         return refuse(dialect::condition::unauthorized, "{}", grant.error().message);
     m_grants[grant->path] = *grant;
     return {};
 }
 
-Ruling<> Access::check(std::string_view address) const
+Ruling<> Access::check(std::string_view address, std::optional<dialect::Right> right) const
 {
     const auto covers = [&](const auto &entry) { return entry.second.covers(address, now()); };
     if (std::ranges::none_of(m_grants, covers))
         return refuse(dialect::condition::unauthorized, "There is no valid token for '{}'.",
                       oneLine(address, dialect::limit::pathLength));
+    const auto allows = [&](const auto &entry) {
+        return covers(entry) && entry.second.allows(*right);
+    };
+    if (right && std::ranges::none_of(m_grants, allows))
+        return refuse(dialect::condition::unauthorized, "This needs the {} right on '{}'.",
+                      nameOf(*right), oneLine(address, dialect::limit::pathLength));
     return {};
 }
 

@@ -19,7 +19,8 @@ public:
     Ruling<> putToken(std::string_view token);
 
     bool hasSignedIn() const { return !m_grants.empty(); }
-    Ruling<> check(std::string_view address) const;
+    /// Without a right, any will do.
+    Ruling<> check(std::string_view address, std::optional<dialect::Right> right = {}) const;
 
 private:
     const dialect::Endpoint &m_identity;

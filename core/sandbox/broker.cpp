@@ -7,6 +7,8 @@
 #include <QRandomGenerator>
 #include <QString>
 
+#include "core/base/digest.h"
+#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::sandbox {
@@ -50,34 +52,18 @@ auto lockLost()
     return refuse(condition::lockLost, "The lock has expired, or the message was settled already.");
 }
 
-std::map<std::string, EntitySettings> byPath(const std::vector<EntitySettings> &entities)
+bool selects(const Entity &subscription, const Message &message)
 {
-    std::map<std::string, EntitySettings> index;
-    for (const EntitySettings &settings : entities)
-        index.emplace(caseFolded(settings.path), settings);
-    return index;
+    return std::ranges::any_of(subscription.rules, [&message](const sandbox::Rule &rule) {
+        return rule.filter.selects(message).value_or(true);
+    });
 }
 
-Result<> applyProject(Store &store, const std::vector<EntitySettings> &entities)
+auto missing(std::string_view path)
 {
-    const std::map<std::string, EntitySettings> stored = byPath(store.entities());
-    const std::map<std::string, EntitySettings> wanted = byPath(entities);
-    for (const auto &[path, settings] : wanted) {
-        const auto old = stored.find(path);
-        if (old != stored.end() && old->second.kind != settings.kind)
-            return fail(ErrorKind::BadInput,
-                        "The sandbox has '{}' as a {} already. Give it another name, or use "
-                        "another data folder.",
-                        settings.path, old->second.kind == EntityKind::Topic ? "topic" : "queue");
-        if (old == stored.end() || old->second != settings || store.isRetired(path))
-            store.saveEntity(settings);
-    }
-    // Otherwise a renamed subscription would go on forwarding beside its successor.
-    for (const auto &[path, settings] : stored) {
-        if (!wanted.contains(path) && wanted.contains(topLevelEntity(path)))
-            store.retire(path);
-    }
-    return {};
+    // The SDKs go by this wording.
+    return refuse(condition::notFound, "The messaging entity '{}' could not be found.",
+                  oneLine(path, limit::pathLength));
 }
 
 } // namespace
@@ -85,76 +71,17 @@ Result<> applyProject(Store &store, const std::vector<EntitySettings> &entities)
 Result<std::unique_ptr<Broker>> Broker::load(Store &store, Clock clock,
                                              const std::vector<EntitySettings> &wanted)
 {
-    WEIR_TRY(applyProject(store, wanted));
     std::unique_ptr<Broker> broker(new Broker(store, std::move(clock)));
-    for (const EntitySettings &settings : store.entities())
-        WEIR_TRY(broker->add(settings));
-    for (auto &[path, entity] : broker->m_entities) {
-        Entity *topic = broker->entity(topLevelEntity(path));
-        if (topic && entity.settings.kind == EntityKind::Subscription && !store.isRetired(path))
-            topic->subscriptions.push_back(&entity);
-    }
+    WEIR_TRY(broker->m_entities.load(wanted));
     WEIR_TRY(store.commit());
     return broker;
 }
 
-Result<> Broker::add(const EntitySettings &settings)
-{
-    Entity &entity = m_entities[caseFolded(settings.path)];
-    entity.settings = settings;
-    if (!settings.filter.empty()) {
-        WEIR_ASSIGN(entity.filter, filter::Filter::parse(settings.filter));
-    }
-    if (settings.kind == EntityKind::Topic)
-        return {};
-    for (const SubQueue subQueue :
-         {SubQueue::Main, SubQueue::DeadLetters, SubQueue::TransferDeadLetters})
-        entity.queues.emplace_back(m_store, m_store.queue(settings.path, subQueue));
-    return {};
-}
-
-Result<> Broker::create(const EntitySettings &settings)
-{
-    const bool isSubscription = settings.kind == EntityKind::Subscription;
-    const std::string top = topLevelEntity(settings.path);
-    Entity *topic = entity(top);
-    if (isSubscription != (top != settings.path)
-        || Address::parse(settings.path) != Address{settings.path} || settings.path.empty()
-        || settings.path.size() > limit::pathLength || settings.path.find('$') != std::string::npos)
-        return fail(ErrorKind::BadInput, "The path does not suit this kind of entity.");
-    if (isSubscription && (!topic || topic->settings.kind != EntityKind::Topic))
-        return fail(ErrorKind::NotFound, "There is no topic '{}'.", top);
-    for (const std::string &target : {settings.forwardTo, settings.forwardDeadLettersTo}) {
-        if (!target.empty() && (!entity(target) || topLevelEntity(target) != target))
-            return fail(ErrorKind::BadInput, "There is no queue or topic '{}' to forward to.",
-                        target);
-    }
-    if (settings.maxDeliveries < 1 || settings.maxMessageKilobytes < 1
-        || settings.lockDuration.count() < 1 || settings.lockDuration > std::chrono::minutes(5))
-        return fail(ErrorKind::BadInput,
-                    "The delivery count, the size or the lock duration is out of range.");
-    if (!settings.filter.empty())
-        WEIR_TRY(filter::Filter::parse(settings.filter));
-
-    m_store.saveEntity(settings);
-    WEIR_TRY(add(settings));
-    if (isSubscription)
-        topic->subscriptions.push_back(entity(settings.path));
-    return {};
-}
-
-Entity *Broker::entity(std::string_view path)
-{
-    const auto found = m_entities.find(caseFolded(path));
-    return found == m_entities.end() ? nullptr : &found->second;
-}
-
 Ruling<Place> Broker::find(const Address &address)
 {
-    Entity *found = entity(address.entity);
-    if (!found) // The SDKs go by this wording.
-        return refuse(condition::notFound, "The messaging entity '{}' could not be found.",
-                      oneLine(address.entity, limit::pathLength));
+    Entity *found = m_entities.find(address.entity);
+    if (!found)
+        return missing(address.entity);
     if (found->queues.empty() && address.subQueue != SubQueue::Main)
         return refuse(condition::notFound,
                       "'{}' is a topic; its subscriptions have the dead letters.",
@@ -162,18 +89,18 @@ Ruling<Place> Broker::find(const Address &address)
     return Place{found, address.subQueue};
 }
 
-std::vector<EntityStatus> Broker::entities() const
+EntityStatus Broker::statusOf(const Entity &entity) const
 {
-    std::vector<EntityStatus> all;
-    for (const auto &[path, entity] : m_entities) {
-        EntityCounts counts;
-        if (const std::vector<Queue> &queues = entity.queues; !queues.empty())
-            counts = {queues[0].record().count, queues[1].record().count, queues[2].record().count};
-        for (const Queue &queue : entity.queues)
-            counts.bytes += queue.record().bytes;
-        all.push_back({entity.settings, counts, m_faults.disabled.contains(entity.settings.path)});
-    }
-    return all;
+    EntityStatus status{entity.settings, {}, m_faults.disabled.contains(entity.settings.path)};
+    if (const std::vector<Queue> &queues = entity.queues; !queues.empty())
+        status.counts = {queues[0].record().count, queues[1].record().count,
+                         queues[2].record().count};
+    status.counts.scheduled = entity.scheduled ? entity.scheduled->record().count : 0;
+    for (const Queue &queue : entity.queues)
+        status.counts.bytes += queue.record().bytes;
+    if (m_faults.listsInLowerCase)
+        status.settings.path = caseFolded(status.settings.path);
+    return status;
 }
 
 Ruling<> Broker::admit(const Entity &entity, const Message &message) const
@@ -191,15 +118,24 @@ Ruling<> Broker::admit(const Entity &entity, const Message &message) const
     if (lacksSession(entity, message))
         return refuse(condition::notAllowed, "'{}' needs a session id on every message.",
                       entity.settings.path);
-    if (message.annotation(annotation::scheduledTime).value_or(Value()).asTime() > time())
-        return refuse(condition::notImplemented, "The sandbox does not schedule messages.");
+    if (const std::string session = entity.settings.isPartitioned ? sessionOf(message) : "";
+        !session.empty() && session != partitionKeyOf(message))
+        return refuse(condition::argumentError,
+                      "A message's partition key must equal its session id.");
+    if (m_faults.refusesUnmatched && entity.settings.kind == EntityKind::Topic
+        && std::ranges::none_of(entity.subscriptions,
+                                [&](const Entity *each) { return selects(*each, message); }))
+        return refuse(condition::notAllowed, "No subscription of '{}' selects the message.",
+                      entity.settings.path);
     return {};
 }
 
 Ruling<> Broker::checkRoom(const Entity &entity) const
 {
     const std::string &path = entity.settings.path;
-    if (m_faults.disabled.contains(path))
+    if (entity.isDeleted)
+        return missing(path);
+    if (m_faults.disabled.contains(path) || !entity.settings.takesMessages())
         return refuse(condition::disabled, "Messaging entity '{}' is currently disabled.", path);
     if (m_faults.full.contains(path))
         return refuse(condition::quotaExceeded,
@@ -215,46 +151,116 @@ void Broker::divert(Entity &via, const Message &message, const amqp::Condition &
 
 void Broker::publish(Entity &entity, Message message)
 {
+    if (scheduledTimeOf(message) > time())
+        return void(schedule(entity, std::move(message)));
     removeBrokerFields(message);
-    route(entity, message, 0);
+    if (!isRepeat(entity, message))
+        route(entity, message, 0);
+}
+
+std::int64_t Broker::schedule(Entity &entity, Message message)
+{
+    const Timestamp due = std::max(scheduledTimeOf(message).value_or(Timestamp()), time());
+    removeBrokerFields(message);
+    message.setAnnotation(annotation::scheduledTime, Value::time(due));
+    StoredMessage stored =
+        (entity.queues.empty() ? *entity.scheduled : entity.queues.front()).number(message, time());
+    stored.due = due;
+    if (!isRepeat(entity, message))
+        entity.scheduled->put(stored);
+    return stored.sequence;
+}
+
+bool Broker::isRepeat(const Entity &entity, const Message &message)
+{
+    const EntitySettings &settings = entity.settings;
+    if (settings.duplicateWindow.count() == 0)
+        return false;
+    const std::string id = message.field(Message::Field::MessageId).toText();
+    return !id.empty()
+           && !m_store.rememberId(settings.path, id, time(), time() + settings.duplicateWindow);
+}
+
+// Rules without an action give one copy together. Each with one gives a copy of its own.
+void Broker::offer(Entity &subscription, const Message &message, int hops)
+{
+    bool hasPlainCopy = false;
+    for (const auto &[text, filter, action] : subscription.rules) {
+        Result<bool> selected = filter.selects(message);
+        std::optional<Message> changed;
+        if (selected.value_or(false) && action) {
+            changed.emplace(message).setProperty("RuleName", Value::text(text.name));
+            selected = action->applyTo(*changed).map([] { return true; });
+        }
+        if (!selected)
+            return deadLetterOnArrival(subscription, message, "FilterException",
+                                       selected.error().message);
+        if (*selected && (changed || !std::exchange(hasPlainCopy, true)))
+            route(subscription, changed ? *changed : message, hops);
+    }
+}
+
+void Broker::enqueue(Entity &entity, const Message &message)
+{
+    constexpr int partitions = 16;
+    const EntitySettings &settings = entity.settings;
+    const Entity *top = settings.kind == EntityKind::Subscription
+                            ? m_entities.find(topLevelEntity(settings.path))
+                            : &entity;
+    Queue &queue = Place{&entity}.queue();
+    Milliseconds lifetime(message.header(Message::HeaderField::TimeToLive).asInteger().value_or(0));
+    lifetime = lifetime.count() >= UINT32_MAX ? Milliseconds() : lifetime;
+    std::optional<Message> changed;
+    if (settings.timeToLive.count() > 0
+        && (lifetime.count() == 0 || lifetime > settings.timeToLive)) {
+        lifetime = settings.timeToLive;
+        changed.emplace(message).setHeader(
+            Message::HeaderField::TimeToLive,
+            Value::uint32(std::uint32_t(std::min<std::int64_t>(lifetime.count(), UINT32_MAX))));
+    }
+    if (top->settings.isPartitioned) {
+        const std::string key = partitionKeyOf(message);
+        const auto id = key.empty() ? queue.record().nextSequence
+                                    : static_cast<unsigned char>(Digest::of(key).bytes[0]);
+        changed = changed.value_or(message);
+        changed->setAnnotation(annotation::partitionId,
+                               Value::int32(std::int32_t(id % partitions)));
+        changed->removeAnnotations({annotation::viaPartitionKey});
+    }
+    StoredMessage stored = queue.number(changed ? *changed : message, time());
+    if (lifetime.count() > 0)
+        stored.due = stored.enqueued + lifetime;
+    queue.put(stored);
 }
 
 void Broker::route(Entity &entity, const Message &message, int hops)
 {
     const EntitySettings &settings = entity.settings;
-    if (settings.duplicateWindow.count() > 0) {
-        const std::string id = message.field(Message::Field::MessageId).toText();
-        if (!id.empty()
-            && !m_store.rememberId(settings.path, id, time(), time() + settings.duplicateWindow))
-            return;
-    }
     if (settings.kind == EntityKind::Topic) {
         for (Entity *subscription : entity.subscriptions) {
-            const Result<bool> selected =
-                subscription->filter ? subscription->filter->selects(message) : true;
-            if (!selected)
-                deadLetterOnArrival(*subscription, message, "FilterException",
-                                    selected.error().message);
-            else if (*selected)
-                route(*subscription, message, hops);
+            if (subscription->settings.takesMessages())
+                offer(*subscription, message, hops);
         }
         return;
     }
 
     Queue &queue = Place{&entity}.queue();
-    Entity *next = settings.forwardTo.empty() ? nullptr : this->entity(settings.forwardTo);
+    Entity *next = settings.forwardTo.empty() ? nullptr : m_entities.find(settings.forwardTo);
     if (lacksSession(next ? *next : entity, message))
         deadLetterOnArrival(entity, message, "Session id is null.",
                             "The destination needs a session id on every message.");
+    else if (!next && !settings.forwardTo.empty())
+        deadLetterOnArrival(entity, message, "MessagingEntityNotFound",
+                            missing(settings.forwardTo).value().description);
     else if (!next)
-        queue.put(queue.number(message, time()));
+        enqueue(entity, message);
     else if (const Ruling<> room = checkRoom(*next); !room)
         deadLetter(entity, withProperties(queue.number(message, time()), reasons(room.error())));
     else if (hops >= limit::forwardingHops)
         deadLetterOnArrival(
             entity, message, "MaxTransferHopCountExceeded",
             fmt::format("The message was forwarded more than {} times.", limit::forwardingHops));
-    else
+    else if (!isRepeat(*next, message))
         route(*next, message, hops + 1);
 }
 
@@ -269,8 +275,11 @@ void Broker::deadLetterOnArrival(Entity &entity, const Message &message, const c
 void Broker::deadLetter(Entity &entity, StoredMessage message)
 {
     message.isDeferred = false;
-    Entity *collector = this->entity(entity.settings.forwardDeadLettersTo);
-    if (!collector)
+    message.due.reset();
+    if (m_faults.renumbersDeadLetters)
+        message.sequence = Place{&entity}.queue().number({}, time()).sequence;
+    Entity *collector = m_entities.find(entity.settings.forwardDeadLettersTo);
+    if (!collector || collector->queues.empty())
         return Place{&entity, SubQueue::DeadLetters}.queue().put(message);
     Message forwarded = presented(message);
     removeBrokerFields(forwarded);
@@ -308,6 +317,7 @@ void Broker::settle(Place place, const LockToken &token, const amqp::Outcome &ou
     } else if (outcome.kind == Kind::Modified && outcome.undeliverable) {
         StoredMessage message = withProperties(queue.extract(token), outcome.details);
         message.isDeferred = true;
+        message.due.reset();
         queue.put(message);
     } else if (outcome.kind == Kind::Modified) {
         abandon(place, token, outcome.details);
@@ -321,11 +331,13 @@ void Broker::settle(Place place, const LockToken &token, const amqp::Outcome &ou
 void Broker::abandon(Place place, const LockToken &token, const Properties &changes)
 {
     Queue &queue = place.queue();
-    if (place.subQueue != SubQueue::Main && changes.empty())
+    const bool isMain = place.subQueue == SubQueue::Main;
+    if (!isMain && changes.empty() && !m_faults.countsDeadLetterDeliveries)
         return queue.release(token);
     StoredMessage message = withProperties(queue.extract(token), changes);
     const int most = place.entity->settings.maxDeliveries;
-    if (place.subQueue != SubQueue::Main || ++message.failedDeliveries < most)
+    message.failedDeliveries += isMain || m_faults.countsDeadLetterDeliveries ? 1 : 0;
+    if (!isMain || message.failedDeliveries < most)
         return queue.put(message);
     const std::string description =
         fmt::format("Message could not be consumed after {} delivery attempts.", most);
@@ -342,30 +354,83 @@ Ruling<Timestamp> Broker::renew(Place place, const LockToken &token)
     return until;
 }
 
-std::int64_t Broker::peekPageLength(std::int64_t wanted)
+void Broker::giveBack(Place place, const std::vector<LockToken> &tokens, bool countsDelivery)
+{
+    for (const LockToken &token : tokens) {
+        if (place.queue().isLocked(token, time()))
+            countsDelivery ? abandon(place, token, {}) : place.queue().release(token);
+    }
+}
+
+std::vector<Message> Broker::peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
+                                  const std::optional<std::string> &session)
 {
     const std::vector<int> &pages = m_faults.peekPages;
-    return std::min<std::int64_t>(wanted, pages.empty() ? limit::peekPage
-                                                        : pages[m_peeks++ % pages.size()]);
+    const auto most = std::size_t(std::min<std::int64_t>(
+        wanted, pages.empty() ? limit::peekPage : pages[m_peeks++ % pages.size()]));
+    Entity &entity = *place.entity;
+    std::vector<Message> page = entity.queues.empty()
+                                    ? std::vector<Message>()
+                                    : place.queue().peek(fromSequence, most, session);
+    if (place.subQueue == SubQueue::Main && entity.scheduled
+        && entity.scheduled->record().count > 0) {
+        std::vector<Message> scheduled = entity.scheduled->peek(fromSequence, most, session);
+        // Either may have been cut short, so the page ends where the first of them does.
+        const auto sequenceOf = [](const Message &message) {
+            return positionOf(message)->sequence;
+        };
+        const std::int64_t last =
+            std::min(page.empty() ? INT64_MAX : sequenceOf(page.back()),
+                     scheduled.empty() ? INT64_MAX : sequenceOf(scheduled.back()));
+        for (Message &message : scheduled)
+            page.emplace_back(std::move(message))
+                .setAnnotation(annotation::messageState,
+                               Value::int32(int(MessageState::Scheduled)));
+        std::ranges::sort(page, {}, sequenceOf);
+        std::erase_if(page, [&](const Message &message) { return sequenceOf(message) > last; });
+        page.resize(std::min(page.size(), most));
+    }
+    if (m_faults.reversesPartitionedPeeks && entity.settings.isPartitioned)
+        std::ranges::reverse(page);
+    return page;
+}
+
+void Broker::wake(std::int64_t queueId, std::int64_t sequence)
+{
+    Entity *entity = m_entities.ownerOf(queueId);
+    if (entity && entity->scheduled && entity->scheduled->record().id == queueId) {
+        if (const auto stored = entity->scheduled->takeFree(sequence))
+            route(*entity, Message::parse(stored->bytes).value_or(Message::withBody(stored->bytes)),
+                  0);
+    } else if (const auto expired =
+                   entity ? Place{entity}.queue().takeFree(sequence) : std::nullopt;
+               expired && entity->settings.deadLettersExpired) {
+        deadLetter(*entity, withProperties(*expired,
+                                           reasons("TTLExpiredException", "The message expired.")));
+    }
 }
 
 void Broker::expire()
 {
-    for (auto &[path, entity] : m_entities) {
+    for (auto &[path, entity] : m_entities.all()) {
         for (std::size_t subQueue = 0; subQueue < entity.queues.size(); ++subQueue) {
             const Place place{&entity, SubQueue(subQueue)};
             for (const LockToken &token : place.queue().expiredLocks(time()))
                 abandon(place, token, {});
         }
     }
+    for (const auto &[queueId, sequence] : m_store.due(time()))
+        wake(queueId, sequence);
     m_store.forgetIdsBefore(time());
 }
 
 Result<> Broker::commit()
 {
-    for (auto &[path, entity] : m_entities) {
+    for (auto &[path, entity] : m_entities.all()) {
         for (Queue &queue : entity.queues)
             queue.saveRecord();
+        if (entity.scheduled)
+            entity.scheduled->saveRecord();
     }
     return m_store.commit();
 }

@@ -1,50 +1,17 @@
 #pragma once
 
-#include "core/amqp/outcome.h"
-#include "core/filter/filter.h"
+#include "core/sandbox/entities.h"
 #include "core/sandbox/faults.h"
-#include "core/sandbox/queue.h"
+#include "core/sandbox/throttle.h"
 
 namespace weir::sandbox {
-
-/// A value, or the AMQP error that the client gets in its place.
-template<typename T = void>
-using Ruling = tl::expected<T, amqp::Condition>;
-
-template<typename... Args>
-tl::unexpected<amqp::Condition> refuse(const char *condition, fmt::format_string<Args...> format,
-                                       Args &&...args)
-{
-    return tl::unexpected(
-        amqp::Condition{condition, fmt::format(format, std::forward<Args>(args)...)});
-}
-
-struct Entity
-{
-    dialect::EntitySettings settings;
-    std::optional<filter::Filter> filter;
-    std::vector<Queue> queues; ///< In the order of SubQueue. A topic has none.
-    std::vector<Entity *> subscriptions;
-
-    std::size_t maxMessageBytes() const { return std::size_t(settings.maxMessageKilobytes) << 10; }
-};
-
-/// One of an entity's queues.
-struct Place
-{
-    Entity *entity = nullptr;
-    dialect::SubQueue subQueue = dialect::SubQueue::Main;
-
-    Queue &queue() const { return entity->queues[std::size_t(subQueue)]; }
-};
 
 /// The rules of Service Bus for routing and settling, with nothing of the wire.
 /// Owned by the sandbox's thread. Changes last only once `commit` has succeeded.
 class Broker
 {
 public:
-    /// Brings the stored entities in line with `wanted`. It deletes none, but a wanted topic feeds
-    /// only its wanted subscriptions.
+    /// As `Entities::load`.
     static Result<std::unique_ptr<Broker>> load(Store &store, Clock clock,
                                                 const std::vector<dialect::EntitySettings> &wanted);
 
@@ -53,9 +20,9 @@ public:
 
     Timestamp time() const { return m_clock(); }
     Ruling<Place> find(const dialect::Address &address);
-    std::vector<dialect::EntityStatus> entities() const;
-    /// The path must be free.
-    Result<> create(const dialect::EntitySettings &settings);
+    Entities &directory() { return m_entities; }
+    dialect::EntityStatus statusOf(const Entity &entity) const;
+    Throttle &throttle() { return m_throttle; }
 
     Ruling<> admit(const Entity &entity, const Message &message) const;
     /// Fails while the entity is disabled or full.
@@ -64,6 +31,11 @@ public:
     void divert(Entity &via, const Message &message, const amqp::Condition &why);
     /// The message must have been admitted.
     void publish(Entity &entity, Message message);
+    /// Likewise. It becomes active at the time in its annotation. Gives its sequence number.
+    std::int64_t schedule(Entity &entity, Message message);
+    /// Active and scheduled messages together, in sequence order.
+    std::vector<Message> peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
+                              const std::optional<std::string> &session);
 
     /// A settlement has arrived. If the faults say so, its lock is lost just before.
     void strikeAt(Place place, const LockToken &token, const amqp::Outcome &outcome);
@@ -71,19 +43,22 @@ public:
     /// `maySettle` must have agreed.
     void settle(Place place, const LockToken &token, const amqp::Outcome &outcome);
     Ruling<Timestamp> renew(Place place, const LockToken &token);
-    std::int64_t peekPageLength(std::int64_t wanted);
+    /// Ends those of the locks that still hold.
+    void giveBack(Place place, const std::vector<LockToken> &tokens, bool countsDelivery);
 
-    /// Ends the locks and forgets the message ids whose time is up.
+    /// Deals with the locks, messages and message ids whose time has come.
     void expire();
     /// After a failure this broker is ahead of its store, and must be loaded again.
     Result<> commit();
 
 private:
-    Broker(Store &store, Clock clock) : m_store(store), m_clock(std::move(clock)) {}
-
-    Result<> add(const dialect::EntitySettings &settings);
-    Entity *entity(std::string_view path);
+    Broker(Store &store, Clock clock) : m_store(store), m_clock(std::move(clock)), m_entities(store)
+    {}
+    bool isRepeat(const Entity &entity, const Message &message);
     void route(Entity &entity, const Message &message, int hops);
+    void offer(Entity &subscription, const Message &message, int hops);
+    void enqueue(Entity &entity, const Message &message);
+    void wake(std::int64_t queueId, std::int64_t sequence);
     void deadLetterOnArrival(Entity &entity, const Message &message, const char *reason,
                              std::string_view description);
     void abandon(Place place, const LockToken &token, const Properties &changes);
@@ -93,7 +68,8 @@ private:
     Clock m_clock;
     Faults m_faults;
     std::size_t m_peeks = 0;
-    std::map<std::string, Entity> m_entities; ///< By case-folded path.
+    Throttle m_throttle{m_faults};
+    Entities m_entities;
 };
 
 } // namespace weir::sandbox

@@ -1,5 +1,10 @@
 #pragma once
 
+#include "core/base/time.h"
+#include "core/dialect/names.h"
+
+#include <atomic>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,11 +24,37 @@ struct Faults
     std::set<std::string> full;
 
     /// Whether Azure lets a transaction start from a dead-letter queue is not documented.
-    enum class Refusal { Never, OnAttach, OnSettlement };
+    enum class Refusal { Never, OnAttach, OnSettlement, OnDeclare };
     Refusal deadLetterTransactions = Refusal::Never;
 
     /// The lengths of peek pages in turn, in place of what was asked for.
     std::vector<int> peekPages;
+
+    std::string tier = "Standard";
+    /// Nor is it documented at which step the Basic tier refuses a transaction.
+    Refusal basicTransactions = Refusal::OnAttach;
+
+    int creditsPerSecond = 0; ///< Beyond them it throttles; 0 never does.
+    std::shared_ptr<std::atomic<int>> timesThrottled = std::make_shared<std::atomic<int>>();
+    Milliseconds idleLinkTime{}; ///< After which a link is detached; 0 never is.
+    int forcedCloses = 0;        ///< Raising it closes every connection.
+
+    // The other answer, wherever Azure's is not documented.
+    bool echoesOutcomes = false;
+    bool freesLocksOnDetach = false;
+    bool countsDeadLetterDeliveries = false;
+    bool renumbersDeadLetters = false;
+    bool refusesForeignPeeks = false; ///< On an AMQP session that has transactions across entities.
+    bool refusesUnmatched = false;    ///< A message that no subscription selects.
+    bool reversesPartitionedPeeks = false;
+    bool listsInLowerCase = false;
+    bool missingIs404 = false;
+    int listPage = dialect::limit::listPage;
+
+    bool refusesTransactions(Refusal step) const
+    {
+        return tier == "Basic" && basicTransactions == step;
+    }
 };
 
 } // namespace weir::sandbox

@@ -1,29 +1,20 @@
 #include "core/sandbox/http_api.h"
 
 #include "core/base/text.h"
+#include "core/dialect/atom_creation.h"
 #include "core/dialect/names.h"
 #include "core/dialect/sas_token.h"
 
-#include "core/dialect/atom_creation.h"
+#include <QDateTime>
+#include <QLocale>
+#include <QRegularExpression>
+#include <QUrl>
 #include <QUrlQuery>
 
 namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
-
-QByteArray response(int status, const char *phrase, const std::string &xml)
-{
-    return QByteArray::fromStdString(
-        fmt::format("HTTP/1.1 {} {}\r\nContent-Type: application/atom+xml; charset=utf-8\r\n"
-                    "Content-Length: {}\r\nConnection: close\r\n\r\n{}",
-                    status, phrase, xml.size(), xml));
-}
-
-QByteArray refusal(int status, const char *phrase, const std::string &detail)
-{
-    return response(status, phrase, writeAtomError(status, detail));
-}
 
 constexpr QByteArrayView emptyLine = "\r\n\r\n";
 
@@ -42,52 +33,164 @@ QByteArray headerOf(const QByteArrayList &lines, QByteArrayView name)
     return {};
 }
 
-bool isListedUnder(const std::string &path, const EntitySettings &entity)
+int httpStatusOf(const amqp::Condition &refusal)
 {
-    if (entity.kind == EntityKind::Subscription)
-        return equalIgnoringCase(path + '/', subscriptionPath(topLevelEntity(entity.path), ""));
-    return equalIgnoringCase(path, entity.kind == EntityKind::Queue ? "$Resources/Queues"
-                                                                    : "$Resources/Topics");
+    static const std::map<std::string, int> statuses = {{condition::unauthorized, 401},
+                                                        {condition::notFound, 404},
+                                                        {condition::alreadyExists, 409},
+                                                        {condition::busy, 503}};
+    const auto known = statuses.find(refusal.name);
+    return known == statuses.end() ? 400 : known->second;
 }
 
-std::string document(const std::string &path, const QUrlQuery &query, const Broker &broker,
-                     const std::string &baseUrl)
+/// One request that has been let in.
+struct Exchange
 {
-    const int top =
-        query.hasQueryItem("$top") ? query.queryItemValue("$top").toInt() : limit::listPage;
-    int toSkip = query.queryItemValue("$skip").toInt();
-    std::vector<EntityStatus> page;
-    for (const EntityStatus &entity : broker.entities()) {
-        if (equalIgnoringCase(entity.settings.path, path))
-            return writeAtomEntry(entity, baseUrl);
-        if (const std::string &filter = entity.settings.filter;
-            entity.settings.kind == EntityKind::Subscription
-            && equalIgnoringCase(entity.settings.path + "/Rules", path))
-            return writeAtomRules(
-                toSkip > 0 ? std::vector<Rule>()
-                           : std::vector<Rule>{{"$Default", filter.empty() ? "1=1" : filter}});
-        if (isListedUnder(path, entity.settings) && toSkip-- <= 0
-            && std::ssize(page) < std::min(top, limit::listPage))
-            page.push_back(entity);
+    Broker &broker;
+    std::string baseUrl;
+    QByteArray verb;
+    bool replaces;
+    QUrlQuery query;
+    std::string body;
+
+    /// Gives the address of the next page, if there is one.
+    template<typename T>
+    std::string cutToPage(std::vector<T> &items, const std::string &path) const
+    {
+        const qsizetype skip =
+            std::clamp<qsizetype>(query.queryItemValue("$skip").toInt(), 0, std::ssize(items));
+        const int asked =
+            query.hasQueryItem("$top") ? query.queryItemValue("$top").toInt() : INT_MAX;
+        const int top = std::clamp(asked, 0, broker.faults().listPage);
+        const bool hasMore = skip + top < std::ssize(items);
+        items = {items.begin() + skip, hasMore ? items.begin() + skip + top : items.end()};
+        return hasMore ? fmt::format("{}/{}?%24skip={}&%24top={}", baseUrl, path, skip + top, top)
+                       : "";
     }
-    return writeAtomFeed(page, baseUrl); // An empty feed is also Azure's "not found".
-}
 
-QByteArray create(const std::string &path, const std::string &xml, Broker &broker,
-                  const std::string &baseUrl)
+    std::string list(const std::string &path) const
+    {
+        const std::string folded = caseFolded(path);
+        std::vector<const Entity *> listed;
+        for (const auto &[name, entity] : broker.directory().all()) {
+            const EntityKind kind = entity.settings.kind;
+            if (kind == EntityKind::Subscription
+                    ? name.starts_with(folded + '/') && folded.ends_with("/subscriptions")
+                    : folded
+                          == (kind == EntityKind::Queue ? "$resources/queues"
+                                                        : "$resources/topics"))
+                listed.push_back(&entity);
+        }
+        const std::string next = cutToPage(listed, path);
+        std::vector<EntityStatus> page;
+        page.reserve(listed.size());
+        for (const Entity *entity : listed)
+            page.push_back(broker.statusOf(*entity));
+        return writeAtomFeed(page, baseUrl, next);
+    }
+
+    Ruling<std::string> onRules(const std::string &subscription, const std::string &name) const
+    {
+        WEIR_ASSIGN(const Place place, broker.find({subscription}));
+        const std::string url = baseUrl + '/' + place.entity->settings.path;
+        std::vector<dialect::Rule> rules = place.entity->ruleTexts();
+        if (verb == "DELETE")
+            return broker.directory().removeRule(*place.entity, name).map([] {
+                return std::string();
+            });
+        if (verb == "PUT") {
+            rules = readAtomRules(body).value_or(std::vector<dialect::Rule>());
+            dialect::Rule rule = rules.empty() ? dialect::Rule() : rules.front();
+            rule.name = name;
+            WEIR_TRY(broker.directory().saveRule(*place.entity, rule, replaces));
+            return writeAtomRule(rule, url);
+        }
+        for (const dialect::Rule &rule : rules) {
+            if (equalIgnoringCase(rule.name, name))
+                return writeAtomRule(rule, url);
+        }
+        if (!name.empty())
+            return refuse(condition::notFound, "There is no rule '{}'.", oneLine(name, 80));
+        cutToPage(rules, {});
+        return writeAtomRules(rules, url);
+    }
+
+    Ruling<std::string> put(const std::string &path) const
+    {
+        Result<EntitySettings> settings = readAtomCreation(body);
+        if (!settings)
+            return refuse(condition::argumentError, "{}", settings.error().message);
+        settings->path = Address::parse(path).text();
+        if (broker.faults().tier == "Basic"
+            && (settings->kind != EntityKind::Queue || settings->requiresSession
+                || !settings->forwardTo.empty() || settings->duplicateWindow.count() > 0))
+            return refuse(
+                condition::notAllowed,
+                "The Basic tier has no topics, sessions, forwarding or duplicate detection.");
+        if (replaces) {
+            WEIR_ASSIGN(const Place place, broker.find({path}));
+            WEIR_TRY(broker.directory().update(*place.entity, *settings));
+            return writeAtomEntry(broker.statusOf(*place.entity), baseUrl);
+        }
+        dialect::Rule rule = readAtomRules(body)->front();
+        if (rule.name.empty())
+            rule.name = "$Default";
+        WEIR_ASSIGN(const Entity *created, broker.directory().create(*settings, rule));
+        return writeAtomEntry(broker.statusOf(*created), baseUrl);
+    }
+
+    Ruling<std::string> onEntity(const std::string &path) const
+    {
+        if (verb == "PUT")
+            return put(path);
+        const Ruling<Place> place = broker.find({path});
+        if (verb == "DELETE") {
+            WEIR_TRY(place);
+            broker.directory().remove(*place->entity);
+            return std::string();
+        }
+        if (place)
+            return writeAtomEntry(broker.statusOf(*place->entity), baseUrl);
+        if (equalIgnoringCase(path, "$namespaceinfo"))
+            return writeAtomTier(broker.faults().tier);
+        if (broker.faults().missingIs404 && !path.starts_with('$')
+            && !caseFolded(path).ends_with("/subscriptions"))
+            WEIR_TRY(place);
+        return list(path); // An empty feed is also Azure's "not found".
+    }
+};
+
+Ruling<std::string> perform(const QByteArray &bytes, Broker &broker, const Endpoint &identity)
 {
-    if (broker.find({path}))
-        return refusal(409, "Conflict",
-                       fmt::format("The messaging entity '{}' already exists.", path));
-    Result<EntitySettings> settings = readAtomCreation(xml);
-    if (!settings)
-        return refusal(400, "Bad Request", settings.error().message);
-    settings->path = Address::parse(path).text();
-    if (const Result<> created = broker.create(*settings); !created)
-        return created.error().kind == ErrorKind::NotFound
-                   ? refusal(404, "Not Found", created.error().message)
-                   : refusal(400, "Bad Request", created.error().message);
-    return response(201, "Created", writeAtomEntry({*settings}, baseUrl));
+    const QByteArrayList lines = headOf(bytes);
+    const QByteArrayList request = lines.front().split(' ');
+    if (request.size() != 3 || !QByteArrayList{"GET", "PUT", "DELETE"}.contains(request[0]))
+        return refuse(condition::argumentError, "The request is not a GET, PUT or DELETE.");
+    const QUrl url = QUrl::fromEncoded(request[1]);
+    const std::string path = pathOf(url.path().toStdString());
+    static const QRegularExpression rulePath("(?i)^(.+/Subscriptions/[^/]+)/Rules(?:/([^/]+))?$");
+    const QRegularExpressionMatch rule = rulePath.match(QString::fromStdString(path));
+
+    const std::string token = headerOf(lines, "authorization:").toStdString();
+    const Result<Grant> grant = token.starts_with("Bearer ")
+                                    ? verifyJwt(token.substr(7), identity, now())
+                                    : verifySasToken(token, identity, now());
+    if (!grant || !grant->covers(path, now()))
+        return refuse(condition::unauthorized, "{}",
+                      grant ? "The token is for another entity." : grant.error().message);
+    if (!grant->allows(rule.hasMatch() && request[0] == "GET" ? Right::Listen : Right::Manage))
+        return refuse(condition::unauthorized, "This needs the Manage right.");
+    WEIR_TRY(broker.throttle().charge(limit::entityOperationCredits));
+
+    const Exchange exchange{broker,
+                            "http://" + identity.authority(),
+                            request[0],
+                            !headerOf(lines, "if-match:").isEmpty(),
+                            QUrlQuery(url.query(QUrl::FullyDecoded)),
+                            bytes.mid(bytes.indexOf(emptyLine) + emptyLine.size()).toStdString()};
+    return rule.hasMatch()
+               ? exchange.onRules(rule.captured(1).toStdString(), rule.captured(2).toStdString())
+               : exchange.onEntity(path);
 }
 
 } // namespace
@@ -102,27 +205,17 @@ bool isWholeHttpRequest(const QByteArray &bytes)
 
 QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker, const Endpoint &identity)
 {
-    const QByteArrayList lines = headOf(bytes);
-    const QByteArrayList request = lines.front().split(' ');
-    if (request.size() != 3)
-        return refusal(400, "Bad Request", "The request line is not HTTP.");
-    const QUrl url = QUrl::fromEncoded(request[1]);
-    const std::string path = pathOf(url.path().toStdString());
-
-    const Result<Grant> grant =
-        verifySasToken(headerOf(lines, "authorization:").toStdString(), identity, now());
-    if (!grant || !grant->covers(path, now()))
-        return refusal(401, "Unauthorized",
-                       grant ? "The token is for another entity." : grant.error().message);
-    const std::string baseUrl = "http://" + identity.authority();
-    if (request[0] == "PUT" && headerOf(lines, "if-match:").isEmpty())
-        return create(path, bytes.mid(bytes.indexOf(emptyLine) + emptyLine.size()).toStdString(),
-                      broker, baseUrl);
-    if (request[0] != "GET")
-        return refusal(405, "Method Not Allowed",
-                       "The sandbox creates entities, but does not change or delete them.");
-    const QUrlQuery query(url.query(QUrl::FullyDecoded));
-    return response(200, "OK", document(path, query, broker, baseUrl));
+    const Ruling<std::string> answer = perform(bytes, broker, identity);
+    const bool creates = bytes.startsWith("PUT") && headerOf(headOf(bytes), "if-match:").isEmpty();
+    const int status = !answer ? httpStatusOf(answer.error()) : creates ? 201 : 200;
+    const std::string xml = answer ? *answer : writeAtomError(status, answer.error().description);
+    const QString date =
+        QLocale::c().toString(QDateTime::fromMSecsSinceEpoch(toUnixMs(broker.time()), Qt::UTC),
+                              "ddd, dd MMM yyyy HH:mm:ss 'GMT'");
+    return QByteArray::fromStdString(fmt::format(
+        "HTTP/1.1 {} {}\r\nDate: {}\r\nContent-Type: application/atom+xml; charset=utf-8\r\n"
+        "Content-Length: {}\r\nConnection: close\r\n\r\n{}",
+        status, answer ? "OK" : "Refused", date.toStdString(), xml.size(), xml));
 }
 
 } // namespace weir::sandbox

@@ -5,6 +5,7 @@
 #include "core/sandbox/access.h"
 #include "core/sandbox/transactions.h"
 
+#include "core/sandbox/session_claim.h"
 #include <proton/engine.h>
 
 namespace weir::sandbox {
@@ -20,33 +21,23 @@ std::string addressOf(pn_link_t *link)
     return pathOf(address ? address : "");
 }
 
-std::optional<std::string> sendViaDestination(pn_link_t *link)
+Ruling<> checkReceivable(const LinkEnd &end)
 {
-    pn_data_t *properties = pn_link_remote_properties(link);
-    for (const auto &[name, value] :
-         propertiesOf(properties ? amqp::encodedFrom(properties) : "")) {
-        if (name == transferDestination)
-            return value.toText();
-    }
-    return std::nullopt;
-}
-
-Ruling<> checkReceivable(Place place)
-{
-    const EntitySettings &settings = place.entity->settings;
+    const EntitySettings &settings = end.place.entity->settings;
+    const bool isMain = end.place.subQueue == SubQueue::Main;
     if (settings.kind == EntityKind::Topic)
         return refuse(condition::notAllowed,
                       "'{}' is a topic; receive from one of its subscriptions.", settings.path);
-    if (place.subQueue != SubQueue::Main)
-        return {};
-    if (!settings.forwardTo.empty())
+    if (!settings.givesMessages())
+        return refuse(condition::disabled, "Messaging entity '{}' is currently disabled.",
+                      settings.path);
+    if (isMain && !settings.forwardTo.empty())
         return refuse(condition::notAllowed,
                       "'{}' forwards its messages to '{}', so it cannot be read.", settings.path,
                       settings.forwardTo);
-    if (settings.requiresSession)
-        return refuse(condition::notAllowed,
-                      "'{}' needs a session receiver, which the sandbox does not have.",
-                      settings.path);
+    if (end.session.has_value() != (isMain && settings.requiresSession))
+        return refuse(condition::notAllowed, "'{}' {} a session receiver.", end.address,
+                      end.session ? "does not take" : "needs");
     return {};
 }
 
@@ -61,11 +52,22 @@ Ruling<> checkSendable(Place place)
 
 } // namespace
 
+std::vector<LockToken> LinkEnd::tokens() const
+{
+    std::vector<LockToken> all;
+    all.reserve(unsettled.size());
+    for (const auto &entry : unsettled)
+        all.push_back(entry.first);
+    return all;
+}
+
 Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker,
                           const Access &access)
 {
     const bool isFirst = !std::exchange(session.hasLinks, true);
     if (pn_terminus_get_type(pn_link_remote_target(link)) == PN_COORDINATOR) {
+        if (broker.faults().refusesTransactions(Faults::Refusal::OnAttach))
+            return basicHasNoTransactions();
         session.isCrossEntity = session.isCrossEntity || isFirst;
         return LinkEnd{Role::Coordinator};
     }
@@ -78,16 +80,23 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
     WEIR_ASSIGN(end.place, broker.find(address));
     end.scope = topLevelEntity(end.place.entity->settings.path);
     if (address.isManagement) {
+        if (broker.faults().refusesForeignPeeks && !session.via.empty() && end.scope != session.via)
+            return spansEntities(session.via, end.scope);
         end.role = Role::Management;
         return end;
     }
 
     const bool clientReceives = pn_link_is_sender(link);
-    if (const auto destination = clientReceives ? std::nullopt : sendViaDestination(link)) {
-        WEIR_TRY(access.check(*destination));
-        WEIR_ASSIGN(end.place, broker.find(Address::parse(*destination)));
+    if (const auto destination =
+            clientReceives ? std::nullopt
+                           : amqp::entryOf(pn_link_remote_properties(link), transferDestination)) {
+        WEIR_TRY(access.check(destination->toText(), Right::Send));
+        WEIR_ASSIGN(end.place, broker.find(Address::parse(destination->toText())));
+    } else {
+        WEIR_TRY(access.check(end.address, clientReceives ? Right::Listen : Right::Send));
     }
-    WEIR_TRY(clientReceives ? checkReceivable(end.place) : checkSendable(end.place));
+    end.session = claimOf(link);
+    WEIR_TRY(clientReceives ? checkReceivable(end) : checkSendable(end.place));
 
     if (session.isCrossEntity) {
         if (address.subQueue != SubQueue::Main
@@ -103,6 +112,23 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
     return end;
 }
 
+Ruling<> reviewLink(pn_link_t *link, const LinkEnd &end, const Broker &broker, const Access &access)
+{
+    const Milliseconds idleTime = broker.faults().idleLinkTime;
+    if (idleTime.count() > 0 && SteadyClock::now() - end.lastUse > idleTime && !end.session
+        && end.unsettled.empty())
+        return refuse(condition::detachForced, "The link was idle for too long.");
+    if (end.address.empty())
+        return {};
+    WEIR_TRY(access.check(end.address));
+    if (end.place.entity->isDeleted)
+        return broker.checkRoom(*end.place.entity);
+    if (hasLostSession(end, broker.time()))
+        return refuse(condition::sessionLockLost, "The session's lock has expired.");
+    return end.role == Role::Messages && pn_link_is_sender(link) ? checkReceivable(end)
+                                                                 : Ruling<>();
+}
+
 void openLink(pn_link_t *link, const Ruling<LinkEnd> &verdict)
 {
     pn_link_set_snd_settle_mode(link, pn_link_remote_snd_settle_mode(link));
@@ -114,6 +140,8 @@ void openLink(pn_link_t *link, const Ruling<LinkEnd> &verdict)
     if (verdict) {
         pn_terminus_copy(pn_link_source(link), pn_link_remote_source(link));
         pn_terminus_copy(pn_link_target(link), pn_link_remote_target(link));
+        if (verdict->holdsSession())
+            announceSession(link, *verdict);
         return pn_link_open(link);
     }
     pn_terminus_set_type(pn_link_source(link), PN_UNSPECIFIED);

@@ -5,6 +5,7 @@
 #include "core/base/digest.h"
 #include "core/dialect/names.h"
 
+#include "core/sandbox/session_claim.h"
 #include <QTcpSocket>
 #include <proton/engine.h>
 
@@ -41,18 +42,26 @@ Peer::Peer(std::unique_ptr<QTcpSocket> socket, Surroundings surroundings)
     m_driver.read();
 }
 
+Peer::~Peer()
+{
+    for (auto &[link, end] : m_links)
+        releaseClaim(end, m_broker);
+}
+
 void Peer::committed()
 {
     for (const std::function<void()> &step : std::exchange(m_afterCommit, {}))
         step();
     const bool isOpen =
         pn_connection_state(m_driver.connection()) == (PN_LOCAL_ACTIVE | PN_REMOTE_ACTIVE);
+    if (isOpen && !m_finished)
+        grantSessions();
     for (auto &[link, end] : m_links) {
         if (!isOpen || m_finished)
             break;
         if (pn_link_is_receiver(link) && pn_link_credit(link) <= creditWindow / 2)
             pn_link_flow(link, creditWindow - pn_link_credit(link));
-        else if (pn_link_is_sender(link) && end.role == Role::Messages)
+        else if (pn_link_is_sender(link) && end.role == Role::Messages && !end.awaitsSession())
             dispatch(link, end);
     }
     m_driver.flush();
@@ -70,7 +79,7 @@ void Peer::tick()
 
     std::vector<std::pair<pn_link_t *, amqp::Condition>> expired;
     for (const auto &[link, end] : m_links) {
-        if (const Ruling<> allowed = m_access.check(end.address); !allowed && !end.address.empty())
+        if (const Ruling<> allowed = reviewLink(link, end, m_broker, m_access); !allowed)
             expired.emplace_back(link, allowed.error());
     }
     for (const auto &[link, reason] : expired)
@@ -126,9 +135,23 @@ void Peer::attach(pn_link_t *link)
         end = refuse(condition::quotaExceeded, "A connection may have at most {} links.", maxLinks);
     else if (end && end->role == Role::Coordinator && !m_surroundings.offersTransactions)
         end = refuse(condition::notImplemented, "This bus has no transactions.");
-    openLink(link, end);
+    if (!end || !end->awaitsSession())
+        openLink(link, end);
     if (end)
         m_links[link] = std::move(*end);
+}
+
+void Peer::grantSessions()
+{
+    std::erase_if(m_links, [this](const auto &entry) {
+        if (!entry.second.awaitsSession())
+            return false;
+        LinkEnd &end = m_links.at(entry.first);
+        const Ruling<bool> granted = tryToGrant(end, m_broker.time());
+        if (granted.value_or(true))
+            openLink(entry.first, granted.map([&end](bool) { return end; }));
+        return !granted;
+    });
 }
 
 // As on Azure, the link's messages stay locked until their locks run out.
@@ -137,8 +160,14 @@ void Peer::detach(pn_link_t *link, const amqp::Condition &reason)
     const auto entry = m_links.extract(link);
     if (!entry)
         return;
-    if (entry.mapped().role == Role::Coordinator)
+    LinkEnd &end = entry.mapped();
+    if (end.awaitsSession()) // It has had no answer to its attach yet.
+        return openLink(link, tl::unexpected(reason));
+    if (end.role == Role::Coordinator)
         m_transactions.rollBackAll();
+    releaseClaim(end, m_broker);
+    if (m_broker.faults().freesLocksOnDetach && !end.unsettled.empty())
+        m_broker.giveBack(end.place, end.tokens(), false);
     m_afterCommit.emplace_back([link, reason] {
         amqp::setCondition(pn_link_condition(link), reason);
         pn_link_close(link);
@@ -159,8 +188,9 @@ void Peer::endSession(pn_session_t *session)
     });
 }
 
-void Peer::receive(pn_delivery_t *delivery, const LinkEnd &end)
+void Peer::receive(pn_delivery_t *delivery, LinkEnd &end)
 {
+    end.lastUse = SteadyClock::now();
     if (pn_delivery_pending(delivery)
         > maxTransferBytes + pn_link_max_message_size(pn_delivery_link(delivery))) {
         amqp::setCondition(
@@ -196,7 +226,7 @@ Ruling<Outcome> Peer::perform(pn_delivery_t *delivery, const LinkEnd &end)
                       "The sandbox has no management requests in transactions.");
     WEIR_ASSIGN(Reply answer, end.role == Role::Tokens
                                   ? answerTokenRequest(bytes, m_access)
-                                  : answerManagementRequest(bytes, m_broker, end.place));
+                                  : answerManagementRequest(bytes, m_broker, end.place, m_access));
     m_afterCommit.emplace_back([this, answer = std::move(answer)] { reply(answer); });
     return Outcome::accepted();
 }
@@ -218,8 +248,9 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
     }
     for (const Message &message : messages)
         WEIR_TRY(m_broker.admit(entity, message));
-    if (transaction.empty() || end.scope == entity.settings.path)
+    if (transaction.empty() || end.scope == entity.settings.path || entity.isDeleted)
         WEIR_TRY(m_broker.checkRoom(entity));
+    WEIR_TRY(m_broker.throttle().charge(std::ssize(messages)));
     for (Message &message : messages) {
         if (transaction.empty())
             m_broker.publish(entity, std::move(message));
@@ -249,13 +280,15 @@ Ruling<Outcome> Peer::coordinate(std::string_view bytes)
 
 void Peer::reply(const Reply &reply)
 {
-    for (const auto &[link, end] : m_links) {
+    for (auto &[link, end] : m_links) {
         const char *target = pn_terminus_get_address(pn_link_remote_target(link));
         const bool isNamed =
             reply.address == pn_link_name(link) || (target && reply.address == target);
         if (isNamed && pn_link_is_sender(link) && end.role != Role::Messages
-            && pn_link_queued(link) < creditWindow)
+            && pn_link_queued(link) < creditWindow) {
+            end.lastUse = SteadyClock::now();
             return pn_delivery_settle(amqp::transfer(link, randomBytes(8), reply.bytes));
+        }
     }
 }
 
@@ -263,11 +296,18 @@ void Peer::dispatch(pn_link_t *link, LinkEnd &end)
 {
     Queue &queue = end.place.queue();
     const bool deletesOnSend = pn_link_snd_settle_mode(link) == PN_SND_SETTLED;
-    const Timestamp until = m_broker.time() + end.place.entity->settings.lockDuration;
-    if (pn_link_credit(link) <= 0 || m_driver.unsentBytes() > maxUnsentBytes)
+    if (pn_link_credit(link) <= 0 || m_driver.unsentBytes() > maxUnsentBytes
+        || end.place.entity->isDeleted)
         return;
-
-    for (auto &[token, message] : queue.lockNext(pn_link_credit(link), until)) {
+    const auto most =
+        std::size_t(std::min<std::int64_t>(pn_link_credit(link), m_broker.throttle().left()));
+    const Timestamp until = end.session ? *queue.sessions()->lockEnd(*end.session->id)
+                                        : m_broker.time() + end.place.entity->settings.lockDuration;
+    std::vector<Queue::Delivery> deliveries =
+        end.session ? queue.lockNextOf(*end.session->id, most) : queue.lockNext(most, until);
+    std::ignore = m_broker.throttle().charge(std::ssize(deliveries));
+    for (auto &[token, message] : deliveries) {
+        end.lastUse = SteadyClock::now();
         if (!deletesOnSend)
             message.setAnnotation(annotation::lockedUntil, Value::time(until));
         pn_delivery_t *delivery = amqp::transfer(link, token.tag(), message.encode());
@@ -279,7 +319,7 @@ void Peer::dispatch(pn_link_t *link, LinkEnd &end)
         }
         m_surroundings.requestCommit(); // There may be more than one call gives.
     }
-    if (!queue.hasFreeMessages())
+    if (end.session ? deliveries.size() < most : !queue.hasFreeMessages())
         pn_link_drained(link);
 }
 
@@ -303,8 +343,8 @@ void Peer::settle(pn_delivery_t *delivery, LinkEnd &end)
     if (!outcome.transaction.empty())
         return amqp::setOutcome(delivery, {Outcome::Kind::Accepted, outcome.transaction});
     m_broker.settle(end.place, token, outcome);
-    confirm(token,
-            {outcome.kind}); // The SDKs take an echo of their dead-letter error as a failure.
+    // The JavaScript SDK takes an echo of its dead-letter error as a failure.
+    confirm(token, m_broker.faults().echoesOutcomes ? outcome : Outcome{outcome.kind});
 }
 
 void Peer::confirm(const LockToken &token, const Outcome &outcome)

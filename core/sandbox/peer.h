@@ -24,6 +24,7 @@ public:
     };
 
     Peer(std::unique_ptr<QTcpSocket> socket, Surroundings surroundings);
+    ~Peer();
 
     /// The store has committed: answers the client and fills its credit.
     void committed();
@@ -35,10 +36,11 @@ public:
 private:
     void handle(pn_event_t *event);
     void attach(pn_link_t *link);
+    void grantSessions();
     void detach(pn_link_t *link, const amqp::Condition &reason);
     void endSession(pn_session_t *session);
 
-    void receive(pn_delivery_t *delivery, const LinkEnd &end);
+    void receive(pn_delivery_t *delivery, LinkEnd &end);
     Ruling<amqp::Outcome> perform(pn_delivery_t *delivery, const LinkEnd &end);
     Ruling<> accept(std::string_view bytes, const LinkEnd &end, const std::string &transaction);
     Ruling<amqp::Outcome> coordinate(std::string_view bytes);

@@ -2,6 +2,7 @@
 
 #include "core/dialect/names.h"
 
+#include "core/dialect/broker_fields.h"
 #include <QRandomGenerator>
 #include <QtEndian>
 
@@ -62,6 +63,67 @@ void Queue::put(const StoredMessage &message)
     m_record.bytes += std::int64_t(message.bytes.size());
     m_recordChanged = true;
     m_firstFree = std::min(m_firstFree, message.sequence);
+    index(message);
+}
+
+void Queue::index(const StoredMessage &message)
+{
+    if (m_sessions && !message.isDeferred)
+        m_sessions->add(dialect::sessionOf(Message::parse(message.bytes).value_or(Message())),
+                        message.sequence);
+}
+
+void Queue::indexSessions()
+{
+    m_sessions.emplace();
+    m_store.scan(m_record.id, 0, [this](const StoredMessage &stored) {
+        index(stored);
+        return true;
+    });
+}
+
+std::optional<StoredMessage> Queue::read(std::int64_t sequence)
+{
+    std::optional<StoredMessage> message;
+    m_store.scan(m_record.id, sequence, [&](StoredMessage &stored) {
+        if (stored.sequence == sequence)
+            message = std::move(stored);
+        return false;
+    });
+    return message;
+}
+
+std::optional<StoredMessage> Queue::takeFree(std::int64_t sequence)
+{
+    std::optional<StoredMessage> stored = read(sequence);
+    const std::optional<Delivery> delivery =
+        stored ? lock(*stored, Timestamp::max()) : std::nullopt;
+    if (!delivery)
+        return std::nullopt;
+    remove(delivery->token);
+    return stored;
+}
+
+void Queue::clear()
+{
+    m_store.clear(m_record.id);
+    m_record = {m_record.id};
+    m_locks.clear();
+    m_deferredLocks = 0;
+    if (m_sessions)
+        m_sessions.emplace();
+}
+
+std::vector<Queue::Delivery> Queue::lockNextOf(const std::string &session, std::size_t most)
+{
+    std::vector<Delivery> deliveries;
+    for (const std::int64_t sequence : m_sessions->messagesOf(session)) {
+        if (deliveries.size() >= most)
+            break;
+        if (const auto stored = m_locks.contains(sequence) ? std::nullopt : read(sequence))
+            deliveries.push_back(*lock(*stored, Timestamp::max()));
+    }
+    return deliveries;
 }
 
 std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
@@ -84,13 +146,8 @@ std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
 
 std::optional<Queue::Delivery> Queue::lockDeferred(std::int64_t sequence, Timestamp until)
 {
-    std::optional<Delivery> delivery;
-    m_store.scan(m_record.id, sequence, [&](const StoredMessage &stored) {
-        if (stored.sequence == sequence && stored.isDeferred)
-            delivery = lock(stored, until);
-        return false;
-    });
-    return delivery;
+    const std::optional<StoredMessage> stored = read(sequence);
+    return stored && stored->isDeferred ? lock(*stored, until) : std::nullopt;
 }
 
 std::optional<Queue::Delivery> Queue::lock(const StoredMessage &stored, Timestamp until)
@@ -108,12 +165,16 @@ void Queue::unlock(const LockToken &token)
     m_deferredLocks -= m_locks.extract(token.sequence).mapped().isDeferred ? 1 : 0;
 }
 
-std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most)
+std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most,
+                                 const std::optional<std::string> &session)
 {
     std::vector<Message> messages;
     std::size_t bytes = 0;
     m_store.scan(m_record.id, fromSequence, [&](const StoredMessage &stored) {
-        messages.push_back(presented(stored));
+        Message message = presented(stored);
+        if (session && dialect::sessionOf(message) != *session)
+            return true;
+        messages.push_back(std::move(message));
         bytes += stored.bytes.size();
         return messages.size() < most && bytes < bytesAtOnce;
     });
@@ -150,6 +211,8 @@ void Queue::release(const LockToken &token)
 void Queue::remove(const LockToken &token)
 {
     m_store.remove(m_record.id, token.sequence);
+    if (m_sessions)
+        m_sessions->remove(token.sequence);
     --m_record.count;
     m_record.deferred -= m_locks.at(token.sequence).isDeferred ? 1 : 0;
     m_record.bytes -= m_locks.at(token.sequence).bytes;
@@ -159,11 +222,7 @@ void Queue::remove(const LockToken &token)
 
 StoredMessage Queue::extract(const LockToken &token)
 {
-    StoredMessage message;
-    m_store.scan(m_record.id, token.sequence, [&message](StoredMessage &stored) {
-        message = std::move(stored);
-        return false;
-    });
+    StoredMessage message = read(token.sequence).value_or(StoredMessage());
     remove(token);
     return message;
 }

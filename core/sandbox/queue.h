@@ -3,6 +3,7 @@
 #include "core/message/message.h"
 #include "core/sandbox/store.h"
 
+#include "core/sandbox/sessions.h"
 #include <map>
 
 namespace weir::sandbox {
@@ -38,6 +39,24 @@ public:
     StoredMessage number(const Message &message, Timestamp time);
     /// Keeps the sequence number and the enqueued time.
     void put(const StoredMessage &message);
+    /// Removes the message and gives it, unless it is locked or not there.
+    std::optional<StoredMessage> takeFree(std::int64_t sequence);
+    void clear();
+
+    /// From now on it knows its messages' sessions.
+    void indexSessions();
+    /// Null until then.
+    Sessions *sessions() { return m_sessions ? &*m_sessions : nullptr; }
+    /// Locks the session's oldest free messages, for as long as its own lock lasts.
+    std::vector<Delivery> lockNextOf(const std::string &session, std::size_t most);
+    std::optional<std::string> sessionState(const std::string &id)
+    {
+        return m_store.sessionState(m_record.id, id);
+    }
+    void setSessionState(const std::string &id, const std::optional<std::string> &state)
+    {
+        m_store.saveSessionState(m_record.id, id, state);
+    }
 
     bool hasFreeMessages() const
     {
@@ -47,7 +66,8 @@ public:
     std::vector<Delivery> lockNext(std::size_t most, Timestamp until);
     /// Empty unless the message is deferred and free.
     std::optional<Delivery> lockDeferred(std::int64_t sequence, Timestamp until);
-    std::vector<Message> peek(std::int64_t fromSequence, std::size_t most);
+    std::vector<Message> peek(std::int64_t fromSequence, std::size_t most,
+                              const std::optional<std::string> &session = {});
 
     bool isLocked(const LockToken &token, Timestamp time) const;
     std::vector<LockToken> expiredLocks(Timestamp time) const;
@@ -70,11 +90,14 @@ private:
 
     std::optional<Delivery> lock(const StoredMessage &stored, Timestamp until);
     void unlock(const LockToken &token);
+    std::optional<StoredMessage> read(std::int64_t sequence);
+    void index(const StoredMessage &message);
 
     Store &m_store;
     QueueRecord m_record;
     bool m_recordChanged = false;
     std::map<std::int64_t, Lock> m_locks;
+    std::optional<Sessions> m_sessions;
     std::int64_t m_deferredLocks = 0;
     std::int64_t m_firstFree = 0; ///< Every message below this number is locked or deferred.
 };

@@ -2,16 +2,14 @@
 
 #include "core/amqp/control.h"
 #include "core/base/text.h"
-#include "core/dialect/broker_fields.h"
 #include "core/dialect/names.h"
+#include "core/sandbox/operations.h"
 
 namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
-using amqp::ControlMap;
-using amqp::entryAs;
-using Body = Ruling<proton::value>;
+using operations::Body;
 
 struct Spelling
 {
@@ -26,6 +24,9 @@ int statusOf(const Body &body)
                                                         {condition::notFound, 404},
                                                         {condition::messageNotFound, 404},
                                                         {condition::lockLost, 410},
+                                                        {condition::sessionLockLost, 410},
+                                                        {condition::alreadyExists, 409},
+                                                        {condition::busy, 503},
                                                         {condition::notImplemented, 501}};
     if (body)
         return 200;
@@ -59,109 +60,6 @@ auto unsupported(const std::string &operation)
                   oneLine(operation, 80));
 }
 
-template<typename T>
-Ruling<T> argument(const proton::value &request, const char *name)
-{
-    if (std::optional<T> value = entryAs<T>(request, name))
-        return std::move(*value);
-    return refuse(condition::argumentError, "The request needs '{}'.", name);
-}
-
-Ruling<std::vector<LockToken>> lockTokens(const proton::value &request, Place place)
-{
-    if (place.entity->queues.empty())
-        return refuse(condition::notAllowed, "A topic has no locks.");
-    WEIR_ASSIGN(const auto uuids, argument<std::vector<proton::uuid>>(request, "lock-tokens"));
-    std::vector<LockToken> tokens;
-    tokens.reserve(uuids.size());
-    for (const proton::uuid &uuid : uuids)
-        tokens.push_back(
-            LockToken::fromTag(swapLockTokenOrder(std::string(uuid.begin(), uuid.end()))));
-    return tokens;
-}
-
-Body peek(const proton::value &request, Broker &broker, Place place)
-{
-    WEIR_ASSIGN(const auto from, argument<std::int64_t>(request, "from-sequence-number"));
-    WEIR_ASSIGN(const auto count, argument<std::int64_t>(request, "message-count"));
-    if (count < 1 || place.entity->queues.empty())
-        return proton::value();
-    std::vector<proton::value> entries;
-    for (const Message &message : place.queue().peek(from, broker.peekPageLength(count)))
-        entries.emplace_back(ControlMap{{"message", proton::binary(message.encode())}});
-    return entries.empty() ? proton::value() : proton::value(ControlMap{{"messages", entries}});
-}
-
-Body receiveDeferred(const proton::value &request, Broker &broker, Place place)
-{
-    WEIR_ASSIGN(const auto sequences,
-                argument<std::vector<std::int64_t>>(request, "sequence-numbers"));
-    WEIR_ASSIGN(const auto locks, argument<std::int64_t>(request, "receiver-settle-mode"));
-    const Timestamp until = broker.time() + place.entity->settings.lockDuration;
-    std::vector<proton::value> entries;
-    for (const std::int64_t sequence : sequences) {
-        auto delivery = place.entity->queues.empty() ? std::nullopt
-                                                     : place.queue().lockDeferred(sequence, until);
-        if (!delivery)
-            return refuse(condition::messageNotFound, "No free deferred message has the number {}.",
-                          sequence);
-        if (locks == 0)
-            place.queue().remove(delivery->token);
-        else
-            delivery->message.setAnnotation(annotation::lockedUntil, Value::time(until));
-        entries.emplace_back(ControlMap{
-            {"message", proton::binary(delivery->message.encode())},
-            {"lock-token", proton::uuid::copy(swapLockTokenOrder(delivery->token.tag()).data())}});
-    }
-    return proton::value(ControlMap{{"messages", entries}});
-}
-
-Body renewLocks(const proton::value &request, Broker &broker, Place place)
-{
-    WEIR_ASSIGN(const auto tokens, lockTokens(request, place));
-    std::vector<proton::timestamp> ends;
-    for (const LockToken &token : tokens) {
-        WEIR_ASSIGN(const Timestamp end, broker.renew(place, token));
-        ends.emplace_back(toUnixMs(end));
-    }
-    return proton::value(ControlMap{{"expirations", ends}});
-}
-
-Ruling<amqp::Outcome> outcomeOf(const proton::value &request)
-{
-    using Kind = amqp::Outcome::Kind;
-    static const std::map<std::string, Kind> kinds = {{"completed", Kind::Accepted},
-                                                      {"abandoned", Kind::Modified},
-                                                      {"suspended", Kind::Rejected},
-                                                      {"defered", Kind::Modified}};
-    WEIR_ASSIGN(const auto status, argument<std::string>(request, "disposition-status"));
-    if (!kinds.contains(status))
-        return refuse(condition::argumentError, "The disposition status is unknown.");
-
-    amqp::Outcome outcome{.kind = kinds.at(status), .undeliverable = status == "defered"};
-    if (auto changes = entryAs<proton::value>(request, "properties-to-modify");
-        changes && !changes->empty())
-        outcome.details = propertiesOf(amqp::encodeValue(*changes));
-    for (const auto &[key, name] : {std::pair("deadletter-reason", deadLetterReason),
-                                    std::pair("deadletter-description", deadLetterDescription)}) {
-        if (const auto text = entryAs<std::string>(request, key))
-            outcome.details.push_back({name, Value::text(*text)});
-    }
-    return outcome;
-}
-
-// How the SDKs settle a message whose link has gone.
-Body updateDisposition(const proton::value &request, Broker &broker, Place place)
-{
-    WEIR_ASSIGN(const auto tokens, lockTokens(request, place));
-    WEIR_ASSIGN(const amqp::Outcome outcome, outcomeOf(request));
-    for (const LockToken &token : tokens) {
-        WEIR_TRY(broker.maySettle(place, token, outcome));
-        broker.settle(place, token, outcome);
-    }
-    return proton::value();
-}
-
 } // namespace
 
 Ruling<Reply> answerTokenRequest(std::string_view request, Access &access)
@@ -175,20 +73,26 @@ Ruling<Reply> answerTokenRequest(std::string_view request, Access &access)
                   });
 }
 
-Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, Place place)
+Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, Place place,
+                                      const Access &access)
 {
-    return answer(request, {"statusCode", "statusDescription", "errorCondition"},
-                  [&](const std::string &operation, const proton::value &arguments) -> Body {
-                      if (operation == operation::peek)
-                          return peek(arguments, broker, place);
-                      if (operation == operation::receiveDeferred)
-                          return receiveDeferred(arguments, broker, place);
-                      if (operation == operation::renewLock)
-                          return renewLocks(arguments, broker, place);
-                      if (operation == operation::updateDisposition)
-                          return updateDisposition(arguments, broker, place);
-                      return unsupported(operation);
-                  });
+    return answer(
+        request, {"statusCode", "statusDescription", "errorCondition"},
+        [&](const std::string &operation, const proton::value &arguments) -> Body {
+            const bool sends =
+                operation == operation::schedule || operation == operation::cancelScheduled;
+            WEIR_TRY(access.check(
+                managementAddress(Address{place.entity->settings.path, place.subQueue}.text()),
+                sends ? Right::Send : Right::Listen));
+            if (place.entity->isDeleted)
+                WEIR_TRY(broker.checkRoom(*place.entity));
+            for (const auto family :
+                 {operations::onMessages, operations::onSessions, operations::onRules}) {
+                if (const operations::Operation perform = family(operation))
+                    return perform(arguments, broker, place);
+            }
+            return unsupported(operation);
+        });
 }
 
 } // namespace weir::sandbox

@@ -12,6 +12,7 @@ struct Reply
 };
 
 Ruling<Reply> answerTokenRequest(std::string_view request, Access &access);
-Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, Place place);
+Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, Place place,
+                                      const Access &access);
 
 } // namespace weir::sandbox

@@ -88,6 +88,7 @@ void Server::identify(QTcpSocket *socket)
                              Peer::Surroundings{*m_broker, m_identity, m_options.offersTransactions,
                                                 [this] { requestCommit(); }});
     } else if (isWholeHttpRequest(start)) {
+        m_broker->setFaults(m_options.faults->copy());
         const QByteArray answer = answerHttpRequest(socket->readAll(), *m_broker, m_identity);
         commit();
         if (m_broker)
@@ -112,6 +113,9 @@ void Server::commit()
         return tick();
     }
     m_broker->setFaults(m_options.faults->copy());
+    if (std::exchange(m_forcedCloses, m_broker->faults().forcedCloses)
+        < m_broker->faults().forcedCloses)
+        closePeers({dialect::condition::forced, "The connection was closed for maintenance."});
     for (Peer &peer : m_peers)
         peer.committed();
     m_peers.remove_if([](const Peer &peer) { return peer.isFinished(); });

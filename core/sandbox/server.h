@@ -39,6 +39,7 @@ private:
     QTcpServer m_listener;
     QTimer m_commitTimer;
     QTimer m_tickTimer;
+    int m_forcedCloses = 0;
 };
 
 } // namespace weir::sandbox

@@ -3,6 +3,7 @@
 #include "core/base/digest.h"
 #include "core/base/text.h"
 #include "core/storage/database.h"
+#include <array>
 
 namespace weir::sandbox {
 namespace {
@@ -15,7 +16,20 @@ using storage::Rows;
 constexpr int sequenceBits = 44;
 constexpr std::int64_t lastSequence = (std::int64_t(1) << sequenceBits) - 1;
 
-constexpr storage::Format format{"sandbox", 0x57655362, 1, R"(
+constexpr std::array migrations{R"(
+    ALTER TABLE entities ADD time_to_live_seconds INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entities ADD dead_letters_expired INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entities ADD partitioned INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entities ADD availability INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE entities ADD rules TEXT NOT NULL DEFAULT '';
+    ALTER TABLE messages ADD due INTEGER;
+    CREATE INDEX messages_by_due ON messages (due) WHERE due IS NOT NULL;
+    CREATE TABLE session_states (
+        queue INTEGER NOT NULL, session TEXT NOT NULL, state BLOB NOT NULL,
+        PRIMARY KEY (queue, session));
+)"};
+
+constexpr storage::Format format{"sandbox", 0x57655362, 2, R"(
     CREATE TABLE identity (key_name TEXT NOT NULL, key TEXT NOT NULL, port INTEGER NOT NULL);
     CREATE TABLE entities (
         path TEXT NOT NULL UNIQUE COLLATE NOCASE, kind INTEGER NOT NULL,
@@ -35,7 +49,7 @@ constexpr storage::Format format{"sandbox", 0x57655362, 1, R"(
         entity TEXT NOT NULL COLLATE NOCASE, id TEXT NOT NULL, until INTEGER NOT NULL,
         PRIMARY KEY (entity, id)) WITHOUT ROWID;
     CREATE INDEX seen_ids_by_time ON seen_ids (until);
-)"};
+)", 8, 4, migrations};
 
 } // namespace
 
@@ -113,13 +127,16 @@ std::vector<dialect::EntitySettings> Store::entities()
     read([&] {
         Rows rows = m_database->query(
             "SELECT kind, path, max_deliveries, lock_seconds, duplicate_window_seconds, sessions,"
-            " forward_to, filter, forward_dead_letters_to, max_message_kilobytes FROM entities "
-            "ORDER BY rowid");
+            " forward_to, filter, forward_dead_letters_to, max_message_kilobytes, "
+            "time_to_live_seconds,"
+            " dead_letters_expired, partitioned, availability FROM entities ORDER BY rowid");
         while (rows.next())
             entities.push_back({dialect::EntityKind(rows.integer(0)), rows.bytes(1),
                                 int(rows.integer(2)), std::chrono::seconds(rows.integer(3)),
                                 std::chrono::seconds(rows.integer(4)), rows.integer(5) != 0,
-                                rows.bytes(6), rows.bytes(7), rows.bytes(8), int(rows.integer(9))});
+                                rows.bytes(6), rows.bytes(7), rows.bytes(8), int(rows.integer(9)),
+                                std::chrono::seconds(rows.integer(10)), rows.integer(11) != 0,
+                                rows.integer(12) != 0, dialect::Availability(rows.integer(13))});
     });
     return entities;
 }
@@ -127,11 +144,42 @@ std::vector<dialect::EntitySettings> Store::entities()
 void Store::saveEntity(const dialect::EntitySettings &settings)
 {
     write([&] {
-        m_database->run("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-                        settings.path, int(settings.kind), settings.maxDeliveries,
-                        settings.lockDuration.count(), settings.duplicateWindow.count(),
-                        int(settings.requiresSession), settings.forwardTo, settings.filter,
-                        settings.forwardDeadLettersTo, settings.maxMessageKilobytes);
+        m_database->run(
+            "REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?,"
+            " coalesce((SELECT rules FROM entities WHERE path = ?1 AND filter = ?8), ''))",
+            settings.path, int(settings.kind), settings.maxDeliveries,
+            settings.lockDuration.count(), settings.duplicateWindow.count(),
+            int(settings.requiresSession), settings.forwardTo, settings.filter,
+            settings.forwardDeadLettersTo, settings.maxMessageKilobytes,
+            settings.timeToLive.count(), int(settings.deadLettersExpired),
+            int(settings.isPartitioned), int(settings.availability));
+    });
+}
+
+void Store::removeEntity(const std::string &path)
+{
+    write([&] {
+        m_database->run("DELETE FROM entities WHERE path = ?", path);
+        m_database->run("DELETE FROM queues WHERE entity = ?", path);
+        m_database->run("DELETE FROM seen_ids WHERE entity = ?", path);
+    });
+}
+
+std::string Store::rules(const std::string &subscription)
+{
+    std::string feed;
+    read([&] {
+        if (Rows row = m_database->query("SELECT rules FROM entities WHERE path = ?", subscription);
+            row.next())
+            feed = row.bytes(0);
+    });
+    return feed;
+}
+
+void Store::saveRules(const std::string &subscription, const std::string &feed)
+{
+    write([&] {
+        m_database->run("UPDATE entities SET rules = ? WHERE path = ?", feed, subscription);
     });
 }
 
@@ -175,6 +223,11 @@ QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
     return queue;
 }
 
+QueueRecord Store::scheduledQueue(const std::string &entity)
+{
+    return queue(entity, dialect::SubQueue(int(dialect::SubQueue::TransferDeadLetters) + 1));
+}
+
 void Store::saveQueue(const QueueRecord &queue)
 {
     write([&] {
@@ -188,9 +241,10 @@ void Store::saveQueue(const QueueRecord &queue)
 void Store::insert(std::int64_t queue, const StoredMessage &message)
 {
     write([&] {
-        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?, ?)",
+        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?, ?, nullif(?, 0))",
                         rowId(queue, message.sequence), toUnixMs(message.enqueued),
-                        message.failedDeliveries, int(message.isDeferred), Blob{message.bytes});
+                        message.failedDeliveries, int(message.isDeferred), Blob{message.bytes},
+                        toUnixMs(message.due.value_or(Timestamp())));
     });
 }
 
@@ -199,18 +253,68 @@ void Store::remove(std::int64_t queue, std::int64_t sequence)
     write([&] { m_database->run("DELETE FROM messages WHERE id = ?", rowId(queue, sequence)); });
 }
 
+void Store::clear(std::int64_t queue)
+{
+    write([&] {
+        m_database->run("DELETE FROM messages WHERE id BETWEEN ? AND ?", rowId(queue, 0),
+                        rowId(queue, INT64_MAX));
+        m_database->run("DELETE FROM session_states WHERE queue = ?", queue);
+    });
+}
+
+std::vector<std::pair<std::int64_t, std::int64_t>> Store::due(Timestamp time)
+{
+    std::vector<std::pair<std::int64_t, std::int64_t>> found;
+    read([&] {
+        for (Rows row = m_database->query(
+                 "SELECT id FROM messages WHERE due <= ? ORDER BY due, id LIMIT 5000",
+                 toUnixMs(time));
+             row.next();)
+            found.emplace_back(row.integer(0) >> sequenceBits,
+                               m_sequenceBase + (row.integer(0) & lastSequence));
+    });
+    return found;
+}
+
+std::optional<std::string> Store::sessionState(std::int64_t queue, const std::string &session)
+{
+    std::optional<std::string> state;
+    read([&] {
+        if (Rows row = m_database->query(
+                "SELECT state FROM session_states WHERE queue = ? AND session = ?", queue, session);
+            row.next())
+            state = row.bytes(0);
+    });
+    return state;
+}
+
+void Store::saveSessionState(std::int64_t queue, const std::string &session,
+                             const std::optional<std::string> &state)
+{
+    write([&] {
+        if (state)
+            m_database->run("REPLACE INTO session_states VALUES (?, ?, ?)", queue, session,
+                            Blob{*state});
+        else
+            m_database->run("DELETE FROM session_states WHERE queue = ? AND session = ?", queue,
+                            session);
+    });
+}
+
 void Store::scan(std::int64_t queue, std::int64_t fromSequence,
                  const std::function<bool(StoredMessage &)> &visit)
 {
     read([&] {
         Rows rows = m_database->query(
-            "SELECT id, enqueued, failed_deliveries, content, deferred FROM messages"
+            "SELECT id, enqueued, failed_deliveries, content, deferred, due FROM messages"
             " WHERE id BETWEEN ? AND ? ORDER BY id",
             rowId(queue, fromSequence), rowId(queue, INT64_MAX));
         while (rows.next()) {
             StoredMessage message{m_sequenceBase + (rows.integer(0) & lastSequence),
                                   fromUnixMs(rows.integer(1)), int(rows.integer(2)), rows.bytes(3),
                                   rows.integer(4) != 0};
+            if (rows.integer(5) != 0)
+                message.due = fromUnixMs(rows.integer(5));
             if (!visit(message))
                 break;
         }

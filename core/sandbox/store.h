@@ -30,6 +30,7 @@ struct StoredMessage
     int failedDeliveries = 0;
     std::string bytes;
     bool isDeferred = false;
+    std::optional<Timestamp> due; ///< When it expires or, if it is scheduled, becomes active.
 };
 
 /// The sandbox's SQLite file. Owned by the sandbox's thread.
@@ -51,15 +52,28 @@ public:
 
     std::vector<dialect::EntitySettings> entities();
     void saveEntity(const dialect::EntitySettings &settings);
+    /// With its queues' records, but not their messages.
+    void removeEntity(const std::string &path);
+    /// As an Atom feed. Empty while its filter is its only rule; a new filter empties it.
+    std::string rules(const std::string &subscription);
+    void saveRules(const std::string &subscription, const std::string &feed);
     /// A retired subscription keeps its messages and gets no more, until it is saved again.
     bool isRetired(const std::string &subscription);
     void retire(const std::string &subscription);
     /// Made if it is missing.
     QueueRecord queue(const std::string &entity, dialect::SubQueue subQueue);
+    QueueRecord scheduledQueue(const std::string &entity);
     void saveQueue(const QueueRecord &queue);
 
     void insert(std::int64_t queue, const StoredMessage &message);
     void remove(std::int64_t queue, std::int64_t sequence);
+    /// Its messages and the state of its sessions.
+    void clear(std::int64_t queue);
+    /// The queue and the sequence number of some messages whose time has come, the earliest first.
+    std::vector<std::pair<std::int64_t, std::int64_t>> due(Timestamp time);
+    std::optional<std::string> sessionState(std::int64_t queue, const std::string &session);
+    void saveSessionState(std::int64_t queue, const std::string &session,
+                          const std::optional<std::string> &state);
     /// Visits in sequence order until `visit` gives false.
     void scan(std::int64_t queue, std::int64_t fromSequence,
               const std::function<bool(StoredMessage &)> &visit);

@@ -3,6 +3,8 @@
 #include "core/base/digest.h"
 #include "core/dialect/names.h"
 
+#include "core/base/text.h"
+#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::sandbox {
@@ -22,6 +24,8 @@ auto tooManyMessages()
 
 Ruling<std::string> Transactions::declare()
 {
+    if (m_broker.faults().refusesTransactions(Faults::Refusal::OnDeclare))
+        return basicHasNoTransactions();
     if (m_open.size() >= maxOpen)
         std::erase_if(m_open, [this](const auto &entry) {
             return entry.second.deadline && *entry.second.deadline < m_broker.time();
@@ -50,6 +54,8 @@ Ruling<Transactions::Transaction *> Transactions::find(const std::string &id)
 Ruling<Transactions::Transaction *> Transactions::join(const std::string &id,
                                                        const std::string &scope)
 {
+    if (m_broker.faults().refusesTransactions(Faults::Refusal::OnSettlement))
+        return basicHasNoTransactions();
     WEIR_ASSIGN(Transaction * transaction, find(id));
     if (!transaction->deadline) {
         transaction->deadline = m_broker.time() + limit::transactionTime;
@@ -60,12 +66,34 @@ Ruling<Transactions::Transaction *> Transactions::join(const std::string &id,
     return transaction;
 }
 
+Ruling<> Transactions::keepToOnePartition(Transaction &transaction,
+                                          const std::function<std::string()> &keyOf, bool needsKey)
+{
+    const Entity *scope = m_broker.directory().find(transaction.scope);
+    if (!scope || !scope->settings.isPartitioned)
+        return {};
+    const std::string key = keyOf();
+    if (key.empty() && needsKey)
+        return refuse(condition::notAllowed,
+                      "A send in a transaction on a partitioned entity needs a partition key.");
+    if (transaction.partitionKey.value_or(key) != key)
+        return refuse(condition::notAllowed, "A transaction cannot span several partitions.");
+    transaction.partitionKey = key;
+    return {};
+}
+
 Ruling<> Transactions::addSend(const std::string &id, const std::string &scope, Entity &to,
                                Message message)
 {
     WEIR_ASSIGN(Transaction * transaction, join(id, scope));
     if (transaction->sends.size() >= limit::messagesPerTransaction)
         return tooManyMessages();
+    const auto keyOf = [&] {
+        return equalIgnoringCase(scope, to.settings.path)
+                   ? partitionKeyOf(message)
+                   : message.annotation(annotation::viaPartitionKey).value_or(Value()).toText();
+    };
+    WEIR_TRY(keepToOnePartition(*transaction, keyOf, true));
     transaction->sends.emplace_back(&to, std::move(message));
     return {};
 }
@@ -79,6 +107,10 @@ Ruling<> Transactions::addSettlement(const std::string &id, const std::string &s
         return tooManyMessages();
     if (std::ranges::find(settlements, settlement.token, &Settlement::token) != settlements.end())
         return refuse(condition::notAllowed, "The transaction settles this message already.");
+    const auto keyOf = [&] {
+        return partitionKeyOf(settlement.place.queue().peek(settlement.token.sequence, 1).at(0));
+    };
+    WEIR_TRY(keepToOnePartition(*transaction, keyOf, false));
     settlements.push_back(std::move(settlement));
     return {};
 }
@@ -91,6 +123,10 @@ Ruling<std::vector<Transactions::Settlement>> Transactions::commit(const std::st
         if (!m_broker.maySettle(place, token, outcome))
             return refuse(condition::transactionRolledBack,
                           "A lock was lost, so the transaction was rolled back.");
+    }
+    for (const auto &[entity, message] : transaction.sends) {
+        if (entity->isDeleted)
+            WEIR_TRY(m_broker.checkRoom(*entity));
     }
     // A subscription has a transfer queue, and its topic has none.
     const Place via = transaction.settlements.empty()
@@ -120,6 +156,11 @@ tl::unexpected<amqp::Condition> spansEntities(const std::string &first, const st
     return refuse(condition::notAllowed,
                   "Local transactions cannot span multiple top-level entities: '{}' and '{}'.",
                   first, second);
+}
+
+tl::unexpected<amqp::Condition> basicHasNoTransactions()
+{
+    return refuse(condition::notAllowed, "The Basic tier has no transactions.");
 }
 
 } // namespace weir::sandbox

@@ -33,17 +33,22 @@ private:
     {
         std::optional<Timestamp> deadline; ///< Runs from the first operation.
         std::string scope;
+        std::optional<std::string> partitionKey;
         std::vector<std::pair<Entity *, Message>> sends;
         std::vector<Settlement> settlements;
     };
 
     Ruling<Transaction *> find(const std::string &id);
     Ruling<Transaction *> join(const std::string &id, const std::string &scope);
+    Ruling<> keepToOnePartition(Transaction &transaction, const std::function<std::string()> &keyOf,
+                                bool needsKey);
 
     Broker &m_broker;
     std::map<std::string, Transaction> m_open;
 };
 
 tl::unexpected<amqp::Condition> spansEntities(const std::string &first, const std::string &second);
+
+tl::unexpected<amqp::Condition> basicHasNoTransactions();
 
 } // namespace weir::sandbox

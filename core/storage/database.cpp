@@ -99,16 +99,32 @@ Result<> Database::prepareForUse()
     m_database.exec(fmt::format("PRAGMA wal_autocheckpoint = {}",
                                 checkpointKilobytes / m_format.pageKilobytes));
     m_database.exec(fmt::format("PRAGMA cache_size = -{}", m_format.cacheMegabytes << 10));
-    const auto isNew = [this] { return integer("PRAGMA user_version") == 0; };
-    if (!isNew())
+    return migrate();
+}
+
+Result<> Database::migrate()
+{
+    const std::int64_t found = integer("PRAGMA user_version");
+    if (found == m_format.version)
         return {};
+    if (found > 0)
+        WEIR_TRY(copyTo(fmt::format("{}.v{}.backup", m_database.getFilename(), found)));
     return write([&] {
-        if (!isNew()) // Another process got the write lock first.
-            return;
-        m_database.exec(m_format.schema);
+        // Another process may have got the write lock first.
+        const std::int64_t version = integer("PRAGMA user_version");
+        if (version == 0)
+            m_database.exec(m_format.schema);
+        for (const char *statements :
+             m_format.migrations.subspan(std::max<std::int64_t>(version, 1) - 1))
+            m_database.exec(statements);
         m_database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                     m_format.applicationId, m_format.version));
     });
+}
+
+Result<> Database::copyTo(const std::string &path)
+{
+    return attempt([&] { m_database.backup(path.c_str(), SQLite::Database::Save); });
 }
 
 void Database::setDurability(Durability durability)

@@ -6,6 +6,7 @@
 #include <SQLiteCpp/Statement.h>
 
 #include <memory>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 
@@ -19,6 +20,9 @@ struct Format
     const char *schema;
     int cacheMegabytes = 8;
     int pageKilobytes = 4; ///< Large pages suit a file that is read and written in long runs.
+    /// The statements that lead from version 1 to 2, from 2 to 3, and so on. `schema` stays that of
+    /// version 1, so that a new file and a migrated one cannot differ.
+    std::span<const char *const> migrations;
 };
 
 struct Blob
@@ -89,6 +93,8 @@ public:
     }
 
     std::int64_t lastRowId() const { return m_database.getLastInsertRowid(); }
+    /// A consistent copy, whoever is writing meanwhile.
+    Result<> copyTo(const std::string &path);
 
     /// Runs statements; if one fails, the open transaction is rolled back.
     template<typename Function>
@@ -129,6 +135,7 @@ private:
 
     Result<> verify(Check check);
     Result<> prepareForUse();
+    Result<> migrate();
     void setDurability(Durability durability);
     SQLite::Statement &prepared(const char *sql);
     Failure abandon(const SQLite::Exception &exception);

@@ -1,6 +1,7 @@
 #include "core/storage/folder.h"
 
 #include <QDir>
+#include <QSaveFile>
 
 namespace weir::storage {
 
@@ -14,6 +15,17 @@ Result<> makeFolderFor(const std::string &filePath)
                     "Cannot create the folder {}. Check its permissions and the free space, or "
                     "choose another data folder with --data.",
                     folder.toStdString());
+    return {};
+}
+
+Result<> writePrivately(const std::string &path, std::string_view bytes)
+{
+    WEIR_TRY(makeFolderFor(path));
+    QSaveFile file(QString::fromStdString(path));
+    if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)
+        || file.write(bytes.data(), qint64(bytes.size())) < 0 || !file.commit())
+        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
+                    file.errorString().toStdString());
     return {};
 }
 

@@ -7,4 +7,7 @@ namespace weir::storage {
 /// Creates the folder that is to hold the file, readable by its owner alone.
 Result<> makeFolderFor(const std::string &filePath);
 
+/// Replaces the file as a whole, readable by its owner alone.
+Result<> writePrivately(const std::string &path, std::string_view bytes);
+
 } // namespace weir::storage

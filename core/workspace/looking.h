@@ -3,16 +3,26 @@
 #include "core/message/message.h"
 #include "core/workspace/workspace.h"
 
-// Looking at a bus, which locks and consumes nothing. Each call blocks, so use a worker thread.
+// Looking at a bus, which consumes nothing. Each call blocks, so use a worker thread.
 namespace weir::workspace {
 
 Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspace,
                                                         const std::stop_token &stop);
 
 /// Visits up to `limit` messages in order, or until `visit` gives false. After a lost connection
-/// it goes on where it was.
+/// it goes on where it was. On a bus without a safe peek this is a scan.
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
               const std::function<bool(Message &)> &visit, const std::stop_token &stop,
               std::int64_t fromSequence = 0);
+
+struct Description
+{
+    dialect::EntityStatus status;
+    std::vector<std::pair<std::string, std::string>>
+        facts; ///< Its status and settings, for people.
+    std::vector<dialect::Rule> rules;
+};
+Result<Description> describe(const Workspace &workspace, const std::string &path,
+                             const std::stop_token &stop);
 
 } // namespace weir::workspace

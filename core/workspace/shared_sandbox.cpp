@@ -5,8 +5,8 @@
 #include "core/storage/file_lock.h"
 
 #include <QFile>
-#include <QSaveFile>
 
+#include "core/storage/folder.h"
 #include <thread>
 
 namespace weir::workspace {
@@ -26,17 +26,12 @@ std::string lineFor(const dialect::EntitySettings &entity)
         "{} {} {} {} {} {} {} {} {}", int(entity.kind), entity.maxDeliveries,
         entity.lockDuration.count(), entity.duplicateWindow.count(), entity.requiresSession,
         entity.forwardTo, entity.filter, entity.forwardDeadLettersTo, entity.maxMessageKilobytes));
-    return fmt::format("{} {}\n", entity.path, toHex(digest.view()));
-}
-
-Result<> writeSecret(const std::string &path, const std::string &text)
-{
-    QSaveFile file(QString::fromStdString(path));
-    if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)
-        || file.write(text.data(), qint64(text.size())) < 0 || !file.commit())
-        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
-                    file.errorString().toStdString());
-    return {};
+    const bool isPlain =
+        entity.timeToLive.count() == 0 && !entity.deadLettersExpired && !entity.isPartitioned;
+    return fmt::format("{} {}{}\n", entity.path, toHex(digest.view()),
+                       isPlain ? ""
+                               : fmt::format(" {} {} {}", entity.timeToLive.count(),
+                                             entity.deadLettersExpired, entity.isPartitioned));
 }
 
 } // namespace
@@ -94,7 +89,7 @@ Result<dialect::Endpoint> SharedSandbox::host(std::unique_ptr<storage::FileLock>
         announcement += lineFor(entity);
     // Usually it is the same as last time, and a full disk need not stop the sandbox here.
     if (contentOf(m_connectionPath) != announcement)
-        WEIR_TRY(writeSecret(m_connectionPath, announcement));
+        WEIR_TRY(storage::writePrivately(m_connectionPath, announcement));
     m_lock = std::move(lock);
     m_hosted = std::move(started);
     return m_hosted->endpoint();

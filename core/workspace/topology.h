@@ -23,6 +23,7 @@ struct TopologyPlan
     std::vector<dialect::EntitySettings> missing; ///< Each after those that it needs.
     std::vector<Difference> differences;
     std::int64_t matching = 0;
+    std::vector<std::string> notes; ///< On settings that have no effect on this bus.
 };
 
 /// Only reads. Fails if a name is a queue in one place and a topic in the other.

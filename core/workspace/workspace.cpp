@@ -3,43 +3,72 @@
 #include "core/base/text.h"
 #include "core/workspace/shared_sandbox.h"
 
+#include "core/dialect/names.h"
 #include <QDir>
+#include <QFileInfo>
 #include <QStandardPaths>
 
 namespace weir::workspace {
-namespace {
 
-std::string folderFrom(const std::string &chosen)
+std::string Choices::folder() const
 {
     const QString usual =
         QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/weir";
-    return QDir(chosen.empty() ? usual : QString::fromStdString(chosen))
+    return QDir(dataFolder.empty() ? usual : QString::fromStdString(dataFolder))
         .absolutePath()
         .toStdString();
 }
 
-} // namespace
+Result<dialect::Endpoint> Choices::endpointOf(const std::optional<profiles::Profile> &profile) const
+{
+    WEIR_TRY(dialect::checkProxy(proxy));
+    WEIR_ASSIGN(dialect::Endpoint endpoint,
+                profile ? profiles::unlock(*profile, askForSecret) : dialect::Endpoint::parse(bus));
+    endpoint.proxy = proxy.empty() ? endpoint.proxy : proxy;
+    endpoint.caFile = caFile.empty() ? endpoint.caFile : caFile;
+    if (!endpoint.caFile.empty()) // A profile may be used from any folder.
+        endpoint.caFile =
+            QFileInfo(QString::fromStdString(endpoint.caFile)).absoluteFilePath().toStdString();
+    endpoint.usesWebSockets = endpoint.usesWebSockets || usesWebSockets;
+    if (endpoint.usesWebSockets && !endpoint.isServiceBus())
+        return fail(ErrorKind::BadInput, "Weir uses WebSockets only with Service Bus.");
+    return endpoint;
+}
 
 Result<std::shared_ptr<Workspace>> Workspace::open(const Choices &choices)
 {
     using project::Project;
     WEIR_ASSIGN(Project project, choices.projectFile.empty() ? Project::builtIn()
                                                              : Project::load(choices.projectFile));
+    std::optional<profiles::Profile> profile;
+    if (profiles::isProfileName(choices.bus)) {
+        WEIR_ASSIGN(profile, profiles::find(choices.folder(), choices.bus));
+    }
     std::optional<dialect::Endpoint> bus;
     if (!choices.bus.empty()) {
-        WEIR_ASSIGN(bus, dialect::Endpoint::parse(choices.bus));
+        WEIR_ASSIGN(bus, choices.endpointOf(profile));
     }
-    return std::make_shared<Workspace>(folderFrom(choices.dataFolder), std::move(project),
-                                       std::move(bus), choices.sandboxPort);
+    return std::make_shared<Workspace>(choices.folder(), std::move(project), std::move(bus),
+                                       choices.sandboxPort, std::move(profile));
 }
 
 Workspace::Workspace(std::string dataFolder, project::Project project,
-                     std::optional<dialect::Endpoint> bus, std::optional<std::uint16_t> sandboxPort)
+                     std::optional<dialect::Endpoint> bus, std::optional<std::uint16_t> sandboxPort,
+                     std::optional<profiles::Profile> profile)
     : m_dataFolder(std::move(dataFolder)), m_project(std::move(project)), m_bus(std::move(bus)),
       m_sandbox(std::make_unique<SharedSandbox>(
           m_dataFolder + "/sandbox",
-          sandbox::Options{.entities = m_project.topology(), .port = sandboxPort}))
-{}
+          sandbox::Options{.entities = m_project.topology(), .port = sandboxPort})),
+      m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project.layout))
+{
+    m_facts.update(
+        [this](Facts &facts) { facts.kind = m_bus ? m_bus->kind : dialect::BusKind::ServiceBus; });
+    // Until a namespace has named its tier, it is taken to be Standard.
+    const bool isNamespace = !usesSandbox() && m_bus->useTls;
+    if (knownKind() == dialect::BusKind::ServiceBus)
+        m_budget->setRate(m_project.creditsPerSecond.value_or(
+            isNamespace ? dialect::limit::creditsPerSecond / 2 : 0));
+}
 
 Workspace::~Workspace() = default;
 
@@ -47,6 +76,8 @@ std::string Workspace::busName() const
 {
     if (!m_bus)
         return "Sandbox";
+    if (m_profile)
+        return fmt::format("{} ({})", m_profile->name, m_bus->authority());
     return m_bus->isSandbox() ? "Sandbox at " + m_bus->authority() : m_bus->authority();
 }
 
@@ -70,10 +101,13 @@ Result<dialect::Endpoint> Workspace::endpoint() const
     return m_bus ? *m_bus : m_sandbox->endpoint();
 }
 
-Result<std::unique_ptr<bus::Connection>> Workspace::connect(const std::stop_token &stop) const
+Result<> Workspace::checkConfirmed(const std::string &entity, const std::string &typed) const
 {
-    WEIR_ASSIGN(const dialect::Endpoint target, endpoint());
-    return bus::Connection::open(target, {stop});
+    if (!isProduction() || equalIgnoringCase(dialect::pathOf(typed), dialect::pathOf(entity)))
+        return {};
+    return fail(ErrorKind::BadInput,
+                "'{}' is a production profile, so this needs the entity's name: --confirm {}",
+                m_profile->name, oneLine(entity, 300));
 }
 
 std::vector<std::string> Workspace::warnings() const

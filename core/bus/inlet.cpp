@@ -1,0 +1,79 @@
+#include "core/bus/inlet.h"
+
+#include "core/amqp/transfer.h"
+#include "core/bus/connection.h"
+#include "core/dialect/broker_fields.h"
+#include "core/dialect/names.h"
+
+#include <proton/engine.h>
+
+namespace weir::bus {
+
+Inlet::Inlet(Connection &connection, const std::string &address, Handlers handlers)
+    : Link(connection, Direction::Receiving, address), m_handlers(std::move(handlers))
+{
+    pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
+    pn_link_set_rcv_settle_mode(link(),
+                                connection.capabilities().locks ? PN_RCV_SECOND : PN_RCV_FIRST);
+}
+
+void Inlet::askForSession(const std::optional<std::string> &id, Milliseconds patience)
+{
+    m_isForSession = true;
+    amqp::setEntry(pn_terminus_filter(pn_link_source(link())), dialect::sessionFilter,
+                   id ? Value::text(*id) : Value());
+    amqp::setEntry(pn_link_properties(link()), dialect::sessionWait,
+                   Value::uint32(std::uint32_t(patience.count())));
+    pn_link_open(link());
+}
+
+std::string Inlet::session() const
+{
+    return amqp::entryOf(pn_terminus_filter(pn_link_remote_source(link())), dialect::sessionFilter)
+        .value_or(Value())
+        .toText();
+}
+
+std::optional<Timestamp> Inlet::sessionLockEnd() const
+{
+    const auto ticks = amqp::entryOf(pn_link_remote_properties(link()), dialect::sessionLockEnd)
+                           .value_or(Value())
+                           .asInteger();
+    return ticks ? std::optional(dialect::fromTicks(*ticks)) : std::nullopt;
+}
+
+std::size_t Inlet::credit() const
+{
+    return std::size_t(std::max(pn_link_credit(link()), 0));
+}
+
+void Inlet::grant(std::size_t more)
+{
+    if (health())
+        pn_link_flow(link(), int(more));
+}
+
+void Inlet::drain(std::size_t more)
+{
+    if (health() && credit() + more > 0)
+        pn_link_drain(link(), int(more));
+}
+
+bool Inlet::isDraining() const
+{
+    return pn_link_draining(link());
+}
+
+void Inlet::handle(pn_delivery_t *delivery)
+{
+    if (m_handlers.delivery)
+        m_handlers.delivery(*this, delivery);
+}
+
+void Inlet::abort(const Error &reason)
+{
+    if (m_handlers.failure)
+        m_handlers.failure(*this, reason);
+}
+
+} // namespace weir::bus

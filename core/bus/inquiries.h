@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/bus/receiver.h"
+
+// Questions about a queue, which each kind of bus answers in its own way. Each call blocks.
+namespace weir::bus {
+
+/// Whether nothing is left for a receiver to get. Where the bus can tell, that includes the
+/// messages that others hold.
+Result<bool> isEmpty(Receiver &receiver);
+/// Of a message that the receiver gave back. In doubt it is.
+bool isStillQueued(Receiver &receiver, const dialect::Position &position);
+/// A round trip to the queue. On a bus that confirms no settlement, it proves the earlier ones.
+Result<> ping(Receiver &receiver);
+/// How many are attached, where the bus can tell.
+Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const std::string &address);
+
+/// Fails if somebody else still consumes from the queue after a few seconds. It matters only
+/// where messages are told apart by their order.
+Result<> awaitSoleUse(Connection &connection, const std::string &address);
+/// Fails if the bus would delete a message that is dead-lettered from here.
+Result<> checkKeepsDeadLetters(Connection &connection, const std::string &address);
+/// Fails if holding the queue's messages and letting them go could harm them.
+Result<> checkMayHold(Connection &connection, const std::string &address);
+
+/// So many messages can be held at once; each costs a few KiB.
+constexpr std::size_t mostHeld = 200'000;
+
+/// Reads a queue on a bus without a safe peek, by holding each message until the connection
+/// closes. Each comes with a stand-in for its position.
+Result<> scan(Connection &connection, const std::string &address,
+              const std::function<bool(Message &)> &visit);
+
+} // namespace weir::bus

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/bus/link.h"
+#include "core/message/message.h"
+
+#include <memory>
+
+namespace weir::bus {
+
+struct RabbitQueue
+{
+    std::string type;       ///< "classic", "quorum" or "stream"
+    std::int64_t ready = 0; ///< Without the messages in consumers' hands.
+    std::int64_t consumers = 0;
+    Properties arguments;
+};
+
+/// RabbitMQ's management over AMQP: requests in the manner of HTTP, on a pair of links.
+class RabbitNode : private Link
+{
+public:
+    static Result<std::unique_ptr<RabbitNode>> open(Connection &connection);
+    ~RabbitNode() override;
+
+    /// Blocks, and gives the body of a good answer. An unknown request ends the AMQP session.
+    Result<Value> request(std::string_view verb, const std::string &path, const Value &body = {});
+    Result<RabbitQueue> queue(const std::string &node);
+
+private:
+    class Requests;
+
+    explicit RabbitNode(Connection &connection);
+    void handle(pn_delivery_t *delivery) override;
+    void abort(const Error &) override {}
+
+    std::unique_ptr<Requests> m_requests;
+    std::optional<Result<Message>> m_reply;
+    std::uint64_t m_lastId = 0;
+};
+
+} // namespace weir::bus

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/bus/inlet.h"
+#include "core/bus/lease.h"
+
+#include <list>
+
+namespace weir::bus {
+
+/// Accepts an entity's message sessions, several at a time. It lets each go once it is empty or
+/// has had its turn, and none of its messages is held.
+class SessionPool
+{
+public:
+    SessionPool(Connection &connection, std::string address, Management &management,
+                Inlet::Handlers handlers);
+
+    /// Until this is called, one session is accepted and no message is asked for.
+    void setLimits(std::size_t sessions, std::size_t messagesEach);
+    void stopFetching()
+    {
+        m_messagesEach = 0;
+        m_sessions = 0;
+    }
+    bool isFetching() const;
+    /// Does what is due, without waiting. It fails if the bus has refused sessions for good.
+    Result<> steer();
+
+private:
+    struct Slot
+    {
+        std::unique_ptr<Inlet> inlet;
+        std::optional<Lease> lease;
+        std::size_t expected = 0; ///< The inlet's count of arrivals if its credit is all used.
+    };
+
+    /// Gives whether the slot is still needed.
+    bool feed(Slot &slot);
+
+    Connection &m_connection;
+    std::string m_address;
+    Management &m_management;
+    Inlet::Handlers m_handlers;
+    std::list<Slot> m_slots;
+    std::size_t m_sessions = 1;
+    std::size_t m_messagesEach = 0;
+    SteadyClock::time_point m_nextAsk;
+};
+
+} // namespace weir::bus

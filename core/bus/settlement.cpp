@@ -1,0 +1,55 @@
+#include "core/bus/settlement.h"
+
+#include "core/base/text.h"
+#include "core/dialect/names.h"
+#include "core/dialect/rabbit.h"
+
+namespace weir::bus::settlement {
+
+using Kind = amqp::Outcome::Kind;
+
+amqp::Outcome complete()
+{
+    return amqp::Outcome::accepted();
+}
+
+amqp::Outcome abandon()
+{
+    return {Kind::Modified};
+}
+
+amqp::Outcome release()
+{
+    return amqp::Outcome::released();
+}
+
+amqp::Outcome deadLetter(std::string_view reason, std::string_view description)
+{
+    constexpr std::size_t maxBytes = 4000; // The bus allows 4,096 characters.
+    amqp::Outcome outcome = amqp::Outcome::rejected({dialect::condition::deadLetter});
+    outcome.details = {
+        {dialect::deadLetterReason, Value::text(shortened(reason, maxBytes))},
+        {dialect::deadLetterDescription, Value::text(shortened(description, maxBytes))}};
+    return outcome;
+}
+
+amqp::Outcome defer()
+{
+    return {.kind = Kind::Modified, .undeliverable = true};
+}
+
+amqp::Outcome translated(amqp::Outcome outcome, dialect::BusKind kind)
+{
+    if (kind == dialect::BusKind::Plain && outcome.kind == Kind::Modified)
+        outcome.details.clear();
+    if (kind != dialect::BusKind::RabbitMq)
+        return outcome;
+    for (Property &detail : outcome.details)
+        detail.name = dialect::rabbit::annotationFor(detail.name);
+    if (outcome.kind == Kind::Rejected)
+        return {
+            .kind = Kind::Modified, .details = std::move(outcome.details), .undeliverable = true};
+    return outcome;
+}
+
+} // namespace weir::bus::settlement

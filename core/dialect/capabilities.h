@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace weir::dialect {
+
+enum class BusKind { ServiceBus, RabbitMq, Plain };
+
+/// What a kind of bus can do. Whether it has transactions shows only when a route asks for them.
+struct Capabilities
+{
+    const char *name = "";
+    bool locks = false;     ///< Locks run out and are renewed, and a settlement is confirmed.
+    bool positions = false; ///< Each message has its enqueued time and a sequence number.
+    bool safePeek = false;
+    bool scans = false;   ///< Some queues can be read by holding all their messages for a moment.
+    bool reasons = false; ///< A dead letter keeps the reason that we give.
+    bool counts = false;
+    bool listing = false;  ///< It lists all its entities, and they and their rules can be changed.
+    bool sessions = false; ///< And scheduling, deferral and transfer dead-letter queues.
+    bool sendsToSubscriptions = false;
+    bool freesOnClose = false; ///< What a connection held is back in its queue as it ends.
+
+    static const Capabilities &of(BusKind kind);
+    /// What it lacks and what follows from that, a sentence each.
+    std::vector<std::string> limits() const;
+};
+
+} // namespace weir::dialect

@@ -1,0 +1,54 @@
+#include "core/dialect/partition.h"
+
+#include "core/base/digest.h"
+#include "core/base/text.h"
+#include "core/dialect/broker_fields.h"
+#include "core/dialect/names.h"
+
+#include <QtEndian>
+
+namespace weir::dialect {
+
+std::optional<Partition> Partition::of(const Message &received)
+{
+    const auto sequence =
+        received.annotation(annotation::sequenceNumber).value_or(Value()).asInteger();
+    const auto named = received.annotation(annotation::partitionId).value_or(Value()).asInteger();
+    const std::int64_t id = named.value_or(partitionIdOf(sequence.value_or(0)));
+    if (!named && id == 0)
+        return std::nullopt;
+    return Partition{id, partitionKeyOf(received)};
+}
+
+void Partition::sendThrough(Message &output) const
+{
+    if (!key.empty())
+        output.setAnnotation(annotation::viaPartitionKey, Value::text(key));
+}
+
+std::int64_t partitionIdOf(std::int64_t sequence)
+{
+    return sequence >> 48;
+}
+
+std::string partitionKeyOf(const Message &message)
+{
+    const std::string key = message.annotation(annotation::partitionKey).value_or(Value()).toText();
+    return key.empty() ? sessionOf(message) : key;
+}
+
+std::string bucketOf(const Message &message, int buckets)
+{
+    const std::optional<Value> process = message.property(processProperty);
+    const std::optional<Value> key = message.property(keyProperty);
+    if (!process || !key)
+        return {};
+    const std::string whole = process->toText() + '/' + key->toText();
+    const Digest digest = Digest::of(whole);
+    if (buckets == 0)
+        return whole.size() <= limit::idLength ? whole : toHex(digest.view());
+    return fmt::format("bucket-{}",
+                       qFromBigEndian<quint64>(digest.bytes.data()) % quint64(buckets));
+}
+
+} // namespace weir::dialect

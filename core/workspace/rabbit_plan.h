@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/project/project.h"
+
+// What a project's entities become on RabbitMQ.
+namespace weir::workspace::rabbit {
+
+/// An exchange answers `released` to a message that it has no queue for. Topics pass those to the
+/// exchange of this name, whose queue keeps nothing.
+constexpr const char *unmatched = "weir.unmatched";
+
+/// Fails on what RabbitMQ cannot express, and notes what it will ignore.
+Result<> check(const dialect::EntitySettings &entity, std::vector<std::string> &notes);
+
+bool hasQueue(const dialect::EntitySettings &entity);
+Properties queueArguments(const project::Project &project, const dialect::EntitySettings &entity);
+/// The arguments of each of a subscription's bindings to its topic's headers exchange.
+Result<std::vector<Properties>> bindingsOf(const dialect::EntitySettings &subscription);
+
+} // namespace weir::workspace::rabbit
