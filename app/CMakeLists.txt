@@ -3,7 +3,8 @@ target_link_libraries(weir_launch PUBLIC weir_allocator weir_workspace CLI11::CL
 
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
-target_link_libraries(weirctl PRIVATE weir_launch weir_deadletters weir_engine weir_simulation)
+target_link_libraries(weirctl PRIVATE weir_launch 
+    weir_deadletters weir_doctor weir_engine weir_simulation weir_watch)
 
 add_executable(weir weir/main.cpp)
 target_link_libraries(weir PRIVATE weir_launch weir_shell)

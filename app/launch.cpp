@@ -26,10 +26,10 @@ void onInterrupt(int signal)
 void printError(const std::string &text)
 {
     static const QRegularExpression secret(
-        R"((SharedAccess(?:Key|Signature)|AccountKey|sig)\s*=[^;\s']*)",
+        R"(((?:SharedAccess(?:Key|Signature)|AccountKey|ClientSecret|sig)\s*=)[^;\s']*|(://[^:/\s]*:)(?!PASSWORD@)\S*(?=@))",
         QRegularExpression::CaseInsensitiveOption);
     fmt::print(stderr, "{}: {}\n", QCoreApplication::applicationName().toStdString(),
-               QString::fromStdString(text).replace(secret, R"(\1=***)").toStdString());
+               QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString());
 }
 
 } // namespace
@@ -52,10 +52,21 @@ void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
         ->type_name("FILE")
         ->envname("WEIR_CONFIG")
         ->check(given);
-    parser.add_option("--bus", choices.bus, "Connection string; without it, the sandbox")
-        ->type_name("CONNECTION")
+    parser
+        .add_option("--bus", choices.bus,
+                    "Profile, connection string or AMQP URL; without it, the sandbox")
+        ->type_name("BUS")
         ->envname("WEIR_BUS")
         ->check(given);
+    parser.add_option("--ca-file", choices.caFile, "Also trust the certificates in this PEM file")
+        ->type_name("FILE")
+        ->envname("WEIR_CA_FILE")
+        ->check(given);
+    parser.add_option("--proxy", choices.proxy, "Reach the bus through this HTTP proxy")
+        ->type_name("URL")
+        ->envname("WEIR_PROXY")
+        ->check(given);
+    parser.add_flag("--websockets", choices.usesWebSockets, "Reach Service Bus on port 443");
     parser.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 

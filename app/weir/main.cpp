@@ -1,14 +1,11 @@
 #include "app/launch.h"
-#include "ui/shell/main_window.h"
 #include "ui/theme/theme.h"
 
 #include <CLI/CLI.hpp>
 #include <QApplication>
 #include <QSettings>
-#include <QTemporaryDir>
-#include <QThreadPool>
 
-#include "core/demo/bad_night.h"
+#include "ui/shell/shell.h"
 #include <QScreen>
 #include <algorithm>
 
@@ -77,8 +74,7 @@ Result<> findDisplay([[maybe_unused]] const Arguments &arguments)
     return {};
 }
 
-Result<> showWindow(const Arguments &arguments,
-                    const std::shared_ptr<workspace::Workspace> &workspace)
+Result<> showWindow(const Arguments &arguments)
 {
     // A picture neither depends on the user's settings nor changes them.
     const bool remembers = arguments.screenshot.empty();
@@ -88,9 +84,10 @@ Result<> showWindow(const Arguments &arguments,
                                                    : QString();
     ui::applyTheme(ui::ThemeMode(std::max<qsizetype>(themeNames.indexOf(theme), 0)));
 
-    ui::Console console(workspace,
-                        arguments.isDemo ? ui::Console::Mode::Demo : ui::Console::Mode::Live);
-    ui::MainWindow window(console);
+    ui::Shell shell;
+    WEIR_TRY(shell.start({arguments.choices, arguments.isDemo}));
+    QObject::connect(&shell, &ui::Shell::finished, [] { QApplication::exit(); });
+    ui::MainWindow &window = shell.window();
     if (arguments.size.first > 0)
         window.resize(arguments.size.first, arguments.size.second);
     else if (remembers && !window.restoreGeometry(settings.value("geometry").toByteArray()))
@@ -109,35 +106,24 @@ Result<> showWindow(const Arguments &arguments,
                         arguments.screenshot);
                 window.close();
             });
-    const std::stop_callback closeOnSignal(
-        watchSignals(), [&window] { QMetaObject::invokeMethod(&window, &QWidget::close); });
+    const std::stop_callback closeOnSignal(watchSignals(), [&shell] {
+        QMetaObject::invokeMethod(&shell, [&shell] { shell.window().close(); });
+    });
     QApplication::exec();
 
     if (remembers)
-        settings.setValue("geometry", window.saveGeometry());
+        settings.setValue("geometry", shell.window().saveGeometry());
     if (remembers && arguments.theme.empty())
         settings.setValue("theme", themeNames[int(ui::themeMode())]);
     return outcome;
 }
 
-Result<> run(Arguments arguments, char **argv)
+Result<> run(const Arguments &arguments, char **argv)
 {
-    std::optional<QTemporaryDir> scratch;
-    if (arguments.isDemo) {
-        if (!scratch.emplace().isValid())
-            return fail(ErrorKind::Storage, "Cannot make a folder for the demo: {}.",
-                        scratch->errorString().toStdString());
-        arguments.choices = {scratch->path().toStdString()};
-    }
     WEIR_TRY(findDisplay(arguments));
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
-    WEIR_ASSIGN(const auto workspace, workspace::Workspace::open(arguments.choices));
-    if (arguments.isDemo)
-        WEIR_TRY(demo::plantBadNight(*workspace));
-    Result<> outcome = showWindow(arguments, workspace);
-    QThreadPool::globalInstance()->waitForDone();
-    return outcome;
+    return showWindow(arguments);
 }
 
 } // namespace
@@ -149,6 +135,6 @@ int main(int argc, char **argv)
     Arguments arguments;
     if (const std::optional<int> status = parse(arguments, argc, argv))
         return *status;
-    const weir::Result<> outcome = run(std::move(arguments), argv);
+    const weir::Result<> outcome = run(arguments, argv);
     return outcome ? Done : report(outcome.error());
 }

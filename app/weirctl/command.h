@@ -7,9 +7,61 @@ namespace weir::app {
 /// What every command gets.
 struct Invocation
 {
-    std::shared_ptr<workspace::Workspace> workspace;
+    std::shared_ptr<workspace::Workspace> workspace; ///< Null for a command that needs no bus.
     bool json = false;
     std::stop_token stop;
+    workspace::Choices choices;
+};
+
+struct SandboxArguments
+{
+    std::string right = "Manage";
+    std::string tier = "Standard";
+    int creditsPerSecond = 0;
+};
+
+struct ProfileArguments
+{
+    std::string name;
+    bool isReadOnly = false;
+    bool isProduction = false;
+};
+
+struct DoctorArguments
+{
+    std::string entity;
+    bool probes = false;
+    bool yes = false;
+};
+
+struct StatusArguments
+{
+    std::vector<std::string> entities;
+};
+
+struct EntityArguments
+{
+    dialect::EntitySettings settings;
+    bool isTopic = false;
+    int lockSeconds = 60;
+    std::string ruleName;
+    std::string confirmation;
+};
+
+struct ComposeArguments
+{
+    std::string entity;
+    std::optional<std::string> body;
+    std::vector<std::string> set;
+    std::string id;
+    int delaySeconds = 0;
+    int lifetimeSeconds = 0;
+    std::string confirmation;
+};
+
+struct MetricsArguments
+{
+    std::optional<double> hours;
 };
 
 struct TopologyArguments
@@ -24,12 +76,15 @@ struct SendArguments
     std::string process;
     std::string keyField;
     std::string encoding;
+    std::string session;
+    std::optional<int> sessionBuckets;
 };
 
 struct RunArguments
 {
     bool untilIdle = false;
     std::vector<std::string> only;
+    std::string metricsAddress;
 };
 
 struct PeekArguments
@@ -65,6 +120,7 @@ struct JobArguments : DeadLetterArguments
     std::optional<double> rate;
     std::optional<int> trial;
     std::optional<double> trialWait;
+    std::string confirmation;
 };
 
 struct HistoryArguments
@@ -104,12 +160,26 @@ struct KeysArguments
     std::string stage;
 };
 
-// Each is in the file named after its command. main.cpp declares their arguments.
-Result<> sandboxCommand(const Invocation &invocation);
+// Each is in the file named after its command. The declare_ files give them their arguments.
+Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &arguments);
+Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);
+Result<> listProfilesCommand(const Invocation &invocation);
+Result<> removeProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);
+Result<> doctorCommand(const Invocation &invocation, const DoctorArguments &arguments);
+Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
+Result<> metricsCommand(const Invocation &invocation, const MetricsArguments &arguments);
+Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments);
+Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
-Result<> statusCommand(const Invocation &invocation);
+Result<> statusCommand(const Invocation &invocation, const StatusArguments &arguments);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
 Result<> groupDeadLettersCommand(const Invocation &invocation,
@@ -126,5 +196,9 @@ Result<> queryCommand(const Invocation &invocation, const QueryArguments &argume
 Result<> simulateCommand(const Invocation &invocation, const SimulateArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
+
+/// What was given with --confirm. If a production profile needs it, it asks on a terminal.
+std::string confirmationFor(const Invocation &invocation, const std::string &entity,
+                            const std::string &given);
 
 } // namespace weir::app

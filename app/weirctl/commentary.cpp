@@ -8,21 +8,40 @@ using metrics::EngineSnapshot;
 using metrics::StageStatus;
 using State = StageStatus::State;
 
-Commentary::Commentary(const Invocation &invocation, bool untilIdle)
-    : m_project(invocation.workspace->project())
+Commentary::Commentary(const Invocation &invocation, const RunArguments &arguments)
+    : m_project(invocation.workspace->project()), m_hasEnd(arguments.untilIdle),
+      m_watch(invocation.workspace)
 {
-    if (m_bar.isVisible() && untilIdle)
+    // Counts cost credits, so a short run that shows them to nobody does without.
+    if (!m_hasEnd || m_bar.isVisible() || !arguments.metricsAddress.empty()
+        || !m_project.alerts.webhook.empty())
         m_monitor.emplace(invocation.workspace);
+}
+
+void Commentary::keepWatch(const EngineSnapshot &snapshot)
+{
+    m_nextWatch = SteadyClock::now() + Milliseconds(250);
+    if (m_monitor)
+        m_bus = m_monitor->snapshot();
+    for (const metrics::Alert &alert : m_watch.observe(snapshot, m_bus)) {
+        if (alert.kind == "consumer_paused") // The stage's state says it.
+            continue;
+        m_bar.wipe();
+        printNote((alert.isFiring ? "Alert: " : "Resolved: ") + alert.text);
+    }
+    printWarnings(m_watch.takeProblems());
 }
 
 void Commentary::update(const EngineSnapshot &snapshot)
 {
+    if (SteadyClock::now() >= m_nextWatch)
+        keepWatch(snapshot);
     for (const StageStatus &stage : snapshot.stages) {
         mentionState(stage);
         mentionFailure(stage);
     }
     const std::int64_t settled = snapshot.settled();
-    m_bar.show(settled, m_monitor ? settled + backlog(snapshot) : 0,
+    m_bar.show(settled, m_hasEnd && m_bus.readAt ? settled + backlog(snapshot) : 0,
                [&] { return counted(settled, "message"); });
 }
 
@@ -42,7 +61,8 @@ void Commentary::mentionState(const StageStatus &stage)
     else if (stage.state == State::Running && !*stage.usesTransactions
              && (!consumer || consumer->transactions))
         note = "running without transactions, which this bus does not have. After a failure an "
-               "output may repeat.";
+               "output may repeat."
+               + (stage.whyNoTransactions.empty() ? "" : " " + stage.whyNoTransactions);
     else if (stage.state == State::Running && !last.empty())
         note = "running again.";
     if (!note.empty() && std::exchange(last, note) != note)
@@ -69,7 +89,7 @@ void Commentary::say(const StageStatus &stage, const std::string &note)
 
 std::int64_t Commentary::backlog(const EngineSnapshot &snapshot)
 {
-    const metrics::BusSnapshot bus = m_monitor->snapshot();
+    const metrics::BusSnapshot &bus = m_bus;
     const std::int64_t settled = snapshot.settled();
     if (std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
         m_expected = settled;

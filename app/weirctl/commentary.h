@@ -3,6 +3,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/engine/bus_monitor.h"
+#include "core/watch/watch.h"
 
 namespace weir::app {
 
@@ -10,9 +11,14 @@ namespace weir::app {
 class Commentary
 {
 public:
-    Commentary(const Invocation &invocation, bool untilIdle);
+    Commentary(const Invocation &invocation, const RunArguments &arguments);
+
+    const watch::Watch &watch() const { return m_watch; }
+    /// Also once more at the end, so that the last counts are kept.
+    void keepWatch(const metrics::EngineSnapshot &snapshot);
 
     void update(const metrics::EngineSnapshot &snapshot);
+    void wipe() { m_bar.wipe(); }
 
 private:
     struct Said
@@ -28,6 +34,10 @@ private:
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);
 
     const project::Project &m_project;
+    bool m_hasEnd;
+    watch::Watch m_watch;
+    SteadyClock::time_point m_nextWatch;
+    metrics::BusSnapshot m_bus;
     ProgressBar m_bar{"Running"};
     std::optional<engine::BusMonitor> m_monitor;
     std::map<std::string, Said> m_said;

@@ -4,6 +4,7 @@
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 #include "core/deadletters/export.h"
+#include "core/dialect/places.h"
 #include "core/exchange/message_json.h"
 #include "core/workspace/looking.h"
 
@@ -24,7 +25,7 @@ Result<std::int64_t> visitSelected(const Invocation &invocation,
                                    const DeadLetterArguments &arguments,
                                    const std::function<bool(const Message &)> &visit)
 {
-    WEIR_ASSIGN(const Query query, queryOf(arguments));
+    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
     const deadletters::SequenceRange range = rangeOf(query);
     std::int64_t count = 0;
     const auto select = [&](const Message &letter) {
@@ -57,7 +58,9 @@ json::Node toJson(const deadletters::Group &group)
         .add("count", std::ssize(group.sequences))
         .add("first", isoText(group.first))
         .add("last", isoText(group.last))
-        .add("first_sequence", group.sequences.front())
+        .add("first_sequence", dialect::isStandIn(group.sequences.front())
+                                   ? json::Node()
+                                   : json::Node::integer(group.sequences.front()))
         .add("timeline", std::move(timeline));
 }
 
@@ -83,8 +86,15 @@ dialect::Address queueOf(const DeadLetterArguments &arguments)
     return address;
 }
 
-Result<Query> queryOf(const DeadLetterArguments &arguments)
+Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
+    if (!arguments.sequences.empty() || arguments.transfer) {
+        WEIR_ASSIGN(const dialect::BusKind kind, invocation.workspace->kind(invocation.stop));
+        if (const auto &can = dialect::Capabilities::of(kind); !can.positions)
+            return fail(ErrorKind::BadInput, "{} has no {}.", can.name,
+                        arguments.transfer ? "transfer dead-letter queues"
+                                           : "sequence numbers. Select with --where or --contains");
+    }
     WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
     query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
     return query;
@@ -93,7 +103,7 @@ Result<Query> queryOf(const DeadLetterArguments &arguments)
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,
                                          const DeadLetterArguments &arguments)
 {
-    WEIR_ASSIGN(const Query query, queryOf(arguments));
+    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
     WEIR_ASSIGN(const auto cache,
                 deadletters::Cache::open(*invocation.workspace, queueOf(arguments)));
     ProgressBar bar("Scanning");

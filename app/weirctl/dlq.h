@@ -8,7 +8,8 @@
 namespace weir::app {
 
 dialect::Address queueOf(const DeadLetterArguments &arguments);
-Result<deadletters::Query> queryOf(const DeadLetterArguments &arguments);
+Result<deadletters::Query> queryOf(const Invocation &invocation,
+                                   const DeadLetterArguments &arguments);
 /// Scans the queue into its cache, and gives what the arguments select.
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,
                                          const DeadLetterArguments &arguments);

@@ -2,6 +2,7 @@
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 #include "core/deadletters/export.h"
+#include "core/dialect/places.h"
 
 namespace weir::app {
 namespace {
@@ -26,9 +27,11 @@ Result<> printItems(const Journal &journal, const JobRecord &job)
         printLine("Edit: " + job.request.edit.summary());
     printLine(oneLine(job.note, 1000));
     return journal.items(job.id, [](const Item &item) {
-        std::string line =
-            fmt::format("{}  #{}  {}  {}", isoText(item.changed), item.position.sequence,
-                        oneLine(item.messageId, 200), nameOf(item.state));
+        std::string line = fmt::format("{}  {}{}  {}", isoText(item.changed),
+                                       dialect::isStandIn(item.position.sequence)
+                                           ? ""
+                                           : fmt::format("#{}  ", item.position.sequence),
+                                       oneLine(item.messageId, 200), nameOf(item.state));
         if (!item.newId.empty() && item.state != Item::State::Failed)
             line += fmt::format("  as {} to {}", oneLine(item.newId, 200),
                                 oneLine(item.destination, 300));

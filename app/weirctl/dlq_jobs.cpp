@@ -21,10 +21,7 @@ Pace paceOf(const JobArguments &arguments)
 
 Result<Edit> editOf(const JobArguments &arguments)
 {
-    Edit edit;
-    for (const std::string &assignment : arguments.set) {
-        WEIR_ASSIGN(edit.properties.emplace_back(), PropertyChange::parse(assignment));
-    }
+    WEIR_ASSIGN(Edit edit, Edit::parse(arguments.set));
     for (const std::string &name : arguments.unset)
         WEIR_TRY(edit.properties.emplace_back(PropertyChange{name}).check());
     if (arguments.bodyFile.empty())
@@ -125,7 +122,8 @@ Result<> watch(const Invocation &invocation, const std::function<Result<>(JobCon
 }
 
 /// Fails unless the job is to start. `asks` is false where naming the command is consent enough.
-Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
+Result<> getConsent(const Invocation &invocation, const JobArguments &arguments, Preview &preview,
+                    bool asks)
 {
     Request &request = preview.request;
     const bool canAsk = asks && hasKeyboard();
@@ -143,6 +141,9 @@ Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
             ask("Forget the keys, so that the next snapshot goes through?", invocation.stop);
     if (canAsk && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    preview.confirmation =
+        confirmationFor(invocation, request.source.entity, arguments.confirmation);
+    WEIR_TRY(invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation));
     if (!request.forgetsKeys && !preview.currentKeys.empty())
         printNote("To let the next snapshot through, use --forget-keys, or 'weirctl keys forget'.");
     return {};
@@ -163,7 +164,7 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
     const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
     Result<> verdict;
     if (hasWork || (asks && !hasKeyboard()))
-        verdict = getConsent(invocation, plan, asks);
+        verdict = getConsent(invocation, arguments, plan, asks);
     else if (plan.counts.failed > 0)
         verdict =
             fail(ErrorKind::Refused, "{} cannot be sent.", counted(plan.counts.failed, "message"));
@@ -179,6 +180,11 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
 Result<> takeOut(Action action, const Invocation &invocation, const JobArguments &arguments)
 {
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
+    if (!arguments.dryRun)
+        WEIR_TRY(countedOnFailure(invocation.workspace->checkWritable(), invocation, request));
+    if (!arguments.dryRun && !hasKeyboard()) // Before a scan that may take long.
+        WEIR_TRY(
+            invocation.workspace->checkConfirmed(request.source.entity, arguments.confirmation));
     mentionInterruptedJobs(invocation);
     WEIR_ASSIGN(const Listing listing,
                 countedOnFailure(scanAndList(invocation, arguments), invocation, request));
@@ -193,6 +199,16 @@ Result<> takeOut(Action action, const Invocation &invocation, const JobArguments
     return previewAndRun(invocation, arguments, request, listing.sequences);
 }
 
+Result<> takeSetAside(Action action, const Invocation &invocation, const JobArguments &arguments)
+{
+    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
+    WEIR_ASSIGN(Request request, requestOf(action, arguments));
+    request.source = {dialect::Address::parse(arguments.entity).entity};
+    request.areSetAside = true;
+    return previewAndRun(invocation, arguments, request,
+                         {query.sequences.begin(), query.sequences.end()});
+}
+
 } // namespace
 
 Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments)
@@ -203,6 +219,16 @@ Result<> replayCommand(const Invocation &invocation, const JobArguments &argumen
 Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments)
 {
     return takeOut(Action::Discard, invocation, arguments);
+}
+
+Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    return takeSetAside(Action::Discard, invocation, arguments);
+}
+
+Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments)
+{
+    return takeSetAside(Action::Replay, invocation, arguments);
 }
 
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments)

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/names.h"
+#include "core/dialect/places.h"
 
 namespace weir::app {
 
@@ -13,10 +15,22 @@ std::string displayText(std::string_view bytes)
 
 std::string toText(const Message &message)
 {
-    const dialect::Position position = dialect::positionOf(message).value_or(dialect::Position());
+    const dialect::Position position = dialect::positionOrPlaceOf(message);
     std::string text =
-        fmt::format("#{}  {}  {}\n", position.sequence, isoText(fromUnixMs(position.enqueuedMs)),
-                    displayText(message.field(Message::Field::MessageId).toText()));
+        dialect::isStandIn(position.sequence) ? "" : fmt::format("#{}  ", position.sequence);
+    if (position.enqueuedMs != 0)
+        text += isoText(fromUnixMs(position.enqueuedMs)) + "  ";
+    text += displayText(message.field(Message::Field::MessageId).toText());
+    if (const std::string session = dialect::sessionOf(message); !session.empty())
+        text += "  in session " + displayText(session);
+    if (!dialect::isActive(message))
+        text += "  " + nameOf(dialect::stateOf(message));
+    if (const auto due = dialect::scheduledTimeOf(message); due && !dialect::isActive(message))
+        text += " for " + isoText(*due);
+    if (const auto expiry = dialect::expiryOf(message);
+        expiry && !message.property(dialect::deadLetterReason))
+        text += "  expires " + isoText(*expiry);
+    text += '\n';
     for (const auto &[name, value] : message.properties())
         text += fmt::format("  {}: {}\n", displayText(name), displayText(value.toText()));
     return text + fmt::format("  {}\n", displayText(message.body().bytes));

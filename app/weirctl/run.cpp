@@ -3,6 +3,7 @@
 #include "core/bus/backoff.h"
 #include "core/engine/engine.h"
 
+#include "core/watch/metrics_server.h"
 #include <thread>
 
 namespace weir::app {
@@ -123,14 +124,20 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
+    Commentary commentary(invocation, arguments);
+    std::unique_ptr<watch::MetricsServer> server;
+    if (!arguments.metricsAddress.empty()) {
+        WEIR_ASSIGN(server,
+                    watch::MetricsServer::start(arguments.metricsAddress, commentary.watch()));
+        printNote("Metrics are at " + server->url());
+    }
     WEIR_ASSIGN(const auto engine,
                 engine::Engine::start(invocation.workspace,
                                       {arguments.only, arguments.untilIdle, bus::firstPatience}));
     printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
     Result<> paused;
-    for (Commentary commentary(invocation, arguments.untilIdle);
-         !isIdle && sleepFor(Milliseconds(20), invocation.stop);) {
+    while (!isIdle && sleepFor(Milliseconds(20), invocation.stop)) {
         const EngineSnapshot snapshot = engine->snapshot();
         if (!firstFailure(snapshot))
             break;
@@ -143,6 +150,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         std::this_thread::sleep_for(Milliseconds(5));
 
     const EngineSnapshot snapshot = engine->snapshot();
+    commentary.keepWatch(snapshot);
+    commentary.wipe();
     const Result<> outcome = firstFailure(snapshot);
     if (invocation.json)
         printJson(toJson(snapshot));

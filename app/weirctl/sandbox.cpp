@@ -1,9 +1,11 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/dialect/sas_token.h"
+#include "core/sandbox/faults.h"
 
 namespace weir::app {
 
-Result<> sandboxCommand(const Invocation &invocation)
+Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &arguments)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
     if (workspace.hasChosenBus())
@@ -11,12 +13,20 @@ Result<> sandboxCommand(const Invocation &invocation)
             ErrorKind::BadInput,
             "'sandbox' hosts the sandbox of the data folder, so it takes no --bus or WEIR_BUS.");
 
+    workspace.sandboxFaults().update([&](sandbox::Faults &faults) {
+        faults.tier = arguments.tier;
+        faults.creditsPerSecond = arguments.creditsPerSecond;
+    });
+    using enum dialect::Right;
+    const dialect::Right right = arguments.right == "Listen" ? Listen
+                                 : arguments.right == "Send" ? Send
+                                                             : Manage;
     std::string announced;
     do {
         WEIR_ASSIGN(const dialect::Endpoint endpoint, workspace.endpoint());
         if (std::exchange(announced, endpoint.connectionString()) == endpoint.connectionString())
             continue;
-        printLine(announced);
+        printLine(limitedTo(right, endpoint).connectionString());
         std::fflush(stdout);
         printNote(
             workspace.hostsSandbox()

@@ -11,7 +11,8 @@ Result<feeds::CheckedFeed> checkFeed(const SendArguments &arguments, const std::
 {
     ProgressBar bar("Checking");
     return feeds::check(
-        {arguments.paths, arguments.process, arguments.keyField, arguments.encoding},
+        {arguments.paths, arguments.process, arguments.keyField, arguments.encoding,
+         arguments.session, arguments.sessionBuckets},
         [&bar](std::int64_t done, std::int64_t total) { bar.show(done, total); }, stop);
 }
 
@@ -19,6 +20,7 @@ Result<feeds::CheckedFeed> checkFeed(const SendArguments &arguments, const std::
 
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments)
 {
+    WEIR_TRY(invocation.workspace->checkWritable());
     WEIR_ASSIGN(const feeds::CheckedFeed feed, checkFeed(arguments, invocation.stop));
     printWarnings(feeds::warningsFor(feed, invocation.workspace->project(), arguments.entity));
     printWarnings(invocation.workspace->warnings());

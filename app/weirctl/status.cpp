@@ -1,14 +1,36 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
+#include "core/bus/backoff.h"
+#include "core/workspace/catalog.h"
 #include "core/workspace/looking.h"
 
 namespace weir::app {
 
-Result<> statusCommand(const Invocation &invocation)
+namespace {
+
+Result<std::vector<dialect::EntityStatus>> readNamed(const Invocation &invocation,
+                                                     const std::vector<std::string> &paths)
+{
+    WEIR_ASSIGN(const auto catalog,
+                workspace::Catalog::open(*invocation.workspace, invocation.stop));
+    std::vector<dialect::EntityStatus> entities;
+    for (const std::string &path : paths) {
+        WEIR_ASSIGN(entities.emplace_back(), bus::withRetries(invocation.stop, [&] {
+                        return catalog->entity(dialect::pathOf(path));
+                    }));
+    }
+    return entities;
+}
+
+} // namespace
+
+Result<> statusCommand(const Invocation &invocation, const StatusArguments &arguments)
 {
     WEIR_ASSIGN(const auto entities,
-                workspace::readEntities(*invocation.workspace, invocation.stop));
+                arguments.entities.empty()
+                    ? workspace::readEntities(*invocation.workspace, invocation.stop)
+                    : readNamed(invocation, arguments.entities));
     json::Node list = json::Node::array();
     std::vector<std::vector<std::string>> rows = {{"Entity", "Active", "Dead letters"}};
     for (const auto &[settings, counts, isDisabled] : entities) {
@@ -18,8 +40,13 @@ Result<> statusCommand(const Invocation &invocation)
                          .add("path", settings.path)
                          .add("active", counts.active)
                          .add("dead_letters", counts.deadLetters)
-                         .add("transfer_dead_letters", counts.transferDeadLetters));
-        rows.push_back({settings.path, grouped(counts.active), grouped(counts.deadLetters)});
+                         .add("transfer_dead_letters", counts.transferDeadLetters)
+                         .add("scheduled", counts.scheduled)
+                         .add("status", nameOf(settings.availability)));
+        const bool isActive = settings.availability == dialect::Availability::Active;
+        rows.push_back({oneLine(settings.path, 400)
+                            + (isActive ? "" : " (" + nameOf(settings.availability) + ")"),
+                        grouped(counts.active), grouped(counts.deadLetters)});
     }
     if (invocation.json)
         printJson(json::Node::object()
@@ -27,6 +54,9 @@ Result<> statusCommand(const Invocation &invocation)
                       .add("entities", std::move(list)));
     else
         printTable(rows, 1);
+    if (invocation.workspace->knownKind() == dialect::BusKind::RabbitMq && !invocation.json)
+        printNote("On RabbitMQ only the project's entities are listed, and counts leave out "
+                  "messages in a consumer's hands.");
     return {};
 }
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <iostream>
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
 namespace weir::app {
@@ -39,17 +40,32 @@ bool hasKeyboard()
     return isatty(STDIN_FILENO) != 0;
 }
 
+std::optional<std::string> readLine(std::string_view prompt, const std::stop_token &stop, Echo echo)
+{
+    termios usual{};
+    const bool hides = echo == Echo::Off && tcgetattr(STDIN_FILENO, &usual) == 0;
+    if (hides) {
+        termios silent = usual;
+        silent.c_lflag = (silent.c_lflag & ~tcflag_t(ECHO)) | ECHONL;
+        tcsetattr(STDIN_FILENO, TCSANOW, &silent);
+    }
+    if (hasKeyboard())
+        fmt::print(stderr, "{} ", prompt);
+    // A plain read would not return on Ctrl+C.
+    for (pollfd input{STDIN_FILENO, POLLIN, 0};
+         !stop.stop_requested() && poll(&input, 1, 50) <= 0;) {
+    }
+    std::string line;
+    const bool isRead = !stop.stop_requested() && std::getline(std::cin, line);
+    if (hides)
+        tcsetattr(STDIN_FILENO, TCSANOW, &usual);
+    return isRead ? std::optional(std::string(trimmed(line))) : std::nullopt;
+}
+
 bool ask(std::string_view question, const std::stop_token &stop)
 {
-    fmt::print(stderr, "{} [y/N] ", question);
-    // A plain read would not return on Ctrl+C.
-    for (pollfd keyboard{STDIN_FILENO, POLLIN, 0}; poll(&keyboard, 1, 50) <= 0;) {
-        if (stop.stop_requested())
-            return false;
-    }
-    std::string answer;
-    std::getline(std::cin, answer);
-    answer = caseFolded(trimmed(answer));
+    const std::string answer =
+        caseFolded(readLine(fmt::format("{} [y/N]", question), stop).value_or(""));
     return answer == "y" || answer == "yes";
 }
 

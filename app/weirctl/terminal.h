@@ -2,6 +2,7 @@
 
 #include "core/base/time.h"
 #include "core/json/node.h"
+#include <optional>
 #include <stop_token>
 
 namespace weir::app {
@@ -16,6 +17,10 @@ void printWarnings(const std::vector<std::string> &warnings);
 bool hasKeyboard();
 /// Asks on standard error. Only "y" or "yes" is true.
 bool ask(std::string_view question, const std::stop_token &stop);
+/// A line from standard input. The prompt shows only on a terminal, and a secret is not echoed.
+enum class Echo { On, Off };
+std::optional<std::string> readLine(std::string_view prompt, const std::stop_token &stop,
+                                    Echo echo = Echo::On);
 
 /// Columns under a heading row. Those from `firstNumeric` on are aligned right.
 void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric);

@@ -56,6 +56,7 @@ Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArgume
 {
     const workspace::Workspace &workspace = *invocation.workspace;
     WEIR_ASSIGN(const TopologyPlan plan, planTopology(workspace, invocation.stop));
+    printWarnings(plan.notes);
     std::size_t created = 0;
     const auto report = [&](const dialect::EntitySettings &entity) {
         ++created;

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "app/weirctl/command.h"
+#include "core/base/text.h"
+
+#include <CLI/CLI.hpp>
+
+// CLI11 is slow to compile, so commands are declared in a few files, apart from their work.
+namespace weir::app {
+
+class CommandLine
+{
+public:
+    using Action = std::function<Result<>(const Invocation &)>;
+
+    CommandLine();
+    int execute(int argc, char **argv);
+
+    CLI::App &parser() { return m_parser; }
+    workspace::Choices &choices() { return m_invocation.choices; }
+
+    /// A command that only has commands under it.
+    CLI::App &group(const char *name, const char *purpose);
+    CLI::App &add(CLI::App &parent, const char *name, const char *purpose, const char *example,
+                  const Action &action);
+    /// As `add`, for a command that opens neither the project nor the bus.
+    CLI::App &addLocal(CLI::App &parent, const char *name, const char *purpose, const char *example,
+                       const Action &action);
+
+    /// A place for a command's arguments, which lives as long as this does.
+    template<typename Arguments>
+    Arguments &hold()
+    {
+        return *static_cast<Arguments *>(m_held.emplace_back(std::make_shared<Arguments>()).get());
+    }
+
+private:
+    CLI::App m_parser{
+        "Weir without a window: feeds, stages and queues on Azure Service Bus and RabbitMQ.",
+        "weirctl"};
+    Invocation m_invocation;
+    Action m_action;
+    std::vector<std::shared_ptr<void>> m_held;
+};
+
+void declareBusCommands(CommandLine &line);
+void declareWorkCommands(CommandLine &line);
+void declareJobCommands(CommandLine &line);
+
+template<typename Arguments>
+CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments &),
+                         const Arguments &arguments)
+{
+    return [command, &arguments](const Invocation &invocation) {
+        return command(invocation, arguments);
+    };
+}
+
+/// An unset shell variable must not turn a selection into "all".
+inline const CLI::Validator notBlank{
+    [](const std::string &text) { return trimmed(text).empty() ? "it is empty" : ""; }, ""};
+
+void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose);
+void addChoice(CLI::App &command, const char *flag, std::string &value,
+               const std::vector<std::string> &choices, const char *purpose);
+void addLimit(CLI::App &command, std::int64_t &limit);
+void addConfirmation(CLI::App &command, std::string &confirmation);
+
+} // namespace weir::app

@@ -1,0 +1,176 @@
+#include "app/weirctl/command_line.h"
+
+namespace weir::app {
+namespace {
+
+void addSandbox(CommandLine &line)
+{
+    auto &arguments = line.hold<SandboxArguments>();
+    CLI::App &command = line.add(line.parser(), "sandbox",
+                                 "Host the sandbox until stopped, and print its connection string",
+                                 "sandbox --port 5672", with(sandboxCommand, arguments));
+    command
+        .add_option_function<int>(
+            "--port", [&line](int port) { line.choices().sandboxPort = port; },
+            "Port on 127.0.0.1; 0 picks a free one")
+        ->type_name("N")
+        ->check(CLI::Range(0, 65535).description(""));
+    addChoice(command, "--right", arguments.right, {"Manage", "Listen", "Send"},
+              "Print a key that has only this right");
+    addChoice(command, "--tier", arguments.tier, {"Basic", "Standard", "Premium"},
+              "Act as this tier; Basic has no transactions");
+    command
+        .add_option("--credits-per-second", arguments.creditsPerSecond,
+                    "Throttle beyond so many, as Azure does at 1000")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber.description(""));
+}
+
+void addProfiles(CommandLine &line)
+{
+    auto &arguments = line.hold<ProfileArguments>();
+    CLI::App &profile =
+        line.group("profile", "Keep buses under names, with their secrets in the keychain");
+    CLI::App &add = line.addLocal(
+        profile, "add", "Save the connection from --bus or WEIR_BUS, or else from standard input",
+        "profile add contoso-prod --production", with(addProfileCommand, arguments));
+    addPositional(add, "NAME", arguments.name, "To give to --bus from now on");
+    add.add_flag("--read-only", arguments.isReadOnly, "Never send, consume or change anything");
+    add.add_flag("--production", arguments.isProduction,
+                 "Ask for the entity's name before a change");
+    line.addLocal(profile, "list", "List the profiles", "profile list", listProfilesCommand);
+    addPositional(line.addLocal(profile, "remove", "Forget a profile and its secret",
+                                "profile remove contoso-prod",
+                                with(removeProfileCommand, arguments)),
+                  "NAME", arguments.name, "Its name");
+}
+
+void addDoctor(CommandLine &line)
+{
+    auto &arguments = line.hold<DoctorArguments>();
+    CLI::App &command = line.add(line.parser(), "doctor",
+                                 "Check the way to the bus, and say what to do where it fails",
+                                 "doctor --bus contoso-prod", with(doctorCommand, arguments));
+    command.add_option("--entity", arguments.entity, "Try the rights on this one")
+        ->type_name("ENTITY");
+    command.add_flag("--yes", arguments.yes, "Do not ask before the probe")
+        ->needs(command.add_flag("--probe", arguments.probes,
+                                 "Also try what Azure does not document, on scratch entities"));
+}
+
+void addTopology(CommandLine &line)
+{
+    auto &arguments = line.hold<TopologyArguments>();
+    CLI::App &topology = line.group("topology", "Give the bus the project's entities");
+    line.add(topology, "apply",
+             "Create what is missing and report what differs; change and delete nothing",
+             "topology apply --dry-run", with(applyTopologyCommand, arguments))
+        .add_flag("--dry-run", arguments.dryRun, "Only report");
+}
+
+void addPeek(CommandLine &line)
+{
+    auto &arguments = line.hold<PeekArguments>();
+    CLI::App &command = line.add(line.parser(), "peek", "Browse messages without locking them",
+                                 "peek worker-queue --limit 10", with(peekCommand, arguments));
+    command
+        .add_option("ENTITY", arguments.entity,
+                    "Queue, TOPIC/Subscriptions/NAME, or either with /$DeadLetterQueue")
+        ->type_name("")
+        ->required();
+    addLimit(command, arguments.limit);
+}
+
+void addStatus(CommandLine &line)
+{
+    auto &arguments = line.hold<StatusArguments>();
+    line.add(line.parser(), "status", "Show the counts of every queue and subscription",
+             "status --json", with(statusCommand, arguments))
+        .add_option("ENTITY", arguments.entities, "Only these, without listing the bus")
+        ->type_name("");
+}
+
+void addCompose(CommandLine &line)
+{
+    auto &arguments = line.hold<ComposeArguments>();
+    CLI::App &command =
+        line.add(line.parser(), "compose", "Send one message",
+                 R"(compose orders '{"id": 7}' --set region=EU)", with(composeCommand, arguments));
+    addPositional(command, "ENTITY", arguments.entity, "Queue or topic");
+    command.add_option("BODY", arguments.body, "Its text; without it, standard input")
+        ->type_name("");
+    command.add_option("--set", arguments.set, "A property; may be repeated")
+        ->type_name("NAME[:TYPE]=VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--id", arguments.id, "Its message id; a fresh one by default")
+        ->type_name("ID");
+    command.add_option("--delay", arguments.delaySeconds, "Schedule it for so much later")
+        ->type_name("S")
+        ->check(CLI::Range(0, 366 * 86'400).description(""));
+    command.add_option("--time-to-live", arguments.lifetimeSeconds, "Let it expire after so long")
+        ->type_name("S")
+        ->check(CLI::Range(1, 49 * 86'400).description(""));
+    addConfirmation(command, arguments.confirmation);
+}
+
+void addEntities(CommandLine &line)
+{
+    auto &arguments = line.hold<EntityArguments>();
+    CLI::App &entity = line.group("entity", "Show, create, disable or enable one entity");
+    CLI::App &show = line.add(entity, "show", "Show its settings, counts and rules",
+                              "entity show worker-queue", with(showEntityCommand, arguments));
+    CLI::App &create = line.add(entity, "create", "Create a queue, a topic or a subscription",
+                                R"(entity create events/Subscriptions/eu --filter "region = 'EU'")",
+                                with(createEntityCommand, arguments));
+    CLI::App &disable =
+        line.add(entity, "disable", "Refuse its senders and receivers; its messages stay",
+                 "entity disable orders", with(disableEntityCommand, arguments));
+    CLI::App &enable = line.add(entity, "enable", "Let it work again", "entity enable orders",
+                                with(enableEntityCommand, arguments));
+    CLI::App &rule = line.group("rule", "Add or remove a subscription's rule");
+    CLI::App &add = line.add(rule, "add", "Let more messages into a subscription",
+                             R"(rule add events/Subscriptions/eu swiss "region = 'CH'")",
+                             with(addRuleCommand, arguments));
+    CLI::App &remove =
+        line.add(rule, "remove", "Remove a rule; without any, a subscription gets nothing",
+                 "rule remove events/Subscriptions/eu swiss", with(removeRuleCommand, arguments));
+    for (CLI::App *command : {&show, &create, &disable, &enable, &add, &remove})
+        addPositional(*command, "ENTITY", arguments.settings.path,
+                      "Its name, or TOPIC/Subscriptions/NAME");
+    for (CLI::App *command : {&disable, &enable, &add, &remove})
+        addConfirmation(*command, arguments.confirmation);
+    for (CLI::App *command : {&add, &remove})
+        addPositional(*command, "NAME", arguments.ruleName, "The rule's name");
+    addPositional(add, "FILTER", arguments.settings.filter, "In SQL");
+
+    create.add_flag("--topic", arguments.isTopic, "A topic, rather than a queue");
+    create.add_option("--filter", arguments.settings.filter, "A subscription's, in SQL")
+        ->type_name("EXPR");
+    create
+        .add_option("--max-deliveries", arguments.settings.maxDeliveries,
+                    "Before a message is a dead letter (10)")
+        ->type_name("N")
+        ->check(CLI::Range(1, INT_MAX).description(""));
+    create.add_option("--lock-seconds", arguments.lockSeconds, "How long a lock lasts (60)")
+        ->type_name("S")
+        ->check(CLI::Range(1, 300).description(""));
+    create.add_flag("--sessions", arguments.settings.requiresSession,
+                    "Every message needs a session id");
+    create.add_flag("--partitioned", arguments.settings.isPartitioned, "Spread it over partitions");
+}
+
+} // namespace
+
+void declareBusCommands(CommandLine &line)
+{
+    addProfiles(line);
+    addDoctor(line);
+    addSandbox(line);
+    addTopology(line);
+    addStatus(line);
+    addPeek(line);
+    addCompose(line);
+    addEntities(line);
+}
+
+} // namespace weir::app

@@ -1,0 +1,115 @@
+#include "app/weirctl/command.h"
+#include "app/weirctl/terminal.h"
+#include "core/base/text.h"
+#include "core/workspace/editing.h"
+#include "core/workspace/looking.h"
+
+namespace weir::app {
+namespace {
+
+using dialect::EntityKind;
+using json::Node;
+
+Result<> announce(const Invocation &invocation, const Result<> &outcome, const char *key,
+                  const std::string &what, const char *verb)
+{
+    WEIR_TRY(outcome);
+    invocation.json ? printJson(Node::object().add(key, what))
+                    : printLine(fmt::format("{} {}.", verb, oneLine(what, 400)));
+    return {};
+}
+
+std::string pathIn(const EntityArguments &arguments)
+{
+    return dialect::pathOf(arguments.settings.path);
+}
+
+std::string confirmationIn(const Invocation &invocation, const EntityArguments &arguments)
+{
+    return confirmationFor(invocation, pathIn(arguments), arguments.confirmation);
+}
+
+} // namespace
+
+Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    WEIR_ASSIGN(const workspace::Description found,
+                workspace::describe(*invocation.workspace, pathIn(arguments), invocation.stop));
+    const auto &[settings, counts, isDisabled] = found.status;
+    const char *kind = std::array{"queue", "topic", "subscription"}.at(std::size_t(settings.kind));
+    Node facts = Node::object().add("path", settings.path).add("kind", kind);
+    std::vector<std::vector<std::string>> rows{{kind, oneLine(settings.path, 400)}};
+    for (const auto &[key, count] :
+         {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
+          std::pair("scheduled", counts.scheduled)}) {
+        facts.add(key, count);
+        rows.push_back({key, grouped(count)});
+    }
+    Node values = Node::object();
+    for (const auto &[key, value] : found.facts) {
+        values.add(key, value);
+        rows.push_back({key, oneLine(value, 400)});
+    }
+    facts.add("settings", values);
+    Node rules = Node::array();
+    for (const dialect::Rule &rule : found.rules) {
+        rules.add({}, Node::object()
+                          .add("name", rule.name)
+                          .add("filter", rule.filter)
+                          .add("action", rule.action.empty() ? Node() : Node::string(rule.action)));
+        rows.push_back(
+            {"rule " + oneLine(rule.name, 80),
+             oneLine(rule.filter + (rule.action.empty() ? "" : "; then " + rule.action), 2100)});
+    }
+    invocation.json ? void(printJson(facts.add("rules", rules))) : printTable(rows, 2);
+    return {};
+}
+
+Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    dialect::EntitySettings entity = arguments.settings;
+    entity.path = pathIn(arguments);
+    entity.kind = arguments.isTopic                                     ? EntityKind::Topic
+                  : dialect::topLevelEntity(entity.path) != entity.path ? EntityKind::Subscription
+                                                                        : EntityKind::Queue;
+    entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
+    return announce(invocation,
+                    workspace::createEntity(*invocation.workspace, entity, invocation.stop),
+                    "created", entity.path, "Created");
+}
+
+Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    return announce(invocation,
+                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), false,
+                                          confirmationIn(invocation, arguments), invocation.stop),
+                    "disabled", pathIn(arguments), "Disabled");
+}
+
+Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    return announce(invocation,
+                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), true,
+                                          confirmationIn(invocation, arguments), invocation.stop),
+                    "enabled", pathIn(arguments), "Enabled");
+}
+
+Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    return announce(invocation,
+                    workspace::addRule(*invocation.workspace, pathIn(arguments),
+                                       {arguments.ruleName, arguments.settings.filter},
+                                       confirmationIn(invocation, arguments), invocation.stop),
+                    "added", arguments.ruleName, "Added the rule");
+}
+
+Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    return announce(invocation,
+                    workspace::removeRule(*invocation.workspace, pathIn(arguments),
+                                          arguments.ruleName, confirmationIn(invocation, arguments),
+                                          invocation.stop),
+                    "removed", arguments.ruleName, "Removed the rule");
+}
+
+} // namespace weir::app

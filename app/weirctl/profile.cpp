@@ -1,0 +1,96 @@
+#include "app/weirctl/command.h"
+#include "app/weirctl/terminal.h"
+#include "core/base/text.h"
+
+namespace weir::app {
+namespace {
+
+using json::Node;
+using profiles::Profile;
+
+Node toJson(const Profile &profile)
+{
+    return Node::object()
+        .add("name", profile.name)
+        .add("connection", profile.connection)
+        .add("read_only", Node::boolean(profile.isReadOnly))
+        .add("production", Node::boolean(profile.isProduction))
+        .add("variable", profile.variable());
+}
+
+} // namespace
+
+Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments &arguments)
+{
+    workspace::Choices choices = invocation.choices;
+    if (choices.bus.empty())
+        choices.bus =
+            readLine("Paste the connection string or URL (it is not shown):", invocation.stop,
+                     Echo::Off)
+                .value_or("");
+    std::optional<Profile> original;
+    if (profiles::isProfileName(choices.bus)) {
+        WEIR_ASSIGN(original, profiles::find(choices.folder(), choices.bus));
+    }
+    WEIR_ASSIGN(dialect::Endpoint endpoint, choices.endpointOf(original));
+    WEIR_ASSIGN(Profile profile, Profile::of(arguments.name, endpoint));
+    profile.isReadOnly = arguments.isReadOnly;
+    profile.isProduction = arguments.isProduction;
+    WEIR_TRY(profiles::save(choices.folder(), profile));
+
+    const Result<> kept =
+        profile.needsSecret() ? profiles::keychain::write(profile, endpoint.secret()) : Result<>();
+    if (invocation.json)
+        printJson(toJson(profile).add("in_keychain", Node::boolean(profile.needsSecret() && kept)));
+    else
+        printLine(
+            fmt::format("Saved the profile {0}. Try it: weirctl doctor --bus {0}", profile.name));
+    if (!kept)
+        printWarnings(
+            {fmt::format("The secret was not saved. {} Weir will ask for it, or take it from {}.",
+                         kept.error().message, profile.variable())});
+    return {};
+}
+
+Result<> listProfilesCommand(const Invocation &invocation)
+{
+    WEIR_ASSIGN(const std::vector<Profile> all, profiles::load(invocation.choices.folder()));
+    std::vector<std::vector<std::string>> rows{{"Profile", "Marked", "Connection"}};
+    for (const Profile &profile : all) {
+        if (invocation.json)
+            printJson(toJson(profile));
+        rows.push_back({profile.name,
+                        profile.isProduction && profile.isReadOnly ? "production, read-only"
+                        : profile.isProduction                     ? "production"
+                        : profile.isReadOnly                       ? "read-only"
+                                                                   : "",
+                        oneLine(profile.connection, 500)});
+    }
+    if (!invocation.json)
+        all.empty() ? printNote("There are no profiles. 'weirctl profile add NAME' makes one.")
+                    : printTable(rows, 3);
+    return {};
+}
+
+Result<> removeProfileCommand(const Invocation &invocation, const ProfileArguments &arguments)
+{
+    WEIR_ASSIGN(const Profile profile, profiles::find(invocation.choices.folder(), arguments.name));
+    WEIR_TRY(profiles::remove(invocation.choices.folder(), profile.name));
+    if (profile.needsSecret())
+        std::ignore = profiles::keychain::remove(profile); // It may never have been there.
+    invocation.json ? printJson(Node::object().add("removed", profile.name))
+                    : printLine(fmt::format("Removed the profile {}.", profile.name));
+    return {};
+}
+
+std::string confirmationFor(const Invocation &invocation, const std::string &entity,
+                            const std::string &given)
+{
+    if (!given.empty() || !invocation.workspace->isProduction() || !hasKeyboard())
+        return given;
+    return readLine(fmt::format("This is production. To go on, type {}:", oneLine(entity, 300)),
+                    invocation.stop)
+        .value_or("");
+}
+
+} // namespace weir::app
