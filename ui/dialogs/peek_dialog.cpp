@@ -18,7 +18,11 @@
 #include <QSplitter>
 #include <QToolButton>
 
+#include "core/dialect/places.h"
+#include "ui/dialogs/preview_dialog.h"
+#include "ui/live/job_board.h"
 #include "ui/models/property_rows.h"
+#include <QDateTime>
 #include <algorithm>
 
 namespace weir::ui {
@@ -31,13 +35,41 @@ QString propertyText(const Message &message, const char *name)
     return cellText(message.property(name).value_or(Value()).toText());
 }
 
+QString stateText(const Message &message)
+{
+    const auto when = [](Timestamp time) {
+        return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("MM-dd HH:mm");
+    };
+    if (dialect::stateOf(message) == dialect::MessageState::Scheduled)
+        return PeekDialog::tr("Scheduled for %1")
+            .arg(when(dialect::scheduledTimeOf(message).value_or(Timestamp())));
+    if (!dialect::isActive(message))
+        return PeekDialog::tr("Deferred");
+    const std::optional<Timestamp> expiry = dialect::expiryOf(message);
+    return expiry ? PeekDialog::tr("Expires %1").arg(when(*expiry)) : PeekDialog::tr("Active");
+}
+
+QString nameText(const Message &message)
+{
+    QStringList parts{propertyText(message, dedupe::processProperty),
+                      propertyText(message, dedupe::keyProperty)};
+    parts.removeAll("");
+    if (parts.empty())
+        parts << cellText(message.field(Message::Field::MessageId).toText());
+    const std::string session = dialect::sessionOf(message);
+    return session.empty()
+               ? parts.join(' ')
+               : PeekDialog::tr("%1, in session %2").arg(parts.join(' '), cellText(session));
+}
+
 } // namespace
 
-PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidget *parent)
+PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *parent)
     : QDialog(parent), m_console(console), m_entity(entity),
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
-      m_summary(makeLabel("muted")), m_problem(makeBanner("problem"))
+      m_summary(makeLabel("muted")), m_problem(makeBanner("problem")),
+      m_setAside(makeButton({}, "small"))
 {
     setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -47,6 +79,13 @@ PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidge
     refresh->setShortcut(Qt::Key_F5);
     connect(refresh, &QAction::triggered, this, &PeekDialog::load);
     auto *list = new Card(windowTitle());
+    m_setAside->setObjectName("setAside");
+    connect(m_setAside, &QPushButton::clicked, this, &PeekDialog::previewSetAside);
+    connect(&console.jobs(), &JobBoard::jobEnded, this, [this](const deadletters::JobRecord &job) {
+        if (job.request.areSetAside)
+            load();
+    });
+    list->addAside(m_setAside);
     list->addAside(makeButton(refresh));
     list->addContent(m_list);
     list->addContent(m_summary, 0);
@@ -56,7 +95,7 @@ PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidge
 
     auto *layout = new QVBoxLayout(this);
     layout->addWidget(m_problem);
-    layout->addWidget(makeSplitter({list, details}, {620, 440}), 1);
+    layout->addWidget(makeSplitter({list, details}, {660, 400}), 1);
     QPushButton *close = makeButton(tr("Close"));
     layout->addWidget(close, 0, Qt::AlignRight);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
@@ -64,7 +103,7 @@ PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidge
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &current) { showDetails(current.row()); });
     load();
-    m_list->setColumnWidths({80, 190, 110});
+    m_list->setColumnWidths({76, 185, 170});
     m_properties->setColumnWidths({150, 180});
 }
 
@@ -93,20 +132,22 @@ void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)
     m_messages = messages.value_or(std::vector<Message>());
     QList<QStringList> rows;
     for (const Message &message : m_messages) {
-        const dialect::Position position =
-            dialect::positionOf(message).value_or(dialect::Position());
-        rows.append({QString::number(position.sequence), timeText(fromUnixMs(position.enqueuedMs)),
-                     propertyText(message, dedupe::processProperty),
-                     propertyText(message, dedupe::keyProperty)});
+        const dialect::Position position = dialect::positionOrPlaceOf(message);
+        rows.append(
+            {qt(dialect::sequenceText(position.sequence)),
+             position.enqueuedMs == 0 ? missingFigure : timeText(fromUnixMs(position.enqueuedMs)),
+             stateText(message), nameText(message)});
     }
-    m_listModel.setTable({tr("Sequence"), tr("Enqueued"), tr("Process"), tr("Key")}, rows);
+    m_listModel.setTable({tr("Sequence"), tr("Enqueued"), tr("State"), tr("Message")}, rows);
     m_list->setEmptyText(messages ? tr("There are no messages here.")
                                   : tr("The messages could not be read. F5 tries again."));
     m_list->selectRow(0);
     showDetails(0);
     setBanner(m_problem, messages ? QString() : qt(messages.error().message));
     m_summary->setText((rows.size() < maxMessages
-                            ? tr("%1 at %2. Peeking takes no lock.")
+                            ? (m_console.capabilities().safePeek
+                                   ? tr("%1 at %2. Peeking takes no lock.")
+                                   : tr("%1 at %2. They were held for a moment, and given back."))
                             : tr("The first %1 at %2. weirctl peek lists them all."))
                            .arg(countText(rows.size(), "message"), timeText(now())));
 }
@@ -115,12 +156,29 @@ void PeekDialog::showDetails(int row)
 {
     QList<QStringList> rows;
     m_body->clear();
+    m_setAside->hide();
     if (row >= 0 && row < std::ssize(m_messages)) {
         const Message &message = m_messages[row];
         rows = propertyRows(message);
+        m_setAside->setVisible(!dialect::isActive(message));
+        m_setAside->setText(dialect::stateOf(message) == dialect::MessageState::Scheduled
+                                ? tr("Cancel it…")
+                                : tr("Recover it…"));
         m_body->setPlainText(bodyText(message.body().bytes));
     }
     m_propertyModel.setTable({tr("Name"), tr("Value"), tr("Type")}, rows);
+}
+
+void PeekDialog::previewSetAside()
+{
+    using deadletters::Action;
+    const Message &message = m_messages.at(std::size_t(m_list->currentIndex().row()));
+    const bool isScheduled = dialect::stateOf(message) == dialect::MessageState::Scheduled;
+    const deadletters::Request request{.action = isScheduled ? Action::Discard : Action::Replay,
+                                       .source = {m_entity},
+                                       .areSetAside = true};
+    (new PreviewDialog(m_console, request, {dialect::positionOrPlaceOf(message).sequence}, this))
+        ->open();
 }
 
 } // namespace weir::ui

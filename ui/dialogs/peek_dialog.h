@@ -9,6 +9,7 @@
 
 class QLabel;
 class QPlainTextEdit;
+class QPushButton;
 
 namespace weir::ui {
 
@@ -20,14 +21,15 @@ class PeekDialog : public QDialog
     Q_OBJECT
 
 public:
-    PeekDialog(const Console &console, const std::string &entity, QWidget *parent);
+    PeekDialog(Console &console, const std::string &entity, QWidget *parent);
 
 private:
     void load();
     void showMessages(const Result<std::vector<Message>> &messages);
     void showDetails(int row);
+    void previewSetAside();
 
-    const Console &m_console;
+    Console &m_console;
     std::string m_entity;
     std::vector<Message> m_messages;
     TextTableModel m_listModel;
@@ -37,6 +39,7 @@ private:
     QPlainTextEdit *m_body;
     QLabel *m_summary;
     QLabel *m_problem;
+    QPushButton *m_setAside; ///< It cancels a scheduled message, or recovers a deferred one.
     Job m_job;
 };
 

@@ -6,11 +6,13 @@
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 
+#include "ui/widgets/form_dialog.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
@@ -28,9 +30,9 @@ QCheckBox *makeCheckBox(const char *name, const QString &text)
     return box;
 }
 
-QSpinBox *makeSpinBox(const QString &name, int value, int largest, const QString &suffix = {})
+QSpinBox *makePaceBox(const QString &name, int value, int largest, const QString &suffix = {})
 {
-    auto *box = new QSpinBox;
+    QSpinBox *box = makeSpinBox();
     box->setAccessibleName(name);
     box->setRange(1, largest);
     box->setValue(value);
@@ -75,13 +77,13 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_forgetKeys(makeCheckBox("forgetKeys",
                                 tr("Forget the keys, so that the next snapshot goes through"))),
       m_hasTrial(makeCheckBox("hasTrial", tr("First a trial of"))),
-      m_trial(makeSpinBox(tr("Trial size"), 5, 100'000)),
-      m_trialWait(makeSpinBox(tr("Trial wait"), 60, 86'400, " s")),
+      m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
+      m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
       m_hasRate(makeCheckBox("hasRate", tr("At most"))),
-      m_rate(makeSpinBox(tr("Rate"), 50, 100'000, "/s")),
-      m_proceed(makeButton(qt(verbOf(m_request.action)), m_request.sends() ? "primary" : "danger"))
+      m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_confirmation(makeNameField()),
+      m_proceed(makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger"))
 {
-    setWindowTitle(tr("%1: preview").arg(qt(verbOf(m_request.action))));
+    setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(720, m_request.sends() ? 420 : 320);
     m_headline->setObjectName("headline");
@@ -101,6 +103,9 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
     column->addLayout(makeDestination());
     column->addLayout(makePace());
     column->addLayout(makeOptions());
+    column->addWidget(m_confirmation);
+    m_confirmation->setVisible(console.workspace()->isProduction());
+    connect(m_confirmation, &QLineEdit::textChanged, this, &PreviewDialog::showPreview);
     column->addLayout(makeButtons());
     connect(&console, &Console::updated, this, [this] { m_progress->setValue(*m_done); });
     compute();
@@ -110,8 +115,9 @@ QLayout *PreviewDialog::makeDestination()
 {
     m_destination->setAccessibleName(tr("Send to"));
     if (m_request.action != Action::Import)
-        m_destination->addItem(tr("Where each one failed"), QString());
-    for (const dialect::EntityStatus &entity : m_console.bus().entities)
+        m_destination->addItem(
+            m_request.areSetAside ? tr("Where it is") : tr("Where each one failed"), QString());
+    for (const dialect::EntityStatus &entity : m_console.knownEntities())
         m_destination->addItem(qt(entity.settings.path), qt(entity.settings.path));
     if (m_destination->findData(qt(m_request.to)) < 0)
         m_destination->addItem(qt(m_request.to), qt(m_request.to));
@@ -164,7 +170,7 @@ QLayout *PreviewDialog::makeOptions()
 
 QLayout *PreviewDialog::makeButtons()
 {
-    QPushButton *cancel = makeButton(tr("Cancel"));
+    QPushButton *cancel = makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"));
     cancel->setObjectName("cancel");
     cancel->setDefault(true);
     m_proceed->setObjectName("proceed");
@@ -240,8 +246,15 @@ void PreviewDialog::showPreview()
     m_acceptExtras->setVisible(!m_preview->extras.empty());
     m_forgetKeys->setVisible(m_request.action == Action::Discard
                              && !m_preview->currentKeys.empty());
-    m_proceed->setText(qt(verbOf(m_request.action)) + ' ' + countText(count, "message"));
-    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent());
+    m_proceed->setText(qt(m_request.verb()) + ' ' + countText(count, "message"));
+    const std::string &entity = m_preview->request.source.entity;
+    m_confirmation->setPlaceholderText(tr("This is production. To go on, type %1").arg(qt(entity)));
+    m_preview->confirmation = m_confirmation->text().trimmed().toStdString();
+    const workspace::Workspace &workspace = *m_console.workspace();
+    if (const Result<> allowed = workspace.checkWritable(); !allowed)
+        return setBanner(m_problem, qt(allowed.error().message));
+    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent()
+                          && workspace.checkConfirmed(entity, m_preview->confirmation));
 }
 
 } // namespace weir::ui

@@ -9,6 +9,7 @@ class QCheckBox;
 class QComboBox;
 
 class QLabel;
+class QLineEdit;
 class QProgressBar;
 class QPushButton;
 class QScrollArea;
@@ -55,6 +56,7 @@ private:
     QSpinBox *m_trialWait;
     QCheckBox *m_hasRate;
     QSpinBox *m_rate;
+    QLineEdit *m_confirmation;
     QPushButton *m_proceed;
 };
 

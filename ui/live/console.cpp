@@ -3,6 +3,7 @@
 #include "core/demo/traffic.h"
 #include "core/engine/bus_monitor.h"
 #include "core/engine/engine.h"
+#include "core/watch/watch.h"
 #include "ui/live/job_board.h"
 
 namespace weir::ui {
@@ -11,6 +12,7 @@ Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mod
     : m_workspace(std::move(workspace)), m_mode(mode),
       m_timeline(m_workspace->project().stageInputs()),
       m_monitor(std::make_unique<engine::BusMonitor>(m_workspace)),
+      m_watch(std::make_unique<watch::Watch>(m_workspace)),
       m_jobs(std::make_unique<JobBoard>(m_workspace))
 {
     for (const project::ConsumerSettings &consumer : m_workspace->project().consumers)
@@ -32,9 +34,10 @@ void Console::start()
     if (m_state == EngineState::Stopped) {
         m_engine = engine::Engine::start(m_workspace, {.tunings = m_tunings}).value_or(nullptr);
         if (!m_engine)
-            return; // The project has no stage.
+            return; // The project has no stage, or the profile is read-only.
         m_engineSnapshot = m_engine->snapshot();
         m_timeline.engineRestarted();
+        m_watch->engineRestarted();
         emit engineStarted();
     }
     if (m_state != EngineState::Stopping) {
@@ -77,6 +80,28 @@ demo::OutputAudit &Console::demoAudit()
     return m_traffic->audit();
 }
 
+const dialect::Capabilities &Console::capabilities() const
+{
+    return dialect::Capabilities::of(m_workspace->knownKind().value_or(dialect::BusKind::Plain));
+}
+
+std::vector<dialect::EntityStatus> Console::knownEntities() const
+{
+    if (m_busSnapshot.readAt || !m_busSnapshot.problem)
+        return m_busSnapshot.entities;
+    if (const std::string only = m_workspace->onlyEntity(); !only.empty())
+        return {{{.path = only}}};
+    std::vector<dialect::EntityStatus> declared;
+    for (const dialect::EntitySettings &entity : m_workspace->project().entities)
+        declared.push_back({entity});
+    return declared;
+}
+
+std::vector<metrics::Alert> Console::firingAlerts() const
+{
+    return m_watch->firing();
+}
+
 void Console::poll()
 {
     if (m_engine) {
@@ -88,7 +113,14 @@ void Console::poll()
         }
     }
     m_busSnapshot = m_monitor->snapshot();
+    m_timeline.prepend(m_watch->takeEarlierSamples());
     m_timeline.observe(m_engineSnapshot, m_busSnapshot, now());
+    for (const metrics::Alert &alert : m_watch->observe(m_engineSnapshot, m_busSnapshot))
+        emit alerted(alert);
+    if (std::vector<std::string> problems = m_watch->takeProblems(); !problems.empty())
+        m_watchProblems = std::move(problems);
+    m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_watchProblems.begin(),
+                                  m_watchProblems.end());
     emit updated();
 }
 

@@ -4,12 +4,17 @@
 #include "core/metrics/timeline.h"
 #include "core/workspace/workspace.h"
 
+#include "core/metrics/alerts.h"
 #include <QTimer>
 
 namespace weir::engine {
 class BusMonitor;
 class Engine;
 } // namespace weir::engine
+
+namespace weir::watch {
+class Watch;
+}
 
 namespace weir::demo {
 class OutputAudit;
@@ -58,11 +63,17 @@ public:
     const metrics::EngineSnapshot &engine() const { return m_engineSnapshot; }
     const metrics::BusSnapshot &bus() const { return m_busSnapshot; }
     const metrics::Timeline &timeline() const { return m_timeline; }
+    /// Until the broker has said what it is, the least that any has.
+    const dialect::Capabilities &capabilities() const;
+    /// The bus's, or while it cannot be listed, the connection string's or the project's.
+    std::vector<dialect::EntityStatus> knownEntities() const;
+    std::vector<metrics::Alert> firingAlerts() const;
 
 signals:
     /// Twice a second whatever the message rate, and after each change of state.
     void updated();
     void engineStarted();
+    void alerted(const weir::metrics::Alert &alert);
 
 private:
     void poll();
@@ -76,6 +87,8 @@ private:
     metrics::Timeline m_timeline;
     std::map<std::string, engine::Tuning> m_tunings;
     std::unique_ptr<engine::BusMonitor> m_monitor;
+    std::unique_ptr<watch::Watch> m_watch;
+    std::vector<std::string> m_watchProblems;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;
     std::unique_ptr<JobBoard> m_jobs;

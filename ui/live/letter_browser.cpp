@@ -1,4 +1,5 @@
 #include "ui/live/letter_browser.h"
+#include "core/workspace/workspace.h"
 
 namespace weir::ui {
 
@@ -17,8 +18,17 @@ void LetterBrowser::open(const dialect::Address &queue)
 {
     m_source.queue = queue;
     m_listing = std::make_shared<Listing>();
-    scan();
+    m_scan.abandon();
+    m_problem.reset();
+    scansUnasked() ? scan() : list();
     emit listed();
+}
+
+bool LetterBrowser::scansUnasked() const
+{
+    return dialect::Capabilities::of(
+               m_source.workspace->knownKind().value_or(dialect::BusKind::Plain))
+        .safePeek;
 }
 
 void LetterBrowser::scan()

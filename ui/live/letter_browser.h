@@ -19,8 +19,12 @@ public:
 
     const LetterSource &source() const { return m_source; }
     bool isOpen() const { return !m_source.queue.entity.empty(); }
-    /// Shows what is cached at once, and scans.
+    /// False where a scan holds the messages for a moment.
+    bool scansUnasked() const;
+    /// Shows what is cached at once, and scans if it may.
     void open(const dialect::Address &queue);
+    /// Reads the cache again.
+    void list();
     void scan();
     void cancelScan() { m_scan.requestStop(); }
     void setQuery(deadletters::Query query);
@@ -37,7 +41,6 @@ signals:
     void progressed();
 
 private:
-    void list();
     void follow();
 
     LetterSource m_source;

@@ -83,7 +83,7 @@ void ConsumerPanel::addRow(QGridLayout &grid, const project::ConsumerSettings &s
     row.deadLetters = place(makeButton({}, "count"), Dead, tr("Dead letters"));
     row.mode = place(makeLabel(), Mode, tr("Transactions"));
     row.busy = place(makeLabel(), Busy, tr("Busy handlers"));
-    row.concurrency = place(new QSpinBox, Concurrency, tr("Concurrency"));
+    row.concurrency = place(makeSpinBox(), Concurrency, tr("Concurrency"));
     row.pause = place(makeButton({}, "small"), Pause, tr("Pause"));
     row.pause->setFixedWidth(76);
     row.deadLetters->setCursor(Qt::PointingHandCursor);

@@ -129,7 +129,7 @@ void DeadLettersPage::connectParts()
             [this](const deadletters::JobRecord &job) {
                 m_console.refreshCounts();
                 if (job.request.source == m_browser.source().queue)
-                    refresh();
+                    m_browser.scansUnasked() ? refresh() : m_browser.list();
             });
 }
 
@@ -140,19 +140,14 @@ QList<QAction *> DeadLettersPage::commands() const
 
 QWidget *DeadLettersPage::makeToolbar()
 {
-    auto *toolbar = new QWidget;
-    auto *row = new QHBoxLayout(toolbar);
-    row->setContentsMargins({});
-    row->addStretch();
-    for (QAction *action : m_actions->onMessages())
-        row->addWidget(makeButton(action));
+    QWidget *toolbar = makeButtonRow(m_actions->onMessages());
     auto *files = new QAction(icon("folder"), tr("Files"), this);
     files->setObjectName("files");
     QToolButton *button = makeButton(files);
     button->setMenu(new QMenu(button));
     button->menu()->addActions(m_actions->onFiles());
     button->setPopupMode(QToolButton::InstantPopup);
-    row->addWidget(button);
+    toolbar->layout()->addWidget(button);
     return toolbar;
 }
 
@@ -191,6 +186,11 @@ void DeadLettersPage::followBus()
     if (!isVisible())
         return;
     m_queues->showCounts(m_console.bus());
+    m_queues->offerTyping(m_console.bus().problem
+                          || (m_console.bus().readAt && !m_console.capabilities().listing));
+    if (const std::string only = m_console.workspace()->onlyEntity();
+        !only.empty() && m_console.bus().problem && !m_browser.isOpen())
+        openQueue({only, dialect::SubQueue::DeadLetters});
     if (const auto fullest = m_queues->fullest(); fullest && !m_browser.isOpen())
         openQueue(*fullest);
     showState();
@@ -233,13 +233,19 @@ void DeadLettersPage::showState()
     m_list->table().setEmptyText(emptyText());
     m_freshness->setText(freshness());
     m_scan->setVisible(m_browser.isOpen());
-    m_scan->setText(m_browser.isScanning() ? tr("Stop") : tr("Scan again"));
+    m_scan->setText(m_browser.isScanning()        ? tr("Stop")
+                    : m_browser.listing().scanned ? tr("Scan again")
+                                                  : tr("Scan"));
+    m_list->table().setColumnHidden(LetterModel::Sequence, !m_console.capabilities().positions);
     m_progress->setVisible(m_browser.isScanning());
     m_progress->setRange(0, int(std::max(m_browser.seen(),
                                          m_queues->countOf(m_browser.source().queue).value_or(0))));
     m_progress->setValue(int(m_browser.seen()));
+    // A key that cannot list may still read the queue that is open.
+    const bool isOnlyUnlisted = m_browser.isOpen() && m_console.bus().problem
+                                && m_console.bus().problem->kind == ErrorKind::Denied;
     const std::optional<Error> &problem =
-        m_browser.problem() ? m_browser.problem() : m_console.bus().problem;
+        m_browser.problem() || isOnlyUnlisted ? m_browser.problem() : m_console.bus().problem;
     setBanner(m_problem, problem ? qt(problem->message) : m_fileProblem);
 }
 
@@ -270,9 +276,14 @@ QString DeadLettersPage::emptyText() const
     if (!m_browser.isOpen())
         return m_console.bus().readAt
                    ? tr("Nothing has failed. A queue appears on the left once it has dead letters.")
+               : m_console.bus().problem
+                   ? tr("Type the name of a queue or subscription on the left.")
                    : tr("Waiting for the bus.");
     if (m_browser.isScanning() || m_browser.isListing())
-        return tr("Peeking. That locks nothing.");
+        return m_browser.scansUnasked() ? tr("Peeking. That locks nothing.") : tr("Reading…");
+    if (!m_browser.listing().scanned && !m_browser.problem())
+        return tr("This bus has no safe peek. A scan holds each dead letter for a moment and gives "
+                  "it back, so Weir scans only when you ask: press Scan, or F5.");
     if (m_browser.listing().cached > 0)
         return tr("No dead letter matches. Esc clears a field.");
     return m_browser.problem() ? tr("The queue could not be read. F5 tries again.")

@@ -30,7 +30,8 @@ void EngineActions::update()
     const Console::EngineState state = m_console.engineState();
     const bool hasStages = !m_console.workspace()->project().stageNames().empty();
     m_start->setText(state == Paused ? tr("Resume") : tr("Start"));
-    m_start->setEnabled(hasStages && (state == Stopped || state == Paused));
+    m_start->setEnabled(hasStages && !m_console.workspace()->isReadOnly()
+                        && (state == Stopped || state == Paused));
     m_pause->setEnabled(state == Running);
     m_stop->setEnabled(state == Running || state == Paused);
 }

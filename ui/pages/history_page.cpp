@@ -13,6 +13,7 @@
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
+#include "core/dialect/places.h"
 #include <QAction>
 #include <QBoxLayout>
 #include <QLabel>
@@ -42,7 +43,7 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
     QList<QStringList> done;
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
     WEIR_TRY(journal.items(job, [&](const Item &item) {
-        const std::string sequence = std::to_string(item.position.sequence);
+        const std::string sequence = dialect::sequenceText(item.position.sequence);
         if (!search.empty()
             && caseFolded(joined({sequence, item.messageId, item.name, nameOf(item.state),
                                   item.newId, item.note},

@@ -68,6 +68,7 @@ void LetterActions::follow()
     m_replay->setText(count == 0 ? tr("Replay…") : tr("Replay %1…").arg(countText(count)));
     for (QAction *action : {m_replay, m_edit, m_discard, m_export, m_saveBody})
         action->setEnabled(count > 0);
+    m_import->setEnabled(!m_console.workspace()->isReadOnly());
     for (QAction *action : onMessages())
         action->setIconText(action->text());
 }

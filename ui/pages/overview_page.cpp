@@ -74,13 +74,7 @@ QWidget *OverviewPage::makeDetails()
 
 QWidget *OverviewPage::makeToolbar()
 {
-    auto *toolbar = new QWidget;
-    auto *row = new QHBoxLayout(toolbar);
-    row->setContentsMargins({});
-
-    for (QAction *action : m_actions.all())
-        row->addWidget(makeButton(action));
-    return toolbar;
+    return makeButtonRow(m_actions.all());
 }
 
 void OverviewPage::refresh()
@@ -107,6 +101,9 @@ void OverviewPage::redraw()
     setBanner(m_problem, problems());
     setBanner(m_warnings, qt(joined(m_console.bus().warnings, "\n")));
     m_mode->setText(transactionMode());
+    m_mode->setToolTip(plainToolTip(m_console.workspace()->knownKind()
+                                        ? qt(joined(m_console.capabilities().limits(), "\n"))
+                                        : QString()));
     m_tiles->refresh();
     m_pipeline->refresh();
     m_charts->refresh();
@@ -132,7 +129,9 @@ QString OverviewPage::problems() const
                         "stage finds out when it connects again.")
                          .arg(countText(stage.unknownOutcomes, "message"));
     }
-    if (const std::optional<Error> &problem = m_console.bus().problem; problem && lines.empty())
+    if (const std::optional<Error> &problem = m_console.bus().problem;
+        problem && lines.empty()
+        && (m_console.capabilities().counts || !m_console.workspace()->knownKind()))
         lines << tr("The counts cannot be read. %1").arg(qt(problem->message));
     return lines.join('\n');
 }

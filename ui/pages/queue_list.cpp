@@ -8,6 +8,7 @@
 
 #include <QCheckBox>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <set>
 
 namespace weir::ui {
@@ -16,7 +17,7 @@ using dialect::SubQueue;
 
 QueueList::QueueList()
     : Card(tr("Queues")), m_table(new Table(tr("Dead-letter queues"), &m_model)),
-      m_showsEmpty(new QCheckBox(tr("Empty ones too")))
+      m_showsEmpty(new QCheckBox(tr("Empty ones too"))), m_typed(new QLineEdit)
 {
     m_showsEmpty->setObjectName("showEmpty");
     m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
@@ -28,6 +29,15 @@ QueueList::QueueList()
     header->setSectionResizeMode(1, QHeaderView::ResizeToContents);
     addAside(m_showsEmpty);
     addContent(m_table);
+    m_typed->setAccessibleName(tr("Open by name"));
+    m_typed->setPlaceholderText(tr("Type a name, and press Enter"));
+    m_typed->hide();
+    addContent(m_typed, 0);
+    connect(m_typed, &QLineEdit::returnPressed, this, [this] {
+        if (const auto address = dialect::Address::parse(m_typed->text().trimmed().toStdString());
+            !address.entity.empty())
+            emit chosen({address.entity, std::max(address.subQueue, SubQueue::DeadLetters)});
+    });
     connect(m_showsEmpty, &QCheckBox::toggled, this, &QueueList::rebuild);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         const QModelIndexList rows = m_table->selectionModel()->selectedRows();
@@ -72,6 +82,11 @@ void QueueList::showCounts(const metrics::BusSnapshot &bus)
     rebuild();
 }
 
+void QueueList::offerTyping(bool isOffered)
+{
+    m_typed->setVisible(isOffered);
+}
+
 void QueueList::setCurrent(const dialect::Address &address)
 {
     m_current = address;
@@ -97,16 +112,20 @@ void QueueList::rebuild()
     std::erase_if(m_shown, [this](const Entry &entry) {
         return entry.count == 0 && !m_showsEmpty->isChecked() && entry.address != m_current;
     });
+    const bool isTyped = !m_current.entity.empty() && !countOf(m_current);
+    if (isTyped)
+        m_shown.push_back({m_current});
     m_model.setRowCount(int(m_shown.size()));
     for (int row = 0; row < m_model.rowCount(); ++row) {
         const auto &[address, count] = m_shown[row];
         m_model.setItemData(m_model.index(row, 0),
                             {{Qt::DisplayRole, nameOf(address)},
                              {Qt::ToolTipRole, plainToolTip(qt(address.text()))}});
-        m_model.setItemData(m_model.index(row, 1),
-                            {{Qt::DisplayRole, countText(count)},
-                             {Qt::TextAlignmentRole, int(Qt::AlignRight | Qt::AlignVCenter)},
-                             {Qt::ForegroundRole, color(count > 0 ? Ink::Danger : Ink::Faint)}});
+        m_model.setItemData(
+            m_model.index(row, 1),
+            {{Qt::DisplayRole, isTyped && address == m_current ? missingFigure : countText(count)},
+             {Qt::TextAlignmentRole, int(Qt::AlignRight | Qt::AlignVCenter)},
+             {Qt::ForegroundRole, color(count > 0 ? Ink::Danger : Ink::Faint)}});
         if (address == m_current && !m_table->selectionModel()->isRowSelected(row))
             m_table->selectRow(row);
     }

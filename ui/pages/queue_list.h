@@ -7,6 +7,7 @@
 #include <QStandardItemModel>
 
 class QCheckBox;
+class QLineEdit;
 
 namespace weir::ui {
 
@@ -31,6 +32,8 @@ public:
     static QString nameOf(const dialect::Address &address);
 
     void showCounts(const metrics::BusSnapshot &bus);
+    /// Shows a field for the name of an entity that is not listed.
+    void offerTyping(bool isOffered);
     /// Without the signal.
     void setCurrent(const dialect::Address &address);
     std::optional<std::int64_t> countOf(const dialect::Address &address) const;
@@ -48,6 +51,7 @@ private:
     QStandardItemModel m_model{0, 2};
     Table *m_table;
     QCheckBox *m_showsEmpty;
+    QLineEdit *m_typed;
     bool m_isUpdating = false;
 };
 

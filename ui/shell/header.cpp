@@ -17,11 +17,14 @@ Header::Header(const Console &console)
     setObjectName("header");
     setFixedHeight(52);
     const workspace::Workspace &workspace = *console.workspace();
-    QLabel *name = makeLabel("title", qt(workspace.busName()));
+    QLabel *name = makeLabel(
+        "title", fontMetrics().elidedText(
+                     qt(workspace.profile() ? workspace.profile()->name : workspace.busName()),
+                     Qt::ElideMiddle, 220));
     name->setAccessibleName(tr("Bus"));
-    name->setToolTip(
-        plainToolTip(tr("Project: %1\nData folder: %2")
-                         .arg(qt(workspace.project().name), qt(workspace.dataFolder()))));
+    name->setToolTip(plainToolTip(tr("%1\nProject: %2\nData folder: %3")
+                                      .arg(qt(workspace.busName()), qt(workspace.project().name),
+                                           qt(workspace.dataFolder()))));
 
     auto *row = new QHBoxLayout(this);
     row->setContentsMargins(18, 0, 16, 0);
@@ -32,6 +35,15 @@ Header::Header(const Console &console)
         auto *demo = new StatusPill(tr("Demo"));
         demo->setState(tr("Demo with made-up traffic"), Ink::Warning);
         row->addWidget(demo);
+    }
+    if (workspace.isProduction()) {
+        setRole(this, "production");
+        row->insertWidget(0, makeLabel("stamp", tr("PRODUCTION")));
+    }
+    if (workspace.isReadOnly()) {
+        auto *readOnly = new StatusPill(tr("Access"));
+        readOnly->setState(tr("Read-only"), Ink::Accent);
+        row->addWidget(readOnly);
     }
     row->addWidget(m_age, 1);
     row->addWidget(m_engineState);
@@ -82,18 +94,23 @@ void Header::refresh()
         std::ranges::count(m_console.engine().stages, metrics::StageStatus::State::Running,
                            &metrics::StageStatus::state)
         > 0;
-    if (bus.problem ? stageRuns && bus.problem->kind == ErrorKind::Denied : bus.readAt.has_value())
+    const bool hasNoCounts = m_console.workspace()->knownKind() && !m_console.capabilities().counts;
+    if (hasNoCounts
+        || (bus.problem ? stageRuns && bus.problem->kind == ErrorKind::Denied
+                        : bus.readAt.has_value()))
         m_connection->setState(tr("Connected"), Ink::Completed);
     else if (bus.problem)
-        m_connection->setState(bus.problem->kind == ErrorKind::Denied ? tr("Access denied")
-                                                                      : tr("Not connected"),
+        m_connection->setState(bus.problem->kind == ErrorKind::Denied
+                                       && bus.problem->condition.empty()
+                                   ? tr("Listing denied")
+                                   : tr("Not connected"),
                                Ink::DeadLettered);
     else
         m_connection->setState(tr("Connecting…"), Ink::Warning);
 
     const qint64 seconds = bus.readAt ? qint64(toSeconds(now() - *bus.readAt)) : 0;
     if (!bus.readAt)
-        m_age->clear();
+        m_age->setText(hasNoCounts ? tr("This bus gives no counts") : QString());
     else if (seconds < 2)
         m_age->setText(tr("Counts are live"));
     else

@@ -11,11 +11,15 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/parts.h"
 
+#include "ui/dialogs/connection_dialog.h"
 #include "ui/live/job_board.h"
 #include "ui/pages/dead_letters_page.h"
+#include "ui/pages/entities_page.h"
 #include "ui/pages/history_page.h"
 #include "ui/pages/queue_list.h"
 #include "ui/pages/simulator_page.h"
+#include "ui/shell/alert_center.h"
+#include "ui/widgets/file_choice.h"
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QFileDialog>
@@ -42,9 +46,10 @@ QStringList localPathsIn(const QMimeData &data)
 
 } // namespace
 
-MainWindow::MainWindow(Console &console)
-    : m_console(console), m_engineActions(console), m_header(new Header(console)),
-      m_stack(new QStackedWidget), m_pageActions(new QActionGroup(this)),
+MainWindow::MainWindow(Console &console, workspace::Choices choices)
+    : m_console(console), m_choices(std::move(choices)), m_engineActions(console),
+      m_header(new Header(console)), m_stack(new QStackedWidget),
+      m_pageActions(new QActionGroup(this)),
       m_dropTarget(makeLabel("dropTarget", tr("Drop to preview. Nothing is sent yet.")))
 {
     setWindowTitle(
@@ -60,6 +65,8 @@ MainWindow::MainWindow(Console &console)
     grid->setSpacing(0);
     m_sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
     grid->addWidget(m_sidebar, 0, 0, 2, 1);
+    if (console.workspace()->isProduction())
+        setRole(m_sidebar, "production");
     grid->addWidget(m_header, 0, 1);
     grid->addWidget(m_stack, 1, 1);
     m_dropTarget->setParent(centralWidget());
@@ -73,6 +80,7 @@ MainWindow::MainWindow(Console &console)
         for (const QueueList::Entry &queue : QueueList::entriesOf(m_console.bus()))
             deadLetters += queue.count;
         m_sidebar->setBadge("dead-letters", deadLetters);
+        m_sidebar->setBadge("alerts", std::ssize(m_console.firingAlerts()));
         if (m_isClosing && !isAtWork())
             close();
     });
@@ -80,7 +88,7 @@ MainWindow::MainWindow(Console &console)
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "dead-letters", "history", "keys", "documents", "simulator"};
+    return {"overview", "dead-letters", "history", "keys", "documents", "simulator", "entities"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -99,6 +107,9 @@ void MainWindow::addPages()
     addPage(documents, tr("Documents"));
     auto *simulator = new SimulatorPage(m_console);
     addPage(simulator, tr("Simulator"));
+    auto *entities = new EntitiesPage(m_console);
+    addPage(entities, tr("Entities"));
+    connect(entities, &EntitiesPage::deadLettersWanted, overview, &OverviewPage::deadLettersWanted);
     connect(simulator, &SimulatorPage::presenting, this, &MainWindow::setPresenting);
     connect(documents, &DocumentsPage::uploadWanted, this, &MainWindow::chooseFolder);
     connect(overview, &OverviewPage::keyWanted, this,
@@ -150,18 +161,36 @@ void MainWindow::addPage(Page *page, const QString &title)
     });
 }
 
-// Gives the commands that the sidebar shows too.
-QList<QAction *> MainWindow::makeMenus()
+// These two give the commands that the sidebar shows too.
+QList<QAction *> MainWindow::addFileMenu()
 {
     QMenu *file = menuBar()->addMenu(tr("&File"));
+    QAction *bus = file->addAction(icon("connect"), tr("&Connect…"), QKeySequence("Ctrl+K"), this,
+                                   &MainWindow::chooseBus);
+    bus->setObjectName("connect");
+    file->addAction(tr("Open a &project…"), this, &MainWindow::chooseProject);
+    file->addAction(tr("Try the &demo"), this,
+                    [this] {
+                        turnTo({m_choices, true});
+                    })
+        ->setEnabled(!m_console.isDemo());
+    file->addSeparator();
     QAction *send = file->addAction(icon("send"), tr("&Send a feed…"), QKeySequence::Open, this,
                                     &MainWindow::chooseFeed);
     send->setObjectName("sendFeed");
-    file->addAction(icon("folder"), tr("&Upload a folder…"), QKeySequence("Ctrl+Shift+O"), this,
-                    &MainWindow::chooseFolder);
+    QAction *upload =
+        file->addAction(icon("folder"), tr("&Upload a folder…"), QKeySequence("Ctrl+Shift+O"), this,
+                        &MainWindow::chooseFolder);
+    for (QAction *action : {send, upload})
+        action->setEnabled(!m_console.workspace()->isReadOnly());
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &MainWindow::close);
+    return {bus, send};
+}
 
+QList<QAction *> MainWindow::makeMenus()
+{
+    const QList<QAction *> onFiles = addFileMenu();
     menuBar()->addMenu(tr("&Engine"))->addActions(m_engineActions.all());
     QMenu *letters = menuBar()->addMenu(tr("&Dead letters"));
     // Only while their page is shown, so that no shortcut acts on a selection that is out of sight.
@@ -175,6 +204,8 @@ QList<QAction *> MainWindow::makeMenus()
 
     QMenu *view = menuBar()->addMenu(tr("&View"));
     view->addActions(m_pageActions->actions());
+    QAction *alerts = (new AlertCenter(m_console, this))->action();
+    view->addAction(alerts);
     view->addSeparator();
     view->addAction(icon("search"), tr("&Find"), QKeySequence::Find, this, [this] {
         if (m_stack->currentIndex() == 0)
@@ -193,7 +224,7 @@ QList<QAction *> MainWindow::makeMenus()
                               "General Public License, version 3, without any warranty.")
                                .arg(version()));
     });
-    return {send, theme};
+    return QList{alerts} + onFiles + QList{theme};
 }
 
 QAction *MainWindow::addThemeChoices(QMenu &menu)
@@ -216,6 +247,43 @@ void MainWindow::setPresenting(bool isPresenting)
 Page &MainWindow::currentPage() const
 {
     return *m_pages[m_stack->currentIndex()];
+}
+
+void MainWindow::showProblem(const QString &text)
+{
+    auto *box = new QMessageBox(QMessageBox::NoIcon, "Weir", {}, QMessageBox::Close, this);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text);
+    box->open();
+}
+
+void MainWindow::chooseBus()
+{
+    auto *dialog = new ConnectionDialog(m_choices, this);
+    connect(dialog, &ConnectionDialog::chosen, this,
+            [this](const workspace::Choices &choices) { turnTo({choices}); });
+    dialog->open();
+}
+
+void MainWindow::chooseProject()
+{
+    chooseFileToOpen(this, tr("Open a project"),
+                     {tr("Project files (*.toml)"), tr("All files (*)")},
+                     [this](const QString &path) {
+                         Destination destination{m_choices};
+                         destination.choices.projectFile = path.toStdString();
+                         turnTo(destination);
+                     });
+}
+
+void MainWindow::turnTo(const Destination &destination)
+{
+    if (!isAtWork() || m_console.isDemo())
+        return emit destinationWanted(destination);
+    confirm(this, tr("Leave %1?").arg(qt(m_console.workspace()->busName())),
+            tr("The engine stops, and running jobs are interrupted. They can be resumed later."),
+            tr("Stop and leave"), [this, destination] { emit destinationWanted(destination); });
 }
 
 void MainWindow::chooseFeed()
@@ -251,6 +319,8 @@ void MainWindow::closeEvent(QCloseEvent *event)
     if (m_isClosing) {
         m_console.stop();
         m_console.jobs().interruptAll();
+    } else {
+        emit closed();
     }
 }
 

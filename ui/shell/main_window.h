@@ -17,16 +17,30 @@ class OverviewPage;
 class Page;
 class Sidebar;
 
+/// What a window shows. The choices are the user's, also while the demo ignores them.
+struct Destination
+{
+    workspace::Choices choices;
+    bool isDemo = false;
+};
+
 /// Navigation, the header and the pages.
 class MainWindow : public QMainWindow
 {
     Q_OBJECT
 
 public:
-    explicit MainWindow(Console &console);
+    explicit MainWindow(Console &console, workspace::Choices choices = {});
 
     static QStringList pageNames();
     void showPage(const QString &name);
+    void showProblem(const QString &text);
+    void chooseBus();
+    void chooseProject();
+
+signals:
+    void destinationWanted(const weir::ui::Destination &destination);
+    void closed();
 
 protected:
     /// Stops the engine and the jobs first, without blocking, and then closes.
@@ -40,6 +54,8 @@ private:
     void addDeadLetterPages(const OverviewPage &overview);
     void addPage(Page *page, const QString &title);
     QList<QAction *> makeMenus();
+    QList<QAction *> addFileMenu();
+    void turnTo(const Destination &destination);
     QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
     bool isAtWork() const;
@@ -49,6 +65,7 @@ private:
     void offerFeed(const QStringList &paths);
 
     Console &m_console;
+    workspace::Choices m_choices;
     EngineActions m_engineActions;
     Header *m_header;
     Sidebar *m_sidebar = nullptr;

@@ -2,15 +2,18 @@
 
 #include "ui/theme/icons.h"
 
+#include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QShortcut>
+#include <QSpinBox>
 #include <QSplitter>
 #include <QStyle>
 #include <QToolButton>
+#include <QWheelEvent>
 
 namespace weir::ui {
 
@@ -77,6 +80,31 @@ QToolButton *makeButton(QAction *action)
     button->setIconSize({19, 16}); // The extra width parts the icon from its text.
     button->setFocusPolicy(Qt::TabFocus);
     return button;
+}
+
+QWidget *makeButtonRow(const QList<QAction *> &actions)
+{
+    auto *buttons = new QWidget;
+    auto *row = new QHBoxLayout(buttons);
+    row->setContentsMargins({});
+    row->addStretch();
+    for (QAction *action : actions)
+        row->addWidget(makeButton(action));
+    return buttons;
+}
+
+QSpinBox *makeSpinBox()
+{
+    class Steady : public QSpinBox
+    {
+        void wheelEvent(QWheelEvent *event) override
+        {
+            hasFocus() ? QSpinBox::wheelEvent(event) : event->ignore();
+        }
+    };
+    auto *box = new Steady;
+    box->setFocusPolicy(Qt::StrongFocus);
+    return box;
 }
 
 QPlainTextEdit *makeCodeView(const QString &accessibleName)

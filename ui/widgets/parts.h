@@ -11,6 +11,7 @@ class QLineEdit;
 class QPlainTextEdit;
 class QPushButton;
 class QSplitter;
+class QSpinBox;
 class QToolButton;
 class QWidget;
 
@@ -32,6 +33,10 @@ QString plainToolTip(const QString &text);
 
 QPushButton *makeButton(const QString &text, const char *role = "");
 QToolButton *makeButton(QAction *action);
+/// For the header, at its right end.
+QWidget *makeButtonRow(const QList<QAction *> &actions);
+/// The wheel turns it only while it has the focus, so that scrolling a page changes nothing.
+QSpinBox *makeSpinBox();
 QPlainTextEdit *makeCodeView(const QString &accessibleName);
 /// Esc clears it.
 QLineEdit *makeSearchField(const QString &accessibleName);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/guarded.h"
+#include "core/doctor/doctor.h"
+#include "ui/live/job.h"
+
+#include <QScrollArea>
+#include <QTimer>
+
+namespace weir::ui {
+
+/// Shows the doctor's findings as they come.
+class DoctorPanel : public QScrollArea
+{
+    Q_OBJECT
+
+public:
+    DoctorPanel();
+
+    void examine(const std::shared_ptr<const workspace::Workspace> &workspace);
+    void probe(const std::shared_ptr<const workspace::Workspace> &workspace);
+    void clear();
+
+private:
+    using Findings = Guarded<std::vector<doctor::Finding>>;
+
+    void start(const std::function<void(const doctor::Report &, const std::stop_token &)> &work);
+    void showFindings();
+
+    std::shared_ptr<Findings> m_findings;
+    QTimer m_follower;
+    Job m_job;
+};
+
+} // namespace weir::ui

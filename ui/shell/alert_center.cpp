@@ -1,0 +1,77 @@
+#include "ui/shell/alert_center.h"
+
+#include "ui/live/console.h"
+#include "ui/models/text_table_model.h"
+#include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/card.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QDialog>
+#include <QPushButton>
+#include <QSystemTrayIcon>
+#include <QVBoxLayout>
+
+namespace weir::ui {
+
+AlertCenter::AlertCenter(const Console &console, QWidget *window)
+    : QObject(window), m_console(console), m_window(window),
+      m_action(new QAction(icon("alerts"), tr("&Alerts"), this))
+{
+    m_action->setObjectName("alerts");
+    m_action->setShortcut(QKeySequence("Ctrl+Shift+A"));
+    connect(m_action, &QAction::triggered, this, &AlertCenter::showList);
+    connect(&console, &Console::alerted, this, &AlertCenter::announce);
+}
+
+void AlertCenter::announce(const metrics::Alert &alert)
+{
+    constexpr int mostKept = 500;
+    m_rows.prepend({clockText(alert.time), alert.isFiring ? tr("Firing") : tr("Resolved"),
+                    cellText(alert.text)});
+    m_rows.resize(std::min<qsizetype>(m_rows.size(), mostKept));
+    if (!alert.isFiring || m_console.isDemo())
+        return;
+    QApplication::alert(m_window);
+    if (!m_tray) {
+        m_tray = new QSystemTrayIcon(icon("weir"), this);
+        connect(m_tray, &QSystemTrayIcon::activated, this, &AlertCenter::showList);
+        connect(m_tray, &QSystemTrayIcon::messageClicked, this, &AlertCenter::showList);
+        m_tray->show();
+    }
+    const QString title = tr("Weir on %1").arg(qt(m_console.workspace()->busName()));
+    m_tray->setToolTip(title);
+    // Some desktops read a notification as markup.
+    m_tray->showMessage(title, cellText(alert.text).replace('<', QChar(0x2039)),
+                        QSystemTrayIcon::Warning);
+}
+
+void AlertCenter::showList()
+{
+    auto *dialog = new QDialog(m_window);
+    dialog->setWindowTitle(tr("Alerts"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->resize(900, 380);
+    auto *model = new TextTableModel(dialog);
+    model->setTable({tr("Time, %1").arg(zoneName()), tr("State"), tr("Alert")}, m_rows);
+    connect(&m_console, &Console::alerted, dialog, [this, model] { model->setRows(m_rows); });
+    auto *table = new Table(tr("Alerts"), model);
+    table->setColumnWidths({110, 90});
+    table->setEmptyText(tr("Nothing so far. Weir watches for growing dead letters, a backlog, a "
+                           "consumer that pauses itself, and a duplicate rate that falls. The "
+                           "project file's [alerts] sets the limits and a webhook."));
+    auto *card = new Card(tr("Alerts since this window opened"));
+    card->addContent(table);
+    QPushButton *close = makeButton(tr("Close"));
+    connect(close, &QPushButton::clicked, dialog, &QDialog::reject);
+    auto *column = new QVBoxLayout(dialog);
+    column->addWidget(card);
+    column->addWidget(close, 0, Qt::AlignRight);
+    dialog->show();
+    dialog->raise();
+}
+
+} // namespace weir::ui

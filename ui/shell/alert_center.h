@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/metrics/alerts.h"
+
+#include <QObject>
+
+class QAction;
+class QSystemTrayIcon;
+
+namespace weir::ui {
+
+class Console;
+
+/// Announces alerts in the system tray, and lists those of this window on request.
+class AlertCenter : public QObject
+{
+    Q_OBJECT
+
+public:
+    AlertCenter(const Console &console, QWidget *window);
+
+    QAction *action() const { return m_action; }
+
+private:
+    void announce(const metrics::Alert &alert);
+    void showList();
+
+    const Console &m_console;
+    QWidget *m_window;
+    QAction *m_action;
+    QSystemTrayIcon *m_tray = nullptr;
+    QList<QStringList> m_rows; ///< The newest first.
+};
+
+} // namespace weir::ui

@@ -1,0 +1,80 @@
+#include "ui/shell/shell.h"
+
+#include "core/demo/bad_night.h"
+#include "ui/dialogs/connection_dialog.h"
+#include "ui/theme/figures.h"
+
+#include <QApplication>
+#include <QThreadPool>
+
+namespace weir::ui {
+
+Shell::Shell()
+{
+    QApplication::setQuitOnLastWindowClosed(false);
+}
+
+Shell::~Shell()
+{
+    m_scene.reset();
+    QThreadPool::globalInstance()->waitForDone();
+}
+
+Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)
+{
+    workspace::Choices choices = destination.choices;
+    if (!choices.askForSecret)
+        choices.askForSecret = askForSecret;
+    if (destination.isDemo) {
+        const QTemporaryDir &folder = m_demoFolders.emplace_back();
+        if (!folder.isValid())
+            return fail(ErrorKind::Storage, "Cannot make a folder for the demo: {}.",
+                        folder.errorString().toStdString());
+        choices = {folder.path().toStdString()};
+    }
+    WEIR_ASSIGN(auto workspace, workspace::Workspace::open(choices));
+    if (destination.isDemo)
+        WEIR_TRY(demo::plantBadNight(*workspace));
+    return std::make_unique<Scene>(Scene{std::move(destination), std::move(workspace)});
+}
+
+Result<> Shell::start(const Destination &destination)
+{
+    WEIR_ASSIGN(auto scene, prepare(destination));
+    enter(std::move(scene));
+    return {};
+}
+
+void Shell::enter(std::unique_ptr<Scene> scene)
+{
+    m_scene = std::move(scene); // First, so that the old one stops hosting the sandbox.
+    m_scene->console = std::make_unique<Console>(m_scene->workspace, m_scene->destination.isDemo
+                                                                         ? Console::Mode::Demo
+                                                                         : Console::Mode::Live);
+    m_scene->window = std::make_unique<MainWindow>(*m_scene->console, m_scene->destination.choices);
+    // Queued, since each may end the window that sent it.
+    connect(&window(), &MainWindow::destinationWanted, this, &Shell::turnTo, Qt::QueuedConnection);
+    connect(&window(), &MainWindow::closed, this, &Shell::moveOn, Qt::QueuedConnection);
+}
+
+void Shell::turnTo(const Destination &destination)
+{
+    Result<std::unique_ptr<Scene>> next = prepare(destination);
+    if (!next)
+        return window().showProblem(qt(next.error().message));
+    m_next = std::move(*next);
+    window().close();
+}
+
+void Shell::moveOn()
+{
+    if (!m_next)
+        return emit finished();
+    const QByteArray geometry = window().saveGeometry();
+    enter(std::move(m_next));
+    window().restoreGeometry(geometry);
+    window().show();
+    emit windowReplaced();
+}
+
+} // namespace weir::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/live/job.h"
+#include "ui/shell/main_window.h"
+
+#include <QTemporaryDir>
+
+namespace weir::ui {
+
+/// Owns the window, and replaces it when the user turns to another bus, project or the demo.
+class Shell : public QObject
+{
+    Q_OBJECT
+
+public:
+    Shell();
+    ~Shell() override;
+
+    /// Makes the first window, and does not show it.
+    Result<> start(const Destination &destination);
+    MainWindow &window() const { return *m_scene->window; }
+    const Destination &destination() const { return m_scene->destination; }
+
+signals:
+    void windowReplaced();
+    /// The last window has closed.
+    void finished();
+
+private:
+    struct Scene
+    {
+        Destination destination;
+        std::shared_ptr<const workspace::Workspace> workspace;
+        std::unique_ptr<Console> console;
+        std::unique_ptr<MainWindow> window;
+    };
+
+    Result<std::unique_ptr<Scene>> prepare(Destination destination);
+    void enter(std::unique_ptr<Scene> scene);
+    void turnTo(const Destination &destination);
+    void moveOn();
+
+    std::vector<QTemporaryDir> m_demoFolders; ///< Jobs may use one after its window has gone.
+    std::unique_ptr<Scene> m_scene;
+    std::unique_ptr<Scene> m_next;
+};
+
+} // namespace weir::ui

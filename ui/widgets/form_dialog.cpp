@@ -1,0 +1,119 @@
+#include "ui/widgets/form_dialog.h"
+
+#include "ui/widgets/parts.h"
+
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace weir::ui {
+
+FormDialog::FormDialog(const QString &title, const QString &explanation, const QString &verb,
+                       QWidget *parent)
+    : QDialog(parent), m_form(new QFormLayout), m_problem(makeBanner("problem")),
+      m_proceed(makeButton(verb, "primary"))
+{
+    setWindowTitle(title);
+    setAttribute(Qt::WA_DeleteOnClose);
+    QLabel *heading = makeLabel("title", title);
+    QLabel *text = makeLabel("muted", explanation);
+    for (QLabel *label : {heading, text})
+        label->setWordWrap(true);
+    text->setMinimumWidth(520);
+    QPushButton *cancel = makeButton(tr("Cancel"));
+    cancel->setDefault(true);
+    m_proceed->setObjectName("proceed");
+    m_form->setHorizontalSpacing(14);
+    m_form->setVerticalSpacing(8);
+
+    auto *buttons = new QHBoxLayout;
+    buttons->addStretch();
+    buttons->addWidget(cancel);
+    buttons->addWidget(m_proceed);
+    auto *column = new QVBoxLayout(this);
+    column->setContentsMargins(18, 16, 18, 14);
+    column->setSpacing(10);
+    column->setSizeConstraint(QLayout::SetMinimumSize);
+    column->addWidget(heading);
+    column->addWidget(text);
+    column->addLayout(m_form, 1);
+    column->addWidget(m_problem);
+    column->addLayout(buttons);
+    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
+    connect(m_proceed, &QPushButton::clicked, this, &FormDialog::submitted);
+}
+
+void FormDialog::addRow(const QString &label, QWidget *field)
+{
+    if (!label.isEmpty())
+        field->setAccessibleName(label);
+    if (m_form->rowCount() == 0)
+        field->setFocus();
+    else
+        setTabOrder(m_form->itemAt(m_form->rowCount() - 1, QFormLayout::FieldRole)->widget(),
+                    field);
+    m_form->addRow(makeLabel("", label), field);
+}
+
+QLineEdit *FormDialog::addText(const QString &label, const QString &placeholder)
+{
+    QLineEdit *field = add(label, new QLineEdit);
+    field->setPlaceholderText(placeholder);
+    return field;
+}
+
+void FormDialog::setRowVisible(QWidget *field, bool isVisible)
+{
+    m_form->setRowVisible(field, isVisible);
+}
+
+void FormDialog::requireName(const QString &name)
+{
+    m_requiredName = name;
+    m_nameField = makeNameField();
+    m_nameField->setPlaceholderText(tr("This is production. Type %1").arg(name));
+    add(m_nameField->accessibleName(), m_nameField);
+    connect(m_nameField, &QLineEdit::textChanged, this, &FormDialog::updateButton);
+    updateButton();
+}
+
+QString FormDialog::typedName() const
+{
+    return m_nameField ? m_nameField->text().trimmed() : QString();
+}
+
+void FormDialog::makeVerbDefault()
+{
+    m_proceed->setDefault(true);
+}
+
+void FormDialog::showBusy()
+{
+    m_isBusy = true;
+    setBanner(m_problem, {});
+    updateButton();
+}
+
+void FormDialog::showProblem(const QString &text)
+{
+    m_isBusy = false;
+    setBanner(m_problem, text);
+    updateButton();
+}
+
+void FormDialog::updateButton()
+{
+    m_proceed->setEnabled(!m_isBusy
+                          && typedName().compare(m_requiredName, Qt::CaseInsensitive) == 0);
+}
+
+QLineEdit *makeNameField()
+{
+    auto *field = new QLineEdit;
+    field->setAccessibleName(FormDialog::tr("Confirm"));
+    field->setProperty("role", "invalid");
+    return field;
+}
+
+} // namespace weir::ui
