@@ -26,7 +26,8 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core faults LIBRARIES weir_rehearsal)
+weir_test_program(core_tests FOLDERS app contract core faults 
+    LIBRARIES weir_doctor weir_rehearsal weir_watch)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
 
@@ -35,7 +36,13 @@ add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
 target_link_libraries(bench PRIVATE weir_test_support weir_shell)
 
-# tests/run installs the SDK into the build folder.
-add_test(NAME interop/sdk COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/interop/sdk_test.js")
-set_tests_properties(interop/sdk PROPERTIES TIMEOUT 300 ENVIRONMENT
+# tests/run installs their packages into the build folder.
+foreach(name IN ITEMS access sdk)
+    add_test(NAME interop/${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.js")
+endforeach()
+set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONMENT
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
+
+# Each starts a RabbitMQ, and several at once would starve one another.
+set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults ui/entities
+    PROPERTIES RESOURCE_LOCK RabbitMQ)

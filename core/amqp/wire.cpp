@@ -26,6 +26,8 @@ public:
         sendAtOnce();
         source->setReadBufferSize(bufferBytes);
         QObject::connect(source, &QTcpSocket::connected, source, sendAtOnce);
+        QObject::connect(source, &QTcpSocket::connected, source, handlers.written,
+                         Qt::QueuedConnection);
         QObject::connect(source, &QTcpSocket::readyRead, source, handlers.readable);
         QObject::connect(source, &QTcpSocket::bytesWritten, source, handlers.written,
                          Qt::QueuedConnection);
@@ -43,7 +45,10 @@ public:
     {
         return m_socket->bytesAvailable() > 0 ? m_socket->readAll() : QByteArray();
     }
-    bool isWritable() const override { return m_socket->isWritable(); }
+    bool isWritable() const override
+    {
+        return m_socket->state() == QTcpSocket::ConnectedState && !m_problem;
+    }
     qint64 unsentBytes() const override { return m_socket->bytesToWrite(); }
     void write(std::string_view bytes) override
     {
@@ -52,7 +57,7 @@ public:
 
     void flush() override
     {
-        if (m_socket->state() == QTcpSocket::ConnectedState && !m_problem)
+        if (isWritable())
             m_socket->flush();
     }
 

@@ -39,7 +39,7 @@ public:
 private:
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
-    bool mayReattach() const override { return held == 0 && !m_isForSession && !isDraining(); }
+    bool makeWay(const Error &) override { return held == 0 && !m_isForSession && !isDraining(); }
 
     Handlers m_handlers;
     bool m_isForSession = false;

@@ -54,8 +54,8 @@ bool Link::isAttached() const
 void Link::noteDetach(Error error)
 {
     // The least age keeps a bus that detaches at once from making us spin.
-    if (error.condition == dialect::condition::detachForced && isAttached() && mayReattach()
-        && SteadyClock::now() - m_madeAt > Milliseconds(200))
+    if (error.condition == dialect::condition::detachForced && isAttached()
+        && SteadyClock::now() - m_madeAt > Milliseconds(200) && makeWay(error))
         return reattach();
     if (dialect::isThrottling(error))
         m_connection.noteThrottling();

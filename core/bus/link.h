@@ -37,8 +37,8 @@ protected:
     /// No answer that is outstanding will come.
     virtual void abort(const Error &reason) = 0;
     virtual void keepHouse() {}
-    /// Whether a new link could take its place unnoticed, after the bus has closed it as idle.
-    virtual bool mayReattach() const { return false; }
+    /// The bus has closed the link as idle. False if no new link can take its place.
+    virtual bool makeWay(const Error &) { return false; }
 
 private:
     friend class Connection;

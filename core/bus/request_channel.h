@@ -29,7 +29,11 @@ private:
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
     void keepHouse() override;
-    bool mayReattach() const override { return m_outstanding.empty(); }
+    bool makeWay(const Error &reason) override
+    {
+        abort(reason); // What crossed the detach on the wire fails, and the link lives on.
+        return true;
+    }
 
     std::unique_ptr<Sender> m_requests;
     std::string m_replyAddress = name(); ///< It outlasts the link's name.

@@ -52,7 +52,11 @@ private:
 
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
-    bool mayReattach() const override { return m_unanswered.empty(); }
+    bool makeWay(const Error &reason) override
+    {
+        abort(reason); // What crossed the detach on the wire fails, and the link lives on.
+        return true;
+    }
 
     std::unordered_map<pn_delivery_t *, Answer> m_unanswered;
     std::uint64_t m_nextTag = 0;

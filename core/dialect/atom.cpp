@@ -207,7 +207,7 @@ std::string writeAtomEntry(const EntityStatus &entity, const std::string &baseUr
 std::string writeAtomTier(const std::string &tier)
 {
     return document([&](QXmlStreamWriter &xml) {
-        startEntry(xml, {}, "sandbox", "NamespaceInfo");
+        startEntry(xml, "http://localhost/$namespaceinfo", "sandbox", "NamespaceInfo");
         for (const char *time : {"CreatedTime", "ModifiedTime"})
             element(xml, time, "0001-01-01T00:00:00Z");
         element(xml, "MessagingSKU", tier);

@@ -80,7 +80,8 @@ void writeCorrelation(QXmlStreamWriter &xml, const Properties &equalities)
     if (std::ranges::none_of(equalities, isOwn))
         return;
     xml.writeStartElement("Properties");
-    xml.writeNamespace("http://www.w3.org/2001/XMLSchema", "x");
+    // Microsoft's SDK takes a type's prefix to be four letters long, as Azure's is.
+    xml.writeNamespace("http://www.w3.org/2001/XMLSchema", "d6p1");
     for (const Property &test : equalities) {
         if (!isOwn(test))
             continue;
@@ -88,10 +89,10 @@ void writeCorrelation(QXmlStreamWriter &xml, const Properties &equalities)
         xml.writeStartElement("KeyValueOfstringanyType");
         element(xml, "Key", test.name);
         startTyped(xml, "Value",
-                   kind == Value::Kind::Integer   ? "x:int"
-                   : kind == Value::Kind::Real    ? "x:double"
-                   : kind == Value::Kind::Boolean ? "x:boolean"
-                                                  : "x:string");
+                   kind == Value::Kind::Integer   ? "d6p1:int"
+                   : kind == Value::Kind::Real    ? "d6p1:double"
+                   : kind == Value::Kind::Boolean ? "d6p1:boolean"
+                                                  : "d6p1:string");
         xml.writeCharacters(QString::fromStdString(test.value.toText()));
         xml.writeEndElement();
         xml.writeEndElement();

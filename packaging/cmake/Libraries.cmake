@@ -1,4 +1,5 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network WebSockets HttpServer Widgets Charts Svg Test)
+find_package(Qt6Keychain REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)

@@ -1,5 +1,6 @@
 #include "core/bus/route.h"
-#include "tests/support/test_bus.h"
+#include "tests/contract/any_bus.h"
+#include "tests/support/bus_probe.h"
 #include "tests/support/testing.h"
 
 namespace weir::testing {
@@ -10,16 +11,20 @@ namespace settlement = bus::settlement;
 /// The bus of the current row, with the messages "1" to "3" in the queue "in".
 struct Scene
 {
-    TestBus bus;
+    std::unique_ptr<EveryBusTest::Bus> bus;
     std::unique_ptr<bus::Route> route;
 
-    explicit Scene(const std::string &inputSettings = "max_deliveries = 2")
-        : bus("[queues.out]\n[queues.in]\n" + inputSettings,
-              *static_cast<TestBus::Transactions *>(
-                  QTest::qGlobalData("transactions", qMetaTypeId<TestBus::Transactions>())))
+    explicit Scene(EveryBusTest *test, const std::string &inputSettings = "max_deliveries = 2")
+        : bus(test->makeBus("[queues.out]\n[queues.in]\n" + inputSettings))
     {
-        send(*bus, "in", {Message::withBody("1"), Message::withBody("2"), Message::withBody("3")});
-        route = must(bus::Route::open(bus.connect(), {"in", "out"}));
+        send(*bus->subject, "in",
+             {Message::withBody("1"), Message::withBody("2"), Message::withBody("3")});
+        route = open();
+    }
+
+    std::unique_ptr<bus::Route> open() const
+    {
+        return must(bus::Route::open(must(bus->subject->connect({})), {"in", "out"}));
     }
 
     bus::Received receive() const
@@ -29,87 +34,90 @@ struct Scene
         return route->receiver().take(1).front();
     }
 
-    Result<std::string> await(const bus::Answer &answer) const
+    Result<std::string> settle(const bus::Received &received, const amqp::Outcome &outcome) const
     {
-        return route->connection().await(answer);
+        Result<std::string> answer =
+            route->connection().await(route->receiver().settle(received.lock, outcome));
+        route->connection().flush();
+        return answer;
     }
 
-    Result<std::string> settle(const bus::Received &received, const amqp::Outcome &outcome,
-                               const std::string &transaction = {}) const
+    std::vector<Message> deadLetters() const
     {
-        return await(route->receiver().settle(received.lock, outcome, transaction));
+        waitUntil([this] { return countsOf(*bus->witness, "in").deadLetters > 0; });
+        return peekAll(*bus->witness, "in/$DeadLetterQueue");
     }
 };
 
 std::string describe(const bus::Received &received)
 {
-    return received.message.body().bytes + " after "
-           + received.message.header(Message::HeaderField::DeliveryCount).toText();
+    return fmt::format("{} after {}", received.message.body().bytes, received.attempt() - 1);
 }
 
 } // namespace
 
-class BusContractTest : public QObject
+class BusContractTest : public EveryBusTest
 {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<TestBus::Transactions>("transactions");
-        QTest::newRow("sandbox") << TestBus::Transactions::Offered;
-        QTest::newRow("sandbox without transactions") << TestBus::Transactions::Refused;
-    }
-
     void theModeIsKnown()
     {
-        QFETCH_GLOBAL(TestBus::Transactions, transactions);
-        QCOMPARE(Scene().route->hasTransactions(), transactions == TestBus::Transactions::Offered);
+        const Scene scene(this);
+        QCOMPARE(scene.route->hasTransactions(), scene.bus->hasTransactions);
     }
 
     void completingRemoves()
     {
-        const Scene scene;
+        const Scene scene(this);
         must(scene.settle(scene.receive(), settlement::complete()));
-        QCOMPARE(bodiesOf(peekAll(*scene.bus, "in")), (Texts{"2", "3"}));
+        scene.route->close();
+        QCOMPARE(bodiesOf(takeAll(*scene.bus->witness, "in")), (Texts{"2", "3"}));
     }
 
     void releasingCountsNoDeliveryAndAbandoningDoes()
     {
-        const Scene scene;
-        must(scene.settle(scene.receive(), settlement::release()));
+        const Scene scene(this);
+        if (scene.bus->can().locks) // Elsewhere a release may count.
+            must(scene.settle(scene.receive(), settlement::release()));
         for (const char *expected : {"1 after 0", "1 after 1", "2 after 0"}) {
             const bus::Received received = scene.receive();
             QCOMPARE(describe(received), expected);
             must(scene.settle(received, settlement::abandon()));
         }
-        QCOMPARE(propertiesOf(peekAll(*scene.bus, "in/$DeadLetterQueue"), "DeadLetterReason"),
+        QCOMPARE(propertiesOf(scene.deadLetters(), "DeadLetterReason"),
                  Texts{"MaxDeliveryCountExceeded"});
     }
 
     void aDeadLetterKeepsItsReason()
     {
-        const Scene scene;
+        const Scene scene(this);
         must(scene.settle(scene.receive(), settlement::deadLetter("Why", "Because")));
-        const Message dead = peekAll(*scene.bus, "in/$DeadLetterQueue").at(0);
-        QCOMPARE(propertyOf(dead, "DeadLetterReason")
-                     + propertyOf(dead, "DeadLetterErrorDescription"),
-                 "WhyBecause");
-        QCOMPARE(countsOf(*scene.bus, "in").deadLetters, 1);
+        const Message dead = scene.deadLetters().at(0);
+        QCOMPARE(dead.body().bytes, "1");
+        if (scene.bus->can().reasons)
+            QCOMPARE(propertyOf(dead, "DeadLetterReason")
+                         + propertyOf(dead, "DeadLetterErrorDescription"),
+                     "WhyBecause");
+        waitUntil([&] { return countsOf(*scene.bus->witness, "in").deadLetters == 1; });
     }
 
     void aLostLockIsReported()
     {
-        Scene scene;
+        Scene scene(this);
+        if (!scene.bus->can().locks)
+            QSKIP("A message is held for as long as its connection lasts.");
         const bus::Received received = scene.receive();
-        scene.bus.expireLocks();
+        scene.bus->sandbox->expireLocks();
         QVERIFY(failsWith(scene.settle(received, settlement::complete()), ErrorKind::LockLost));
-        QCOMPARE(countsOf(*scene.bus, "in").active, 3);
+        QCOMPARE(countsOf(*scene.bus->witness, "in").active, 3);
     }
 
     void aHeldLockIsRenewed()
     {
-        const Scene scene("lock_seconds = 2");
+        const Scene scene(this, "lock_seconds = 2");
+        if (!scene.bus->can().locks)
+            QSKIP("A message is held for as long as its connection lasts.");
         const bus::Received received = scene.receive();
         must(scene.route->connection().waitFor([] { return false; }, Milliseconds(2500)));
         QVERIFY(scene.settle(received, settlement::complete()));
@@ -117,21 +125,31 @@ private slots:
 
     void creditBoundsWhatIsLocked()
     {
-        Scene scene;
+        Scene scene(this);
         scene.receive();
-        const auto first =
-            std::exchange(scene.route, must(bus::Route::open(scene.bus.connect(), {"in"})));
+        const auto first = std::exchange(scene.route, scene.open());
         QCOMPARE(describe(scene.receive()), "2 after 0");
     }
 
     void closingGivesMessagesBack()
     {
-        Scene scene;
+        Scene scene(this);
         scene.route->receiver().prefetch(10);
         scene.receive();
         scene.route->close();
-        scene.route = must(bus::Route::open(scene.bus.connect(), {"in"}));
-        QCOMPARE(describe(scene.receive()), "1 after 0");
+        waitUntil([&] { return countsOf(*scene.bus->witness, "in").active == 3; });
+        scene.route = scene.open();
+        QCOMPARE(describe(scene.receive()), scene.bus->rabbit ? "1 after 1" : "1 after 0");
+    }
+
+    void aMissingQueueIsNamed()
+    {
+        const Scene scene(this);
+        const std::string address =
+            scene.bus->rabbit && !scene.bus->can().counts ? "/queues/nowhere" : "nowhere";
+        const auto sender = bus::Sender::open(scene.route->connection(), address);
+        QVERIFY(failsWith(sender, ErrorKind::NotFound));
+        WEIR_CONTAINS(problemOf(sender), "nowhere");
     }
 };
 

@@ -21,12 +21,48 @@ private slots:
         QVERIFY(!endpoint.useTls);
     }
 
+    void everyFormIsRead_data()
+    {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("expected");
+        const QString key =
+            "Endpoint=sb://n.servicebus.windows.net;SharedAccessKeyName=k;SharedAccessKey=a/b=";
+        QTest::newRow("quoted, in any case and order")
+            << "\" sharedaccesskey = a/b= "
+               ";;endpoint=sb://n.servicebus.windows.net/;SHAREDACCESSKEYNAME=k\""
+            << key;
+        QTest::newRow("a namespace's URL") << "amqps://k:a%2Fb%3D@n.servicebus.windows.net" << key;
+        QTest::newRow("legacy keys")
+            << key + ";OperationTimeout=00:01:00;TransportType=AmqpWebSockets"
+            << key + ";TransportType=AmqpWebSockets";
+        QTest::newRow("a bare name")
+            << "n.servicebus.windows.net"
+            << "Endpoint=sb://n.servicebus.windows.net;Authentication=AzureCli";
+        QTest::newRow("a token")
+            << "Endpoint=sb://h;SharedAccessSignature=SharedAccessSignature sr=a&sig=b%3D"
+            << "Endpoint=sb://h;SharedAccessSignature=SharedAccessSignature sr=a&sig=b%3D";
+        QTest::newRow("the default virtual host") << "AMQP://me:p%40ss@rabbit:5673/%2F"
+                                                  << "amqp://me:p%40ss@rabbit:5673";
+        QTest::newRow("a plain broker") << "amqps://broker/v?dialect=plain"
+                                        << "amqps://broker/v?dialect=plain";
+    }
+
+    void everyFormIsRead()
+    {
+        QFETCH(QString, text);
+        QFETCH(QString, expected);
+        qunsetenv("AZURE_CLIENT_SECRET");
+        QCOMPARE(must(dialect::Endpoint::parse(text.toStdString())).connectionString(),
+                 expected.toStdString());
+    }
+
     void errorsNeverRepeatTheKey()
     {
         WEIR_CONTAINS(problemOf(dialect::Endpoint::parse("AccountName=a;AccountKey=hush")),
                       "Storage");
         for (const char *text :
-             {"AccountName=a;AccountKey=hush", "hush", "Endpoint=sb://h/;SharedAccessKey=hush"}) {
+             {"AccountName=a;AccountKey=hush", "hush", "Endpoint=sb://h/;SharedAccessKey=hush",
+              "amqp://me:hush/@h", "amqp://me:hush#@h", "Endpoint=sb://h;Authentication=hush"}) {
             const auto endpoint = dialect::Endpoint::parse(text);
             QVERIFY(!endpoint && problemOf(endpoint).find("hush") == std::string::npos);
         }

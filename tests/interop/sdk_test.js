@@ -41,6 +41,7 @@ describe('the sandbox', () => {
   const weirctl = (...args) => execFileSync(process.env.WEIRCTL, [...args, '--json'], { env }).toString();
   let sandbox, connection, client;
 
+  const admin = () => new ServiceBusAdministrationClient(connection);
   const send = (entity, messages) => client.createSender(entity).sendMessages(messages);
   async function receive(receiver, count = 1) {
     const messages = [];
@@ -107,7 +108,7 @@ describe('the sandbox', () => {
     assert.deepEqual(dead.map((message) => message.deadLetterReason), ['MaxDeliveryCountExceeded', 'Why']);
     assert.equal(dead[1].deadLetterErrorDescription, 'Because');
     await deadLetters.completeMessage(dead[0]);
-    const counts = await new ServiceBusAdministrationClient(connection).getQueueRuntimeProperties('settled');
+    const counts = await admin().getQueueRuntimeProperties('settled');
     assert.deepEqual([counts.activeMessageCount, counts.deadLetterMessageCount], [0, 1]);
   });
 
@@ -126,7 +127,7 @@ describe('the sandbox', () => {
   });
 
   it('creates entities for the administration client', async () => {
-    const administration = new ServiceBusAdministrationClient(connection);
+    const administration = admin();
     const queue = await administration.createQueue('made', { maxDeliveryCount: 3, lockDuration: 'PT2M' });
     assert.deepEqual([queue.maxDeliveryCount, queue.lockDuration], [3, 'PT120S']);
     await assert.rejects(administration.createQueue('MADE'), { statusCode: 409 });
@@ -137,8 +138,95 @@ describe('the sandbox', () => {
     assert.equal(JSON.parse(weirctl('peek', 'made')).body, '2');
   });
 
+  it('defers, and receives by sequence number', async () => {
+    await admin().createQueue('deferring');
+    await send('deferring', [{ body: 'fetched' }, { body: 'recovered' }]);
+    const receiver = client.createReceiver('deferring', manualLocks);
+    const messages = await receive(receiver, 2);
+    for (const message of messages) await receiver.deferMessage(message);
+    assert.deepEqual((await receiver.peekMessages(2)).map((message) => message.state), ['deferred', 'deferred']);
+    const [fetched] = await receiver.receiveDeferredMessages(messages[0].sequenceNumber);
+    await receiver.completeMessage(fetched);
+    weirctl('deferred', 'recover', 'deferring', '--sequence', '2', '--yes');
+    assert.deepEqual([fetched.body, (await receive(receiver))[0].body], ['fetched', 'recovered']);
+  });
+
+  it('schedules, cancels and expires', async () => {
+    await admin().createQueue('timed', { deadLetteringOnMessageExpiration: true });
+    const sender = client.createSender('timed');
+    const receiver = client.createReceiver('timed', manualLocks);
+    const numbers = await sender.scheduleMessages([{ body: 'never' }], new Date(Date.now() + 3_600_000));
+    assert.equal((await receiver.peekMessages(1))[0].state, 'scheduled');
+    assert.equal((await admin().getQueueRuntimeProperties('timed')).scheduledMessageCount, 1);
+    await sender.cancelScheduledMessages(numbers);
+    await sender.sendMessages({ body: 'brief', timeToLive: 200 });
+    const [expired] = await receive(client.createReceiver('timed', { subQueueType: 'deadLetter', ...manualLocks }));
+    assert.equal(expired.deadLetterReason, 'TTLExpiredException');
+    const due = new Date(Date.now() + 500);
+    await sender.scheduleMessages({ body: 'soon' }, due);
+    const [soon] = await receive(receiver);
+    assert.ok(soon.body === 'soon' && soon.enqueuedTimeUtc >= due);
+  });
+
+  it('accepts sessions, with their locks and state', async () => {
+    await admin().createQueue('talks', { requiresSession: true });
+    for (const body of ['a1', 'b1', 'a2']) await send('talks', { body, sessionId: body[0] });
+    const first = await client.acceptNextSession('talks', manualLocks);
+    await assert.rejects(client.acceptSession('talks', 'a'), { code: 'SessionCannotBeLocked' });
+    const second = await client.acceptNextSession('talks', manualLocks);
+    assert.deepEqual((await second.peekMessages(5)).map((message) => message.body), ['b1']);
+    const messages = await receive(first, 2);
+    assert.deepEqual(messages.map((message) => message.body), ['a1', 'a2']);
+    assert.ok((await first.renewSessionLock()) > new Date());
+    await first.setSessionState({ step: 1 });
+    await first.completeMessage(messages[0]);
+    await first.close();
+    const again = await client.acceptSession('talks', 'a', manualLocks);
+    assert.deepEqual([await again.getSessionState(), (await receive(again))[0].deliveryCount], [{ step: 1 }, 0]);
+  });
+
+  it('manages rules, over AMQP and over HTTP', async () => {
+    await admin().createTopic('ruled');
+    await admin().createSubscription('ruled', 's');
+    const manager = client.createRuleManager('ruled', 's');
+    const correlation = { subject: 'red', applicationProperties: { size: 5 } };
+    await manager.deleteRule('$Default');
+    await manager.createRule('big', { sqlExpression: 'n > 10' }, { sqlExpression: "SET kind = 'big'" });
+    await admin().createRule('ruled', 's', 'red', correlation);
+    await assert.rejects(manager.createRule('RED', correlation));
+    for (const source of [manager.listRules(), admin().listRules('ruled', 's')]) {
+      const rules = [];
+      for await (const { name, filter, action } of source)
+        rules.push([name, filter.sqlExpression ?? [filter.subject, filter.applicationProperties], action.sqlExpression]);
+      assert.deepEqual(rules, [['big', 'n > 10', "SET kind = 'big'"], ['red', ['red', { size: 5 }], undefined]]);
+    }
+    await send('ruled', [{ body: 1, applicationProperties: { n: 11 } }, { body: 2, ...correlation }, { body: 3, subject: 'red' }]);
+    const selected = await client.createReceiver('ruled', 's').peekMessages(5);
+    assert.deepEqual(selected.map((message) => [message.body, message.applicationProperties.kind]), [[1, 'big'], [2, undefined]]);
+    await admin().deleteRule('ruled', 's', 'red');
+    assert.equal(await admin().ruleExists('ruled', 's', 'red'), false);
+  });
+
+  it('lists in pages, updates and deletes for the administration client', async () => {
+    assert.equal((await admin().getNamespaceProperties()).messagingSku, 'Standard');
+    await admin().createTopic('wide');
+    for (let n = 0; n < 7; ++n) await admin().createSubscription('wide', `s${n}`);
+    const sizes = [];
+    for await (const page of admin().listSubscriptions('wide').byPage({ maxPageSize: 3 })) sizes.push(page.length);
+    assert.deepEqual(sizes, [3, 3, 1]);
+    await admin().deleteTopic('wide');
+    assert.equal(await admin().subscriptionExists('wide', 's0'), false);
+
+    const queue = await admin().createQueue('switched', { defaultMessageTimeToLive: 'PT1H' });
+    await admin().updateQueue({ ...queue, maxDeliveryCount: 4 });
+    weirctl('entity', 'disable', 'switched');
+    const changed = await admin().getQueue('switched');
+    assert.deepEqual([changed.status, changed.maxDeliveryCount, changed.defaultMessageTimeToLive], ['Disabled', 4, 'PT3600S']);
+    await assert.rejects(send('switched', { body: 1 }), { code: 'MessagingEntityDisabled' });
+  });
+
   it('reads a dead letter that Weir has replayed', async () => {
-    await new ServiceBusAdministrationClient(connection).createQueue('again');
+    await admin().createQueue('again');
     const sent = { body: { a: 1 }, messageId: 'm1', subject: 's', timeToLive: 600_000, applicationProperties: { n: 7 } };
     await send('again', sent);
     const receiver = client.createReceiver('again', manualLocks);

@@ -1,5 +1,6 @@
 #include "tests/support/bus_probe.h"
 
+#include "core/bus/route.h"
 #include "core/feeds/keyed_message.h"
 #include "core/feeds/publisher.h"
 #include "core/workspace/looking.h"
@@ -24,6 +25,23 @@ std::vector<Message> peekAll(const workspace::Workspace &workspace, const std::s
         return true;
     };
     must(workspace::peek(workspace, address, INT64_MAX, keep, {}));
+    return messages;
+}
+
+std::vector<Message> takeAll(const workspace::Workspace &workspace, const std::string &address)
+{
+    const auto route =
+        must(bus::Route::open(must(workspace.connect({})),
+                              {.from = address, .wantsTransactions = false, .needsSoleUse = true}));
+    std::vector<Message> messages;
+    for (bool hasMore = true; hasMore;) {
+        hasMore = must(route->receiver().fetchAtHand(1000));
+        for (bus::Received &received : route->receiver().take(SIZE_MAX)) {
+            route->receiver().settle(received.lock, bus::settlement::complete());
+            messages.push_back(std::move(received.message));
+        }
+    }
+    route->close();
     return messages;
 }
 

@@ -11,6 +11,8 @@ using Texts = std::vector<std::string>;
 void send(const workspace::Workspace &workspace, const std::string &entity,
           const std::vector<Message> &messages);
 std::vector<Message> peekAll(const workspace::Workspace &workspace, const std::string &address);
+/// Receives and completes them, which works on any bus.
+std::vector<Message> takeAll(const workspace::Workspace &workspace, const std::string &address);
 dialect::EntityCounts countsOf(const workspace::Workspace &workspace, const std::string &entity);
 
 /// For the process "P".

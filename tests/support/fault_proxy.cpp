@@ -3,6 +3,8 @@
 #include <QNetworkProxy>
 #include <QTcpSocket>
 
+#include <QTimer>
+#include <deque>
 #include <sys/socket.h>
 
 namespace weir::testing {
@@ -36,6 +38,16 @@ void FaultProxy::dropRequests()
 void FaultProxy::dropReplies()
 {
     call([this] { m_dropsReplies = true; });
+}
+
+void FaultProxy::setDelay(Milliseconds delay)
+{
+    call([&] { m_delay = delay; });
+}
+
+void FaultProxy::stallFor(Milliseconds duration)
+{
+    call([&] { m_stalledUntil = SteadyClock::now() + duration; });
 }
 
 void FaultProxy::cut()
@@ -74,21 +86,45 @@ void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
     bus->connectToHost(QHostAddress::LocalHost, busPort);
     bus->waitForConnected();
     m_pairs.emplace_back(client, bus);
-    const auto pipe = [](QTcpSocket *from, QTcpSocket *to, const bool *drops) {
-        from->setSocketOption(QTcpSocket::LowDelayOption, 1);
-        QObject::connect(from, &QTcpSocket::readyRead, to, [=] {
-            const QByteArray bytes = from->readAll();
-            if (!*drops && to->state() == QTcpSocket::ConnectedState)
-                to->write(bytes);
-        });
-        const auto hangUp = [=] {
-            if (!*drops)
-                to->disconnectFromHost();
-        };
-        QObject::connect(from, &QTcpSocket::disconnected, to, hangUp, Qt::QueuedConnection);
-    };
     pipe(client, bus, &m_dropsRequests);
     pipe(bus, client, &m_dropsReplies);
+}
+
+void FaultProxy::pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops)
+{
+    // No bytes stand for hanging up.
+    const auto underWay =
+        std::make_shared<std::deque<std::pair<SteadyClock::time_point, QByteArray>>>();
+    auto *timer = new QTimer(to);
+    timer->setSingleShot(true);
+    timer->setTimerType(Qt::PreciseTimer);
+    const auto deliver = [=] {
+        for (; !underWay->empty() && underWay->front().first <= SteadyClock::now();
+             underWay->pop_front()) {
+            if (underWay->front().second.isEmpty())
+                to->disconnectFromHost();
+            else if (to->state() == QTcpSocket::ConnectedState)
+                to->write(underWay->front().second);
+        }
+        if (!underWay->empty())
+            timer->start(std::max(
+                std::chrono::ceil<Milliseconds>(underWay->front().first - SteadyClock::now()),
+                Milliseconds()));
+    };
+    const auto pass = [=, this](const QByteArray &bytes) {
+        if (*drops)
+            return;
+        underWay->emplace_back(std::max(SteadyClock::now() + m_delay, m_stalledUntil), bytes);
+        deliver();
+    };
+    timer->callOnTimeout(to, deliver);
+    from->setSocketOption(QTcpSocket::LowDelayOption, 1);
+    QObject::connect(from, &QTcpSocket::readyRead, to, [=] {
+        if (from->bytesAvailable() > 0)
+            pass(from->readAll());
+    });
+    QObject::connect(
+        from, &QTcpSocket::disconnected, to, [=] { pass({}); }, Qt::QueuedConnection);
 }
 
 } // namespace weir::testing

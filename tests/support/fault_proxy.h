@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/time.h"
 #include <QTcpServer>
 #include <QThread>
 
@@ -18,12 +19,17 @@ public:
     // These two last until the next cut.
     void dropRequests();
     void dropReplies();
+    /// Each way.
+    void setDelay(Milliseconds delay);
+    /// Holds all bytes back, and then lets them go on.
+    void stallFor(Milliseconds duration);
     /// Breaks every connection. What clients have sent so far lands first, unless it is dropped.
     void cut();
 
 private:
     void call(const std::function<void()> &step);
     void relay(QTcpSocket *client, std::uint16_t busPort);
+    void pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops);
 
     QThread m_thread;
     QTcpServer *m_listener;
@@ -31,6 +37,8 @@ private:
     std::vector<std::pair<QTcpSocket *, QTcpSocket *>> m_pairs; ///< Client, then bus.
     bool m_dropsRequests = false;
     bool m_dropsReplies = false;
+    Milliseconds m_delay{};
+    SteadyClock::time_point m_stalledUntil;
 };
 
 } // namespace weir::testing

@@ -31,9 +31,7 @@ Program::Program(const std::vector<std::string> &arguments) : Program(arguments,
 Program::Program(const std::vector<std::string> &arguments, const Setup &setup)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    // A developer's own bus must never be what a test talks to.
-    for (const char *name : {"WEIR_BUS", "WEIR_CONFIG", "WEIR_DATA"})
-        environment.remove(name);
+
     for (const QString &entry : setup.environment)
         environment.insert(entry.section('=', 0, 0), entry.section('=', 1));
     m_process.setProcessEnvironment(environment);
@@ -46,7 +44,7 @@ Program::Program(const std::vector<std::string> &arguments, const Setup &setup)
     QStringList list;
     for (const std::string &argument : arguments)
         list << QString::fromStdString(argument);
-    m_process.start(QString::fromStdString(WEIR_BIN "/" + setup.name), list);
+    m_process.start(QString::fromStdString(pathOf(setup.name)), list);
     if (!m_process.waitForStarted())
         giveUp("cannot start " + setup.name);
 }
@@ -59,6 +57,19 @@ std::string Program::readLine()
                    + m_process.readAllStandardError().toStdString());
     }
     return m_process.readLine().trimmed().toStdString();
+}
+
+std::string Program::readErrorLine()
+{
+    m_process.setReadChannel(QProcess::StandardError);
+    std::string line = readLine();
+    m_process.setReadChannel(QProcess::StandardOutput);
+    return line;
+}
+
+std::string Program::pathOf(const std::string &name)
+{
+    return name.starts_with('/') ? name : WEIR_BIN "/" + name;
 }
 
 Program::Ending Program::finish()

@@ -29,12 +29,16 @@ public:
         std::vector<json::Node> jsonLines() const;
     };
 
+    /// Of one of ours, or a path as it is.
+    static std::string pathOf(const std::string &name);
+
     explicit Program(const std::vector<std::string> &arguments);
     Program(const std::vector<std::string> &arguments, const Setup &setup);
     ~Program() { kill(); }
 
     qint64 id() const { return m_process.processId(); }
     std::string readLine();
+    std::string readErrorLine();
     Ending finish();
     Ending terminate();
     /// With SIGKILL.

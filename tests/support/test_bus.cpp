@@ -58,7 +58,12 @@ void TestBus::restart(std::string_view project)
 
 metrics::EngineSnapshot TestBus::runUntilIdle() const
 {
-    const auto engine = must(engine::Engine::start(m_workspace, {.watchesForIdle = true}));
+    return testing::runUntilIdle(m_workspace);
+}
+
+metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace)
+{
+    const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));
     waitForIdle(*engine);
     return engine->snapshot();
 }

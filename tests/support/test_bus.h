@@ -48,6 +48,7 @@ private:
     std::shared_ptr<const workspace::Workspace> m_workspace;
 };
 
+metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace);
 /// Gives up if a stage fails first.
 void waitForIdle(const engine::Engine &engine);
 /// "new 2, duplicate 1"

@@ -24,6 +24,10 @@ bool registerTest(const char *file, Factory factory)
 
 int runNamedTest(int argc, char **argv)
 {
+    // A developer's own bus and keychain must never be what a test talks to.
+    for (const char *name : {"WEIR_BUS", "WEIR_CONFIG", "WEIR_DATA", "WEIR_PROXY", "WEIR_CA_FILE"})
+        qunsetenv(name);
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     const auto test = tests().find(argc > 1 ? argv[1] : "");
     if (test != tests().end())
         return QTest::qExec(test->second().get(), argc - 1, argv + 1);

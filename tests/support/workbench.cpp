@@ -26,6 +26,7 @@ void rejectAll(const workspace::Workspace &workspace, const std::string &entity,
         left -= std::ssize(answers);
     }
     must(receiver->releaseAll());
+    connection->close();
 }
 
 void bury(const workspace::Workspace &workspace, const std::string &entity,
@@ -33,7 +34,10 @@ void bury(const workspace::Workspace &workspace, const std::string &entity,
           const std::string &description)
 {
     send(workspace, dialect::topLevelEntity(entity), messages);
+    const std::int64_t expected = countsOf(workspace, entity).deadLetters + std::ssize(messages);
     rejectAll(workspace, entity, reason, description);
+    if (workspace.knownKind() == dialect::BusKind::RabbitMq) // It moves them afterwards.
+        waitUntil([&] { return countsOf(workspace, entity).deadLetters == expected; });
 }
 
 std::vector<Message> identified(const Texts &bodies)

@@ -13,7 +13,18 @@
 namespace weir::testing {
 
 Operator::Operator(std::shared_ptr<const workspace::Workspace> workspace, ui::Console::Mode mode)
-    : m_console(std::move(workspace), mode), m_window(m_console)
+    : m_console(std::make_unique<ui::Console>(std::move(workspace), mode)),
+      m_ownWindow(std::make_unique<ui::MainWindow>(*m_console)), m_window(*m_ownWindow)
+{
+    takeSeat();
+}
+
+Operator::Operator(ui::MainWindow &window) : m_window(window)
+{
+    takeSeat();
+}
+
+void Operator::takeSeat()
 {
     m_window.show();
     if (!QTest::qWaitForWindowActive(&m_window))

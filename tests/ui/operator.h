@@ -13,6 +13,9 @@ public:
     explicit Operator(std::shared_ptr<const workspace::Workspace> workspace,
                       ui::Console::Mode mode = ui::Console::Mode::Live);
 
+    /// At a window that somebody else owns.
+    explicit Operator(ui::MainWindow &window);
+
     ui::MainWindow &window() { return m_window; }
 
     /// Waits for it to show.
@@ -39,8 +42,11 @@ private:
     QWidget &find(const QString &name, const QMetaObject &type);
     QList<QWidget *> named(const QString &name) const;
 
-    ui::Console m_console;
-    ui::MainWindow m_window;
+    void takeSeat();
+
+    std::unique_ptr<ui::Console> m_console;
+    std::unique_ptr<ui::MainWindow> m_ownWindow;
+    ui::MainWindow &m_window;
 };
 
 } // namespace weir::testing

@@ -1,0 +1,62 @@
+#include "tests/contract/any_bus.h"
+
+#include "tests/support/testing.h"
+
+namespace weir::testing {
+
+const dialect::Capabilities &EveryBusTest::Bus::can() const
+{
+    return dialect::Capabilities::of(must(subject->kind({})));
+}
+
+void EveryBusTest::initTestCase_data()
+{
+    QTest::addColumn<bool>("onRabbit");
+    QTest::addColumn<bool>("isPlain");
+    QTest::addColumn<bool>("hasTransactions");
+    QTest::newRow("sandbox") << false << false << true;
+    QTest::newRow("sandbox without transactions") << false << false << false;
+    QTest::newRow("sandbox as a plain broker") << false << true << true;
+    QTest::newRow("RabbitMQ") << true << false << false;
+    QTest::newRow("RabbitMQ as a plain broker") << true << true << false;
+}
+
+void EveryBusTest::init()
+{
+    QFETCH_GLOBAL(bool, onRabbit);
+    if (onRabbit)
+        WEIR_NEEDS_RABBIT();
+}
+
+std::unique_ptr<EveryBusTest::Bus> EveryBusTest::makeBus(const std::string &project)
+{
+    QFETCH_GLOBAL(bool, onRabbit);
+    QFETCH_GLOBAL(bool, isPlain);
+    QFETCH_GLOBAL(bool, hasTransactions);
+    auto bus = std::make_unique<Bus>();
+    bus->hasTransactions = hasTransactions;
+    if (onRabbit) {
+        if (!m_rabbit)
+            m_rabbit.emplace();
+        const QString addressed = QString::fromStdString(project).replace(
+            QRegularExpression(R"(\[queues\.(in|out)\])"), "[queues.\\1]\naddress = '/queues/\\1'");
+        bus->witness =
+            bus->rabbit.emplace(*m_rabbit, isPlain ? addressed.toStdString() : project).workspace();
+        bus->subject =
+            isPlain ? bus->rabbit->workspaceAt(m_rabbit->url() + "?dialect=plain") : bus->witness;
+        return bus;
+    }
+    bus->witness = bus->sandbox
+                       .emplace(project, hasTransactions ? TestBus::Transactions::Offered
+                                                         : TestBus::Transactions::Refused)
+                       .workspace();
+    dialect::Endpoint endpoint = bus->sandbox->endpoint();
+    if (isPlain)
+        endpoint.kind.reset();
+    bus->subject = std::make_shared<workspace::Workspace>(
+        bus->witness->dataFolder(), bus->witness->project(),
+        must(dialect::Endpoint::parse(endpoint.connectionString())));
+    return bus;
+}
+
+} // namespace weir::testing

@@ -1,0 +1,195 @@
+#include "core/bus/route.h"
+#include "tests/support/fault_proxy.h"
+#include "tests/support/program.h"
+#include "tests/support/promises.h"
+#include "tests/support/rabbit.h"
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/support/workbench.h"
+
+#include <QRandomGenerator>
+
+namespace weir::testing {
+namespace {
+
+/// A dedupe stage on RabbitMQ, fed so that most keys change back and forth.
+struct Warren : RabbitBus
+{
+    Messages sent;
+    QRandomGenerator random{11};
+
+    Warren(const Rabbit &rabbit, const char *settings) : RabbitBus(rabbit, stageProject(settings))
+    {}
+
+    void feed(int count, int keys)
+    {
+        Messages messages;
+        for (int i = 0; i < count; ++i)
+            messages.push_back(keyed(std::to_string(random.bounded(keys)),
+                                     std::string(100, char('A' + random.bounded(3)))));
+        send(**this, "in", messages);
+        sent.insert(sent.end(), messages.begin(), messages.end());
+    }
+
+    void waitForProgress() const
+    {
+        const std::int64_t before = countsOf(**this, "out").active;
+        waitUntil([&] { return countsOf(**this, "out").active > before; });
+    }
+
+    std::string findBreach() const
+    {
+        runUntilIdle(workspace());
+        const Messages outputs = takeAll(**this, "out");
+        const bool drops = workspace()->project().dedupeStages[0].duplicates
+                           == project::DedupeSettings::Duplicates::Drop;
+        return findLostChange(sent, outputs)
+               + findWrongOutputs(sent, outputs, {drops ? 0 : 1, 100});
+    }
+};
+
+} // namespace
+
+class RabbitFaultsTest : public QObject
+{
+    Q_OBJECT
+
+    std::optional<Rabbit> m_rabbit;
+
+    /// Takes so many, and dies. Gives their bodies.
+    static Texts takeAndDie(const RabbitBus &bus, std::size_t count, bool recoversOrder = false)
+    {
+        const auto route =
+            must(bus::Route::open(must((*bus).connect({})), {.from = "in", .needsSoleUse = true}));
+        if (recoversOrder)
+            must(route->receiver().recoverOrder());
+        route->receiver().prefetch(count);
+        must(route->connection().waitUntil([&] { return route->receiver().available() >= count; }));
+        Texts bodies;
+        for (const bus::Received &received : route->receiver().take(count))
+            bodies.push_back(received.message.body().bytes);
+        return bodies;
+    }
+
+private slots:
+    void initTestCase()
+    {
+        WEIR_NEEDS_RABBIT();
+        m_rabbit.emplace();
+    }
+
+    void cleanupTestCase() { m_rabbit.reset(); }
+
+    void twoFailuresRotateAQueueAndTheOrderIsRecovered()
+    {
+        const RabbitBus bus(*m_rabbit, stageProject());
+        send(*bus, "in", withBodies(numbers(20)));
+        takeAndDie(bus, 6);
+        QCOMPARE(takeAndDie(bus, 2), (Texts{"0", "1"}));
+        QCOMPARE(takeAndDie(bus, 8), (Texts{"2", "3", "4", "5", "0", "1", "6", "7"}));
+        QRandomGenerator random(3);
+        for (int round = 0; round < 6; ++round) {
+            for (int failures = random.bounded(1, 4); failures > 0; --failures)
+                takeAndDie(bus, random.bounded(1, 19));
+            QCOMPARE(takeAndDie(bus, 20, true), numbers(20));
+        }
+    }
+
+    void aRotatedQueueLosesNoChange()
+    {
+        Warren bus(*m_rabbit, "");
+        bus.sent = {keyed("k", "old"), keyed("k", "new")};
+        send(*bus, "in", bus.sent);
+        takeAndDie(bus, 2);
+        takeAndDie(bus, 1);
+        QCOMPARE(bus.findBreach(), "");
+    }
+
+    void theEngineIsKilledInMidFeed_data()
+    {
+        QTest::addColumn<QString>("settings");
+        QTest::newRow("tagging") << "";
+        QTest::newRow("dropping") << "duplicates = 'drop'";
+    }
+
+    void theEngineIsKilledInMidFeed()
+    {
+        QFETCH(QString, settings);
+        Warren bus(*m_rabbit, qPrintable(settings));
+        int midFeed = 0;
+        for (int kill = 0; kill < 5; ++kill) {
+            bus.feed(2500, 1500);
+            Program engine(bus.with({"run"}));
+            bus.waitForProgress();
+            engine.kill();
+            midFeed += countsOf(*bus, "in").active > 0 ? 1 : 0;
+        }
+        QVERIFY(midFeed > 0);
+        QCOMPARE(bus.findBreach(), "");
+    }
+
+    void theLineIsCutAtEachStepOfABatch()
+    {
+        for (int step = 0; step <= int(engine::Step::Confirmed); ++step) {
+            Warren bus(*m_rabbit, step % 2 == 0 ? "" : "duplicates = 'drop'");
+            bus.feed(300, 40);
+            FaultProxy proxy(m_rabbit->port());
+            std::atomic<int> cuts = 0;
+            const auto strike = [&](engine::Step reached) {
+                if (int(reached) == step && cuts < 3) {
+                    ++cuts == 2 ? proxy.dropRequests() : proxy.dropReplies();
+                    proxy.cut();
+                }
+                return Result<>();
+            };
+            waitForIdle(*must(engine::Engine::start(bus.workspaceAt(m_rabbit->url(proxy.port())),
+                                                    {.watchesForIdle = true, .observer = strike})));
+            QVERIFY(cuts > 0);
+            QCOMPARE(bus.findBreach(), "");
+        }
+    }
+
+    void aSecondEngineIsKeptOut()
+    {
+        const Warren bus(*m_rabbit, "");
+        const auto first = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        waitForIdle(*first);
+        Texts elsewhere = bus.with({"run", "--until-idle"});
+        elsewhere.insert(elsewhere.end(), {"--data", bus.folder().path("other")});
+        WEIR_CONTAINS(Program(elsewhere).finish().err, "must be the only one");
+    }
+
+    void aKilledReplayResumesWithoutLoss()
+    {
+        const RabbitBus bus(*m_rabbit, "[queues.q]");
+        bury(*bus, "q", identified(numbers(1000)));
+        Program job(bus.with({"dlq", "replay", "q", "--yes", "--rate", "1000"}));
+        waitUntil([&] { return countsOf(*bus, "q").active >= 400; });
+        job.kill();
+        QCOMPARE(at(Program(bus.with({"dlq", "resume", "1", "--json"})).finish().json(), "done"),
+                 "1000");
+        std::map<std::string, std::string> bodyById;
+        for (const Message &copy : takeAll(*bus, "q"))
+            bodyById[idOf(copy)] = copy.body().bytes;
+        QCOMPARE(bodyById.size(), 1000U);
+        QCOMPARE(countsOf(*bus, "q").deadLetters, 0);
+    }
+
+    void theBrokerIsKilledInMidFeed()
+    {
+        Warren bus(*m_rabbit, "");
+        bus.feed(8000, 1500);
+        Program engine(bus.with({"run", "--until-idle"}));
+        bus.waitForProgress();
+        m_rabbit->crashAndRestart();
+        QCOMPARE(engine.finish().status, 0);
+        QCOMPARE(bus.findBreach(), "");
+    }
+};
+
+WEIR_REGISTER_TEST(RabbitFaultsTest)
+
+} // namespace weir::testing
+
+#include "rabbit_faults_test.moc"

@@ -1,0 +1,92 @@
+#include "tests/support/rabbit.h"
+
+#include "core/bus/connection.h"
+#include "core/bus/rabbit_node.h"
+#include "core/workspace/topology.h"
+#include "tests/support/testing.h"
+
+#include <QFileInfo>
+#include <QTcpServer>
+
+namespace weir::testing {
+namespace {
+
+std::uint16_t freePort()
+{
+    QTcpServer listener;
+    listener.listen(QHostAddress::LocalHost);
+    return listener.serverPort();
+}
+
+} // namespace
+
+bool Rabbit::isInstalled()
+{
+    return QFileInfo::exists(WEIR_SOURCE "/build/rabbitmq/lib/rabbitmq/sbin/rabbitmq-server");
+}
+
+Rabbit::Rabbit() : m_port(freePort())
+{
+    start();
+}
+
+Rabbit::~Rabbit()
+{
+    m_process.kill();
+    m_process.waitForFinished();
+}
+
+void Rabbit::start()
+{
+    m_process.setProcessChannelMode(QProcess::MergedChannels);
+    m_process.start(WEIR_SOURCE "/tests/support/rabbitmq",
+                    {QString::fromStdString(m_folder.path()), QString::number(m_port),
+                     QString::number(freePort())});
+    const dialect::Endpoint endpoint = must(dialect::Endpoint::parse(url()));
+    waitUntil([&] {
+        if (m_process.waitForFinished(100))
+            giveUp("RabbitMQ did not start: " + m_process.readAll().toStdString());
+        return bus::Connection::open(endpoint, {}).has_value();
+    });
+}
+
+void Rabbit::crashAndRestart()
+{
+    m_process.kill();
+    m_process.waitForFinished();
+    start();
+}
+
+std::string Rabbit::url(std::uint16_t via) const
+{
+    return fmt::format("amqp://guest:guest@127.0.0.1:{}", via != 0 ? via : m_port);
+}
+
+RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)
+    : m_projectFile(project.empty() ? "" : m_folder.write("weir.toml", project)),
+      m_url(rabbit.url()), m_workspace(workspaceAt(m_url))
+{
+    const auto connection = must(m_workspace->connect({}));
+    for (const dialect::EntitySettings &entity : m_workspace->project().entities) {
+        for (const std::string &address : {entity.path, dialect::deadLetterAddress(entity.path)})
+            must(must(connection->rabbitNode())->request("DELETE", connection->nodeOf(address)));
+    }
+    connection->close();
+    must(
+        applyTopology(*m_workspace, must(planTopology(*m_workspace, {})), [](const auto &) {}, {}));
+}
+
+std::shared_ptr<const workspace::Workspace> RabbitBus::workspaceAt(const std::string &url) const
+{
+    return must(workspace::Workspace::open({m_folder.path("data"), m_projectFile, url}));
+}
+
+std::vector<std::string> RabbitBus::with(std::vector<std::string> arguments) const
+{
+    arguments.insert(arguments.end(), {"--data", m_folder.path("data"), "--bus", m_url});
+    if (!m_projectFile.empty())
+        arguments.insert(arguments.end(), {"--config", m_projectFile});
+    return arguments;
+}
+
+} // namespace weir::testing

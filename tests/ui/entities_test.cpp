@@ -1,0 +1,201 @@
+#include "core/dialect/sas_token.h"
+#include "tests/support/rabbit.h"
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/support/workbench.h"
+#include "tests/ui/operator.h"
+#include "ui/shell/shell.h"
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSystemTrayIcon>
+#include <QTreeView>
+
+namespace weir::testing {
+namespace {
+
+void fill(Operator &user, const QString &field, const QString &text)
+{
+    QTest::keyClicks(&user.find(field), text);
+}
+
+void pick(Operator &user, const QString &filter)
+{
+    user.openPage("entities");
+    waitUntil([&] { return user.find<QTreeView>("Entities").model()->rowCount() > 0; });
+    fill(user, "entityFilter", filter);
+    QTest::keyClick(&user.find("entityFilter"), Qt::Key_Return);
+}
+
+std::shared_ptr<const workspace::Workspace>
+through(const TestBus &bus, const dialect::Endpoint &endpoint, const profiles::Profile &profile)
+{
+    return std::make_shared<workspace::Workspace>(bus.folder().path("data"), project::Project(),
+                                                  endpoint, std::nullopt, profile);
+}
+
+} // namespace
+
+class EntitiesTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void aMessageIsComposedCountedAndPeekedAt()
+    {
+        const TestBus bus("[queues.orders]\nmax_deliveries = 7\n[queues.other]");
+        Operator user(bus.workspace());
+        pick(user, "ORD");
+        QVERIFY(user.column("Settings", 1, 11).contains("7"));
+        user.click("compose");
+        fill(user, "Body", "<b>hi</b>");
+        fill(user, "Properties", "n:int=x");
+        user.click("proceed");
+        user.see("problem", "n: ");
+        user.find<QPlainTextEdit>("Properties").setPlainText("n:int=3");
+        user.click("proceed");
+        user.see("notice", "Sent one message");
+        const QAbstractItemModel *tree = user.find<QTreeView>("Entities").model();
+        waitUntil([&] { return tree->index(0, 2).data() == "1"; });
+        QCOMPARE(tree->rowCount(), 1);
+        user.click("peek");
+        user.see("Body", "<b>hi</b>");
+        QVERIFY(peekAll(*bus, "orders").at(0).property("n") == Value::int32(3));
+    }
+
+    void anEntityAndARuleAreCreated()
+    {
+        const TestBus bus("[topics.t.subscriptions.s]");
+        Operator user(bus.workspace());
+        pick(user, "t/Sub");
+        QTest::keyClick(&user.find("Entities"), Qt::Key_Down);
+        user.click("addRule");
+        fill(user, "Name", "eu");
+        fill(user, "Filter", "region = 'EU'");
+        user.click("proceed");
+        QCOMPARE(user.column("Rules", 0, 2), (QStringList{"$Default", "eu"}));
+        user.click("create");
+        fill(user, "Name", "fresh");
+        user.click("proceed");
+        user.see("notice", "created");
+        QCOMPARE(countsOf(*bus, "fresh").active, 0);
+    }
+
+    void aScheduledMessageIsShownAndCancelled()
+    {
+        const TestBus bus("[queues.q]");
+        Message later = Message::withBody("later");
+        later.setAnnotation(dialect::annotation::scheduledTime,
+                            Value::time(now() + std::chrono::hours(1)));
+        send(*bus, "q", {later});
+        Operator user(bus.workspace());
+        pick(user, "q");
+        user.click("peek");
+        QVERIFY(user.column("Messages", 2, 1).front().startsWith("Scheduled for"));
+        user.click("setAside");
+        user.see("headline", "Cancel 1 message");
+        user.click("proceed");
+        user.column("Messages", 2, 0);
+        waitUntil([&] { return countsOf(*bus, "q").scheduled == 0; });
+    }
+
+    void productionIsColouredAndAsksForTheName()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"m"}));
+        Operator user(through(bus, bus.endpoint(), {.name = "prod", .isProduction = true}));
+        const QColor side = user.window().grab().toImage().pixelColor(80, 450);
+        QVERIFY(side.red() > side.blue() + 10);
+        user.openPage("dead-letters");
+        user.see("Body", "m");
+        user.click("replay");
+        user.see("headline", "Replay 1 message");
+        QVERIFY(!user.find("proceed").isEnabled());
+        fill(user, "Confirm", "q");
+        user.click("proceed");
+        waitUntil([&] { return countsOf(*bus, "q").active == 1; });
+
+        pick(user, "q");
+        user.click("switch");
+        QVERIFY(!user.find("proceed").isEnabled());
+        fill(user, "Confirm", "q");
+        user.click("proceed");
+        user.see("switch", "Enable");
+    }
+
+    void aReadOnlyListenerTypesNames()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"found"}));
+        dialect::Endpoint endpoint = limitedTo(dialect::Right::Listen, bus.endpoint());
+        endpoint.isReadOnly = true;
+        Operator user(through(bus, endpoint, {"look"}));
+        user.see("Access", "Read-only");
+        QVERIFY(!user.find("sendFeed").isEnabled());
+        user.openPage("dead-letters");
+        fill(user, "Open by name", "q");
+        QTest::keyClick(&user.find("Open by name"), Qt::Key_Return);
+        user.see("Body", "found");
+    }
+
+    void growingDeadLettersReachTheTray()
+    {
+        const TestBus bus("[queues.q]");
+        Operator user(bus.workspace());
+        user.see("Connection state", "Connected");
+        QTest::qWait(600);
+        bury(*bus, "q", identified(numbers(12)));
+        waitUntil([&] { return user.window().findChild<QSystemTrayIcon *>() != nullptr; });
+        user.click("alerts");
+        QVERIFY(user.column("Alerts", 2, 1).front().startsWith("q has 12 dead letters more"));
+    }
+
+    void aBusIsTestedSavedAndConnectedTo()
+    {
+        const TestBus bus("[queues.theirs]");
+        const Scratch home;
+        ui::Shell shell;
+        must(shell.start({{home.path()}}));
+        Operator user(shell.window());
+        user.click("connect");
+        fill(user, "Connection", QString::fromStdString(bus.endpoint().connectionString()));
+        QCOMPARE(user.find<QLineEdit>("Connection").echoMode(), QLineEdit::Password);
+        fill(user, "Profile name", "night");
+        user.click("production");
+        user.click("test");
+        user.see("Rights", "Manage, Listen, Send on theirs");
+        user.click("connectNow");
+        waitUntil([&] { return shell.window().windowTitle().startsWith("night"); });
+        Operator(shell.window()).see("Connection state", "Connected");
+        QVERIFY(must(profiles::find(home.path(), "night")).isProduction);
+        QVERIFY(home.read("profiles.json").find(bus.endpoint().key) == std::string::npos);
+    }
+
+    void rabbitMqIsScannedOnlyOnRequest()
+    {
+        WEIR_NEEDS_RABBIT();
+        const Rabbit rabbit;
+        const RabbitBus bus(rabbit, "[queues.q]");
+        bury(*bus, "q", identified({"first", "second"}));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("freshness", "Not scanned");
+        user.click("scan");
+        user.see("Body", "first");
+        user.click("replay");
+        user.see("Mode", "No transactions");
+        user.click("proceed");
+        user.see("Body", "second");
+        QCOMPARE(bodiesOf(takeAll(*bus, "q")), Texts{"first"});
+    }
+};
+
+WEIR_REGISTER_TEST(EntitiesTest)
+
+} // namespace weir::testing
+
+#include "entities_test.moc"
