@@ -1,9 +1,10 @@
-add_library(weir_launch STATIC launch.cpp)
-target_link_libraries(weir_launch PUBLIC weir_allocator weir_workspace CLI11::CLI11)
+add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
+target_link_libraries(weir_launch PUBLIC weir_allocator weir_workspace CLI11::CLI11
+    PRIVATE Edlib::Edlib)
 
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
-target_link_libraries(weirctl PRIVATE weir_launch 
+target_link_libraries(weirctl PRIVATE weir_launch
     weir_deadletters weir_doctor weir_engine weir_simulation weir_watch)
 
 add_executable(weir weir/main.cpp)

@@ -7,6 +7,8 @@
 #include <QCoreApplication>
 #include <QRegularExpression>
 
+#include "app/manual.h"
+#include "app/suggestion.h"
 #include <atomic>
 #include <csignal>
 #include <thread>
@@ -73,6 +75,10 @@ void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
 std::optional<int> parseArguments(CLI::App &parser, int argc, char **argv)
 {
     QCoreApplication::setApplicationName(QString::fromStdString(parser.get_name()));
+    if (const std::optional<std::string> text = manualFor(parser, {argv + 1, argv + argc})) {
+        fmt::print("{}", *text);
+        return Done;
+    }
     try {
         parser.parse(argc, argv);
         return std::nullopt;
@@ -80,10 +86,17 @@ std::optional<int> parseArguments(CLI::App &parser, int argc, char **argv)
         return parser.exit(request);
     } catch (const CLI::ParseError &error) {
         const std::vector<std::string> unknown = parser.remaining(true);
-        const std::string problem = unknown.empty()
-                                        ? error.what()
-                                        : fmt::format("'{}' is not expected here", unknown.front());
-        printError(fmt::format("{}. See '{} --help'.", problem, parser.get_name()));
+        const CLI::App *command = &parser;
+        std::string name = parser.get_name();
+        while (!command->get_subcommands().empty()) {
+            command = command->get_subcommands().front();
+            name += ' ' + command->get_name();
+        }
+        const std::string problem =
+            unknown.empty() ? error.what() + std::string(".")
+                            : fmt::format("'{}' is not expected here.{}", unknown.front(),
+                                          didYouMean(unknown.front(), wordsAfter(*command)));
+        printError(fmt::format("{} See '{} --help'.", problem, name));
         return BadUsage;
     }
 }

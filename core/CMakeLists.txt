@@ -35,6 +35,7 @@ target_include_directories(weir_json SYSTEM PRIVATE "${RAPIDJSON_HEADERS}")
 target_include_directories(weir_handlers SYSTEM PRIVATE "${RAPIDJSON_HEADERS}" "${VALIJSON_HEADERS}")
 target_compile_definitions(weir_handlers PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 qt_add_resources(weir_project built_in_project PREFIX / BASE ../resources
-    FILES ../resources/built-in.toml ../resources/schemas/insurance-document.json)
+    FILES ../resources/built-in.toml ../resources/starter.toml
+    ../resources/schemas/insurance-document.json)
 file(GLOB_RECURSE documents CONFIGURE_DEPENDS ../resources/demo/*)
 qt_add_resources(weir_demo demo_documents PREFIX / BASE ../resources FILES ${documents})

@@ -8,7 +8,7 @@ weir_layer(models USES live theme)
 weir_layer(dialogs USES live models widgets)
 weir_layer(simulator USES charts models rehearsal)
 weir_layer(pages USES dialogs simulator)
-weir_layer(shell USES pages)
+weir_layer(shell USES pages PRIVATE spdlog::spdlog)
 
 file(GLOB icons CONFIGURE_DEPENDS ../resources/icons/*.svg)
 qt_add_resources(weir_theme theme PREFIX / BASE ../resources FILES ../resources/style.qss ${icons})

@@ -3,8 +3,11 @@
 
 #include <CLI/CLI.hpp>
 #include <QApplication>
-#include <QSettings>
+#include <QStandardPaths>
+#include <QTranslator>
 
+#include "ui/shell/log.h"
+#include "ui/shell/memory.h"
 #include "ui/shell/shell.h"
 #include <QScreen>
 #include <algorithm>
@@ -18,7 +21,7 @@ struct Arguments
 {
     workspace::Choices choices;
     bool isDemo = false;
-    std::string page = "overview";
+    std::string page;
     std::string theme;
     std::string screenshot;
     double afterSeconds = 2;
@@ -35,7 +38,8 @@ CLI::Validator oneOf(const QStringList &names)
 
 std::optional<int> parse(Arguments &arguments, int argc, char **argv)
 {
-    CLI::App parser("An operations console for Azure Service Bus.", "weir");
+    CLI::App parser("An operations console for Azure Service Bus and RabbitMQ.", "weir");
+    parser.footer("Example:\n  weir --demo");
     addGlobalOptions(parser, arguments.choices);
     parser.add_flag("--json")->group(""); // A global option, with nothing to change here.
     parser.add_flag("--demo", arguments.isDemo,
@@ -77,23 +81,26 @@ Result<> findDisplay([[maybe_unused]] const Arguments &arguments)
 Result<> showWindow(const Arguments &arguments)
 {
     // A picture neither depends on the user's settings nor changes them.
-    const bool remembers = arguments.screenshot.empty();
-    QSettings settings("weir", "weir");
+    std::optional<ui::Memory> memory;
+    if (arguments.screenshot.empty()) {
+        memory.emplace();
+        ui::startLog();
+    }
     const QString theme = !arguments.theme.empty() ? QString::fromStdString(arguments.theme)
-                          : remembers              ? settings.value("theme").toString()
+                          : memory                 ? memory->theme()
                                                    : QString();
     ui::applyTheme(ui::ThemeMode(std::max<qsizetype>(themeNames.indexOf(theme), 0)));
 
-    ui::Shell shell;
+    ui::Shell shell(memory ? &*memory : nullptr);
     WEIR_TRY(shell.start({arguments.choices, arguments.isDemo}));
     QObject::connect(&shell, &ui::Shell::finished, [] { QApplication::exit(); });
     ui::MainWindow &window = shell.window();
     if (arguments.size.first > 0)
         window.resize(arguments.size.first, arguments.size.second);
-    else if (remembers && !window.restoreGeometry(settings.value("geometry").toByteArray()))
-        window.resize(window.size().boundedTo(window.screen()->availableSize()));
-    window.showPage(QString::fromStdString(arguments.page));
+    if (!arguments.page.empty())
+        window.showPage(QString::fromStdString(arguments.page));
     window.show();
+    shell.greet();
 
     Result<> outcome;
     if (!arguments.screenshot.empty())
@@ -111,10 +118,8 @@ Result<> showWindow(const Arguments &arguments)
     });
     QApplication::exec();
 
-    if (remembers)
-        settings.setValue("geometry", shell.window().saveGeometry());
-    if (remembers && arguments.theme.empty())
-        settings.setValue("theme", themeNames[int(ui::themeMode())]);
+    if (memory && arguments.theme.empty())
+        memory->keepTheme(themeNames[int(ui::themeMode())]);
     return outcome;
 }
 
@@ -123,6 +128,13 @@ Result<> run(const Arguments &arguments, char **argv)
     WEIR_TRY(findDisplay(arguments));
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
+    QGuiApplication::setDesktopFileName("weir");
+    QTranslator translator;
+    if (translator.load(QLocale(), "weir", "_",
+                        QStandardPaths::locate(QStandardPaths::GenericDataLocation,
+                                               "weir/translations",
+                                               QStandardPaths::LocateDirectory)))
+        QCoreApplication::installTranslator(&translator);
     return showWindow(arguments);
 }
 

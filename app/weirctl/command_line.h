@@ -46,6 +46,7 @@ private:
 void declareBusCommands(CommandLine &line);
 void declareWorkCommands(CommandLine &line);
 void declareJobCommands(CommandLine &line);
+void declareFolderCommands(CommandLine &line);
 
 template<typename Arguments>
 CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments &),

@@ -2,9 +2,27 @@
 #include "app/weirctl/command_line.h"
 #include "app/weirctl/terminal.h"
 
+#include "app/suggestion.h"
+#include "core/workspace/looking.h"
 #include <QCoreApplication>
 
 namespace weir::app {
+
+namespace {
+
+std::vector<std::string> entityNames(const Invocation &invocation)
+{
+    std::vector<std::string> names;
+    for (const dialect::EntitySettings &entity : invocation.workspace->project().entities)
+        names.push_back(entity.path);
+    for (const dialect::EntityStatus &entity :
+         workspace::readEntities(*invocation.workspace, invocation.stop)
+             .value_or(std::vector<dialect::EntityStatus>()))
+        names.push_back(entity.settings.path);
+    return names;
+}
+
+} // namespace
 
 CommandLine::CommandLine()
 {
@@ -15,6 +33,7 @@ CommandLine::CommandLine()
     declareWorkCommands(*this);
     declareJobCommands(*this);
     declareBusCommands(*this);
+    declareFolderCommands(*this);
 }
 
 int CommandLine::execute(int argc, char **argv)
@@ -45,10 +64,17 @@ CLI::App &CommandLine::group(const char *name, const char *purpose)
 CLI::App &CommandLine::add(CLI::App &parent, const char *name, const char *purpose,
                            const char *example, const Action &action)
 {
-    return addLocal(parent, name, purpose, example, [action](Invocation invocation) -> Result<> {
-        WEIR_ASSIGN(invocation.workspace, workspace::Workspace::open(invocation.choices));
-        return action(invocation);
-    });
+    return addLocal(
+        parent, name, purpose, example, [action, &parent, name](Invocation invocation) -> Result<> {
+            WEIR_ASSIGN(invocation.workspace, workspace::Workspace::open(invocation.choices));
+            Result<> outcome = action(invocation);
+            const CLI::Option *entity = parent.get_subcommand(name)->get_option_no_throw("ENTITY");
+            if (!outcome && outcome.error().kind == ErrorKind::NotFound && entity
+                && entity->count() > 0)
+                outcome.error().message +=
+                    didYouMean(entity->results().front(), entityNames(invocation));
+            return outcome;
+        });
 }
 
 CLI::App &CommandLine::addLocal(CLI::App &parent, const char *name, const char *purpose,

@@ -87,7 +87,7 @@ void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t f
 }
 
 ProgressBar::ProgressBar(std::string label)
-    : m_label(std::move(label)), m_visible(isatty(STDERR_FILENO) != 0)
+    : m_label(std::move(label)), m_visible(isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb")
 {}
 
 void ProgressBar::show(std::int64_t done, std::int64_t total,

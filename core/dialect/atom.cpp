@@ -189,10 +189,14 @@ std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::
         xml.writeStartElement("feed");
         xml.writeDefaultNamespace(feedNamespace);
         element(xml, "title", "Entities");
-        if (!nextPage.empty()) {
+        // Microsoft's SDK finds the next page only among several links.
+        for (const auto &[relation, url] :
+             {std::pair("self", baseUrl), std::pair("next", nextPage)}) {
+            if (url.empty())
+                continue;
             xml.writeEmptyElement("link");
-            xml.writeAttribute("rel", "next");
-            xml.writeAttribute("href", QString::fromStdString(nextPage));
+            xml.writeAttribute("rel", relation);
+            xml.writeAttribute("href", QString::fromStdString(url));
         }
         for (const EntityStatus &entity : entities)
             writeEntry(xml, entity, baseUrl);

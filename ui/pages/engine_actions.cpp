@@ -1,27 +1,50 @@
 #include "ui/pages/engine_actions.h"
 
+#include "core/base/text.h"
+#include "core/workspace/workspace.h"
+#include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/parts.h"
 
 namespace weir::ui {
 
-EngineActions::EngineActions(Console &console) : m_console(console)
+EngineActions::EngineActions(Console &console, QWidget *window)
+    : m_console(console), m_window(window)
 {
     const auto make = [this](const char *name, Ink ink, const QString &text, const char *keys,
-                             void (Console::*command)()) {
+                             const std::function<void()> &command) {
         auto *action = new QAction(icon(name, ink), text, this);
         action->setObjectName(name);
         action->setShortcut(QKeySequence(keys));
         connect(action, &QAction::triggered, &m_console, command);
         return action;
     };
-    m_start = make("start", Ink::Completed, tr("Start"), "Ctrl+R", &Console::start);
-    m_pause = make("pause", Ink::Muted, tr("Pause"), "Ctrl+P", &Console::pause);
-    m_stop = make("stop", Ink::Muted, tr("Stop"), "Ctrl+.", &Console::stop);
+    m_start = make("start", Ink::Completed, tr("Start"), "Ctrl+R", [this] { start(); });
+    m_pause = make("pause", Ink::Muted, tr("Pause"), "Ctrl+P", [this] { m_console.pause(); });
+    m_stop = make("stop", Ink::Muted, tr("Stop"), "Ctrl+.", [this] { m_console.stop(); });
     m_start->setToolTip(tr("Run the project's stages in this window (Ctrl+R)"));
     m_pause->setToolTip(tr("Finish what is in hand and release every lock (Ctrl+P)"));
     m_stop->setToolTip(tr("Stop, and let another engine take the stages (Ctrl+.)"));
     connect(&console, &Console::updated, this, &EngineActions::update);
     update();
+}
+
+// A project file may have come from anybody, and Start does not say what it would run.
+void EngineActions::start()
+{
+    QStringList programs;
+    for (const project::ConsumerSettings &consumer : m_console.workspace()->project().consumers) {
+        if (!consumer.handler.command.empty())
+            programs << qt(oneLine(joined(consumer.handler.command, " "), 400));
+    }
+    if (programs.empty() || m_mayRunPrograms)
+        return m_console.start();
+    confirm(m_window, tr("Run this project's programs?"),
+            tr("They run as you, with access to your files:\n\n%1").arg(programs.join('\n')),
+            tr("Run them"), [this] {
+                m_mayRunPrograms = true;
+                m_console.start();
+            });
 }
 
 void EngineActions::update()

@@ -12,14 +12,17 @@ class EngineActions : public QObject
     Q_OBJECT
 
 public:
-    explicit EngineActions(Console &console);
+    EngineActions(Console &console, QWidget *window);
 
     QList<QAction *> all() const { return {m_start, m_pause, m_stop}; }
 
 private:
+    void start();
     void update();
 
     Console &m_console;
+    QWidget *m_window;
+    bool m_mayRunPrograms = false;
     QAction *m_start;
     QAction *m_pause;
     QAction *m_stop;

@@ -12,6 +12,7 @@
 #include "ui/widgets/parts.h"
 
 #include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/welcome_dialog.h"
 #include "ui/live/job_board.h"
 #include "ui/pages/dead_letters_page.h"
 #include "ui/pages/entities_page.h"
@@ -19,11 +20,15 @@
 #include "ui/pages/queue_list.h"
 #include "ui/pages/simulator_page.h"
 #include "ui/shell/alert_center.h"
+#include "ui/shell/diagnostics.h"
+#include "ui/shell/tour.h"
 #include "ui/widgets/file_choice.h"
 #include <QActionGroup>
+#include <QClipboard>
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QGridLayout>
+#include <QGuiApplication>
 #include <QLabel>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -47,7 +52,7 @@ QStringList localPathsIn(const QMimeData &data)
 } // namespace
 
 MainWindow::MainWindow(Console &console, workspace::Choices choices)
-    : m_console(console), m_choices(std::move(choices)), m_engineActions(console),
+    : m_console(console), m_choices(std::move(choices)), m_engineActions(console, this),
       m_header(new Header(console)), m_stack(new QStackedWidget),
       m_pageActions(new QActionGroup(this)),
       m_dropTarget(makeLabel("dropTarget", tr("Drop to preview. Nothing is sent yet.")))
@@ -64,11 +69,16 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
     grid->setContentsMargins({});
     grid->setSpacing(0);
     m_sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
-    grid->addWidget(m_sidebar, 0, 0, 2, 1);
+    grid->addWidget(m_sidebar, 0, 0, 3, 1);
     if (console.workspace()->isProduction())
         setRole(m_sidebar, "production");
     grid->addWidget(m_header, 0, 1);
     grid->addWidget(m_stack, 1, 1);
+    grid->setRowStretch(1, 1);
+    if (console.isDemo()) {
+        m_tour = new Tour(*this, *m_deadLetters);
+        grid->addWidget(m_tour, 2, 1);
+    }
     m_dropTarget->setParent(centralWidget());
     m_dropTarget->setAlignment(Qt::AlignCenter);
     m_dropTarget->hide();
@@ -94,6 +104,11 @@ QStringList MainWindow::pageNames()
 void MainWindow::showPage(const QString &name)
 {
     m_pageActions->actions().at(pageNames().indexOf(name))->trigger();
+}
+
+QString MainWindow::pageName() const
+{
+    return pageNames().at(m_stack->currentIndex());
 }
 
 void MainWindow::addPages()
@@ -169,6 +184,8 @@ QList<QAction *> MainWindow::addFileMenu()
                                    &MainWindow::chooseBus);
     bus->setObjectName("connect");
     file->addAction(tr("Open a &project…"), this, &MainWindow::chooseProject);
+    m_recentProjects = file->addMenu(tr("&Recent projects"));
+    m_recentProjects->setEnabled(false);
     file->addAction(tr("Try the &demo"), this,
                     [this] {
                         turnTo({m_choices, true});
@@ -217,14 +234,43 @@ QList<QAction *> MainWindow::makeMenus()
     view->addSeparator();
     QAction *theme = addThemeChoices(*view);
 
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Weir"), this, [this] {
-        QMessageBox::about(this, tr("About Weir"),
-                           tr("Weir %1\nAn operations console for Azure Service Bus.\n\nFree "
-                              "software under the GNU "
-                              "General Public License, version 3, without any warranty.")
-                               .arg(version()));
-    });
+    addHelpMenu();
     return QList{alerts} + onFiles + QList{theme};
+}
+
+void MainWindow::addHelpMenu()
+{
+    QMenu *help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Welcome…"), this, &MainWindow::welcome);
+    help->addAction(tr("Take the &tour"), QKeySequence(Qt::Key_F1), this, &MainWindow::startTour);
+    help->addAction(tr("Copy &diagnostics"), this,
+                    [this] {
+                        QGuiApplication::clipboard()->setText(diagnosticsOf(m_console));
+                        showProblem(tr("A report is on the clipboard. It names your bus and "
+                                       "entities, and holds no secret and no message's content."));
+                    })
+        ->setObjectName("diagnostics");
+    help->addAction(tr("&About Weir"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Weir"),
+            tr("Weir %1\nAn operations console for Azure Service Bus and RabbitMQ.\n\nFree "
+               "software under the GNU General Public License, version 3, without any warranty.")
+                .arg(version()));
+    });
+}
+
+void MainWindow::welcome()
+{
+    auto *dialog = new WelcomeDialog(this);
+    connect(dialog, &WelcomeDialog::demoWanted, this, &MainWindow::startTour);
+    connect(dialog, &WelcomeDialog::busWanted, this, &MainWindow::chooseBus);
+    connect(dialog, &WelcomeDialog::projectWanted, this, &MainWindow::chooseProject);
+    dialog->open();
+}
+
+void MainWindow::startTour()
+{
+    m_tour ? m_tour->start() : turnTo({m_choices, true, true});
 }
 
 QAction *MainWindow::addThemeChoices(QMenu &menu)
@@ -270,11 +316,22 @@ void MainWindow::chooseProject()
 {
     chooseFileToOpen(this, tr("Open a project"),
                      {tr("Project files (*.toml)"), tr("All files (*)")},
-                     [this](const QString &path) {
-                         Destination destination{m_choices};
-                         destination.choices.projectFile = path.toStdString();
-                         turnTo(destination);
-                     });
+                     [this](const QString &path) { openProject(path); });
+}
+
+void MainWindow::offerProjects(const QStringList &recent)
+{
+    for (const QString &path : recent)
+        m_recentProjects->addAction(QString(path).replace('&', "&&"), this,
+                                    [this, path] { openProject(path); });
+    m_recentProjects->setEnabled(!recent.empty());
+}
+
+void MainWindow::openProject(const QString &path)
+{
+    Destination destination{m_choices};
+    destination.choices.projectFile = path.toStdString();
+    turnTo(destination);
 }
 
 void MainWindow::turnTo(const Destination &destination)

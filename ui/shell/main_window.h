@@ -7,6 +7,7 @@
 
 class QActionGroup;
 class QLabel;
+class QMenu;
 class QStackedWidget;
 
 namespace weir::ui {
@@ -16,12 +17,14 @@ class Header;
 class OverviewPage;
 class Page;
 class Sidebar;
+class Tour;
 
 /// What a window shows. The choices are the user's, also while the demo ignores them.
 struct Destination
 {
     workspace::Choices choices;
     bool isDemo = false;
+    bool withTour = false;
 };
 
 /// Navigation, the header and the pages.
@@ -34,9 +37,14 @@ public:
 
     static QStringList pageNames();
     void showPage(const QString &name);
+    QString pageName() const;
     void showProblem(const QString &text);
     void chooseBus();
     void chooseProject();
+    void offerProjects(const QStringList &recent);
+    void welcome();
+    /// Turns to the demo first, if need be.
+    void startTour();
 
 signals:
     void destinationWanted(const weir::ui::Destination &destination);
@@ -55,6 +63,8 @@ private:
     void addPage(Page *page, const QString &title);
     QList<QAction *> makeMenus();
     QList<QAction *> addFileMenu();
+    void addHelpMenu();
+    void openProject(const QString &path);
     void turnTo(const Destination &destination);
     QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
@@ -74,6 +84,8 @@ private:
     QList<Page *> m_pages;
     DeadLettersPage *m_deadLetters = nullptr;
     QLabel *m_dropTarget;
+    QMenu *m_recentProjects = nullptr;
+    Tour *m_tour = nullptr;
     bool m_isClosing = false;
 };
 

@@ -4,12 +4,14 @@
 #include "ui/dialogs/connection_dialog.h"
 #include "ui/theme/figures.h"
 
+#include "ui/shell/log.h"
+#include "ui/shell/memory.h"
 #include <QApplication>
 #include <QThreadPool>
 
 namespace weir::ui {
 
-Shell::Shell()
+Shell::Shell(Memory *memory) : m_memory(memory)
 {
     QApplication::setQuitOnLastWindowClosed(false);
 }
@@ -55,6 +57,19 @@ void Shell::enter(std::unique_ptr<Scene> scene)
     // Queued, since each may end the window that sent it.
     connect(&window(), &MainWindow::destinationWanted, this, &Shell::turnTo, Qt::QueuedConnection);
     connect(&window(), &MainWindow::closed, this, &Shell::moveOn, Qt::QueuedConnection);
+    logEventsOf(*m_scene->console);
+    if (m_memory)
+        m_memory->accompany(window(), m_scene->destination);
+    if (m_scene->destination.withTour)
+        window().startTour();
+}
+
+void Shell::greet()
+{
+    const workspace::Choices &choices = destination().choices;
+    if (!destination().isDemo && choices.bus.empty() && choices.projectFile.empty() && m_memory
+        && m_memory->takeFirstLaunch())
+        window().welcome();
 }
 
 void Shell::turnTo(const Destination &destination)

@@ -7,17 +7,22 @@
 
 namespace weir::ui {
 
+class Memory;
+
 /// Owns the window, and replaces it when the user turns to another bus, project or the demo.
 class Shell : public QObject
 {
     Q_OBJECT
 
 public:
-    Shell();
+    /// Without a memory, nothing is kept between runs.
+    explicit Shell(Memory *memory = nullptr);
     ~Shell() override;
 
     /// Makes the first window, and does not show it.
     Result<> start(const Destination &destination);
+    /// Offers the ways to begin, unless one has been chosen, now or on an earlier day.
+    void greet();
     MainWindow &window() const { return *m_scene->window; }
     const Destination &destination() const { return m_scene->destination; }
 
@@ -40,6 +45,7 @@ private:
     void turnTo(const Destination &destination);
     void moveOn();
 
+    Memory *m_memory;
     std::vector<QTemporaryDir> m_demoFolders; ///< Jobs may use one after its window has gone.
     std::unique_ptr<Scene> m_scene;
     std::unique_ptr<Scene> m_next;

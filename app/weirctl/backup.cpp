@@ -1,0 +1,37 @@
+#include "core/storage/backup.h"
+
+#include "app/weirctl/folder.h"
+#include "app/weirctl/terminal.h"
+#include "core/base/text.h"
+
+namespace weir::app {
+
+Result<> backupCommand(const Invocation &invocation, const std::string &folder)
+{
+    WEIR_ASSIGN(const std::int64_t files,
+                storage::backUp(invocation.choices.folder(), folder, invocation.stop));
+    invocation.json ? printJson(json::Node::object().add("folder", folder).add("files", files))
+                    : printLine(fmt::format("Backed up {} to {}.", counted(files, "file"), folder));
+    return {};
+}
+
+Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder)
+{
+    WEIR_ASSIGN(const storage::Restoration done,
+                storage::restore(folder, invocation.choices.folder(), invocation.stop));
+    if (invocation.json)
+        printJson(json::Node::object()
+                      .add("files", done.files)
+                      .add("set_aside", done.setAside.empty() ? json::Node()
+                                                              : json::Node::string(done.setAside)));
+    else
+        printLine(fmt::format(
+            "Restored {}.{}", counted(done.files, "file"),
+            done.setAside.empty() ? "" : " What was there is now in " + done.setAside + '.'));
+    printNote("If a dedupe stage has forwarded anything since the backup, run 'weirctl keys forget "
+              "PROCESS'. "
+              "A record that has changed and changes back would otherwise count as a duplicate.");
+    return {};
+}
+
+} // namespace weir::app

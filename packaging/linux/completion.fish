@@ -1,0 +1,3 @@
+for program in weir weirctl
+    complete -c $program -a "($program --complete (commandline -opc))"
+end

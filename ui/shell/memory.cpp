@@ -1,0 +1,58 @@
+#include "ui/shell/memory.h"
+
+#include "core/storage/folder.h"
+#include "ui/shell/main_window.h"
+
+#include <QFileInfo>
+#include <QScreen>
+#include <QSplitter>
+
+namespace weir::ui {
+
+constexpr int recentProjectCount = 8;
+
+Memory::Memory()
+{
+    // Without the folder, the window merely forgets.
+    std::ignore = storage::makeFolderFor(m_settings.fileName().toStdString());
+}
+
+bool Memory::takeFirstLaunch()
+{
+    const bool isFirst = !m_settings.value("welcomed").toBool();
+    m_settings.setValue("welcomed", true);
+    return isFirst;
+}
+
+void Memory::accompany(MainWindow &window, const Destination &destination)
+{
+    if (!window.restoreGeometry(m_settings.value("geometry").toByteArray()))
+        window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    if (const QString page = m_settings.value("page").toString();
+        !destination.isDemo && MainWindow::pageNames().contains(page))
+        window.showPage(page);
+    QObject::connect(&window, &MainWindow::closed, &window,
+                     [this, &window, isDemo = destination.isDemo] {
+                         m_settings.setValue("geometry", window.saveGeometry());
+                         if (!isDemo)
+                             m_settings.setValue("page", window.pageName());
+                     });
+
+    for (int number = 0; QSplitter * panes : window.findChildren<QSplitter *>()) {
+        const QString key = QString("panes/%1").arg(number++);
+        panes->restoreState(m_settings.value(key).toByteArray());
+        QObject::connect(panes, &QSplitter::splitterMoved, panes,
+                         [this, key, panes] { m_settings.setValue(key, panes->saveState()); });
+    }
+
+    QStringList recent = m_settings.value("recentProjects").toStringList();
+    if (!destination.isDemo && !destination.choices.projectFile.empty())
+        recent.prepend(
+            QFileInfo(QString::fromStdString(destination.choices.projectFile)).absoluteFilePath());
+    recent.removeDuplicates();
+    recent = recent.mid(0, recentProjectCount);
+    m_settings.setValue("recentProjects", recent);
+    window.offerProjects(recent);
+}
+
+} // namespace weir::ui
