@@ -46,3 +46,8 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
 # Each starts a RabbitMQ, and several at once would starve one another.
 set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
+
+foreach(name IN ITEMS manual package)
+    add_test(NAME scripts/${name}
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/scripts/${name}" "${PROJECT_BINARY_DIR}")
+endforeach()

@@ -67,6 +67,7 @@ struct MetricsArguments
 struct TopologyArguments
 {
     bool dryRun = false;
+    std::string confirmation;
 };
 
 struct SendArguments
@@ -78,6 +79,7 @@ struct SendArguments
     std::string encoding;
     std::string session;
     std::optional<int> sessionBuckets;
+    std::string confirmation;
 };
 
 struct RunArguments
@@ -85,6 +87,7 @@ struct RunArguments
     bool untilIdle = false;
     std::vector<std::string> only;
     std::string metricsAddress;
+    std::string confirmation;
 };
 
 struct PeekArguments
@@ -158,6 +161,7 @@ struct KeysArguments
     std::string process;
     std::optional<std::string> key;
     std::string stage;
+    std::string confirmation;
 };
 
 // Each is in the file named after its command. The declare_ files give them their arguments.
@@ -200,5 +204,7 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
 /// What was given with --confirm. If a production profile needs it, it asks on a terminal.
 std::string confirmationFor(const Invocation &invocation, const std::string &entity,
                             const std::string &given);
+/// Fails on a production profile unless the name is given or typed. An empty one is the profile's.
+Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given);
 
 } // namespace weir::app

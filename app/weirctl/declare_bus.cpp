@@ -62,10 +62,12 @@ void addTopology(CommandLine &line)
 {
     auto &arguments = line.hold<TopologyArguments>();
     CLI::App &topology = line.group("topology", "Give the bus the project's entities");
-    line.add(topology, "apply",
-             "Create what is missing and report what differs; change and delete nothing",
-             "topology apply --dry-run", with(applyTopologyCommand, arguments))
-        .add_flag("--dry-run", arguments.dryRun, "Only report");
+    CLI::App &apply =
+        line.add(topology, "apply",
+                 "Create what is missing and report what differs; change and delete nothing",
+                 "topology apply --dry-run", with(applyTopologyCommand, arguments));
+    apply.add_flag("--dry-run", arguments.dryRun, "Only report");
+    addConfirmation(apply, arguments.confirmation);
 }
 
 void addPeek(CommandLine &line)
@@ -137,7 +139,7 @@ void addEntities(CommandLine &line)
     for (CLI::App *command : {&show, &create, &disable, &enable, &add, &remove})
         addPositional(*command, "ENTITY", arguments.settings.path,
                       "Its name, or TOPIC/Subscriptions/NAME");
-    for (CLI::App *command : {&disable, &enable, &add, &remove})
+    for (CLI::App *command : {&create, &disable, &enable, &add, &remove})
         addConfirmation(*command, arguments.confirmation);
     for (CLI::App *command : {&add, &remove})
         addPositional(*command, "NAME", arguments.ruleName, "The rule's name");

@@ -20,6 +20,7 @@ void addSend(CommandLine &line)
         command.add_option("--key", arguments.keyField, "Column or field sent as PrimaryKey")
             ->type_name("FIELD");
     process->needs(key);
+    addConfirmation(command, arguments.confirmation);
     key->needs(process);
     command
         .add_option("--encoding", arguments.encoding,
@@ -45,6 +46,7 @@ void addRun(CommandLine &line)
     auto &arguments = line.hold<RunArguments>();
     CLI::App &command = line.add(line.parser(), "run", "Run the project's stages",
                                  "run --until-idle", with(runCommand, arguments));
+    addConfirmation(command, arguments.confirmation);
     command.add_flag("--until-idle", arguments.untilIdle,
                      "Stop once the inputs are empty, locked messages included");
     command.add_option("--only", arguments.only, "Run this stage alone; may be repeated")
@@ -110,6 +112,7 @@ void addKeys(CommandLine &line)
         line.add(keys, "forget",
                  "Let the next message for a key, or for each key of a process, through as new",
                  "keys forget Runways 269408", with(forgetKeysCommand, arguments));
+    addConfirmation(forget, arguments.confirmation);
     for (CLI::App *command : {&show, &forget}) {
         command->add_option("PROCESS", arguments.process, "Process name")
             ->type_name("")

@@ -167,7 +167,11 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
         verdict = getConsent(invocation, arguments, plan, asks);
     else if (plan.counts.failed > 0)
         verdict =
-            fail(ErrorKind::Refused, "{} cannot be sent.", counted(plan.counts.failed, "message"));
+            fail(ErrorKind::Refused, "{} cannot be {}.", counted(plan.counts.failed, "message"),
+                 request.sends() ? "sent" : "removed");
+    else if (request.areSetAside && plan.counts.remaining() == 0 && plan.superseded == 0)
+        verdict =
+            fail(ErrorKind::Refused, "{} has no such message any more.", request.source.entity);
     if (verdict && hasWork)
         return watch(invocation, [&](JobControl &control) {
             return runJob(*invocation.workspace, std::move(plan), control, invocation.stop);

@@ -4,6 +4,8 @@
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 
+#include <QStringList>
+
 namespace weir::app {
 namespace {
 
@@ -22,8 +24,10 @@ Node toJson(const Finding &finding)
 void print(const Finding &finding, int subjectWidth)
 {
     const char *mark = std::array{"ok", "note", "FAIL", "-"}.at(std::size_t(finding.verdict));
-    printLine(fmt::format("{:6}{:{}}{}", mark, finding.subject, subjectWidth,
-                          oneLine(finding.text, 1000)));
+    std::string lead = fmt::format("{:6}{:{}}", mark, finding.subject, subjectWidth);
+    for (const QString &line : QString::fromStdString(finding.text).split('\n'))
+        printLine(std::exchange(lead, std::string(lead.size(), ' '))
+                  + oneLine(line.toStdString(), 1000));
     if (!finding.nextStep.empty())
         printLine(
             fmt::format("{:{}}Next: {}", "", 6 + subjectWidth, oneLine(finding.nextStep, 1000)));

@@ -73,6 +73,7 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                   : dialect::topLevelEntity(entity.path) != entity.path ? EntityKind::Subscription
                                                                         : EntityKind::Queue;
     entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
+    WEIR_TRY(confirmChange(invocation, entity.path, arguments.confirmation));
     return announce(invocation,
                     workspace::createEntity(*invocation.workspace, entity, invocation.stop),
                     "created", entity.path, "Created");

@@ -10,16 +10,19 @@ namespace weir::app {
 
 namespace {
 
-std::vector<std::string> entityNames(const Invocation &invocation)
+std::string adviceOnMissing(const Invocation &invocation, const std::string &entity)
 {
+    const auto &here = *invocation.workspace;
+    if (entity.empty() || here.project().entity(entity))
+        return here.usesSandbox() ? ""
+                                  : " 'weirctl topology apply' creates what the project declares.";
     std::vector<std::string> names;
-    for (const dialect::EntitySettings &entity : invocation.workspace->project().entities)
-        names.push_back(entity.path);
-    for (const dialect::EntityStatus &entity :
-         workspace::readEntities(*invocation.workspace, invocation.stop)
-             .value_or(std::vector<dialect::EntityStatus>()))
-        names.push_back(entity.settings.path);
-    return names;
+    for (const dialect::EntitySettings &declared : here.project().entities)
+        names.push_back(declared.path);
+    for (const dialect::EntityStatus &listed : workspace::readEntities(here, invocation.stop)
+                                                   .value_or(std::vector<dialect::EntityStatus>()))
+        names.push_back(listed.settings.path);
+    return didYouMean(entity, names);
 }
 
 } // namespace
@@ -69,10 +72,9 @@ CLI::App &CommandLine::add(CLI::App &parent, const char *name, const char *purpo
             WEIR_ASSIGN(invocation.workspace, workspace::Workspace::open(invocation.choices));
             Result<> outcome = action(invocation);
             const CLI::Option *entity = parent.get_subcommand(name)->get_option_no_throw("ENTITY");
-            if (!outcome && outcome.error().kind == ErrorKind::NotFound && entity
-                && entity->count() > 0)
-                outcome.error().message +=
-                    didYouMean(entity->results().front(), entityNames(invocation));
+            if (!outcome && outcome.error().kind == ErrorKind::NotFound)
+                outcome.error().message += adviceOnMissing(
+                    invocation, entity && entity->count() > 0 ? entity->results().front() : "");
             return outcome;
         });
 }
@@ -110,8 +112,9 @@ void addLimit(CLI::App &command, std::int64_t &limit)
 void addConfirmation(CLI::App &command, std::string &confirmation)
 {
     command
-        .add_option("--confirm", confirmation, "The entity's name again, for a production profile")
-        ->type_name("ENTITY");
+        .add_option("--confirm", confirmation,
+                    "For a production profile: the name that it asks for")
+        ->type_name("NAME");
 }
 
 } // namespace weir::app

@@ -34,8 +34,11 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
     }
     WEIR_ASSIGN(dialect::Endpoint endpoint, choices.endpointOf(original));
     WEIR_ASSIGN(Profile profile, Profile::of(arguments.name, endpoint));
-    profile.isReadOnly = arguments.isReadOnly;
-    profile.isProduction = arguments.isProduction;
+    // Saving a new key under an old name must not lift its protection.
+    const Profile earlier = profiles::find(choices.folder(), arguments.name).value_or(Profile());
+    profile.isReadOnly = arguments.isReadOnly || earlier.isReadOnly;
+    profile.isProduction =
+        arguments.isProduction || earlier.isProduction || (original && original->isProduction);
     WEIR_TRY(profiles::save(choices.folder(), profile));
 
     const Result<> kept =
@@ -43,8 +46,9 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
     if (invocation.json)
         printJson(toJson(profile).add("in_keychain", Node::boolean(profile.needsSecret() && kept)));
     else
-        printLine(
-            fmt::format("Saved the profile {0}. Try it: weirctl doctor --bus {0}", profile.name));
+        printLine(fmt::format(
+            "{1} the profile {0}. Try it: weirctl doctor --bus {0}", profile.name,
+            earlier.name.empty() ? "Saved" : "Kept the marks and replaced the connection of"));
     if (!kept)
         printWarnings(
             {fmt::format("The secret was not saved. {} Weir will ask for it, or take it from {}.",
@@ -81,6 +85,14 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
     invocation.json ? printJson(Node::object().add("removed", profile.name))
                     : printLine(fmt::format("Removed the profile {}.", profile.name));
     return {};
+}
+
+Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given)
+{
+    const workspace::Workspace &workspace = *invocation.workspace;
+    if (name.empty() && workspace.profile())
+        name = workspace.profile()->name;
+    return workspace.checkConfirmed(name, confirmationFor(invocation, name, given));
 }
 
 std::string confirmationFor(const Invocation &invocation, const std::string &entity,

@@ -124,6 +124,7 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
+    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
     Commentary commentary(invocation, arguments);
     std::unique_ptr<watch::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {

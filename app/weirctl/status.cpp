@@ -32,7 +32,8 @@ Result<> statusCommand(const Invocation &invocation, const StatusArguments &argu
                     ? workspace::readEntities(*invocation.workspace, invocation.stop)
                     : readNamed(invocation, arguments.entities));
     json::Node list = json::Node::array();
-    std::vector<std::vector<std::string>> rows = {{"Entity", "Active", "Dead letters"}};
+    std::vector<std::vector<std::string>> rows = {
+        {"Entity", "Active", "Dead letters", "Scheduled"}};
     for (const auto &[settings, counts, isDisabled] : entities) {
         if (settings.kind == dialect::EntityKind::Topic)
             continue;
@@ -46,8 +47,16 @@ Result<> statusCommand(const Invocation &invocation, const StatusArguments &argu
         const bool isActive = settings.availability == dialect::Availability::Active;
         rows.push_back({oneLine(settings.path, 400)
                             + (isActive ? "" : " (" + nameOf(settings.availability) + ")"),
-                        grouped(counts.active), grouped(counts.deadLetters)});
+                        grouped(counts.active), grouped(counts.deadLetters),
+                        grouped(counts.scheduled)});
     }
+    if (std::ranges::none_of(entities,
+                             [](const auto &entity) { return entity.counts.scheduled > 0; })) {
+        for (std::vector<std::string> &row : rows)
+            row.pop_back();
+    }
+    if (entities.empty())
+        printNote("There are no entities yet. 'weirctl topology apply' creates the project's.");
     if (invocation.json)
         printJson(json::Node::object()
                       .add("bus", invocation.workspace->busName())

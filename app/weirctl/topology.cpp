@@ -57,6 +57,8 @@ Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArgume
     const workspace::Workspace &workspace = *invocation.workspace;
     WEIR_ASSIGN(const TopologyPlan plan, planTopology(workspace, invocation.stop));
     printWarnings(plan.notes);
+    if (!arguments.dryRun && !plan.missing.empty())
+        WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
     std::size_t created = 0;
     const auto report = [&](const dialect::EntitySettings &entity) {
         ++created;

@@ -165,7 +165,8 @@ std::vector<Fact> factsOf(const Preview &preview)
         addRouting(preview, facts);
     if (!request.edit.isEmpty())
         facts.push_back({"Edit", request.edit.summary(), Caution});
-    if (preview.counts.selected > 0 && request.action != Action::Import)
+    if (preview.counts.selected > 0 && request.action != Action::Import
+        && (request.sends() || !request.areSetAside))
         facts.push_back(request.sends() ? supersessionOf(preview) : keysOf(preview));
     if (preview.counts.remaining() > 0)
         facts.insert(facts.end(), {modeOf(preview), timeOf(preview)});

@@ -155,10 +155,15 @@ public:
                 return {{},
                         Warned,
                         fmt::format("They were not tried, since the bus has no {}.", m_entity),
-                        "Name an entity that it has, or run 'weirctl topology apply'."};
+                        "Name one that it has with --entity, or give your project to --config."};
             (listens ? has : lacks).emplace_back("Listen");
             (sends ? has : lacks).emplace_back("Send");
         }
+        if (m_entity.empty() && !listed && listed.error().kind == ErrorKind::Denied)
+            return {{},
+                    Warned,
+                    "Not Manage. Listen and Send were not tried.",
+                    "Name an entity to try them on, with --entity."};
         const std::string where = m_entity.empty() ? "" : " on " + m_entity;
         if (lacks.empty())
             return {{},
@@ -181,8 +186,8 @@ public:
         if (!m_endpoint.isServiceBus())
             return {{},
                     Skipped,
-                    "Only Service Bus has tiers. "
-                        + joined(m_connection->capabilities().limits(), " ")};
+                    "Only Service Bus has tiers. Of this broker:\n"
+                        + joined(m_connection->capabilities().limits(), "\n")};
         const std::string tier = m_workspace.tier(m_stop);
         const int rate = m_workspace.budget()->rate();
         const std::string budget =
@@ -195,7 +200,7 @@ public:
                         + budget,
                     "For exactly one output for each input, move to Standard."};
         if (tier.empty())
-            return {{}, Skipped, "Only the Manage right can ask. " + budget};
+            return {{}, Skipped, "Only a key that manages the whole namespace can ask. " + budget};
         return {{}, Passed, tier + ". " + budget};
     }
 

@@ -151,7 +151,9 @@ private:
     {
         if (entity.kind != EntityKind::Subscription) // Before, in case the answer is lost.
             m_created.push_back(entity.path);
-        return m_administration.create(m_endpoint, entity);
+        return m_administration.create(m_endpoint, entity).map_error([](const Error &error) {
+            return Error{ErrorKind::NotFound, error.message}; // No answer to the question itself.
+        });
     }
 
     Result<> send(const std::string &entity) const
@@ -299,7 +301,8 @@ Result<> probe(const workspace::Workspace &workspace, const Report &report,
                                 error.condition.empty() ? "" : " with " + error.condition,
                                 error.message)});
         else
-            report({subject, Warned, "No answer: " + error.message, "Try again."});
+            report({subject, Warned, "No answer: " + error.message,
+                    error.kind == ErrorKind::Transient ? "Try again." : ""});
     }
     return {};
 }

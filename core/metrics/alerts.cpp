@@ -63,7 +63,7 @@ void Alerts::watchDeadLetters(const dialect::EntityStatus &entity)
     const std::int64_t growth = count - counts.front().second;
     if (m_settings.deadLetterGrowth > 0 && growth >= m_settings.deadLetterGrowth)
         set("dead_letter_growth", path, true,
-            fmt::format("{} has {} more, {} in all.", path, counted(growth, "dead letter"),
+            fmt::format("{} has gained {}, and has {}.", path, counted(growth, "dead letter"),
                         grouped(count)));
     else if (growth == 0 && isFiring("dead_letter_growth", path))
         set("dead_letter_growth", path, false,

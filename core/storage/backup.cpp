@@ -22,6 +22,11 @@ const QStringList keptParts = {"sandbox", "state", profilesName};
 constexpr int writerPatienceMs = 5'000; // Less than that of the writers who wait meanwhile.
 constexpr int pagesPerStep = 4096;
 
+QDir folderAt(const std::string &path)
+{
+    return QDir(QString::fromStdString(path)).absolutePath();
+}
+
 std::string pathIn(const QDir &folder, const QString &name)
 {
     return folder.filePath(name).toStdString();
@@ -144,8 +149,8 @@ Result<bool> moveParts(const QDir &from, const QDir &to)
 Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &target,
                             const std::stop_token &stop)
 {
-    const QDir source(QString::fromStdString(dataFolder));
-    const QString place = QDir(QString::fromStdString(target)).absolutePath();
+    const QDir source = folderAt(dataFolder);
+    const QString place = folderAt(target).path();
     if (QFileInfo(place).isFile()
         || !QDir(place).isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot))
         return fail(ErrorKind::BadInput, "{} is in use. Name a new or empty folder.", target);
@@ -178,8 +183,8 @@ Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &ta
 Result<Restoration> restore(const std::string &backup, const std::string &dataFolder,
                             const std::stop_token &stop)
 {
-    const QDir source(QString::fromStdString(backup));
-    const QDir folder(QString::fromStdString(dataFolder));
+    const QDir source = folderAt(backup);
+    const QDir folder = folderAt(dataFolder);
     WEIR_ASSIGN(const QStringList names, readList(source));
     std::vector<std::unique_ptr<FileLock>> locks;
     for (const QString &name : filesIn(folder, "*.lock")) {

@@ -22,8 +22,8 @@ public:
         Result<std::vector<EntityStatus>> all = call(&Administration::entities);
         if (!all && all.error().kind == ErrorKind::Denied
             && all.error().message.find("HTTP 401") != std::string::npos)
-            all.error().message += " Listing and counting need a valid key with the Manage right. "
-                                   "With less, name the entity.";
+            all.error().message += " Without it there are no lists or counts, but you can still "
+                                   "work on an entity by its name.";
         if (!all)
             return all;
         m_workspace.tier(m_stop);           // The budget depends on it.

@@ -132,9 +132,9 @@ public:
     Result<> create(const EntitySettings &entity) override
     {
         std::vector<std::string> notes;
-        WEIR_TRY(rabbit::check(entity, notes));
         if (entity.kind != EntityKind::Queue && !m_project.entity(entity.path))
             return notHere("a topic or a subscription");
+        WEIR_TRY(rabbit::check(entity, notes));
         if (entity.kind == EntityKind::Topic)
             return createTopic(entity);
         if (rabbit::hasQueue(entity) && entity.forwardDeadLettersTo.empty())

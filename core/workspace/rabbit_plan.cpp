@@ -10,6 +10,8 @@ namespace weir::workspace::rabbit {
 using dialect::EntityKind;
 using dialect::EntitySettings;
 
+constexpr std::size_t maxBindings = 4096;
+
 Result<> check(const EntitySettings &entity, std::vector<std::string> &notes)
 {
     if (entity.requiresSession)
@@ -78,6 +80,18 @@ Result<std::vector<Properties>> bindingsOf(const EntitySettings &subscription)
                     "=, IN, AND and OR on application properties.",
                     subscription.path,
                     bindings ? "no case in which it holds" : bindings.error().message);
+    // A binding tells 1 from 1.0, and a filter does not.
+    for (std::size_t i = 0; i < bindings->size() && bindings->size() < maxBindings; ++i) {
+        // From the back and up to the first that is real, so that each mixture is made once.
+        for (std::size_t at = (*bindings)[i].size();
+             at-- > 0 && (*bindings)[i][at].value.kind() != Value::Kind::Real;) {
+            if (const std::optional<std::int64_t> whole = (*bindings)[i][at].value.asInteger()) {
+                Properties twin = (*bindings)[i];
+                twin[at].value = Value::real(double(*whole));
+                bindings->push_back(std::move(twin));
+            }
+        }
+    }
     for (Properties &binding : *bindings) {
         const bool hasReservedName = std::ranges::any_of(
             binding, [](const Property &test) { return test.name.starts_with("x-"); });

@@ -106,7 +106,7 @@ Result<> Workspace::checkConfirmed(const std::string &entity, const std::string 
     if (!isProduction() || equalIgnoringCase(dialect::pathOf(typed), dialect::pathOf(entity)))
         return {};
     return fail(ErrorKind::BadInput,
-                "'{}' is a production profile, so this needs the entity's name: --confirm {}",
+                "'{}' is a production profile, so this needs a confirmation: --confirm {}",
                 m_profile->name, oneLine(entity, 300));
 }
 

@@ -49,7 +49,8 @@ endif()
 
 # dpkg-shlibdeps sees only what is linked. Qt loads these at run time, so ask dpkg who has them.
 set(loaded ca-certificates fonts-inter fonts-jetbrains-mono)
-foreach(name IN ITEMS libqxcb.so libqoffscreen.so libqopensslbackend.so libssl.so.3)
+foreach(name IN ITEMS qt6/*/libqxcb.so qt6/*/libqoffscreen.so qt6/*/libqopensslbackend.so
+        libssl.so.3)
 execute_process(COMMAND "${DPKG_QUERY}" --search "/usr/lib/*/${name}"
         OUTPUT_VARIABLE owner ERROR_QUIET)
     string(REGEX MATCH "^[^:]+" owner "${owner}")

@@ -151,11 +151,22 @@ private slots:
              std::vector<Texts>{{"dlq", "replay", "q", "--yes"},
                                 {"dlq", "discard", "q", "--yes", "--confirm", "other"},
                                 {"entity", "disable", "q"},
+                                {"entity", "create", "q"},
+                                {"keys", "forget", "q"},
+                                {"send", "q", demoDocuments()},
                                 {"compose", "q", "x"}}) {
             const Program::Ending ending = office.asProfile(change);
             QCOMPARE(ending.status, 2);
             WEIR_CONTAINS(ending.err, "--confirm q");
         }
+        office.ctl({"profile", "add", "my-bus", "--bus", office.bus.endpoint().connectionString()});
+        WEIR_CONTAINS(office.asProfile({"run", "--until-idle"}).err, "--confirm my-bus");
+        WEIR_CONTAINS(office.asProfile({"topology", "apply"}).err, "--confirm my-bus");
+        QCOMPARE(office
+                     .asProfile({"scheduled", "cancel", "q", "--sequence", "99", "--yes",
+                                 "--confirm", "q"})
+                     .status,
+                 1);
         QCOMPARE(
             at(office.asProfile({"dlq", "replay", "q", "--yes", "--confirm", "q", "--json"}).json(),
                "done"),

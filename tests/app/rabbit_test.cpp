@@ -146,6 +146,19 @@ private slots:
         WEIR_CONTAINS(outcome.problem, "came back as dead letters");
     }
 
+    void aFilterTakesAWholeNumberOfEitherType()
+    {
+        const RabbitBus bus(*m_rabbit,
+                            "[topics.numbers.subscriptions.one]\nfilter = 'm = 1 AND n = 1'");
+        for (const char *first : {"m:int=1", "m:double=1", "m:double=1.5"}) {
+            for (const char *second : {"n:long=1", "n:double=1"})
+                QCOMPARE(
+                    ctl(bus, {"compose", "numbers", "x", "--set", first, "--set", second}).status,
+                    0);
+        }
+        waitUntil([&] { return countsOf(*bus, "numbers/Subscriptions/one").active == 4; });
+    }
+
     void aStageRefusesAQueueThatWouldDeleteItsRejections()
     {
         const RabbitBus bus(*m_rabbit, stageProject());

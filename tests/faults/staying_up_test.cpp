@@ -110,7 +110,15 @@ private slots:
         QFETCH(int, step);
         QFETCH(bool, isDedupe);
         const Script script(echo);
-        const TestBus bus(isDedupe ? stageProject() : consumerProject({}, "max_deliveries = 1"));
+        // A refused settlement leaves its message locked, which costs it one delivery.
+        const std::string input = Faults::Refusal(step) == Faults::Refusal::OnSettlement
+                                      ? "max_deliveries = 2\nlock_seconds = 5"
+                                      : "max_deliveries = 1";
+        const TestBus bus(
+            isDedupe ? fmt::format(
+                "[queues.in]\n{}\n[queues.out]\n[[dedupe]]\nname = 'd'\nfrom = 'in'\nto = 'out'",
+                input)
+                     : consumerProject({}, input));
         QCOMPARE((*bus).tier({}), "Standard");
         bus.setFaults({.tier = "Basic", .basicTransactions = Faults::Refusal(step)});
         const Messages sent = keyedNumbers(150);
@@ -144,7 +152,8 @@ private slots:
 
         const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
         Workbench bench(*bus, "out");
-        const deadletters::Preview preview = bench.preview();
+        deadletters::Preview preview = bench.preview();
+        preview.roundTrip = {}; // It depends on the machine.
         QCOMPARE(preview.estimate().count(), 800);
         WEIR_CONTAINS(textOf(preview), "400 credits within a budget of 500");
         QCOMPARE(bench.carryOut(preview).summary(), "200 done");
@@ -196,6 +205,7 @@ private slots:
         for (int i = 0; i < 250; ++i)
             project += fmt::format("[queues.q{}]\n", i);
         const TestBus bus(project);
+        QCOMPARE(must(workspace::readEntities(*bus, {})).size(), 252U); // In pages of 100.
         bus.setFaults({.echoesOutcomes = true,
                        .freesLocksOnDetach = true,
                        .countsDeadLetterDeliveries = true,

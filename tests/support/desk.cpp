@@ -18,9 +18,14 @@ std::string Desk::countIn(const std::string &path, const char *count) const
     return "(not listed)";
 }
 
+std::string inSource(const std::string &path)
+{
+    return WEIR_SOURCE "/" + path;
+}
+
 std::string demoDocuments()
 {
-    return WEIR_SOURCE "/resources/demo/documents";
+    return inSource("resources/demo/documents");
 }
 
 } // namespace weir::testing

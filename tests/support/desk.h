@@ -16,6 +16,8 @@ struct Desk
     std::string countIn(const std::string &path, const char *count = "active") const;
 };
 
+/// Of a file in the source tree.
+std::string inSource(const std::string &path);
 /// The made-up documents that the demo uploads.
 std::string demoDocuments();
 

@@ -72,6 +72,7 @@ private slots:
         send(*bus, "in", withBodies(numbers(8)));
         Operator user(bus.workspace());
         user.click("start");
+        user.click("proceed");
         user.see("problem", "2 messages in a row failed, the last with CommandFailed");
         user.see("Pause of c", "Resume");
     }

@@ -151,7 +151,7 @@ private slots:
         bury(*bus, "q", identified(numbers(12)));
         waitUntil([&] { return user.window().findChild<QSystemTrayIcon *>() != nullptr; });
         user.click("alerts");
-        QVERIFY(user.column("Alerts", 2, 1).front().startsWith("q has 12 dead letters more"));
+        QVERIFY(user.column("Alerts", 2, 1).front().startsWith("q has gained 12 dead letters"));
     }
 
     void aBusIsTestedSavedAndConnectedTo()

@@ -8,6 +8,8 @@
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
+#include "core/workspace/workspace.h"
+#include "ui/widgets/form_dialog.h"
 #include <QComboBox>
 #include <QFileInfo>
 #include <QGridLayout>
@@ -44,7 +46,12 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
     connect(m_key, &QComboBox::currentIndexChanged, this, &SendDialog::invalidate);
     connect(m_encoding, &QComboBox::currentIndexChanged, this, &SendDialog::readFields);
     connect(m_cancel, &QPushButton::clicked, this, &SendDialog::reject);
-    connect(m_send, &QPushButton::clicked, this, &SendDialog::send);
+    connect(m_send, &QPushButton::clicked, this, [this] {
+        if (!m_console.workspace()->isProduction())
+            return send();
+        confirmByName(this, m_send->text(), m_destination->currentText(), tr("Send"),
+                      [this] { send(); });
+    });
     readKnownProcesses();
 }
 

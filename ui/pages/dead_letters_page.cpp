@@ -286,6 +286,8 @@ QString DeadLettersPage::emptyText() const
                   "it back, so Weir scans only when you ask: press Scan, or F5.");
     if (m_browser.listing().cached > 0)
         return tr("No dead letter matches. Esc clears a field.");
+    if (!m_browser.problem() && m_queues->countOf(m_browser.source().queue).value_or(0) > 0)
+        return tr("Dead letters have arrived since the last scan. F5 reads them.");
     return m_browser.problem() ? tr("The queue could not be read. F5 tries again.")
                                : tr("%1 has no dead letters. F5 looks again.")
                                      .arg(QueueList::nameOf(m_browser.source().queue));

@@ -4,6 +4,7 @@
 #include "core/workspace/workspace.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 
 namespace weir::ui {
@@ -37,14 +38,19 @@ void EngineActions::start()
         if (!consumer.handler.command.empty())
             programs << qt(oneLine(joined(consumer.handler.command, " "), 400));
     }
+    const auto proceed = [this] {
+        m_mayRunPrograms = true;
+        if (!m_console.workspace()->isProduction()
+            || m_console.engineState() == Console::EngineState::Paused)
+            return m_console.start();
+        confirmByName(m_window, tr("Start consuming"), qt(m_console.workspace()->profile()->name),
+                      tr("Start"), [this] { m_console.start(); });
+    };
     if (programs.empty() || m_mayRunPrograms)
-        return m_console.start();
+        return proceed();
     confirm(m_window, tr("Run this project's programs?"),
             tr("They run as you, with access to your files:\n\n%1").arg(programs.join('\n')),
-            tr("Run them"), [this] {
-                m_mayRunPrograms = true;
-                m_console.start();
-            });
+            tr("Run them"), proceed);
 }
 
 void EngineActions::update()

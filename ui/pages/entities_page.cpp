@@ -99,7 +99,7 @@ void EntitiesPage::makeActions()
                                    ? m_path
                                    : dialect::topLevelEntity(m_path));
     });
-    m_switch = make("switch", "outage", {}, "Ctrl+D", [this] {
+    m_switch = make("switch", "outage", tr("Disable…"), "Ctrl+D", [this] {
         askToSwitch(errand(), m_path,
                     current()->settings.availability != dialect::Availability::Active);
     });

@@ -38,7 +38,8 @@ std::vector<std::string> statesOf(const Console &console)
     for (const metrics::StageStatus &stage : console.engine().stages)
         lines.push_back(withProblem(
             fmt::format("Stage {} on {}: {}{}.", stage.name, stage.input,
-                        words.at(std::size_t(stage.state)),
+                        stage.hasPausedItself() ? "paused itself"
+                                                : words.at(std::size_t(stage.state)),
                         stage.usesTransactions == false ? ", without transactions" : ""),
             stage.problem));
     return lines;

@@ -116,4 +116,17 @@ QLineEdit *makeNameField()
     return field;
 }
 
+void confirmByName(QWidget *parent, const QString &title, const QString &name, const QString &verb,
+                   const std::function<void()> &proceed)
+{
+    auto *form =
+        new FormDialog(title, FormDialog::tr("This changes a production bus."), verb, parent);
+    form->requireName(name);
+    QObject::connect(form, &FormDialog::submitted, parent, [form, proceed] {
+        form->accept();
+        proceed();
+    });
+    form->open();
+}
+
 } // namespace weir::ui

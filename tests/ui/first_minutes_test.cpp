@@ -1,0 +1,134 @@
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/ui/operator.h"
+#include "ui/shell/diagnostics.h"
+#include "ui/shell/log.h"
+#include "ui/shell/memory.h"
+#include "ui/shell/shell.h"
+
+#include <QAbstractButton>
+#include <QAbstractItemView>
+#include <QFileInfo>
+
+namespace weir::testing {
+
+class FirstMinutesTest : public QObject
+{
+    Q_OBJECT
+
+    Scratch m_home;
+
+private slots:
+    void initTestCase()
+    {
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
+                           QString::fromStdString(m_home.path("config")));
+        qputenv("XDG_STATE_HOME", QByteArray::fromStdString(m_home.path("state")));
+    }
+
+    void theFirstLaunchLeadsThroughTheTourToAReplay()
+    {
+        ui::Memory memory;
+        ui::Shell shell(&memory);
+        must(shell.start({{m_home.path("data")}}));
+        Operator newcomer(shell.window());
+        shell.greet();
+        newcomer.find("Connect to a bus");
+        newcomer.find("Open a project");
+        newcomer.click("Try the demo");
+        waitUntil([&] { return shell.destination().isDemo; });
+
+        Operator user(shell.window());
+        user.see("tourStep", "1 of 5");
+        user.click("tourNext");
+        user.find("failCompletions");
+        user.click("tourNext");
+        user.find("verdict");
+        user.click("tourNext");
+        auto &causes = user.find<QAbstractItemView>("Causes");
+        waitUntil([&] { return causes.model()->rowCount() > 2; });
+        QTest::mouseClick(causes.viewport(), Qt::LeftButton, {},
+                          causes.visualRect(causes.model()->index(1, 0)).center());
+        user.click("replay");
+        user.click("proceed");
+        user.click("tourNext");
+        user.column("Jobs", 0, 1);
+        QVERIFY(!memory.takeFirstLaunch());
+    }
+
+    void thePageAndTheProjectAreRemembered()
+    {
+        const std::string project = m_home.write("a&b.toml", "[queues.q]");
+        for (const bool isFirst : {true, false}) {
+            ui::Memory memory;
+            ui::Shell shell(&memory);
+            must(shell.start({{m_home.path("data"), isFirst ? project : ""}}));
+            Operator user(shell.window());
+            if (isFirst)
+                user.openPage("keys");
+            QCOMPARE(shell.window().pageName(), "keys");
+            QVERIFY(std::ranges::any_of(
+                shell.window().findChildren<QAction *>(),
+                [](const QAction *action) { return action->text().endsWith("a&&b.toml"); }));
+            shell.window().close();
+        }
+        QVERIFY(!QFileInfo(QString::fromStdString(m_home.path("config/weir")))
+                     .permission(QFile::ReadOther));
+    }
+
+    void programsRunOnlyWithConsentAndTheirWordsStayOutOfReports()
+    {
+        const TestBus bus(consumerProject(
+            "handler = 'command'\ncommand = ['sh', '-c', 'cat >&2; exit 1']\npause_after = 2"));
+        send(*bus, "in", withBodies({"private words", "private words", "private words"}));
+        ui::startLog();
+        ui::Console console(bus.workspace(), ui::Console::Mode::Live);
+        ui::logEventsOf(console);
+        ui::MainWindow window(console);
+        Operator user(window);
+        user.click("start");
+        user.find("proceed");
+        QCOMPARE(console.engineState(), ui::Console::EngineState::Stopped);
+        user.click("proceed");
+        user.see("problem", "private words");
+        waitUntil([&] {
+            return ui::diagnosticsOf(console).contains("Alert consumer_paused on c fires");
+        });
+        const QString report = ui::diagnosticsOf(console);
+        QVERIFY(report.contains("Stage c on in: paused"));
+        QVERIFY(!report.contains("private words") && !report.contains(bus.endpoint().key.c_str()));
+    }
+
+    void everyControlHasAnAccessibleName()
+    {
+        Operator user(must(workspace::Workspace::open({m_home.path("demo")})),
+                      ui::Console::Mode::Demo);
+        QStringList nameless;
+        for (const QWidget *widget : user.window().findChildren<QWidget *>()) {
+            const auto *button = qobject_cast<const QAbstractButton *>(widget);
+            const bool isControl =
+                button
+                || std::ranges::any_of(
+                    std::array{"QLineEdit", "QAbstractItemView", "QSlider", "QAbstractSpinBox",
+                               "QComboBox", "QPlainTextEdit"},
+                    [widget](const char *type) { return widget->inherits(type); });
+            const QWidget *parent = widget->parentWidget();
+            const bool isPart =
+                widget->focusPolicy() == Qt::NoFocus || parent->inherits("QAbstractSpinBox")
+                || parent->inherits("QComboBox") || parent->windowType() == Qt::Popup;
+            if (isControl && !isPart && widget->accessibleName().isEmpty()
+                && (!button || button->text().isEmpty()))
+                nameless << QString("%1 %2 in %3")
+                                .arg(widget->metaObject()->className(), widget->objectName(),
+                                     parent->metaObject()->className());
+        }
+        QVERIFY2(nameless.empty(), qPrintable(nameless.join('\n')));
+    }
+};
+
+WEIR_REGISTER_TEST(FirstMinutesTest)
+
+} // namespace weir::testing
+
+#include "first_minutes_test.moc"
