@@ -100,6 +100,21 @@ private slots:
         QVERIFY(!report.contains("private words") && !report.contains(bus.endpoint().key.c_str()));
     }
 
+    void noPageWidensASmallWindow()
+    {
+        Operator user(must(workspace::Workspace::open({m_home.path("small")})),
+                      ui::Console::Mode::Demo);
+        user.window().resize(1280, 720);
+        for (const QString &from : ui::MainWindow::pageNames()) {
+            for (const QString &to : ui::MainWindow::pageNames()) {
+                user.window().showPage(from);
+                user.window().showPage(to);
+                QCoreApplication::processEvents();
+                QCOMPARE(user.window().size(), QSize(1280, 720));
+            }
+        }
+    }
+
     void everyControlHasAnAccessibleName()
     {
         Operator user(must(workspace::Workspace::open({m_home.path("demo")})),

@@ -28,8 +28,8 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
       m_caFile(new QLineEdit), m_proxy(new QLineEdit),
       m_webSockets(new QCheckBox(tr("WebSockets on port 443, for networks that block port 5671"))),
       m_readOnly(new QCheckBox(tr("Read-only: never send, consume or change anything"))),
-      m_production(new QCheckBox(
-          tr("Production: colour the window, and ask for the entity's name before a change"))),
+      m_production(
+          new QCheckBox(tr("Production: colour the window, and ask for a name before a change"))),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")), m_doctor(new DoctorPanel),
       m_save(makeButton(tr("Save"))), m_remove(makeButton(tr("Remove…"), "danger"))
 {

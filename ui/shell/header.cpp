@@ -61,7 +61,8 @@ void Header::addToolbar(QWidget *toolbar)
 void Header::showToolbar(int index)
 {
     for (QWidget *toolbar : m_toolbars)
-        toolbar->setVisible(toolbar == m_toolbars[index]);
+        toolbar->hide(); // First, as two at once would widen the window.
+    m_toolbars[index]->show();
 }
 
 void Header::showEngineState()

@@ -68,7 +68,7 @@ std::vector<Tour::Step> Tour::stepsThrough(MainWindow &window, DeadLettersPage &
          "overview", [&window] { bringIntoView(window.findChild<TransactionDemo *>()); }},
         {tr("Events instead of waiting"),
          tr("The same documents go through a synchronous service and through a queue with several "
-            "consumers. Play it, add a burst or an outage, and watch which side recovers."),
+            "consumers.  Add a burst or an outage, and watch which side recovers."),
          "simulator"},
         {tr("Replay a bad night"),
          tr("The database was down, and is back. Click the cause that says “Timed out”, and press "
