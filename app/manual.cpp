@@ -97,6 +97,18 @@ std::optional<std::string> manualFor(const CLI::App &parser,
             [&](const CLI::App *next) { return next->get_name() == word; });
         command = named.empty() ? command : named.front();
     }
+    for (const CLI::App *level = command; level; level = level->get_parent()) {
+        const CLI::Option *option = arguments.back().starts_with("--")
+                                        ? level->get_option_no_throw(arguments.back())
+                                        : nullptr;
+        if (option
+            && option->get_type_size() > 0) { // Its value is next: a choice, or the shell's guess.
+            const std::string type = option->get_type_name();
+            return matches(type, R"([\w-]+(\|[\w-]+)+)")
+                       ? QString::fromStdString(type).replace('|', '\n').toStdString() + '\n'
+                       : "";
+        }
+    }
     return joined(wordsAfter(*command), "\n") + '\n';
 }
 

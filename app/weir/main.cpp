@@ -33,7 +33,7 @@ CLI::Validator oneOf(const QStringList &names)
     std::vector<std::string> allowed;
     for (const QString &name : names)
         allowed.push_back(name.toStdString());
-    return CLI::IsMember(allowed);
+    return CLI::IsMember(allowed).description("");
 }
 
 std::optional<int> parse(Arguments &arguments, int argc, char **argv)
@@ -45,8 +45,10 @@ std::optional<int> parse(Arguments &arguments, int argc, char **argv)
     parser.add_flag("--demo", arguments.isDemo,
                     "Run made-up traffic on a scratch sandbox, whatever the options above say");
     parser.add_option("--page", arguments.page, "Page to open")
+        ->type_name(ui::MainWindow::pageNames().join('|').toStdString())
         ->check(oneOf(ui::MainWindow::pageNames()));
     parser.add_option("--theme", arguments.theme, "Colours, for this run")
+        ->type_name(themeNames.join('|').toStdString())
         ->check(oneOf(themeNames));
     parser.add_option("--size", arguments.size, "Size of the window, such as 1280x720")
         ->delimiter('x')

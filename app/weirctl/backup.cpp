@@ -10,8 +10,9 @@ Result<> backupCommand(const Invocation &invocation, const std::string &folder)
 {
     WEIR_ASSIGN(const std::int64_t files,
                 storage::backUp(invocation.choices.folder(), folder, invocation.stop));
-    invocation.json ? printJson(json::Node::object().add("folder", folder).add("files", files))
-                    : printLine(fmt::format("Backed up {} to {}.", counted(files, "file"), folder));
+    invocation.json
+        ? printJson(json::Node::object().add("folder", folder).add("files", files))
+        : printLine(fmt::format("Backed up {} to '{}'.", counted(files, "file"), folder));
     return {};
 }
 
@@ -28,9 +29,11 @@ Result<> restoreBackupCommand(const Invocation &invocation, const std::string &f
         printLine(fmt::format(
             "Restored {}.{}", counted(done.files, "file"),
             done.setAside.empty() ? "" : " What was there is now in " + done.setAside + '.'));
-    printNote("If a dedupe stage has forwarded anything since the backup, run 'weirctl keys forget "
-              "PROCESS'. "
-              "A record that has changed and changes back would otherwise count as a duplicate.");
+    if (!done.setAside.empty())
+        printNote(
+            "If a dedupe stage has forwarded anything since the backup, run 'weirctl keys forget "
+            "PROCESS'. "
+            "A record that has changed and changes back would otherwise count as a duplicate.");
     return {};
 }
 

@@ -1,3 +1,4 @@
+#include "app/suggestion.h"
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
@@ -32,6 +33,17 @@ Result<std::vector<StageState>> openStates(const Invocation &invocation, const s
         return fail(ErrorKind::BadInput, "The project has no dedupe stage{}.",
                     only.empty() ? "" : " '" + only + "'");
     return states;
+}
+
+std::string nearestProcess(const std::vector<StageState> &states, const std::string &typed)
+{
+    std::vector<std::string> names;
+    for (const StageState &state : states) {
+        for (const auto &known :
+             state.browser.processes().value_or(std::vector<dedupe::ProcessCount>()))
+            names.push_back(known.process);
+    }
+    return didYouMean(typed, names);
 }
 
 Node toJson(const StageState &state, const KeyRecord &record)
@@ -136,8 +148,9 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
         return fail(ErrorKind::NotFound, "No key '{}' is known for the process '{}'.",
                     displayText(*arguments.key), displayText(arguments.process));
     printNote(arguments.process.empty() ? "No keys are known on this bus yet."
-                                        : fmt::format("No keys are known for the process '{}'.",
-                                                      displayText(arguments.process)));
+                                        : fmt::format("No keys are known for the process '{}'.{}",
+                                                      displayText(arguments.process),
+                                                      nearestProcess(states, arguments.process)));
     return {};
 }
 
@@ -155,6 +168,7 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
         printJson(Node::object().add("forgotten", forgotten));
     else
         printLine(forgotten == 0 ? "There was no such key to forget."
+                                       + nearestProcess(states, arguments.process)
                                  : fmt::format("Forgot {}.", counted(forgotten, "key")));
     return {};
 }

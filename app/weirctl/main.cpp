@@ -22,6 +22,12 @@ std::string adviceOnMissing(const Invocation &invocation, const std::string &ent
     for (const dialect::EntityStatus &listed : workspace::readEntities(here, invocation.stop)
                                                    .value_or(std::vector<dialect::EntityStatus>()))
         names.push_back(listed.settings.path);
+    for (const std::string &name : names) { // A subscription by its short name.
+        if (name.find('/') != std::string::npos
+            && caseFolded(name).ends_with('/' + caseFolded(entity.substr(entity.rfind('/') + 1)))
+            && !equalIgnoringCase(name, entity))
+            return fmt::format(" Did you mean '{}'?", oneLine(name, 300));
+    }
     return didYouMean(entity, names);
 }
 
@@ -30,7 +36,8 @@ std::string adviceOnMissing(const Invocation &invocation, const std::string &ent
 CommandLine::CommandLine()
 {
     m_parser.fallthrough()->require_subcommand(1);
-    m_parser.footer("Exit status: 0 done, 1 failed or partly done, 2 bad usage or input.");
+    m_parser.footer("Example:\n  weirctl status\nExit status: 0 done, 1 failed or partly done, 2 "
+                    "bad usage or input.");
     addGlobalOptions(m_parser, choices());
     m_parser.add_flag("--json", m_invocation.json, "Print results as JSON");
     declareWorkCommands(*this);
@@ -85,6 +92,8 @@ CLI::App &CommandLine::addLocal(CLI::App &parent, const char *name, const char *
     CLI::App *command = parent.add_subcommand(name, purpose);
     command->footer(fmt::format(
         "Example:\n  weirctl {}\n\nThe options of 'weirctl --help' apply too.", example));
+    if (&parent != &m_parser && parent.get_subcommands({}).size() == 1) // A group shows its first.
+        parent.footer(command->get_footer());
     command->callback([this, action] { m_action = action; });
     return *command;
 }

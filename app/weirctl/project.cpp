@@ -44,7 +44,9 @@ Result<> checkCommand(const Invocation &invocation, const std::string &file)
 {
     const std::string &chosen = file.empty() ? invocation.choices.projectFile : file;
     const std::string path = chosen.empty() ? usualProjectFile : chosen;
-    WEIR_ASSIGN(const project::Project project, project::Project::load(path));
+    WEIR_ASSIGN(project::Project project, project::Project::load(path));
+    if (project.entities.empty())
+        project.warnings.emplace_back("It declares nothing. 'weirctl init' writes a start.");
     std::vector<std::string> programs;
     for (const project::ConsumerSettings &consumer : project.consumers) {
         if (!consumer.handler.command.empty())

@@ -81,6 +81,7 @@ void Timeline::addProcesses(const DedupeFigures &now, const DedupeFigures &befor
 
 void Timeline::prepend(const std::vector<Sample> &earlier)
 {
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile the views of GCC 12
     for (auto sample = earlier.rbegin(); sample != earlier.rend(); ++sample) {
         if (m_samples.empty() || sample->time < m_samples.front().time)
             m_samples.push_front(*sample);

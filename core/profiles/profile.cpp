@@ -105,11 +105,16 @@ Result<std::vector<Profile>> load(const std::string &dataFolder)
         return fail(ErrorKind::Storage, "Cannot read {}: {}.", path,
                     file.errorString().toStdString());
     const Result<Node> root = json::parse(QString::fromUtf8(file.read(1 << 20)).toStdString());
-    if (!root || (*root)["weir_profiles"].text != std::to_string(profilesVersion))
+    if (!root)
+        return fail(ErrorKind::Storage, "{} was left untouched, as it is {}", path,
+                    root.error().message);
+    if ((*root)["weir_profiles"].text != std::to_string(profilesVersion))
         return fail(ErrorKind::Storage,
-                    "{} is damaged, or from a newer Weir. It was left untouched.", path);
+                    "{} is damaged, or from a newer Weir: 'weir_profiles' is not {}. It was left "
+                    "untouched.",
+                    path, profilesVersion);
     for (const Node &entry : (*root)["profiles"].children)
-        all.push_back({entry["name"].text, entry["connection"].text,
+        all.push_back({std::string(trimmed(entry["name"].text)), entry["connection"].text,
                        entry["read_only"].text == "true", entry["production"].text == "true"});
     return all;
 }

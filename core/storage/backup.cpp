@@ -3,13 +3,16 @@
 #include "core/storage/file_lock.h"
 #include "core/storage/folder.h"
 
+#include <QCryptographicHash>
 #include <QDateTime>
 #include <QDirIterator>
 #include <QTemporaryDir>
+#include <QVersionNumber>
 #include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/Database.h>
 #include <sqlite3.h>
 
+#include "core/base/version.h"
 #include <list>
 
 namespace weir::storage {
@@ -97,35 +100,48 @@ Result<> copyFile(const QDir &from, const QDir &to, const QString &name)
     return {};
 }
 
-Result<QStringList> readList(const QDir &backup)
+QString checksumOf(const QString &path)
+{
+    QFile file(path);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    return file.open(QFile::ReadOnly) && hash.addData(&file) ? hash.result().toHex() : QString();
+}
+
+Result<> writeList(const QDir &backup, const QStringList &names)
+{
+    QStringList lines{listHeading, version()};
+    for (const QString &name : names)
+        lines << checksumOf(backup.filePath(name)) + ' ' + name;
+    return writePrivately(pathIn(backup, listName), (lines.join('\n') + '\n').toStdString());
+}
+
+/// Gives the names of the backup's files, once each has proved to be as it was written.
+Result<QStringList> verify(const QDir &backup)
 {
     QFile file(backup.filePath(listName));
-    QStringList names = file.open(QFile::ReadOnly | QFile::Text)
-                            ? QTextStream(&file).readAll().split('\n', Qt::SkipEmptyParts)
-                            : QStringList();
-    if (names.size() < 2 || names.takeFirst() != listHeading)
+    const QStringList lines = file.open(QFile::ReadOnly | QFile::Text)
+                                  ? QTextStream(&file).readAll().split('\n', Qt::SkipEmptyParts)
+                                  : QStringList();
+    if (lines.size() < 3 || lines[0] != listHeading)
         return fail(ErrorKind::BadInput,
-                    "{} is not a backup that this version of Weir can read: its {} is missing or "
-                    "of another kind.",
+                    "{0} is not a backup: its {1} is missing or of another kind. If it is a data "
+                    "folder, make one of it first: weirctl --data {0} backup FOLDER",
                     backup.path().toStdString(), listName.toStdString());
+    if (QVersionNumber::fromString(lines[1]) > QVersionNumber::fromString(version()))
+        return fail(ErrorKind::BadInput, "A newer Weir made this backup. Upgrade Weir to use it.");
     const QStringList present = filesIn(backup, "*.sqlite");
-    for (const QString &name : std::as_const(names)) {
+    QStringList names;
+    for (const QString &line : lines.mid(2)) {
+        const QString name = line.section(' ', 1);
         if (name == profilesName ? !backup.exists(name) : !present.contains(name))
             return fail(ErrorKind::BadInput, "The backup lacks {}. Nothing was changed.",
                         name.toStdString());
+        if (checksumOf(backup.filePath(name)) != line.section(' ', 0, 0))
+            return fail(ErrorKind::BadInput, "{} is damaged or was altered. Nothing was changed.",
+                        pathIn(backup, name));
+        names << name;
     }
     return names;
-}
-
-bool isSound(const std::string &store)
-{
-    try {
-        SQLite::Database database(store, SQLite::OPEN_READWRITE);
-        return database.execAndGet("PRAGMA application_id").getInt() != 0
-               && database.execAndGet("PRAGMA quick_check(1)").getString() == "ok";
-    } catch (const SQLite::Exception &) {
-        return false;
-    }
 }
 
 /// Moves those parts that `from` has, and says whether there were any.
@@ -154,6 +170,8 @@ Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &ta
     if (QFileInfo(place).isFile()
         || !QDir(place).isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot))
         return fail(ErrorKind::BadInput, "{} is in use. Name a new or empty folder.", target);
+    if (keptParts.contains(source.relativeFilePath(place).section('/', 0, 0)))
+        return fail(ErrorKind::BadInput, "{} is among the files that are to be backed up.", target);
     QStringList names = filesIn(source, "*.sqlite");
     names.removeIf([&source](const QString &name) {
         return name.contains("/@cache-") || QFileInfo(source, name).size() == 0;
@@ -162,21 +180,18 @@ Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &ta
         return fail(ErrorKind::BadInput, "Weir has stored nothing in {}. Is --data right?",
                     dataFolder);
 
-    WEIR_TRY(makeFolderFor(place.toStdString()));
-    const QTemporaryDir draft(place + ".partial");
+    WEIR_TRY(makeFolderFor(pathIn(place, listName)));
+    const QTemporaryDir draft(place + "/partial");
     if (!draft.isValid())
-        return fail(ErrorKind::Storage, "Cannot create {}: {}.", target,
+        return fail(ErrorKind::Storage, "Cannot write in {}: {}.", target,
                     draft.errorString().toStdString());
     WEIR_TRY(copyStores(source, draft.path(), names, stop));
     if (source.exists(profilesName)) {
         WEIR_TRY(copyFile(source, draft.path(), profilesName));
         names << profilesName;
     }
-    WEIR_TRY(writePrivately(pathIn(draft.path(), listName),
-                            (listHeading + '\n' + names.join('\n') + '\n').toStdString()));
-    QDir().rmdir(place);
-    if (!QDir().rename(draft.path(), place))
-        return fail(ErrorKind::Storage, "Cannot create {}. Name a new folder inside it.", target);
+    WEIR_TRY(moveParts(draft.path(), place));
+    WEIR_TRY(writeList(place, names)); // Last, as it is what makes the folder a backup.
     return names.size();
 }
 
@@ -185,7 +200,7 @@ Result<Restoration> restore(const std::string &backup, const std::string &dataFo
 {
     const QDir source = folderAt(backup);
     const QDir folder = folderAt(dataFolder);
-    WEIR_ASSIGN(const QStringList names, readList(source));
+    WEIR_ASSIGN(const QStringList names, verify(source));
     std::vector<std::unique_ptr<FileLock>> locks;
     for (const QString &name : filesIn(folder, "*.lock")) {
         WEIR_ASSIGN(locks.emplace_back(), FileLock::tryAcquire(pathIn(folder, name)));
@@ -202,9 +217,6 @@ Result<Restoration> restore(const std::string &backup, const std::string &dataFo
                     draft.errorString().toStdString());
     for (const QString &name : names) {
         WEIR_TRY(copyFile(source, draft.path(), name));
-        if (name != profilesName && !isSound(pathIn(draft.path(), name)))
-            return fail(ErrorKind::BadInput, "{} is damaged. Nothing was changed.",
-                        pathIn(source, name));
         if (stop.stop_requested())
             return fail(ErrorKind::Cancelled, "Stopped. Nothing was changed.");
     }

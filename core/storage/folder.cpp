@@ -8,7 +8,8 @@ namespace weir::storage {
 Result<> makeFolderFor(const std::string &filePath)
 {
     const QString folder = QFileInfo(QString::fromStdString(filePath)).absolutePath();
-    QDir().mkpath(QFileInfo(folder).absolutePath());
+    if (!QFileInfo::exists(folder))
+        WEIR_TRY(makeFolderFor(folder.toStdString()));
     QDir().mkdir(folder, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     if (!QFileInfo(folder).isDir())
         return fail(ErrorKind::Storage,

@@ -22,8 +22,8 @@ public:
         Result<std::vector<EntityStatus>> all = call(&Administration::entities);
         if (!all && all.error().kind == ErrorKind::Denied
             && all.error().message.find("HTTP 401") != std::string::npos)
-            all.error().message += " Without it there are no lists or counts, but you can still "
-                                   "work on an entity by its name.";
+            all.error().message += " A valid key with lesser rights gives no lists or counts, but "
+                                   "works on an entity that you name.";
         if (!all)
             return all;
         m_workspace.tier(m_stop);           // The budget depends on it.

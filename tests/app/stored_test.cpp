@@ -106,6 +106,9 @@ private slots:
         judge(desk, inSource("docs/examples/monday.csv"));
         said(desk.ctl({"backup", backup}));
         WEIR_CONTAINS(desk.ctl({"backup", backup}).err, "is in use");
+        QCOMPARE(desk.ctl({"backup", desk.folder.path("data/state/inside")}).status, 2);
+        for (const char *folder : {"data", "data/state", "data/sandbox"})
+            QCOMPARE(fs::status(desk.folder.path(folder)).permissions(), fs::perms::owner_all);
         judge(desk, inSource("docs/examples/tuesday.csv"));
 
         const std::string aside = at(desk.ctl({"restore", backup, "--json"}).json(), "set_aside");
@@ -157,6 +160,11 @@ private slots:
                       "Did you mean 'replay'? See 'weirctl dlq --help'");
         WEIR_CONTAINS(desk.ctl({"run", "--until-idel"}).err, "Did you mean '--until-idle'?");
         WEIR_CONTAINS(desk.ctl({"peek", "worker-qeue"}).err, "Did you mean 'worker-queue'?");
+        WEIR_CONTAINS(desk.ctl({"dlq", "list", "validation"}).err, validation + "'?");
+        judge(desk, inSource("docs/examples/monday.csv"));
+        WEIR_CONTAINS(desk.ctl({"keys", "forget", "Prats"}).out, "Did you mean 'Parts'?");
+        QCOMPARE(desk.ctl({"--complete", "sandbox", "--tier"}).out, "Basic\nStandard\nPremium\n");
+        QCOMPARE(desk.ctl({"--complete", "--config"}).out, "");
         QVERIFY(desk.ctl({"peek", "zebra"}).err.find("Did you") == std::string::npos);
     }
 };

@@ -8,7 +8,7 @@
 #include "ui/shell/shell.h"
 
 #include <QAbstractButton>
-#include <QAbstractItemView>
+
 #include <QFileInfo>
 
 namespace weir::testing {
@@ -46,10 +46,7 @@ private slots:
         user.click("tourNext");
         user.find("verdict");
         user.click("tourNext");
-        auto &causes = user.find<QAbstractItemView>("Causes");
-        waitUntil([&] { return causes.model()->rowCount() > 2; });
-        QTest::mouseClick(causes.viewport(), Qt::LeftButton, {},
-                          causes.visualRect(causes.model()->index(1, 0)).center());
+        user.see("replay", "Replay 212");
         user.click("replay");
         user.click("proceed");
         user.click("tourNext");

@@ -127,6 +127,13 @@ void CauseList::choose(int row)
     emit chosen();
 }
 
+void CauseList::chooseLargestOnceListed()
+{
+    m_wantsLargest = m_causes.empty();
+    if (!m_wantsLargest)
+        m_table->selectRow(1);
+}
+
 void CauseList::showListing(const deadletters::Listing &listing)
 {
     constexpr std::size_t mostShown = 200;
@@ -159,6 +166,8 @@ void CauseList::showListing(const deadletters::Listing &listing)
             m_table->selectRow(row);
     }
     m_isUpdating = false;
+    if (m_wantsLargest)
+        chooseLargestOnceListed();
 }
 
 } // namespace weir::ui

@@ -21,6 +21,7 @@ public:
     /// Empty for all causes.
     const std::optional<deadletters::Cause> &current() const { return m_current; }
     void reset() { m_current.reset(); }
+    void chooseLargestOnceListed();
 
 signals:
     /// Also when the current row is clicked again.
@@ -34,6 +35,7 @@ private:
     QStandardItemModel m_model{0, 1};
     Table *m_table;
     bool m_isUpdating = false;
+    bool m_wantsLargest = false;
 };
 
 } // namespace weir::ui

@@ -102,6 +102,7 @@ HistoryPage::HistoryPage(Console &console)
             });
     showJobs({});
     m_jobTable->setEmptyText(tr("Reading…"));
+    m_itemTable->setEmptyText(tr("Select a job to see what became of each of its messages."));
     m_jobTable->setColumnWidths({50, 190, 150, 340, 100});
     m_itemModel.setTable({tr("Sequence"), tr("Message"), tr("Outcome"),
                           tr("Time, %1").arg(zoneName()), tr("Details")});

@@ -85,9 +85,11 @@ void Shell::moveOn()
 {
     if (!m_next)
         return emit finished();
-    const QByteArray geometry = window().saveGeometry();
+    const QRect geometry = window().normalGeometry();
+    const Qt::WindowStates state = window().windowState();
     enter(std::move(m_next));
-    window().restoreGeometry(geometry);
+    window().setGeometry(geometry);
+    window().setWindowState(state);
     window().show();
     emit windowReplaced();
 }

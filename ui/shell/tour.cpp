@@ -6,6 +6,7 @@
 #include "ui/shell/main_window.h"
 #include "ui/widgets/parts.h"
 
+#include "ui/pages/cause_list.h"
 #include "ui/widgets/tabbed_card.h"
 #include <QGridLayout>
 #include <QLabel>
@@ -46,8 +47,10 @@ Tour::Tour(MainWindow &window, DeadLettersPage &deadLetters)
     grid->addWidget(m_title, 0, 0);
     grid->addWidget(m_text, 1, 0);
     grid->setColumnStretch(0, 1);
-    for (QPushButton *button : {end, m_back, m_next})
+    for (QPushButton *button : {end, m_back, m_next}) {
+        button->setAutoDefault(true); // So that Enter presses it.
         grid->addWidget(button, 0, grid->columnCount(), 2, 1);
+    }
     connect(end, &QPushButton::clicked, this, &Tour::hide);
     connect(m_back, &QPushButton::clicked, this, [this] { goTo(m_index - 1); });
     connect(m_next, &QPushButton::clicked, this, [this] { goTo(m_index + 1); });
@@ -68,14 +71,15 @@ std::vector<Tour::Step> Tour::stepsThrough(MainWindow &window, DeadLettersPage &
          "overview", [&window] { bringIntoView(window.findChild<TransactionDemo *>()); }},
         {tr("Events instead of waiting"),
          tr("The same documents go through a synchronous service and through a queue with several "
-            "consumers.  Add a burst or an outage, and watch which side recovers."),
+            "consumers. Add a burst or an outage, and watch which side recovers."),
          "simulator"},
         {tr("Replay a bad night"),
-         tr("The database was down, and is back. Click the cause that says “Timed out”, and press "
-            "Replay. A preview says who gets what, and a trial goes first."),
+         tr("The database was down, and is back. The dead letters that timed out are selected: "
+            "press Replay, or Ctrl+Enter. A preview says who gets what, and a trial goes first."),
          "dead-letters",
          [&deadLetters] {
              deadLetters.openQueue({"worker-queue", dialect::SubQueue::DeadLetters});
+             deadLetters.findChild<CauseList *>()->chooseLargestOnceListed();
          }},
         {tr("Nothing goes without a copy"),
          tr("Each replay and discard is listed here, with what became of every message. When you "
