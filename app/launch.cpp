@@ -119,7 +119,7 @@ std::stop_token watchSignals()
     // A signal handler may not run stop callbacks, so a thread does it.
     static std::stop_source source;
     static const std::jthread watcher([](const std::stop_token &exiting) {
-        while (sleepFor(Milliseconds(50), exiting)) {
+        while (sleepFor(Milliseconds(100), exiting)) {
             if (interrupted)
                 source.request_stop();
         }

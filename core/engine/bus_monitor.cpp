@@ -6,6 +6,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A bus on which nothing has moved for a while is read less often, so that idling costs little.
+constexpr Milliseconds quietAfter = 10s;
+constexpr Milliseconds quietPause = 4s;
+
 // On Azure reading an entity costs 10 of the namespace's 1,000 credits a second. This pace takes
 // a twentieth of them at most.
 Milliseconds pauseAfter(const metrics::BusSnapshot &bus, const workspace::Workspace &workspace)
@@ -29,7 +33,8 @@ metrics::BusSnapshot BusMonitor::snapshot() const
     metrics::BusSnapshot snapshot = m_snapshot.copy();
     const Milliseconds usualAge = pauseAfter(snapshot, *m_workspace);
     if (snapshot.readAt && !snapshot.problem
-        && now() - *snapshot.readAt > 2 * usualAge + 3s + std::ssize(snapshot.entities) * 50ms)
+        && now() - *snapshot.readAt > usualAge + std::max(usualAge, quietPause) + 3s
+                                          + std::ssize(snapshot.entities) * 50ms)
         snapshot.problem = Error{ErrorKind::Transient, "The bus has stopped answering."};
     return snapshot;
 }
@@ -43,10 +48,16 @@ void BusMonitor::run(const std::stop_token &stop)
         }
         return catalog->entities();
     };
+    auto lastChange = SteadyClock::now();
     while (!stop.stop_requested()) {
         auto entities = read();
         const std::vector<std::string> warnings = m_workspace->warnings();
         const Milliseconds pause = m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
+            if (!entities
+                || !std::ranges::equal(*entities, snapshot.entities, {},
+                                       &dialect::EntityStatus::counts,
+                                       &dialect::EntityStatus::counts))
+                lastChange = SteadyClock::now();
             if (entities)
                 snapshot = {std::move(*entities), now()};
             else
@@ -54,7 +65,8 @@ void BusMonitor::run(const std::stop_token &stop)
             snapshot.warnings = warnings;
             return pauseAfter(snapshot, *m_workspace);
         });
-        const auto due = SteadyClock::now() + pause;
+        const bool isQuiet = SteadyClock::now() - lastChange > quietAfter;
+        const auto due = SteadyClock::now() + (isQuiet ? std::max(pause, quietPause) : pause);
         while (SteadyClock::now() < due && sleepFor(250ms, stop)
                && !m_refreshWanted.exchange(false)) {
         }

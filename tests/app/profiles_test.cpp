@@ -177,7 +177,7 @@ private slots:
     {
         const Office office;
         const dialect::Endpoint listener = limitedTo(dialect::Right::Listen, office.bus.endpoint());
-        WEIR_CONTAINS(office.with(listener, {"status"}).err, "name the entity");
+        WEIR_CONTAINS(office.with(listener, {"status"}).err, "an entity that you name");
         QCOMPARE(at(office.with(listener, {"dlq", "list", "q", "--json"}).json(), "body"), "m");
         WEIR_CONTAINS(office.with(listener, {"dlq", "replay", "q", "--yes"}).err, "Send right");
         WEIR_CONTAINS(office.with(listener, {"doctor", "--entity", "q"}).out,

@@ -48,6 +48,10 @@ private slots:
         user.click("tourNext");
         user.see("replay", "Replay 212");
         user.click("replay");
+        user.see("proceed", "212");
+        if (const QString picture = qEnvironmentVariable("WEIR_PREVIEW_PICTURE");
+            !picture.isEmpty())
+            QVERIFY(user.find("proceed").window()->grab().save(picture));
         user.click("proceed");
         user.click("tourNext");
         user.column("Jobs", 0, 1);

@@ -8,6 +8,9 @@
 
 namespace weir::ui {
 
+constexpr Milliseconds busyInterval(500);
+constexpr Milliseconds idleInterval(2000);
+
 Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mode)
     : m_workspace(std::move(workspace)), m_mode(mode),
       m_timeline(m_workspace->project().stageInputs()),
@@ -20,7 +23,7 @@ Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mod
     m_timeline.observe({}, {}, now());
     m_timer.callOnTimeout(this, &Console::poll);
     m_timer.setTimerType(Qt::PreciseTimer);
-    m_timer.start(Milliseconds(500));
+    m_timer.start(busyInterval);
     if (isDemo()) {
         m_traffic = std::make_unique<demo::Traffic>(m_workspace);
         start();
@@ -38,6 +41,7 @@ void Console::start()
         m_engineSnapshot = m_engine->snapshot();
         m_timeline.engineRestarted();
         m_watch->engineRestarted();
+        refreshCounts();
         emit engineStarted();
     }
     if (m_state != EngineState::Stopping) {
@@ -64,6 +68,8 @@ void Console::stop()
 
 void Console::refreshCounts()
 {
+    if (m_timer.intervalAsDuration() != busyInterval)
+        m_timer.start(busyInterval);
     m_monitor->refreshSoon();
 }
 
@@ -121,6 +127,11 @@ void Console::poll()
         m_watchProblems = std::move(problems);
     m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_watchProblems.begin(),
                                   m_watchProblems.end());
+    const bool isIdle = !m_engine && !m_jobs->isBusy() && m_busSnapshot.readAt
+                        && now() - *m_busSnapshot.readAt > 2 * busyInterval;
+    if (const Milliseconds interval = isIdle ? idleInterval : busyInterval;
+        m_timer.intervalAsDuration() != interval)
+        m_timer.start(interval);
     emit updated();
 }
 
