@@ -48,7 +48,7 @@ private slots:
         user.click("tourNext");
         user.see("replay", "Replay 212");
         user.click("replay");
-        user.see("proceed", "212");
+        user.see("proceed", "Replay 212 messages");
         if (const QString picture = qEnvironmentVariable("WEIR_PREVIEW_PICTURE");
             !picture.isEmpty())
             QVERIFY(user.find("proceed").window()->grab().save(picture));

@@ -9,6 +9,7 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <QTimer>
 
 namespace weir::ui {
 namespace {
@@ -130,8 +131,13 @@ void CauseList::choose(int row)
 void CauseList::chooseLargestOnceListed()
 {
     m_wantsLargest = m_causes.empty();
-    if (!m_wantsLargest)
+    if (m_wantsLargest)
+        return;
+    // Later, so that it counts as the operator's choice and not as part of a new listing.
+    QTimer::singleShot(0, this, [this] {
+        m_table->clearSelection();
         m_table->selectRow(1);
+    });
 }
 
 void CauseList::showListing(const deadletters::Listing &listing)
