@@ -92,6 +92,10 @@ Result<> Database::verify(Check check)
 Result<> Database::prepareForUse()
 {
     m_database.exec(fmt::format("PRAGMA page_size = {}", m_format.pageKilobytes << 10));
+    // When two connections switch a new file at once, SQLite fails one instead of making it wait.
+    for (int tries = 0; tries < 5 && m_database.tryExec("PRAGMA journal_mode = WAL") == SQLITE_BUSY;
+         ++tries)
+        sqlite3_sleep(10);
     m_database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                     "PRAGMA secure_delete = FAST;"
                     "PRAGMA journal_size_limit = 33554432");

@@ -179,6 +179,7 @@ private slots:
     void theBrokerIsKilledInMidFeed()
     {
         Warren bus(*m_rabbit, "");
+        m_rabbit->restart(); // RabbitMQ loses a quorum queue that was declared just before a kill.
         bus.feed(8000, 1500);
         Program engine(bus.with({"run", "--until-idle"}));
         bus.waitForProgress();

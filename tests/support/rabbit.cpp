@@ -50,6 +50,13 @@ void Rabbit::start()
     });
 }
 
+void Rabbit::restart()
+{
+    m_process.terminate();
+    m_process.waitForFinished(60'000);
+    start();
+}
+
 void Rabbit::crashAndRestart()
 {
     m_process.kill();

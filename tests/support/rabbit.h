@@ -20,6 +20,7 @@ public:
     std::string url(std::uint16_t via = 0) const;
     /// With SIGKILL, and then again on the same data and port.
     void crashAndRestart();
+    void restart();
 
 private:
     void start();
