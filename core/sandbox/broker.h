@@ -1,13 +1,12 @@
 #pragma once
 
-#include "core/sandbox/entities.h"
-#include "core/sandbox/faults.h"
+#include "core/sandbox/router.h"
 #include "core/sandbox/throttle.h"
 
 namespace weir::sandbox {
 
-/// The rules of Service Bus for routing and settling, with nothing of the wire.
-/// Owned by the sandbox's thread. Changes last only once `commit` has succeeded.
+/// The rules of Service Bus for peeking and settling, with nothing of the wire. Its `Router`
+/// routes. Owned by the sandbox's thread. Changes last only once `commit` has succeeded.
 class Broker
 {
 public:
@@ -24,15 +23,24 @@ public:
     dialect::EntityStatus statusOf(const Entity &entity) const;
     Throttle &throttle() { return m_throttle; }
 
-    Ruling<> admit(const Entity &entity, const Message &message) const;
+    Ruling<> admit(const Entity &entity, const Message &message) const
+    {
+        return m_router.admit(entity, message);
+    }
     /// Fails while the entity is disabled or full.
-    Ruling<> checkRoom(const Entity &entity) const;
+    Ruling<> checkRoom(const Entity &entity) const { return m_router.checkRoom(entity); }
     /// For a message that was to pass through `via` to an entity that has no room.
-    void divert(Entity &via, const Message &message, const amqp::Condition &why);
+    void divert(Entity &via, const Message &message, const amqp::Condition &why)
+    {
+        m_router.divert(via, message, why);
+    }
     /// The message must have been admitted.
-    void publish(Entity &entity, Message message);
+    void publish(Entity &entity, Message message) { m_router.publish(entity, std::move(message)); }
     /// Likewise. It becomes active at the time in its annotation. Gives its sequence number.
-    std::int64_t schedule(Entity &entity, Message message);
+    std::int64_t schedule(Entity &entity, Message message)
+    {
+        return m_router.schedule(entity, std::move(message));
+    }
     /// Active and scheduled messages together, in sequence order.
     std::vector<Message> peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                               const std::optional<std::string> &session);
@@ -54,15 +62,7 @@ public:
 private:
     Broker(Store &store, Clock clock) : m_store(store), m_clock(std::move(clock)), m_entities(store)
     {}
-    bool isRepeat(const Entity &entity, const Message &message);
-    void route(Entity &entity, const Message &message, int hops);
-    void offer(Entity &subscription, const Message &message, int hops);
-    void enqueue(Entity &entity, const Message &message);
-    void wake(std::int64_t queueId, std::int64_t sequence);
-    void deadLetterOnArrival(Entity &entity, const Message &message, const char *reason,
-                             std::string_view description);
     void abandon(Place place, const LockToken &token, const Properties &changes);
-    void deadLetter(Entity &entity, StoredMessage message);
 
     Store &m_store;
     Clock m_clock;
@@ -70,6 +70,7 @@ private:
     std::size_t m_peeks = 0;
     Throttle m_throttle{m_faults};
     Entities m_entities;
+    Router m_router{m_store, m_entities, m_faults, m_clock};
 };
 
 } // namespace weir::sandbox

@@ -242,4 +242,11 @@ Ruling<> Entities::removeRule(Entity &subscription, const std::string &name)
     return {};
 }
 
+tl::unexpected<amqp::Condition> missingEntity(std::string_view path)
+{
+    // The SDKs go by this wording.
+    return refuse(condition::notFound, "The messaging entity '{}' could not be found.",
+                  oneLine(path, limit::pathLength));
+}
+
 } // namespace weir::sandbox

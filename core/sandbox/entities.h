@@ -73,4 +73,6 @@ private:
     std::list<decltype(m_entities)::node_type> m_deleted;
 };
 
+tl::unexpected<amqp::Condition> missingEntity(std::string_view path);
+
 } // namespace weir::sandbox

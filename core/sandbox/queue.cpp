@@ -41,6 +41,19 @@ Message presented(const StoredMessage &stored)
     return message;
 }
 
+StoredMessage withProperties(StoredMessage stored, const Properties &changes)
+{
+    Result<Message> message = Message::parse(stored.bytes);
+    if (!message || changes.empty())
+        return stored;
+    for (const auto &[name, value] : changes) {
+        if (!value.isNull())
+            message->setProperty(name, value);
+    }
+    stored.bytes = message->encode();
+    return stored;
+}
+
 void Queue::saveRecord()
 {
     if (std::exchange(m_recordChanged, false))

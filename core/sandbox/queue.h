@@ -104,5 +104,7 @@ private:
 
 /// The stored message as a client gets it, with the broker's fields.
 Message presented(const StoredMessage &stored);
+/// Sets these application properties, leaving out any that is null.
+StoredMessage withProperties(StoredMessage stored, const Properties &changes);
 
 } // namespace weir::sandbox
