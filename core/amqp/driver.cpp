@@ -1,5 +1,6 @@
 #include "core/amqp/driver.h"
 
+#include "core/amqp/wire.h"
 #include "core/base/time.h"
 #include "core/message/value.h"
 
@@ -7,7 +8,6 @@
 #include <QtEndian>
 #include <proton/engine.h>
 
-#include "core/amqp/wire.h"
 #include <cstring>
 
 namespace weir::amqp {

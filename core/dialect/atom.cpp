@@ -1,11 +1,12 @@
 #include "core/dialect/atom.h"
 
-#include <QXmlStreamReader>
-
 #include "core/dialect/atom_names.h"
 #include "core/dialect/atom_xml.h"
+
 #include <QRegularExpression>
 #include <QStringList>
+#include <QXmlStreamReader>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -23,11 +24,6 @@ constexpr std::array<std::pair<const char *, std::int64_t EntityCounts::*>, 4> c
 
 constexpr std::array availabilityNames = {"Active", "Disabled", "SendDisabled", "ReceiveDisabled"};
 constexpr const char *never = "P10675199DT2H48M5.4775807S";
-
-std::string duration(std::chrono::seconds seconds)
-{
-    return fmt::format("PT{}S", seconds.count());
-}
 
 /// What the sandbox cannot vary, and the SDKs insist on being told.
 void writeFixedSettings(QXmlStreamWriter &xml, EntityKind kind)

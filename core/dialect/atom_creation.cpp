@@ -50,14 +50,13 @@ std::map<std::string_view, std::string> textsOf(const EntitySettings &settings,
     const bool detects = settings.duplicateWindow.count() > 0;
     // Only the Premium tier accepts a size.
     const bool hasOwnSize = settings.maxMessageKilobytes != EntitySettings().maxMessageKilobytes;
-    return {{"LockDuration", fmt::format("PT{}S", settings.lockDuration.count())},
+    return {{"LockDuration", atom::duration(settings.lockDuration)},
             {"RequiresDuplicateDetection", detects ? "true" : "false"},
             {"RequiresSession", settings.requiresSession ? "true" : "false"},
             {"DuplicateDetectionHistoryTimeWindow",
-             detects ? fmt::format("PT{}S", settings.duplicateWindow.count()) : ""},
-            {"DefaultMessageTimeToLive", settings.timeToLive.count() > 0
-                                             ? fmt::format("PT{}S", settings.timeToLive.count())
-                                             : ""},
+             detects ? atom::duration(settings.duplicateWindow) : ""},
+            {"DefaultMessageTimeToLive",
+             settings.timeToLive.count() > 0 ? atom::duration(settings.timeToLive) : ""},
             {"DeadLetteringOnMessageExpiration", settings.deadLettersExpired ? "true" : ""},
             {"EnablePartitioning", settings.isPartitioned ? "true" : ""},
             {"DefaultRuleDescription", settings.filter},

@@ -17,6 +17,11 @@ void element(QXmlStreamWriter &xml, const char *name, const T &value)
     xml.writeTextElement(name, QString::fromStdString(fmt::format("{}", value)));
 }
 
+inline std::string duration(std::chrono::seconds seconds)
+{
+    return fmt::format("PT{}S", seconds.count());
+}
+
 /// Closes whatever `writeRoot` leaves open.
 inline std::string document(const std::function<void(QXmlStreamWriter &)> &writeRoot)
 {

@@ -1,5 +1,7 @@
 #include "core/dialect/places.h"
 
+#include "core/dialect/names.h"
+
 namespace weir::dialect {
 namespace {
 
@@ -14,7 +16,7 @@ void givePlace(Message &message, std::int64_t place, Timestamp time)
 {
     const auto hash = std::int64_t(message.fingerprint() & hashMask);
     // A message that came from Service Bus may still carry the numbers that it had there.
-    message.removeAnnotations({"x-opt-sequence-number", "x-opt-message-state"});
+    message.removeAnnotations({annotation::sequenceNumber, annotation::messageState});
     message.setAnnotation(placeAnnotation, Value::int64(standInBit | place << hashBits | hash));
     message.setAnnotation(placeTimeAnnotation, Value::time(time));
 }

@@ -1,6 +1,7 @@
 #include "core/exchange/dotnet_text.h"
 
 #include "core/base/text.h"
+#include "core/dialect/broker_fields.h"
 #include "core/message/type_codes.h"
 #include "core/message/typed_text.h"
 
@@ -123,13 +124,11 @@ Result<Value> fromDotNetText(std::string_view typeName, std::string_view text)
                    : TypedText{type == "single" ? "float" : "double", number}.toValue();
     }
     if (type == "datetime" || type == "datetimeoffset") {
-        constexpr std::int64_t ticksAtUnixEpoch = 621'355'968'000'000'000;
         WEIR_ASSIGN(const QDateTime time, timeOf(text));
+        const Timestamp instant = fromUnixMs(time.toMSecsSinceEpoch());
         if (type == "datetime")
-            return Value::time(fromUnixMs(time.toMSecsSinceEpoch()));
-        return TypedText{"datetime-offset",
-                         std::to_string(time.toMSecsSinceEpoch() * 10'000 + ticksAtUnixEpoch)}
-            .toValue();
+            return Value::time(instant);
+        return TypedText{"datetime-offset", std::to_string(dialect::toTicks(instant))}.toValue();
     }
     if (type != "timespan")
         return fail(ErrorKind::BadInput, "the .NET type '{}' is not one that the bus carries.",

@@ -1,6 +1,7 @@
 #include "core/exchange/explorer_message.h"
 
 #include "core/base/text.h"
+#include "core/dialect/names.h"
 #include "core/exchange/dotnet_text.h"
 #include "core/message/typed_text.h"
 
@@ -95,7 +96,7 @@ Result<> addTimes(Message &message, const Node &object)
     const Result<Value> delay =
         TypedText{"int", textIn(object, "scheduledEnqueueTimeUtc")}.toValue();
     if (delay && *delay->asInteger() > 0)
-        message.setAnnotation("x-opt-scheduled-enqueue-time",
+        message.setAnnotation(dialect::annotation::scheduledTime,
                               Value::time(now() + seconds(*delay->asInteger())));
     return {};
 }
@@ -129,7 +130,7 @@ Result<Message> fromExplorer(const Node &object)
                              field == Field::ContentType ? Value::symbol(text) : Value::text(text));
     }
     if (const std::string key = textIn(object, "partitionKey"); !key.empty())
-        message.setAnnotation("x-opt-partition-key", Value::text(key));
+        message.setAnnotation(dialect::annotation::partitionKey, Value::text(key));
     if (const Node *properties = member(object, "properties"))
         WEIR_TRY(addProperties(message, *properties));
     WEIR_TRY(addTimes(message, object));

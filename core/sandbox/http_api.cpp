@@ -33,16 +33,6 @@ QByteArray headerOf(const QByteArrayList &lines, QByteArrayView name)
     return {};
 }
 
-int httpStatusOf(const amqp::Condition &refusal)
-{
-    static const std::map<std::string, int> statuses = {{condition::unauthorized, 401},
-                                                        {condition::notFound, 404},
-                                                        {condition::alreadyExists, 409},
-                                                        {condition::busy, 503}};
-    const auto known = statuses.find(refusal.name);
-    return known == statuses.end() ? 400 : known->second;
-}
-
 /// One request that has been let in.
 struct Exchange
 {

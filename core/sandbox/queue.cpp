@@ -37,7 +37,8 @@ Message presented(const StoredMessage &stored)
     message.setAnnotation(dialect::annotation::sequenceNumber, Value::int64(stored.sequence));
     message.setAnnotation(dialect::annotation::enqueuedTime, Value::time(stored.enqueued));
     if (stored.isDeferred)
-        message.setAnnotation(dialect::annotation::messageState, Value::int32(1));
+        message.setAnnotation(dialect::annotation::messageState,
+                              Value::int32(int(dialect::MessageState::Deferred)));
     return message;
 }
 

@@ -18,22 +18,6 @@ struct Spelling
     const char *condition;
 };
 
-int statusOf(const Body &body)
-{
-    static const std::map<std::string, int> statuses = {{condition::unauthorized, 401},
-                                                        {condition::notFound, 404},
-                                                        {condition::messageNotFound, 404},
-                                                        {condition::lockLost, 410},
-                                                        {condition::sessionLockLost, 410},
-                                                        {condition::alreadyExists, 409},
-                                                        {condition::busy, 503},
-                                                        {condition::notImplemented, 501}};
-    if (body)
-        return 200;
-    const auto known = statuses.find(body.error().name);
-    return known == statuses.end() ? 400 : known->second;
-}
-
 template<typename Perform>
 Ruling<Reply> answer(std::string_view bytes, const Spelling &spelling, Perform perform)
 {
@@ -47,7 +31,8 @@ Ruling<Reply> answer(std::string_view bytes, const Spelling &spelling, Perform p
     proton::message reply(body.value_or(proton::value()));
     reply.correlation_id(request->id());
     const bool isEmptyPage = body && body->empty() && operation == operation::peek;
-    reply.properties().put(spelling.status, isEmptyPage ? 204 : statusOf(body));
+    const int status = !body ? httpStatusOf(body.error()) : isEmptyPage ? 204 : 200;
+    reply.properties().put(spelling.status, status);
     reply.properties().put(spelling.description, body ? "OK" : body.error().description);
     if (!body)
         reply.properties().put(spelling.condition, proton::symbol(body.error().name));

@@ -17,4 +17,7 @@ tl::unexpected<amqp::Condition> refuse(const char *condition, fmt::format_string
         amqp::Condition{condition, fmt::format(format, std::forward<Args>(args)...)});
 }
 
+/// The status of a refused request, over HTTP or AMQP.
+int httpStatusOf(const amqp::Condition &refusal);
+
 } // namespace weir::sandbox

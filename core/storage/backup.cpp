@@ -1,5 +1,6 @@
 #include "core/storage/backup.h"
 
+#include "core/base/version.h"
 #include "core/storage/file_lock.h"
 #include "core/storage/folder.h"
 
@@ -12,7 +13,6 @@
 #include <SQLiteCpp/Database.h>
 #include <sqlite3.h>
 
-#include "core/base/version.h"
 #include <list>
 
 namespace weir::storage {
