@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/filter/expression.h"
 #include "core/filter/filter.h"
 #include "core/filter/system_properties.h"
@@ -265,7 +266,11 @@ Result<> Action::applyTo(Message &message) const
 {
     for (const auto &[property, value] : m_statements) {
         if (!value) {
-            message.removeProperties({property});
+            // As everywhere in a rule, the name ignores case.
+            for (const Property &present : message.properties()) {
+                if (equalIgnoringCase(present.name, property))
+                    message.removeProperties({present.name});
+            }
             continue;
         }
         WEIR_ASSIGN(const Operand result, evaluate(*value, message));

@@ -53,6 +53,15 @@ private slots:
             !must(filter::Filter::parse("IsDuplicate = false")).selects(sample()).value_or(false));
     }
 
+    void anActionFindsNamesInAnyCase()
+    {
+        Message message = sample();
+        must(must(filter::Action::parse("SET AMOUNT = Amount + 1; REMOVE isduplicate"))
+                 .applyTo(message));
+        QCOMPARE(message.property("amount")->toText(), "251");
+        QVERIFY(!message.property("IsDuplicate"));
+    }
+
     void mistakesAreRefused()
     {
         for (const char *text :
