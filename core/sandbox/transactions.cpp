@@ -108,7 +108,10 @@ Ruling<> Transactions::addSettlement(const std::string &id, const std::string &s
     if (std::ranges::find(settlements, settlement.token, &Settlement::token) != settlements.end())
         return refuse(condition::notAllowed, "The transaction settles this message already.");
     const auto keyOf = [&] {
-        return partitionKeyOf(settlement.place.queue().peek(settlement.token.sequence, 1).at(0));
+        // A store that has failed gives nothing, and reports that when it commits.
+        const std::vector<Message> page =
+            settlement.place.queue().peek(settlement.token.sequence, 1);
+        return page.empty() ? std::string() : partitionKeyOf(page.front());
     };
     WEIR_TRY(keepToOnePartition(*transaction, keyOf, false));
     settlements.push_back(std::move(settlement));
