@@ -1,5 +1,6 @@
 #include "core/storage/database.h"
 
+#include "core/base/time.h"
 #include "core/storage/folder.h"
 
 #include <QFileInfo>
@@ -93,8 +94,9 @@ Result<> Database::prepareForUse()
 {
     m_database.exec(fmt::format("PRAGMA page_size = {}", m_format.pageKilobytes << 10));
     // When two connections switch a new file at once, SQLite fails one instead of making it wait.
-    for (int tries = 0; tries < 5 && m_database.tryExec("PRAGMA journal_mode = WAL") == SQLITE_BUSY;
-         ++tries)
+    const auto deadline = SteadyClock::now() + Milliseconds(busyTimeoutMs);
+    while (m_database.tryExec("PRAGMA journal_mode = WAL") == SQLITE_BUSY
+           && SteadyClock::now() < deadline)
         sqlite3_sleep(10);
     m_database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                     "PRAGMA secure_delete = FAST;"
