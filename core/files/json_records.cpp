@@ -32,7 +32,7 @@ private:
     {
         for (const char character : text) {
             WEIR_TRY(m_depth > 0 ? addInside(character) : addBetween(character));
-            m_line += character == '\n' ? 1 : 0;
+            m_location.advance(character);
         }
         return {};
     }
@@ -40,9 +40,10 @@ private:
     Result<> finish() const
     {
         if (m_depth > 0)
-            return error(m_recordLine, "this record is not closed; a brace or a quote is missing.");
+            return error(m_recordStart.line,
+                         "this record is not closed; a brace or a quote is missing.");
         if (m_place != Place::Start && m_place != Place::AfterLine && m_place != Place::End)
-            return error(m_line, "the file ends before its array is closed.");
+            return error(m_location.line, "the file ends before its array is closed.");
         return {};
     }
 
@@ -63,13 +64,14 @@ private:
         } else if (character == ',' && m_place == AfterItem) {
             m_place = AfterComma;
         } else if (m_place == AfterItem || m_place == End) {
-            return error(m_line, m_place == End ? "there is text after the end of the array."
-                                                : "a comma or the end of the array is missing.");
+            return error(m_location.line, m_place == End
+                                              ? "there is text after the end of the array."
+                                              : "a comma or the end of the array is missing.");
         } else if (character != '{') {
-            return error(m_line, "a record must be a JSON object, in braces.");
+            return error(m_location.line, "a record must be a JSON object, in braces.");
         } else {
             m_place = m_place == Start || m_place == AfterLine ? AfterLine : AfterItem;
-            m_recordLine = m_line;
+            m_recordStart = m_location;
             m_record = "{";
             m_depth = 1;
         }
@@ -80,7 +82,7 @@ private:
     {
         m_record += character;
         if (m_record.size() > m_maxBytes)
-            return error(m_recordLine,
+            return error(m_recordStart.line,
                          fmt::format("this record is not closed within {} MiB. It is too large, or "
                                      "a brace or a quote is missing.",
                                      m_maxBytes >> 20));
@@ -99,10 +101,11 @@ private:
 
     Result<> completeRecord()
     {
-        const Result<json::Node> object = json::parse(m_record);
+        const Result<json::Node> object = json::parsePart(m_record, m_recordStart);
         if (!object)
-            return error(m_recordLine, fmt::format("this record is {}.", object.error().message));
-        return m_visit(m_recordLine, m_record, *object);
+            return error(m_recordStart.line,
+                         fmt::format("this record is {}.", object.error().message));
+        return m_visit(m_recordStart.line, m_record, *object);
     }
 
     TextReader &m_reader;
@@ -110,8 +113,8 @@ private:
     ObjectVisitor m_visit;
     Place m_place = Place::Start;
     std::string m_record;
-    std::int64_t m_line = 1;
-    std::int64_t m_recordLine = 1;
+    json::Location m_location;
+    json::Location m_recordStart;
     int m_depth = 0;
     bool m_inString = false;
     bool m_escaped = false;

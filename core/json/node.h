@@ -39,7 +39,24 @@ struct Node
     bool isContainer() const { return kind == Kind::Array || kind == Kind::Object; }
 };
 
+/// A place in a text. Columns count characters.
+struct Location
+{
+    std::int64_t line = 1;
+    std::int64_t column = 1;
+
+    /// Moves past one byte of UTF-8.
+    void advance(char byte)
+    {
+        line += byte == '\n' ? 1 : 0;
+        column = byte == '\n' ? 1 : column + ((byte & 0xC0) == 0x80 ? 0 : 1);
+    }
+};
+
+/// An error names the line and the column of the mistake, where it has one place.
 Result<Node> parse(std::string_view text);
+/// For a part of a longer text, in which it begins at `start`.
+Result<Node> parsePart(std::string_view text, Location start);
 /// Valid JSON without its white space; every token stays as it was.
 std::string minified(std::string_view validJson);
 

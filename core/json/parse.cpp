@@ -1,6 +1,8 @@
 #include "core/base/text.h"
 #include "core/json/node.h"
 
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
 #include <simdjson.h>
 
 namespace weir::json {
@@ -91,9 +93,30 @@ std::string explain(simdjson::error_code code)
     }
 }
 
+// simdjson finds many mistakes in a first pass that keeps no place, so RapidJSON looks again.
+std::string whereItFails(std::string_view text, Location location)
+{
+    constexpr unsigned flags = unsigned(rapidjson::kParseIterativeFlag)
+                               | rapidjson::kParseValidateEncodingFlag
+                               | rapidjson::kParseNumbersAsStringsFlag;
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    rapidjson::BaseReaderHandler<> ignoreValues;
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, ignoreValues);
+    if (!result.IsError() || result.Code() == rapidjson::kParseErrorNumberTooBig)
+        return {};
+    for (const char byte : text.substr(0, result.Offset()))
+        location.advance(byte);
+    return fmt::format(" (line {}, column {})", location.line, location.column);
+}
+
 } // namespace
 
 Result<Node> parse(std::string_view text)
+{
+    return parsePart(text, {});
+}
+
+Result<Node> parsePart(std::string_view text, Location start)
 {
     thread_local ondemand::parser parser;
     thread_local std::string padded;
@@ -113,7 +136,8 @@ Result<Node> parse(std::string_view text)
             throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
         return std::move(wrapper.children.front());
     } catch (const simdjson::simdjson_error &error) {
-        return fail(ErrorKind::BadInput, "not valid JSON: {}", explain(error.error()));
+        return fail(ErrorKind::BadInput, "not valid JSON: {}{}", explain(error.error()),
+                    error.error() == simdjson::DEPTH_ERROR ? "" : whereItFails(text, start));
     }
 }
 

@@ -145,6 +145,8 @@ private slots:
         add("null key.json", "[\n{\"id\":null}]", "line 2: the key 'id' is empty");
         add("object key.json", "{\"id\":{}}", "must be text or a number");
         add("bad number.jsonl", "{\"id\":1}\n{\"id\":01}", "line 2: this record is not valid JSON");
+        add("second in its line.json", "[\n{\"id\":\"ë\"}, {\"id\" 2}]", "(line 2, column 19)");
+        add("long record.json", "\n{\"id\":1,\n \"v\" 2}", "(line 3, column 6)");
         add("cut off.json", "[{\"id\":1},\n", "the file ends before its array is closed");
         add("open record.jsonl", "{\"id\":1\n{\"id\":2}\n", "line 1: this record is not closed");
         add("scalars.json", "[1, 2]", "a record must be a JSON object");
