@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/dialect/broker_fields.h"
-#include "core/message/type_codes.h"
 #include "core/message/typed_text.h"
 
 #include <QDateTime>
@@ -32,30 +31,6 @@ Result<std::string> withDecimalPoint(std::string_view text)
     std::string whole = number;
     std::erase(whole, '.');
     return fail(ErrorKind::BadInput, "'{}' is ambiguous. Write {} or {}.", text, number, whole);
-}
-
-// AMQP's decimal128 is IEEE 754's, with a binary coefficient.
-Result<Value> decimalOf(const std::string &number)
-{
-    const QRegularExpressionMatch parts = matchWhole(R"((-?)([0-9]+)(?:\.([0-9]+))?)", number);
-    const QString digits = parts.captured(2) + parts.captured(3);
-    if (!parts.hasMatch() || digits.size() > 34)
-        return fail(ErrorKind::BadInput, "'{}' is not a decimal number.", oneLine(number, 60));
-    std::array<unsigned char, 16> bytes{};
-    for (const QChar digit : digits) {
-        int carry = digit.digitValue();
-        std::for_each(bytes.rbegin(), bytes.rend(), [&carry](unsigned char &byte) {
-            carry += byte * 10;
-            byte = static_cast<unsigned char>(carry);
-            carry >>= 8;
-        });
-    }
-    constexpr int exponentBias = 6176;
-    const int top =
-        int(parts.capturedLength(1)) << 15 | (exponentBias - int(parts.capturedLength(3))) << 1;
-    bytes[0] |= top >> 8;
-    bytes[1] |= top & 0xFF;
-    return Value::fromEncoded("\x94" + std::string(bytes.begin(), bytes.end()));
 }
 
 /// A time without a zone is UTC, as the bus's times are.
@@ -119,9 +94,8 @@ Result<Value> fromDotNetText(std::string_view typeName, std::string_view text)
         return TypedText{known->second, std::string(text)}.toValue();
     if (type == "double" || type == "single" || type == "decimal") {
         WEIR_ASSIGN(const std::string number, withDecimalPoint(text));
-        return type == "decimal"
-                   ? decimalOf(number)
-                   : TypedText{type == "single" ? "float" : "double", number}.toValue();
+        const char *ours = type == "decimal" ? "decimal128" : type == "single" ? "float" : "double";
+        return TypedText{ours, number}.toValue();
     }
     if (type == "datetime" || type == "datetimeoffset") {
         WEIR_ASSIGN(const QDateTime time, timeOf(text));

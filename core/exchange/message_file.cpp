@@ -5,6 +5,9 @@
 #include "core/exchange/message_json.h"
 #include "core/files/json_records.h"
 #include "core/json/difference.h"
+#include "core/json/pointer.h"
+
+#include <algorithm>
 
 namespace weir::exchange {
 namespace {
@@ -26,6 +29,17 @@ Result<std::optional<std::string>> bodyIn(const Node &line)
     return bytes;
 }
 
+// Older exports show a decimal as its encoding in hex.
+bool isOnlyInHex(const json::Difference &change, const Message &message)
+{
+    return std::ranges::any_of(message.properties(), [&change](const Property &property) {
+        const std::string_view whole = property.value.encoded();
+        const std::optional<encoding::Described> described = encoding::describedOf(whole);
+        return change.pointer == json::pointerStep(property.name)
+               && change.after == '"' + toHex(described ? described->value : whole) + '"';
+    });
+}
+
 // Someone who edits the readable part must not have that edit quietly ignored.
 Result<Message> fromExport(const Node &line, const Node &amqp)
 {
@@ -43,8 +57,9 @@ Result<Message> fromExport(const Node &line, const Node &amqp)
         message->setBody(*body);
     const Node *properties = line.find("properties");
     WEIR_ASSIGN(const Node exact, json::parse(jsonLine(*toJson(*message).find("properties"))));
-    if (const auto changes = json::differences(exact, properties ? *properties : exact);
-        !changes.empty())
+    auto changes = json::differences(exact, properties ? *properties : exact);
+    std::erase_if(changes, [&](const auto &change) { return isOnlyInHex(change, *message); });
+    if (!changes.empty())
         return fail(
             ErrorKind::BadInput,
             "'properties' no longer agrees with the exact copy in 'amqp' ({}). Remove 'properties' "

@@ -1,6 +1,7 @@
 #include "core/message/typed_text.h"
 
 #include "core/base/text.h"
+#include "core/message/decimal.h"
 #include "core/message/type_codes.h"
 
 #include <QDateTime>
@@ -23,6 +24,13 @@ Parsed number(std::string_view text)
     if (error != std::errc() || end != text.data() + text.size())
         return std::nullopt;
     return Value::fromEncoded(fixed(code, value));
+}
+
+template<Code code>
+Parsed decimal(std::string_view text)
+{
+    const std::optional<std::string> bytes = encoding::encodedDecimal(code, trimmed(text));
+    return bytes ? Parsed(Value::fromEncoded(*bytes)) : Parsed();
 }
 
 Parsed boolean(std::string_view text)
@@ -104,6 +112,9 @@ const std::vector<Type> &types()
         {"uint", {UInt0, SmallUInt, UInt}, whole, number<std::uint32_t, UInt>},
         {"ulong", {ULong0, SmallULong, ULong}, whole, number<std::uint64_t, ULong>},
         {"float", {Float}, "a number such as 1.5", number<float, Float>},
+        {"decimal32", {Decimal32}, "a number of up to 7 digits", decimal<Decimal32>},
+        {"decimal64", {Decimal64}, "a number of up to 16 digits", decimal<Decimal64>},
+        {"decimal128", {Decimal128}, "a number of up to 34 digits", decimal<Decimal128>},
         {"timespan",
          {SmallLong, Long},
          "ticks of 100 ns",
@@ -128,8 +139,10 @@ TypedText TypedText::of(const Value &value)
     const std::string_view descriptor =
         described ? encoding::contentOf(described->descriptor).value_or("?") : "";
     const auto code = Code(described ? described->value.front() : value.encoded().front());
+    const bool isDecimal = code == Decimal32 || code == Decimal64 || code == Decimal128;
+    const bool hasText = !isDecimal || encoding::decimalText(value.encoded());
     for (const Type &type : types()) {
-        if (type.descriptor == descriptor && std::ranges::count(type.codes, code) > 0)
+        if (hasText && type.descriptor == descriptor && std::ranges::count(type.codes, code) > 0)
             return {std::string(type.name), value.toText()};
     }
     return {"amqp", toHex(value.encoded())};

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include "core/message/decimal.h"
 #include "core/message/type_codes.h"
 #include <QUuid>
 #include <QtEndian>
@@ -204,7 +205,7 @@ std::string Value::toText() const
             .toString(QUuid::WithoutBraces)
             .toStdString();
     default:
-        return toHex(m_encoded);
+        return encoding::decimalText(m_encoded).value_or(toHex(m_encoded));
     }
 }
 

@@ -167,6 +167,18 @@ private slots:
                  "0 done, 1 failed, 1 left");
     }
 
+    void anExportThatShowsADecimalInHexImports()
+    {
+        Message message = Message::withBody("x");
+        message.setProperty("price", must(TypedText{"decimal32", "7.50"}.toValue()));
+        const auto showing =
+            [line = QString::fromStdString(exchange::exportLine(message))](const char *text) {
+                return read(QString(line).replace("7.50", text).toStdString());
+            };
+        QCOMPARE(must(showing("74318002ee")).at(0).property("price")->toText(), "7.50");
+        WEIR_CONTAINS(problemOf(showing("8.50")), "no longer agrees");
+    }
+
     void explorerFilesImport()
     {
         const Message old = must(read("{\"body\":{\"a\":1},\"properties\":{\"n\":5}}")).at(0);
@@ -209,6 +221,9 @@ private slots:
         QTest::newRow("a decimal comma") << "Double"
                                          << "1,5"
                                          << "double 1.5";
+        QTest::newRow("an exact decimal") << "Decimal"
+                                          << "-19,90"
+                                          << "decimal128 -19.90";
         QTest::newRow("comma or thousands") << "Double"
                                             << "1,500"
                                             << "is ambiguous";

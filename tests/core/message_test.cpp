@@ -70,6 +70,40 @@ private slots:
                  "30313233-3435-3637-3839-616263646566");
     }
 
+    void decimalsAreReadAndTyped_data()
+    {
+        QTest::addColumn<QString>("type");
+        QTest::addColumn<QByteArray>("digits");
+        const auto row = [](const char *text, const char *type, const char *digits) {
+            QTest::newRow(text) << type << QByteArray(digits);
+        };
+        row("7.50", "decimal32", "74 318002ee");
+        row("9999999", "decimal32", "74 6cb8967f");
+        row("1E3", "decimal32", "74 34000001");
+        row("0", "decimal32", "74 32800000");
+        row("-1", "decimal64", "84 b1c00000 00000001");
+        row("0.05", "decimal128", "94 303c0000 00000000 00000000 00000005");
+        row("79228162514264337593543950335", "decimal128",
+            "94 30400000 ffffffff ffffffff ffffffff");
+        row("747c000000", "amqp", "74 7c000000"); // NaN
+    }
+
+    void decimalsAreReadAndTyped()
+    {
+        QFETCH(QString, type);
+        QFETCH(QByteArray, digits);
+        const Value value = Value::fromEncoded(hex(digits.constData()));
+        QCOMPARE(value.toText(), QTest::currentDataTag());
+        QCOMPARE(TypedText::of(value).type, type.toStdString());
+        QVERIFY(must(TypedText::of(value).toValue()) == value);
+    }
+
+    void aDecimalIsNeverRounded()
+    {
+        for (const char *text : {"1.2345678", "1E91", "1E-102", "1,5", ""})
+            QVERIFY2(!(TypedText{"decimal32", text}.toValue()), text);
+    }
+
     void protonReadsOurValues()
     {
         Message ours = Message::withBody("body");
@@ -105,4 +139,5 @@ WEIR_REGISTER_TEST(MessageTest)
 
 } // namespace weir::testing
 
+#include "core/message/typed_text.h"
 #include "message_test.moc"
