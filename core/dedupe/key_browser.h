@@ -1,34 +1,11 @@
 #pragma once
 
-#include "core/dedupe/key.h"
+#include "core/dedupe/stored_key.h"
 
-#include "core/base/digest.h"
 #include <memory>
 #include <unordered_map>
 
-namespace weir::storage {
-class Database;
-}
-
 namespace weir::dedupe {
-
-struct KeyRecord
-{
-    Key key;
-    Timestamp lastSeen; ///< When its newest message reached the bus.
-    std::int64_t sequence = 0;
-    bool confirmed = false;
-    std::int64_t bodyRow = 0;
-    Digest content;
-};
-
-/// The last content that a key was forwarded with, and the one before it.
-struct KeptContent
-{
-    Timestamp changed;
-    std::string body;
-    std::optional<std::string> previous;
-};
 
 struct ProcessCount
 {
@@ -44,41 +21,84 @@ struct KeyQuery
     int limit = 1000;
 };
 
+using KeyRecords = std::unordered_map<Key, KeyRecord, KeyHash>;
+using KeyVisitor = std::function<Result<>(const StoredKey &)>;
+enum class Bodies { Without, With };
+
+/// What a kind of store does for a KeyBrowser, whose calls of the same names it answers.
+class KeySource
+{
+public:
+    virtual ~KeySource() = default;
+
+    virtual Result<std::vector<ProcessCount>> processes() = 0;
+    virtual Result<std::vector<KeyRecord>> search(const KeyQuery &query) = 0;
+    virtual Result<> forEach(const std::string &process, Bodies bodies,
+                             const KeyVisitor &visit) = 0;
+    virtual Result<KeyRecords> findAll(const std::vector<Key> &keys) = 0;
+    virtual Result<std::optional<std::uint64_t>> seedFor(const std::string &signature) = 0;
+    virtual Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) = 0;
+    virtual Result<std::int64_t> forgetAll(const std::vector<Key> &keys) = 0;
+    virtual Result<std::int64_t> forgetProcess(const std::string &process) = 0;
+};
+
 /// Reads and resets a stage's state, also while an engine runs on it. One thread at a time.
 class KeyBrowser
 {
 public:
-    /// If the stage has never run, there are no keys, and no file is made.
+    /// Of a SQLite file. If the stage has never run, there are no keys, and no file is made.
     static Result<KeyBrowser> open(const std::string &path);
+    /// It has no keys.
+    KeyBrowser();
+    explicit KeyBrowser(std::shared_ptr<KeySource> source) : m_source(std::move(source)) {}
 
-    Result<std::vector<ProcessCount>> processes() const;
+    Result<std::vector<ProcessCount>> processes() const { return m_source->processes(); }
     /// In the order of process, then key.
-    Result<std::vector<KeyRecord>> search(const KeyQuery &query) const;
-    Result<std::optional<KeyRecord>> find(const Key &key) const;
+    Result<std::vector<KeyRecord>> search(const KeyQuery &query) const
+    {
+        return m_source->search(query);
+    }
+    /// Streams the keys of one process, or with an empty name of all, until the first error.
+    Result<> forEach(const std::string &process, Bodies bodies, const KeyVisitor &visit) const
+    {
+        return m_source->forEach(process, bodies, visit);
+    }
+
+    Result<std::optional<KeyRecord>> find(const Key &key) const
+    {
+        WEIR_ASSIGN(const KeyRecords records, findAll({key}));
+        return records.empty() ? std::nullopt : std::optional(records.begin()->second);
+    }
     /// As `find`, but far quicker for many keys. Unknown ones are left out.
-    Result<std::unordered_map<Key, KeyRecord, KeyHash>> findAll(const std::vector<Key> &keys) const;
+    Result<KeyRecords> findAll(const std::vector<Key> &keys) const
+    {
+        return m_source->findAll(keys);
+    }
+
     /// The seed of the stored digests. Empty if the stage has not run with this comparison.
-    Result<std::optional<std::uint64_t>> seedFor(const std::string &signature) const;
-    Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) const;
+    Result<std::optional<std::uint64_t>> seedFor(const std::string &signature) const
+    {
+        return m_source->seedFor(signature);
+    }
+    Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) const
+    {
+        return m_source->contentOf(record);
+    }
 
     /// The next message for each key goes out as new. Without an id it forgets the whole process.
     /// Gives the number of keys.
     Result<std::int64_t> forget(const std::string &process,
-                                const std::optional<std::string> &id) const;
-    Result<std::int64_t> forgetAll(const std::vector<Key> &keys) const;
+                                const std::optional<std::string> &id) const
+    {
+        return id ? forgetAll({Key{process, *id}}) : m_source->forgetProcess(process);
+    }
+    Result<std::int64_t> forgetAll(const std::vector<Key> &keys) const
+    {
+        return m_source->forgetAll(keys);
+    }
 
 private:
-    struct Range
-    {
-        std::string process;
-        std::string first;
-        std::string last;
-    };
-    Result<std::int64_t> forgetRanges(const std::vector<Range> &ranges) const;
-    template<typename T, typename Function>
-    Result<T> read(Function fill) const;
-
-    std::shared_ptr<storage::Database> m_database;
+    std::shared_ptr<KeySource> m_source;
 };
 
 } // namespace weir::dedupe

@@ -8,7 +8,7 @@ namespace weir::dedupe {
 Result<std::unique_ptr<storage::Database>> openStateFile(const std::string &path,
                                                          storage::Database::Check check);
 
-/// Moves the journal into the table of keys. Call it inside a write.
+/// Moves the whole journal into the shards. Call it inside a write, while no engine has the file.
 void foldJournal(storage::Database &database);
 
 } // namespace weir::dedupe

@@ -1,0 +1,184 @@
+#include "core/dedupe/key_index.h"
+#include "core/dedupe/state_file.h"
+#include "core/dedupe/state_store.h"
+#include "core/storage/file_lock.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace weir::dedupe {
+namespace {
+
+using storage::Blob;
+using storage::Database;
+
+class FileStore : public StateStore
+{
+public:
+    FileStore(Options options, std::unique_ptr<storage::FileLock> lock,
+              std::unique_ptr<Database> database)
+        : m_options(std::move(options)), m_lock(std::move(lock)), m_database(std::move(database)),
+          m_index(*m_database)
+    {}
+
+    Result<> load()
+    {
+        WEIR_TRY(m_database->write([this] {
+            m_database->run("UPDATE comparison SET signature = ?1, generation = generation + 1"
+                            " WHERE signature <> ?1",
+                            m_options.comparison);
+            if (m_options.seedIfEmpty)
+                m_database->run("UPDATE comparison SET generation = ?"
+                                " WHERE NOT EXISTS (SELECT 1 FROM names)",
+                                std::int64_t(*m_options.seedIfEmpty));
+            m_seed = m_database->integer("SELECT generation FROM comparison");
+        }));
+        return m_database->read([this] { m_index.load(); });
+    }
+
+    std::uint64_t seed() const override { return m_seed; }
+
+    Result<> judge(std::span<Case> batch) override
+    {
+        return change(Database::Durability::Synced, [&] {
+            std::vector<KeyName> names;
+            names.reserve(batch.size());
+            for (const Case &current : batch)
+                m_index.expect(names.emplace_back(KeyName::of(current.key)));
+            std::unordered_set<std::int64_t> forwardedRows;
+            for (std::size_t i = 0; i < batch.size(); ++i)
+                judgeOne(batch[i], m_index.find(names[i]), forwardedRows);
+        });
+    }
+
+    // Losing this write to a power cut only forwards some content once more, so it is not synced.
+    Result<> confirm(std::span<const Case> batch) override
+    {
+        if (std::ranges::none_of(batch, goesOutAsChanged, &Case::verdict))
+            return m_health;
+        return change(Database::Durability::Lazy, [&] {
+            for (const Case &done : batch) {
+                if (!goesOutAsChanged(done.verdict))
+                    continue;
+                PackedKey packed = m_index.find(KeyName::of(done.key));
+                KeyState state = packed.state();
+                if (state.isForgotten() || std::exchange(state.confirmed, true))
+                    continue;
+                packed.set(state, packed.row());
+                m_index.put(packed);
+            }
+        });
+    }
+
+    Result<std::int64_t> adopt(std::span<const StoredKey> keys) override
+    {
+        std::int64_t taken = 0;
+        WEIR_TRY(change(Database::Durability::Synced, [&] {
+            for (const StoredKey &key : keys) {
+                const PackedKey own = m_index.find(KeyName::of(key.record.key));
+                if (key.supersedes(own.state())) {
+                    replace(own, key);
+                    ++taken;
+                }
+            }
+        }));
+        return taken;
+    }
+
+private:
+    template<typename Function>
+    Result<> change(Database::Durability durability, Function statements)
+    {
+        WEIR_TRY(m_health);
+        const auto journalled = [&] {
+            m_index.catchUp();
+            statements();
+            // A round rewrites every key, so it gets longer with their number.
+            m_index.foldSome(m_index.append(),
+                             std::max(m_options.journalLimit, m_index.size() / 2));
+        };
+        return m_health = m_database->write(journalled, durability);
+    }
+
+    void judgeOne(Case &current, PackedKey packed, std::unordered_set<std::int64_t> &forwardedRows)
+    {
+        KeyState state = packed.state();
+        if (!current.mayBeStale)
+            state.position = current.position;
+        current.verdict = dedupe::judge(state, current.position, current.content,
+                                        !state.confirmed && forwardedRows.contains(packed.row()));
+        if (current.verdict == Verdict::Stale)
+            return;
+        const std::int64_t row = rowFor(current.key, packed);
+        if (goesOutAsChanged(current.verdict))
+            forwardedRows.insert(row);
+        if (packed.content != current.content)
+            saveBody(current, state, row);
+        packed.set(state, row);
+        m_index.put(packed);
+    }
+
+    std::int64_t rowFor(const Key &key, const PackedKey &packed)
+    {
+        if (packed.row() != 0)
+            return packed.row();
+        m_database->run("INSERT INTO names VALUES (NULL, ?, ?)", key.process, key.id);
+        return m_database->lastRowId();
+    }
+
+    void saveBody(Case &change, KeyState &state, std::int64_t row)
+    {
+        const std::int64_t changed = change.position.enqueuedMs;
+        if (!m_options.keepBodies) {
+            if (std::exchange(state.bodyRow, 0) != 0)
+                m_database->run("DELETE FROM bodies WHERE id = ?", row);
+        } else if (std::exchange(state.bodyRow, row) == 0) {
+            m_database->run("REPLACE INTO bodies VALUES (?, ?, ?, NULL)", row, changed,
+                            Blob{change.body});
+        } else {
+            if (auto kept = m_database->query("SELECT content FROM bodies WHERE id = ?", row);
+                kept.next())
+                change.previousBody = kept.bytes(0);
+            m_database->run(
+                "UPDATE bodies SET changed = ?, previous = content, content = ? WHERE id = ?",
+                changed, Blob{change.body}, row);
+        }
+    }
+
+    void replace(PackedKey packed, const StoredKey &key)
+    {
+        const auto &[record, content] = key;
+        const std::int64_t row = rowFor(record.key, packed);
+        const bool keepsBody = content && m_options.keepBodies;
+        if (keepsBody)
+            m_database->run("REPLACE INTO bodies VALUES (?, ?, ?, iif(?, ?, NULL))", row,
+                            toUnixMs(content->changed), Blob{content->body},
+                            int(content->previous.has_value()),
+                            Blob{content->previous.value_or("")});
+        else if (packed.state().bodyRow != 0)
+            m_database->run("DELETE FROM bodies WHERE id = ?", row);
+        packed.set({record.position(), record.content, record.confirmed, keepsBody ? row : 0}, row);
+        m_index.put(packed);
+    }
+
+    Options m_options;
+    std::unique_ptr<storage::FileLock> m_lock;
+    std::unique_ptr<Database> m_database;
+    KeyIndex m_index;
+    std::uint64_t m_seed = 0;
+    Result<> m_health;
+};
+
+} // namespace
+
+Result<std::unique_ptr<StateStore>> StateStore::open(const std::string &path,
+                                                     const Options &options)
+{
+    WEIR_ASSIGN(auto lock, storage::lockStageState(path));
+    WEIR_ASSIGN(auto database, openStateFile(path, Database::Check::WholeFile));
+    auto store = std::make_unique<FileStore>(options, std::move(lock), std::move(database));
+    WEIR_TRY(store->load());
+    return store;
+}
+
+} // namespace weir::dedupe

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/dedupe/key.h"
+#include "core/dedupe/verdict.h"
+
+namespace weir::dedupe {
+
+struct KeyRecord
+{
+    Key key;
+    Timestamp lastSeen; ///< When its newest message reached the bus.
+    std::int64_t sequence = 0;
+    bool confirmed = false;
+    std::int64_t bodyRow = 0;
+    Digest content;
+
+    static KeyRecord of(Key key, const KeyState &state)
+    {
+        return {std::move(key),          fromUnixMs(state.position.enqueuedMs),
+                state.position.sequence, state.confirmed,
+                state.bodyRow,           state.content};
+    }
+
+    dialect::Position position() const { return {toUnixMs(lastSeen), sequence}; }
+};
+
+/// The last content that a key was forwarded with, and the one before it.
+struct KeptContent
+{
+    Timestamp changed;
+    std::string body;
+    std::optional<std::string> previous;
+};
+
+/// All that a store has about one key.
+struct StoredKey
+{
+    KeyRecord record;
+    std::optional<KeptContent> content;
+
+    /// Whether it says more than a store that has this state.
+    bool supersedes(const KeyState &state) const
+    {
+        return state.position < record.position()
+               || (state.isForgotten() && state.position == dialect::Position());
+    }
+};
+
+} // namespace weir::dedupe
