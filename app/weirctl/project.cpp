@@ -47,11 +47,7 @@ Result<> checkCommand(const Invocation &invocation, const std::string &file)
     WEIR_ASSIGN(project::Project project, project::Project::load(path));
     if (project.entities.empty())
         project.warnings.emplace_back("It declares nothing. 'weirctl init' writes a start.");
-    std::vector<std::string> programs;
-    for (const project::ConsumerSettings &consumer : project.consumers) {
-        if (!consumer.handler.command.empty())
-            programs.push_back(joined(consumer.handler.command, " "));
-    }
+    const std::vector<std::string> programs = project.programs();
     printWarnings(project.warnings);
     const auto entities = std::ssize(project.entities);
     if (invocation.json) {

@@ -52,8 +52,8 @@ private:
         std::set<std::string> variables;
         for (const ConsumerSettings &consumer : m_project.consumers)
             variables.merge(handlers::variablesOf(consumer.handler));
-        if (const std::string &hook = m_project.alerts.webhook; hook.starts_with('$'))
-            variables.insert(hook.substr(2, hook.size() - 3));
+        if (const std::string name = m_project.alerts.webhookVariable(); !name.empty())
+            variables.insert(name);
         for (ConsumerSettings &consumer : m_project.consumers)
             consumer.handler.secretVariables = variables;
     }

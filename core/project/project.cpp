@@ -16,6 +16,11 @@ static void linkBuiltInProject()
 
 namespace weir::project {
 
+std::string AlertSettings::webhookVariable() const
+{
+    return webhook.starts_with("${") ? webhook.substr(2, webhook.size() - 3) : std::string();
+}
+
 Project Project::builtIn()
 {
     linkBuiltInProject();
@@ -71,6 +76,16 @@ std::vector<std::string> Project::stageInputs() const
     for (const ConsumerSettings &stage : consumers)
         inputs.push_back(stage.from);
     return inputs;
+}
+
+std::vector<std::string> Project::programs() const
+{
+    std::vector<std::string> lines;
+    for (const ConsumerSettings &stage : consumers) {
+        if (!stage.handler.command.empty())
+            lines.push_back(joined(stage.handler.command, " "));
+    }
+    return lines;
 }
 
 const dialect::EntitySettings *Project::entity(std::string_view path) const

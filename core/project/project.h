@@ -45,6 +45,9 @@ struct AlertSettings
     int backlog = 100'000;      ///< In one stage's input.
     int duplicateRateFall = 30; ///< In percentage points.
     std::string webhook;        ///< A URL, or `${NAME}` for one in the environment.
+
+    /// That NAME; empty for a URL.
+    std::string webhookVariable() const;
 };
 
 /// The entities and stages of a project file. Every path is spelt as its entity was declared.
@@ -70,6 +73,8 @@ struct Project
     std::vector<std::string> stageNames() const;
     /// The entities that the stages read.
     std::vector<std::string> stageInputs() const;
+    /// What the `command` handlers would run: a program and its arguments for each, for people.
+    std::vector<std::string> programs() const;
     /// Ignores case, as the bus does.
     const dialect::EntitySettings *entity(std::string_view path) const;
     const ConsumerSettings *consumer(std::string_view stageName) const;

@@ -29,10 +29,10 @@ std::string payloadOf(const metrics::Alert &alert, const std::string &busName)
 Result<> post(const workspace::Workspace &workspace, const metrics::Alert &alert,
               const std::stop_token &stop)
 {
-    const std::string &setting = workspace.project().alerts.webhook;
-    const QUrl url(setting.starts_with('$')
-                       ? qEnvironmentVariable(setting.substr(2, setting.size() - 3).c_str())
-                       : QString::fromStdString(setting));
+    const project::AlertSettings &settings = workspace.project().alerts;
+    const std::string variable = settings.webhookVariable();
+    const QUrl url(variable.empty() ? QString::fromStdString(settings.webhook)
+                                    : qEnvironmentVariable(variable.c_str()));
     if (!url.scheme().startsWith("http") || url.host().isEmpty())
         return fail(
             ErrorKind::BadInput,
