@@ -134,6 +134,14 @@ struct HistoryArguments
     std::string file;
 };
 
+struct PruneArguments
+{
+    int days = 0;
+    bool yes = false;
+    bool dryRun = false;
+    std::string confirmation;
+};
+
 struct SimulateArguments
 {
     std::string file;
@@ -196,11 +204,14 @@ Result<> importCommand(const Invocation &invocation, const JobArguments &argumen
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> historyCommand(const Invocation &invocation, const HistoryArguments &arguments);
+Result<> pruneCommand(const Invocation &invocation, const PruneArguments &arguments);
 Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments);
 Result<> simulateCommand(const Invocation &invocation, const SimulateArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 
+/// Fails without a terminal, and points to --yes.
+Result<> checkCanAsk();
 /// What was given with --confirm. If a production profile needs it, it asks on a terminal.
 std::string confirmationFor(const Invocation &invocation, const std::string &entity,
                             const std::string &given);

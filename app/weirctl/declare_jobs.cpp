@@ -33,11 +33,12 @@ void addSelection(CLI::App &command, DeadLetterArguments &arguments)
     addSequences(command, arguments);
 }
 
-void addConsent(CLI::App &command, JobArguments &job)
+template<typename Arguments>
+void addConsent(CLI::App &command, Arguments &arguments)
 {
-    command.add_flag("--yes", job.yes, "Do not ask");
-    command.add_flag("--dry-run", job.dryRun, "Show the preview and change nothing");
-    addConfirmation(command, job.confirmation);
+    command.add_flag("--yes", arguments.yes, "Do not ask");
+    command.add_flag("--dry-run", arguments.dryRun, "Show the preview and change nothing");
+    addConfirmation(command, arguments.confirmation);
 }
 
 void addPace(CLI::App &command, JobArguments &job)
@@ -108,6 +109,19 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
         ->type_name("FILE");
 }
 
+void addPrune(CommandLine &line, CLI::App &dlq)
+{
+    auto &arguments = line.hold<PruneArguments>();
+    CLI::App &command =
+        line.add(dlq, "prune", "Delete old finished jobs and their saved copies, for good",
+                 "dlq prune --older-than 90 --dry-run", with(pruneCommand, arguments));
+    command.add_option("--older-than", arguments.days, "Those that ended so many days ago or more")
+        ->type_name("DAYS")
+        ->required()
+        ->check(notBlank & CLI::Range(0, 36'500).description(""));
+    addConsent(command, arguments);
+}
+
 void addDeadLetters(CommandLine &line)
 {
     auto &letters = line.hold<DeadLetterArguments>();
@@ -149,6 +163,7 @@ void addDeadLetters(CommandLine &line)
     fromFile.add_option("FILE", job.file, "JSON or JSON Lines")->type_name("")->required();
     addSending(fromFile, job);
     addHistory(line, dlq, job);
+    addPrune(line, dlq);
 }
 
 void addSetAside(CommandLine &line)

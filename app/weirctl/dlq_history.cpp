@@ -39,6 +39,49 @@ Result<> printItems(const Journal &journal, const JobRecord &job)
     });
 }
 
+void previewPruning(const Invocation &invocation, const Journal::Prunable &old, bool isResult)
+{
+    std::int64_t restorable = 0;
+    for (const JobRecord &job : old.jobs)
+        restorable += job.restorable;
+    const std::string text =
+        old.jobs.empty()
+            ? "No finished job is that old, or each is needed by an unfinished one."
+            : fmt::format("Prune {} and {} on {}\n"
+                          "! Pruned jobs leave the history, and can no longer be restored.\n"
+                          "! That ends the way back for {} that they removed from the bus.",
+                          counted(std::ssize(old.jobs), "finished job"),
+                          counted(old.copies, "saved message"), invocation.workspace->busName(),
+                          counted(restorable, "message"));
+    if (!isResult || invocation.json)
+        return printNote(text);
+    if (!old.jobs.empty())
+        printJobs(old.jobs);
+    printLine(text);
+}
+
+/// Adds to `pruned` as it goes, so that the count is right after a failure too.
+Result<> pruneWithConsent(const Invocation &invocation, const PruneArguments &arguments,
+                          const Journal &journal, const std::vector<JobRecord> &jobs,
+                          std::int64_t &pruned)
+{
+    if (!arguments.yes
+        && !ask(fmt::format("Delete {} for good?", counted(std::ssize(jobs), "job")),
+                invocation.stop))
+        return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    for (const JobRecord &job : jobs) {
+        if (invocation.stop.stop_requested())
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_ASSIGN(const bool isPruned, journal.prune(job.id));
+        pruned += isPruned ? 1 : 0;
+    }
+    if (const Result<> compacted = journal.compact(); !compacted)
+        printWarnings({"The history's file keeps its size, and later jobs will use the room. "
+                       + compacted.error().message});
+    return {};
+}
+
 } // namespace
 
 void mentionInterruptedJobs(const Invocation &invocation)
@@ -81,7 +124,7 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
                 }));
         }
     } else if (jobs.empty()) {
-        printNote("No job has run on this bus from this data folder.");
+        printNote("This data folder has no jobs for this bus.");
     } else {
         printJobs(jobs);
         if (arguments.job)
@@ -89,6 +132,37 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
     }
     mentionInterruptedJobs(invocation);
     return {};
+}
+
+Result<> pruneCommand(const Invocation &invocation, const PruneArguments &arguments)
+{
+    if (!arguments.dryRun)
+        WEIR_TRY(invocation.workspace->checkWritable());
+    WEIR_ASSIGN(const Journal journal, Journal::open(*invocation.workspace));
+    WEIR_ASSIGN(const Journal::Prunable old,
+                journal.prunable(now() - std::chrono::days(arguments.days)));
+    previewPruning(invocation, old, arguments.dryRun);
+    if (!arguments.dryRun && !arguments.yes)
+        WEIR_TRY(checkCanAsk());
+
+    std::int64_t pruned = 0;
+    Result<> outcome = arguments.dryRun || old.jobs.empty()
+                           ? Result<>()
+                           : pruneWithConsent(invocation, arguments, journal, old.jobs, pruned);
+    if (!outcome && outcome.error().kind == ErrorKind::BadInput)
+        return outcome;
+    if (invocation.json) {
+        json::Node ids = json::Node::array();
+        for (const JobRecord &job : old.jobs)
+            ids.add({}, std::to_string(job.id));
+        printJson(json::Node::object()
+                      .add("jobs", std::move(ids))
+                      .add("copies", old.copies)
+                      .add("pruned", pruned));
+    } else if (pruned > 0) {
+        printLine(fmt::format("Pruned {}.", counted(pruned, "job")));
+    }
+    return outcome;
 }
 
 } // namespace weir::app

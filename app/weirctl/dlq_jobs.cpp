@@ -126,20 +126,18 @@ Result<> getConsent(const Invocation &invocation, const JobArguments &arguments,
                     bool asks)
 {
     Request &request = preview.request;
-    const bool canAsk = asks && hasKeyboard();
-    if (asks && !canAsk)
-        return fail(ErrorKind::BadInput,
-                    "There is no terminal to ask on. Add --yes, or --dry-run.");
-    if (preview.needsConsent() && canAsk)
+    if (asks)
+        WEIR_TRY(checkCanAsk());
+    if (preview.needsConsent() && asks)
         request.acceptsExtraRecipients =
             ask("Let the extra recipients have copies?", invocation.stop);
     if (preview.needsConsent())
         return fail(ErrorKind::Refused, "Other subscriptions would get copies too. Change their "
                                         "rules, or add --accept-extra-recipients.");
-    if (canAsk && !request.forgetsKeys && !preview.currentKeys.empty())
+    if (asks && !request.forgetsKeys && !preview.currentKeys.empty())
         request.forgetsKeys =
             ask("Forget the keys, so that the next snapshot goes through?", invocation.stop);
-    if (canAsk && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
+    if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     preview.confirmation =
         confirmationFor(invocation, request.source.entity, arguments.confirmation);

@@ -87,22 +87,4 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
     return {};
 }
 
-Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given)
-{
-    const workspace::Workspace &workspace = *invocation.workspace;
-    if (name.empty() && workspace.profile())
-        name = workspace.profile()->name;
-    return workspace.checkConfirmed(name, confirmationFor(invocation, name, given));
-}
-
-std::string confirmationFor(const Invocation &invocation, const std::string &entity,
-                            const std::string &given)
-{
-    if (!given.empty() || !invocation.workspace->isProduction() || !hasKeyboard())
-        return given;
-    return readLine(fmt::format("This is production. To go on, type {}:", oneLine(entity, 300)),
-                    invocation.stop)
-        .value_or("");
-}
-
 } // namespace weir::app

@@ -126,6 +126,10 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
                 saved = fail(ErrorKind::Refused, "Job {} has been restored since the preview.",
                              request.restoredJob);
         }
+        if (request.action == Action::Restore
+            && m_database->integer("SELECT 1 FROM jobs WHERE id = ?", request.restoredJob) == 0)
+            saved = fail(ErrorKind::Refused, "Job {} has been pruned since the preview.",
+                         request.restoredJob);
         if (copies && saved)
             saved = copies([&](const Item &item, const Message &copy) {
                 saveCopy(id, item, copy);
@@ -286,8 +290,8 @@ Result<std::int64_t> Journal::removerOf(const JobRecord &job, const Item &item) 
     WEIR_TRY(m_database->attempt([&] {
         remover = m_database->integer(
             "SELECT jobs.id FROM jobs JOIN items ON key >= id << 32 AND key < (id + 1) << 32"
-            " WHERE id > ? AND queue = ? AND sequence = ? AND enqueued = ? AND items.state IN (3, "
-            "6)",
+            " WHERE id > ? AND queue = ? AND sequence = ? AND enqueued = ?"
+            " AND items.state IN (3, 6)",
             job.id, queueOf(job.request), item.position.sequence, item.position.enqueuedMs);
     }));
     return remover;
@@ -309,6 +313,64 @@ Result<> Journal::restorable(std::int64_t job, const CopyVisitor &visit) const
         }
     }));
     return outcome;
+}
+
+// An unfinished restore sends this job's copies, and an earlier job with messages in flight asks
+// `removerOf` about them when it is resumed.
+bool Journal::mayPrune(std::int64_t job) const
+{
+    return m_database->integer(R"(
+        SELECT 1 FROM jobs AS old WHERE id = ? AND state = 4
+        AND NOT EXISTS (SELECT 1 FROM jobs WHERE state != 4 AND queue = 'job ' || old.id)
+        AND NOT EXISTS (SELECT 1 FROM jobs JOIN items ON key >= id << 32 AND key < (id + 1) << 32
+            WHERE id < old.id AND queue = old.queue AND jobs.state != 4 AND items.state = 1))",
+                               job)
+           != 0;
+}
+
+Result<Journal::Prunable> Journal::prunable(Timestamp time) const
+{
+    WEIR_ASSIGN(std::vector<JobRecord> all, jobs());
+    std::ranges::reverse(all);
+    Prunable found;
+    WEIR_TRY(m_database->read([&] {
+        for (JobRecord &old : all) {
+            if (!old.ended || *old.ended > time || !mayPrune(old.id))
+                continue;
+            found.copies +=
+                m_database->integer("SELECT count(*) FROM copies WHERE key >= ? AND key < ?",
+                                    keyOf(old.id), keyOf(old.id + 1));
+            found.jobs.push_back(std::move(old));
+        }
+    }));
+    return found;
+}
+
+Result<bool> Journal::prune(std::int64_t job) const
+{
+    bool isPruned = false;
+    WEIR_TRY(m_database->write([&] {
+        isPruned = mayPrune(job);
+        if (!isPruned)
+            return;
+        for (const char *sql : {"DELETE FROM items WHERE key >= ? AND key < ?",
+                                "DELETE FROM copies WHERE key >= ? AND key < ?",
+                                "DELETE FROM restored WHERE key >= ? AND key < ?"})
+            m_database->run(sql, keyOf(job), keyOf(job + 1));
+        m_database->run("DELETE FROM jobs WHERE id = ?", job);
+    }));
+    return isPruned;
+}
+
+Result<> Journal::compact() const
+{
+    WEIR_ASSIGN(const std::vector<JobRecord> all, jobs());
+    if (std::ranges::count(all, JobRecord::State::Running, &JobRecord::state) > 0)
+        return fail(ErrorKind::Refused, "A job is running.");
+    return m_database->attempt([this] {
+        m_database->run("VACUUM");
+        m_database->run("PRAGMA wal_checkpoint(TRUNCATE)");
+    });
 }
 
 } // namespace weir::deadletters

@@ -28,6 +28,12 @@ public:
         const Message *copy = nullptr;
     };
 
+    struct Prunable
+    {
+        std::vector<JobRecord> jobs; ///< The oldest first.
+        std::int64_t copies = 0;
+    };
+
     static Result<Journal> open(const workspace::Workspace &workspace);
 
     /// Two jobs on one queue would lock each other's messages, so a job holds its queue's lock.
@@ -52,6 +58,14 @@ public:
     /// The messages that the job removed and that no restore has sent or is to send.
     Result<> restorable(std::int64_t job, const CopyVisitor &visit) const;
 
+    /// The jobs that had finished by then, except those that an unfinished job needs.
+    Result<Prunable> prunable(Timestamp time) const;
+    /// Deletes a job with its items and copies. Gives false if it is gone, unfinished or needed.
+    Result<bool> prune(std::int64_t job) const;
+    /// Writes the file anew, without what was pruned. Fails while a job runs, which it would hold
+    /// up.
+    Result<> compact() const;
+
 private:
     Journal(std::string path, std::shared_ptr<storage::Database> database);
 
@@ -59,6 +73,7 @@ private:
     Result<std::vector<JobRecord>> select(std::int64_t first, std::int64_t last,
                                           std::int64_t limit) const;
     Counts count(std::int64_t job) const;
+    bool mayPrune(std::int64_t job) const;
     void saveCopy(std::int64_t job, const Item &item, const Message &copy) const;
 
     std::string m_path;

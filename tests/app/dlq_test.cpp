@@ -1,3 +1,4 @@
+#include "core/deadletters/journal.h"
 #include "core/workspace/workspace.h"
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
@@ -14,6 +15,11 @@ struct Night : Desk
         const auto workspace = must(workspace::Workspace::open({folder.path("data")}));
         bury(*workspace, "worker-queue", identified({"alpha", "beta"}), "Timeout", "After 30 s");
         bury(*workspace, "worker-queue", identified({"gamma"}), "Invalid", "=cmd");
+    }
+
+    std::string prune(const char *days) const
+    {
+        return json::compact(ctl({"dlq", "prune", "--older-than", days, "--yes", "--json"}).json());
     }
 };
 
@@ -97,6 +103,57 @@ private slots:
         WEIR_CONTAINS(desk.ctl({"dlq", "history", "1"}).out, "#2  beta  done");
         QCOMPARE(desk.ctl({"dlq", "history", "--export", desk.folder.path("audit.csv")}).status, 0);
         QCOMPARE(std::ranges::count(desk.folder.read("audit.csv"), '\n'), 7);
+    }
+
+    void pruningTakesOnlyOldFinishedJobs()
+    {
+        const Night desk;
+        QCOMPARE(desk.ctl({"dlq", "discard", "worker-queue", "--yes", "--sequence", "3"}).status,
+                 0);
+        QCOMPARE(countsIn(desk.ctl({"dlq", "replay", "worker-queue", "--yes", "--json", "--trial",
+                                    "1", "--trial-wait", "0.1"})),
+                 "exit 1: 2 1 0 0");
+        for (const Texts &arguments :
+             std::vector<Texts>{{"dlq", "prune", "--yes"},
+                                {"dlq", "prune", "--older-than", "0"},
+                                {"dlq", "prune", "--yes", "--older-than", ""},
+                                {"dlq", "prune", "--yes", "--older-than", "-1"}})
+            QCOMPARE(desk.ctl(arguments).status, 2);
+        QCOMPARE(desk.prune("1"), R"({"jobs":[],"copies":0,"pruned":0})");
+        WEIR_CONTAINS(desk.ctl({"dlq", "prune", "--older-than", "0", "--dry-run", "--yes"}).out,
+                      "can no longer be restored");
+
+        QCOMPARE(desk.prune("0"), R"({"jobs":["1"],"copies":1,"pruned":1})");
+        WEIR_CONTAINS(desk.ctl({"dlq", "restore", "1"}).err, "There is no job 1");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "resume", "2", "--trial", "0", "--json"})),
+                 "exit 0: 2 2 0 0");
+        QCOMPARE(desk.prune("0"), R"({"jobs":["2"],"copies":2,"pruned":1})");
+        QCOMPARE(desk.ctl({"dlq", "history", "--json"}).out, "");
+    }
+
+    void pruningSparesTheCopiesOfAnUnfinishedRestore()
+    {
+        const Night desk;
+        QCOMPARE(desk.ctl({"dlq", "discard", "worker-queue", "--yes"}).status, 0);
+        QCOMPARE(countsIn(desk.ctl(
+                     {"dlq", "restore", "1", "--json", "--trial", "1", "--trial-wait", "0.1"})),
+                 "exit 1: 3 1 0 0");
+        QCOMPARE(desk.prune("0"), R"({"jobs":[],"copies":0,"pruned":0})");
+        QCOMPARE(countsIn(desk.ctl({"dlq", "resume", "2", "--trial", "0", "--json"})),
+                 "exit 0: 3 3 0 0");
+        QCOMPARE(desk.prune("0"), R"({"jobs":["1","2"],"copies":3,"pruned":2})");
+    }
+
+    void aJobPrunedAfterThePreviewIsNotRestored()
+    {
+        using namespace deadletters;
+        const Night desk;
+        const auto workspace = must(workspace::Workspace::open({desk.folder.path("data")}));
+        Workbench bench(*workspace, "worker-queue");
+        const std::int64_t id = bench.run({.action = Action::Discard}).job.id;
+        const Preview restore = bench.preview({.action = Action::Restore, .restoredJob = id});
+        QVERIFY(must(must(Journal::open(*workspace)).prune(id)));
+        WEIR_CONTAINS(bench.carryOut(restore).problem, "has been pruned");
     }
 
     void aBadLineImportsNothing()

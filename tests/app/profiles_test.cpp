@@ -111,16 +111,18 @@ private slots:
         const Office office;
         office.addProfile("--read-only");
         const std::string file = office.folder.write("m.json", "{\"body\":\"x\"}");
-        for (const Texts &change : std::vector<Texts>{{"send", "q", file},
-                                                      {"compose", "q", "x"},
-                                                      {"run"},
-                                                      {"dlq", "replay", "q", "--yes"},
-                                                      {"dlq", "discard", "q", "--yes"},
-                                                      {"dlq", "import", "q", file},
-                                                      {"topology", "apply"},
-                                                      {"entity", "create", "n"},
-                                                      {"entity", "disable", "q"},
-                                                      {"doctor", "--probe", "--yes"}}) {
+        for (const Texts &change :
+             std::vector<Texts>{{"send", "q", file},
+                                {"compose", "q", "x"},
+                                {"run"},
+                                {"dlq", "replay", "q", "--yes"},
+                                {"dlq", "discard", "q", "--yes"},
+                                {"dlq", "import", "q", file},
+                                {"dlq", "prune", "--older-than", "0", "--yes"},
+                                {"topology", "apply"},
+                                {"entity", "create", "n"},
+                                {"entity", "disable", "q"},
+                                {"doctor", "--probe", "--yes"}}) {
             const Program::Ending ending = office.asProfile(change);
             QCOMPARE(ending.status, 1);
             WEIR_CONTAINS(ending.err, "read-only");
