@@ -1,11 +1,10 @@
 #include "core/feeds/compose.h"
 
+#include "app/weirctl/body_input.h"
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 #include "core/deadletters/edit.h"
-
-#include <iostream>
 
 namespace weir::app {
 
@@ -13,9 +12,8 @@ Result<> composeCommand(const Invocation &invocation, const ComposeArguments &ar
 {
     if (!arguments.body && hasKeyboard())
         return fail(ErrorKind::BadInput, "Give the body after the entity, or on standard input.");
-    feeds::Draft draft{arguments.body ? *arguments.body
-                                      : std::string(std::istreambuf_iterator<char>(std::cin), {}),
-                       arguments.id};
+    feeds::Draft draft{.id = arguments.id};
+    WEIR_ASSIGN(draft.body, arguments.body ? Result<std::string>(*arguments.body) : readBody({}));
     draft.timeToLive = std::chrono::seconds(arguments.lifetimeSeconds);
     if (arguments.delaySeconds > 0)
         draft.scheduledFor = now() + std::chrono::seconds(arguments.delaySeconds);

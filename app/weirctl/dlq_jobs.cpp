@@ -1,3 +1,4 @@
+#include "app/weirctl/body_input.h"
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
@@ -6,7 +7,7 @@
 #include "core/deadletters/preview_text.h"
 #include "core/deadletters/runner.h"
 
-#include <QFile>
+#include <QStringList>
 
 namespace weir::app {
 namespace {
@@ -24,16 +25,9 @@ Result<Edit> editOf(const JobArguments &arguments)
     WEIR_ASSIGN(Edit edit, Edit::parse(arguments.set));
     for (const std::string &name : arguments.unset)
         WEIR_TRY(edit.properties.emplace_back(PropertyChange{name}).check());
-    if (arguments.bodyFile.empty())
-        return edit;
-    constexpr qint64 largestBody = 100 << 20; // No bus takes more.
-    QFile file(QFile::decodeName(arguments.bodyFile.c_str()));
-    if (!file.open(QIODevice::ReadOnly))
-        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", arguments.bodyFile,
-                    file.errorString().toStdString());
-    if (file.size() > largestBody)
-        return fail(ErrorKind::BadInput, "{} is over 100 MiB.", arguments.bodyFile);
-    edit.body = file.readAll().toStdString();
+    if (!arguments.bodyFile.empty()) {
+        WEIR_ASSIGN(edit.body, readBody(arguments.bodyFile));
+    }
     return edit;
 }
 

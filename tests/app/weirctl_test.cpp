@@ -122,6 +122,23 @@ private slots:
         QVERIFY(at(lines[0], "message_id") != at(lines[1], "message_id"));
     }
 
+    void aBodyMayComeFromAPipeButNotWithoutEnd()
+    {
+        const Desk desk;
+        const auto compose = [&desk](const std::string &source) {
+            return Program({"-c", source + R"( | "$0" --data "$1" compose worker-queue)",
+                            Program::pathOf("weirctl"), desk.folder.path("data")},
+                           {"/bin/sh"})
+                .finish();
+        };
+        QCOMPARE(compose("printf piped").status, 0);
+        QCOMPARE(at(desk.ctl({"peek", "worker-queue", "--json"}).json(), "body"), "piped");
+        WEIR_CONTAINS(compose("yes").err, "over 100 MiB");
+        WEIR_CONTAINS(
+            desk.ctl({"dlq", "replay", "worker-queue", "--yes", "--body", "/dev/zero"}).err,
+            "over 100 MiB");
+    }
+
     void exitStatusSaysWhatWentWrong()
     {
         const FeedDesk desk;

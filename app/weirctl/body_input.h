@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/base/result.h"
+
+namespace weir::app {
+
+/// All of a file or a pipe, or with an empty path of standard input. Fails if no bus would take it.
+Result<std::string> readBody(const std::string &path);
+
+} // namespace weir::app
