@@ -1,5 +1,4 @@
 #include "core/storage/backup.h"
-
 #include "app/weirctl/folder.h"
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
@@ -30,10 +29,9 @@ Result<> restoreBackupCommand(const Invocation &invocation, const std::string &f
             "Restored {}.{}", counted(done.files, "file"),
             done.setAside.empty() ? "" : " What was there is now in " + done.setAside + '.'));
     if (!done.setAside.empty())
-        printNote(
-            "If a dedupe stage has forwarded anything since the backup, run 'weirctl keys forget "
-            "PROCESS'. "
-            "A record that has changed and changes back would otherwise count as a duplicate.");
+        printNote("If a dedupe stage has forwarded anything since the backup, run 'weirctl keys "
+                  "forget PROCESS'. A record that has changed and changes back would otherwise "
+                  "count as a duplicate.");
     return {};
 }
 

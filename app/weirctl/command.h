@@ -172,6 +172,9 @@ struct KeysArguments
     std::string confirmation;
 };
 
+/// Runs the command that the arguments name, and gives the exit status.
+int runCommandLine(int argc, char **argv);
+
 // Each is in the file named after its command. The declare_ files give them their arguments.
 Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &arguments);
 Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);

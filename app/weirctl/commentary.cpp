@@ -89,12 +89,11 @@ void Commentary::say(const StageStatus &stage, const std::string &note)
 
 std::int64_t Commentary::backlog(const EngineSnapshot &snapshot)
 {
-    const metrics::BusSnapshot &bus = m_bus;
     const std::int64_t settled = snapshot.settled();
-    if (std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
+    if (std::exchange(m_countedAt, m_bus.readAt) != m_bus.readAt) {
         m_expected = settled;
         for (const StageStatus &stage : snapshot.stages) {
-            if (const dialect::EntityCounts *counts = bus.countsOf(stage.input))
+            if (const dialect::EntityCounts *counts = m_bus.countsOf(stage.input))
                 m_expected += counts->active;
         }
     }

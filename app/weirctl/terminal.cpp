@@ -1,9 +1,9 @@
 #include "app/weirctl/terminal.h"
+#include "core/base/text.h"
 #include "core/exchange/message_json.h"
 
 #include <QString>
 
-#include "core/base/text.h"
 #include <cstdio>
 #include <iostream>
 #include <poll.h>

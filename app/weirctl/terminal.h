@@ -2,6 +2,7 @@
 
 #include "core/base/time.h"
 #include "core/json/node.h"
+
 #include <optional>
 #include <stop_token>
 
@@ -17,8 +18,9 @@ void printWarnings(const std::vector<std::string> &warnings);
 bool hasKeyboard();
 /// Asks on standard error. Only "y" or "yes" is true.
 bool ask(std::string_view question, const std::stop_token &stop);
-/// A line from standard input. The prompt shows only on a terminal, and a secret is not echoed.
+
 enum class Echo { On, Off };
+/// A line from standard input. The prompt shows only on a terminal.
 std::optional<std::string> readLine(std::string_view prompt, const std::stop_token &stop,
                                     Echo echo = Echo::On);
 

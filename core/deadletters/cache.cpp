@@ -4,10 +4,10 @@
 #include "core/base/text.h"
 #include "core/bodies/content.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/names.h"
 #include "core/storage/database.h"
 #include "core/workspace/looking.h"
 
-#include "core/dialect/names.h"
 #include <QtEndian>
 
 namespace weir::deadletters {

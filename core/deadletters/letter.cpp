@@ -1,10 +1,10 @@
 #include "core/deadletters/letter.h"
 
 #include "core/base/text.h"
-#include "core/dialect/names.h"
-
 #include "core/dedupe/key.h"
+#include "core/dialect/names.h"
 #include "core/dialect/places.h"
+
 #include <QRegularExpression>
 
 namespace weir::deadletters {
@@ -49,8 +49,8 @@ std::string masked(std::string_view text)
         R"(|\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\d\d? )?)" // Sat, 26 Dec 2026 ...
         R"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d ,:]*\d)" //
         R"(|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+)"                      // An address.
-        R"(|\b(?=[\w-]*?\d)\w++(?:(?:-|[.,:/+ ](?=\d))\w++)*+(?: [AP]M\b)?)"); // A word with a
-                                                                               // digit.
+        // A word with a digit.
+        R"(|\b(?=[\w-]*?\d)\w++(?:(?:-|[.,:/+ ](?=\d))\w++)*+(?: [AP]M\b)?)");
     return QString::fromStdString(oneLine(text, longest))
         .replace(variable, QStringLiteral("#"))
         .simplified()

@@ -44,8 +44,8 @@ struct Preview
     std::int64_t credits = 0;    ///< What it will cost on Service Bus.
     int creditsPerSecond = 0;    ///< The budget, if there is one.
     bool seesConsumption = true; ///< False if a trial can only wait its time out.
-    std::string
-        confirmation; ///< On a production profile, the entity's name as the operator typed it.
+    /// On a production profile, the entity's name as the operator typed it.
+    std::string confirmation;
 
     bool needsConsent() const { return !extras.empty() && !request.acceptsExtraRecipients; }
     /// Without a trial's wait.

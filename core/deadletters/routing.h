@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/filter/filter.h"
-
 #include "core/dialect/capabilities.h"
+#include "core/filter/filter.h"
 #include "core/workspace/catalog.h"
+
 #include <map>
 #include <optional>
 
@@ -60,8 +60,8 @@ private:
         std::vector<Node *> subscriptions;
         std::optional<std::vector<dialect::Rule>> rules;
         std::vector<filter::Filter> filters;
-        bool isOpaque =
-            false; ///< Its rules could not be read, so it is taken to select everything.
+        /// Its rules could not be read, so it is taken to select everything.
+        bool isOpaque = false;
     };
 
     Node *find(std::string_view path);

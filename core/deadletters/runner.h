@@ -15,7 +15,7 @@ struct JobStatus
     Phase phase = Phase::Preparing;
 };
 
-/// "Waiting for the trial"
+/// "Watching the trial"
 std::string nameOf(JobStatus::Phase phase);
 
 /// What a running job shares with other threads.

@@ -2,6 +2,7 @@
 
 #include "core/files/records.h"
 #include "core/message/message.h"
+
 #include <optional>
 
 namespace weir::feeds {
@@ -19,7 +20,6 @@ struct Feed
     std::optional<int> sessionBuckets;
 };
 
-/// The files of a feed: folders are searched all the way down, in name order, without hidden files.
 struct FeedFile
 {
     std::string path;
@@ -30,6 +30,7 @@ struct FeedFile
 
     bool operator==(const FeedFile &) const = default;
 };
+/// Folders are searched all the way down, in name order, without hidden files.
 Result<std::vector<FeedFile>> filesOf(const Feed &feed);
 
 /// Where a message comes from.

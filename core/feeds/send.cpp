@@ -1,10 +1,10 @@
 #include "core/feeds/send.h"
 
 #include "core/base/text.h"
+#include "core/dialect/partition.h"
 #include "core/feeds/oddities.h"
 #include "core/feeds/publisher.h"
 
-#include "core/dialect/partition.h"
 #include <algorithm>
 
 namespace weir::feeds {

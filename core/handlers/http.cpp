@@ -19,8 +19,8 @@ constexpr qsizetype maxResponseBytes = dialect::limit::messageBytes;
 struct Target
 {
     QNetworkRequest request;
-    QByteArrayList
-        secrets; ///< All that came from the environment, and the query, which may hold a key.
+    /// All that came from the environment, and the query, which may hold a key.
+    QByteArrayList secrets;
 };
 
 const QRegularExpression &variable()

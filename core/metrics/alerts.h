@@ -7,8 +7,8 @@ namespace weir::metrics {
 
 struct Alert
 {
-    std::string
-        kind; ///< "dead_letter_growth", "backlog", "consumer_paused" or "duplicate_rate_fall"
+    /// "dead_letter_growth", "backlog", "consumer_paused" or "duplicate_rate_fall"
+    std::string kind;
     std::string subject; ///< An entity, a consumer or a process.
     std::string text;
     bool isFiring = true;

@@ -14,8 +14,8 @@ public:
         double seconds = 0;          ///< Since the sample before.
         std::optional<Tally> judged; ///< Empty while no stage was running.
         ConsumerTally handled;
-        std::vector<std::pair<float, float>>
-            byProcess;                       ///< Held back and judged, as in `processes`.
+        /// Held back and judged, as in `processes`.
+        std::vector<std::pair<float, float>> byProcess;
         std::optional<std::int64_t> backlog; ///< Empty while the bus gave no counts.
     };
 

@@ -2,13 +2,13 @@
 #include "core/dialect/names.h"
 #include "core/files/text_reader.h"
 #include "core/json/pointer.h"
+#include "core/project/entity_settings.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
 
 #include <QFileInfo>
 
-#include "core/project/entity_settings.h"
 #include <climits>
 #include <set>
 

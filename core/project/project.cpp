@@ -1,11 +1,11 @@
 #include "core/project/project.h"
 
 #include "core/base/text.h"
+#include "core/dialect/replay_rule.h"
 #include "core/files/text_reader.h"
 
 #include <QFileInfo>
 
-#include "core/dialect/replay_rule.h"
 #include <algorithm>
 
 // Resources in a static library are linked only if something names them.

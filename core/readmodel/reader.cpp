@@ -38,8 +38,8 @@ void visitEntries(storage::Database &database, Rows &rows, const Reader::Visitor
         // A failed validation stands until the newer content has passed.
         for (Rows steps = database.query(
                  "SELECT consumer, validates, state, detail, steps.digest = entries.digest"
-                 " OR (validates AND state = 2) FROM steps JOIN entries ON id = entry WHERE entry "
-                 "= ?",
+                 " OR (validates AND state = 2)"
+                 " FROM steps JOIN entries ON id = entry WHERE entry = ?",
                  entry.id);
              steps.next();) {
             const bool stands = steps.integer(4) != 0;

@@ -38,18 +38,17 @@ std::string withoutGain(const LiveRun &run, const Reading &synchronous)
     const double load = scenario.arrival * scenario.serviceMs / 1000;
     if (load >= 1)
         return "The gain in throughput is zero, since one consumer is no faster than one worker: "
-               "both queues grow without "
-               "end, and only the event-driven callers are spared the wait.";
+               "both queues grow without end, and only the event-driven callers are spared the "
+               "wait.";
     // By chance alone a queue is this long less than once in a thousand looks.
     if (synchronous.backlog > 5 && std::pow(load, double(synchronous.backlog)) < 0.001)
         return fmt::format("For now the one worker is {} behind, and a new one waits {}; once it "
-                           "has caught up, the gain in "
-                           "throughput is zero.",
+                           "has caught up, the gain in throughput is zero.",
                            counted(synchronous.backlog, "caller"), waitText(synchronous));
-    return fmt::format("In the long run the gain in throughput is zero, since one worker keeps up "
-                       "and nothing {}; but a "
-                       "synchronous caller waits {}, and an event-driven one not at all.",
-                       scenario.failure > 0 ? "is retried" : "fails", waitText(synchronous));
+    return fmt::format(
+        "In the long run the gain in throughput is zero, since one worker keeps up and nothing {}; "
+        "but a synchronous caller waits {}, and an event-driven one not at all.",
+        scenario.failure > 0 ? "is retried" : "fails", waitText(synchronous));
 }
 
 Preset reportedGain()
@@ -57,45 +56,44 @@ Preset reportedGain()
     // With this seed the first minute is close to the long run; with others it can be far off.
     const Scenario scenario{
         .arrival = 13, .consumers = 3, .failure = 0.07, .maxDeliveries = 5, .seed = 43};
-    return {
-        "The reported 40%",
-        fmt::format(
-            "One team reported about 40% more throughput. These assumed figures give {:.1f}%: "
-            "{} documents a second meet a worker that manages {}, and {:.0f}% of attempts fail. "
-            "That leaves {} a second, against {} with {} consumers and retries. Most of that comes "
-            "from having more workers, which a synchronous pool could have too.",
-            100 * throughputGain(scenario).value_or(0), scenario.arrival, 1000 / scenario.serviceMs,
-            100 * scenario.failure, rateText(synchronousThroughput(scenario)),
-            rateText(eventDrivenThroughput(scenario)), scenario.consumers),
-        scenario};
+    return {"The reported 40%",
+            fmt::format(
+                "One team reported about 40% more throughput. These assumed figures give {:.1f}%: "
+                "{} documents a second meet a worker that manages {}, and {:.0f}% of attempts "
+                "fail. That leaves {} a second, against {} with {} consumers and retries. Most of "
+                "that comes from having more workers, which a synchronous pool could have too.",
+                100 * throughputGain(scenario).value_or(0), scenario.arrival,
+                1000 / scenario.serviceMs, 100 * scenario.failure,
+                rateText(synchronousThroughput(scenario)),
+                rateText(eventDrivenThroughput(scenario)), scenario.consumers),
+            scenario};
 }
 
 } // namespace
 
 std::vector<Preset> presets()
 {
-    return {reportedGain(),
-            {"A quiet day",
-             "One worker has time to spare and nothing fails. A queue adds no throughput here; it "
-             "only spares the caller the wait.",
-             {.arrival = 4}},
-            {"A burst",
-             fmt::format("After four seconds, {} times as many documents arrive for {} seconds. "
-                         "Synchronous callers wait long "
-                         "after it is over; the consumers work the queue off.",
-                         Scenario::burstFactor, Scenario::burstSeconds),
-             {.arrival = 6, .burstAt = 4}},
-            {"A flaky backend",
-             "Three attempts in ten fail. Each failure is lost to a synchronous caller. With a "
-             "queue it goes round again, and "
-             "what fails three times is kept as a dead letter.",
-             {.arrival = 8, .failure = 0.3, .maxDeliveries = 3}},
-            {"A slow step",
-             "Indexing cannot keep up. Its own backlog grows, while validation and notification do "
-             "not notice. Give it more "
-             "consumers, and it catches up.",
-             {.arrival = 8, .steps = {{{40, 2}, {400, 2}, {20, 1}}}},
-             true}};
+    return {
+        reportedGain(),
+        {"A quiet day",
+         "One worker has time to spare and nothing fails. A queue adds no throughput here; it only "
+         "spares the caller the wait.",
+         {.arrival = 4}},
+        {"A burst",
+         fmt::format(
+             "After four seconds, {} times as many documents arrive for {} seconds. Synchronous "
+             "callers wait long after it is over; the consumers work the queue off.",
+             Scenario::burstFactor, Scenario::burstSeconds),
+         {.arrival = 6, .burstAt = 4}},
+        {"A flaky backend",
+         "Three attempts in ten fail. Each failure is lost to a synchronous caller. With a queue "
+         "it goes round again, and what fails three times is kept as a dead letter.",
+         {.arrival = 8, .failure = 0.3, .maxDeliveries = 3}},
+        {"A slow step",
+         "Indexing cannot keep up. Its own backlog grows, while validation and notification do not "
+         "notice. Give it more consumers, and it catches up.",
+         {.arrival = 8, .steps = {{{40, 2}, {400, 2}, {20, 1}}}},
+         true}};
 }
 
 std::string verdictOf(const LiveRun &run)
@@ -104,10 +102,10 @@ std::string verdictOf(const LiveRun &run)
     const Reading synchronous = run.read(Synchronous);
     const Reading eventDriven = run.read(EventDriven);
     if (run.hasOutage())
-        return fmt::format("With the workers down, {} synchronous callers hang; on the "
-                           "event-driven side every caller has "
-                           "been answered, and {} wait in the queue.",
-                           grouped(synchronous.backlog), counted(eventDriven.backlog, "document"));
+        return fmt::format(
+            "With the workers down, {} synchronous callers hang; on the event-driven side every "
+            "caller has been answered, and {} wait in the queue.",
+            grouped(synchronous.backlog), counted(eventDriven.backlog, "document"));
     const std::optional<double> gain = throughputGain(scenario);
     if (!gain)
         return fmt::format(

@@ -18,8 +18,8 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
 struct Description
 {
     dialect::EntityStatus status;
-    std::vector<std::pair<std::string, std::string>>
-        facts; ///< Its status and settings, for people.
+    /// Its status and settings, for people.
+    std::vector<std::pair<std::string, std::string>> facts;
     std::vector<dialect::Rule> rules;
 };
 Result<Description> describe(const Workspace &workspace, const std::string &path,

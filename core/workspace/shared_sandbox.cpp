@@ -3,10 +3,10 @@
 #include "core/base/digest.h"
 #include "core/base/text.h"
 #include "core/storage/file_lock.h"
+#include "core/storage/folder.h"
 
 #include <QFile>
 
-#include "core/storage/folder.h"
 #include <thread>
 
 namespace weir::workspace {

@@ -1,9 +1,9 @@
 #include "core/workspace/workspace.h"
 
 #include "core/base/text.h"
+#include "core/dialect/names.h"
 #include "core/workspace/shared_sandbox.h"
 
-#include "core/dialect/names.h"
 #include <QDir>
 #include <QFileInfo>
 #include <QStandardPaths>
