@@ -47,7 +47,7 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
 set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
 
-foreach(name IN ITEMS manual package)
+foreach(name IN ITEMS completions manual package)
     add_test(NAME scripts/${name}
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/scripts/${name}" "${PROJECT_BINARY_DIR}")
 endforeach()
