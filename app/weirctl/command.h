@@ -175,6 +175,16 @@ struct KeysArguments
 /// Runs the command that the arguments name, and gives the exit status.
 int runCommandLine(int argc, char **argv);
 
+struct KeyTransferArguments
+{
+    std::string file;
+    std::string stage;
+    std::string table;
+    std::string variable;
+    bool fromOtherBus = false;
+    std::string confirmation;
+};
+
 // Each is in the file named after its command. The declare_ files give them their arguments.
 Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &arguments);
 Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);
@@ -212,6 +222,8 @@ Result<> queryCommand(const Invocation &invocation, const QueryArguments &argume
 Result<> simulateCommand(const Invocation &invocation, const SimulateArguments &arguments);
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
+Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
+Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 
 /// Fails without a terminal, and points to --yes.
 Result<> checkCanAsk();

@@ -12,6 +12,9 @@ class Commentary
 {
 public:
     Commentary(const Invocation &invocation, const RunArguments &arguments);
+    Commentary(const Invocation &invocation, bool untilIdle)
+        : Commentary(invocation, RunArguments{untilIdle})
+    {}
 
     const watch::Watch &watch() const { return m_watch; }
     /// Also once more at the end, so that the last counts are kept.

@@ -101,10 +101,40 @@ void addSimulate(CommandLine &line)
            "Also find the consumers that finish 95% so soon");
 }
 
+void addKeyTransfers(CommandLine &line, CLI::App &keys)
+{
+    auto &arguments = line.hold<KeyTransferArguments>();
+    CLI::App &out = line.add(keys, "export", "Write a stage's keys to a file",
+                             "keys export keys.jsonl", with(exportKeysCommand, arguments));
+    CLI::App &in =
+        line.add(keys, "import", "Take keys from an export, or from a table of bodies in Azure",
+                 "keys import keys.jsonl", with(importKeysCommand, arguments));
+    for (CLI::App *command : {&out, &in}) {
+        command->add_option("FILE", arguments.file, "JSON Lines")
+            ->type_name("")
+            ->required(command == &out);
+        command->add_option("--stage", arguments.stage, "The dedupe stage, if there are several")
+            ->type_name("NAME");
+    }
+    CLI::Option *table =
+        in.add_option(
+              "--table", arguments.table,
+              "With the process in PartitionKey, the key in RowKey and the body in JsonText")
+            ->type_name("NAME");
+    in.add_option("--table-variable", arguments.variable,
+                  "The environment variable with its connection string (as the stage's)")
+        ->type_name("NAME")
+        ->needs(table);
+    in.add_flag("--from-other-bus", arguments.fromOtherBus,
+                "Accept keys that were judged on another bus")
+        ->excludes(table);
+    addConfirmation(in, arguments.confirmation);
+}
+
 void addKeys(CommandLine &line)
 {
     auto &arguments = line.hold<KeysArguments>();
-    CLI::App &keys = line.group("keys", "Read or reset dedupe state, also while the engine runs");
+    CLI::App &keys = line.group("keys", "Read, reset or move dedupe state");
     CLI::App &show = line.add(keys, "show",
                               "List the processes or the keys of one, or show a key's last content",
                               "keys show Runways 269408", with(showKeysCommand, arguments));
@@ -124,6 +154,7 @@ void addKeys(CommandLine &line)
         command->add_option("--stage", arguments.stage, "This dedupe stage alone")
             ->type_name("NAME");
     }
+    addKeyTransfers(line, keys);
 }
 
 void addMetrics(CommandLine &line)

@@ -86,6 +86,13 @@ dialect::Address queueOf(const DeadLetterArguments &arguments)
     return address;
 }
 
+Result<Query> queryOf(const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
+    query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
+    return query;
+}
+
 Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
     if (!arguments.sequences.empty() || arguments.transfer) {
@@ -95,9 +102,7 @@ Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &a
                         arguments.transfer ? "transfer dead-letter queues"
                                            : "sequence numbers. Select with --where or --contains");
     }
-    WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
-    query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
-    return query;
+    return queryOf(arguments);
 }
 
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,

@@ -4,8 +4,8 @@
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 #include "core/dedupe/comparison.h"
-#include "core/dedupe/key_browser.h"
 #include "core/exchange/message_json.h"
+#include "core/keys/stage_state.h"
 
 namespace weir::app {
 namespace {
@@ -13,20 +13,20 @@ namespace {
 using dedupe::KeyRecord;
 using json::Node;
 
-struct StageState
+struct StageKeys
 {
     const project::DedupeSettings &settings;
     dedupe::KeyBrowser browser;
 };
 
-Result<std::vector<StageState>> openStates(const Invocation &invocation, const std::string &only)
+Result<std::vector<StageKeys>> openStates(const Invocation &invocation, const std::string &only)
 {
-    std::vector<StageState> states;
+    std::vector<StageKeys> states;
     for (const project::DedupeSettings &stage : invocation.workspace->project().dedupeStages) {
         if (!only.empty() && stage.name != only)
             continue;
-        WEIR_ASSIGN(const std::string path, invocation.workspace->statePath(stage.name));
-        WEIR_ASSIGN(dedupe::KeyBrowser browser, dedupe::KeyBrowser::open(path));
+        const keys::StageState state{*invocation.workspace, stage};
+        WEIR_ASSIGN(dedupe::KeyBrowser browser, state.openBrowser(invocation.stop));
         states.push_back({stage, std::move(browser)});
     }
     if (states.empty())
@@ -35,10 +35,10 @@ Result<std::vector<StageState>> openStates(const Invocation &invocation, const s
     return states;
 }
 
-std::string nearestProcess(const std::vector<StageState> &states, const std::string &typed)
+std::string nearestProcess(const std::vector<StageKeys> &states, const std::string &typed)
 {
     std::vector<std::string> names;
-    for (const StageState &state : states) {
+    for (const StageKeys &state : states) {
         for (const auto &known :
              state.browser.processes().value_or(std::vector<dedupe::ProcessCount>()))
             names.push_back(known.process);
@@ -46,7 +46,7 @@ std::string nearestProcess(const std::vector<StageState> &states, const std::str
     return didYouMean(typed, names);
 }
 
-Node toJson(const StageState &state, const KeyRecord &record)
+Node toJson(const StageKeys &state, const KeyRecord &record)
 {
     return Node::object()
         .add("stage", state.settings.name)
@@ -58,7 +58,7 @@ Node toJson(const StageState &state, const KeyRecord &record)
 }
 
 // Each of these three gives whether it found anything.
-Result<bool> showProcesses(const StageState &state, bool asJson)
+Result<bool> showProcesses(const StageKeys &state, bool asJson)
 {
     WEIR_ASSIGN(const auto processes, state.browser.processes());
     std::vector<std::vector<std::string>> rows = {{"Stage", "Process", "Keys"}};
@@ -75,26 +75,28 @@ Result<bool> showProcesses(const StageState &state, bool asJson)
     return !processes.empty();
 }
 
-Result<bool> showProcess(const StageState &state, const std::string &process,
+Result<bool> showProcess(const StageKeys &state, const std::string &process,
                          const Invocation &invocation)
 {
-    for (dedupe::KeyQuery query{.process = process, .limit = 20'000};
-         !invocation.stop.stop_requested();) {
-        WEIR_ASSIGN(const std::vector<KeyRecord> page, state.browser.search(query));
-        if (page.empty())
-            return !query.after.id.empty();
-        for (const KeyRecord &record : page) {
-            if (!(invocation.json ? printJson(toJson(state, record))
-                                  : printLine(fmt::format("{}  {}", isoText(record.lastSeen),
-                                                          displayText(record.key.id)))))
-                return true;
-        }
-        query.after = page.back().key;
-    }
-    return fail(ErrorKind::Cancelled, "Stopped.");
+    bool foundAny = false;
+    bool isRead = true;
+    const auto print = [&](const dedupe::StoredKey &key) -> Result<> {
+        const KeyRecord &record = key.record;
+        foundAny = true;
+        isRead = invocation.json ? printJson(toJson(state, record))
+                                 : printLine(fmt::format("{}  {}", isoText(record.lastSeen),
+                                                         displayText(record.key.id)));
+        if (!isRead || invocation.stop.stop_requested())
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        return {};
+    };
+    const Result<> outcome = state.browser.forEach(process, dedupe::Bodies::Without, print);
+    if (isRead)
+        WEIR_TRY(outcome);
+    return foundAny;
 }
 
-Result<bool> showKey(const StageState &state, const dedupe::Key &key, bool asJson)
+Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson)
 {
     WEIR_ASSIGN(const std::optional<KeyRecord> record, state.browser.find(key));
     if (!record)
@@ -134,7 +136,7 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
 {
     WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
     bool foundAny = false;
-    for (const StageState &state : states) {
+    for (const StageKeys &state : states) {
         WEIR_ASSIGN(
             const bool found,
             arguments.key ? showKey(state, {arguments.process, *arguments.key}, invocation.json)
@@ -159,7 +161,7 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
     WEIR_TRY(confirmChange(invocation, arguments.process, arguments.confirmation));
     WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
     std::int64_t forgotten = 0;
-    for (const StageState &state : states) {
+    for (const StageKeys &state : states) {
         WEIR_ASSIGN(const std::int64_t count,
                     state.browser.forget(arguments.process, arguments.key));
         forgotten += count;

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 class QNetworkAccessManager;
 
@@ -23,6 +24,13 @@ public:
         std::map<std::string, std::string> headers; ///< Names in lower case.
     };
 
+    struct Request
+    {
+        const char *verb;
+        QNetworkRequest head;
+        std::string body;
+    };
+
     explicit Web(std::stop_token stop);
     ~Web();
 
@@ -31,9 +39,17 @@ public:
     Result<Answer> send(const char *verb, QNetworkRequest request, const std::string &body = {},
                         const dialect::Endpoint &way = {});
 
+    /// As `send`, with up to 48 under way at once. After a request that gets no answer, those that
+    /// have not started fail with it.
+    std::vector<Result<Answer>> sendAll(const std::vector<Request> &requests,
+                                        const dialect::Endpoint &way = {});
+
 private:
+    class Flight;
+
     std::stop_token m_stop;
-    std::unique_ptr<QNetworkAccessManager> m_network;
+    /// Qt gives each no more than six connections to a host.
+    std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
 };
 
 } // namespace weir::bus

@@ -4,7 +4,7 @@
 #include "core/dedupe/output.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/places.h"
-#include "core/workspace/workspace.h"
+#include "core/keys/stage_state.h"
 
 namespace weir::deadletters {
 namespace {
@@ -46,13 +46,13 @@ Result<Supersession> Supersession::open(const workspace::Workspace &workspace,
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
         if (!entitiesFedBy(stage, workspace.project()).contains(caseFolded(queue.entity)))
             continue;
-        WEIR_ASSIGN(const std::string path, workspace.statePath(stage.name));
-        WEIR_ASSIGN(dedupe::KeyBrowser keys, dedupe::KeyBrowser::open(path));
+        const keys::StageState state{workspace, stage};
+        WEIR_ASSIGN(dedupe::KeyBrowser keys, state.openBrowser());
         dedupe::Comparison comparison(stage);
         WEIR_ASSIGN(const auto seed, keys.seedFor(comparison.signature()));
         result.m_whyUnchecked =
-            fmt::format("this data folder has no state of the stage {} for this bus and comparison",
-                        stage.name);
+            fmt::format("{} has no state of the stage {} for this bus and comparison",
+                        stage.isShared() ? "the table" : "this data folder", stage.name);
         if (seed)
             result.m_stages.push_back({std::move(keys), std::move(comparison), *seed,
                                        equalIgnoringCase(stage.from, queue.entity)
@@ -86,8 +86,9 @@ Result<Standing> Supersession::judge(const Stage &stage, const dedupe::KeyRecord
     // What has passed the stage was its newest content once. Anything else needs its time.
     if (!stage.readsTheQueue && letter.property(dedupe::verdictProperty))
         return Standing::Superseded;
-    const dialect::Position newest{toUnixMs(record.lastSeen), record.sequence};
-    return dialect::positionOrPlaceOf(letter) < newest ? Standing::Superseded : Standing::Unknown;
+
+    return dialect::positionOrPlaceOf(letter) < record.position() ? Standing::Superseded
+                                                                  : Standing::Unknown;
 }
 
 Result<std::vector<Standing>> Supersession::check(const std::vector<const Message *> &letters) const

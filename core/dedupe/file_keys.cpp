@@ -105,11 +105,12 @@ public:
     Result<std::int64_t> forgetProcess(const std::string &process) override
     {
         constexpr int pieceSize = 200'000;
-std::int64_t count = 0;
-for (std::int64_t lastRow = 0;;) {
+        std::int64_t count = 0;
+        for (std::int64_t lastRow = 0;;) {
             const auto readPiece = [&](std::vector<Key> &piece) {
                 Rows rows = m_database->query("SELECT id, key FROM names WHERE id > ?"
-                                              " AND process = ? ORDER BY id LIMIT ?", lastRow, process, pieceSize);
+                                              " AND process = ? ORDER BY id LIMIT ?",
+                                              lastRow, process, pieceSize);
                 for (; rows.next(); lastRow = rows.integer(0))
                     piece.push_back({process, rows.bytes(1)});
             };

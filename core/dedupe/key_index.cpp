@@ -5,8 +5,8 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <cstring>
 #include <bit>
+#include <cstring>
 
 namespace weir::dedupe {
 namespace {

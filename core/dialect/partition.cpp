@@ -43,12 +43,16 @@ std::string bucketOf(const Message &message, int buckets)
     const std::optional<Value> key = message.property(keyProperty);
     if (!process || !key)
         return {};
+    if (buckets > 0)
+        return fmt::format("bucket-{}", bucketNumber(process->toText(), key->toText(), buckets));
     const std::string whole = process->toText() + '/' + key->toText();
-    const Digest digest = Digest::of(whole);
-    if (buckets == 0)
-        return whole.size() <= limit::idLength ? whole : toHex(digest.view());
-    return fmt::format("bucket-{}",
-                       qFromBigEndian<quint64>(digest.bytes.data()) % quint64(buckets));
+    return whole.size() <= limit::idLength ? whole : toHex(Digest::of(whole).view());
+}
+
+int bucketNumber(const std::string &process, const std::string &key, int buckets)
+{
+    const Digest digest = Digest::of(process + '/' + key);
+    return int(qFromBigEndian<quint64>(digest.bytes.data()) % quint64(buckets));
 }
 
 } // namespace weir::dialect

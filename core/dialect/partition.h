@@ -28,5 +28,6 @@ constexpr int usualBuckets = 64;
 /// The same for all messages of one process and primary key; empty for a message without them.
 /// With 0 buckets each key has one of its own.
 std::string bucketOf(const Message &message, int buckets = usualBuckets);
+int bucketNumber(const std::string &process, const std::string &key, int buckets);
 
 } // namespace weir::dialect

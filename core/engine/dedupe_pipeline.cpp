@@ -98,14 +98,12 @@ Result<> DedupePipeline::gather()
         Case entry{.position = input.position(), .mayBeStale = !input.arrival};
         auto key = admit(input.message);
         if (!key) {
-            // Outside the transaction: some brokers ignore a rejection inside one.
-            entry.verdict = Verdict::DeadLettered;
-            const auto outcome =
-                bus::settlement::deadLetter(key.error().reason, key.error().description);
-            m_setAside.push_back({std::move(entry), m_receiver.settle(input.lock, outcome)});
+            setAside(std::move(entry), input.lock, key.error());
             continue;
         }
         entry.key = std::move(*key);
+        if (m_receiver.usesSessions())
+            entry.session = dialect::sessionOf(input.message);
         m_next.keys.insert(entry.key);
         m_next.cases.push_back(std::move(entry));
         m_next.inputs.push_back(std::move(input));
@@ -126,19 +124,35 @@ tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message
     return dedupe::keyOf(input);
 }
 
+// Outside the transaction: some brokers ignore a rejection inside one.
+void DedupePipeline::setAside(Case entry, bus::Lock lock, const dedupe::Rejection &rejection)
+{
+    entry.verdict = Verdict::DeadLettered;
+    const auto outcome = bus::settlement::deadLetter(rejection.reason, rejection.description);
+    m_setAside.push_back({std::move(entry), m_receiver.settle(lock, outcome)});
+}
+
+void DedupePipeline::setAsideContested(Batch &batch)
+{
+    for (auto i = std::ssize(batch.cases) - 1; i >= 0; --i) {
+        const auto entry = batch.cases.begin() + i;
+        if (entry->verdict != Verdict::DeadLettered)
+            continue;
+        setAside(std::move(*entry), batch.inputs[i].lock,
+                 {"KeyInTwoSessions",
+                  "Its key has a change under way in another message session, so two engines could "
+                  "judge it at once. Give all messages of a key the same session."});
+        batch.cases.erase(entry);
+        batch.inputs.erase(batch.inputs.begin() + i);
+    }
+}
+
 void DedupePipeline::start()
 {
     Batch &batch = m_inFlight.emplace_back(std::exchange(m_next, {}));
     batch.transaction = m_parts.route.declare();
     batch.answers = {batch.transaction};
-    batch.stored = m_errands.start([this, &batch] {
-        for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
-            Message::Body body = batch.inputs[i].message.body();
-            batch.cases[i].content = m_parts.comparison.digestOf(body, m_parts.store.seed());
-            batch.cases[i].body = std::move(body.bytes);
-        }
-        return m_parts.store.judge(batch.cases);
-    });
+    batch.stored = m_errands.judge(batch.inputs, batch.cases);
 }
 
 Result<> DedupePipeline::advance()
@@ -172,13 +186,14 @@ Result<> DedupePipeline::advance()
 Result<> DedupePipeline::send(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Stored));
+    setAsideContested(batch);
     bus::Route &route = m_parts.route;
     const std::string &transaction = *batch.transaction.result();
     const bool tagsDuplicates =
         m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag;
     batch.phase = Batch::Phase::Sending;
     batch.answers.clear();
-    const auto partition = route.hasTransactions()
+    const auto partition = route.hasTransactions() && !batch.inputs.empty()
                                ? dialect::Partition::of(batch.inputs.front().message)
                                : std::nullopt;
     for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
@@ -220,14 +235,15 @@ Result<> DedupePipeline::confirm(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Committed));
     batch.phase = Batch::Phase::Confirming;
-    for (const bus::Received &input : batch.inputs)
-        m_receiver.forget(input.lock);
-    batch.stored = m_errands.start([this, &batch] { return m_parts.store.confirm(batch.cases); });
+    batch.stored = m_errands.confirm(batch.cases);
     return {};
 }
 
+// Only now may their sessions go to another engine, which would take unconfirmed keys for changed.
 Result<> DedupePipeline::finish()
 {
+    for (const bus::Received &input : m_inFlight.front().inputs)
+        m_receiver.forget(input.lock);
     m_parts.ledger.record(m_inFlight.front().cases);
     m_inFlight.pop_front();
     return m_parts.context.reached(Step::Confirmed);
@@ -236,9 +252,12 @@ Result<> DedupePipeline::finish()
 // After a failure the state stays as it is. Only the counts need to know what went through.
 void DedupePipeline::accountForLeftovers()
 {
-    for (const SetAside &setAside : m_setAside)
-        account(setAside.entry, setAside.answer);
+    for (const auto &[entry, answer] : m_setAside)
+        account(entry, answer);
     for (const Batch &batch : m_inFlight) {
+        for (std::size_t i = 0; batch.phase == Batch::Phase::Confirming && i < batch.inputs.size();
+             ++i)
+            m_receiver.forget(batch.inputs[i].lock);
         for (std::size_t i = 0; batch.phase >= Batch::Phase::Committing && i < batch.cases.size();
              ++i)
             account(batch.cases[i], batch.answers[i]);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/dedupe_ledger.h"
-#include "core/engine/errands.h"
+#include "core/engine/store_errands.h"
 
 #include <list>
 #include <unordered_set>
@@ -60,6 +60,8 @@ private:
 
     Result<> gather();
     tl::expected<dedupe::Key, dedupe::Rejection> admit(const Message &input) const;
+    void setAside(dedupe::Case entry, bus::Lock lock, const dedupe::Rejection &rejection);
+    void setAsideContested(Batch &batch);
     void start();
     Result<> advance();
     Result<> send(Batch &batch);
@@ -74,7 +76,7 @@ private:
     Batch m_next;
     std::list<Batch> m_inFlight;
     std::deque<SetAside> m_setAside;
-    Errands m_errands;
+    StoreErrands m_errands{m_parts.comparison, m_parts.store};
 };
 
 } // namespace weir::engine

@@ -76,6 +76,8 @@ public:
     virtual bus::Route::Ends ends() const = 0;
     /// Opens its state. A failure is final.
     virtual Result<> prepare(const workspace::Workspace &workspace) = 0;
+    /// Before each connection, so that no message is taken while remote state is out of reach.
+    virtual Result<> reachState(const workspace::Workspace &) { return {}; }
     /// Works until the context says to yield, or until something fails.
     virtual Result<> serve(bus::Route &route, StageContext &context) = 0;
 };

@@ -61,6 +61,7 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
 
 Result<> Supervisor::serveOnce(const std::stop_token &stop)
 {
+    WEIR_TRY(m_stage->reachState(m_setup.workspace));
     WEIR_ASSIGN(auto connection, m_setup.workspace.connect(stop));
     const bus::Route::Ends ends = endsToOpen(stop);
     WEIR_TRY(bus::checkKeepsDeadLetters(*connection, ends.from));

@@ -13,6 +13,14 @@ namespace weir::project {
 using dialect::EntityKind;
 using dialect::EntitySettings;
 
+Result<> checkTableName(const std::string &name)
+{
+    if (!matches(name, "(?i)(?!tables$)[a-z][a-z0-9]{2,62}"))
+        return fail(ErrorKind::BadInput,
+                    "A table's name has 3 to 63 letters and digits, and starts with a letter.");
+    return {};
+}
+
 Result<> checkName(const std::string &name, EntityKind kind)
 {
     const bool isSubscription = kind == EntityKind::Subscription;

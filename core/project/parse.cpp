@@ -32,7 +32,7 @@ public:
 
         WEIR_ASSIGN(const auto stages,
                     root.listed("dedupe", {"name", "from", "to", "compare", "ignore", "duplicates",
-                                           "keep_bodies"}));
+                                           "keep_bodies", "store", "table", "table_connection"}));
         for (const Section &section : stages)
             WEIR_TRY(addDedupeStage(section));
         WEIR_ASSIGN(
@@ -54,6 +54,8 @@ private:
             variables.merge(handlers::variablesOf(consumer.handler));
         if (const std::string name = m_project.alerts.webhookVariable(); !name.empty())
             variables.insert(name);
+        for (const DedupeSettings &stage : m_project.dedupeStages)
+            variables.insert(stage.connectionVariable);
         for (ConsumerSettings &consumer : m_project.consumers)
             consumer.handler.secretVariables = variables;
     }
@@ -271,7 +273,29 @@ private:
                     "ignore", fmt::format("'{}' is not a JSON pointer such as \"/exportedAt\".",
                                           oneLine(pointer, 60)));
         }
+        WEIR_TRY(readStore(section, stage));
         m_project.dedupeStages.push_back(std::move(stage));
+        return {};
+    }
+
+    static Result<> readStore(const Section &section, DedupeSettings &stage)
+    {
+        WEIR_TRY(section.readChoice("store", stage.store, {"sqlite", "azure-table"}));
+        for (const char *key : {"table", "table_connection"}) {
+            if (section.has(key) && !stage.isShared())
+                return section.error(key, fmt::format("'{}' needs store = \"azure-table\".", key));
+        }
+        WEIR_TRY(section.read("table", stage.table));
+        if (const Result<> named = checkTableName(stage.table); !named)
+            return section.error("table", named.error().message);
+        if (!section.has("table_connection"))
+            return {};
+        WEIR_ASSIGN(const std::string reference, section.required("table_connection"));
+        if (!matches(reference, R"(\$\{\w+\})"))
+            return section.error("table_connection",
+                                 "a connection string is a secret. Name an environment variable in "
+                                 "its place: \"${NAME}\".");
+        stage.connectionVariable = reference.substr(2, reference.size() - 3);
         return {};
     }
 

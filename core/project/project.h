@@ -13,6 +13,7 @@ struct DedupeSettings
 {
     enum class Compare { Bytes, Json };
     enum class Duplicates { Tag, Drop };
+    enum class Store { Sqlite, AzureTable };
 
     std::string name;
     std::string from;
@@ -21,6 +22,12 @@ struct DedupeSettings
     std::vector<std::string> ignore; ///< JSON pointers.
     Duplicates duplicates = Duplicates::Tag;
     bool keepBodies = true;
+    Store store = Store::Sqlite;
+    std::string table = "weirkeys";
+    /// The environment variable that holds the storage account's connection string.
+    std::string connectionVariable = "WEIR_TABLE_CONNECTION";
+
+    bool isShared() const { return store == Store::AzureTable; }
 };
 
 struct ConsumerSettings
@@ -82,5 +89,6 @@ struct Project
 
 /// Fails unless Service Bus takes this as the name of a queue, a topic or a subscription.
 Result<> checkName(const std::string &name, dialect::EntityKind kind);
+Result<> checkTableName(const std::string &name);
 
 } // namespace weir::project

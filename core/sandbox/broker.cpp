@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/conditions.h"
 
 #include <QRandomGenerator>
 
@@ -39,6 +40,22 @@ Ruling<Place> Broker::find(const Address &address)
                       "'{}' is a topic; its subscriptions have the dead letters.",
                       found->settings.path);
     return Place{found, address.subQueue};
+}
+
+std::vector<EntityStatus> Broker::entities() const
+{
+    std::vector<EntityStatus> all;
+    for (const auto &[path, entity] : m_entities.all())
+        all.push_back(statusOf(entity));
+    return all;
+}
+
+Result<> Broker::create(const dialect::EntitySettings &settings)
+{
+    const Ruling<Entity *> created = m_entities.create(settings);
+    if (!created)
+        return Failure(dialect::errorFrom(created.error().name, created.error().description));
+    return {};
 }
 
 EntityStatus Broker::statusOf(const Entity &entity) const
@@ -128,12 +145,17 @@ void Broker::giveBack(Place place, const std::vector<LockToken> &tokens, bool co
     }
 }
 
+std::int64_t Broker::peekPageLength(std::int64_t wanted)
+{
+    const std::vector<int> &pages = m_faults.peekPages;
+    return std::min<std::int64_t>(wanted, pages.empty() ? limit::peekPage
+                                                        : pages[m_peeks++ % pages.size()]);
+}
+
 std::vector<Message> Broker::peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                                   const std::optional<std::string> &session)
 {
-    const std::vector<int> &pages = m_faults.peekPages;
-    const auto most = std::size_t(std::min<std::int64_t>(
-        wanted, pages.empty() ? limit::peekPage : pages[m_peeks++ % pages.size()]));
+    const auto most = std::size_t(peekPageLength(wanted));
     Entity &entity = *place.entity;
     std::vector<Message> page = entity.queues.empty()
                                     ? std::vector<Message>()

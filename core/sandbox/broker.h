@@ -20,6 +20,9 @@ public:
     Timestamp time() const { return m_clock(); }
     Ruling<Place> find(const dialect::Address &address);
     Entities &directory() { return m_entities; }
+    std::vector<dialect::EntityStatus> entities() const;
+    /// The path must be free.
+    Result<> create(const dialect::EntitySettings &settings);
     dialect::EntityStatus statusOf(const Entity &entity) const;
     Throttle &throttle() { return m_throttle; }
 
@@ -41,6 +44,7 @@ public:
     {
         return m_router.schedule(entity, std::move(message));
     }
+    std::int64_t peekPageLength(std::int64_t wanted);
     /// Active and scheduled messages together, in sequence order.
     std::vector<Message> peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                               const std::optional<std::string> &session);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/dedupe/key_browser.h"
-#include "core/workspace/workspace.h"
+#include "core/keys/stage_state.h"
 
 namespace weir::ui {
 
@@ -15,9 +14,9 @@ struct KeyLookup
     {
         return workspace->project().dedupeStages.at(stage);
     }
-    Result<dedupe::KeyBrowser> open() const
+    Result<dedupe::KeyBrowser> open(const std::stop_token &stop = {}) const
     {
-        return workspace->statePath(settings().name).and_then(dedupe::KeyBrowser::open);
+        return keys::StageState{*workspace, settings()}.openBrowser(stop);
     }
 };
 

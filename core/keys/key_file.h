@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/dedupe/key_browser.h"
+
+// A stage's keys as JSON Lines: a header, and then a line for each key.
+namespace weir::keys {
+
+struct KeyFileHeader
+{
+    std::string bus; ///< Its identity.
+    std::string stage;
+    std::string comparison;
+    std::optional<std::uint64_t> seed; ///< Empty if the digests are of another comparison.
+};
+
+// Each ends in a line feed.
+std::string lineOf(const KeyFileHeader &header);
+std::string lineOf(const dedupe::StoredKey &key);
+
+/// Streams the keys, until the end or the first error.
+Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisitor &visit);
+
+} // namespace weir::keys

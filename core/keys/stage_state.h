@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/dedupe/key_browser.h"
+#include "core/dedupe/state_store.h"
+#include "core/workspace/workspace.h"
+
+namespace weir::keys {
+
+/// The way to a stage's state on the workspace's bus, in whichever store the project names.
+struct StageState
+{
+    const workspace::Workspace &workspace;
+    const project::DedupeSettings &settings;
+
+    Result<std::unique_ptr<dedupe::StateStore>>
+    openStore(std::optional<std::uint64_t> seedIfEmpty = {}) const;
+    Result<dedupe::KeyBrowser> openBrowser(const std::stop_token &stop = {}) const;
+};
+
+} // namespace weir::keys

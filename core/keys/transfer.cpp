@@ -1,0 +1,159 @@
+#include "core/keys/transfer.h"
+
+#include "core/base/text.h"
+#include "core/dedupe/comparison.h"
+#include "core/exchange/output_file.h"
+#include "core/keys/key_file.h"
+#include "core/tables/table.h"
+#include <QDateTime>
+
+namespace weir::keys {
+namespace {
+
+using dedupe::StoredKey;
+
+Result<> checkGoesOn(const std::stop_token &stop)
+{
+    return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
+}
+
+/// Gives keys to a store, many at a time.
+class Intake
+{
+public:
+    Intake(const Transfer &transfer, std::unique_ptr<dedupe::StateStore> store)
+        : m_transfer(transfer), m_comparison(transfer.state.settings), m_store(std::move(store))
+    {}
+
+    std::uint64_t seed() const { return m_store->seed(); }
+    Digest digestOf(const std::string &body) const { return m_comparison.digestOf({body}, seed()); }
+
+    Result<> add(StoredKey key)
+    {
+        constexpr std::size_t mostKeys = 5000;
+        constexpr std::size_t mostBytes = 16 << 20;
+        m_bytes += key.content ? 2 * key.content->body.size() : 0;
+        m_keys.push_back(std::move(key));
+        return m_keys.size() < mostKeys && m_bytes < mostBytes ? Result<>() : flush();
+    }
+
+    Result<> flush()
+    {
+        WEIR_TRY(checkGoesOn(m_transfer.stop));
+        WEIR_ASSIGN(const std::int64_t taken, m_store->adopt(m_keys));
+        report.imported += taken;
+        report.kept += std::ssize(m_keys) - taken;
+        m_keys.clear();
+        m_bytes = 0;
+        m_transfer.progress(report.imported + report.kept);
+        return {};
+    }
+
+    ImportReport report;
+
+private:
+    const Transfer &m_transfer;
+    dedupe::Comparison m_comparison;
+    std::unique_ptr<dedupe::StateStore> m_store;
+    std::vector<StoredKey> m_keys;
+    std::size_t m_bytes = 0;
+};
+
+} // namespace
+
+Result<std::int64_t> Transfer::exportTo(const std::string &path) const
+{
+    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    WEIR_ASSIGN(const dedupe::KeyBrowser browser, state.openBrowser(stop));
+    KeyFileHeader header{bus.identity(), state.settings.name,
+                         dedupe::Comparison(state.settings).signature()};
+    WEIR_ASSIGN(header.seed, browser.seedFor(header.comparison));
+
+    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    file->write(lineOf(header));
+    std::int64_t count = 0;
+    WEIR_TRY(browser.forEach({}, dedupe::Bodies::With, [&](const StoredKey &key) {
+        file->write(lineOf(key));
+        if (++count % 1000 == 0)
+            progress(count);
+        return checkGoesOn(stop);
+    }));
+    WEIR_TRY(file->finish());
+    return count;
+}
+
+Result<ImportReport> Transfer::importFrom(const std::string &path, OtherBus otherBus) const
+{
+    WEIR_TRY(state.workspace.checkWritable());
+    std::int64_t withoutBody = 0;
+    WEIR_ASSIGN(const KeyFileHeader header, readKeyFile(path, [&](const StoredKey &key) {
+                    withoutBody += key.content ? 0 : 1;
+                    return checkGoesOn(stop);
+                }));
+    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    const bool isSameBus = header.bus == bus.identity();
+    if (!isSameBus && otherBus == OtherBus::Refuse)
+        return fail(ErrorKind::BadInput,
+                    "These keys are from the bus {}, and this is {}. They would hold back content "
+                    "that this bus's backend may never have had. If it has, add --from-other-bus.",
+                    oneLine(header.bus, 200), bus.identity());
+
+    const bool comparesAlike =
+        header.seed && header.comparison == dedupe::Comparison(state.settings).signature();
+    WEIR_ASSIGN(auto store, state.openStore(comparesAlike ? header.seed : std::nullopt));
+    Intake intake(*this, std::move(store));
+    const bool digestsFit = comparesAlike && header.seed == intake.seed();
+    if (!digestsFit && withoutBody > 0)
+        return fail(ErrorKind::BadInput,
+                    "The file has no body for {}, and its hashes do not suit this stage: {}.",
+                    counted(withoutBody, "key"),
+                    comparesAlike
+                        ? "it has keys of its own, hashed in another way. Forget them first"
+                        : "they were made with another 'compare' or 'ignore'");
+
+    WEIR_TRY(readKeyFile(path, [&](StoredKey key) {
+        if (!digestsFit && key.content)
+            key.record.content = intake.digestOf(key.content->body);
+        if (!isSameBus) { // Its positions could make this bus's backlog look stale.
+            key.record.lastSeen = {};
+            key.record.sequence = 0;
+        }
+        return intake.add(std::move(key));
+    }));
+    WEIR_TRY(intake.flush());
+    return intake.report;
+}
+
+Result<ImportReport> Transfer::seedFrom(const std::string &table,
+                                        const std::string &connectionVariable) const
+{
+    WEIR_TRY(state.workspace.checkWritable());
+    WEIR_TRY(project::checkTableName(table));
+    WEIR_ASSIGN(auto account, tables::Account::fromEnvironment(connectionVariable));
+    WEIR_ASSIGN(auto store, state.openStore());
+    Intake intake(*this, std::move(store));
+
+    const auto take = [&intake](const tables::Entity &row) -> Result<> {
+        const dedupe::Key key{row["PartitionKey"].text, row["RowKey"].text};
+        const json::Node &body = row["JsonText"];
+        if (key.process.empty() || key.id.empty() || body.kind != json::Node::Kind::String) {
+            ++intake.report.unusable;
+            return {};
+        }
+        const auto written =
+            QDateTime::fromString(QString::fromStdString(row["Timestamp"].text), Qt::ISODate);
+        // It has no position, so that no message that waits now can be stale.
+        return intake.add(
+            {{.key = key, .confirmed = true, .content = intake.digestOf(body.text)},
+             dedupe::KeptContent{
+                 written.isValid() ? fromUnixMs(written.toMSecsSinceEpoch()) : now(), body.text}});
+    };
+    WEIR_TRY(tables::Table(std::move(account), table, stop)
+                 .query({}, "PartitionKey,RowKey,Timestamp,JsonText", take));
+    WEIR_TRY(intake.flush());
+    if (intake.report.unusable > 0 && intake.report.imported + intake.report.kept == 0)
+        return fail(ErrorKind::BadInput, "No row of the table {} has a body in JsonText.", table);
+    return intake.report;
+}
+
+} // namespace weir::keys

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/dedupe/stored_key.h"
+#include "core/tables/table.h"
+
+namespace weir::tablestate {
+
+/// The part of a table that belongs to one stage on one bus.
+class Scope
+{
+public:
+    Scope(const std::string &busIdentity, const std::string &stage);
+
+    /// Its partition goes by the key's session bucket, so a session's batch is one transaction.
+    tables::Address addressOf(const dedupe::Key &key) const;
+    tables::Address settingsAddress() const { return {m_prefix, "comparison"}; }
+    /// For the keys of a process, or of all, that are not forgotten.
+    std::string filterFor(const std::string &process) const;
+
+private:
+    std::string m_prefix;
+};
+
+/// One key's entity. Its state's `bodyRow` is 1 if it has a body.
+struct KeyRow
+{
+    /// An entity holds 1 MiB, and a key keeps two bodies.
+    static constexpr std::size_t largestBody = 448 << 10;
+    /// All but the bodies.
+    static constexpr const char *stateColumns =
+        "RowKey,LongKey0,Enqueued,Sequence,Digest,Confirmed,HasBody,Session";
+
+    dedupe::KeyState state;
+    std::string session;
+    std::optional<dedupe::KeptContent> content; ///< Only if it was read or is to be written.
+    std::string etag;                           ///< Empty if there is no entity.
+
+    static KeyRow of(const tables::Entity &entity);
+    static dedupe::Key keyOf(const tables::Entity &entity);
+
+    /// Sets or drops the bodies.
+    void keep(std::optional<dedupe::KeptContent> bodies);
+    std::string toJson(const dedupe::Key &key, const tables::Address &address) const;
+};
+
+} // namespace weir::tablestate
