@@ -26,7 +26,7 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core faults 
+weir_test_program(core_tests FOLDERS app contract core faults fuzz
     LIBRARIES weir_doctor weir_rehearsal weir_watch)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
@@ -36,6 +36,14 @@ add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
 target_link_libraries(bench PRIVATE weir_test_support weir_shell)
 
+# Only the preset "fuzz" links it; elsewhere it is compiled, so that it cannot go stale.
+add_library(weir_fuzz_entry OBJECT fuzz/entry/main.cpp)
+target_link_libraries(weir_fuzz_entry PRIVATE weir_base)
+if(WEIR_SANITIZE MATCHES fuzzer)
+    add_executable(weir-fuzz fuzz/listener.cpp fuzz/targets.cpp)
+    target_link_libraries(weir-fuzz PRIVATE weir_fuzz_entry weir_keys -fsanitize=fuzzer)
+endif()
+
 # tests/run installs their packages into the build folder.
 foreach(name IN ITEMS access sdk)
     add_test(NAME interop/${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.js")
@@ -44,7 +52,8 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
 
 # Each starts a RabbitMQ, and several at once would starve one another.
-set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults ui/entities
+set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults
+    faults/shared_stage ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
 
 foreach(name IN ITEMS completions manual package)

@@ -13,9 +13,6 @@ using bus::Answer;
 using dedupe::Case;
 using dedupe::Verdict;
 
-constexpr std::size_t batchSize = dialect::limit::messagesPerTransaction;
-constexpr std::size_t batchesInFlight = 16;
-constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
 constexpr Milliseconds idleTime(50);
 
 } // namespace

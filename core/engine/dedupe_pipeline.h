@@ -15,6 +15,10 @@ namespace weir::engine {
 class DedupePipeline
 {
 public:
+    static constexpr std::size_t batchSize = dialect::limit::messagesPerTransaction;
+    static constexpr std::size_t batchesInFlight = 16;
+    static constexpr std::size_t prefetch = (batchesInFlight + 1) * batchSize;
+
     struct Parts
     {
         const project::DedupeSettings &settings;

@@ -11,7 +11,13 @@
 
 namespace weir::testing {
 
-std::string Measurement::rateText() const
+double median(std::vector<double> values)
+{
+    std::ranges::sort(values);
+    return values.at(values.size() / 2);
+}
+
+std::string rateText(double rate)
 {
     return grouped(std::int64_t(rate)) + "/s";
 }
@@ -48,18 +54,26 @@ Run runWeirctl(std::vector<std::string> arguments)
     return run;
 }
 
+std::string keyFor(std::int64_t row)
+{
+    return toHex(Digest::of(std::to_string(row)).view()).substr(0, 16);
+}
+
+std::string bodyFor(std::int64_t row, int day)
+{
+    json::Node record =
+        json::Node::object().add("id", keyFor(row)).add("version", row % 10 == 0 ? day : 0);
+    for (int field = 0; field < 12; ++field)
+        record.add(fmt::format("field{:02}", field),
+                   std::string(69, char('a' + (row + field) % 26)));
+    return json::compact(record);
+}
+
 std::string feedFor(std::int64_t rows, int day)
 {
     std::string text;
-    for (std::int64_t row = 0; row < rows; ++row) {
-        const std::string id = toHex(Digest::of(std::to_string(row)).view()).substr(0, 16);
-        json::Node record =
-            json::Node::object().add("id", id).add("version", row % 10 == 0 ? day : 0);
-        for (int field = 0; field < 12; ++field)
-            record.add(fmt::format("field{:02}", field),
-                       std::string(69, char('a' + (row + field) % 26)));
-        text += json::compact(record) + '\n';
-    }
+    for (std::int64_t row = 0; row < rows; ++row)
+        text += bodyFor(row, day) + '\n';
     return text;
 }
 

@@ -15,10 +15,11 @@ struct Measurement
     double rate = 0;
     std::int64_t peakMegabytes = 0;
     std::int64_t longestStallMs = 0;
-
-    /// "12,345/s"
-    std::string rateText() const;
 };
+
+/// "12,345/s"
+std::string rateText(double rate);
+double median(std::vector<double> values);
 
 /// Of three runs: the median rate, and the worst of the other figures.
 Measurement repeated(const std::function<Measurement()> &measure);
@@ -34,7 +35,10 @@ struct Run
 /// Runs weirctl with --json, and gives up if it fails.
 Run runWeirctl(std::vector<std::string> arguments);
 
-/// Rows of 1 KiB with scattered keys, as JSON Lines. On each later day a tenth of them has changed.
+// Rows of 1 KiB with scattered keys. On each later day a tenth of them has changed.
+std::string keyFor(std::int64_t row);
+std::string bodyFor(std::int64_t row, int day);
+/// As JSON Lines.
 std::string feedFor(std::int64_t rows, int day);
 
 /// The longest time for which its thread's event loop has not turned.
@@ -51,10 +55,15 @@ private:
     std::int64_t m_longestMs = 0;
 };
 
-// Each is in the file of its name.
+void benchmarkSpeed();
+void benchmarkSpeedAfar();
+void benchmarkLatency();
+void benchmarkVerdicts();
 void benchmarkDedupe();
 void benchmarkConsumers();
 void benchmarkDeadLetters();
 void benchmarkSimulator();
+void benchmarkReplays();
+void soak();
 
 } // namespace weir::testing

@@ -56,7 +56,7 @@ void scaling()
             repeated([&] { return firstConsumerOf(project, "in", concurrency); });
         single = concurrency == 1 ? run.rate : single;
         fmt::print("20 ms handler, {} at once: {} ({:.2f} of linear)\n", concurrency,
-                   run.rateText(), run.rate / (single * concurrency));
+                   rateText(run.rate), run.rate / (single * concurrency));
     }
 }
 
@@ -73,8 +73,8 @@ void neighbours()
     };
     const Measurement even = besideA("usual");
     const Measurement uneven = besideA("slow");
-    fmt::print("beside a subscription ten times slower: {} ({:.2f} of {})\n", uneven.rateText(),
-               uneven.rate / even.rate, even.rateText());
+    fmt::print("beside a subscription ten times slower: {} ({:.2f} of {})\n", rateText(uneven.rate),
+               uneven.rate / even.rate, rateText(even.rate));
 }
 
 void forwarding(std::int64_t backlog)
@@ -94,8 +94,8 @@ void forwarding(std::int64_t backlog)
         return Measurement{double(backlog) / std::stod(at(run.result, "seconds")),
                            run.peakMegabytes};
     });
-    fmt::print("forward, backlog of {}: {}, peak {} MB\n", grouped(backlog), measurement.rateText(),
-               measurement.peakMegabytes);
+    fmt::print("forward, backlog of {}: {}, peak {} MB\n", grouped(backlog),
+               rateText(measurement.rate), measurement.peakMegabytes);
 }
 
 } // namespace

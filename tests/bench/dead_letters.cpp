@@ -39,6 +39,18 @@ sandbox::PlantedLetter letterNumber(int number)
     return {"orders", std::move(message), now() - std::chrono::seconds(letterCount - number)};
 }
 
+std::shared_ptr<workspace::Workspace> planted(const Scratch &folder, int last, int first = 0)
+{
+    auto workspace = must(workspace::Workspace::open(
+        {folder.path("data"),
+         folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
+    int next = first;
+    must(sandbox::plantDeadLetters(
+        workspace->sandboxStorePath(), workspace->project().topology(),
+        [&] { return next <= last ? std::optional(letterNumber(next++)) : std::nullopt; }));
+    return workspace;
+}
+
 class Night
 {
 public:
@@ -90,19 +102,6 @@ public:
     }
 
 private:
-    static std::shared_ptr<workspace::Workspace> planted(const Scratch &folder)
-    {
-        auto workspace = must(workspace::Workspace::open(
-            {folder.path("data"),
-             folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
-        int next = 0;
-        must(sandbox::plantDeadLetters(
-            workspace->sandboxStorePath(), workspace->project().topology(), [&next] {
-                return next <= letterCount ? std::optional(letterNumber(next++)) : std::nullopt;
-            }));
-        return workspace;
-    }
-
     template<typename T>
     T &find(const QString &name) const
     {
@@ -152,7 +151,7 @@ private:
     }
 
     Scratch m_folder;
-    ui::Console m_console{planted(m_folder), ui::Console::Mode::Live};
+    ui::Console m_console{planted(m_folder, letterCount), ui::Console::Mode::Live};
     ui::MainWindow m_window{m_console};
     const StallWatch m_stalls = [this] {
         m_window.show();
@@ -161,12 +160,34 @@ private:
     }();
 };
 
+Measurement replayInWeirctl(int count)
+{
+    const Scratch folder;
+    planted(folder, largeAt + count, largeAt + 1);
+    const auto start = SteadyClock::now();
+    const auto [result, peak] =
+        runWeirctl({"dlq", "replay", "orders", "--yes", "--data", folder.path("data"), "--config",
+                    folder.path("weir.toml")});
+    if (at(result, "done") != std::to_string(count))
+        giveUp(json::compact(result));
+    return {count / toSeconds(SteadyClock::now() - start), peak};
+}
+
 } // namespace
 
 void benchmarkDeadLetters()
 {
     Night().run();
     Night().discardTheLast();
+}
+
+void benchmarkReplays()
+{
+    const Measurement few = repeated([] { return replayInWeirctl(letterCount / 10); });
+    const Measurement many = repeated([] { return replayInWeirctl(letterCount); });
+    fmt::print("replays, 10,000: {}, peak {} MB\n", rateText(few.rate), few.peakMegabytes);
+    fmt::print("replays, 100,000: {}, peak {} MB, in {:.1f} times the time\n", rateText(many.rate),
+               many.peakMegabytes, 10 * few.rate / many.rate);
 }
 
 } // namespace weir::testing

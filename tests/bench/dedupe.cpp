@@ -92,16 +92,26 @@ private:
 void benchmarkDedupe()
 {
     Bench bench(50'000);
-    const Measurement alone = repeated([&] { return bench.inWeirctl(); });
-    fmt::print("dedupe, 50,000 in weirctl: {}, peak {} MB\n", alone.rateText(),
+    Measurement alone;
+    Measurement shown;
+    std::vector<double> rates, shares;
+    for (int day = 0; day < 7; ++day) { // In turns, so that both meet the same load on the machine.
+        const Measurement first = bench.inWeirctl();
+        const Measurement second = bench.inTheWindow();
+        rates.push_back(first.rate);
+        shares.push_back(second.rate / first.rate);
+        alone = {median(rates), std::max(alone.peakMegabytes, first.peakMegabytes)};
+        shown.longestStallMs = std::max(shown.longestStallMs, second.longestStallMs);
+    }
+    fmt::print("dedupe, 50,000 in weirctl: {}, peak {} MB\n", rateText(alone.rate),
                alone.peakMegabytes);
-    const Measurement shown = repeated([&] { return bench.inTheWindow(); });
-    fmt::print("dedupe, 50,000 in the window: {} ({:.2f} of weirctl), longest stall {} ms\n",
-               shown.rateText(), shown.rate / alone.rate, shown.longestStallMs);
+    fmt::print("dedupe, 50,000 in the window: {:.2f} of weirctl, longest stall {} ms\n",
+               median(shares), shown.longestStallMs);
+
     Bench large(500'000);
     const Measurement many = repeated([&] { return large.inWeirctl(); });
-    fmt::print("dedupe, 500,000 in weirctl: {} ({:.2f} of 50,000), peak {} MB\n", many.rateText(),
-               many.rate / alone.rate, many.peakMegabytes);
+    fmt::print("dedupe, 500,000 in weirctl: {} ({:.2f} of 50,000), peak {} MB\n",
+               rateText(many.rate), many.rate / alone.rate, many.peakMegabytes);
 }
 
 } // namespace weir::testing

@@ -4,7 +4,6 @@
 #include <QApplication>
 
 #include <QThreadPool>
-#include <map>
 
 // Runs the benchmarks that the arguments name, or all of them.
 int main(int argc, char **argv)
@@ -16,14 +15,27 @@ int main(int argc, char **argv)
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
-    const QMap<QString, void (*)()> benchmarks = {{"dedupe", benchmarkDedupe},
-                                                  {"consumers", benchmarkConsumers},
-                                                  {"dead-letters", benchmarkDeadLetters},
-                                                  {"simulator", benchmarkSimulator}};
-    for (const QString &name : argc > 1 ? QApplication::arguments().mid(1) : benchmarks.keys()) {
+    QMap<QString, void (*)()> benchmarks = {
+        {"speed", benchmarkSpeed},         {"speed-afar", benchmarkSpeedAfar},
+        {"latency", benchmarkLatency},     {"verdicts", benchmarkVerdicts},
+        {"replays", benchmarkReplays},     {"dedupe", benchmarkDedupe},
+        {"consumers", benchmarkConsumers}, {"dead-letters", benchmarkDeadLetters},
+        {"simulator", benchmarkSimulator}};
+    if (argc == 1) {
+        for (const QString &name : benchmarks.keys()) { // A process each, for its peak of memory.
+            if (QProcess::execute(QApplication::applicationFilePath(), {name}) != 0)
+                return 1;
+        }
+    }
+    benchmarks["soak"] = soak;
+    for (const QString &name : QApplication::arguments().mid(1)) {
         if (!benchmarks.contains(name))
             qFatal("The benchmarks are: %s", qPrintable(benchmarks.keys().join(", ")));
-        benchmarks[name]();
+        try {
+            benchmarks[name]();
+        } catch (const std::runtime_error &) {
+            return 1; // It has said why, and unwinding has stopped its servers.
+        }
         QThreadPool::globalInstance()->waitForDone();
     }
 }

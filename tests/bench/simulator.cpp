@@ -29,7 +29,7 @@ void measureEvents()
             double(totals.arrived + totals.completed + totals.failed + totals.retried)
             / toSeconds(SteadyClock::now() - start)};
     });
-    fmt::print("simulator, events with 128 consumers: {}\n", events.rateText());
+    fmt::print("simulator, events with 128 consumers: {}\n", rateText(events.rate));
     const auto start = SteadyClock::now();
     const Run overloaded =
         runWeirctl({"simulate", "--arrival", "1e6", "--seconds", "50", "--failure", "0.5"});

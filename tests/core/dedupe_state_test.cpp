@@ -1,48 +1,21 @@
 #include "core/base/text.h"
 #include "core/dedupe/key_browser.h"
+#include "core/dedupe/state_file.h"
 #include "core/dedupe/state_store.h"
+#include "tests/support/desk.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
+#include "tests/support/verdicts.h"
 
 #include <QRandomGenerator>
 #include <SQLiteCpp/Database.h>
 
+#include <filesystem>
+
 namespace weir::testing {
 namespace {
 
-using dedupe::Case;
 using dedupe::StateStore;
-
-/// "A1" is the content A at position 1, for the key "k" unless one follows a colon.
-std::vector<Case> batchOf(const QString &messages)
-{
-    std::vector<Case> batch;
-    for (const QString &message : messages.split(' ')) {
-        const std::string body = message.left(1).toStdString();
-        const QString key = message.contains(':') ? message.section(':', 1) : "k";
-        batch.push_back({{"P", key.toStdString()},
-                         {message.section(':', 0, 0).mid(1).toInt(), 1},
-                         Digest::of(body),
-                         body});
-    }
-    return batch;
-}
-
-enum class Commit { Succeeds, Fails };
-
-std::string judge(StateStore &store, const QString &messages, Commit commit = Commit::Succeeds)
-{
-    std::vector<Case> batch = batchOf(messages);
-    must(store.judge(batch));
-    if (commit == Commit::Succeeds)
-        must(store.confirm(batch));
-    std::vector<std::string> verdicts;
-    verdicts.reserve(batch.size());
-    for (const Case &judged : batch)
-        verdicts.emplace_back(
-            std::array{"new", "changed", "duplicate", "stale"}[std::size_t(judged.verdict)]);
-    return joined(verdicts, " ");
-}
 
 struct StateFolder
 {
@@ -63,37 +36,6 @@ class DedupeStateTest : public QObject
     Q_OBJECT
 
 private slots:
-    void contentIsComparedWithTheLastAlone()
-    {
-        const StateFolder state;
-        QCOMPARE(judge(*state.open(), "A1 A2 B3 A4 A5"), "new duplicate changed changed duplicate");
-        QCOMPARE(judge(*state.open(), "A6"), "duplicate");
-    }
-
-    void aCrashBeforeTheCommitForwardsAgain()
-    {
-        const StateFolder state;
-        judge(*state.open(), "A1", Commit::Fails);
-        QCOMPARE(judge(*state.open(), "A1 A2"), "changed duplicate");
-    }
-
-    void aChangeOfUnknownFateIsUndone()
-    {
-        const StateFolder state;
-        judge(*state.open(), "A1");
-        judge(*state.open(), "B2", Commit::Fails);
-        QCOMPARE(judge(*state.open(), "A3"), "changed");
-    }
-
-    void anOlderMessageIsStaleEvenAfterADuplicateOrAFailure()
-    {
-        const StateFolder state;
-        QCOMPARE(judge(*state.open(), "A1 A3"), "new duplicate");
-        QCOMPARE(judge(*state.open(), "B2 C5", Commit::Fails), "stale changed");
-        QCOMPARE(judge(*state.open(), "B4"), "stale");
-        QCOMPARE(judge(*state.open(), "C5"), "changed"); // The stale batch confirmed nothing.
-    }
-
     void foldingAndReopeningNeverChangeAVerdict()
     {
         const StateFolder plain;
@@ -119,62 +61,37 @@ private slots:
         }
     }
 
-    void keysAreCountedOnceWhereverTheyAre()
+    void aBrowserSeesTheSameBeforeAndAfterTheWholeJournalIsFolded()
     {
         const StateFolder state;
-        const auto store = state.open({.comparison = "bytes", .journalLimit = 3});
-        QCOMPARE(judge(*store, "A1:x A2:y B3:x"), "new new changed");
-        QCOMPARE(judge(*store, "B4:x C5:y A6:z", Commit::Fails), "duplicate changed new");
-        QCOMPARE(judge(*store, "B7:x C8:y A1:z"), "duplicate changed stale");
-        QCOMPARE(must(state.browser().processes()).at(0).keys, 3);
+        judge(*state.open(), "A1:x B2:x A3:y", Commit::Fails);
+        for (const bool isFolded : {false, true}) {
+            const auto database =
+                must(dedupe::openStateFile(state.path, storage::Database::Check::WholeFile));
+            QCOMPARE(database->integer("SELECT count(*) FROM journal"), isFolded ? 0 : 1);
+            QVERIFY(must(state.browser().find({"P", "x"}))->content == Digest::of("B"));
+            must(database->write([&] { dedupe::foldJournal(*database); }));
+        }
     }
 
-    void aKeyCanBeForgottenUnderARunningStage()
+    void version1KeepsItsJournalAndItsForgottenKeys()
     {
         const StateFolder state;
-        const auto store = state.open();
-        judge(*store, "A2:x A2:y");
-        QCOMPARE(must(state.browser().forget("P", "x")), 1);
-        QVERIFY(!must(state.browser().find({"P", "x"})));
-        QCOMPARE(judge(*store, "B1:x A3:x A3:y"), "stale new duplicate");
-
-        std::vector<Case> inFlight = batchOf("B4:x");
-        must(store->judge(inFlight));
-        QCOMPARE(must(state.browser().forget("P", std::nullopt)), 2);
-        must(store->confirm(inFlight));
-        QCOMPARE(judge(*store, "B5:x A5:y"), "new new");
-    }
-
-    void keysAreFoundAsText()
-    {
-        const StateFolder state;
-        judge(*state.open(), "A1:b% A1:a A1:B2");
-        const auto store = state.open();
-        judge(*store, "C2:a A2:c");
-        const auto ids = [&](const dedupe::KeyQuery &query) {
-            std::string text;
-            for (const dedupe::KeyRecord &record : must(state.browser().search(query)))
-                text += record.key.id + ' ';
-            return text;
-        };
-        QCOMPARE(ids({}), "B2 a b% c ");
-        QCOMPARE(ids({.containing = "b"}), "B2 b% ");
-        QCOMPARE(ids({.containing = "%"}), "b% ");
-        QCOMPARE(ids({.process = "P", .after = {"P", "B2"}, .limit = 2}), "a b% ");
-        QCOMPARE(ids({.process = "O"}), "");
-    }
-
-    void bodiesAreKeptOnlyWhenAsked()
-    {
-        const StateFolder state;
-        const auto content = [&] {
-            return must(state.browser().contentOf(*must(state.browser().find({"P", "k"}))));
-        };
-        judge(*state.open(), "A1 B2", Commit::Fails);
-        judge(*state.open(), "B2");
-        QCOMPARE(content()->body + *content()->previous, "BA");
-        judge(*state.open({.comparison = "bytes", .keepBodies = false}), "C3");
-        QVERIFY(!content());
+        std::filesystem::copy(
+            inSource("tests/data/stored-1/data/state/weir-sandbox-46ee813851c3/dedupe.sqlite"),
+            state.path);
+        const auto hexOf = [](const char *body) { return toHex(Digest::of(body).view()); };
+        SQLite::Database(state.path, SQLite::OPEN_READWRITE)
+            .exec(fmt::format(R"(
+            INSERT INTO keys VALUES ('P', 'folded', 5, 1, x'{0}', 1, 0),
+                ('P', 'overridden', 5, 1, x'{0}', 1, 0), ('P', 'gone', 5, 1, zeroblob(16), 0, 0);
+            INSERT INTO journal VALUES (NULL, 'P', 'overridden', 6, 1, x'{0}', 1, 0),
+                (NULL, 'P', 'overridden', 7, 1, x'{1}', 0, 0))",
+                              hexOf("A"), hexOf("B")));
+        QCOMPARE(must(state.browser().search({.process = "P"})).size(), 2);
+        QVERIFY(std::filesystem::exists(state.path + ".v1.backup"));
+        QCOMPARE(judge(*state.open(), "A8:folded A6:overridden B8:overridden A4:gone A8:gone"),
+                 "duplicate stale changed stale new");
     }
 
     void oneStageHasOneEngine()

@@ -25,7 +25,8 @@ bool registerTest(const char *file, Factory factory)
 int runNamedTest(int argc, char **argv)
 {
     // A developer's own bus and keychain must never be what a test talks to.
-    for (const char *name : {"WEIR_BUS", "WEIR_CONFIG", "WEIR_DATA", "WEIR_PROXY", "WEIR_CA_FILE"})
+    for (const char *name : {"WEIR_BUS", "WEIR_CONFIG", "WEIR_DATA", "WEIR_PROXY", "WEIR_CA_FILE",
+                             "WEIR_TABLE_CONNECTION"})
         qunsetenv(name);
     qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     const auto test = tests().find(argc > 1 ? argv[1] : "");

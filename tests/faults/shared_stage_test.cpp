@@ -1,0 +1,172 @@
+#include "core/dialect/partition.h"
+#include "tests/support/azurite.h"
+#include "tests/support/fault_proxy.h"
+#include "tests/support/program.h"
+#include "tests/support/promises.h"
+#include "tests/support/rabbit.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+
+#include <QRandomGenerator>
+
+namespace weir::testing {
+namespace {
+
+const std::string sharedStage = stageProject("store = 'azure-table'");
+const std::string sharedStageWithSessions =
+    QString::fromStdString(sharedStage)
+        .replace("[queues.in]", "[queues.in]\nsessions = true\nlock_seconds = 3")
+        .toStdString();
+
+Message inSession(Message message, const std::string &session)
+{
+    message.setField(Message::Field::GroupId, Value::text(session));
+    return message;
+}
+
+/// Most keys change back and forth.
+Messages restlessFeed(QRandomGenerator &random, int count)
+{
+    Messages messages;
+    for (int i = 0; i < count; ++i) {
+        const Message message = keyed(std::to_string(random.bounded(400)),
+                                      std::string(1, char('A' + random.bounded(2))));
+        messages.push_back(inSession(message, dialect::bucketOf(message)));
+    }
+    return messages;
+}
+
+std::string problemOfRunning(const TestBus &bus)
+{
+    const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+    waitUntil([&] { return engine->finished(); });
+    return engine->snapshot().stages[0].problem->message;
+}
+
+} // namespace
+
+class SharedStageTest : public QObject
+{
+    Q_OBJECT
+
+    std::optional<Azurite> m_azurite;
+
+private slots:
+    void init() { m_azurite.emplace(); }
+    void cleanup() { m_azurite.reset(); }
+
+    void threeEnginesAreKilledAtRandom()
+    {
+        const quint32 seed = qEnvironmentVariable("WEIR_SEED", "1").toUInt();
+        qInfo("WEIR_SEED=%u", seed);
+        QRandomGenerator random(seed);
+        const TestBus bus(sharedStageWithSessions);
+        const std::string config = bus.folder().write("weir.toml", sharedStageWithSessions);
+        std::array<std::optional<Program>, 3> engines;
+        const auto start = [&](std::size_t number) { // It kills the one before.
+            engines.at(number).emplace(Texts{"run", "--json", "--config", config, "--bus",
+                                             bus.endpoint().connectionString(), "--data",
+                                             bus.folder().path(std::to_string(number))});
+        };
+        Messages sent;
+        const auto feed = [&](int count) {
+            const Messages messages = restlessFeed(random, count);
+            send(*bus, "in", messages);
+            sent.insert(sent.end(), messages.begin(), messages.end());
+        };
+
+        for (std::size_t number = 0; number < engines.size(); ++number)
+            start(number);
+        int midFeed = 0;
+        for (int kill = 0; kill < 9; ++kill) {
+            const std::int64_t before = countsOf(*bus, "out").active;
+            feed(500);
+            waitUntil([&, more = random.bounded(200)] {
+                return countsOf(*bus, "out").active > before + more;
+            });
+            start(random.bounded(3));
+            midFeed += countsOf(*bus, "in").active > 0 ? 1 : 0;
+        }
+        QVERIFY(midFeed > 0);
+        feed(1500);
+        waitUntil([&] { return countsOf(*bus, "in").active == 0; });
+
+        int atWork = 0;
+        for (std::optional<Program> &engine : engines)
+            atWork += at(engine->terminate().json(), "dedupe/received") != "0" ? 1 : 0;
+        QVERIFY(atWork > 1);
+        const Messages outputs = peekAll(*bus, "out");
+        QCOMPARE(findLostChange(sent, outputs), "");
+        QCOMPARE(findWrongOutputs(sent, outputs, {1, 1}), "");
+        QVERIFY(std::ranges::count(propertiesOf(outputs, "IsDuplicate"), "TRUE") > 2000);
+    }
+
+    void aStageThatOthersCouldJoinUnsafelyIsRefused()
+    {
+        const TestBus withoutSessions(sharedStage);
+        send(*withoutSessions, "in", {keyed("k", "A")});
+        WEIR_CONTAINS(problemOfRunning(withoutSessions), "in has no message sessions");
+        QCOMPARE(countsOf(*withoutSessions, "in").active, 1);
+        WEIR_CONTAINS(
+            problemOfRunning(TestBus(sharedStageWithSessions, TestBus::Transactions::Refused)),
+            "without transactions");
+    }
+
+    void aKeyWithAChangeUnderWayInAnotherSessionIsSetAside()
+    {
+        const TestBus bus(sharedStageWithSessions);
+        send(*bus, "in", {inSession(keyed("k", "A"), "one")});
+        std::atomic<int> judged = 0;
+        std::atomic<bool> mayGoOn = false;
+        const auto stallOnce = [&](engine::Step step) {
+            if (step == engine::Step::Stored && ++judged == 1)
+                mayGoOn.wait(false);
+            return Result<>();
+        };
+        const auto slow = must(engine::Engine::start(bus.workspace(), {.observer = stallOnce}));
+        const auto release = qScopeGuard([&mayGoOn] {
+            mayGoOn = true;
+            mayGoOn.notify_all();
+        });
+        waitUntil([&] { return judged > 0; });
+        const auto quick = must(engine::Engine::start(bus.workspace(), {}));
+        send(*bus, "in", {inSession(keyed("k", "B"), "two"), inSession(keyed("x", "C"), "two")});
+        waitUntil([&] { return quick->snapshot().total().received() == 2; });
+        QCOMPARE(textOf(quick->snapshot().total()), "new 1, dead 1");
+        QCOMPARE(propertiesOf(peekAll(*bus, "in/$DeadLetterQueue"), "DeadLetterReason"),
+                 Texts{"KeyInTwoSessions"});
+    }
+
+    void aCutLineToTheTableLosesNothing()
+    {
+        FaultProxy proxy(m_azurite->port());
+        qputenv("WEIR_TABLE_CONNECTION", m_azurite->connectionString(proxy.port()).c_str());
+        const TestBus bus(sharedStageWithSessions);
+        QRandomGenerator random(2);
+        const Messages sent = restlessFeed(random, 1500);
+        send(*bus, "in", sent);
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        for (const int progress : {1, 300, 600}) {
+            waitUntil([&] { return engine->snapshot().total().received() >= progress; });
+            proxy.cut();
+        }
+        waitForIdle(*engine);
+        const Messages outputs = peekAll(*bus, "out");
+        QCOMPARE(findLostChange(sent, outputs) + findWrongOutputs(sent, outputs, {1, 1}), "");
+    }
+
+    void onRabbitTheOnlyConsumerMayUseATable()
+    {
+        WEIR_NEEDS_RABBIT();
+        const Rabbit rabbit;
+        const RabbitBus bus(rabbit, sharedStage);
+        send(*bus, "in", {keyed("k", "A"), keyed("k", "A"), keyed("k", "B")});
+        QCOMPARE(textOf(runUntilIdle(bus.workspace()).total()), "new 1, changed 1, duplicate 1");
+    }
+};
+
+WEIR_REGISTER_TEST(SharedStageTest)
+
+} // namespace weir::testing
+
+#include "shared_stage_test.moc"
