@@ -1,15 +1,15 @@
 #include "app/launch.h"
+#include "ui/shell/log.h"
+#include "ui/shell/memory.h"
+#include "ui/shell/shell.h"
 #include "ui/theme/theme.h"
 
 #include <CLI/CLI.hpp>
 #include <QApplication>
+#include <QScreen>
 #include <QStandardPaths>
 #include <QTranslator>
 
-#include "ui/shell/log.h"
-#include "ui/shell/memory.h"
-#include "ui/shell/shell.h"
-#include <QScreen>
 #include <algorithm>
 
 namespace weir::app {

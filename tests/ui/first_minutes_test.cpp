@@ -8,7 +8,6 @@
 #include "ui/shell/shell.h"
 
 #include <QAbstractButton>
-
 #include <QFileInfo>
 
 namespace weir::testing {

@@ -9,7 +9,7 @@ int main(int argc, char **argv)
     const QApplication application(argc, argv);
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
     const int status = weir::testing::runNamedTest(argc, argv);
-    QThreadPool::globalInstance()
-        ->waitForDone(); // A job may hold a sandbox, which needs the application to stop.
+    // A job may hold a sandbox, which needs the application to stop.
+    QThreadPool::globalInstance()->waitForDone();
     return status;
 }

@@ -228,8 +228,8 @@ Result<> ConnectionDialog::save(Entry entry)
     if (!entry.profile)
         return fail(ErrorKind::BadInput, "Give the profile a name.");
     WEIR_TRY(profiles::save(m_choices.folder(), *entry.profile));
-    const QPointer<QDialog> alive(
-        this); // The keychain may take its time, and the dialog be closed.
+    // The keychain may take its time, and the dialog be closed meanwhile.
+    const QPointer<QDialog> alive(this);
     const Result<> kept = entry.profile->needsSecret()
                               ? profiles::keychain::write(*entry.profile, entry.endpoint.secret())
                               : Result<>();

@@ -2,8 +2,12 @@
 
 #include "core/dedupe/key.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/places.h"
 #include "core/workspace/looking.h"
+#include "ui/dialogs/preview_dialog.h"
+#include "ui/live/job_board.h"
 #include "ui/models/body_text.h"
+#include "ui/models/property_rows.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
@@ -12,17 +16,13 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QDateTime>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSplitter>
 #include <QToolButton>
 
-#include "core/dialect/places.h"
-#include "ui/dialogs/preview_dialog.h"
-#include "ui/live/job_board.h"
-#include "ui/models/property_rows.h"
-#include <QDateTime>
 #include <algorithm>
 
 namespace weir::ui {
@@ -128,7 +128,6 @@ void PeekDialog::load()
 
 void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)
 {
-
     m_messages = messages.value_or(std::vector<Message>());
     QList<QStringList> rows;
     for (const Message &message : m_messages) {

@@ -15,7 +15,7 @@ namespace weir::ui {
 
 class Table;
 
-/// The first messages of a queue, a subscription or a dead-letter queue. It takes no lock.
+/// The first messages of an entity. It consumes none of them.
 class PeekDialog : public QDialog
 {
     Q_OBJECT

@@ -4,9 +4,9 @@
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 
-#include "ui/widgets/form_dialog.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>

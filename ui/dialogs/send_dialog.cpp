@@ -1,15 +1,15 @@
 #include "ui/dialogs/send_dialog.h"
 
 #include "core/files/records.h"
+#include "core/workspace/workspace.h"
 #include "ui/dialogs/feed_preview.h"
 #include "ui/live/key_lookup.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include "core/workspace/workspace.h"
-#include "ui/widgets/form_dialog.h"
 #include <QComboBox>
 #include <QFileInfo>
 #include <QGridLayout>

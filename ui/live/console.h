@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/engine/tuning.h"
+#include "core/metrics/alerts.h"
 #include "core/metrics/timeline.h"
 #include "core/workspace/workspace.h"
 
-#include "core/metrics/alerts.h"
 #include <QTimer>
 
 namespace weir::engine {
@@ -70,7 +70,8 @@ public:
     std::vector<metrics::Alert> firingAlerts() const;
 
 signals:
-    /// Twice a second whatever the message rate, and after each change of state.
+    /// Twice a second whatever the message rate, less often when idle, and after each change of
+    /// state.
     void updated();
     void engineStarted();
     void alerted(const weir::metrics::Alert &alert);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/bodies/layout.h"
+
 #include <QString>
+
 #include <optional>
 
 namespace weir::ui {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/deadletters/export.h"
+#include "core/dialect/places.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
@@ -13,7 +14,6 @@
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include "core/dialect/places.h"
 #include <QAction>
 #include <QBoxLayout>
 #include <QLabel>

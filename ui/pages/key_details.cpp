@@ -2,6 +2,7 @@
 
 #include "core/dedupe/comparison.h"
 #include "ui/models/body_text.h"
+#include "ui/models/difference_rows.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
@@ -10,8 +11,6 @@
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
-
-#include "ui/models/difference_rows.h"
 
 namespace weir::ui {
 namespace {

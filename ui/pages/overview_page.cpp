@@ -125,8 +125,7 @@ QString OverviewPage::problems() const
                          .arg(qt(stage.name), cellText(stage.consumer->whyPaused()));
         if (stage.unknownOutcomes > 0)
             lines << tr("Outcome unknown for %1: the commit got no answer. Nothing is lost either "
-                        "way, and the "
-                        "stage finds out when it connects again.")
+                        "way, and the stage finds out when it connects again.")
                          .arg(countText(stage.unknownOutcomes, "message"));
     }
     if (const std::optional<Error> &problem = m_console.bus().problem;

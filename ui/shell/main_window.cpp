@@ -1,25 +1,25 @@
 #include "ui/shell/main_window.h"
 
-#include "ui/dialogs/send_dialog.h"
-#include "ui/pages/documents_page.h"
-#include "ui/pages/keys_page.h"
-#include "ui/pages/overview_page.h"
-#include "ui/shell/header.h"
-#include "ui/shell/sidebar.h"
-#include "ui/theme/figures.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/parts.h"
-
 #include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/send_dialog.h"
 #include "ui/dialogs/welcome_dialog.h"
 #include "ui/live/job_board.h"
 #include "ui/pages/dead_letters_page.h"
+#include "ui/pages/documents_page.h"
 #include "ui/pages/entities_page.h"
 #include "ui/pages/history_page.h"
+#include "ui/pages/keys_page.h"
+#include "ui/pages/overview_page.h"
 #include "ui/pages/queue_list.h"
 #include "ui/pages/simulator_page.h"
+#include "ui/shell/header.h"
+#include "ui/shell/sidebar.h"
 #include "ui/shell/tour.h"
+#include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/parts.h"
+
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QFileDialog>

@@ -2,10 +2,10 @@
 
 #include "core/demo/bad_night.h"
 #include "ui/dialogs/connection_dialog.h"
-#include "ui/theme/figures.h"
-
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
+#include "ui/theme/figures.h"
+
 #include <QApplication>
 #include <QThreadPool>
 

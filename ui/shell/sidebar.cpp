@@ -1,9 +1,9 @@
 #include "ui/shell/sidebar.h"
 
+#include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/parts.h"
 
-#include "ui/theme/figures.h"
 #include <QBoxLayout>
 #include <QLabel>
 #include <QToolButton>

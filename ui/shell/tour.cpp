@@ -1,13 +1,13 @@
 #include "ui/shell/tour.h"
 
+#include "ui/pages/cause_list.h"
 #include "ui/pages/dead_letters_page.h"
 #include "ui/pages/overview_tiles.h"
 #include "ui/pages/transaction_demo.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/parts.h"
-
-#include "ui/pages/cause_list.h"
 #include "ui/widgets/tabbed_card.h"
+
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>

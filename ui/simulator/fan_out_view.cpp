@@ -1,11 +1,12 @@
 #include "ui/simulator/fan_out_view.h"
 
+#include "ui/simulator/curve.h"
+#include "ui/simulator/picture.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 
-#include "ui/simulator/curve.h"
-#include "ui/simulator/picture.h"
 #include <QPainter>
+
 #include <cmath>
 
 namespace weir::ui {

@@ -1,10 +1,11 @@
 #include "ui/simulator/lane_view.h"
 
+#include "ui/simulator/picture.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 
-#include "ui/simulator/picture.h"
 #include <QPainter>
+
 #include <cmath>
 
 namespace weir::ui {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "ui/simulator/curve.h"
 #include "ui/simulator/player.h"
 #include "ui/simulator/traffic.h"
 #include "ui/theme/theme.h"
 
-#include "ui/simulator/curve.h"
 #include <QWidget>
 
 namespace weir::ui {
