@@ -278,7 +278,7 @@ void ConnectionDialog::remove()
 void ConnectionDialog::report(const Result<> &outcome)
 {
     if (outcome || outcome.error().kind != ErrorKind::Cancelled)
-        setBanner(m_problem, outcome ? QString() : qt(outcome.error().message));
+        setBanner(m_problem, problemText(outcome));
 }
 
 std::optional<std::string> askForSecret(const Profile &profile)

@@ -246,7 +246,7 @@ void EditDialog::review()
     QList<QStringList> differences;
     const Result<deadletters::Edit> edit = currentEdit(differences);
     m_differenceModel.setTable({tr("What"), tr("Before"), tr("After")}, differences);
-    setBanner(m_problem, edit ? QString() : qt(edit.error().message));
+    setBanner(m_problem, problemText(edit));
     const bool breaksJson =
         edit && edit->body && json::parse(m_subject.body.value_or("")) && !json::parse(*edit->body);
     setBanner(m_notice, breaksJson ? tr("The body was valid JSON, and no longer is.") : QString());

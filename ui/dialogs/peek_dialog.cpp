@@ -142,7 +142,7 @@ void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)
                                   : tr("The messages could not be read. F5 tries again."));
     m_list->selectRow(0);
     showDetails(0);
-    setBanner(m_problem, messages ? QString() : qt(messages.error().message));
+    setBanner(m_problem, problemText(messages));
     m_summary->setText((rows.size() < maxMessages
                             ? (m_console.capabilities().safePeek
                                    ? tr("%1 at %2. Peeking takes no lock.")

@@ -224,7 +224,7 @@ void SendDialog::showChecked(const Result<feeds::CheckedFeed> &checked)
         m_preview->setColumnWidth(column, std::min(m_preview->columnWidth(column) + 8, 260));
     m_preview->setEmptyText(checked ? tr("The feed has no records.")
                                     : tr("Mend the file, or change the settings above."));
-    setBanner(m_problem, checked ? QString() : qt(checked.error().message));
+    setBanner(m_problem, problemText(checked));
     updateControls();
 }
 

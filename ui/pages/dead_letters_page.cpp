@@ -11,13 +11,13 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QShortcut>
@@ -141,13 +141,7 @@ QList<QAction *> DeadLettersPage::commands() const
 QWidget *DeadLettersPage::makeToolbar()
 {
     QWidget *toolbar = makeButtonRow(m_actions->onMessages());
-    auto *files = new QAction(icon("folder"), tr("Files"), this);
-    files->setObjectName("files");
-    QToolButton *button = makeButton(files);
-    button->setMenu(new QMenu(button));
-    button->menu()->addActions(m_actions->onFiles());
-    button->setPopupMode(QToolButton::InstantPopup);
-    toolbar->layout()->addWidget(button);
+    toolbar->layout()->addWidget(makeFilesButton(m_actions->onFiles()));
     return toolbar;
 }
 

@@ -141,7 +141,7 @@ void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Result
         summary += tr(", %1 failed validation").arg(countText(root.invalid));
     m_summary->setText(result ? tr("%1, read at %2 %3").arg(summary, clockText(now()), zoneName())
                               : QString());
-    setBanner(m_problem, result ? QString() : qt(result.error().message));
+    setBanner(m_problem, problemText(result));
     m_tree->setEmptyText(
         !result    ? tr("The read model could not be read. F5 tries again.")
         : isSearch ? tr("Nothing has all the words of “%1”. Esc clears the search.")

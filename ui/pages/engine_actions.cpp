@@ -4,6 +4,7 @@
 #include "core/workspace/workspace.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 
@@ -12,17 +13,12 @@ namespace weir::ui {
 EngineActions::EngineActions(Console &console, QWidget *window)
     : m_console(console), m_window(window)
 {
-    const auto make = [this](const char *name, Ink ink, const QString &text, const char *keys,
-                             const std::function<void()> &command) {
-        auto *action = new QAction(icon(name, ink), text, this);
-        action->setObjectName(name);
-        action->setShortcut(QKeySequence(keys));
-        connect(action, &QAction::triggered, &m_console, command);
-        return action;
-    };
-    m_start = make("start", Ink::Completed, tr("Start"), "Ctrl+R", [this] { start(); });
-    m_pause = make("pause", Ink::Muted, tr("Pause"), "Ctrl+P", [this] { m_console.pause(); });
-    m_stop = make("stop", Ink::Muted, tr("Stop"), "Ctrl+.", [this] { m_console.stop(); });
+    m_start = makeAction(this, {"start", tr("Start"), icon("start", Ink::Completed), "Ctrl+R"},
+                         [this] { start(); });
+    m_pause = makeAction(this, {"pause", tr("Pause"), icon("pause"), "Ctrl+P"},
+                         [this] { m_console.pause(); });
+    m_stop = makeAction(this, {"stop", tr("Stop"), icon("stop"), "Ctrl+."},
+                        [this] { m_console.stop(); });
     m_start->setToolTip(tr("Run the project's stages in this window (Ctrl+R)"));
     m_pause->setToolTip(tr("Finish what is in hand and release every lock (Ctrl+P)"));
     m_stop->setToolTip(tr("Stop, and let another engine take the stages (Ctrl+.)"));
@@ -58,7 +54,7 @@ void EngineActions::update()
     using enum Console::EngineState;
     const Console::EngineState state = m_console.engineState();
     const bool hasStages = !m_console.workspace()->project().stageNames().empty();
-    m_start->setText(state == Paused ? tr("Resume") : tr("Start"));
+    setActionText(m_start, state == Paused ? tr("Resume") : tr("Start"));
     m_start->setEnabled(hasStages && !m_console.workspace()->isReadOnly()
                         && (state == Stopped || state == Paused));
     m_pause->setEnabled(state == Running);

@@ -6,6 +6,7 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
@@ -80,12 +81,7 @@ void EntitiesPage::makeActions()
 {
     const auto make = [this](const char *name, const char *drawing, const QString &text,
                              const char *keys, const auto &act) {
-        auto *action = new QAction(icon(drawing), text, this);
-        action->setObjectName(name);
-        action->setIconText(text);
-        action->setShortcut(QKeySequence(keys));
-        action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
-        connect(action, &QAction::triggered, this, act);
+        QAction *action = makeAction(this, {name, text, icon(drawing), keys}, act);
         addAction(action);
         return action;
     };
@@ -193,10 +189,9 @@ void EntitiesPage::showState()
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());
     m_switch->setEnabled(mayChange && can.listing && entity);
-    m_switch->setText(entity && entity->settings.availability != dialect::Availability::Active
-                          ? tr("Enable…")
-                          : tr("Disable…"));
-    m_switch->setIconText(m_switch->text());
+    setActionText(m_switch, entity && entity->settings.availability != dialect::Availability::Active
+                                ? tr("Enable…")
+                                : tr("Disable…"));
 
     const int all = m_model.rowCount();
     m_list->setHeading(

@@ -10,6 +10,7 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
@@ -19,7 +20,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QSplitter>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {
@@ -111,24 +111,16 @@ HistoryPage::HistoryPage(Console &console)
 
 void HistoryPage::makeActions()
 {
-    const auto add = [this](const char *name, const char *drawing, const QString &text,
-                            const auto &act) {
-        auto *action = new QAction(icon(drawing), text, this);
-        action->setObjectName(name);
-        action->setIconText(text);
-        connect(action, &QAction::triggered, this, act);
-        return action;
-    };
-    m_resume = add("resume", "start", tr("Resume"), [this] {
+    m_resume = makeAction(this, {"resume", tr("Resume"), icon("start")}, [this] {
         m_resume->setEnabled(false);
         m_console.jobs().resume(*current());
     });
-    m_restore = add("restore", "replay", tr("Restore…"), [this] {
+    m_restore = makeAction(this, {"restore", tr("Restore…"), icon("replay")}, [this] {
         (new PreviewDialog(m_console, {.action = Action::Restore, .restoredJob = m_currentId}, {},
                            this))
             ->open();
     });
-    m_export = add("exportHistory", "send", tr("Export…"), [this] {
+    m_export = makeAction(this, {"exportHistory", tr("Export…"), icon("send")}, [this] {
         chooseFileToSave(this, tr("Export the history"), "history.csv",
                          {tr("CSV for a spreadsheet (*.csv)"), tr("JSON Lines (*.jsonl)")},
                          [this](const QString &path) { exportTo(path); });
@@ -137,13 +129,7 @@ void HistoryPage::makeActions()
 
 QWidget *HistoryPage::makeToolbar()
 {
-    auto *toolbar = new QWidget;
-    auto *row = new QHBoxLayout(toolbar);
-    row->setContentsMargins({});
-    row->addStretch();
-    for (QAction *action : {m_resume, m_restore, m_export})
-        row->addWidget(makeButton(action));
-    return toolbar;
+    return makeButtonRow({m_resume, m_restore, m_export});
 }
 
 void HistoryPage::reveal(std::int64_t job)
@@ -184,7 +170,7 @@ const JobRecord *HistoryPage::current() const
 void HistoryPage::showJobs(const Result<std::vector<JobRecord>> &jobs)
 {
     m_jobs = jobs.value_or(std::vector<JobRecord>());
-    setBanner(m_problem, jobs ? QString() : qt(jobs.error().message));
+    setBanner(m_problem, problemText(jobs));
     QList<QStringList> rows;
     for (const JobRecord &job : m_jobs)
         rows.append({QString::number(job.id), timeText(job.began), cellText(job.who),
@@ -248,7 +234,7 @@ void HistoryPage::exportTo(const QString &path)
         },
         [this, path](const Result<> &outcome) {
             setBanner(m_notice, outcome ? tr("Exported the history to %1.").arg(path) : QString());
-            setBanner(m_problem, outcome ? QString() : qt(outcome.error().message));
+            setBanner(m_problem, problemText(outcome));
         });
 }
 

@@ -159,7 +159,7 @@ void KeysPage::search(const dedupe::KeyQuery &query)
     };
     m_search.start(read, [this, query](const Result<Listing> &listing) {
         showListing(query, listing.value_or(Listing()));
-        setBanner(m_problem, listing ? QString() : qt(listing.error().message));
+        setBanner(m_problem, problemText(listing));
         if (!listing)
             m_table->setEmptyText(tr("The keys could not be read. F5 tries again."));
     });

@@ -9,9 +9,11 @@
 #include "ui/pages/letter_list.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
 
 #include <QAction>
+#include <QWidget>
 
 namespace weir::ui {
 
@@ -20,57 +22,40 @@ using deadletters::Request;
 
 LetterActions::LetterActions(Console &console, const LetterBrowser &browser, LetterList &list,
                              QWidget *page)
-    : QObject(page), m_console(console), m_browser(browser), m_list(list), m_page(page),
-      m_replay(add("replay", {}, "Ctrl+Return", [this] { preview(Action::Replay); })),
-      m_edit(add("edit", tr("Edit…"), "Ctrl+E", [this] { edit(); })),
-      m_discard(add("discard", tr("Discard…"), "Ctrl+D", [this] { preview(Action::Discard); })),
-      m_export(add("export", tr("Export the selection…"), "Ctrl+S",
-                   [this] {
-                       chooseFileToSave(
-                           m_page, tr("Export dead letters"), "dead-letters.jsonl",
-                           {tr("JSON Lines, exact (*.jsonl)"), tr("CSV for a spreadsheet (*.csv)")},
-                           [this](const QString &path) { exportTo(path); });
-                   })),
-      m_saveBody(add("saveBody", tr("Save this body…"), "",
-                     [this] {
-                         chooseFileToSave(m_page, tr("Save the body"), "body", {},
-                                          [this](const QString &path) { saveBodyTo(path); });
-                     })),
-      m_import(add("import", tr("Import messages…"), "Ctrl+I", [this] {
-          chooseFileToOpen(m_page, tr("Import messages"),
-                           {tr("Exports and Service Bus Explorer files (*.jsonl *.json *.txt)"),
-                            tr("All files (*)")},
-                           [this](const QString &path) { importFrom(path); });
-      }))
+    : QObject(page), m_console(console), m_browser(browser), m_list(list), m_page(page)
 {
-    m_replay->setIcon(icon("replay", Ink::Accent));
-    m_edit->setIcon(icon("edit"));
-    m_discard->setIcon(icon("discard"));
+    m_replay = makeAction(this, {"replay", {}, icon("replay", Ink::Accent), "Ctrl+Return"},
+                          [this] { preview(Action::Replay); });
+    m_edit = makeAction(this, {"edit", tr("Edit…"), icon("edit"), "Ctrl+E"}, [this] { edit(); });
+    m_discard = makeAction(this, {"discard", tr("Discard…"), icon("discard"), "Ctrl+D"},
+                           [this] { preview(Action::Discard); });
+    m_export = makeAction(this, {"export", tr("Export the selection…"), {}, "Ctrl+S"}, [this] {
+        chooseFileToSave(m_page, tr("Export dead letters"), "dead-letters.jsonl",
+                         {tr("JSON Lines, exact (*.jsonl)"), tr("CSV for a spreadsheet (*.csv)")},
+                         [this](const QString &path) { exportTo(path); });
+    });
+    m_saveBody = makeAction(this, {"saveBody", tr("Save this body…")}, [this] {
+        chooseFileToSave(m_page, tr("Save the body"), "body", {},
+                         [this](const QString &path) { saveBodyTo(path); });
+    });
+    m_import = makeAction(this, {"import", tr("Import messages…"), {}, "Ctrl+I"}, [this] {
+        chooseFileToOpen(m_page, tr("Import messages"),
+                         {tr("Exports and Service Bus Explorer files (*.jsonl *.json *.txt)"),
+                          tr("All files (*)")},
+                         [this](const QString &path) { importFrom(path); });
+    });
+    page->addActions(onMessages() + onFiles());
     connect(&list, &LetterList::selectionChanged, this, &LetterActions::follow);
     follow();
-}
-
-QAction *LetterActions::add(const char *name, const QString &text, const char *shortcut,
-                            const std::function<void()> &act)
-{
-    auto *action = new QAction(text, this);
-    action->setObjectName(name);
-    action->setShortcut(QKeySequence(shortcut));
-    action->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
-    connect(action, &QAction::triggered, this, act);
-    m_page->addAction(action);
-    return action;
 }
 
 void LetterActions::follow()
 {
     const qsizetype count = m_list.selectedCount();
-    m_replay->setText(count == 0 ? tr("Replay…") : tr("Replay %1…").arg(countText(count)));
+    setActionText(m_replay, count == 0 ? tr("Replay…") : tr("Replay %1…").arg(countText(count)));
     for (QAction *action : {m_replay, m_edit, m_discard, m_export, m_saveBody})
         action->setEnabled(count > 0);
     m_import->setEnabled(!m_console.workspace()->isReadOnly());
-    for (QAction *action : onMessages())
-        action->setIconText(action->text());
 }
 
 void LetterActions::preview(Action action)
@@ -148,7 +133,7 @@ void LetterActions::importFrom(const QString &path)
 
 void LetterActions::report(const Result<QString> &outcome)
 {
-    emit finished(outcome.value_or(QString()), outcome ? QString() : qt(outcome.error().message));
+    emit finished(outcome.value_or(QString()), problemText(outcome));
 }
 
 } // namespace weir::ui

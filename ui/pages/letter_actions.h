@@ -28,8 +28,6 @@ signals:
     void finished(const QString &notice, const QString &problem);
 
 private:
-    QAction *add(const char *name, const QString &text, const char *shortcut,
-                 const std::function<void()> &act);
     void follow();
     void preview(deadletters::Action action);
     void edit();

@@ -10,14 +10,15 @@
 #include "ui/simulator/sizing_panel.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QBuffer>
 #include <QLabel>
-#include <QMenu>
 #include <QScreen>
 #include <QToolButton>
 
@@ -111,28 +112,13 @@ SimulatorPage::SimulatorPage(const Console &console)
 
 QWidget *SimulatorPage::makeToolbar()
 {
-    auto *files = new QAction(icon("folder"), tr("Files"), this);
-    QToolButton *button = makeButton(files);
-    button->setMenu(new QMenu(button));
-    button->menu()->addActions(makeFileActions());
-    button->setPopupMode(QToolButton::InstantPopup);
-    auto *toolbar = new QWidget;
-    auto *row = new QHBoxLayout(toolbar);
-    row->setContentsMargins({});
-    row->addWidget(makeButton(m_present));
-    row->addWidget(button);
+    QWidget *toolbar = makeButtonRow({m_present});
+    toolbar->layout()->addWidget(makeFilesButton(makeFileActions()));
     return toolbar;
 }
 
 QList<QAction *> SimulatorPage::makeFileActions()
 {
-    const auto action = [this](const char *name, const QString &text,
-                               const std::function<void()> &act) {
-        auto *made = new QAction(text, this);
-        made->setObjectName(name);
-        connect(made, &QAction::triggered, this, act);
-        return made;
-    };
     // What is saved is taken at the click, since the simulation goes on behind the dialog.
     const auto save = [this](const QString &title, const QString &suggestion, const QString &filter,
                              const auto &writer) {
@@ -140,31 +126,32 @@ QList<QAction *> SimulatorPage::makeFileActions()
                          [this, writer](const QString &path) { write(path, writer); });
     };
     const QString scenarios = tr("Scenarios (*.json)");
-    return {action("openScenario", tr("Open a scenario…"),
-                   [this, scenarios] {
-                       chooseFileToOpen(this, tr("Open a scenario"), {scenarios},
-                                        [this](const QString &path) { openScenario(path); });
-                   }),
-            action("saveScenario", tr("Save the scenario…"),
-                   [this, save, scenarios] {
-                       save(tr("Save the scenario"), "scenario.json", scenarios,
-                            [text = m_player.scenario().toJson()](const std::string &path) {
-                                return writeFile(path, text);
-                            });
-                   }),
-            action("exportResults", tr("Export the results as CSV…"),
-                   [this, save] {
-                       save(tr("Export the results"), "simulation.csv", tr("CSV (*.csv)"),
-                            [samples = m_player.run().samples()](const std::string &path) {
-                                return writeTable(path, samples);
-                            });
-                   }),
-            action("exportPicture", tr("Export a picture as PNG…"), [this, save] {
-                save(tr("Export a picture"), "simulation.png", tr("PNG (*.png)"),
-                     [picture = grab().toImage()](const std::string &path) {
-                         return writePicture(path, picture);
-                     });
-            })};
+    const auto open = [this, scenarios] {
+        chooseFileToOpen(this, tr("Open a scenario"), {scenarios},
+                         [this](const QString &path) { openScenario(path); });
+    };
+    const auto saveScenario = [this, save, scenarios] {
+        save(tr("Save the scenario"), "scenario.json", scenarios,
+             [text = m_player.scenario().toJson()](const std::string &path) {
+                 return writeFile(path, text);
+             });
+    };
+    const auto exportResults = [this, save] {
+        save(tr("Export the results"), "simulation.csv", tr("CSV (*.csv)"),
+             [samples = m_player.run().samples()](const std::string &path) {
+                 return writeTable(path, samples);
+             });
+    };
+    const auto exportPicture = [this, save] {
+        save(tr("Export a picture"), "simulation.png", tr("PNG (*.png)"),
+             [picture = grab().toImage()](const std::string &path) {
+                 return writePicture(path, picture);
+             });
+    };
+    return {makeAction(this, {"openScenario", tr("Open a scenario…")}, open),
+            makeAction(this, {"saveScenario", tr("Save the scenario…")}, saveScenario),
+            makeAction(this, {"exportResults", tr("Export the results as CSV…")}, exportResults),
+            makeAction(this, {"exportPicture", tr("Export a picture as PNG…")}, exportPicture)};
 }
 
 void SimulatorPage::openScenario(const QString &path)
@@ -188,9 +175,7 @@ void SimulatorPage::write(const QString &path,
 {
     m_fileJob.start(
         [writer, file = path.toStdString()](const std::stop_token &) { return writer(file); },
-        [this](const Result<> &outcome) {
-            setBanner(m_problem, outcome ? QString() : qt(outcome.error().message));
-        });
+        [this](const Result<> &outcome) { setBanner(m_problem, problemText(outcome)); });
 }
 
 void SimulatorPage::setPresenting(bool isPresenting)

@@ -4,6 +4,7 @@
 #include "ui/simulator/sliders.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/parts.h"
 
 #include <QAction>
@@ -64,11 +65,7 @@ ControlPanel::ControlPanel(Player &player)
 QAction *ControlPanel::addCommand(QBoxLayout &row, const char *name, const QString &text,
                                   const char *key, const std::function<void()> &act)
 {
-    auto *action = new QAction(icon(name), text, this);
-    action->setObjectName(QString(name) + "Simulation");
-    action->setShortcut(QKeySequence(key));
-    action->setToolTip(tr("Key: %1").arg(key));
-    connect(action, &QAction::triggered, this, act);
+    QAction *action = makeAction(this, {QString(name) + "Simulation", text, icon(name), key}, act);
     row.addWidget(makeButton(action));
     return action;
 }
@@ -181,7 +178,7 @@ void ControlPanel::showScenario()
 void ControlPanel::showState()
 {
     const LiveRun &run = m_player.run();
-    m_pause->setText(m_player.isPaused() ? tr("Play") : tr("Pause"));
+    setActionText(m_pause, m_player.isPaused() ? tr("Play") : tr("Pause"));
     if (m_pause->data() != m_player.isPaused()) {
         m_pause->setData(m_player.isPaused());
         m_pause->setIcon(icon(m_player.isPaused() ? "start" : "pause"));

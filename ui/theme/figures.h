@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/result.h"
 #include "core/base/time.h"
 
 #include <QString>
@@ -15,6 +16,13 @@ inline const QString missingFigure = QStringLiteral("–");
 QString qt(std::string_view text);
 /// Users' text as one line of bounded length; bytes that are not UTF-8 as hex.
 QString cellText(std::string_view bytes);
+
+/// Empty if all went well.
+template<typename T>
+QString problemText(const Result<T> &result)
+{
+    return result ? QString() : qt(result.error().message);
+}
 
 QString countText(std::optional<std::int64_t> count);
 /// "1 key", "2,000 keys"
