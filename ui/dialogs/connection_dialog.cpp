@@ -1,15 +1,14 @@
 #include "ui/dialogs/connection_dialog.h"
 
 #include "ui/dialogs/doctor_panel.h"
+#include "ui/dialogs/secret_prompt.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/file_choice.h"
-#include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QApplication>
 #include <QCheckBox>
 #include <QFormLayout>
 #include <QHeaderView>
@@ -279,22 +278,6 @@ void ConnectionDialog::report(const Result<> &outcome)
 {
     if (outcome || outcome.error().kind != ErrorKind::Cancelled)
         setBanner(m_problem, problemText(outcome));
-}
-
-std::optional<std::string> askForSecret(const Profile &profile)
-{
-    FormDialog form(
-        FormDialog::tr("The secret of %1").arg(qt(profile.name)),
-        FormDialog::tr("It is not in a keychain or in %1. Weir keeps it in memory only.")
-            .arg(qt(profile.variable())),
-        FormDialog::tr("Connect"), nullptr);
-    form.setAttribute(Qt::WA_DeleteOnClose, false);
-    QLineEdit *secret = form.addText(FormDialog::tr("Key or password"));
-    secret->setEchoMode(QLineEdit::Password);
-    form.makeVerbDefault();
-    QObject::connect(&form, &FormDialog::submitted, &form, &QDialog::accept);
-    return form.exec() == QDialog::Accepted ? std::optional(secret->text().trimmed().toStdString())
-                                            : std::nullopt;
 }
 
 } // namespace weir::ui

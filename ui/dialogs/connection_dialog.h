@@ -68,7 +68,4 @@ private:
     QPushButton *m_remove;
 };
 
-/// Asks for a profile's secret in a dialog, and blocks meanwhile.
-std::optional<std::string> askForSecret(const profiles::Profile &profile);
-
 } // namespace weir::ui

@@ -12,7 +12,9 @@
 #include "ui/pages/overview_page.h"
 #include "ui/pages/queue_list.h"
 #include "ui/pages/simulator_page.h"
+#include "ui/shell/alert_center.h"
 #include "ui/shell/header.h"
+#include "ui/shell/menus.h"
 #include "ui/shell/sidebar.h"
 #include "ui/shell/tour.h"
 #include "ui/theme/figures.h"
@@ -22,11 +24,8 @@
 
 #include <QActionGroup>
 #include <QCloseEvent>
-#include <QFileDialog>
 #include <QGridLayout>
 #include <QLabel>
-#include <QMenuBar>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QScrollArea>
 #include <QStackedWidget>
@@ -58,12 +57,13 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
     setAcceptDrops(true);
     resize(1360, 920);
     addPages();
+    addMenus();
 
     setCentralWidget(new QWidget);
     auto *grid = new QGridLayout(centralWidget());
     grid->setContentsMargins({});
     grid->setSpacing(0);
-    m_sidebar = new Sidebar(m_pageActions->actions(), makeMenus());
+    m_sidebar = new Sidebar(m_pageActions->actions(), m_menus->sidebarCommands());
     grid->addWidget(m_sidebar, 0, 0, 3, 1);
     if (console.workspace()->isProduction())
         setRole(m_sidebar, "production");
@@ -109,36 +109,33 @@ QString MainWindow::pageName() const
 void MainWindow::addPages()
 {
     auto *overview = new OverviewPage(m_console, m_engineActions);
+    m_deadLetters = new DeadLettersPage(m_console);
+    auto *history = new HistoryPage(m_console);
     auto *keys = new KeysPage(m_console);
     auto *documents = new DocumentsPage(m_console);
+    auto *simulator = new SimulatorPage(m_console);
+    auto *entities = new EntitiesPage(m_console);
+    // In the order of pageNames.
     addPage(overview, tr("Overview"));
-    addDeadLetterPages(*overview);
+    addPage(m_deadLetters, tr("Dead letters"));
+    addPage(history, tr("History"));
     addPage(keys, tr("Keys"));
     addPage(documents, tr("Documents"));
-    auto *simulator = new SimulatorPage(m_console);
     addPage(simulator, tr("Simulator"));
-    auto *entities = new EntitiesPage(m_console);
     addPage(entities, tr("Entities"));
-    connect(entities, &EntitiesPage::deadLettersWanted, overview, &OverviewPage::deadLettersWanted);
+
+    const auto openQueue = [this](const dialect::Address &queue) {
+        m_deadLetters->openQueue(queue);
+        showPage("dead-letters");
+    };
+    connect(overview, &OverviewPage::deadLettersWanted, this, openQueue);
+    connect(entities, &EntitiesPage::deadLettersWanted, this, openQueue);
     connect(simulator, &SimulatorPage::presenting, this, &MainWindow::setPresenting);
     connect(documents, &DocumentsPage::uploadWanted, this, &MainWindow::chooseFolder);
     connect(overview, &OverviewPage::keyWanted, this,
             [this, keys](const std::string &stage, const dedupe::Key &key) {
                 keys->reveal(stage, key);
                 showPage("keys");
-            });
-}
-
-void MainWindow::addDeadLetterPages(const OverviewPage &overview)
-{
-    m_deadLetters = new DeadLettersPage(m_console);
-    auto *history = new HistoryPage(m_console);
-    addPage(m_deadLetters, tr("Dead letters"));
-    addPage(history, tr("History"));
-    connect(&overview, &OverviewPage::deadLettersWanted, this,
-            [this](const dialect::Address &queue) {
-                m_deadLetters->openQueue(queue);
-                showPage("dead-letters");
             });
     connect(m_deadLetters, &DeadLettersPage::historyWanted, this,
             [this, history](std::int64_t job) {
@@ -171,6 +168,34 @@ void MainWindow::addPage(Page *page, const QString &title)
     });
 }
 
+void MainWindow::addMenus()
+{
+    const auto *alerts = new AlertCenter(m_console, this);
+    m_menus =
+        new Menus(m_console, {m_engineActions.all(), m_pageActions->actions(), alerts->action()});
+    setMenuBar(m_menus);
+    connect(m_menus, &Menus::busWanted, this, &MainWindow::chooseBus);
+    connect(m_menus, &Menus::projectWanted, this, &MainWindow::chooseProject);
+    connect(m_menus, &Menus::recentProjectWanted, this, &MainWindow::openProject);
+    connect(m_menus, &Menus::demoWanted, this, [this] { turnTo({m_choices, true}); });
+    connect(m_menus, &Menus::feedWanted, this, &MainWindow::chooseFeed);
+    connect(m_menus, &Menus::folderWanted, this, &MainWindow::chooseFolder);
+    connect(m_menus, &Menus::quitWanted, this, &MainWindow::close);
+    connect(m_menus, &Menus::welcomeWanted, this, &MainWindow::welcome);
+    connect(m_menus, &Menus::tourWanted, this, &MainWindow::startTour);
+    connect(m_menus, &Menus::refreshWanted, this, [this] { currentPage().refresh(); });
+    connect(m_menus, &Menus::findWanted, this, [this] {
+        if (pageName() == "overview")
+            showPage("keys");
+        currentPage().focusFilter();
+    });
+    // Only while their page is shown, so that no shortcut acts on a selection that is out of sight.
+    connect(m_stack, &QStackedWidget::currentChanged, this, [this] {
+        m_menus->offerLetterCommands(&currentPage() == m_deadLetters ? m_deadLetters->commands()
+                                                                     : QList<QAction *>());
+    });
+}
+
 void MainWindow::welcome()
 {
     auto *dialog = new WelcomeDialog(this);
@@ -199,11 +224,7 @@ Page &MainWindow::currentPage() const
 
 void MainWindow::showProblem(const QString &text)
 {
-    auto *box = new QMessageBox(QMessageBox::NoIcon, "Weir", {}, QMessageBox::Close, this);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->setTextFormat(Qt::PlainText);
-    box->setText(text);
-    box->open();
+    inform(this, text);
 }
 
 void MainWindow::chooseBus()
@@ -223,10 +244,7 @@ void MainWindow::chooseProject()
 
 void MainWindow::offerProjects(const QStringList &recent)
 {
-    for (const QString &path : recent)
-        m_recentProjects->addAction(QString(path).replace('&', "&&"), this,
-                                    [this, path] { openProject(path); });
-    m_recentProjects->setEnabled(!recent.empty());
+    m_menus->offerProjects(recent);
 }
 
 void MainWindow::openProject(const QString &path)
@@ -247,22 +265,16 @@ void MainWindow::turnTo(const Destination &destination)
 
 void MainWindow::chooseFeed()
 {
-    auto *chooser =
-        new QFileDialog(this, tr("Send a feed"), {},
-                        tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson);;All files (*)"));
-    chooser->setAttribute(Qt::WA_DeleteOnClose);
-    chooser->setFileMode(QFileDialog::ExistingFiles);
-    connect(chooser, &QFileDialog::filesSelected, this, &MainWindow::offerFeed);
-    chooser->open();
+    chooseFilesToOpen(
+        this, tr("Send a feed"),
+        {tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson)"), tr("All files (*)")},
+        [this](const QStringList &paths) { offerFeed(paths); });
 }
 
 void MainWindow::chooseFolder()
 {
-    auto *chooser = new QFileDialog(this, tr("Upload a folder of documents"));
-    chooser->setAttribute(Qt::WA_DeleteOnClose);
-    chooser->setFileMode(QFileDialog::Directory);
-    connect(chooser, &QFileDialog::filesSelected, this, &MainWindow::offerFeed);
-    chooser->open();
+    chooseFolderToOpen(this, tr("Upload a folder of documents"),
+                       [this](const QString &path) { offerFeed({path}); });
 }
 
 void MainWindow::offerFeed(const QStringList &paths)

@@ -7,14 +7,13 @@
 
 class QActionGroup;
 class QLabel;
-class QMenu;
 class QStackedWidget;
 
 namespace weir::ui {
 
 class DeadLettersPage;
 class Header;
-class OverviewPage;
+class Menus;
 class Page;
 class Sidebar;
 class Tour;
@@ -59,14 +58,10 @@ protected:
 
 private:
     void addPages();
-    void addDeadLetterPages(const OverviewPage &overview);
     void addPage(Page *page, const QString &title);
-    QList<QAction *> makeMenus();
-    QList<QAction *> addFileMenu();
-    void addHelpMenu();
+    void addMenus();
     void openProject(const QString &path);
     void turnTo(const Destination &destination);
-    QAction *addThemeChoices(QMenu &menu);
     Page &currentPage() const;
     bool isAtWork() const;
     void setPresenting(bool isPresenting);
@@ -84,7 +79,7 @@ private:
     QList<Page *> m_pages;
     DeadLettersPage *m_deadLetters = nullptr;
     QLabel *m_dropTarget;
-    QMenu *m_recentProjects = nullptr;
+    Menus *m_menus = nullptr;
     Tour *m_tour = nullptr;
     bool m_isClosing = false;
 };

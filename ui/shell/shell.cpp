@@ -1,7 +1,7 @@
 #include "ui/shell/shell.h"
 
 #include "core/demo/bad_night.h"
-#include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/secret_prompt.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
 #include "ui/theme/figures.h"

@@ -5,14 +5,12 @@
 namespace weir::ui {
 namespace {
 
-QFileDialog *makeChooser(QWidget *parent, const QString &title, const QStringList &filters,
-                         const PathChosen &chosen)
+QFileDialog *makeChooser(QWidget *parent, const QString &title, const QStringList &filters)
 {
     auto *chooser = new QFileDialog(parent, title);
     chooser->setAttribute(Qt::WA_DeleteOnClose);
     if (!filters.empty())
         chooser->setNameFilters(filters);
-    QObject::connect(chooser, &QFileDialog::fileSelected, parent, chosen);
     return chooser;
 }
 
@@ -26,7 +24,8 @@ QString endingOf(const QString &filter)
 void chooseFileToSave(QWidget *parent, const QString &title, const QString &suggestion,
                       const QStringList &filters, const PathChosen &chosen)
 {
-    QFileDialog *chooser = makeChooser(parent, title, filters, chosen);
+    QFileDialog *chooser = makeChooser(parent, title, filters);
+    QObject::connect(chooser, &QFileDialog::fileSelected, parent, chosen);
     chooser->setAcceptMode(QFileDialog::AcceptSave);
     chooser->setDefaultSuffix(endingOf(filters.value(0)));
     QObject::connect(
@@ -39,8 +38,26 @@ void chooseFileToSave(QWidget *parent, const QString &title, const QString &sugg
 void chooseFileToOpen(QWidget *parent, const QString &title, const QStringList &filters,
                       const PathChosen &chosen)
 {
-    QFileDialog *chooser = makeChooser(parent, title, filters, chosen);
+    QFileDialog *chooser = makeChooser(parent, title, filters);
+    QObject::connect(chooser, &QFileDialog::fileSelected, parent, chosen);
     chooser->setFileMode(QFileDialog::ExistingFile);
+    chooser->open();
+}
+
+void chooseFilesToOpen(QWidget *parent, const QString &title, const QStringList &filters,
+                       const std::function<void(const QStringList &paths)> &chosen)
+{
+    QFileDialog *chooser = makeChooser(parent, title, filters);
+    QObject::connect(chooser, &QFileDialog::filesSelected, parent, chosen);
+    chooser->setFileMode(QFileDialog::ExistingFiles);
+    chooser->open();
+}
+
+void chooseFolderToOpen(QWidget *parent, const QString &title, const PathChosen &chosen)
+{
+    QFileDialog *chooser = makeChooser(parent, title, {});
+    QObject::connect(chooser, &QFileDialog::fileSelected, parent, chosen);
+    chooser->setFileMode(QFileDialog::Directory);
     chooser->open();
 }
 

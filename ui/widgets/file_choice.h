@@ -15,5 +15,8 @@ void chooseFileToSave(QWidget *parent, const QString &title, const QString &sugg
                       const QStringList &filters, const PathChosen &chosen);
 void chooseFileToOpen(QWidget *parent, const QString &title, const QStringList &filters,
                       const PathChosen &chosen);
+void chooseFilesToOpen(QWidget *parent, const QString &title, const QStringList &filters,
+                       const std::function<void(const QStringList &paths)> &chosen);
+void chooseFolderToOpen(QWidget *parent, const QString &title, const PathChosen &chosen);
 
 } // namespace weir::ui

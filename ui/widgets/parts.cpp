@@ -16,6 +16,18 @@
 #include <QWheelEvent>
 
 namespace weir::ui {
+namespace {
+
+QMessageBox *makeMessageBox(QWidget *parent, const QString &text, QMessageBox::StandardButton way)
+{
+    auto *box = new QMessageBox(QMessageBox::NoIcon, "Weir", {}, way, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text);
+    return box;
+}
+
+} // namespace
 
 void setRole(QWidget *widget, const char *role)
 {
@@ -141,13 +153,17 @@ QSplitter *makeSplitter(const QList<QWidget *> &panes, const QList<int> &shares,
     return splitter;
 }
 
+QDialog *inform(QWidget *parent, const QString &text)
+{
+    QMessageBox *box = makeMessageBox(parent, text, QMessageBox::Close);
+    box->open();
+    return box;
+}
+
 void confirm(QWidget *parent, const QString &question, const QString &consequence,
              const QString &verb, const std::function<void()> &proceed)
 {
-    auto *box = new QMessageBox(QMessageBox::NoIcon, "Weir", {}, QMessageBox::Cancel, parent);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->setTextFormat(Qt::PlainText);
-    box->setText(question + "\n\n" + consequence);
+    QMessageBox *box = makeMessageBox(parent, question + "\n\n" + consequence, QMessageBox::Cancel);
     QPushButton *button = box->addButton(verb, QMessageBox::DestructiveRole);
     button->setObjectName("proceed");
     button->setProperty("role", "danger");

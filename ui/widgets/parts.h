@@ -6,6 +6,7 @@
 #include <functional>
 
 class QAction;
+class QDialog;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -43,6 +44,8 @@ QLineEdit *makeSearchField(const QString &accessibleName);
 QSplitter *makeSplitter(const QList<QWidget *> &panes, const QList<int> &shares,
                         Qt::Orientation orientation = Qt::Horizontal);
 
+/// Says something without blocking. The dialog deletes itself.
+QDialog *inform(QWidget *parent, const QString &text);
 /// Asks without blocking. Cancel is the default, and the other button carries the verb.
 void confirm(QWidget *parent, const QString &question, const QString &consequence,
              const QString &verb, const std::function<void()> &proceed);
