@@ -2,11 +2,14 @@
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
 #include "ui/shell/shell.h"
+#include "ui/theme/figures.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/parts.h"
 
 #include <CLI/CLI.hpp>
 #include <QApplication>
-#include <QScreen>
+#include <QDialog>
+#include <QLibraryInfo>
 #include <QStandardPaths>
 #include <QTranslator>
 
@@ -125,19 +128,39 @@ Result<> showWindow(const Arguments &arguments)
     return outcome;
 }
 
-Result<> run(const Arguments &arguments, char **argv)
+// Qt's own words follow only where Weir's do, so that no dialog is in two languages.
+void installTranslations()
 {
-    WEIR_TRY(findDisplay(arguments));
+    const auto install = [](const QString &catalogue, const QString &folder) {
+        auto *translator = new QTranslator(QCoreApplication::instance());
+        return translator->load(QLocale(), catalogue, "_", folder)
+               && QCoreApplication::installTranslator(translator);
+    };
+    QStringList folders = QStandardPaths::standardLocations(QStandardPaths::GenericDataLocation);
+    folders.insert(1, QCoreApplication::applicationDirPath() + "/../share"); // After the user's.
+    if (std::ranges::any_of(folders, [&](const QString &folder) {
+            return install("weir", folder + "/weir/translations");
+        }))
+        install("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
+}
+
+int run(const Arguments &arguments, char **argv)
+{
+    if (const Result<> display = findDisplay(arguments); !display)
+        return report(display.error());
     int ownArguments = 1;
     const QApplication application(ownArguments, argv);
     QGuiApplication::setDesktopFileName("weir");
-    QTranslator translator;
-    if (translator.load(QLocale(), "weir", "_",
-                        QStandardPaths::locate(QStandardPaths::GenericDataLocation,
-                                               "weir/translations",
-                                               QStandardPaths::LocateDirectory)))
-        QCoreApplication::installTranslator(&translator);
-    return showWindow(arguments);
+    installTranslations();
+    const Result<> outcome = showWindow(arguments);
+    if (outcome)
+        return Done;
+    const int status = report(outcome.error());
+    // A launch from the desktop hides standard error.
+    if (arguments.screenshot.empty() && QGuiApplication::platformName() != "offscreen")
+        ui::inform(nullptr, ui::Shell::tr("Weir cannot start.\n\n%1").arg(ui::problemText(outcome)))
+            ->exec();
+    return status;
 }
 
 } // namespace
@@ -149,6 +172,5 @@ int main(int argc, char **argv)
     Arguments arguments;
     if (const std::optional<int> status = parse(arguments, argc, argv))
         return *status;
-    const weir::Result<> outcome = run(arguments, argv);
-    return outcome ? Done : report(outcome.error());
+    return run(arguments, argv);
 }

@@ -11,6 +11,8 @@ namespace weir::ui {
 /// an update moves neither the selection nor what is expanded.
 class DocumentTreeModel : public QStandardItemModel
 {
+    Q_OBJECT
+
 public:
     DocumentTreeModel();
 

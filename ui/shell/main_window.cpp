@@ -53,7 +53,6 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
 {
     setWindowTitle(
         tr("%1 – Weir").arg(console.isDemo() ? tr("Demo") : qt(console.workspace()->busName())));
-    setWindowIcon(icon("weir"));
     setAcceptDrops(true);
     resize(1360, 920);
     addPages();

@@ -5,6 +5,7 @@
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
 #include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
 
 #include <QApplication>
 #include <QThreadPool>
@@ -14,6 +15,7 @@ namespace weir::ui {
 Shell::Shell(Memory *memory) : m_memory(memory)
 {
     QApplication::setQuitOnLastWindowClosed(false);
+    QApplication::setWindowIcon(icon("weir"));
 }
 
 Shell::~Shell()

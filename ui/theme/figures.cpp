@@ -2,11 +2,38 @@
 
 #include "core/base/text.h"
 
+#include <QCoreApplication>
 #include <QDateTime>
 
+#include <array>
+#include <climits>
 #include <cmath>
 
 namespace weir::ui {
+namespace {
+
+// For lupdate, which cannot see the nouns where countText is called.
+[[maybe_unused]] constexpr std::array countedNouns{
+    QT_TRANSLATE_N_NOOP("countText", "%1 byte"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 caller"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 cause"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 consumer"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 dead letter"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 document"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 duplicate"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 file"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 hour"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 key"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 message"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 minute"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 output"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 record"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 stage"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 subscription"),
+    QT_TRANSLATE_N_NOOP("countText", "%1 worker"),
+};
+
+} // namespace
 
 QString qt(std::string_view text)
 {
@@ -27,7 +54,10 @@ QString countText(std::optional<std::int64_t> count)
 
 QString countText(std::int64_t count, const char *noun)
 {
-    return qt(counted(count, noun));
+    const QByteArray source = QByteArray("%1 ") + noun;
+    const QString translated = QCoreApplication::translate(
+        "countText", source, nullptr, int(std::min<std::int64_t>(count, INT_MAX)));
+    return translated == source ? qt(counted(count, noun)) : translated.arg(countText(count));
 }
 
 QString rateText(std::optional<double> perSecond)

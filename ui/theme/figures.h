@@ -25,7 +25,7 @@ QString problemText(const Result<T> &result)
 }
 
 QString countText(std::optional<std::int64_t> count);
-/// "1 key", "2,000 keys"
+/// "1 key", "2,000 keys". To be translated, a noun must be in the list in figures.cpp.
 QString countText(std::int64_t count, const char *noun);
 /// "8.5/s", "1,240/s"
 QString rateText(std::optional<double> perSecond);
