@@ -5,14 +5,18 @@
 namespace weir::ui {
 namespace {
 
-constexpr int rowHeight = 18;
 constexpr int rows = 2;
 
 } // namespace
 
 Legend::Legend()
 {
-    setFixedHeight(rows * rowHeight);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+}
+
+QSize Legend::sizeHint() const
+{
+    return {0, rows * qRound(18 * textScaleOf(font()))};
 }
 
 void Legend::setLines(const QList<ChartLine> &lines)
@@ -30,9 +34,11 @@ void Legend::setEmptyText(const QString &text)
 void Legend::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
-    const TextStyle quiet{.ink = Ink::Muted, .pixels = 12};
+    const int pixels = qRound(12 * textScaleOf(font()));
+    const int rowHeight = height() / rows;
+    const TextStyle quiet{.ink = Ink::Muted, .pixels = pixels};
     if (m_lines.empty())
-        paintText(painter, rect(), m_emptyText, {Ink::Muted, 12, false, Qt::AlignHCenter});
+        paintText(painter, rect(), m_emptyText, {Ink::Muted, pixels, false, Qt::AlignHCenter});
 
     const int columns = std::max<int>(2, (m_lines.size() + rows - 1) / rows);
     const int gap = 16;
@@ -45,7 +51,7 @@ void Legend::paintEvent(QPaintEvent *)
         painter.drawLine(cell.left(), cell.center().y() + 1, cell.left() + 14,
                          cell.center().y() + 1);
         const int taken =
-            paintText(painter, cell, line.latest, {Ink::Text, 12, false, Qt::AlignRight});
+            paintText(painter, cell, line.latest, {Ink::Text, pixels, false, Qt::AlignRight});
         paintText(painter, cell.adjusted(20, 0, -taken - 4, 0), line.name, quiet);
     }
 }

@@ -14,6 +14,7 @@ public:
 
     void setLines(const QList<ChartLine> &lines);
     void setEmptyText(const QString &text);
+    QSize sizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent *event) override;

@@ -19,7 +19,7 @@ namespace {
 // Each run costs a series, so a line that is mostly gaps shows only its latest runs.
 constexpr qsizetype maxRunsPerLine = 40;
 
-void relabel(QCategoryAxis *axis, const QList<std::pair<QString, double>> &labels)
+void relabel(QCategoryAxis *axis, double textScale, const QList<std::pair<QString, double>> &labels)
 {
     for (const QString &label : axis->categoriesLabels())
         axis->remove(label);
@@ -29,7 +29,7 @@ void relabel(QCategoryAxis *axis, const QList<std::pair<QString, double>> &label
         axis->append(label, value);
 
     QFont font;
-    font.setPixelSize(11);
+    font.setPixelSize(qRound(11 * textScale));
     axis->setLabelsFont(font);
     axis->setLabelsColor(color(Ink::Muted));
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
@@ -56,7 +56,21 @@ protected:
     void resizeEvent(QResizeEvent *event) override
     {
         QChartView::resizeEvent(event);
-        chart()->setPlotArea(QRectF(viewport()->rect()).adjusted(40, 8, -14, -24));
+        placePlot();
+    }
+
+    void changeEvent(QEvent *event) override
+    {
+        QChartView::changeEvent(event);
+        if (event->type() == QEvent::FontChange)
+            placePlot();
+    }
+
+private:
+    void placePlot()
+    {
+        chart()->setPlotArea(QRectF(viewport()->rect())
+                             - QMarginsF(40, 8, 14, 24) * textScaleOf(font()));
         // Only the lines follow that by themselves.
         chart()->layout()->setGeometry(chart()->geometry());
     }
@@ -138,7 +152,8 @@ qsizetype TimeChart::pointCount() const
 
 void TimeChart::setAxes(double top, int spanSeconds)
 {
-    if (const std::tuple wanted(top, spanSeconds, isDark());
+    const double textScale = textScaleOf(font());
+    if (const std::tuple wanted(top, spanSeconds, isDark(), textScale);
         std::exchange(m_axesShown, wanted) == wanted)
         return;
     const auto label = [this](double value) {
@@ -150,10 +165,11 @@ void TimeChart::setAxes(double top, int spanSeconds)
         return std::pair(
             m_scale == Scale::Share ? QString::number(value * 100) + '%' : briefText(value), value);
     };
-    relabel(m_valueAxis, {label(0), label(top / 2), label(top)});
-    relabel(m_timeAxis, {{agoText(spanSeconds), -spanSeconds},
-                         {agoText(spanSeconds / 2), -spanSeconds / 2},
-                         {tr("now"), 0}});
+    relabel(m_valueAxis, textScale, {label(0), label(top / 2), label(top)});
+    relabel(m_timeAxis, textScale,
+            {{agoText(spanSeconds), -spanSeconds},
+             {agoText(spanSeconds / 2), -spanSeconds / 2},
+             {tr("now"), 0}});
 }
 
 void TimeChart::draw(qsizetype slot, const ChartLine &line, const QList<QPointF> &run)

@@ -39,7 +39,7 @@ private:
     Legend *m_legend;
     /// One of each for every unbroken run, reused between refreshes.
     QList<std::pair<QLineSeries *, QAreaSeries *>> m_series;
-    std::tuple<double, int, bool> m_axesShown{};
+    std::tuple<double, int, bool, double> m_axesShown{};
 };
 
 } // namespace weir::ui

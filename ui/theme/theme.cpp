@@ -4,6 +4,7 @@
 #include <QFile>
 #include <QFontDatabase>
 #include <QPalette>
+#include <QProxyStyle>
 
 #include <array>
 
@@ -54,6 +55,8 @@ constexpr std::array<Swatch, 5> categories = {{
     {"brown", 0x8C5B4A, 0xC9A191},
 }};
 
+constexpr int usualPixels = 13;
+
 ThemeMode currentMode = ThemeMode::System;
 bool currentlyDark = false;
 
@@ -87,15 +90,30 @@ QString makeStyleSheet()
     return sheet;
 }
 
+/// Scrolling past a list of choices must not change where messages go.
+class SteadyStyle : public QProxyStyle
+{
+public:
+    SteadyStyle() : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption *option, const QWidget *widget,
+                  QStyleHintReturn *data) const override
+    {
+        return hint == SH_ComboBox_AllowWheelScrolling
+                   ? 0
+                   : QProxyStyle::styleHint(hint, option, widget, data);
+    }
+};
+
 /// Gives whether the desktop is dark, which its palette shows only until ours replaces it.
 bool setUpOnce()
 {
     linkResources();
     const bool desktopIsDark = QApplication::palette().color(QPalette::Window).lightness() < 128;
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new SteadyStyle);
     QFont font = QApplication::font();
     font.setFamilies({"Inter", font.family()});
-    font.setPixelSize(13);
+    font.setPixelSize(usualPixels);
     QApplication::setFont(font);
     return desktopIsDark;
 }
@@ -137,6 +155,11 @@ QFont monospaceFont()
     font.setFamilies({"JetBrains Mono", font.family()});
     font.setPixelSize(12);
     return font;
+}
+
+double textScaleOf(const QFont &font)
+{
+    return std::max(1.0, double(font.pixelSize()) / usualPixels);
 }
 
 } // namespace weir::ui

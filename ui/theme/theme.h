@@ -38,5 +38,7 @@ QColor color(Ink ink);
 /// For series that have no meaning of their own, such as processes.
 QColor categoryColor(std::size_t index);
 QFont monospaceFont();
+/// How much larger than usual a widget's type is, for what paints its own text.
+double textScaleOf(const QFont &font);
 
 } // namespace weir::ui
