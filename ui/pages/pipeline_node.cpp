@@ -23,6 +23,18 @@ void PipelineNode::setReading(const Reading &reading)
     update();
 }
 
+QString PipelineNode::shortName() const
+{
+    return accessibleName().section("/Subscriptions/", -1);
+}
+
+int PipelineNode::widthForName() const
+{
+    QFont strong = font();
+    strong.setWeight(QFont::DemiBold);
+    return QFontMetrics(strong).horizontalAdvance(shortName()) + 22;
+}
+
 void PipelineNode::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
@@ -47,8 +59,7 @@ void PipelineNode::paintEvent(QPaintEvent *)
         top.setLeft(top.left() + 12);
     }
     paintText(painter, top, m_reading.kind, {.ink = Ink::Muted, .pixels = 11});
-    paintText(painter, {inside.left(), 19, inside.width(), 19},
-              accessibleName().section("/Subscriptions/", -1), {.isStrong = true});
+    paintText(painter, {inside.left(), 19, inside.width(), 19}, shortName(), {.isStrong = true});
     const QRect bottom(inside.left(), 36, inside.width(), 18);
     const int taken = paintText(painter, bottom, m_reading.figure);
     paintText(painter, bottom.adjusted(taken > 0 ? taken + 4 : 0, 1, 0, 0), m_reading.unit,

@@ -26,6 +26,8 @@ public:
     PipelineNode(const QString &name, QWidget *parent);
 
     void setReading(const Reading &reading);
+    /// The least that shows its name whole.
+    int widthForName() const;
     /// Whether the last click fell on the alert.
     bool alertWasClicked() const { return m_alertWasClicked; }
 
@@ -34,6 +36,8 @@ protected:
     void mouseReleaseEvent(QMouseEvent *event) override;
 
 private:
+    QString shortName() const;
+
     Reading m_reading;
     QRect m_alertArea;
     bool m_alertWasClicked = false;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace weir::ui {
 namespace {
@@ -14,8 +15,11 @@ namespace {
 using Kind = PipelineGraph::Node::Kind;
 
 constexpr int narrowestNode = 112;
+constexpr int usualNode = 120;
+constexpr int usualSubscription = 146; // The word shares its line with the dead letters.
 constexpr int widestNode = 176;
-constexpr int narrowestGap = 52;
+constexpr int widestName = 260;
+constexpr int narrowestGap = 46;
 constexpr int rowPitch = PipelineNode::nodeHeight + 6;
 
 } // namespace
@@ -36,8 +40,10 @@ PipelineView::PipelineView(const Console &console)
 PipelineNode *PipelineView::makeNode(const PipelineGraph::Node &node)
 {
     auto *widget = new PipelineNode(qt(node.name), this);
-    if (node.kind == Kind::Topic || node.kind == Kind::Dedupe)
+    if (node.kind == Kind::Topic || node.kind == Kind::Dedupe) {
+        widget->setToolTip(plainToolTip(qt(node.name)));
         return widget;
+    }
     widget->setFocusPolicy(Qt::TabFocus);
     widget->setCursor(Qt::PointingHandCursor);
     if (node.kind == Kind::Consumer) {
@@ -128,16 +134,34 @@ PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) c
     return reading;
 }
 
+// The columns share the room by what their names need.
+std::vector<int> PipelineView::columnWidths() const
+{
+    std::vector<int> widths(m_graph.columns);
+    for (std::size_t i = 0; i < m_nodes.size(); ++i) {
+        const PipelineGraph::Node &node = m_graph.nodes[i];
+        const int least = node.kind == Kind::Subscription ? usualSubscription : usualNode;
+        widths[node.column] = std::max(widths[node.column],
+                                       std::clamp(m_nodes[i]->widthForName(), least, widestName));
+    }
+    const int room = width() - (m_graph.columns - 1) * narrowestGap;
+    const int wanted = std::reduce(widths.begin(), widths.end());
+    for (int &each : widths)
+        each = std::min(each * room / wanted, std::max(each, widestNode));
+    return widths;
+}
+
 void PipelineView::resizeEvent(QResizeEvent *)
 {
-    const int columns = std::max(m_graph.columns, 2);
-    const int nodeWidth = std::clamp((width() + narrowestGap) / columns - narrowestGap - 6,
-                                     narrowestNode, widestNode);
-    const double pitch = double(width() - nodeWidth) / (columns - 1);
+    const std::vector<int> widths = columnWidths();
+    const double gap = double(width() - std::reduce(widths.begin(), widths.end()))
+                       / std::max(m_graph.columns - 1, 1);
     m_betweenNodes = rect();
     for (std::size_t i = 0; i < m_nodes.size(); ++i) {
         const PipelineGraph::Node &node = m_graph.nodes[i];
-        m_nodes[i]->setGeometry(int(node.column * pitch), int(node.row * rowPitch), nodeWidth,
+        const double left =
+            std::reduce(widths.begin(), widths.begin() + node.column) + node.column * gap;
+        m_nodes[i]->setGeometry(int(left), int(node.row * rowPitch), widths[node.column],
                                 PipelineNode::nodeHeight);
         m_betweenNodes -= m_nodes[i]->geometry();
     }

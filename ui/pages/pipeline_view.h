@@ -32,6 +32,7 @@ private:
     PipelineNode *makeNode(const PipelineGraph::Node &node);
     PipelineNode::Reading readEntity(const PipelineGraph::Node &node) const;
     PipelineNode::Reading readStage(const PipelineGraph::Node &node) const;
+    std::vector<int> columnWidths() const;
     void paintFlow(QPainter &painter, const QPainterPath &path, double rate) const;
 
     const Console &m_console;
