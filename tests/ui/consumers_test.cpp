@@ -4,6 +4,7 @@
 #include "tests/ui/operator.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QSpinBox>
 #include <QTreeView>
 
@@ -63,6 +64,27 @@ private slots:
         user.see("Backlog", "1");
         user.click("Pause of c");
         user.see("out", "8");
+    }
+
+    void scrollingPastAControlChangesNothing()
+    {
+        const Script script(echo);
+        const TestBus bus(consumerProject("concurrency = 4"));
+        Operator user(bus.workspace());
+        const auto scrollOver = [](QWidget &control) {
+            QWheelEvent turn({}, {}, {}, {0, -120}, {}, {}, Qt::NoScrollPhase, false);
+            QApplication::sendEvent(&control, &turn);
+        };
+        auto &concurrency = user.find<QSpinBox>("Concurrency of c");
+        auto &span = user.find<QComboBox>("Time span of the charts");
+        scrollOver(concurrency);
+        scrollOver(span);
+        QCOMPARE(concurrency.value(), 4);
+        QCOMPARE(span.currentIndex(), 0);
+        QCOMPARE(concurrency.focusPolicy(), Qt::StrongFocus); // A real wheel gives it no focus.
+        concurrency.setFocus();
+        scrollOver(concurrency);
+        QCOMPARE(concurrency.value(), 3);
     }
 
     void aConsumerThatPausesItselfSaysWhy()

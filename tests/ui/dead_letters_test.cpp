@@ -12,15 +12,6 @@
 namespace weir::testing {
 namespace {
 
-void clickRow(Operator &user, const QString &table, int row)
-{
-    auto &view = user.find<QTableView>(table);
-    waitUntil([&] { return view.model()->rowCount() > row; });
-    view.scrollTo(view.model()->index(row, 0));
-    QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
-                      view.visualRect(view.model()->index(row, 0)).center());
-}
-
 void seeCell(Operator &user, const QString &table, int row, int column, const QString &text)
 {
     const QAbstractItemModel &model = *user.find<QTableView>(table).model();
@@ -54,7 +45,7 @@ private slots:
         QCOMPARE(user.column("Causes", 0, 3).at(1), "30 Currency: Claim # has none.");
         user.see("Body", "\"p\": 1.10");
         seeCell(user, "Properties", 0, 1, "Other");
-        clickRow(user, "Causes", 1);
+        user.clickRow("Causes", 1);
         user.see("description", "Claim 0 has none.");
         user.see("replay", "Replay 30");
 
@@ -106,7 +97,7 @@ private slots:
         bury(*bus, "q", identified({"apple", "pear", "pineapple"}));
         Operator user(bus.workspace());
         user.openPage("dead-letters");
-        clickRow(user, "Dead letters", 2);
+        user.clickRow("Dead letters", 2);
         user.press(Qt::Key_F, Qt::ControlModifier);
         user.type("APPLE");
         QCOMPARE(user.column("Dead letters", 0, 2), QStringList({"1", "3"}));
@@ -160,7 +151,7 @@ private slots:
         {
             Operator user(bus.workspace());
             user.openPage("dead-letters");
-            clickRow(user, "Causes", 1);
+            user.clickRow("Causes", 1);
             user.click("replay");
             user.click("hasRate");
             user.find<QSpinBox>("Rate").setValue(1);

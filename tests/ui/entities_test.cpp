@@ -8,6 +8,7 @@
 #include "ui/shell/shell.h"
 
 #include <QCheckBox>
+#include <QDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -18,24 +19,21 @@
 namespace weir::testing {
 namespace {
 
-void fill(Operator &user, const QString &field, const QString &text)
-{
-    QTest::keyClicks(&user.find(field), text);
-}
-
 void pick(Operator &user, const QString &filter)
 {
     user.openPage("entities");
     waitUntil([&] { return user.find<QTreeView>("Entities").model()->rowCount() > 0; });
-    fill(user, "entityFilter", filter);
+    user.fill("entityFilter", filter);
     QTest::keyClick(&user.find("entityFilter"), Qt::Key_Return);
 }
 
-std::shared_ptr<const workspace::Workspace>
-through(const TestBus &bus, const dialect::Endpoint &endpoint, const profiles::Profile &profile)
+std::shared_ptr<const workspace::Workspace> through(const TestBus &bus,
+                                                    const dialect::Endpoint &endpoint,
+                                                    const profiles::Profile &profile,
+                                                    const project::Project &project = {})
 {
-    return std::make_shared<workspace::Workspace>(bus.folder().path("data"), project::Project(),
-                                                  endpoint, std::nullopt, profile);
+    return std::make_shared<workspace::Workspace>(bus.folder().path("data"), project, endpoint,
+                                                  std::nullopt, profile);
 }
 
 } // namespace
@@ -52,8 +50,8 @@ private slots:
         pick(user, "ORD");
         QVERIFY(user.column("Settings", 1, 11).contains("7"));
         user.click("compose");
-        fill(user, "Body", "<b>hi</b>");
-        fill(user, "Properties", "n:int=x");
+        user.fill("Body", "<b>hi</b>");
+        user.fill("Properties", "n:int=x");
         user.click("proceed");
         user.see("problem", "n: ");
         user.find<QPlainTextEdit>("Properties").setPlainText("n:int=3");
@@ -74,12 +72,12 @@ private slots:
         pick(user, "t/Sub");
         QTest::keyClick(&user.find("Entities"), Qt::Key_Down);
         user.click("addRule");
-        fill(user, "Name", "eu");
-        fill(user, "Filter", "region = 'EU'");
+        user.fill("Name", "eu");
+        user.fill("Filter", "region = 'EU'");
         user.click("proceed");
         QCOMPARE(user.column("Rules", 0, 2), (QStringList{"$Default", "eu"}));
         user.click("create");
-        fill(user, "Name", "fresh");
+        user.fill("Name", "fresh");
         user.click("proceed");
         user.see("notice", "created");
         QCOMPARE(countsOf(*bus, "fresh").active, 0);
@@ -115,16 +113,40 @@ private slots:
         user.click("replay");
         user.see("headline", "Replay 1 message");
         QVERIFY(!user.find("proceed").isEnabled());
-        fill(user, "Confirm", "q");
+        user.fill("Confirm", "q");
         user.click("proceed");
         waitUntil([&] { return countsOf(*bus, "q").active == 1; });
 
         pick(user, "q");
         user.click("switch");
         QVERIFY(!user.find("proceed").isEnabled());
-        fill(user, "Confirm", "q");
+        user.fill("Confirm", "q");
         user.click("proceed");
         user.see("switch", "Enable");
+    }
+
+    void productionAsksForANameBeforeAFeedAndBeforeStart()
+    {
+        const TestBus bus(stageProject());
+        Operator user(
+            through(bus, bus.endpoint(), {.name = "prod", .isProduction = true}, (*bus).project()));
+        user.drop(bus.folder().write("parts.csv", "id\n7\n"));
+        user.click("send");
+        user.fill("Confirm", "i");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.see("status", "Checked 1 message");
+        user.fill("Confirm", "n");
+        user.click("proceed");
+        user.see("status", "Sent 1 message");
+        user.click("cancel");
+
+        user.click("start");
+        user.fill("Confirm", "pro");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.see("Engine state", "stopped");
+        user.fill("Confirm", "d");
+        user.click("proceed");
+        user.see("Changes forwarded", "1");
     }
 
     void aReadOnlyListenerTypesNames()
@@ -136,8 +158,10 @@ private slots:
         Operator user(through(bus, endpoint, {"look"}));
         user.see("Access", "Read-only");
         QVERIFY(!user.find("sendFeed").isEnabled());
+        user.drop(bus.folder().write("parts.csv", "id\n7\n"));
+        QVERIFY(!user.window().findChild<QDialog *>());
         user.openPage("dead-letters");
-        fill(user, "Open by name", "q");
+        user.fill("Open by name", "q");
         QTest::keyClick(&user.find("Open by name"), Qt::Key_Return);
         user.see("Body", "found");
     }
@@ -162,9 +186,9 @@ private slots:
         must(shell.start({{home.path()}}));
         Operator user(shell.window());
         user.click("connect");
-        fill(user, "Connection", QString::fromStdString(bus.endpoint().connectionString()));
+        user.fill("Connection", QString::fromStdString(bus.endpoint().connectionString()));
         QCOMPARE(user.find<QLineEdit>("Connection").echoMode(), QLineEdit::Password);
-        fill(user, "Profile name", "night");
+        user.fill("Profile name", "night");
         user.click("production");
         user.click("test");
         user.see("Rights", "Manage, Listen, Send on theirs");

@@ -2,6 +2,7 @@
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
+#include "ui/pages/pipeline_node.h"
 #include "ui/shell/diagnostics.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
@@ -113,6 +114,15 @@ private slots:
                 QCOMPARE(user.window().size(), QSize(1280, 720));
             }
         }
+    }
+
+    void thePipelineShowsItsNamesWholeInASmallWindow()
+    {
+        Operator user(must(workspace::Workspace::open({m_home.path("names")})));
+        user.window().resize(1280, 720);
+        QCoreApplication::processEvents();
+        const auto &topic = static_cast<ui::PipelineNode &>(user.find("approved-updates"));
+        QVERIFY(topic.width() >= topic.widthForName());
     }
 
     void everyControlHasAnAccessibleName()

@@ -70,6 +70,22 @@ void Operator::type(const QString &text)
     QTest::keyClicks(QApplication::focusWidget(), text);
 }
 
+void Operator::fill(const QString &field, const QString &text)
+{
+    QTest::keyClicks(&find(field), text);
+}
+
+void Operator::clickRow(const QString &table, int row, bool twice)
+{
+    auto &view = find<QTableView>(table);
+    waitUntil([&] { return view.model()->rowCount() > row; });
+    view.scrollTo(view.model()->index(row, 0));
+    const QPoint place = view.visualRect(view.model()->index(row, 0)).center();
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, place);
+    if (twice)
+        QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, place);
+}
+
 void Operator::drop(const std::string &path)
 {
     QMimeData data;

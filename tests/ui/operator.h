@@ -31,6 +31,9 @@ public:
     void openTab(const QString &heading);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void type(const QString &text);
+    void fill(const QString &field, const QString &text);
+    /// Waits for the row to be there.
+    void clickRow(const QString &table, int row, bool twice = false);
     void drop(const std::string &path);
 
     /// Waits until a widget with this name shows the text, or text that contains it.

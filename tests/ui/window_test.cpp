@@ -22,14 +22,6 @@ std::vector<Message> twoDays()
             keyed("7", R"({"price":1.50})"), keyed("17", R"({"price":2})")};
 }
 
-void clickRow(QTableView &table, int row, bool twice = false)
-{
-    const QPoint place = table.visualRect(table.model()->index(row, 1)).center();
-    QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, place);
-    if (twice)
-        QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, place);
-}
-
 } // namespace
 
 class WindowTest : public QObject
@@ -152,7 +144,7 @@ private slots:
         Operator user(bus.workspace());
         user.click("start");
         user.column("Recent changes", 0, 3);
-        clickRow(user.find<QTableView>("Recent changes"), 0, true);
+        user.clickRow("Recent changes", 0, true);
         QCOMPARE(user.column("Keys", 1, 2), (QStringList{"7", "17"}));
         QCOMPARE(user.column("What changed", 2, 1), QStringList{"1.50"});
     }
@@ -164,7 +156,7 @@ private slots:
         Operator user(bus.workspace());
         user.click("start");
         const QStringList keys = user.column("Recent changes", 2, 3);
-        clickRow(user.find<QTableView>("Recent changes"), 1);
+        user.clickRow("Recent changes", 1);
         send(*bus, "in", {keyed("8", "{}")});
         user.see("Changes forwarded", "4");
         QCOMPARE(user.column("Recent changes", 2, 3), keys);

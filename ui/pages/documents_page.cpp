@@ -50,6 +50,7 @@ QLayout *DocumentsPage::makeFilterRow()
     m_kind->addItems({tr("Documents"), tr("Records of feeds")}); // In the order of Kind.
     m_kind->setFixedWidth(170);
     QPushButton *upload = makeButton(tr("Upload a folder…"));
+    upload->setEnabled(!m_console.workspace()->isReadOnly());
     connect(m_filter, &QLineEdit::textChanged, this,
             [this] { m_nextRead.start(Milliseconds(150)); });
     connect(m_filter, &QLineEdit::returnPressed, m_tree, qOverload<>(&QWidget::setFocus));

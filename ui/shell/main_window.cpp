@@ -53,7 +53,7 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
 {
     setWindowTitle(
         tr("%1 – Weir").arg(console.isDemo() ? tr("Demo") : qt(console.workspace()->busName())));
-    setAcceptDrops(true);
+    setAcceptDrops(!console.workspace()->isReadOnly());
     resize(1360, 920);
     addPages();
     addMenus();
