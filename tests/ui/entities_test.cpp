@@ -141,6 +141,7 @@ private slots:
         user.click("cancel");
 
         user.click("start");
+        QCOMPARE(user.find("Confirm").window()->focusWidget(), &user.find("Confirm"));
         user.fill("Confirm", "pro");
         QVERIFY(!user.find("proceed").isEnabled());
         user.see("Engine state", "stopped");

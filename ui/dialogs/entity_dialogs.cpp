@@ -109,6 +109,7 @@ void askToCreate(const Errand &errand, const std::string &topic)
     QObject::connect(kind, &QComboBox::currentIndexChanged, form, showFields);
     owner->setText(qt(topic));
     showFields();
+    form->makeVerbDefault();
     openForm(form, errand, {}, FormDialog::tr("The entity has been created."), [=]() -> Change {
         dialect::EntitySettings entity{EntityKind(kind->currentIndex()), textIn(name),
                                        deliveries->value(), std::chrono::seconds(lock->value())};

@@ -39,8 +39,9 @@ void EngineActions::start()
         if (!m_console.workspace()->isProduction()
             || m_console.engineState() == Console::EngineState::Paused)
             return m_console.start();
-        confirmByName(m_window, tr("Start consuming"), qt(m_console.workspace()->profile()->name),
-                      tr("Start"), [this] { m_console.start(); });
+        confirmByName(
+            m_window, tr("Start consuming from %1?").arg(qt(m_console.workspace()->busName())),
+            qt(m_console.workspace()->profile()->name), tr("Start"), [this] { m_console.start(); });
     };
     if (programs.empty() || m_mayRunPrograms)
         return proceed();

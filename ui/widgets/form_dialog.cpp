@@ -48,12 +48,9 @@ void FormDialog::addRow(const QString &label, QWidget *field)
 {
     if (!label.isEmpty())
         field->setAccessibleName(label);
-    if (m_form->rowCount() == 0)
-        field->setFocus();
-    else
-        setTabOrder(m_form->itemAt(m_form->rowCount() - 1, QFormLayout::FieldRole)->widget(),
-                    field);
     m_form->addRow(makeLabel("", label), field);
+    if (m_form->rowCount() == 1)
+        field->setFocus(); // Not before it is in the dialog, or Cancel would get the keys.
 }
 
 QLineEdit *FormDialog::addText(const QString &label, const QString &placeholder)
@@ -119,8 +116,9 @@ QLineEdit *makeNameField()
 void confirmByName(QWidget *parent, const QString &title, const QString &name, const QString &verb,
                    const std::function<void()> &proceed)
 {
-    auto *form =
-        new FormDialog(title, FormDialog::tr("This changes a production bus."), verb, parent);
+    auto *form = new FormDialog(
+        title, FormDialog::tr("This changes a production bus. To go on, type %1 below.").arg(name),
+        verb, parent);
     form->requireName(name);
     QObject::connect(form, &FormDialog::submitted, parent, [form, proceed] {
         form->accept();
