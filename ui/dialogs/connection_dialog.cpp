@@ -70,8 +70,7 @@ QWidget *ConnectionDialog::makeForm()
         form->addRow(label, field);
     };
     add(tr("Connection"), m_connection,
-        tr("Endpoint=sb://…, or NAME.servicebus.windows.net for Entra ID, or "
-           "amqps://USER:PASSWORD@HOST"));
+        tr("Endpoint=sb://…, NAME.servicebus.windows.net (Entra ID), or amqps://…"));
     add(tr("Profile name"), m_name, tr("Such as contoso-prod. Without one, nothing is saved."));
     add(tr("CA file"), m_caFile, tr("Only if a private CA issued the bus's certificate"));
     add(tr("Proxy"), m_proxy, tr("The system's, or http://HOST:PORT"));

@@ -156,6 +156,7 @@ QWidget *EditDialog::makeBody()
     m_body->setTabChangesFocus(true);
     m_body->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     m_body->setReadOnly(!m_subject.body);
+    setRole(m_body, m_subject.body ? "field" : "");
     m_body->setPlainText(qt(m_subject.body.value_or("")));
     m_body->document()->setModified(false);
     connect(m_body, &QPlainTextEdit::textChanged, &m_nextReview, qOverload<>(&QTimer::start));

@@ -73,7 +73,7 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
 {
     setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(1080, 620);
+    resize(1180, 620);
 
     auto *refresh = new QAction(icon("refresh"), tr("Refresh"), this);
     refresh->setShortcut(Qt::Key_F5);
@@ -95,7 +95,7 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
 
     auto *layout = new QVBoxLayout(this);
     layout->addWidget(m_problem);
-    layout->addWidget(makeSplitter({list, details}, {660, 400}), 1);
+    layout->addWidget(makeSplitter({list, details}, {660, 500}), 1);
     QPushButton *close = makeButton(tr("Close"));
     layout->addWidget(close, 0, Qt::AlignRight);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
@@ -103,8 +103,11 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &current) { showDetails(current.row()); });
     load();
-    m_list->setColumnWidths({76, 185, 170});
-    m_properties->setColumnWidths({150, 180});
+    m_list->setColumnWidths({86, 185, 170});
+    m_list->setFocus();
+    m_properties->setColumnWidths({140, 0, 84});
+    m_properties->stretchColumn(1);
+    m_properties->setEmptyText(tr("Select a message to see what it holds."));
 }
 
 void PeekDialog::load()

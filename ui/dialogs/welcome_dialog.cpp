@@ -43,7 +43,7 @@ WelcomeDialog::WelcomeDialog(QWidget *parent) : QDialog(parent)
     addChoice("folder", tr("Open a project"),
               tr("Your own queues and stages. Nothing runs until you press Start."),
               &WelcomeDialog::projectWanted);
-    QPushButton *skip = makeButton(tr("Not now"), "quiet");
+    QPushButton *skip = makeButton(tr("Not now"));
     connect(skip, &QPushButton::clicked, this, &QDialog::reject);
     column->addWidget(skip, 0, Qt::AlignRight);
 }

@@ -71,7 +71,7 @@ QVariant ChangesModel::headerData(int section, Qt::Orientation orientation, int 
 {
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
         return {};
-    return QStringList{tr("Time (%1)").arg(zoneName()), tr("Process"), tr("Key"), tr("Verdict"),
+    return QStringList{tr("Time, %1").arg(zoneName()), tr("Process"), tr("Key"), tr("Verdict"),
                        tr("What changed")}
         .value(section);
 }

@@ -34,7 +34,7 @@ DocumentsPage::DocumentsPage(const Console &console)
     column->setSpacing(12);
     column->addLayout(makeFilterRow());
     column->addWidget(m_problem);
-    column->addWidget(makeSplitter({list, m_details}, {1300, 700}), 1);
+    column->addWidget(makeSplitter({list, m_details}, {1360, 640}), 1);
 
     connectTree();
     m_nextRead.setSingleShot(true);
@@ -132,7 +132,7 @@ void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Result
     m_isUpdating = false;
     m_tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (int column = 1; column < m_model.columnCount(); ++column)
-        m_tree->setColumnWidth(column, column == 1 ? 70 : 136);
+        m_tree->setColumnWidth(column, column == 1 ? 60 : 126);
     m_details->showEntry(m_model.entryAt(m_tree->currentIndex()));
 
     const bool showsDocuments = request.kind == readmodel::Kind::Document;

@@ -195,7 +195,8 @@ void EntitiesPage::showState()
 
     const int all = m_model.rowCount();
     m_list->setHeading(
-        m_shown.rowCount() == all
+        all == 0 && !m_console.bus().readAt ? tr("Queues and topics")
+        : m_shown.rowCount() == all
             ? tr("Queues and topics: %1").arg(countText(all))
             : tr("Queues and topics: %1 of %2").arg(countText(m_shown.rowCount()), countText(all)));
     m_tree->setEmptyText(

@@ -70,8 +70,7 @@ LetterDetails::LetterDetails()
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
     m_properties->setColumnWidths({140, 0, 84});
-    m_properties->horizontalHeader()->setStretchLastSection(false);
-    m_properties->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Stretch);
+    m_properties->stretchColumn(1);
 }
 
 void LetterDetails::showLetter(const LetterSource &source, std::int64_t sequence)

@@ -24,8 +24,7 @@ QueueList::QueueList()
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->hide();
-    header->setStretchLastSection(false);
-    header->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_table->stretchColumn(0);
     header->setSectionResizeMode(1, QHeaderView::ResizeToContents);
     addAside(m_showsEmpty);
     addContent(m_table);

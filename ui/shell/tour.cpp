@@ -40,7 +40,7 @@ Tour::Tour(MainWindow &window, DeadLettersPage &deadLetters)
     m_title->setObjectName("tourStep");
     m_next->setObjectName("tourNext");
     m_text->setWordWrap(true);
-    QPushButton *end = makeButton(tr("End the tour"), "quiet");
+    QPushButton *end = makeButton(tr("End the tour"));
     auto *grid = new QGridLayout(this);
     grid->setContentsMargins(16, 10, 16, 10);
     grid->setVerticalSpacing(2);

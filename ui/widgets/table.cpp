@@ -46,6 +46,12 @@ void Table::setColumnWidths(const QList<int> &widths)
         setColumnWidth(column, widths[column]);
 }
 
+void Table::stretchColumn(int column)
+{
+    horizontalHeader()->setStretchLastSection(false);
+    horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
+}
+
 void Table::setEmptyText(const QString &text)
 {
     if (std::exchange(m_emptyText, text) != text)

@@ -15,6 +15,8 @@ public:
 
     /// The last column takes the rest.
     void setColumnWidths(const QList<int> &widths);
+    /// This one takes the rest instead.
+    void stretchColumn(int column);
     void setEmptyText(const QString &text);
     const QString &emptyText() const { return m_emptyText; }
 
