@@ -107,6 +107,9 @@ private slots:
         bus.reset();
         user.see("Connection state", "Not connected");
         user.see("Backlog", "–");
+        user.openPage("dead-letters");
+        QCOMPARE(user.find<ui::Table>("Dead-letter queues").emptyText(),
+                 "The queues could not be listed.");
     }
 
     void aSilentBusDoesNotLookHealthy()

@@ -212,9 +212,11 @@ void SendDialog::showChecked(const Result<feeds::CheckedFeed> &checked)
 {
     if (checked) {
         m_checked = *checked;
-        m_status->setText(tr("Checked %1; the first %2 are shown.")
-                              .arg(countText(checked->messages, "message"),
-                                   countText(std::ssize(checked->sample))));
+        const QString all = countText(checked->messages, "message");
+        const std::int64_t shown = std::ssize(checked->sample);
+        m_status->setText(shown < checked->messages
+                              ? tr("Checked %1; the first %2 are shown.").arg(all, countText(shown))
+                              : tr("Checked %1.").arg(all));
     } else {
         m_status->setText(tr("Nothing was sent."));
     }

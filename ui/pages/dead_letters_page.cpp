@@ -268,10 +268,9 @@ QString DeadLettersPage::freshness() const
 QString DeadLettersPage::emptyText() const
 {
     if (!m_browser.isOpen())
-        return m_console.bus().readAt
+        return m_console.bus().problem ? tr("Type the name of a queue or subscription on the left.")
+               : m_console.bus().readAt
                    ? tr("Nothing has failed. A queue appears on the left once it has dead letters.")
-               : m_console.bus().problem
-                   ? tr("Type the name of a queue or subscription on the left.")
                    : tr("Waiting for the bus.");
     if (m_browser.isScanning() || m_browser.isListing())
         return m_browser.scansUnasked() ? tr("Peeking. That locks nothing.") : tr("Reading…");

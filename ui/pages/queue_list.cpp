@@ -75,9 +75,9 @@ QString QueueList::nameOf(const dialect::Address &address)
 void QueueList::showCounts(const metrics::BusSnapshot &bus)
 {
     m_all = entriesOf(bus);
-    m_table->setEmptyText(bus.readAt    ? tr("No dead letters on this bus.")
-                          : bus.problem ? tr("The queues could not be listed.")
-                                        : tr("Connecting…"));
+    m_table->setEmptyText(bus.problem  ? tr("The queues could not be listed.")
+                          : bus.readAt ? tr("No dead letters on this bus.")
+                                       : tr("Connecting…"));
     rebuild();
 }
 
