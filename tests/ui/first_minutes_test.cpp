@@ -78,6 +78,22 @@ private slots:
                      .permission(QFile::ReadOther));
     }
 
+    void closingWhilePresentingIsNotRemembered()
+    {
+        for (const bool isFirst : {true, false}) {
+            ui::Memory memory;
+            ui::Shell shell(&memory);
+            must(shell.start({{m_home.path("data")}}));
+            Operator user(shell.window());
+            if (isFirst) {
+                user.openPage("simulator");
+                user.click("present");
+            }
+            QCOMPARE(shell.window().isFullScreen(), isFirst);
+            shell.window().close();
+        }
+    }
+
     void programsRunOnlyWithConsentAndTheirWordsStayOutOfReports()
     {
         const TestBus bus(consumerProject(

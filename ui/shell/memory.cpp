@@ -28,6 +28,8 @@ void Memory::accompany(MainWindow &window, const Destination &destination)
 {
     if (!window.restoreGeometry(m_settings.value("geometry").toByteArray()))
         window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    // It may have closed while presenting, and only that mode has a way out of the whole screen.
+    window.setWindowState(window.windowState().setFlag(Qt::WindowFullScreen, false));
     if (const QString page = m_settings.value("page").toString();
         !destination.isDemo && MainWindow::pageNames().contains(page))
         window.showPage(page);
