@@ -42,7 +42,8 @@ void Legend::paintEvent(QPaintEvent *)
 
     const int columns = std::max<int>(2, (m_lines.size() + rows - 1) / rows);
     const int gap = 16;
-    const int cellWidth = (width() + gap) / columns;
+    // In a wide cell a value would seem to belong to the next line.
+    const int cellWidth = std::min((width() + gap) / columns, 16 * pixels);
     for (int i = 0; i < m_lines.size(); ++i) {
         const ChartLine &line = m_lines[i];
         const QRect cell(i % columns * cellWidth, i / columns * rowHeight, cellWidth - gap,
