@@ -18,8 +18,10 @@ class StateTest : public QObject
 
     static bool isTable()
     {
-        return QTest::currentGlobalDataTag() == std::string_view("azure-table");
+        QFETCH_GLOBAL(bool, inTable);
+        return inTable;
     }
+
     std::string path() const { return m_folder.path(m_stage + ".sqlite"); }
     tablestate::Location location() const { return {m_azurite->account(), "keys", "bus", m_stage}; }
 
@@ -48,8 +50,8 @@ class StateTest : public QObject
 private slots:
     void initTestCase_data()
     {
-        QTest::addColumn<bool>("unused");
-        QTest::newRow("sqlite") << true;
+        QTest::addColumn<bool>("inTable");
+        QTest::newRow("sqlite") << false;
         QTest::newRow("azure-table") << true;
     }
 

@@ -1,5 +1,6 @@
 #include "core/amqp/control.h"
 #include "core/message/message.h"
+#include "core/message/typed_text.h"
 #include "tests/support/testing.h"
 
 #include <QRandomGenerator>
@@ -139,5 +140,4 @@ WEIR_REGISTER_TEST(MessageTest)
 
 } // namespace weir::testing
 
-#include "core/message/typed_text.h"
 #include "message_test.moc"

@@ -1,4 +1,5 @@
 #include "core/dialect/partition.h"
+#include "core/keys/stage_state.h"
 #include "tests/support/azurite.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
@@ -6,6 +7,7 @@
 #include "tests/support/rabbit.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
+#include "tests/support/verdicts.h"
 
 #include <QRandomGenerator>
 
@@ -115,24 +117,11 @@ private slots:
     void aKeyWithAChangeUnderWayInAnotherSessionIsSetAside()
     {
         const TestBus bus(sharedStageWithSessions);
-        send(*bus, "in", {inSession(keyed("k", "A"), "one")});
-        std::atomic<int> judged = 0;
-        std::atomic<bool> mayGoOn = false;
-        const auto stallOnce = [&](engine::Step step) {
-            if (step == engine::Step::Stored && ++judged == 1)
-                mayGoOn.wait(false);
-            return Result<>();
-        };
-        const auto slow = must(engine::Engine::start(bus.workspace(), {.observer = stallOnce}));
-        const auto release = qScopeGuard([&mayGoOn] {
-            mayGoOn = true;
-            mayGoOn.notify_all();
-        });
-        waitUntil([&] { return judged > 0; });
-        const auto quick = must(engine::Engine::start(bus.workspace(), {}));
+        const keys::StageState state{*bus, (*bus).project().dedupeStages[0]};
+        judge(*must(state.openStore()), "A1@one", Commit::Fails); // Another engine is in mid-batch.
         send(*bus, "in", {inSession(keyed("k", "B"), "two"), inSession(keyed("x", "C"), "two")});
-        waitUntil([&] { return quick->snapshot().total().received() == 2; });
-        QCOMPARE(textOf(quick->snapshot().total()), "new 1, dead 1");
+        QCOMPARE(textOf(bus.runUntilIdle().total()), "new 1, dead 1");
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"C"});
         QCOMPARE(propertiesOf(peekAll(*bus, "in/$DeadLetterQueue"), "DeadLetterReason"),
                  Texts{"KeyInTwoSessions"});
     }

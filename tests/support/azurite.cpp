@@ -2,13 +2,12 @@
 
 #include "core/base/digest.h"
 #include "core/base/text.h"
+#include "tests/support/program.h"
 #include "tests/support/testing.h"
-
-#include <QRegularExpression>
 
 namespace weir::testing {
 
-Azurite::Azurite() : m_key(toBase64(randomBytes(64)))
+Azurite::Azurite() : m_key(toBase64(randomBytes(64))), m_port(freePort())
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     environment.insert("AZURITE_ACCOUNTS", QString::fromStdString("weirtest:" + m_key));
@@ -17,9 +16,8 @@ Azurite::Azurite() : m_key(toBase64(randomBytes(64)))
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     m_process.start("node", {WEIR_SOURCE "/build/interop/node_modules/.bin/azurite-table",
                              "--disableTelemetry", "--inMemoryPersistence", "--silent",
-                             "--tableHost", "127.0.0.1", "--tablePort", "0"});
-    const QRegularExpression listening(R"(successfully \w+ on \S*127\.0\.0\.1:(\d+)\s)");
-    for (QString said; m_port == 0; m_port = listening.match(said).captured(1).toUShort()) {
+                             "--tableHost", "127.0.0.1", "--tablePort", QString::number(m_port)});
+    for (QString said; !said.contains("successfully");) {
         if (!m_process.waitForReadyRead(90'000))
             giveUp("Azurite did not start; tests/run installs it. " + said.toStdString());
         said += m_process.readAll();

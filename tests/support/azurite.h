@@ -26,7 +26,7 @@ public:
 private:
     Scratch m_folder;
     std::string m_key;
-    std::uint16_t m_port = 0;
+    std::uint16_t m_port;
     QProcess m_process;
 };
 

@@ -2,6 +2,7 @@
 
 #include "tests/support/testing.h"
 
+#include <QTcpServer>
 #include <sys/resource.h>
 
 namespace weir::testing {
@@ -93,6 +94,13 @@ void Program::kill()
         return;
     m_process.kill();
     m_process.waitForFinished();
+}
+
+std::uint16_t freePort()
+{
+    QTcpServer listener;
+    listener.listen(QHostAddress::LocalHost);
+    return listener.serverPort();
 }
 
 std::string at(const json::Node &object, const std::string &path)

@@ -48,6 +48,9 @@ private:
     QProcess m_process;
 };
 
+/// On loopback, for a server that cannot pick its own.
+std::uint16_t freePort();
+
 /// The text of the scalar at a path such as "dedupe/new".
 std::string at(const json::Node &object, const std::string &path);
 

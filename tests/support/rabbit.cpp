@@ -3,22 +3,12 @@
 #include "core/bus/connection.h"
 #include "core/bus/rabbit_node.h"
 #include "core/workspace/topology.h"
+#include "tests/support/program.h"
 #include "tests/support/testing.h"
 
 #include <QFileInfo>
-#include <QTcpServer>
 
 namespace weir::testing {
-namespace {
-
-std::uint16_t freePort()
-{
-    QTcpServer listener;
-    listener.listen(QHostAddress::LocalHost);
-    return listener.serverPort();
-}
-
-} // namespace
 
 bool Rabbit::isInstalled()
 {

@@ -33,7 +33,8 @@ void WebServer::read(QTcpSocket &client)
     for (const QString &line : lines)
         request.headers[line.section(':', 0, 0).toLower().toStdString()] =
             line.section(':', 1).trimmed().toStdString();
-    const qsizetype size = headEnd + 4 + std::stoi(request.headers.at("content-length"));
+    const qsizetype size =
+        headEnd + 4 + QByteArray::fromStdString(request.headers["content-length"]).toInt();
     if (bytes.size() < size)
         return;
     request.body = client.read(size).mid(headEnd + 4).toStdString();

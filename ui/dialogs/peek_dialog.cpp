@@ -38,7 +38,7 @@ QString propertyText(const Message &message, const char *name)
 QString stateText(const Message &message)
 {
     const auto when = [](Timestamp time) {
-        return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("MM-dd HH:mm");
+        return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("MM-dd HH:mm ") + zoneName();
     };
     if (dialect::stateOf(message) == dialect::MessageState::Scheduled)
         return PeekDialog::tr("Scheduled for %1")
@@ -65,6 +65,12 @@ QString nameText(const Message &message)
 } // namespace
 
 PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *parent)
+    : PeekDialog(std::as_const(console), entity, parent)
+{
+    m_consoleForJobs = &console;
+}
+
+PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidget *parent)
     : QDialog(parent), m_console(console), m_entity(entity),
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
@@ -162,7 +168,7 @@ void PeekDialog::showDetails(int row)
     if (row >= 0 && row < std::ssize(m_messages)) {
         const Message &message = m_messages[row];
         rows = propertyRows(message);
-        m_setAside->setVisible(!dialect::isActive(message));
+        m_setAside->setVisible(m_consoleForJobs && !dialect::isActive(message));
         m_setAside->setText(dialect::stateOf(message) == dialect::MessageState::Scheduled
                                 ? tr("Cancel it…")
                                 : tr("Recover it…"));
@@ -179,7 +185,8 @@ void PeekDialog::previewSetAside()
     const deadletters::Request request{.action = isScheduled ? Action::Discard : Action::Replay,
                                        .source = {m_entity},
                                        .areSetAside = true};
-    (new PreviewDialog(m_console, request, {dialect::positionOrPlaceOf(message).sequence}, this))
+    (new PreviewDialog(*m_consoleForJobs, request, {dialect::positionOrPlaceOf(message).sequence},
+                       this))
         ->open();
 }
 

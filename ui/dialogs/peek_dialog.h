@@ -22,6 +22,8 @@ class PeekDialog : public QDialog
 
 public:
     PeekDialog(Console &console, const std::string &entity, QWidget *parent);
+    /// It then offers no job on scheduled and deferred messages.
+    PeekDialog(const Console &console, const std::string &entity, QWidget *parent);
 
 private:
     void load();
@@ -29,7 +31,8 @@ private:
     void showDetails(int row);
     void previewSetAside();
 
-    Console &m_console;
+    const Console &m_console;
+    Console *m_consoleForJobs = nullptr;
     std::string m_entity;
     std::vector<Message> m_messages;
     TextTableModel m_listModel;

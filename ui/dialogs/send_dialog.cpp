@@ -135,11 +135,11 @@ void SendDialog::readKnownProcesses()
 {
     m_form->setEnabled(false);
     m_send->setEnabled(false);
-    const auto read = [workspace = m_console.workspace()](const std::stop_token &) {
+    const auto read = [workspace = m_console.workspace()](const std::stop_token &stop) {
         QStringList names;
         for (std::size_t stage = 0; stage < workspace->project().dedupeStages.size(); ++stage) {
             const auto processes =
-                KeyLookup{workspace, stage}.open().and_then(&dedupe::KeyBrowser::processes);
+                KeyLookup{workspace, stage}.open(stop).and_then(&dedupe::KeyBrowser::processes);
             for (const dedupe::ProcessCount &count :
                  processes.value_or(std::vector<dedupe::ProcessCount>()))
                 names << qt(count.process);

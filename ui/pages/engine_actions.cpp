@@ -30,10 +30,8 @@ EngineActions::EngineActions(Console &console, QWidget *window)
 void EngineActions::start()
 {
     QStringList programs;
-    for (const project::ConsumerSettings &consumer : m_console.workspace()->project().consumers) {
-        if (!consumer.handler.command.empty())
-            programs << qt(oneLine(joined(consumer.handler.command, " "), 400));
-    }
+    for (const std::string &program : m_console.workspace()->project().programs())
+        programs << qt(oneLine(program, 400));
     const auto proceed = [this] {
         m_mayRunPrograms = true;
         if (!m_console.workspace()->isProduction()

@@ -12,7 +12,7 @@ class EngineActions : public QObject
     Q_OBJECT
 
 public:
-    EngineActions(Console &console, QWidget *window);
+    explicit EngineActions(Console &console, QWidget *window = nullptr);
 
     QList<QAction *> all() const { return {m_start, m_pause, m_stop}; }
 

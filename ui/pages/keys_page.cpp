@@ -147,8 +147,8 @@ void KeysPage::search(const dedupe::KeyQuery &query)
         return m_table->setEmptyText(tr("The project has no dedupe stage."));
     if (m_model.rowCount() == 0 && m_table->emptyText().isEmpty())
         m_table->setEmptyText(tr("Reading…"));
-    const auto read = [lookup = lookup(), query](const std::stop_token &) -> Result<Listing> {
-        WEIR_ASSIGN(const dedupe::KeyBrowser browser, lookup.open());
+    const auto read = [lookup = lookup(), query](const std::stop_token &stop) -> Result<Listing> {
+        WEIR_ASSIGN(const dedupe::KeyBrowser browser, lookup.open(stop));
         Listing listing;
         WEIR_ASSIGN(listing.processes, browser.processes());
         WEIR_ASSIGN(listing.records, browser.search(query));
