@@ -36,6 +36,11 @@ target_compile_options(weir_simulation PRIVATE
 target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_include_directories(weir_json SYSTEM PRIVATE "${RAPIDJSON_HEADERS}")
 target_include_directories(weir_handlers SYSTEM PRIVATE "${RAPIDJSON_HEADERS}" "${VALIJSON_HEADERS}")
+if(WEIR_SANITIZE MATCHES undefined)
+    # RapidJSON 1.1 adds an offset to its null buffer to learn that it needs one.
+    target_compile_options(weir_json PRIVATE -fno-sanitize=pointer-overflow)
+    target_compile_options(weir_handlers PRIVATE -fno-sanitize=pointer-overflow)
+endif()
 target_compile_definitions(weir_handlers PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 qt_add_resources(weir_project built_in_project PREFIX / BASE ../resources
     FILES ../resources/built-in.toml ../resources/starter.toml
