@@ -113,8 +113,7 @@ private slots:
         user.click("replay");
         user.see("headline", "Replay 1 message");
         QVERIFY(!user.find("proceed").isEnabled());
-        user.fill("Confirm", "q");
-        user.click("proceed");
+        user.fill("Confirm", "\rq\r");
         waitUntil([&] { return countsOf(*bus, "q").active == 1; });
 
         pick(user, "q");
@@ -142,11 +141,10 @@ private slots:
 
         user.click("start");
         QCOMPARE(user.find("Confirm").window()->focusWidget(), &user.find("Confirm"));
-        user.fill("Confirm", "pro");
+        user.fill("Confirm", "pro\r");
         QVERIFY(!user.find("proceed").isEnabled());
         user.see("Engine state", "stopped");
-        user.fill("Confirm", "d");
-        user.click("proceed");
+        user.fill("Confirm", "d\r");
         user.see("Changes forwarded", "1");
     }
 

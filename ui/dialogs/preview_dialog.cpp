@@ -172,7 +172,8 @@ QLayout *PreviewDialog::makeButtons()
 {
     QPushButton *cancel = makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"));
     cancel->setObjectName("cancel");
-    cancel->setDefault(true);
+    // On production, Enter does nothing until the name is right.
+    (m_console.workspace()->isProduction() ? m_proceed : cancel)->setDefault(true);
     m_proceed->setObjectName("proceed");
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {

@@ -72,6 +72,7 @@ void FormDialog::requireName(const QString &name)
     m_nameField->setPlaceholderText(tr("This is production. Type %1").arg(name));
     add(m_nameField->accessibleName(), m_nameField);
     connect(m_nameField, &QLineEdit::textChanged, this, &FormDialog::updateButton);
+    makeVerbDefault(); // Enter does nothing until the name is right.
     updateButton();
 }
 
