@@ -20,6 +20,13 @@ Result<std::optional<RabbitQueue>> rabbitQueueAt(Connection &connection, const s
     return node->queue(connection.nodeOf(address));
 }
 
+Failure somebodyElseConsumes(const std::string &address)
+{
+    return fail(ErrorKind::Transient,
+                "Somebody else is consuming from {}, and on this bus Weir must be the only one.",
+                address);
+}
+
 } // namespace
 
 Result<bool> isEmpty(Receiver &receiver)
@@ -70,12 +77,15 @@ Result<> awaitSoleUse(Connection &connection, const std::string &address)
         if (others.value_or(0) == 0)
             return {};
         if (SteadyClock::now() > deadline)
-            return fail(
-                ErrorKind::Transient,
-                "Somebody else is consuming from {}, and on this bus Weir must be the only one.",
-                address);
+            return somebodyElseConsumes(address);
         WEIR_TRY(connection.waitFor([] { return false; }, 10ms));
     }
+}
+
+Result<> checkSoleUse(Receiver &receiver)
+{
+    WEIR_ASSIGN(const auto all, consumersOf(receiver.connection(), receiver.address()));
+    return all.value_or(0) > 1 ? somebodyElseConsumes(receiver.address()) : Result<>();
 }
 
 // A policy can give a queue its dead-letter exchange too, and that does not show.

@@ -18,6 +18,8 @@ Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const st
 /// Fails if somebody else still consumes from the queue after a few seconds. It matters only
 /// where messages are told apart by their order.
 Result<> awaitSoleUse(Connection &connection, const std::string &address);
+/// Two that have waited can attach at the same moment. Then this fails for one, or for both.
+Result<> checkSoleUse(Receiver &receiver);
 /// Fails if the bus would delete a message that is dead-lettered from here.
 Result<> checkKeepsDeadLetters(Connection &connection, const std::string &address);
 /// Fails if holding the queue's messages and letting them go could harm them.

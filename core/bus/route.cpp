@@ -35,6 +35,8 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
     WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from,
                                                   ends.usesSessions ? Receiver::Mode::Sessions
                                                                     : Receiver::Mode::Plain));
+    if (ends.needsSoleUse)
+        WEIR_TRY(checkSoleUse(*route->m_receiver));
     if (!ends.to.empty()) {
         WEIR_ASSIGN(route->m_sender, Sender::open(route->connection(), ends.to));
         if (ends.toIsPartitioned)
@@ -96,7 +98,6 @@ Answer Route::discharge(const std::string &transaction, bool commits)
 
 void Route::close()
 {
-
     // Whatever fails here, the bus does by itself once the locks run out.
     for (const Answer &declared : std::exchange(m_declared, {})) {
         if (const Result<std::string> id = m_connection->await(declared))

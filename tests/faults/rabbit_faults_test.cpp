@@ -1,3 +1,4 @@
+#include "core/bus/inquiries.h"
 #include "core/bus/route.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
@@ -94,6 +95,17 @@ private slots:
                 takeAndDie(bus, random.bounded(1, 19));
             QCOMPARE(takeAndDie(bus, 20, true), numbers(20));
         }
+    }
+
+    // On a queue that RabbitMQ does not itself limit to one active consumer.
+    void twoThatAttachAtOnceAreBothTold()
+    {
+        const RabbitBus bus(*m_rabbit, stageProject());
+        const auto first = must(bus::Route::open(must((*bus).connect({})), {.from = "out"}));
+        must(bus::checkSoleUse(first->receiver()));
+        const auto second = must(bus::Route::open(must((*bus).connect({})), {.from = "out"}));
+        for (bus::Route *route : {second.get(), first.get()})
+            WEIR_CONTAINS(problemOf(bus::checkSoleUse(route->receiver())), "Somebody else");
     }
 
     void aRotatedQueueLosesNoChange()
