@@ -181,7 +181,7 @@ struct KeyTransferArguments
     std::string stage;
     std::string table;
     std::string variable;
-    bool fromOtherBus = false;
+    bool fromElsewhere = false;
     std::string confirmation;
 };
 

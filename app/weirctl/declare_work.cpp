@@ -125,8 +125,8 @@ void addKeyTransfers(CommandLine &line, CLI::App &keys)
                   "The environment variable with its connection string (as the stage's)")
         ->type_name("NAME")
         ->needs(table);
-    in.add_flag("--from-other-bus", arguments.fromOtherBus,
-                "Accept keys that were judged on another bus")
+    in.add_flag("--from-elsewhere", arguments.fromElsewhere,
+                "Accept keys that were judged on another bus or by another stage")
         ->excludes(table);
     addConfirmation(in, arguments.confirmation);
 }

@@ -43,7 +43,7 @@ Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArgume
 
 Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments)
 {
-    using OtherBus = keys::Transfer::OtherBus;
+    using Foreign = keys::Transfer::Foreign;
     if (arguments.file.empty() == arguments.table.empty())
         return fail(ErrorKind::BadInput, "Name either a FILE or a --table to import from.");
     ProgressBar status("Importing");
@@ -52,8 +52,8 @@ Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArgume
     WEIR_TRY(confirmChange(invocation, stage.name, arguments.confirmation));
     WEIR_ASSIGN(const keys::ImportReport report,
                 arguments.table.empty()
-                    ? transfer.importFrom(arguments.file, arguments.fromOtherBus ? OtherBus::Accept
-                                                                                 : OtherBus::Refuse)
+                    ? transfer.importFrom(arguments.file, arguments.fromElsewhere ? Foreign::Accept
+                                                                                  : Foreign::Refuse)
                     : transfer.seedFrom(arguments.table, arguments.variable.empty()
                                                              ? stage.connectionVariable
                                                              : arguments.variable));
@@ -67,8 +67,8 @@ Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArgume
     }
     printLine(fmt::format("Imported {} into {}.", counted(report.imported, "key"), stage.name));
     if (report.kept > 0)
-        printLine(fmt::format("For {} its own state was as new, and stays.",
-                              counted(report.kept, "key")));
+        printLine(
+            fmt::format("For {} the stage keeps its own state.", counted(report.kept, "key")));
     if (report.unusable > 0)
         printLine(fmt::format("{} had no key or no JsonText.", counted(report.unusable, "row")));
     return {};

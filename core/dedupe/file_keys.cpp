@@ -93,7 +93,7 @@ public:
                     continue;
                 m_database->run("DELETE FROM names WHERE id = ?", packed.row());
                 m_database->run("DELETE FROM bodies WHERE id = ?", packed.row());
-                packed.set({packed.state().position}, 0);
+                packed.set(packed.state().forgotten(), 0);
                 index.put(packed);
             }
             count = std::int64_t(index.append());

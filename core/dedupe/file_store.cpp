@@ -75,10 +75,14 @@ public:
         std::int64_t taken = 0;
         WEIR_TRY(change(Database::Durability::Synced, [&] {
             for (const StoredKey &key : keys) {
-                const PackedKey own = m_index.find(KeyName::of(key.record.key));
-                if (key.supersedes(own.state())) {
+                PackedKey own = m_index.find(KeyName::of(key.record.key));
+                if (KeyState state = own.state(); key.supersedes(state)) {
                     replace(own, key);
                     ++taken;
+                } else if (key.castsDoubtOn(state)) {
+                    state.confirmed = false;
+                    own.set(state, own.row());
+                    m_index.put(own);
                 }
             }
         }));

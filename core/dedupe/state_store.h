@@ -34,6 +34,9 @@ public:
         std::size_t journalLimit = 100'000;
         /// The seed that a store without keys takes, so that it can adopt another's digests.
         std::optional<std::uint64_t> seedIfEmpty;
+        /// In a shared store, how long an unconfirmed change may be under way: well over the
+        /// longest lock and transaction.
+        Milliseconds longestChange = std::chrono::minutes(15);
     };
 
     /// The store in a SQLite file. Fails if another engine has the file. After a failure its
@@ -50,7 +53,8 @@ public:
     /// Call only after the batch's commit.
     virtual Result<> confirm(std::span<const Case> batch) = 0;
 
-    /// Takes those of the keys that supersede its own, and gives their number.
+    /// Takes those of the keys that supersede its own, and gives their number. Where one casts
+    /// doubt on its own, that key's next message goes out whatever it holds.
     virtual Result<std::int64_t> adopt(std::span<const StoredKey> keys) = 0;
 };
 

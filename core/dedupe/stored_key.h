@@ -38,11 +38,18 @@ struct StoredKey
     KeyRecord record;
     std::optional<KeptContent> content;
 
-    /// Whether it says more than a store that has this state.
+    /// Whether it says more than a store that has this state. One without a position is for a key
+    /// that no message has reached yet.
     bool supersedes(const KeyState &state) const
     {
-        return state.position < record.position()
-               || (state.isForgotten() && state.position == dialect::Position());
+        return state.position < record.position() || state.position == dialect::Position();
+    }
+
+    /// Without a position there is no telling which of two contents the backend got last.
+    bool castsDoubtOn(const KeyState &state) const
+    {
+        return record.position() == dialect::Position() && state.confirmed
+               && state.content != record.content;
     }
 };
 

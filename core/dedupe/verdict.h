@@ -23,6 +23,8 @@ struct KeyState
     std::int64_t bodyRow = 0;
 
     bool isForgotten() const { return content == Digest(); }
+    /// Never without a position, which is how a key that was never seen looks.
+    KeyState forgotten() const { return {std::max(position, dialect::Position{0, 1})}; }
 };
 
 /// Judges a message and updates its key's state, which starts as a default one. These are the

@@ -2,8 +2,8 @@
 
 #include "core/dedupe/output.h"
 #include "core/dialect/names.h"
-
 #include "core/dialect/partition.h"
+
 #include <algorithm>
 
 namespace weir::engine {
@@ -138,7 +138,8 @@ void DedupePipeline::setAsideContested(Batch &batch)
         setAside(std::move(*entry), batch.inputs[i].lock,
                  {"KeyInTwoSessions",
                   "Its key has a change under way in another message session, so two engines could "
-                  "judge it at once. Give all messages of a key the same session."});
+                  "judge it at once. Give all messages of a key the same session, and replay this "
+                  "one."});
         batch.cases.erase(entry);
         batch.inputs.erase(batch.inputs.begin() + i);
     }

@@ -73,7 +73,7 @@ private:
     {
         const keys::StageState state{workspace, m_settings};
         WEIR_ASSIGN(m_store, state.openStore());
-        return {};
+        return state.checkIsCurrent();
     }
 
     project::DedupeSettings m_settings;

@@ -132,14 +132,16 @@ std::string lineOf(const dedupe::StoredKey &key)
 Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisitor &visit)
 {
     std::optional<KeyFileHeader> header;
+    bool hasEnded = false;
     const auto notOurs = [&path] {
         return fail(ErrorKind::BadInput, "{} was not written by weirctl keys export.", path);
     };
     const auto readLine = [&](std::int64_t line, std::string_view, const Node &object) -> Result<> {
         Members members(object);
         std::optional<dedupe::StoredKey> key;
+        hasEnded = object.find("end") != nullptr;
         if (header) {
-            key = keyIn(members);
+            key = hasEnded ? std::nullopt : std::optional(keyIn(members));
         } else if (!object.find(versionKey)) {
             return notOurs();
         } else if (object[versionKey].text != "1") {
@@ -158,6 +160,9 @@ Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisi
     WEIR_TRY(files::readJsonObjects(*reader, longestLine, readLine));
     if (!header)
         return notOurs();
+    if (!hasEnded)
+        return fail(ErrorKind::BadInput, "{} is cut short: it lacks its last line, {}.", path,
+                    trimmed(lastLine));
     return *header;
 }
 

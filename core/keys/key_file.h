@@ -2,7 +2,8 @@
 
 #include "core/dedupe/key_browser.h"
 
-// A stage's keys as JSON Lines: a header, and then a line for each key.
+// A stage's keys as JSON Lines: a header, a line for each key, and a last line, which shows that
+// none is missing.
 namespace weir::keys {
 
 struct KeyFileHeader
@@ -16,6 +17,7 @@ struct KeyFileHeader
 // Each ends in a line feed.
 std::string lineOf(const KeyFileHeader &header);
 std::string lineOf(const dedupe::StoredKey &key);
+constexpr std::string_view lastLine = "{\"end\":true}\n";
 
 /// Streams the keys, until the end or the first error.
 Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisitor &visit);

@@ -1,7 +1,12 @@
 #include "core/keys/stage_state.h"
 
+#include "core/base/text.h"
 #include "core/dedupe/comparison.h"
+#include "core/storage/folder.h"
 #include "core/tablestate/table_state.h"
+
+#include <filesystem>
+#include <fstream>
 
 namespace weir::keys {
 namespace {
@@ -11,8 +16,27 @@ Result<tablestate::Location> locationOf(const StageState &state)
     const project::DedupeSettings &settings = state.settings;
     WEIR_ASSIGN(auto account, tables::Account::fromEnvironment(settings.connectionVariable));
     WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
-    return tablestate::Location{std::move(account), settings.table, bus.identity(), settings.name,
-                                state.workspace.checkWritable()};
+    return tablestate::Location{std::move(account),
+                                settings.table,
+                                bus.identity(),
+                                settings.name,
+                                state.workspace.checkWritable(),
+                                settings.from,
+                                bus};
+}
+
+std::string storeOf(const project::DedupeSettings &settings)
+{
+    return settings.isShared()
+               ? caseFolded(fmt::format("the table {}, for {}", settings.table, settings.from))
+               : "SQLite";
+}
+
+/// The file that names the store which the stage has used last from this data folder.
+Result<std::filesystem::path> markOf(const StageState &state)
+{
+    WEIR_ASSIGN(std::filesystem::path path, state.workspace.statePath(state.settings.name));
+    return path.replace_extension("store");
 }
 
 } // namespace
@@ -38,6 +62,32 @@ Result<dedupe::KeyBrowser> StageState::openBrowser(const std::stop_token &stop) 
         return workspace.statePath(settings.name).and_then(dedupe::KeyBrowser::open);
     WEIR_ASSIGN(const tablestate::Location location, locationOf(*this));
     return tablestate::openBrowser(location, stop);
+}
+
+Result<> StageState::checkIsCurrent() const
+{
+    WEIR_ASSIGN(const std::filesystem::path mark, markOf(*this));
+    std::string last;
+    std::getline(std::ifstream(mark), last);
+    if (last == storeOf(settings))
+        return {};
+    if (!last.empty()) {
+        WEIR_ASSIGN(const dedupe::KeyBrowser browser, openBrowser());
+        WEIR_TRY(browser.forEach({}, dedupe::Bodies::Without, [&](const dedupe::StoredKey &) {
+            return fail(ErrorKind::Refused,
+                        "This stage last used another store ({}), so the keys in this one ({}) may "
+                        "be out of date and hold back changes. Bring them up to date with weirctl "
+                        "keys export and import, or forget them.",
+                        oneLine(last, 400), storeOf(settings));
+        }));
+    }
+    return markAsCurrent();
+}
+
+Result<> StageState::markAsCurrent() const
+{
+    WEIR_ASSIGN(const std::filesystem::path mark, markOf(*this));
+    return storage::writePrivately(mark.string(), storeOf(settings) + '\n');
 }
 
 } // namespace weir::keys

@@ -15,6 +15,11 @@ struct StageState
     Result<std::unique_ptr<dedupe::StateStore>>
     openStore(std::optional<std::uint64_t> seedIfEmpty = {}) const;
     Result<dedupe::KeyBrowser> openBrowser(const std::stop_token &stop = {}) const;
+
+    /// Fails if the stage has run on another store since this one got its keys, as those would then
+    /// hold back changes. Otherwise it does as `markAsCurrent`.
+    Result<> checkIsCurrent() const;
+    Result<> markAsCurrent() const;
 };
 
 } // namespace weir::keys

@@ -5,6 +5,7 @@
 #include "core/exchange/output_file.h"
 #include "core/keys/key_file.h"
 #include "core/tables/table.h"
+
 #include <QDateTime>
 
 namespace weir::keys {
@@ -78,11 +79,12 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
             progress(count);
         return checkGoesOn(stop);
     }));
+    file->write(lastLine);
     WEIR_TRY(file->finish());
     return count;
 }
 
-Result<ImportReport> Transfer::importFrom(const std::string &path, OtherBus otherBus) const
+Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign foreign) const
 {
     WEIR_TRY(state.workspace.checkWritable());
     std::int64_t withoutBody = 0;
@@ -91,36 +93,42 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, OtherBus othe
                     return checkGoesOn(stop);
                 }));
     WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
-    const bool isSameBus = header.bus == bus.identity();
-    if (!isSameBus && otherBus == OtherBus::Refuse)
+    const bool isOwn =
+        header.bus == bus.identity() && caseFolded(header.stage) == caseFolded(state.settings.name);
+    if (!isOwn && foreign == Foreign::Refuse)
         return fail(ErrorKind::BadInput,
-                    "These keys are from the bus {}, and this is {}. They would hold back content "
-                    "that this bus's backend may never have had. If it has, add --from-other-bus.",
-                    oneLine(header.bus, 200), bus.identity());
+                    "These keys are from the stage {} on {}, and this is {} on {}. They would hold "
+                    "back content that this stage's backend may never have had. If it has, add "
+                    "--from-elsewhere.",
+                    oneLine(header.stage, 200), oneLine(header.bus, 200), state.settings.name,
+                    bus.identity());
 
+    const auto refuseHashes = [withoutBody](const char *reason) {
+        return fail(ErrorKind::BadInput,
+                    "The file has no body for {}, and its hashes do not suit this stage: {}.",
+                    counted(withoutBody, "key"), reason);
+    };
     const bool comparesAlike =
         header.seed && header.comparison == dedupe::Comparison(state.settings).signature();
+    if (!comparesAlike && withoutBody > 0)
+        return refuseHashes("they were made with another 'compare' or 'ignore'");
     WEIR_ASSIGN(auto store, state.openStore(comparesAlike ? header.seed : std::nullopt));
     Intake intake(*this, std::move(store));
     const bool digestsFit = comparesAlike && header.seed == intake.seed();
     if (!digestsFit && withoutBody > 0)
-        return fail(ErrorKind::BadInput,
-                    "The file has no body for {}, and its hashes do not suit this stage: {}.",
-                    counted(withoutBody, "key"),
-                    comparesAlike
-                        ? "it has keys of its own, hashed in another way. Forget them first"
-                        : "they were made with another 'compare' or 'ignore'");
+        return refuseHashes("it has keys of its own, hashed in another way. Forget them first");
 
     WEIR_TRY(readKeyFile(path, [&](StoredKey key) {
         if (!digestsFit && key.content)
             key.record.content = intake.digestOf(key.content->body);
-        if (!isSameBus) { // Its positions could make this bus's backlog look stale.
+        if (!isOwn) { // Its positions could make this stage's backlog look stale.
             key.record.lastSeen = {};
             key.record.sequence = 0;
         }
         return intake.add(std::move(key));
     }));
     WEIR_TRY(intake.flush());
+    WEIR_TRY(state.markAsCurrent());
     return intake.report;
 }
 
@@ -130,6 +138,7 @@ Result<ImportReport> Transfer::seedFrom(const std::string &table,
     WEIR_TRY(state.workspace.checkWritable());
     WEIR_TRY(project::checkTableName(table));
     WEIR_ASSIGN(auto account, tables::Account::fromEnvironment(connectionVariable));
+    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
     WEIR_ASSIGN(auto store, state.openStore());
     Intake intake(*this, std::move(store));
 
@@ -148,7 +157,7 @@ Result<ImportReport> Transfer::seedFrom(const std::string &table,
              dedupe::KeptContent{
                  written.isValid() ? fromUnixMs(written.toMSecsSinceEpoch()) : now(), body.text}});
     };
-    WEIR_TRY(tables::Table(std::move(account), table, stop)
+    WEIR_TRY(tables::Table(std::move(account), table, stop, bus)
                  .query({}, "PartitionKey,RowKey,Timestamp,JsonText", take));
     WEIR_TRY(intake.flush());
     if (intake.report.unusable > 0 && intake.report.imported + intake.report.kept == 0)

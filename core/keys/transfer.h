@@ -23,12 +23,13 @@ struct Transfer
     /// Gives the number of keys.
     Result<std::int64_t> exportTo(const std::string &path) const;
 
-    enum class OtherBus { Refuse, Accept };
+    /// What to do with the keys of another bus or stage.
+    enum class Foreign { Refuse, Accept };
     /// It checks the whole file before it changes anything.
-    Result<ImportReport> importFrom(const std::string &path, OtherBus otherBus) const;
+    Result<ImportReport> importFrom(const std::string &path, Foreign foreign) const;
 
     /// From a table whose PartitionKey is the process, whose RowKey is the key, and whose JsonText
-    /// is the body last forwarded. It fills in only keys that the store has never seen.
+    /// is the body last forwarded. It fills in only keys that no message has reached yet.
     Result<ImportReport> seedFrom(const std::string &table,
                                   const std::string &connectionVariable) const;
 };

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <QDateTime>
+#include <QHostAddress>
 #include <QLocale>
 #include <QMessageAuthenticationCode>
 
@@ -42,8 +43,13 @@ Result<Account> Account::parse(std::string_view connectionString)
 
     if (account.signature.starts_with('?'))
         account.signature.erase(0, 1);
-    if (!account.signature.empty())
+    if (!account.signature.empty()) {
+        const QUrl url(QString::fromStdString(account.url));
+        if (url.scheme() != "https" && url.host() != "localhost"
+            && !QHostAddress(url.host()).isLoopback())
+            return badString("would send its signature in clear text; use https://");
         return account;
+    }
     account.key = fromBase64(parts["accountkey"]).value_or("");
     if (account.key.empty() || !matches(account.name, "[a-z0-9]{3,24}"))
         return badString(
@@ -53,6 +59,9 @@ Result<Account> Account::parse(std::string_view connectionString)
 
 Result<Account> Account::fromEnvironment(const std::string &variable)
 {
+    if (!matches(variable, R"(\w+)"))
+        return fail(ErrorKind::BadInput, "Give the name of the environment variable that has the "
+                                         "connection string, not its value.");
     const std::string text = qgetenv(variable.c_str()).toStdString();
     if (trimmed(text).empty())
         return fail(ErrorKind::BadInput,
@@ -76,6 +85,7 @@ QNetworkRequest Account::request(const std::string &path, const std::string &que
     made.setRawHeader("x-ms-date", date);
     made.setRawHeader("x-ms-version", "2019-02-02");
     made.setRawHeader("DataServiceVersion", "3.0");
+    made.setRawHeader("MaxDataServiceVersion", "3.0");
     made.setRawHeader("Accept", "application/json;odata=minimalmetadata");
     if (signature.empty()) {
         const QByteArray account = QByteArray::fromStdString(name);

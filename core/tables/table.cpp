@@ -42,7 +42,11 @@ struct Table::Reply : bus::Web::Answer
     std::vector<std::string> etags;
 
     bool isGood() const { return status / 100 == 2; }
-    bool mayPass() const { return status == 408 || status == 429 || status >= 500; }
+    bool mayPass() const
+    {
+        return status == 408 || status == 429 || status >= 500
+               || (status == Conflict && code() == "TableBeingDeleted");
+    }
 
     /// The service's name for its error. The text beside it can repeat a signature.
     std::string code() const
@@ -53,9 +57,12 @@ struct Table::Reply : bus::Web::Answer
     }
 };
 
-Table::Table(Account account, std::string name, std::stop_token stop)
+Table::Table(Account account, std::string name, std::stop_token stop, const dialect::Endpoint &way)
     : m_account(std::move(account)), m_name(std::move(name)), m_stop(std::move(stop))
 {
+    m_way.useTls = QUrl(QString::fromStdString(m_account.url)).scheme() == "https";
+    m_way.caFile = way.caFile;
+    m_way.proxy = way.proxy;
     m_thread.setObjectName("table");
     m_onThread.moveToThread(&m_thread);
     m_thread.start();
@@ -184,7 +191,7 @@ std::vector<Result<Table::Reply>> Table::performOnce(const std::vector<const Cal
     const auto sendAll = [&] {
         if (!m_web)
             m_web = std::make_unique<bus::Web>(m_stop);
-        answers = m_web->sendAll(requests);
+        answers = m_web->sendAll(requests, m_way);
     };
     QMetaObject::invokeMethod(&m_onThread, sendAll, Qt::BlockingQueuedConnection);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dialect/endpoint.h"
 #include "core/json/node.h"
 #include "core/tables/account.h"
 #include "core/tables/transaction.h"
@@ -23,7 +24,9 @@ using Entity = json::Node;
 class Table
 {
 public:
-    Table(Account account, std::string name, std::stop_token stop);
+    /// It takes the proxy and the CA file of `way`.
+    Table(Account account, std::string name, std::stop_token stop,
+          const dialect::Endpoint &way = {});
     ~Table();
 
     const std::string &name() const { return m_name; }
@@ -52,6 +55,7 @@ private:
     Account m_account;
     std::string m_name;
     std::stop_token m_stop;
+    dialect::Endpoint m_way;
     // Sockets belong to one thread, and callers come from many.
     QThread m_thread;
     QObject m_onThread;

@@ -2,6 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/dialect/partition.h"
+#include "core/tablestate/table_state.h"
+
+#include <QDateTime>
 
 namespace weir::tablestate {
 namespace {
@@ -16,7 +19,6 @@ constexpr std::string_view hashMark = "~~";
 // every byte but letters, digits and "-_" becomes "~" and its number. A dot parts process from key.
 std::string escaped(const std::string &part)
 {
-
     std::string text =
         QByteArray::fromStdString(part).toPercentEncoding({}, ".", '~').toStdString();
     if (text.size() <= longestPart)
@@ -62,10 +64,15 @@ std::optional<std::string> piecesOf(const Entity &entity, const char *name)
 
 } // namespace
 
-Scope::Scope(const std::string &busIdentity, const std::string &stage)
-    : m_prefix(escaped(caseFolded(stage)) + '.'
-               + toHex(Digest::of(busIdentity).view()).substr(0, 16))
-{}
+// Only a namespace has one name. Engines that know another broker by different names must not each
+// get keys of their own, so all such names lead to one place, where the settings show the clash.
+Scope::Scope(const Location &location)
+{
+    const std::string source =
+        caseFolded(location.input) + '@' + (location.way.isServiceBus() ? location.bus : "");
+    m_prefix =
+        escaped(caseFolded(location.stage)) + '.' + toHex(Digest::of(source).view()).substr(0, 16);
+}
 
 tables::Address Scope::addressOf(const dedupe::Key &key) const
 {
@@ -93,6 +100,7 @@ KeyRow KeyRow::of(const Entity &entity)
         row.content = {fromUnixMs(integerOf(entity, "Changed")), std::move(*body),
                        piecesOf(entity, "Previous")};
     row.etag = entity["odata.etag"].text;
+    row.written = entity["Timestamp"].text;
     return row;
 }
 
@@ -107,6 +115,12 @@ dedupe::Key KeyRow::keyOf(const Entity &entity)
     const std::string &rowKey = entity["RowKey"].text;
     const std::size_t dot = rowKey.find('.');
     return {unescaped(rowKey.substr(0, dot)), unescaped(rowKey.substr(dot + 1))};
+}
+
+Milliseconds KeyRow::age() const
+{
+    const auto time = QDateTime::fromString(QString::fromStdString(written), Qt::ISODate);
+    return Milliseconds(time.msecsTo(QDateTime::currentDateTimeUtc()));
 }
 
 void KeyRow::keep(std::optional<dedupe::KeptContent> bodies)

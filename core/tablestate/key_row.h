@@ -5,11 +5,13 @@
 
 namespace weir::tablestate {
 
-/// The part of a table that belongs to one stage on one bus.
+struct Location;
+
+/// The part of a table that belongs to one stage, with its input, on one bus.
 class Scope
 {
 public:
-    Scope(const std::string &busIdentity, const std::string &stage);
+    explicit Scope(const Location &location);
 
     /// Its partition goes by the key's session bucket, so a session's batch is one transaction.
     tables::Address addressOf(const dedupe::Key &key) const;
@@ -28,16 +30,18 @@ struct KeyRow
     static constexpr std::size_t largestBody = 448 << 10;
     /// All but the bodies.
     static constexpr const char *stateColumns =
-        "RowKey,LongKey0,Enqueued,Sequence,Digest,Confirmed,HasBody,Session";
+        "RowKey,Timestamp,LongKey0,Enqueued,Sequence,Digest,Confirmed,HasBody,Session";
 
     dedupe::KeyState state;
     std::string session;
     std::optional<dedupe::KeptContent> content; ///< Only if it was read or is to be written.
     std::string etag;                           ///< Empty if there is no entity.
+    std::string written;                        ///< By the service's clock, if it was read.
 
     static KeyRow of(const tables::Entity &entity);
     static dedupe::Key keyOf(const tables::Entity &entity);
 
+    Milliseconds age() const;
     /// Sets or drops the bodies.
     void keep(std::optional<dedupe::KeptContent> bodies);
     std::string toJson(const dedupe::Key &key, const tables::Address &address) const;

@@ -1,5 +1,7 @@
 #include "core/tablestate/key_table.h"
 
+#include "core/base/text.h"
+
 #include <map>
 
 namespace weir::tablestate {
@@ -21,8 +23,8 @@ std::string columnsFor(Bodies bodies)
 } // namespace
 
 KeyTable::KeyTable(const Location &location, const std::stop_token &stop)
-    : m_table(location.account, location.table, stop), m_scope(location.bus, location.stage),
-      m_mayWrite(location.mayWrite)
+    : m_table(location.account, location.table, stop, location.way), m_scope(location),
+      m_bus(location.bus), m_mayWrite(location.mayWrite)
 {}
 
 Result<KeyTable::Settings> KeyTable::settings()
@@ -36,6 +38,11 @@ Result<KeyTable::Settings> KeyTable::settings()
                     "The dedupe state in the table {} was written by a newer Weir. It was left "
                     "untouched; upgrade Weir to use it.",
                     m_table.name());
+    if (entity["Bus"].text != m_bus)
+        return fail(ErrorKind::Refused,
+                    "The table {} has this stage's keys for the bus {}, and this is {}. All "
+                    "engines must give a bus the same host name; another bus needs another table.",
+                    m_table.name(), oneLine(entity["Bus"].text, 200), m_bus);
     return Settings{entity["Signature"].text,
                     QByteArray::fromStdString(entity["Seed"].text).toULongLong(),
                     entity["odata.etag"].text};
@@ -57,6 +64,7 @@ Result<bool> KeyTable::save(const Settings &settings)
                                        .add("PartitionKey", address.partition)
                                        .add("RowKey", address.row)
                                        .add("Format", formatVersion)
+                                       .add("Bus", m_bus)
                                        .add("Signature", settings.comparison)
                                        .add("Seed", std::to_string(settings.seed))),
                      settings.etag});

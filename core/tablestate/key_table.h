@@ -25,7 +25,7 @@ public:
 
     KeyTable(const Location &location, const std::stop_token &stop);
 
-    /// Blank if the stage has never run. Fails on a newer format.
+    /// Blank if the stage has never run. Fails on a newer format, or another bus's.
     Result<Settings> settings();
     /// It makes the table if needed. Gives false if another engine was quicker.
     Result<bool> save(const Settings &settings);
@@ -54,6 +54,7 @@ private:
 
     tables::Table m_table;
     Scope m_scope;
+    std::string m_bus;
     Result<> m_mayWrite;
     /// Rows as we last wrote them. One is trusted only through a write, which checks its ETag.
     std::unordered_map<dedupe::Key, KeyRow, dedupe::KeyHash> m_written;

@@ -108,7 +108,7 @@ public:
                                         if (row.state.isForgotten())
                                             return KeyTable::Edit::Nothing;
                                         wasKnown[place] = true;
-                                        row = {.state = {row.state.position}, .etag = row.etag};
+                                        row = {.state = row.state.forgotten(), .etag = row.etag};
                                         return KeyTable::Edit::Everything;
                                     }}));
             count += std::ranges::count(wasKnown, true);

@@ -2,6 +2,7 @@
 
 #include "core/dedupe/key_browser.h"
 #include "core/dedupe/state_store.h"
+#include "core/dialect/endpoint.h"
 #include "core/tables/account.h"
 
 #include <stop_token>
@@ -16,6 +17,8 @@ struct Location
     std::string bus; ///< Its identity.
     std::string stage;
     Result<> mayWrite;
+    std::string input;
+    dialect::Endpoint way; ///< The bus's, for its kind, proxy and CA file.
 };
 
 /// It makes the table if needed. A transient failure leaves it fit for use.

@@ -100,23 +100,40 @@ public:
             offers.add(key.record.key, key);
         std::vector<bool> taken(offers.keys.size());
         const auto edit = [&](std::size_t place, KeyRow &row) {
-            taken[place] = false;
-            for (const dedupe::StoredKey *offer : offers.items[place]) {
-                if (!offer->supersedes(row.state))
-                    continue;
-                const dedupe::KeyRecord &record = offer->record;
-                row = {.state = {record.position(), record.content, record.confirmed},
-                       .etag = row.etag};
-                row.keep(m_options.keepBodies ? offer->content : std::nullopt);
-                taken[place] = true;
-            }
-            return taken[place] ? Edit::Everything : Edit::Nothing;
+            Edit made = Edit::Nothing;
+            for (const dedupe::StoredKey *offer : offers.items[place])
+                made = std::max(made, consider(*offer, row));
+            taken[place] = made == Edit::Everything;
+            return made;
         };
         WEIR_TRY(m_table.change(offers.keys, {edit}));
         return std::ranges::count(taken, true);
     }
 
 private:
+    Edit consider(const dedupe::StoredKey &offer, KeyRow &row) const
+    {
+        if (offer.supersedes(row.state)) {
+            const dedupe::KeyRecord &record = offer.record;
+            row = {.state = {record.position(), record.content, record.confirmed},
+                   .etag = row.etag};
+            row.keep(m_options.keepBodies ? offer.content : std::nullopt);
+            return Edit::Everything;
+        }
+        if (!offer.castsDoubtOn(row.state))
+            return Edit::Nothing;
+        row.state.confirmed = false;
+        row.session.clear(); // No change is under way.
+        return Edit::State;
+    }
+
+    // That session's owner may yet commit its change, and that must not land after ours.
+    bool isChangingElsewhere(const KeyRow &row, const std::string &session) const
+    {
+        return !row.state.confirmed && !row.state.isForgotten() && !row.session.empty()
+               && row.session != session && row.age() < m_options.longestChange;
+    }
+
     bool isEmpty()
     {
         const auto stopAtFirst = [](const auto &) { return fail(ErrorKind::Cancelled, "A key."); };
@@ -135,9 +152,7 @@ private:
             current->verdict = dedupe::judge(state, current->position, current->content, forwarded);
             if (current->verdict == Verdict::Stale)
                 continue;
-            // Another session's owner may yet commit its change, and that must not land after ours.
-            if (!forwarded && !row.state.confirmed && !row.state.isForgotten()
-                && !row.session.empty() && row.session != current->session) {
+            if (!forwarded && isChangingElsewhere(row, current->session)) {
                 current->verdict = Verdict::DeadLettered;
                 continue;
             }

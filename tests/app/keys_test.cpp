@@ -79,7 +79,8 @@ private slots:
         QCOMPARE(plant.ctl({"keys", "show", "Parts"}).jsonLines().size(), 3);
         plant.ctl({"keys", "export", plant.file});
 
-        plant.settings = local;
+        plant.settings = local; // Its keys would take Monday's rows for duplicates.
+        WEIR_CONTAINS(plant.ctl({"run", "--until-idle"}).err, "last used another store");
         QCOMPARE(at(plant.ctl({"keys", "import", plant.file}).json(), "imported"), "3");
         QCOMPARE(plant.judge(monday), "0/1/2");
     }
@@ -103,7 +104,7 @@ private slots:
         WEIR_CONTAINS(plant.ctl({"keys", "import", plant.file}).err, "no body for 3 keys");
     }
 
-    void anotherBussKeysNeedConsent()
+    void keysOfAnotherBusOrStageNeedConsent()
     {
         const Plant trial;
         trial.judge(monday);
@@ -111,9 +112,16 @@ private slots:
         const Plant production;
         const Program::Ending refused = production.ctl({"keys", "import", trial.file});
         QCOMPARE(refused.status, 2);
-        WEIR_CONTAINS(refused.err, "--from-other-bus");
-        production.ctl({"keys", "import", trial.file, "--from-other-bus"});
+        WEIR_CONTAINS(refused.err, "--from-elsewhere");
+        production.ctl({"keys", "import", trial.file, "--from-elsewhere"});
         QCOMPARE(production.judge(tuesday), "0/1/2");
+
+        const QString renamed = QString::fromStdString(trial.folder.read("keys.jsonl"))
+                                    .replace(R"("stage":")", R"("stage":"other-)");
+        WEIR_CONTAINS(
+            trial.ctl({"keys", "import", trial.folder.write("other.jsonl", renamed.toStdString())})
+                .err,
+            "from the stage other-");
     }
 
     void aBadFileChangesNothing()
@@ -124,8 +132,9 @@ private slots:
         const std::string good = plant.folder.read("keys.jsonl");
         plant.settings = inTable;
         for (const auto &[text, problem] :
-             {std::pair(good + R"({"process":"Parts","key":"4"})", "line 5: 'last_seen'"),
+             {std::pair(good + R"({"process":"Parts","key":"4"})", "line 6: 'last_seen'"),
               std::pair(good.substr(0, good.size() - 20), "line 4"),
+              std::pair(good.substr(0, good.rfind('{')), "is cut short"),
               std::pair(std::string(R"({"weir_keys":2})"), "newer Weir"),
               std::pair(std::string(R"({"id":1})"), "not written by")}) {
             const Program::Ending ending =
@@ -159,6 +168,12 @@ private slots:
         const std::string problem = plant.ctl({"keys", "show"}).err;
         WEIR_CONTAINS(problem, "line 10: a connection string is a secret");
         QVERIFY(problem.find("c2VjcmV0") == std::string::npos);
+        const std::string slip = Plant()
+                                     .ctl({"keys", "import", "--table", "known", "--table-variable",
+                                           "AccountKey=c2VjcmV0"})
+                                     .err;
+        WEIR_CONTAINS(slip, "not its value");
+        QVERIFY(slip.find("c2VjcmV0") == std::string::npos);
         plant.settings = inTable + "table_connection = '${WEIR_UNSET}'";
         WEIR_CONTAINS(plant.ctl({"run", "--until-idle"}).err, "variable WEIR_UNSET");
         plant.settings = "table = 'keys'";

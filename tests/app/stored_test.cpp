@@ -72,6 +72,10 @@ private slots:
         if (!isMigrated) {
             QCOMPARE(at(desk.ctl({"profile", "list", "--json"}).json(), "name"), "lab");
             WEIR_CONTAINS(said(desk.ctl({"metrics", "--json"})), R"("forwarded":7,"held_back":10)");
+            const Desk other;
+            said(other.ctl({"keys", "import", desk.folder.path("keys.jsonl"), "--from-elsewhere"}));
+            QCOMPARE(at(judge(other, inSource("docs/examples/tuesday.csv")), "dedupe/duplicate"),
+                     "6");
         }
     }
 

@@ -179,6 +179,24 @@ private slots:
                  "stale duplicate duplicate duplicate new");
     }
 
+    void aSeedNeverHoldsBackWhatMayBeAChange()
+    {
+        const auto store = open();
+        const auto seed = [&store](const char *content, const std::vector<std::string> &ids) {
+            std::vector<dedupe::StoredKey> offers;
+            for (const std::string &id : ids)
+                offers.push_back(
+                    {{.key = {"P", id}, .confirmed = true, .content = Digest::of(content)}});
+            return must(store->adopt(offers));
+        };
+        QCOMPARE(seed("A", {"seeded", "forgotten"}), 2);
+        must(browser().forget("P", "forgotten"));
+        judge(*store, "A1:differs@one B1:agrees");
+        QCOMPARE(seed("B", {"seeded", "forgotten", "differs", "agrees"}), 1);
+        QCOMPARE(judge(*store, "B2:seeded B2:forgotten A2:differs@two B2:agrees"),
+                 "duplicate new changed duplicate");
+    }
+
     void anyBytesMakeAKey()
     {
         using namespace std::string_literals;

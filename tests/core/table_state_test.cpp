@@ -54,6 +54,9 @@ private slots:
         QTest::newRow("a signature")
             << "TableEndpoint=https://acme.example/;SharedAccessSignature=?sv=1&sig=c2VjcmV0%2B%3D"
             << "https://acme.example/t?sv=1&sig=c2VjcmV0%2B%3D";
+        QTest::newRow("a signature in clear text")
+            << "TableEndpoint=http://acme.example/;SharedAccessSignature=sig=c2VjcmV0"
+            << "use https://";
         QTest::newRow("no key") << "AccountName=acme"
                                 << "needs an AccountName and an AccountKey";
         QTest::newRow("a key that is cut") << "AccountName=acme;AccountKey=c2VjcmV0!"
@@ -103,7 +106,7 @@ private slots:
         QCOMPARE(judge(*openAt(place), "A3"), "duplicate");
     }
 
-    void eachBusAndStageHasKeysOfItsOwn()
+    void eachBusStageAndInputHasKeysOfItsOwn()
     {
         judge(*openAt(location()), "A1");
         tablestate::Location other = location();
@@ -111,7 +114,28 @@ private slots:
         QCOMPARE(judge(*openAt(other), "A2"), "new");
         other.stage = "stage.00";
         QCOMPARE(judge(*openAt(other), "A2"), "new");
+        other.input = "another queue";
+        QCOMPARE(judge(*openAt(other), "A2"), "new");
         QCOMPARE(must(tablestate::openBrowser(location()).search({})).size(), 1);
+    }
+
+    void enginesMustAgreeOnTheNameOfABroker()
+    {
+        tablestate::Location place = location();
+        place.way.kind = dialect::BusKind::RabbitMq;
+        openAt(place);
+        place.bus = "another node";
+        WEIR_CONTAINS(problemOf(tablestate::openStore(place, {"bytes"})), "the same host name");
+    }
+
+    void requestsTakeTheProxyOfTheBus()
+    {
+        const WebServer proxy([](const WebServer::Request &) { return WebServer::Response{403}; });
+        tablestate::Location place = location();
+        place.way.proxy = proxy.url();
+        WEIR_CONTAINS(aside([&] { return problemOf(tablestate::openStore(place, {"bytes"})); }),
+                      "denies access");
+        WEIR_CONTAINS(proxy.requests().back().line, "GET " + place.account.url);
     }
 
     void oneProcessSpreadsOverAllPartitions()
@@ -182,6 +206,14 @@ private slots:
         QCOMPARE(judge(*second, "C1@two B3@two"), "stale dead");
         must(first->confirm(underWay));
         QCOMPARE(judge(*second, "B4@two C5@three"), "changed changed");
+    }
+
+    void aChangeThatWasNeverConfirmedDoesNotTieAKeyToItsSession()
+    {
+        judge(*openAt(location()), "A1@one", Commit::Fails);
+        const auto later = must(tablestate::openStore(
+            location(), {.comparison = "bytes", .longestChange = Milliseconds(50)}));
+        waitUntil([&] { return judge(*later, "A2@two") == "changed"; });
     }
 
     void aWriteThatLosesItsAnswerIsJudgedAgain()
