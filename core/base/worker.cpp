@@ -2,11 +2,17 @@
 
 #include <QThread>
 
+#include <tuple>
+#include <utility>
+
 namespace weir {
 
 Worker::Worker(const char *name, std::function<void(std::stop_token)> work)
-    : m_thread(QThread::create(std::move(work), m_stop.get_token()))
 {
+    m_thread.reset(QThread::create([this, work = std::move(work)]() mutable {
+        std::exchange(work, {})(m_stop.get_token());
+        m_finished = true;
+    }));
     m_thread->setObjectName(name);
     m_thread->start();
 }
@@ -15,11 +21,7 @@ Worker::~Worker()
 {
     requestStop();
     m_thread->wait();
-}
-
-bool Worker::finished() const
-{
-    return m_thread->isFinished();
+    std::ignore = m_finished.load(); // ThreadSanitizer cannot see that Qt has waited.
 }
 
 } // namespace weir

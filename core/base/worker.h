@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -16,10 +17,11 @@ public:
     ~Worker();
 
     void requestStop() { m_stop.request_stop(); }
-    bool finished() const;
+    bool finished() const { return m_finished; }
 
 private:
     std::stop_source m_stop;
+    std::atomic<bool> m_finished = false;
     std::unique_ptr<QThread> m_thread;
 };
 

@@ -1,10 +1,11 @@
 #include "core/bus/web.h"
 
+#include "core/base/event_loop.h"
 #include "core/bus/network.h"
 
-#include <QEventLoop>
 #include <QNetworkAccessManager>
 #include <QNetworkReply>
+
 #include <algorithm>
 
 namespace weir::bus {
@@ -61,13 +62,10 @@ public:
 
     std::vector<Result<Answer>> run(Web &web, std::size_t lanes)
     {
-        const std::stop_callback quitOnStop(web.m_stop, [this] {
-            QMetaObject::invokeMethod(&m_loop, &QEventLoop::quit, Qt::QueuedConnection);
-        });
         for (std::size_t lane = 0; lane < lanes && !web.m_stop.stop_requested(); ++lane)
             startNext(*web.m_networks[lane / connectionsPerNetwork]);
         if (m_underWay > 0)
-            m_loop.exec();
+            runUnlessStopped(m_loop, web.m_stop);
         if (web.m_stop.stop_requested())
             return {m_requests.size(), fail(ErrorKind::Cancelled, "Stopped.")};
         if (m_firstFailure)

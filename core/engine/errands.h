@@ -1,11 +1,10 @@
 #pragma once
 
+#include "core/base/event_thread.h"
 #include "core/base/result.h"
 
 #include <functional>
 #include <future>
-
-class QThreadPool;
 
 namespace weir::engine {
 
@@ -28,14 +27,11 @@ public:
         std::shared_future<Result<>> m_result;
     };
 
-    Errands();
-    ~Errands();
-
     Ticket start(std::function<Result<>()> work);
     void waitForAll();
 
 private:
-    std::unique_ptr<QThreadPool> m_thread;
+    EventThread m_thread{"errands"};
 };
 
 } // namespace weir::engine

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <QEventLoop>
-
-#include <stop_token>
+#include "core/base/event_loop.h"
 
 namespace weir::handlers {
 
-/// Runs the loop until someone quits it, or until a stop is requested from any thread.
-inline void runUnlessStopped(QEventLoop &loop, const std::stop_token &stop)
-{
-    const std::stop_callback quit(stop, [&loop] {
-        QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection);
-    });
-    loop.exec();
-}
+/// How a handler waits for Qt's sockets and processes.
+using weir::runUnlessStopped;
 
 } // namespace weir::handlers

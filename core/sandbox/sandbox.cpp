@@ -1,8 +1,7 @@
 #include "core/sandbox/sandbox.h"
 
+#include "core/base/event_loop.h"
 #include "core/sandbox/server.h"
-
-#include <QEventLoop>
 
 #include <future>
 
@@ -18,10 +17,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(Options options)
         started->set_value((*server)->endpoint());
 
         QEventLoop loop;
-        const std::stop_callback quitOnStop(stop, [&loop] {
-            QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection);
-        });
-        loop.exec();
+        runUnlessStopped(loop, stop);
     };
 
     std::future<Result<dialect::Endpoint>> endpoint = started->get_future();

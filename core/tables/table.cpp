@@ -63,17 +63,11 @@ Table::Table(Account account, std::string name, std::stop_token stop, const dial
     m_way.useTls = QUrl(QString::fromStdString(m_account.url)).scheme() == "https";
     m_way.caFile = way.caFile;
     m_way.proxy = way.proxy;
-    m_thread.setObjectName("table");
-    m_onThread.moveToThread(&m_thread);
-    m_thread.start();
 }
 
 Table::~Table()
 {
-    QMetaObject::invokeMethod(
-        &m_onThread, [this] { m_web.reset(); }, Qt::BlockingQueuedConnection);
-    m_thread.quit();
-    m_thread.wait();
+    m_thread.call([this] { m_web.reset(); });
 }
 
 Result<> Table::create()
@@ -188,12 +182,11 @@ std::vector<Result<Table::Reply>> Table::performOnce(const std::vector<const Cal
             requests.back().head.setRawHeader("Content-Type", call->contentType);
     }
     std::vector<Result<bus::Web::Answer>> answers;
-    const auto sendAll = [&] {
+    m_thread.call([&] {
         if (!m_web)
             m_web = std::make_unique<bus::Web>(m_stop);
         answers = m_web->sendAll(requests, m_way);
-    };
-    QMetaObject::invokeMethod(&m_onThread, sendAll, Qt::BlockingQueuedConnection);
+    });
 
     std::vector<Result<Reply>> replies;
     replies.reserve(answers.size());

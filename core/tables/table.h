@@ -1,11 +1,10 @@
 #pragma once
 
+#include "core/base/event_thread.h"
 #include "core/dialect/endpoint.h"
 #include "core/json/node.h"
 #include "core/tables/account.h"
 #include "core/tables/transaction.h"
-
-#include <QThread>
 
 #include <functional>
 #include <optional>
@@ -56,10 +55,8 @@ private:
     std::string m_name;
     std::stop_token m_stop;
     dialect::Endpoint m_way;
-    // Sockets belong to one thread, and callers come from many.
-    QThread m_thread;
-    QObject m_onThread;
     std::unique_ptr<bus::Web> m_web;
+    EventThread m_thread{"table"}; ///< Sockets belong to one thread, and callers come from many.
 };
 
 } // namespace weir::tables

@@ -2,22 +2,20 @@
 
 #include <QNetworkProxy>
 #include <QTcpSocket>
-
 #include <QTimer>
+
 #include <deque>
 #include <sys/socket.h>
 
 namespace weir::testing {
 
-FaultProxy::FaultProxy(std::uint16_t busPort) : m_listener(new QTcpServer)
+FaultProxy::FaultProxy(std::uint16_t busPort)
 {
-    m_listener->setProxy(QNetworkProxy::NoProxy);
-    m_listener->moveToThread(&m_thread);
-    QObject::connect(&m_thread, &QThread::finished, m_listener, &QObject::deleteLater);
-    QObject::connect(m_listener, &QTcpServer::newConnection, m_listener,
-                     [this, busPort] { relay(m_listener->nextPendingConnection(), busPort); });
-    m_thread.start();
-    call([this] {
+    m_thread.call([this, busPort] {
+        m_listener = std::make_unique<QTcpServer>();
+        m_listener->setProxy(QNetworkProxy::NoProxy);
+        QObject::connect(m_listener.get(), &QTcpServer::newConnection,
+                         [this, busPort] { relay(m_listener->nextPendingConnection(), busPort); });
         m_listener->listen(QHostAddress::LocalHost);
         m_port = m_listener->serverPort();
     });
@@ -26,33 +24,32 @@ FaultProxy::FaultProxy(std::uint16_t busPort) : m_listener(new QTcpServer)
 FaultProxy::~FaultProxy()
 {
     cut();
-    m_thread.quit();
-    m_thread.wait();
+    m_thread.call([this] { m_listener.reset(); });
 }
 
 void FaultProxy::dropRequests()
 {
-    call([this] { m_dropsRequests = true; });
+    m_thread.call([this] { m_dropsRequests = true; });
 }
 
 void FaultProxy::dropReplies()
 {
-    call([this] { m_dropsReplies = true; });
+    m_thread.call([this] { m_dropsReplies = true; });
 }
 
 void FaultProxy::setDelay(Milliseconds delay)
 {
-    call([&] { m_delay = delay; });
+    m_thread.call([&] { m_delay = delay; });
 }
 
 void FaultProxy::stallFor(Milliseconds duration)
 {
-    call([&] { m_stalledUntil = SteadyClock::now() + duration; });
+    m_thread.call([&] { m_stalledUntil = SteadyClock::now() + duration; });
 }
 
 void FaultProxy::cut()
 {
-    call([this] {
+    m_thread.call([this] {
         m_dropsReplies = true;
         for (const auto &[client, bus] : std::exchange(m_pairs, {})) {
             while (client->state() == QTcpSocket::ConnectedState && client->waitForReadyRead(1)) {
@@ -74,14 +71,9 @@ void FaultProxy::cut()
     });
 }
 
-void FaultProxy::call(const std::function<void()> &step)
-{
-    QMetaObject::invokeMethod(m_listener, step, Qt::BlockingQueuedConnection);
-}
-
 void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
 {
-    auto *bus = new QTcpSocket(m_listener);
+    auto *bus = new QTcpSocket(m_listener.get());
     bus->setProxy(QNetworkProxy::NoProxy);
     bus->connectToHost(QHostAddress::LocalHost, busPort);
     bus->waitForConnected();

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "core/base/event_thread.h"
 #include "core/base/time.h"
+
 #include <QTcpServer>
-#include <QThread>
 
 namespace weir::testing {
 
@@ -27,18 +28,17 @@ public:
     void cut();
 
 private:
-    void call(const std::function<void()> &step);
     void relay(QTcpSocket *client, std::uint16_t busPort);
     void pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops);
 
-    QThread m_thread;
-    QTcpServer *m_listener;
+    std::unique_ptr<QTcpServer> m_listener;
     std::uint16_t m_port = 0;
     std::vector<std::pair<QTcpSocket *, QTcpSocket *>> m_pairs; ///< Client, then bus.
     bool m_dropsRequests = false;
     bool m_dropsReplies = false;
     Milliseconds m_delay{};
     SteadyClock::time_point m_stalledUntil;
+    EventThread m_thread{"fault proxy"};
 };
 
 } // namespace weir::testing
