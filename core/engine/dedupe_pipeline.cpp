@@ -65,10 +65,8 @@ bool DedupePipeline::canStart() const
         return false;
     if (m_next.cases.empty())
         return m_receiver.available() > 0;
-    return std::ranges::none_of(m_inFlight, [this](const Batch &earlier) {
-        return std::ranges::any_of(
-            m_next.keys, [&](const dedupe::Key &key) { return earlier.keys.contains(key); });
-    });
+    return std::ranges::none_of(
+        m_next.keyHashes, [this](std::size_t hash) { return m_keyHashesInFlight.contains(hash); });
 }
 
 bool DedupePipeline::canAdvance()
@@ -101,7 +99,7 @@ Result<> DedupePipeline::gather()
         entry.key = std::move(*key);
         if (m_receiver.usesSessions())
             entry.session = dialect::sessionOf(input.message);
-        m_next.keys.insert(entry.key);
+        m_next.keyHashes.push_back(dedupe::KeyHash()(entry.key));
         m_next.cases.push_back(std::move(entry));
         m_next.inputs.push_back(std::move(input));
     }
@@ -148,6 +146,7 @@ void DedupePipeline::setAsideContested(Batch &batch)
 void DedupePipeline::start()
 {
     Batch &batch = m_inFlight.emplace_back(std::exchange(m_next, {}));
+    m_keyHashesInFlight.insert(batch.keyHashes.begin(), batch.keyHashes.end());
     batch.transaction = m_parts.route.declare();
     batch.answers = {batch.transaction};
     batch.stored = m_errands.judge(batch.inputs, batch.cases);
@@ -242,6 +241,8 @@ Result<> DedupePipeline::finish()
 {
     for (const bus::Received &input : m_inFlight.front().inputs)
         m_receiver.forget(input.lock);
+    for (const std::size_t hash : m_inFlight.front().keyHashes)
+        m_keyHashesInFlight.erase(hash);
     m_parts.ledger.record(m_inFlight.front().cases);
     m_inFlight.pop_front();
     return m_parts.context.reached(Step::Confirmed);

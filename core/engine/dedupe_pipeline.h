@@ -40,8 +40,8 @@ private:
         enum class Phase { Judging, Sending, Committing, Confirming };
 
         std::vector<bus::Received> inputs;
-        std::vector<dedupe::Case> cases; ///< One for each input.
-        std::unordered_set<dedupe::Key, dedupe::KeyHash> keys;
+        std::vector<dedupe::Case> cases;    ///< One for each input.
+        std::vector<std::size_t> keyHashes; ///< A collision only makes a batch wait.
         Phase phase = Phase::Judging;
         bus::Answer transaction;
         /// What the phase waits for from the bus. While committing, one for each input.
@@ -79,6 +79,7 @@ private:
     bus::Receiver &m_receiver;
     Batch m_next;
     std::list<Batch> m_inFlight;
+    std::unordered_set<std::size_t> m_keyHashesInFlight;
     std::deque<SetAside> m_setAside;
     StoreErrands m_errands{m_parts.comparison, m_parts.store};
 };
