@@ -59,9 +59,10 @@ void Inlet::drain(std::size_t more)
         pn_link_drain(link(), int(more));
 }
 
+// Proton's own answer turns at the first frame of the last message, before that has arrived.
 bool Inlet::isDraining() const
 {
-    return pn_link_draining(link());
+    return pn_link_get_drain(link()) && credit() > 0;
 }
 
 void Inlet::handle(pn_delivery_t *delivery)

@@ -115,6 +115,31 @@ private slots:
         QCOMPARE(findLostChange(sent, outputs) + findWrongOutputs(sent, outputs, {1, 1}), "");
     }
 
+    void aFetchWaitsForTheEndOfALargeMessage_data()
+    {
+        QTest::addColumn<bool>("hasSessions");
+        QTest::newRow("plain") << false;
+        QTest::newRow("in a session") << true;
+    }
+
+    void aFetchWaitsForTheEndOfALargeMessage()
+    {
+        QFETCH(bool, hasSessions);
+        const TestBus bus(
+            fmt::format("[queues.q]\nmax_message_kilobytes = 32768\nsessions = {}", hasSessions));
+        send(*bus, "q", {inSession("s", Message::withBody(std::string(30 << 20, 'x')))});
+        const auto route =
+            must(bus::Route::open(bus.connect(), {.from = "q", .usesSessions = hasSessions}));
+        bus::Receiver &receiver = route->receiver();
+        if (hasSessions) {
+            receiver.fetchSessions(1, 1);
+            must(route->connection().waitUntil([&] { return receiver.available() > 0; }));
+        } else {
+            QVERIFY(must(receiver.fetchAtHand(1)));
+        }
+        QCOMPARE(receiver.take(1).at(0).attempt(), 1);
+    }
+
     void aPartitionedReplayHasOneKeyInEachTransaction()
     {
         const TestBus bus("[queues.q]\npartitioned = true");
