@@ -161,6 +161,9 @@ Result<std::vector<Table::Reply>> Table::perform(const std::vector<Call> &calls)
                 continue;
             }
             problem = outcomes[i] ? refusal(*outcomes[i]).value() : outcomes[i].error();
+            if (!outcomes[i] && problem->kind != ErrorKind::Cancelled)
+                problem->message =
+                    fmt::format("The table {} is out of reach. {}", m_name, problem->message);
             again.push_back(open[i]);
         }
         if (again.size() < open.size())

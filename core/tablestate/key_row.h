@@ -26,8 +26,8 @@ private:
 /// One key's entity. Its state's `bodyRow` is 1 if it has a body.
 struct KeyRow
 {
-    /// An entity holds 1 MiB, and a key keeps two bodies.
-    static constexpr std::size_t largestBody = 448 << 10;
+    /// An entity holds 1 MiB, which Azurite counts in base64, and a key keeps two bodies.
+    static constexpr std::size_t largestBody = 320 << 10;
     /// All but the bodies.
     static constexpr const char *stateColumns =
         "RowKey,Timestamp,LongKey0,Enqueued,Sequence,Digest,Confirmed,HasBody,Session";

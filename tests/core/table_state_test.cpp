@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/tablestate/key_row.h"
 #include "core/tablestate/table_state.h"
 #include "tests/support/azurite.h"
 #include "tests/support/fault_proxy.h"
@@ -164,6 +165,19 @@ private slots:
             QVERIFY(transaction.size() >= 3 && transaction.size() <= 100);
             QVERIFY(transaction.encode("https://acme.example", "t").size() <= 4 << 20);
         }
+    }
+
+    void theLargestBodiesFitBesideTheLongestKey()
+    {
+        const dedupe::Key key{"P", std::string(60'000, 'k')};
+        for (const char fill : {'a', 'b'}) {
+            const std::string body(tablestate::KeyRow::largestBody, fill);
+            QCOMPARE(judge(*openAt(location()), {{key, {fill, 1}, Digest::of(body), body}}),
+                     fill == 'a' ? "new" : "changed");
+        }
+        const dedupe::KeyBrowser browser = tablestate::openBrowser(location());
+        QCOMPARE(must(browser.contentOf(*must(browser.find(key))))->previous->size(),
+                 tablestate::KeyRow::largestBody);
     }
 
     void aBodyTooLargeForAnEntityIsComparedButNotKept()
