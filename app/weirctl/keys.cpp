@@ -116,6 +116,8 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
         exchange::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         rows.push_back({"Last changed", isoText(content->changed)});
         rows.push_back({"Content", displayText(content->body)});
+    } else {
+        rows.push_back({"Content", "not kept"});
     }
     if (content && content->previous) {
         exchange::addBytes(object, "previous_body", *content->previous);

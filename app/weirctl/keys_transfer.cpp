@@ -71,6 +71,9 @@ Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArgume
             fmt::format("For {} the stage keeps its own state.", counted(report.kept, "key")));
     if (report.unusable > 0)
         printLine(fmt::format("{} had no key or no JsonText.", counted(report.unusable, "row")));
+    if (!arguments.table.empty() && stage.compare == project::DedupeSettings::Compare::Bytes)
+        printNote("This stage compares bytes. Unless JsonText has the very bytes that were sent, "
+                  "set compare = \"json\" and import again.");
     return {};
 }
 

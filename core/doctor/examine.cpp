@@ -4,8 +4,8 @@
 #include "core/bus/network.h"
 #include "core/bus/receiver.h"
 #include "core/doctor/doctor.h"
+#include "core/keys/stage_state.h"
 #include "core/workspace/catalog.h"
-#include "core/workspace/workspace.h"
 
 #include <QDateTime>
 #include <QHostInfo>
@@ -260,6 +260,18 @@ private:
     std::unique_ptr<bus::Connection> m_connection;
 };
 
+Finding examineTable(const keys::StageState &state, const std::stop_token &stop)
+{
+    const project::DedupeSettings &stage = state.settings;
+    const auto found = state.openBrowser(stop).and_then(
+        [](const dedupe::KeyBrowser &browser) { return browser.seedFor({}); });
+    if (found)
+        return {"Table", Passed, fmt::format("The state of {} can be read.", stage.name)};
+    return {"Table", Failed, found.error().message,
+            fmt::format("Check the storage account's connection string in {}.",
+                        stage.connectionVariable)};
+}
+
 } // namespace
 
 std::string nameOf(Finding::Verdict verdict)
@@ -291,6 +303,10 @@ void examine(const workspace::Workspace &workspace, const std::string &entity, c
         if (finding.verdict == Failed && failed.empty())
             failed = subject;
         report(finding);
+    }
+    for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
+        if (stage.isShared() && !stop.stop_requested())
+            report(examineTable({workspace, stage}, stop));
     }
 }
 

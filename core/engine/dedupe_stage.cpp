@@ -64,20 +64,24 @@ public:
             WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
         else
             m_ledger->forgetDoubts();
-        return DedupePipeline({m_settings, m_comparison, *m_store, *m_ledger, route, context})
-            .run();
+        Result<> outcome =
+            DedupePipeline({m_settings, m_comparison, *m_store, *m_ledger, route, context}).run();
+        // An export from while it ran is now out of date.
+        const Result<> marked = m_state->markAsCurrent();
+        return outcome ? marked : outcome;
     }
 
 private:
     Result<> openStore(const workspace::Workspace &workspace)
     {
-        const keys::StageState state{workspace, m_settings};
+        const keys::StageState &state = m_state.emplace(keys::StageState{workspace, m_settings});
         WEIR_ASSIGN(m_store, state.openStore());
         return state.checkIsCurrent();
     }
 
     project::DedupeSettings m_settings;
     dedupe::Comparison m_comparison;
+    std::optional<keys::StageState> m_state;
     std::unique_ptr<dedupe::StateStore> m_store;
     std::optional<DedupeLedger> m_ledger;
 };

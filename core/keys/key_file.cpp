@@ -107,7 +107,9 @@ std::string lineOf(const KeyFileHeader &header)
         .add("bus", header.bus)
         .add("stage", header.stage)
         .add("comparison", header.comparison)
-        .add("seed", header.seed ? Node::integer(std::int64_t(*header.seed)) : Node());
+        .add("seed", header.seed ? Node::integer(std::int64_t(*header.seed)) : Node())
+        .add("store", header.store)
+        .add("exported", isoText(header.exported));
     return exchange::jsonLine(object) + '\n';
 }
 
@@ -129,25 +131,37 @@ std::string lineOf(const dedupe::StoredKey &key)
     return json::compact(object) + '\n';
 }
 
+std::string lastLine(std::int64_t keys)
+{
+    return json::compact(Node::object().add("end", Node::boolean(true)).add("keys", keys)) + '\n';
+}
+
 Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisitor &visit)
 {
     std::optional<KeyFileHeader> header;
-    bool hasEnded = false;
+    std::int64_t keys = 0;
+    std::optional<std::int64_t> keysWritten;
     const auto notOurs = [&path] {
         return fail(ErrorKind::BadInput, "{} was not written by weirctl keys export.", path);
     };
     const auto readLine = [&](std::int64_t line, std::string_view, const Node &object) -> Result<> {
         Members members(object);
         std::optional<dedupe::StoredKey> key;
-        hasEnded = object.find("end") != nullptr;
-        if (header) {
-            key = hasEnded ? std::nullopt : std::optional(keyIn(members));
+        if (keysWritten)
+            return files::errorAt(
+                path, line, "this follows the export's last line. Import each export by itself.");
+        if (header && object.find("end")) {
+            keysWritten = members.integer("keys");
+        } else if (header) {
+            key = keyIn(members);
+            ++keys;
         } else if (!object.find(versionKey)) {
             return notOurs();
         } else if (object[versionKey].text != "1") {
             return files::errorAt(path, line, "a newer Weir wrote this; upgrade Weir to use it.");
         } else {
-            header = {members.text("bus"), members.text("stage"), members.text("comparison")};
+            header = {members.text("bus"), members.text("stage"), members.text("comparison"),
+                      std::nullopt,        members.text("store"), members.time("exported")};
             if (object["seed"].kind != Node::Kind::Null)
                 header->seed = members.integer("seed");
         }
@@ -160,9 +174,11 @@ Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisi
     WEIR_TRY(files::readJsonObjects(*reader, longestLine, readLine));
     if (!header)
         return notOurs();
-    if (!hasEnded)
-        return fail(ErrorKind::BadInput, "{} is cut short: it lacks its last line, {}.", path,
-                    trimmed(lastLine));
+    if (!keysWritten)
+        return fail(ErrorKind::BadInput, "{} is cut short: it lacks its last line.", path);
+    if (keys != *keysWritten)
+        return fail(ErrorKind::BadInput, "{} has {}, but its last line says {}.", path,
+                    counted(keys, "key"), grouped(*keysWritten));
     return *header;
 }
 

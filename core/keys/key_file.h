@@ -12,12 +12,14 @@ struct KeyFileHeader
     std::string stage;
     std::string comparison;
     std::optional<std::uint64_t> seed; ///< Empty if the digests are of another comparison.
+    std::string store;
+    Timestamp exported;
 };
 
 // Each ends in a line feed.
 std::string lineOf(const KeyFileHeader &header);
 std::string lineOf(const dedupe::StoredKey &key);
-constexpr std::string_view lastLine = "{\"end\":true}\n";
+std::string lastLine(std::int64_t keys);
 
 /// Streams the keys, until the end or the first error.
 Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisitor &visit);

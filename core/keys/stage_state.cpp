@@ -5,6 +5,9 @@
 #include "core/storage/folder.h"
 #include "core/tablestate/table_state.h"
 
+#include <QDateTime>
+#include <QFileInfo>
+
 #include <filesystem>
 #include <fstream>
 
@@ -25,18 +28,26 @@ Result<tablestate::Location> locationOf(const StageState &state)
                                 bus};
 }
 
-std::string storeOf(const project::DedupeSettings &settings)
-{
-    return settings.isShared()
-               ? caseFolded(fmt::format("the table {}, for {}", settings.table, settings.from))
-               : "SQLite";
-}
-
-/// The file that names the store which the stage has used last from this data folder.
+/// The file that names the store which the stage has used last from this data folder. It is written
+/// at each start and stop.
 Result<std::filesystem::path> markOf(const StageState &state)
 {
     WEIR_ASSIGN(std::filesystem::path path, state.workspace.statePath(state.settings.name));
     return path.replace_extension("store");
+}
+
+struct LastUse
+{
+    std::string store; ///< Empty if the stage has not run.
+    Timestamp time;
+};
+
+Result<LastUse> lastUseOf(const StageState &state)
+{
+    WEIR_ASSIGN(const std::filesystem::path mark, markOf(state));
+    LastUse use{.time = fromUnixMs(QFileInfo(mark).lastModified().toMSecsSinceEpoch())};
+    std::getline(std::ifstream(mark), use.store);
+    return use;
 }
 
 } // namespace
@@ -64,30 +75,45 @@ Result<dedupe::KeyBrowser> StageState::openBrowser(const std::stop_token &stop) 
     return tablestate::openBrowser(location, stop);
 }
 
+std::string StageState::storeName() const
+{
+    return settings.isShared()
+               ? caseFolded(fmt::format("the table {}, for {}", settings.table, settings.from))
+               : "SQLite";
+}
+
 Result<> StageState::checkIsCurrent() const
 {
-    WEIR_ASSIGN(const std::filesystem::path mark, markOf(*this));
-    std::string last;
-    std::getline(std::ifstream(mark), last);
-    if (last == storeOf(settings))
-        return {};
-    if (!last.empty()) {
+    WEIR_ASSIGN(const LastUse last, lastUseOf(*this));
+    if (!last.store.empty() && last.store != storeName()) {
         WEIR_ASSIGN(const dedupe::KeyBrowser browser, openBrowser());
         WEIR_TRY(browser.forEach({}, dedupe::Bodies::Without, [&](const dedupe::StoredKey &) {
             return fail(ErrorKind::Refused,
                         "This stage last used another store ({}), so the keys in this one ({}) may "
                         "be out of date and hold back changes. Bring them up to date with weirctl "
                         "keys export and import, or forget them.",
-                        oneLine(last, 400), storeOf(settings));
+                        oneLine(last.store, 400), storeName());
         }));
     }
     return markAsCurrent();
 }
 
+Result<> StageState::checkCanFollow(const std::string &store, Timestamp exported) const
+{
+    WEIR_ASSIGN(const LastUse last, lastUseOf(*this));
+    if (last.store.empty() || last.store == storeName()
+        || (last.store == store && last.time <= exported))
+        return {};
+    return fail(ErrorKind::Refused,
+                "This export may be out of date and hold back changes: the stage last used another "
+                "store ({}), at {}. Stop it, export from that store, and import the new file.",
+                oneLine(last.store, 400), isoText(last.time));
+}
+
 Result<> StageState::markAsCurrent() const
 {
     WEIR_ASSIGN(const std::filesystem::path mark, markOf(*this));
-    return storage::writePrivately(mark.string(), storeOf(settings) + '\n');
+    return storage::writePrivately(mark.string(), storeName() + '\n');
 }
 
 } // namespace weir::keys

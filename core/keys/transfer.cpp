@@ -66,8 +66,9 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
 {
     WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
     WEIR_ASSIGN(const dedupe::KeyBrowser browser, state.openBrowser(stop));
-    KeyFileHeader header{bus.identity(), state.settings.name,
-                         dedupe::Comparison(state.settings).signature()};
+    KeyFileHeader header{
+        bus.identity(), state.settings.name, dedupe::Comparison(state.settings).signature(),
+        std::nullopt,   state.storeName(),   now()};
     WEIR_ASSIGN(header.seed, browser.seedFor(header.comparison));
 
     WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
@@ -79,7 +80,11 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
             progress(count);
         return checkGoesOn(stop);
     }));
-    file->write(lastLine);
+    if (count == 0) // Most likely the wrong bus or account, and the file may be a good export.
+        return fail(ErrorKind::NotFound,
+                    "The stage {} has no keys on {} in {}, so nothing was written.", header.stage,
+                    header.bus, header.store);
+    file->write(lastLine(count));
     WEIR_TRY(file->finish());
     return count;
 }
@@ -102,6 +107,9 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
                     "--from-elsewhere.",
                     oneLine(header.stage, 200), oneLine(header.bus, 200), state.settings.name,
                     bus.identity());
+
+    if (isOwn)
+        WEIR_TRY(state.checkCanFollow(header.store, header.exported));
 
     const auto refuseHashes = [withoutBody](const char *reason) {
         return fail(ErrorKind::BadInput,
@@ -128,7 +136,8 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
         return intake.add(std::move(key));
     }));
     WEIR_TRY(intake.flush());
-    WEIR_TRY(state.markAsCurrent());
+    if (isOwn)
+        WEIR_TRY(state.markAsCurrent());
     return intake.report;
 }
 

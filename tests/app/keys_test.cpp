@@ -85,6 +85,39 @@ private slots:
         QCOMPARE(plant.judge(monday), "0/1/2");
     }
 
+    void anOutdatedExportCannotChangeTheStore()
+    {
+        Plant plant{.settings = inTable};
+        plant.judge(monday);
+        plant.ctl({"keys", "export", plant.file});
+        plant.settings = "";
+        plant.ctl({"keys", "import", plant.file});
+        const std::string early = plant.folder.path("early.jsonl");
+        plant.ctl({"keys", "export", early});
+        QCOMPARE(plant.judge(tuesday), "0/1/2");
+
+        plant.settings = inTable; // Either file would make Monday's rows duplicates.
+        for (const std::string &file : {plant.file, early})
+            WEIR_CONTAINS(plant.ctl({"keys", "import", file}).err, "may be out of date");
+        WEIR_CONTAINS(plant.ctl({"run", "--until-idle"}).err, "last used another store");
+    }
+
+    void anEmptyStoreReplacesNoExport()
+    {
+        const Plant plant;
+        plant.folder.write("keys.jsonl", "good");
+        WEIR_CONTAINS(plant.ctl({"keys", "export", plant.file}).err, "has no keys");
+        QCOMPARE(plant.folder.read("keys.jsonl"), "good");
+    }
+
+    void theDoctorTriesTheTable()
+    {
+        Plant plant{.settings = inTable};
+        WEIR_CONTAINS(plant.ctl({"doctor"}).out, "can be read");
+        plant.settings += "table_connection = '${WEIR_UNSET}'";
+        WEIR_CONTAINS(plant.ctl({"doctor"}).err, "The check 'Table' failed");
+    }
+
     void bodiesLetStateOutliveAChangeOfComparison()
     {
         Plant plant;
@@ -130,10 +163,13 @@ private slots:
         plant.judge(monday);
         plant.ctl({"keys", "export", plant.file});
         const std::string good = plant.folder.read("keys.jsonl");
+        const std::string header = good.substr(0, good.find('\n') + 1);
         plant.settings = inTable;
         for (const auto &[text, problem] :
-             {std::pair(good + R"({"process":"Parts","key":"4"})", "line 6: 'last_seen'"),
-              std::pair(good.substr(0, good.size() - 20), "line 4"),
+             {std::pair(header + R"({"process":"Parts","key":"4"})", "line 2: 'last_seen'"),
+              std::pair(header + good.substr(good.rfind('{')), "its last line says 3"),
+              std::pair(good + good, "line 6: this follows"),
+              std::pair(good.substr(0, good.size() - 30), "line 4"),
               std::pair(good.substr(0, good.rfind('{')), "is cut short"),
               std::pair(std::string(R"({"weir_keys":2})"), "newer Weir"),
               std::pair(std::string(R"({"id":1})"), "not written by")}) {

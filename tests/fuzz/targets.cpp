@@ -129,8 +129,8 @@ std::vector<std::string> importSeeds()
         R"([{"body":"x","messageId":"1","timeToLive":"1.02:03:04.5","properties":[)"
         R"({"key":"n","type":"Double","value":"1,5"},{"key":"d","type":"Decimal","value":"1.90"},)"
         R"({"key":"t","type":"DateTime","value":"13/01/2024 10:00:00"}]}])",
-        keys::lineOf(keys::KeyFileHeader{"bus", "stage", "[]", 1}) + keys::lineOf(key)
-            + std::string(keys::lastLine),
+        keys::lineOf(keys::KeyFileHeader{"bus", "stage", "[]", 1, "SQLite"}) + keys::lineOf(key)
+            + keys::lastLine(1),
         "Title\n\nid;name\r\n1;\"a \"\"b\"\"\"\r\n",
         std::string("\xFF\xFEi\0d\0\n\0001\0", 10),
         R"([{"id":1,"a":{"b":[1e5]}},{"ID":"2"}])"};
