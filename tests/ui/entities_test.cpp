@@ -65,6 +65,17 @@ private slots:
         QVERIFY(peekAll(*bus, "orders").at(0).property("n") == Value::int32(3));
     }
 
+    void removingTheLastRuleWarns()
+    {
+        const TestBus bus("[topics.t.subscriptions.s]");
+        Operator user(bus.workspace());
+        pick(user, "t/Sub");
+        QTest::keyClick(&user.find("Entities"), Qt::Key_Down);
+        QCOMPARE(user.column("Rules", 0, 1), QStringList{"$Default"});
+        user.click("removeRule");
+        user.see("explanation", "no messages at all");
+    }
+
     void anEntityAndARuleAreCreated()
     {
         const TestBus bus("[topics.t.subscriptions.s]");

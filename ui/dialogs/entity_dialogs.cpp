@@ -205,11 +205,14 @@ void askToAddRule(const Errand &errand, const std::string &subscription)
 }
 
 void askToRemoveRule(const Errand &errand, const std::string &subscription,
-                     const dialect::Rule &rule)
+                     const dialect::Rule &rule, bool isLast)
 {
     auto *form = new FormDialog(
         FormDialog::tr("Remove the rule %1 from %2?").arg(qt(rule.name), qt(subscription)),
-        FormDialog::tr("The subscription no longer gets what only this rule selects:\n%1")
+        (isLast
+             ? FormDialog::tr("This is its last rule, so the subscription will get no messages at "
+                              "all, and cannot get them later:\n%1")
+             : FormDialog::tr("The subscription no longer gets what only this rule selects:\n%1"))
             .arg(cellText(rule.filter)),
         FormDialog::tr("Remove"), errand.parent);
     openForm(

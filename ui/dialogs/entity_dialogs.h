@@ -27,6 +27,6 @@ void askToCompose(const Errand &errand, const std::string &entity);
 void askToSwitch(const Errand &errand, const std::string &entity, bool enables);
 void askToAddRule(const Errand &errand, const std::string &subscription);
 void askToRemoveRule(const Errand &errand, const std::string &subscription,
-                     const dialect::Rule &rule);
+                     const dialect::Rule &rule, bool isLast);
 
 } // namespace weir::ui

@@ -148,8 +148,8 @@ void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Result
         : isSearch ? tr("Nothing has all the words of “%1”. Esc clears the search.")
                          .arg(cellText(request.query.text))
         : showsDocuments
-            ? tr("No documents have been processed on this bus.\nDrop a folder of agencies on this "
-                 "window, and start the engine.")
+            ? tr("No documents have been processed on this bus.\nDrop a folder laid out as "
+                 "AGENCY/POLICY/DOCUMENT on this window, and start the engine.")
             : tr("No records have been indexed on this bus.\nSend a feed, and start the engine."));
 }
 

@@ -105,8 +105,9 @@ void EntitiesPage::makeActions()
                                   : "");
     });
     m_addRule = make("addRule", "add", tr("Add…"), "", [this] { askToAddRule(errand(), m_path); });
-    m_removeRule = make("removeRule", "discard", tr("Remove…"), "",
-                        [this] { askToRemoveRule(errand(), m_path, *m_details->currentRule()); });
+    m_removeRule = make("removeRule", "discard", tr("Remove…"), "", [this] {
+        askToRemoveRule(errand(), m_path, *m_details->currentRule(), m_details->hasOneRule());
+    });
 }
 
 QWidget *EntitiesPage::makeToolbar()

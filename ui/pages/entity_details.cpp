@@ -23,6 +23,7 @@ EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &rul
     m_rulesModel.setTable({tr("Name"), tr("Filter")});
     m_settings->setColumnWidths({200});
     m_rules->setColumnWidths({110});
+    m_filter->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     m_rules->setEmptyText(tr("No rule, so it gets nothing."));
     for (Table *table : {m_settings, m_rules})
         table->horizontalHeader()->hide();

@@ -25,6 +25,7 @@ public:
     /// An empty path shows nothing.
     void showEntity(const std::string &path);
     const dialect::Rule *currentRule() const;
+    bool hasOneRule() const { return m_ruleList.size() == 1; }
 
 signals:
     void changed();

@@ -160,8 +160,10 @@ void KeysPage::search(const dedupe::KeyQuery &query)
     m_search.start(read, [this, query](const Result<Listing> &listing) {
         showListing(query, listing.value_or(Listing()));
         setBanner(m_problem, problemText(listing));
-        if (!listing)
+        if (!listing) {
+            m_summary->clear();
             m_table->setEmptyText(tr("The keys could not be read. F5 tries again."));
+        }
     });
 }
 

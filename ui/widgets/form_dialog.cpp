@@ -21,6 +21,7 @@ FormDialog::FormDialog(const QString &title, const QString &explanation, const Q
     for (QLabel *label : {heading, text})
         label->setWordWrap(true);
     text->setMinimumWidth(520);
+    text->setObjectName("explanation");
     QPushButton *cancel = makeButton(tr("Cancel"));
     cancel->setDefault(true);
     m_proceed->setObjectName("proceed");

@@ -12,6 +12,7 @@
 #include <QSpinBox>
 #include <QSplitter>
 #include <QStyle>
+#include <QStylePainter>
 #include <QToolButton>
 #include <QWheelEvent>
 
@@ -27,6 +28,28 @@ QMessageBox *makeMessageBox(QWidget *parent, const QString &text, QMessageBox::S
     return box;
 }
 
+class ElidingLabel : public QLabel
+{
+    void paintEvent(QPaintEvent *event) override
+    {
+        const QString fitting =
+            fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+        if (wordWrap() || fitting == text())
+            return QLabel::paintEvent(event);
+        QStylePainter(this).drawItemText(contentsRect(), int(alignment()), palette(), isEnabled(),
+                                         fitting, foregroundRole());
+    }
+};
+
+template<typename Label>
+QLabel *makePlain(const char *role)
+{
+    auto *label = new Label;
+    label->setTextFormat(Qt::PlainText);
+    label->setProperty("role", role);
+    return label;
+}
+
 } // namespace
 
 void setRole(QWidget *widget, const char *role)
@@ -40,16 +63,14 @@ void setRole(QWidget *widget, const char *role)
 
 QLabel *makeLabel(const char *role, const QString &text)
 {
-    auto *label = new QLabel;
-    label->setTextFormat(Qt::PlainText);
-    label->setProperty("role", role);
+    QLabel *label = makePlain<QLabel>(role);
     label->setText(text);
     return label;
 }
 
 QLabel *makeShrinkingLabel(const char *role)
 {
-    QLabel *label = makeLabel(role);
+    QLabel *label = makePlain<ElidingLabel>(role);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
 }
