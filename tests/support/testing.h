@@ -64,6 +64,6 @@ inline char *QTest::toString(const std::vector<std::string> &texts)
 
 #define WEIR_CONTAINS(text, part)                                                                  \
     do {                                                                                           \
-        const std::string &weirText = (text);                                                      \
+        const std::string weirText{std::string_view(text)}; /* It may be part of a temporary. */   \
         QVERIFY2(weirText.find(part) != std::string::npos, weirText.c_str());                      \
     } while (false)

@@ -15,7 +15,7 @@ void rejectAll(const workspace::Workspace &workspace, const std::string &entity,
     const auto connection = must(workspace.connect({}));
     const auto receiver = must(bus::Receiver::open(*connection, entity));
     for (std::int64_t left = countsOf(workspace, entity).active; left > 0;) {
-        receiver->prefetch(std::min<std::int64_t>(left, 1000));
+        receiver->prefetch(std::min<std::int64_t>(left, 100)); // Few enough for short locks.
         must(connection->waitUntil([&] { return receiver->available() > 0; }));
         std::vector<bus::Answer> answers;
         for (const bus::Received &received : receiver->take(SIZE_MAX))
