@@ -157,7 +157,7 @@ Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisi
             ++keys;
         } else if (!object.find(versionKey)) {
             return notOurs();
-        } else if (object[versionKey].text != "1") {
+        } else if (members.integer(versionKey) > 1) {
             return files::errorAt(path, line, "a newer Weir wrote this; upgrade Weir to use it.");
         } else {
             header = {members.text("bus"), members.text("stage"), members.text("comparison"),
