@@ -27,7 +27,9 @@ private slots:
             qInfo() << name;
             QFile file(findings.filePath(name));
             QVERIFY(file.open(QFile::ReadOnly));
-            fuzz::targets().at(name.section('-', 0, 0).toStdString()).run(file.readAll().toStdString());
+            fuzz::targets()
+                .at(name.section('-', 0, 0).toStdString())
+                .run(file.readAll().toStdString());
         }
     }
 };

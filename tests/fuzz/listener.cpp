@@ -20,7 +20,16 @@ namespace {
 using namespace std::string_literals;
 using Fields = std::vector<std::string>;
 
-enum Performative { Open = 0x10, Begin, Attach, Flow, Transfer, Disposition, Detach, SaslInit = 0x41 };
+enum Performative {
+    Open = 0x10,
+    Begin,
+    Attach,
+    Flow,
+    Transfer,
+    Disposition,
+    Detach,
+    SaslInit = 0x41
+};
 enum Described { Accepted = 0x24, Source = 0x28, Terminus, Coordinator = 0x30, Declare };
 constexpr std::string_view nextFrame = "\n--\n";
 const std::string nothing(encoding::null);
@@ -49,12 +58,13 @@ std::string framed(std::string_view body, char type = 0)
 
 std::string attach(std::uint32_t handle, bool receives, const std::string &address)
 {
-    const std::string target =
-        address.empty() ? composite(Coordinator, {})
-                        : composite(Terminus, {text(receives ? "replies" : address)});
-    return composite(Attach, {text(std::to_string(handle)), number(handle),
-                              Value::boolean(receives).encoded(), nothing, nothing,
-                              composite(Source, {text(address)}), target, nothing, nothing, number(0)});
+    const std::string target = address.empty()
+                                   ? composite(Coordinator, {})
+                                   : composite(Terminus, {text(receives ? "replies" : address)});
+    return composite(Attach,
+                     {text(std::to_string(handle)), number(handle),
+                      Value::boolean(receives).encoded(), nothing, nothing,
+                      composite(Source, {text(address)}), target, nothing, nothing, number(0)});
 }
 
 std::string credit(std::uint32_t handle)
@@ -116,7 +126,6 @@ public:
             shutdown(int(socket.socketDescriptor()), SHUT_WR);
             socket.waitForDisconnected();
         }
-        
     }
 
 private:

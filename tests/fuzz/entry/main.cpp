@@ -19,7 +19,8 @@ extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv)
         qFatal("WEIR_FUZZ must name a target; tests/fuzz/run lists them.");
     target = &named->second;
     for (std::size_t i = 0; i < target->seeds.size(); ++i)
-        std::ofstream(std::string((*argv)[*argc - 1]) + "/seed-" + std::to_string(i), std::ios::binary)
+        std::ofstream(std::string((*argv)[*argc - 1]) + "/seed-" + std::to_string(i),
+                      std::ios::binary)
             << target->seeds[i];
     return std::atexit(weir::fuzz::stopListener);
 }
