@@ -17,17 +17,19 @@ public:
     virtual ~Link();
 
     const std::string &address() const { return m_address; }
-    const std::string &name() const { return m_name; }
+    virtual const std::string &name() const { return m_name; }
     /// The reason, once the link or its connection has ended.
-    Result<> health() const;
+    virtual Result<> health() const;
     /// Whether the bus has accepted the link.
-    bool isAttached() const;
+    virtual bool isAttached() const;
 
 protected:
     enum class Direction { Sending, Receiving };
 
     /// A name is made up unless one is given.
     Link(Connection &connection, Direction direction, std::string address, std::string name = {});
+    /// For one that stands for other links, and has none of its own on the wire.
+    Link(Connection &connection, std::string address);
 
     Result<> attach();
     Connection &connection() const { return m_connection; }
@@ -51,7 +53,7 @@ private:
     Connection &m_connection;
     std::string m_address;
     std::string m_name;
-    pn_link_t *m_link;
+    pn_link_t *m_link = nullptr;
     std::optional<Error> m_failure;
     SteadyClock::time_point m_madeAt = SteadyClock::now();
 };

@@ -32,14 +32,14 @@ int Received::attempt() const
 }
 
 Receiver::Receiver(Connection &connection, std::string address, Mode mode)
-    : m_connection(connection), m_address(std::move(address)), m_mode(mode),
+    : Link(connection, std::move(address)), m_mode(mode),
       m_chore(connection.chores().insert(connection.chores().end(), [this] { doChores(); })),
       m_recentBytes(dialect::limit::messageBytes)
 {}
 
 Receiver::~Receiver()
 {
-    m_connection.chores().erase(m_chore);
+    connection().chores().erase(m_chore);
 }
 
 Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const std::string &address,
@@ -56,7 +56,7 @@ Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const s
     Receiver &receiver = *made;
     const Inlet::Handlers handlers{[&receiver](Inlet &inlet, pn_delivery_t *delivery) {
                                        amqp::hasArrived(delivery) ? receiver.arrive(inlet, delivery)
-                                                                  : receiver.confirm(delivery);
+                                                                  : receiver.handle(delivery);
                                    },
                                    [&receiver](const Inlet &inlet, const Error &reason) {
                                        if (!receiver.m_sessions || inlet.held > 0)
@@ -89,7 +89,7 @@ void Receiver::prefetch(std::size_t limit)
     const std::size_t credit = m_inlet->credit();
     const std::size_t allowed = std::min(limit, mostAtOnce());
     const std::size_t wanted = allowed - std::min(m_held.size() + credit, allowed);
-    const std::size_t burst = m_connection.maySpend() ? m_connection.budget().burst() : 0;
+    const std::size_t burst = connection().maySpend() ? connection().budget().burst() : 0;
     const std::size_t granted = std::min(wanted, burst - std::min(credit, burst));
     m_heldBackLimit =
         granted < wanted && credit + granted < std::max<std::size_t>(burst, 1) ? limit : 0;
@@ -111,12 +111,12 @@ void Receiver::fetchOne()
 
 Result<bool> Receiver::fetchAtHand(std::size_t most)
 {
-    WEIR_TRY(m_connection.awaitBudget());
+    WEIR_TRY(connection().awaitBudget());
     const std::size_t credit =
-        std::max(std::min({most, mostAtOnce(), m_connection.budget().burst()}), m_inlet->credit());
+        std::max(std::min({most, mostAtOnce(), connection().budget().burst()}), m_inlet->credit());
     const std::size_t expected = m_inlet->arrived + credit;
     m_inlet->drain(credit - m_inlet->credit());
-    WEIR_TRY(m_connection.waitUntil([this] { return m_failure || !m_inlet->isDraining(); }));
+    WEIR_TRY(connection().waitUntil([this] { return m_failure || !m_inlet->isDraining(); }));
     WEIR_TRY(health());
     return m_inlet->arrived >= expected;
 }
@@ -128,7 +128,7 @@ Result<bool> Receiver::fetchAtHand(std::size_t most)
 Result<> Receiver::recoverOrder()
 {
     constexpr std::size_t mostRecovered = 10'000;
-    if (m_connection.kind() != dialect::BusKind::RabbitMq)
+    if (connection().kind() != dialect::BusKind::RabbitMq)
         return {};
     for (bool hasMore = true; hasMore && m_arrived.size() < mostRecovered
                               && (m_arrived.empty() || m_arrived.back().attempt() > 1);) {
@@ -184,10 +184,10 @@ Answer Receiver::settle(Lock lock, amqp::Outcome outcome, const std::string &tra
     held.inTransaction = !transaction.empty();
     held.comesBack = outcome.kind == Kind::Released
                      || (outcome.kind == Kind::Modified && !outcome.undeliverable);
-    outcome = settlement::translated(std::move(outcome), m_connection.kind());
+    outcome = settlement::translated(std::move(outcome), connection().kind());
     outcome.transaction = transaction;
     amqp::setOutcome(held.delivery, outcome);
-    if (m_connection.capabilities().locks)
+    if (connection().capabilities().locks)
         return held.answer.emplace();
     if (!held.inTransaction)
         forget(lock);
@@ -233,11 +233,11 @@ Result<> Receiver::releaseAll()
 {
     WEIR_TRY(health());
     m_heldBackLimit = 0;
-    if (m_connection.capabilities().freesOnClose)
+    if (connection().capabilities().freesOnClose)
         return {};
     // Unused credit would go on locking messages; draining takes it back.
     m_sessions ? m_sessions->stopFetching() : m_inlet->drain(0);
-    WEIR_TRY(m_connection.waitUntil([this] {
+    WEIR_TRY(connection().waitUntil([this] {
         return m_failure || !(m_sessions ? m_sessions->isFetching() : m_inlet->isDraining());
     }));
     m_arrived.clear();
@@ -257,7 +257,7 @@ Result<> Receiver::releaseAll()
     }
     for (const Lock lock : locks)
         settle(lock, settlement::release());
-    WEIR_TRY(m_connection.waitUntil([this] { return m_failure || m_held.empty(); }));
+    WEIR_TRY(connection().waitUntil([this] { return m_failure || m_held.empty(); }));
     return health();
 }
 
@@ -267,7 +267,7 @@ void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
         return pn_delivery_settle(delivery);
     const std::string bytes = amqp::takeBytes(delivery);
     m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
-    m_connection.spend(1);
+    connection().spend(1);
     ++inlet.held;
     ++inlet.arrived;
 
@@ -277,19 +277,19 @@ void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
     Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &inlet})->second;
     if (m_management && !m_sessions) // A session's lock covers its messages.
         held.lease = Lease::until(message ? dialect::lockedUntil(*message) : std::nullopt);
-    if (message && !m_connection.capabilities().positions)
+    if (message && !connection().capabilities().positions)
         held.arrival = m_arrivals.number(*message);
 
     if (message && !m_failure)
         m_arrived.push_back({lock, std::move(*message), held.arrival});
     else if (message || m_mode == Mode::Looking
-             || dialect::Address::parse(m_address).subQueue != dialect::SubQueue::Main)
+             || dialect::Address::parse(address()).subQueue != dialect::SubQueue::Main)
         park(lock);
     else
         settle(lock, settlement::deadLetter("MalformedMessage", message.error().message));
 }
 
-void Receiver::confirm(pn_delivery_t *delivery)
+void Receiver::handle(pn_delivery_t *delivery)
 {
     const auto entry = m_locks.find(delivery);
     if (entry == m_locks.end())
@@ -304,7 +304,7 @@ void Receiver::confirm(pn_delivery_t *delivery)
     const std::string &condition = outcome.error.name;
     const bool refused = !condition.empty() && condition != dialect::condition::deadLetter;
     if (refused) {
-        Error error = m_connection.noteRefusal(outcome.error, held.inTransaction);
+        Error error = connection().noteRefusal(outcome.error, held.inTransaction);
         if (error.kind == ErrorKind::NotFound)
             error.kind = ErrorKind::LockLost;
         held.answer->resolve(Failure(error));
@@ -333,7 +333,7 @@ void Receiver::doChores()
         return;
     if (m_sessions) {
         if (const Result<> state =
-                m_connection.health().and_then([this] { return m_sessions->steer(); });
+                connection().health().and_then([this] { return m_sessions->steer(); });
             !state)
             abort(state.error());
         return;

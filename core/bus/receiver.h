@@ -33,7 +33,7 @@ struct Received
 };
 
 /// Receives in peek-lock mode, and keeps each lock until its message is settled.
-class Receiver
+class Receiver : public Link
 {
 public:
     enum class Mode {
@@ -44,13 +44,13 @@ public:
 
     static Result<std::unique_ptr<Receiver>>
     open(Connection &connection, const std::string &address, Mode mode = Mode::Plain);
-    ~Receiver();
+    ~Receiver() override;
 
-    const std::string &address() const { return m_address; }
-    std::string name() const { return m_inlet ? m_inlet->name() : std::string(); }
-    Connection &connection() const { return m_connection; }
-    /// The reason, once it cannot go on.
-    Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
+    using Link::connection;
+    /// Empty with sessions, which each have a link of their own.
+    const std::string &name() const override { return m_inlet ? m_inlet->name() : Link::name(); }
+    bool isAttached() const override { return m_inlet && m_inlet->isAttached(); }
+    Result<> health() const override { return m_failure ? Failure(*m_failure) : Result<>(); }
     /// Only on a bus with a safe peek.
     Management &management() const { return *m_management; }
     bool usesSessions() const { return m_sessions != nullptr; }
@@ -114,14 +114,13 @@ private:
 
     Receiver(Connection &connection, std::string address, Mode mode);
     void arrive(Inlet &inlet, pn_delivery_t *delivery);
-    void confirm(pn_delivery_t *delivery);
-    void abort(const Error &reason);
+    /// The bus answers a settlement.
+    void handle(pn_delivery_t *delivery) override;
+    void abort(const Error &reason) override;
     void doChores();
     void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time);
     std::size_t mostAtOnce() const;
 
-    Connection &m_connection;
-    std::string m_address;
     Mode m_mode;
     std::list<std::function<void()>>::iterator m_chore;
     std::unique_ptr<Inlet> m_inlet; ///< Null with sessions.
