@@ -132,6 +132,7 @@ private:
                                       });
         }
         WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
+        m_preview.items.reserve(sequences.size()); // Growing would hold them twice for a moment.
         for (std::size_t i = 0; m_request.areSetAside && i < sequences.size(); ++i)
             WEIR_TRY(cache.scan([](std::int64_t) {}, m_stop, {sequences[i], sequences[i]}));
         return cache.read(sequences, [this](Message &letter) {
