@@ -46,6 +46,11 @@ std::string nearestProcess(const std::vector<StageKeys> &states, const std::stri
     return didYouMean(typed, names);
 }
 
+std::string lastSeenText(const KeyRecord &record)
+{
+    return record.wasSeen() ? isoText(record.lastSeen) : "not since its import";
+}
+
 Node toJson(const StageKeys &state, const KeyRecord &record)
 {
     return Node::object()
@@ -84,7 +89,7 @@ Result<bool> showProcess(const StageKeys &state, const std::string &process,
         const KeyRecord &record = key.record;
         foundAny = true;
         isRead = invocation.json ? printJson(toJson(state, record))
-                                 : printLine(fmt::format("{}  {}", isoText(record.lastSeen),
+                                 : printLine(fmt::format("{:24}  {}", lastSeenText(record),
                                                          displayText(record.key.id)));
         if (!isRead || invocation.stop.stop_requested())
             return fail(ErrorKind::Cancelled, "Stopped.");
@@ -108,7 +113,7 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
         {"Stage", state.settings.name},
         {"Process", displayText(key.process)},
         {"Key", displayText(key.id)},
-        {"Last seen", isoText(record->lastSeen)},
+        {"Last seen", lastSeenText(*record)},
         {"Forwarded", record->confirmed
                           ? "confirmed"
                           : "not confirmed, so its next message goes out as changed"}};

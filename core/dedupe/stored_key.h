@@ -22,6 +22,8 @@ struct KeyRecord
     }
 
     dialect::Position position() const { return {toUnixMs(lastSeen), sequence}; }
+    /// False for a key from another stage or a seeding table, until its first message here.
+    bool wasSeen() const { return lastSeen != Timestamp(); }
 };
 
 /// The last content that a key was forwarded with, and the one before it.

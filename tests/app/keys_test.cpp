@@ -19,9 +19,15 @@ struct Plant
 
     Program::Ending ctl(Texts arguments) const
     {
+        arguments.emplace_back("--json");
+        return plainCtl(std::move(arguments));
+    }
+
+    Program::Ending plainCtl(Texts arguments) const
+    {
         const QString project = QString::fromStdString(stageProject(settings))
                                     .replace("[queues.in]", "[queues.in]\nsessions = true");
-        arguments.insert(arguments.end(), {"--json", "--data", folder.path("data"), "--config",
+        arguments.insert(arguments.end(), {"--data", folder.path("data"), "--config",
                                            folder.write("weir.toml", project.toStdString())});
         return Program(arguments).finish();
     }
@@ -191,7 +197,12 @@ private slots:
             const Plant plant{.settings = store + "compare = 'json'"};
             const json::Node report = plant.ctl({"keys", "import", "--table", "known"}).json();
             QCOMPARE(at(report, "imported") + at(report, "unusable"), "21");
+            const auto lastSeen = [&plant] {
+                return plant.plainCtl({"keys", "show", "Parts", "2"}).out;
+            };
+            WEIR_CONTAINS(lastSeen(), "not since its import");
             QCOMPARE(plant.judge(tuesday), "1/1/1");
+            QVERIFY(lastSeen().find("not since its import") == std::string::npos);
             QCOMPARE(at(plant.ctl({"keys", "import", "--table", "known"}).json(), "kept"), "2");
             WEIR_CONTAINS(plant.ctl({"keys", "import", "--table", "absent"}).err,
                           "no table absent");

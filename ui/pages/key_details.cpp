@@ -70,7 +70,8 @@ Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedu
         return Content{tr("This key has been forgotten.")};
     WEIR_ASSIGN(const std::optional<dedupe::KeptContent> kept, browser.contentOf(*record));
 
-    Content content{tr("Last seen %1.").arg(timeText(record->lastSeen))};
+    Content content{record->wasSeen() ? tr("Last seen %1.").arg(timeText(record->lastSeen))
+                                      : tr("Not seen since its import.")};
     if (kept)
         content.facts += tr(" Last changed %1.").arg(timeText(kept->changed));
     if (!record->confirmed)

@@ -189,8 +189,8 @@ void KeysPage::showListing(const dedupe::KeyQuery &query, const Listing &listing
     }
     QList<QStringList> rows;
     for (const dedupe::KeyRecord &record : listing.records) {
-        rows.append(
-            {cellText(record.key.process), cellText(record.key.id), timeText(record.lastSeen)});
+        rows.append({cellText(record.key.process), cellText(record.key.id),
+                     record.wasSeen() ? timeText(record.lastSeen) : tr("Not since its import")});
         m_listing.records.push_back(record);
     }
     m_model.append(rows);
