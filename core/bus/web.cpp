@@ -125,10 +125,10 @@ Web::Web(std::stop_token stop) : m_stop(std::move(stop)) {}
 
 Web::~Web() = default;
 
-Result<Web::Answer> Web::send(const char *verb, QNetworkRequest request, const std::string &body,
-                              const dialect::Endpoint &way)
+Result<Web::Answer> Web::send(const char *verb, const QNetworkRequest &request,
+                              const std::string &body, const dialect::Endpoint &way)
 {
-    return std::move(sendAll({{verb, std::move(request), body}}, way).front());
+    return std::move(sendAll({{verb, request, body}}, way).front());
 }
 
 std::vector<Result<Web::Answer>> Web::sendAll(const std::vector<Request> &requests,

@@ -36,8 +36,8 @@ public:
 
     /// Takes the CA file and the proxy of `way`. Any status is an answer, and no redirect is
     /// followed, since that would carry a token to another host. Errors name only the host.
-    Result<Answer> send(const char *verb, QNetworkRequest request, const std::string &body = {},
-                        const dialect::Endpoint &way = {});
+    Result<Answer> send(const char *verb, const QNetworkRequest &request,
+                        const std::string &body = {}, const dialect::Endpoint &way = {});
 
     /// As `send`, with up to 48 under way at once. After a request that gets no answer, those that
     /// have not started fail with it.

@@ -184,6 +184,7 @@ private slots:
         const auto store = open();
         const auto seed = [&store](const char *content, const std::vector<std::string> &ids) {
             std::vector<dedupe::StoredKey> offers;
+            offers.reserve(ids.size());
             for (const std::string &id : ids)
                 offers.push_back(
                     {{.key = {"P", id}, .confirmed = true, .content = Digest::of(content)}});

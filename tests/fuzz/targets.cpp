@@ -124,16 +124,17 @@ std::vector<std::string> importSeeds()
 {
     const dedupe::StoredKey key{{.key = {"P", "\xFF"}, .content = Digest::of("b")},
                                 {{{}, "b", "a"}}};
-    return {
-        exchange::exportLine(sampleMessage()),
+    const std::string typedProperties =
         R"([{"body":"x","messageId":"1","timeToLive":"1.02:03:04.5","properties":[)"
         R"({"key":"n","type":"Double","value":"1,5"},{"key":"d","type":"Decimal","value":"1.90"},)"
-        R"({"key":"t","type":"DateTime","value":"13/01/2024 10:00:00"}]}])",
-        keys::lineOf(keys::KeyFileHeader{"bus", "stage", "[]", 1, "SQLite"}) + keys::lineOf(key)
-            + keys::lastLine(1),
-        "Title\n\nid;name\r\n1;\"a \"\"b\"\"\"\r\n",
-        std::string("\xFF\xFEi\0d\0\n\0001\0", 10),
-        R"([{"id":1,"a":{"b":[1e5]}},{"ID":"2"}])"};
+        R"({"key":"t","type":"DateTime","value":"13/01/2024 10:00:00"}]}])";
+    return {exchange::exportLine(sampleMessage()),
+            typedProperties,
+            keys::lineOf(keys::KeyFileHeader{"bus", "stage", "[]", 1, "SQLite"}) + keys::lineOf(key)
+                + keys::lastLine(1),
+            "Title\n\nid;name\r\n1;\"a \"\"b\"\"\"\r\n",
+            std::string("\xFF\xFEi\0d\0\n\0001\0", 10),
+            R"([{"id":1,"a":{"b":[1e5]}},{"ID":"2"}])"};
 }
 
 } // namespace
@@ -141,6 +142,9 @@ std::vector<std::string> importSeeds()
 const std::map<std::string, Target> &targets()
 {
     using bodies::LegacyKind;
+    constexpr auto serviceBus =
+        "Endpoint=sb://h:1/;SharedAccessKeyName=k;SharedAccessKey=a;EntityPath=q;"
+        "UseDevelopmentEmulator=true;TransportType=AmqpWebSockets";
     static const std::map<std::string, Target> all = {
         {"filters",
          {filters,
@@ -150,9 +154,8 @@ const std::map<std::string, Target> &targets()
         {"sections", {messageSections, {sampleMessage().encode()}}},
         {"connections",
          {connectionStrings,
-          {"Endpoint=sb://h:1/;SharedAccessKeyName=k;SharedAccessKey=a;EntityPath=q;"
-           "UseDevelopmentEmulator=true;TransportType=AmqpWebSockets",
-           "amqps://me:p%40@[::1]:5/v?dialect=plain", "AccountName=acme;AccountKey=YQ==",
+          {serviceBus, "amqps://me:p%40@[::1]:5/v?dialect=plain",
+           "AccountName=acme;AccountKey=YQ==",
            "TableEndpoint=http://h/a;SharedAccessSignature=sig=a",
            "SharedAccessSignature sr=a&sig=b%3D&se=9999999999&skn=k", "e30.eyJleHAiOjF9.YQ"}}},
         {"bodies",
