@@ -18,7 +18,7 @@ constexpr const char *supersededNote = "Superseded: its key has newer content.";
 
 struct NewerContent
 {
-    Timestamp seen;
+    Timestamp seen; ///< Zero for a key that was imported without a body and not seen since.
     std::optional<std::string> body;                          ///< If the stage keeps bodies.
     std::optional<std::vector<json::Difference>> differences; ///< If both are JSON.
 };

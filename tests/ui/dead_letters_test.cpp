@@ -1,3 +1,5 @@
+#include "core/dedupe/output.h"
+#include "core/keys/stage_state.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"
@@ -128,6 +130,7 @@ private slots:
         seeCell(user, "Dead letters", 0, 3, "Superseded");
         user.see("Body", "\"v\": 1");
         user.openTab("Superseded");
+        user.see("superseded", "has had other content since");
         QCOMPARE(user.column("Differences", 2, 1), QStringList{"2"});
         user.click("replay");
         user.see("headline", "Nothing to replay");
@@ -142,6 +145,24 @@ private slots:
         user.click("proceed");
         QCOMPARE(user.column("Jobs", 3, 2).front(), "Restore job 1 to out");
         QCOMPARE(countsOf(*bus, "out").active, 2);
+    }
+
+    void aKeyImportedWithoutABodySupersedesWithoutADate()
+    {
+        const TestBus bus(stageProject());
+        Message letter = keyed("42", "old");
+        letter.setProperty(dedupe::verdictProperty, Value::text("FALSE"));
+        bury(*bus, "out", {letter});
+        const keys::StageState state{*bus, (*bus).project().dedupeStages[0]};
+        const std::vector<dedupe::StoredKey> imported{
+            {{.key = {"P", "42"}, .confirmed = true, .content = Digest::of("new")}}};
+        QCOMPARE(must(must(state.openStore())->adopt(imported)), 1);
+
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("Body", "old");
+        user.openTab("Superseded");
+        user.see("superseded", "Its key was imported with other content. A replay skips it");
     }
 
     void aJobCutOffByClosingIsOfferedAgain()

@@ -53,7 +53,7 @@ void Operator::openTab(const QString &heading)
 {
     for (QTabBar *bar : m_window.findChildren<QTabBar *>()) {
         for (int tab = 0; tab < bar->count(); ++tab) {
-            if (bar->isVisible() && bar->tabText(tab) == heading)
+            if (bar->isVisible() && bar->isTabVisible(tab) && bar->tabText(tab) == heading)
                 return QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
         }
     }

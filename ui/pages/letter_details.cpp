@@ -120,8 +120,9 @@ Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
     if (newer && *newer) {
         const auto &[seen, newerBody, differences] = **newer;
         content.superseded =
-            tr("Its key has had other content since %1. A replay skips it, unless told not to.")
-                .arg(timeText(seen));
+            seen == Timestamp() ? tr("Its key was imported with other content.")
+                                : tr("Its key has had other content since %1.").arg(timeText(seen));
+        content.superseded += tr(" A replay skips it, unless told not to.");
         if (newerBody)
             content.differences = differences && !differences->empty()
                                       ? differenceRows(*differences)
