@@ -6,6 +6,7 @@ file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
 target_link_libraries(weirctl PRIVATE weir_launch
     weir_deadletters weir_doctor weir_engine weir_simulation weir_watch)
+target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
 add_executable(weir weir/main.cpp)
 target_link_libraries(weir PRIVATE weir_launch weir_shell)

@@ -1,9 +1,13 @@
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+set(unoptimised $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test OPTIONS ${unoptimised})
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
 target_link_libraries(weir_test_support PUBLIC weir_allocator weir_deadletters weir_engine Qt6::Test)
+target_precompile_headers(weir_test_support REUSE_FROM weir_core_headers)
 target_compile_definitions(weir_test_support PRIVATE
     WEIR_BIN="$<TARGET_FILE_DIR:weirctl>" WEIR_SOURCE="${PROJECT_SOURCE_DIR}")
 
@@ -15,7 +19,7 @@ function(weir_test_program name)
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_FOLDERS})
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE weir_test_support ${arg_LIBRARIES})
-    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+    target_compile_options(${name} PRIVATE ${unoptimised})
     add_dependencies(${name} weirctl)
     foreach(source IN LISTS sources)
         if(source MATCHES "^(.*)_test.cpp$")
@@ -28,6 +32,7 @@ endfunction()
 
 weir_test_program(core_tests FOLDERS app contract core faults fuzz
     LIBRARIES weir_doctor weir_rehearsal weir_watch)
+target_precompile_headers(core_tests REUSE_FROM weir_test_headers)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
 
@@ -35,6 +40,7 @@ file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
 target_link_libraries(bench PRIVATE weir_test_support weir_shell)
+target_precompile_headers(bench REUSE_FROM weir_ui_headers)
 
 # Only the preset "fuzz" links it; elsewhere it is compiled, so that it cannot go stale.
 add_library(weir_fuzz_entry OBJECT fuzz/entry/main.cpp)

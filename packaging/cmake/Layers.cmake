@@ -8,6 +8,8 @@ function(weir_layer name)
     add_library(weir_${name} STATIC ${sources})
     target_include_directories(weir_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
     target_link_libraries(weir_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME part)
+    target_precompile_headers(weir_${name} REUSE_FROM weir_${part}_headers)
 
     set(reachable ${name})
     foreach(layer IN LISTS arg_USES)

@@ -1,0 +1,20 @@
+# Most of a source's compile time goes on the standard headers and Qt's, so those are compiled once
+# for each set of flags. The linter reads sources without them, and so finds a missing include.
+function(weir_precompiled name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
+    add_library(${name} STATIC "${PROJECT_BINARY_DIR}/empty.cpp")
+    target_link_libraries(${name} PRIVATE tl::expected fmt::fmt Qt6::Core ${arg_LIBRARIES})
+    target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+    set(headers algorithm array atomic chrono deque functional future list map memory mutex optional
+        set span stop_token string thread unordered_map unordered_set vector
+        fmt/format.h tl/expected.hpp
+        QCoreApplication QDateTime QDir QRegularExpression QTimer QUrl ${arg_HEADERS})
+    list(TRANSFORM headers REPLACE ".+" "<\\0>")
+    target_precompile_headers(${name} PRIVATE ${headers})
+endfunction()
+
+weir_precompiled(weir_core_headers)
+weir_precompiled(weir_ui_headers LIBRARIES Qt6::Widgets
+    HEADERS QAction QApplication QBoxLayout QComboBox QDialog QHeaderView QLabel QLineEdit QPainter
+    QPushButton QTreeView)
