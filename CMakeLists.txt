@@ -31,7 +31,7 @@ if(NOT MSVC)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports these inside its own std::string and std::optional when optimising.
-    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow)
+    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(WEIR_SANITIZE)
     add_compile_options(-fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all

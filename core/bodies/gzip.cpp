@@ -39,7 +39,7 @@ Result<std::string> gunzip(std::string_view bytes)
         makeRoom(stream, output,
                  std::min(output.size() + 4096, maxInflatedBytes + 1 - output.size()));
         status = inflate(&stream, Z_NO_FLUSH);
-        output.resize(output.size() - stream.avail_out);
+        output.erase(output.size() - stream.avail_out);
         if (status == Z_STREAM_END && looksLikeGzip(bytes.substr(bytes.size() - stream.avail_in)))
             status = inflateReset(&stream); // Several members may follow each other.
     }
