@@ -72,7 +72,7 @@ private:
         } else {
             m_place = m_place == Start || m_place == AfterLine ? AfterLine : AfterItem;
             m_recordStart = m_location;
-            m_record = "{";
+            m_record = '{';
             m_depth = 1;
         }
         return {};
