@@ -16,8 +16,6 @@ namespace {
 constexpr std::size_t maxFrameBytes = 256 << 10;
 constexpr std::size_t frameHeaderBytes = 8;
 
-constexpr pn_millis_t idleTimeoutMs = 60'000;
-
 /// The frame or protocol header that the bytes start with; empty until all of it is there.
 std::string_view firstFrame(std::string_view bytes)
 {
@@ -61,7 +59,7 @@ Driver::Driver(Role role, std::unique_ptr<Wire> wire, Handlers handlers)
     if (role == Role::Server)
         pn_transport_set_server(transport());
     pn_transport_set_max_frame(transport(), maxFrameBytes);
-    pn_transport_set_idle_timeout(transport(), idleTimeoutMs);
+    setIdleTimeout(std::chrono::minutes(1));
 
     m_wire->listen({[this] { read(); },
                     [this] {
@@ -75,6 +73,11 @@ Driver::~Driver()
 {
     m_wire.reset();
     pn_connection_driver_destroy(&m_driver);
+}
+
+void Driver::setIdleTimeout(std::chrono::milliseconds timeout) const
+{
+    pn_transport_set_idle_timeout(transport(), pn_millis_t(timeout.count()));
 }
 
 void Driver::read()

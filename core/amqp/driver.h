@@ -5,6 +5,7 @@
 #include <QByteArray>
 #include <proton/connection_driver.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -37,6 +38,9 @@ public:
 
     pn_connection_t *connection() const { return m_driver.connection; }
     pn_transport_t *transport() const { return m_driver.transport; }
+
+    /// A minute, unless this is called before the connection opens.
+    void setIdleTimeout(std::chrono::milliseconds timeout) const;
 
     void read();
     void flush();

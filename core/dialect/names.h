@@ -17,6 +17,8 @@ constexpr const char *deadLetterReason = "DeadLetterReason";
 constexpr const char *deadLetterDescription = "DeadLetterErrorDescription";
 /// Weir's own. The bus's reason after too many deliveries does not say why they failed.
 constexpr const char *lastErrorProperty = "WeirLastError";
+/// Weir's own, on what stands in for a peeked message that cannot be parsed. It says why.
+constexpr const char *unreadableProperty = "WeirUnreadable";
 constexpr const char *processProperty = "ProcessName";
 constexpr const char *keyProperty = "PrimaryKey";
 
@@ -57,6 +59,7 @@ constexpr const char *decodeError = "amqp:decode-error";
 constexpr const char *detachForced = "amqp:link:detach-forced";
 constexpr const char *disabled = "com.microsoft:entity-disabled";
 constexpr const char *forced = "amqp:connection:forced";
+constexpr const char *internalError = "amqp:internal-error";
 constexpr const char *lockLost = "com.microsoft:message-lock-lost";
 constexpr const char *messageNotFound = "com.microsoft:message-not-found";
 constexpr const char *notAllowed = "amqp:not-allowed";
@@ -84,6 +87,8 @@ constexpr std::size_t subscriptionNameLength = 50;
 constexpr std::size_t filterLength = 1024;
 constexpr std::size_t messagesPerTransaction = 100;
 constexpr std::chrono::minutes transactionTime{2};
+constexpr std::size_t linksPerAmqpSession = 255;
+constexpr std::chrono::days basicTimeToLive{14};
 constexpr int peekPage = 250;
 constexpr int listPage = 100;
 constexpr int forwardingHops = 4;

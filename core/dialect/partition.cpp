@@ -22,13 +22,17 @@ std::optional<Partition> Partition::of(const Message &received)
 
 void Partition::sendThrough(Message &output) const
 {
-    if (!key.empty())
-        output.setAnnotation(annotation::viaPartitionKey, Value::text(key));
+    output.setAnnotation(annotation::viaPartitionKey, Value::text(key));
 }
 
 std::int64_t partitionIdOf(std::int64_t sequence)
 {
     return sequence >> 48;
+}
+
+std::int64_t startOfPartition(std::int64_t id)
+{
+    return id << 48;
 }
 
 std::string partitionKeyOf(const Message &message)

@@ -13,13 +13,16 @@ struct Partition
 
     /// Empty if the entity is not partitioned.
     static std::optional<Partition> of(const Message &received);
-    /// Lets an output pass through this partition.
+    /// Lets an output pass through this partition. Without a key it leaves an empty one, and
+    /// `bus::Sender` then sends the output outside the transaction.
     void sendThrough(Message &output) const;
 
     auto operator<=>(const Partition &) const = default;
 };
 
 std::int64_t partitionIdOf(std::int64_t sequence);
+/// The number below that of every message in the partition.
+std::int64_t startOfPartition(std::int64_t id);
 /// A session id counts as one.
 std::string partitionKeyOf(const Message &message);
 

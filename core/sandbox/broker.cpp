@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/conditions.h"
+#include "core/dialect/partition.h"
 
 #include <QRandomGenerator>
 
@@ -67,6 +68,9 @@ EntityStatus Broker::statusOf(const Entity &entity) const
     status.counts.scheduled = entity.scheduled ? entity.scheduled->record().count : 0;
     for (const Queue &queue : entity.queues)
         status.counts.bytes += queue.record().bytes;
+    if (auto &lifetime = status.settings.timeToLive;
+        m_faults.tier == "Basic" && (lifetime.count() == 0 || lifetime > limit::basicTimeToLive))
+        lifetime = limit::basicTimeToLive;
     if (m_faults.listsInLowerCase)
         status.settings.path = caseFolded(status.settings.path);
     return status;
@@ -152,11 +156,38 @@ std::int64_t Broker::peekPageLength(std::int64_t wanted)
                                                         : pages[m_peeks++ % pages.size()]);
 }
 
+// Azure asks all partitions and takes the first answer. Here they take turns at being first.
+std::optional<std::int64_t> Broker::choosePartition(Place place, std::int64_t fromSequence,
+                                                    const std::optional<std::string> &session)
+{
+    fromSequence = std::max<std::int64_t>(fromSequence, 0);
+    std::vector<std::int64_t> starts;
+    starts.reserve(partitionCount);
+    for (std::int64_t id = partitionIdOf(fromSequence); id < partitionCount; ++id) {
+        const std::int64_t start = std::max(fromSequence, startOfPartition(id));
+        const bool hasScheduled = place.subQueue == SubQueue::Main && place.entity->scheduled
+                                  && !place.entity->scheduled->peek(start, 1, session).empty();
+        if (id == m_faults.silentPartition
+            || (!hasScheduled && place.queue().peek(start, 1, session).empty()))
+            continue;
+        if (start == fromSequence && start > 0 && !m_faults.anyPartitionAnswersPeeks)
+            return start;
+        starts.push_back(start);
+    }
+    return starts.empty() ? std::nullopt : std::optional(starts[++m_partitionTurn % starts.size()]);
+}
+
 std::vector<Message> Broker::peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                                   const std::optional<std::string> &session)
 {
     const auto most = std::size_t(peekPageLength(wanted));
     Entity &entity = *place.entity;
+    if (!entity.queues.empty() && place.queue().isPartitioned()) {
+        const std::optional<std::int64_t> start = choosePartition(place, fromSequence, session);
+        if (!start)
+            return {};
+        fromSequence = *start;
+    }
     std::vector<Message> page = entity.queues.empty()
                                     ? std::vector<Message>()
                                     : place.queue().peek(fromSequence, most, session);

@@ -45,7 +45,7 @@ public:
         return m_router.schedule(entity, std::move(message));
     }
     std::int64_t peekPageLength(std::int64_t wanted);
-    /// Active and scheduled messages together, in sequence order.
+    /// Active and scheduled messages together, in sequence order, and all from one partition.
     std::vector<Message> peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                               const std::optional<std::string> &session);
 
@@ -67,11 +67,15 @@ private:
     Broker(Store &store, Clock clock) : m_store(store), m_clock(std::move(clock)), m_entities(store)
     {}
     void abandon(Place place, const LockToken &token, const Properties &changes);
+    /// Where the page starts in the partition that answers. Empty if none does.
+    std::optional<std::int64_t> choosePartition(Place place, std::int64_t fromSequence,
+                                                const std::optional<std::string> &session);
 
     Store &m_store;
     Clock m_clock;
     Faults m_faults;
     std::size_t m_peeks = 0;
+    std::size_t m_partitionTurn = 0;
     Throttle m_throttle{m_faults};
     Entities m_entities;
     Router m_router{m_store, m_entities, m_faults, m_clock};

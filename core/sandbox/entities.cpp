@@ -66,6 +66,14 @@ Ruling<sandbox::Rule> admitted(const dialect::Rule &text)
     return std::move(*rule);
 }
 
+void indexPartitions(Entity &entity, const Entity *top)
+{
+    if (!top || !top->settings.isPartitioned)
+        return;
+    for (Queue &queue : entity.queues)
+        queue.indexPartitions();
+}
+
 auto ruleNamed(Entity &subscription, const std::string &name)
 {
     return std::ranges::find_if(subscription.rules, [&name](const sandbox::Rule &rule) {
@@ -93,6 +101,7 @@ Result<> Entities::load(const std::vector<EntitySettings> &wanted)
         Entity *topic = find(topLevelEntity(path));
         if (topic && entity.settings.kind == EntityKind::Subscription && !m_store.isRetired(path))
             topic->subscriptions.push_back(&entity);
+        indexPartitions(entity, topic);
     }
     return {};
 }
@@ -179,6 +188,7 @@ Ruling<Entity *> Entities::create(const EntitySettings &settings,
     std::ignore = add(settings); // Only its rule could fail, and that has been checked.
     if (isSubscription)
         topic->subscriptions.push_back(find(settings.path));
+    indexPartitions(*find(settings.path), find(top));
     return find(settings.path);
 }
 

@@ -4,6 +4,7 @@
 #include "core/dialect/names.h"
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -24,7 +25,7 @@ struct Faults
     std::set<std::string> full;
 
     /// Whether Azure lets a transaction start from a dead-letter queue is not documented.
-    enum class Refusal { Never, OnAttach, OnSettlement, OnDeclare };
+    enum class Refusal { Never, OnAttach, OnSettlement, OnDeclare, OnSenderAttach };
     Refusal deadLetterTransactions = Refusal::Never;
 
     /// The lengths of peek pages in turn, in place of what was asked for.
@@ -50,6 +51,24 @@ struct Faults
     bool listsInLowerCase = false;
     bool missingIs404 = false;
     int listPage = dialect::limit::listPage;
+    /// Even while the partition of the number that was asked for has more.
+    bool anyPartitionAnswersPeeks = false;
+
+    int silentPartition = -1; ///< Never the first to answer a peek.
+    bool ignoresPeeks = false;
+    /// By sequence number, how many bytes a peeked message lacks at its end.
+    std::map<std::int64_t, std::size_t> cutsPeeked;
+    Milliseconds idleTimeout = std::chrono::minutes(1); ///< For connections that open from now on.
+    bool managementIsDown = false;                      ///< The Atom API.
+    /// So many updates and deletes find another change under way.
+    std::shared_ptr<std::atomic<int>> conflicts = std::make_shared<std::atomic<int>>();
+
+    // What other servers do.
+    enum class Coordinator { Real, OrdinaryTarget, DeclaresNothing };
+    Coordinator coordinator = Coordinator::Real;
+    bool omitsConditions = false; ///< A rejection has only its description.
+    /// If set, a request for a session gets its own filter back, and is counted here.
+    std::shared_ptr<std::atomic<int>> echoedSessionFilters;
 
     bool refusesTransactions(Refusal step) const
     {

@@ -42,6 +42,8 @@ struct Exchange
     bool replaces;
     QUrlQuery query;
     std::string body;
+    bool mayForward;
+    bool mayForwardDeadLetters;
 
     /// Gives the address of the next page, if there is one.
     template<typename T>
@@ -117,7 +119,18 @@ struct Exchange
             return refuse(
                 condition::notAllowed,
                 "The Basic tier has no topics, sessions, forwarding or duplicate detection.");
+        if (broker.faults().tier == "Basic" && settings->timeToLive > limit::basicTimeToLive)
+            return refuse(condition::argumentError,
+                          "The Basic tier keeps a message for at most {} days.",
+                          limit::basicTimeToLive.count());
+        if ((!settings->forwardTo.empty() && !mayForward)
+            || (!settings->forwardDeadLettersTo.empty() && !mayForwardDeadLetters))
+            return refuse(condition::unauthorized,
+                          "MissingToken: forwarding needs a supplementary authorization.");
         if (replaces) {
+            static const QRegularExpression prefixed(R"(<\w+:)");
+            if (QString::fromStdString(body).contains(prefixed))
+                return refuse(condition::argumentError, "An element has a namespace prefix.");
             WEIR_ASSIGN(const Place place, broker.find({path}));
             WEIR_TRY(broker.directory().update(*place.entity, *settings));
             return writeAtomEntry(broker.statusOf(*place.entity), baseUrl);
@@ -161,10 +174,14 @@ Ruling<std::string> perform(const QByteArray &bytes, Broker &broker, const Endpo
     static const QRegularExpression rulePath("(?i)^(.+/Subscriptions/[^/]+)/Rules(?:/([^/]+))?$");
     const QRegularExpressionMatch rule = rulePath.match(QString::fromStdString(path));
 
-    const std::string token = headerOf(lines, "authorization:").toStdString();
-    const Result<Grant> grant = token.starts_with("Bearer ")
-                                    ? verifyJwt(token.substr(7), identity, now())
-                                    : verifySasToken(token, identity, now());
+    if (broker.faults().managementIsDown)
+        return refuse(condition::internalError, "The service cannot answer now.");
+    const auto grantIn = [&](QByteArrayView header) {
+        const std::string token = headerOf(lines, header).toStdString();
+        return token.starts_with("Bearer ") ? verifyJwt(token.substr(7), identity, now())
+                                            : verifySasToken(token, identity, now());
+    };
+    const Result<Grant> grant = grantIn("authorization:");
     if (!grant || !grant->covers(path, now()))
         return refuse(condition::unauthorized, "{}",
                       grant ? "The token is for another entity." : grant.error().message);
@@ -177,7 +194,14 @@ Ruling<std::string> perform(const QByteArray &bytes, Broker &broker, const Endpo
                             request[0],
                             !headerOf(lines, "if-match:").isEmpty(),
                             QUrlQuery(url.query(QUrl::FullyDecoded)),
-                            bytes.mid(bytes.indexOf(emptyLine) + emptyLine.size()).toStdString()};
+                            bytes.mid(bytes.indexOf(emptyLine) + emptyLine.size()).toStdString(),
+                            grantIn("servicebussupplementaryauthorization:").has_value(),
+                            grantIn("servicebusdlqsupplementaryauthorization:").has_value()};
+    if (std::atomic<int> &conflicts = *broker.faults().conflicts;
+        conflicts > 0 && (exchange.replaces || exchange.verb == "DELETE")) {
+        --conflicts;
+        return refuse(condition::alreadyExists, "Another change to the entity is under way.");
+    }
     return rule.hasMatch()
                ? exchange.onRules(rule.captured(1).toStdString(), rule.captured(2).toStdString())
                : exchange.onEntity(path);

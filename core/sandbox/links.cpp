@@ -69,6 +69,10 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
         if (broker.faults().refusesTransactions(Faults::Refusal::OnAttach))
             return basicHasNoTransactions();
         session.isCrossEntity = session.isCrossEntity || isFirst;
+        if (broker.faults().coordinator == Faults::Coordinator::OrdinaryTarget) {
+            pn_terminus_set_type(pn_link_remote_target(link), PN_TARGET); // Our attach copies it.
+            pn_terminus_set_address(pn_link_remote_target(link), "anything");
+        }
         return LinkEnd{Role::Coordinator};
     }
     LinkEnd end{.address = addressOf(link)};
@@ -97,15 +101,24 @@ Ruling<LinkEnd> admitLink(pn_link_t *link, SessionState &session, Broker &broker
     }
     end.session = claimOf(link);
     WEIR_TRY(clientReceives ? checkReceivable(end) : checkSendable(end.place));
+    if (const auto &echoes = broker.faults().echoedSessionFilters; echoes && end.session) {
+        ++*echoes;
+        return LinkEnd{Role::Tokens}; // Nothing is ever sent on it.
+    }
 
     if (session.isCrossEntity) {
         if (address.subQueue != SubQueue::Main
             && broker.faults().deadLetterTransactions == Faults::Refusal::OnAttach)
             return refuse(condition::notAllowed,
                           "Transactions cannot pass through a dead-letter queue.");
-        if (session.via.empty())
+        if (session.via.empty()) {
             session.via = end.scope;
-        if (clientReceives && end.scope != session.via)
+            session.beganOnDeadLetters = address.subQueue != SubQueue::Main;
+        }
+        if (clientReceives
+                ? end.scope != session.via
+                : session.beganOnDeadLetters
+                      && broker.faults().deadLetterTransactions == Faults::Refusal::OnSenderAttach)
             return spansEntities(session.via, end.scope);
         end.scope = session.via;
     }

@@ -31,6 +31,7 @@ struct LinkEnd
     std::string scope; ///< The top-level entity that counts in a transaction.
     std::map<LockToken, pn_delivery_t *> unsettled;
     std::optional<SessionClaim> session;
+    int plainCredit = 0; ///< What is left of the credit that came without a drain.
     SteadyClock::time_point lastUse = SteadyClock::now();
 
     bool holdsSession() const { return session && session->isGranted; }
@@ -44,6 +45,7 @@ struct SessionState
     bool hasLinks = false;
     bool isCrossEntity = false; ///< Its first link was a coordinator.
     std::string via;
+    bool beganOnDeadLetters = false;
 };
 
 /// Decides on a client's attach, by the rules of Service Bus.

@@ -32,8 +32,14 @@ Body peek(const proton::value &request, Broker &broker, Place place)
     WEIR_TRY(broker.throttle().charge(std::ssize(page)));
     std::vector<proton::value> entries;
     entries.reserve(page.size());
-    for (const Message &message : page)
-        entries.emplace_back(ControlMap{{"message", proton::binary(message.encode())}});
+    const auto &cuts = broker.faults().cutsPeeked;
+    for (const Message &message : page) {
+        std::string bytes = message.encode();
+        if (const auto cut = cuts.empty() ? cuts.end() : cuts.find(positionOf(message)->sequence);
+            cut != cuts.end())
+            bytes.resize(bytes.size() - std::min(cut->second, bytes.size() - 1));
+        entries.emplace_back(ControlMap{{"message", proton::binary(bytes)}});
+    }
     return entries.empty() ? proton::value() : proton::value(ControlMap{{"messages", entries}});
 }
 

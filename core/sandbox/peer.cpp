@@ -38,6 +38,7 @@ Peer::Peer(std::unique_ptr<QTcpSocket> socket, Surroundings surroundings)
       m_driver(amqp::Driver::Role::Server, std::move(socket),
                {[this](pn_event_t *event) { handle(event); }, m_surroundings.requestCommit})
 {
+    m_driver.setIdleTimeout(m_broker.faults().idleTimeout);
     m_access.guard(m_driver.transport());
     m_driver.read();
 }
@@ -115,6 +116,11 @@ void Peer::handle(pn_event_t *event)
         detach(link, {});
         m_afterCommit.emplace_back([link] { pn_link_free(link); });
         return;
+    case PN_LINK_FLOW:
+        if (const auto entry = m_links.find(link);
+            entry != m_links.end() && !pn_link_get_drain(link))
+            entry->second.plainCredit = pn_link_credit(link);
+        return;
     case PN_DELIVERY:
         if (const auto entry = m_links.find(link); entry != m_links.end())
             pn_link_is_receiver(link) ? receive(pn_event_delivery(event), entry->second)
@@ -130,7 +136,20 @@ void Peer::handle(pn_event_t *event)
 
 void Peer::attach(pn_link_t *link)
 {
-    Ruling<LinkEnd> end = admitLink(link, m_sessions[pn_link_session(link)], m_broker, m_access);
+    pn_session_t *session = pn_link_session(link);
+    if (pn_session_state(session) & PN_LOCAL_CLOSED)
+        return;
+    const auto isSibling = [session](const auto &entry) {
+        return pn_link_session(entry.first) == session;
+    };
+    if (std::size_t(std::ranges::count_if(m_links, isSibling)) >= limit::linksPerAmqpSession) {
+        amqp::setCondition(
+            pn_session_condition(session),
+            {condition::quotaExceeded, fmt::format("An AMQP session may have at most {} links.",
+                                                   limit::linksPerAmqpSession)});
+        return pn_session_close(session);
+    }
+    Ruling<LinkEnd> end = admitLink(link, m_sessions[session], m_broker, m_access);
     if (m_links.size() >= maxLinks)
         end = refuse(condition::quotaExceeded, "A connection may have at most {} links.", maxLinks);
     else if (end && end->role == Role::Coordinator && !m_surroundings.offersTransactions)
@@ -204,7 +223,9 @@ void Peer::receive(pn_delivery_t *delivery, LinkEnd &end)
     if (pn_delivery_aborted(delivery))
         return pn_delivery_settle(delivery);
 
-    const Ruling<Outcome> answer = perform(delivery, end);
+    Ruling<Outcome> answer = perform(delivery, end);
+    if (!answer && m_broker.faults().omitsConditions)
+        answer.error().name.clear();
     m_afterCommit.emplace_back([delivery, answer] {
         amqp::setOutcome(delivery, answer ? *answer : Outcome::rejected(answer.error()));
         pn_delivery_settle(delivery);
@@ -227,7 +248,8 @@ Ruling<Outcome> Peer::perform(pn_delivery_t *delivery, const LinkEnd &end)
     WEIR_ASSIGN(Reply answer, end.role == Role::Tokens
                                   ? answerTokenRequest(bytes, m_access)
                                   : answerManagementRequest(bytes, m_broker, end.place, m_access));
-    m_afterCommit.emplace_back([this, answer = std::move(answer)] { reply(answer); });
+    if (!answer.isToPeek || !m_broker.faults().ignoresPeeks)
+        m_afterCommit.emplace_back([this, answer = std::move(answer)] { reply(answer); });
     return Outcome::accepted();
 }
 
@@ -263,6 +285,8 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
 Ruling<Outcome> Peer::coordinate(std::string_view bytes)
 {
     using Command = amqp::TransactionCommand;
+    if (m_broker.faults().coordinator != Faults::Coordinator::Real)
+        return Outcome::accepted();
     const std::optional<Command> command = Command::decode(bytes);
     if (!command)
         return refuse(condition::decodeError, "The message is neither a declare nor a discharge.");
@@ -299,8 +323,10 @@ void Peer::dispatch(pn_link_t *link, LinkEnd &end)
     if (pn_link_credit(link) <= 0 || m_driver.unsentBytes() > maxUnsentBytes
         || end.place.entity->isDeleted)
         return;
+    // On Azure, credit that comes together with a drain seldom yields a message.
+    end.plainCredit = std::min(end.plainCredit, pn_link_credit(link));
     const auto most =
-        std::size_t(std::min<std::int64_t>(pn_link_credit(link), m_broker.throttle().left()));
+        std::size_t(std::min<std::int64_t>(end.plainCredit, m_broker.throttle().left()));
     const Timestamp until = end.session ? *queue.sessions()->lockEnd(*end.session->id)
                                         : m_broker.time() + end.place.entity->settings.lockDuration;
     std::vector<Queue::Delivery> deliveries =
@@ -319,7 +345,8 @@ void Peer::dispatch(pn_link_t *link, LinkEnd &end)
         }
         m_surroundings.requestCommit(); // There may be more than one call gives.
     }
-    if (end.session ? deliveries.size() < most : !queue.hasFreeMessages())
+    end.plainCredit -= int(deliveries.size());
+    if (end.plainCredit == 0 || (end.session ? deliveries.size() < most : !queue.hasFreeMessages()))
         pn_link_drained(link);
 }
 

@@ -3,6 +3,7 @@
 #include "core/dialect/names.h"
 
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/partition.h"
 #include <QRandomGenerator>
 #include <QtEndian>
 
@@ -10,6 +11,11 @@ namespace weir::sandbox {
 namespace {
 
 constexpr std::size_t bytesAtOnce = 2 << 20;
+
+std::int64_t withoutPartition(std::int64_t sequence)
+{
+    return sequence - dialect::startOfPartition(dialect::partitionIdOf(sequence));
+}
 
 } // namespace
 
@@ -80,8 +86,22 @@ void Queue::put(const StoredMessage &message)
     index(message);
 }
 
+Message Queue::present(const StoredMessage &stored) const
+{
+    Message message = presented(stored);
+    if (!m_numbers)
+        return message;
+    const std::int64_t id = dialect::Partition::of(message).value_or(dialect::Partition()).id;
+    message.setAnnotation(dialect::annotation::partitionId, Value::int32(std::int32_t(id)));
+    message.setAnnotation(dialect::annotation::sequenceNumber,
+                          Value::int64(dialect::startOfPartition(id) + stored.sequence));
+    return message;
+}
+
 void Queue::index(const StoredMessage &message)
 {
+    if (m_numbers)
+        m_numbers->insert(dialect::positionOf(present(message))->sequence);
     if (m_sessions && !message.isDeferred)
         m_sessions->add(dialect::sessionOf(Message::parse(message.bytes).value_or(Message())),
                         message.sequence);
@@ -92,6 +112,15 @@ void Queue::indexSessions()
     m_sessions.emplace();
     m_store.scan(m_record.id, 0, [this](const StoredMessage &stored) {
         index(stored);
+        return true;
+    });
+}
+
+void Queue::indexPartitions()
+{
+    m_numbers.emplace();
+    m_store.scan(m_record.id, 0, [this](const StoredMessage &stored) {
+        m_numbers->insert(dialect::positionOf(present(stored))->sequence);
         return true;
     });
 }
@@ -126,6 +155,8 @@ void Queue::clear()
     m_deferredLocks = 0;
     if (m_sessions)
         m_sessions.emplace();
+    if (m_numbers)
+        m_numbers->clear();
 }
 
 std::vector<Queue::Delivery> Queue::lockNextOf(const std::string &session, std::size_t most)
@@ -160,7 +191,8 @@ std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
 
 std::optional<Queue::Delivery> Queue::lockDeferred(std::int64_t sequence, Timestamp until)
 {
-    const std::optional<StoredMessage> stored = read(sequence);
+    const std::optional<StoredMessage> stored =
+        read(m_numbers ? withoutPartition(sequence) : sequence);
     return stored && stored->isDeferred ? lock(*stored, until) : std::nullopt;
 }
 
@@ -171,7 +203,7 @@ std::optional<Queue::Delivery> Queue::lock(const StoredMessage &stored, Timestam
     if (!m_locks.try_emplace(stored.sequence, taken).second)
         return std::nullopt;
     m_deferredLocks += stored.isDeferred ? 1 : 0;
-    return Delivery{{stored.sequence, taken.nonce}, presented(stored)};
+    return Delivery{{stored.sequence, taken.nonce}, present(stored)};
 }
 
 void Queue::unlock(const LockToken &token)
@@ -184,14 +216,26 @@ std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most,
 {
     std::vector<Message> messages;
     std::size_t bytes = 0;
-    m_store.scan(m_record.id, fromSequence, [&](const StoredMessage &stored) {
-        Message message = presented(stored);
+    const auto take = [&](const StoredMessage &stored) {
+        Message message = present(stored);
         if (session && dialect::sessionOf(message) != *session)
             return true;
         messages.push_back(std::move(message));
         bytes += stored.bytes.size();
         return messages.size() < most && bytes < bytesAtOnce;
-    });
+    };
+    if (!m_numbers) {
+        m_store.scan(m_record.id, fromSequence, take);
+        return messages;
+    }
+    for (auto next = m_numbers->lower_bound(fromSequence);
+         next != m_numbers->end()
+         && dialect::partitionIdOf(*next) == dialect::partitionIdOf(fromSequence);
+         ++next) {
+        const std::optional<StoredMessage> stored = read(withoutPartition(*next));
+        if (!stored || !take(*stored))
+            break;
+    }
     return messages;
 }
 
@@ -227,6 +271,8 @@ void Queue::remove(const LockToken &token)
     m_store.remove(m_record.id, token.sequence);
     if (m_sessions)
         m_sessions->remove(token.sequence);
+    for (int id = 0; m_numbers && id < partitionCount; ++id)
+        m_numbers->erase(dialect::startOfPartition(id) + token.sequence);
     --m_record.count;
     m_record.deferred -= m_locks.at(token.sequence).isDeferred ? 1 : 0;
     m_record.bytes -= m_locks.at(token.sequence).bytes;

@@ -8,6 +8,8 @@
 
 namespace weir::sandbox {
 
+constexpr int partitionCount = 16;
+
 /// Names one lock on one message. Its 16 bytes are the delivery tag.
 struct LockToken
 {
@@ -58,6 +60,10 @@ public:
         m_store.saveSessionState(m_record.id, id, state);
     }
 
+    /// From now on, the numbers that clients see and give have the partition in their top bits.
+    void indexPartitions();
+    bool isPartitioned() const { return m_numbers.has_value(); }
+
     bool hasFreeMessages() const
     {
         return m_record.count - m_record.deferred > std::ssize(m_locks) - m_deferredLocks;
@@ -66,8 +72,11 @@ public:
     std::vector<Delivery> lockNext(std::size_t most, Timestamp until);
     /// Empty unless the message is deferred and free.
     std::optional<Delivery> lockDeferred(std::int64_t sequence, Timestamp until);
+    /// If it is partitioned, only from the partition that the number lies in.
     std::vector<Message> peek(std::int64_t fromSequence, std::size_t most,
                               const std::optional<std::string> &session = {});
+    /// By the number in its token.
+    std::optional<StoredMessage> read(std::int64_t sequence);
 
     bool isLocked(const LockToken &token, Timestamp time) const;
     std::vector<LockToken> expiredLocks(Timestamp time) const;
@@ -90,14 +99,15 @@ private:
 
     std::optional<Delivery> lock(const StoredMessage &stored, Timestamp until);
     void unlock(const LockToken &token);
-    std::optional<StoredMessage> read(std::int64_t sequence);
     void index(const StoredMessage &message);
+    Message present(const StoredMessage &stored) const;
 
     Store &m_store;
     QueueRecord m_record;
     bool m_recordChanged = false;
     std::map<std::int64_t, Lock> m_locks;
     std::optional<Sessions> m_sessions;
+    std::optional<std::set<std::int64_t>> m_numbers; ///< As clients see them, if it is partitioned.
     std::int64_t m_deferredLocks = 0;
     std::int64_t m_firstFree = 0; ///< Every message below this number is locked or deferred.
 };

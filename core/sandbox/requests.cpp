@@ -36,7 +36,7 @@ Ruling<Reply> answer(std::string_view bytes, const Spelling &spelling, Perform p
     reply.properties().put(spelling.description, body ? "OK" : body.error().description);
     if (!body)
         reply.properties().put(spelling.condition, proton::symbol(body.error().name));
-    return Reply{request->reply_to(), amqp::encodeControl(reply)};
+    return Reply{request->reply_to(), amqp::encodeControl(reply), operation == operation::peek};
 }
 
 auto unsupported(const std::string &operation)

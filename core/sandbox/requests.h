@@ -9,6 +9,7 @@ struct Reply
 {
     std::string address;
     std::string bytes;
+    bool isToPeek = false;
 };
 
 Ruling<Reply> answerTokenRequest(std::string_view request, Access &access);

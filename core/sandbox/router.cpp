@@ -140,7 +140,6 @@ void Router::offer(Entity &subscription, const Message &message, int hops)
 
 void Router::enqueue(Entity &entity, const Message &message)
 {
-    constexpr int partitions = 16;
     const EntitySettings &settings = entity.settings;
     const Entity *top = settings.kind == EntityKind::Subscription
                             ? m_entities.find(topLevelEntity(settings.path))
@@ -162,7 +161,7 @@ void Router::enqueue(Entity &entity, const Message &message)
                                     : static_cast<unsigned char>(Digest::of(key).bytes[0]);
         changed = changed.value_or(message);
         changed->setAnnotation(annotation::partitionId,
-                               Value::int32(std::int32_t(id % partitions)));
+                               Value::int32(std::int32_t(id % partitionCount)));
         changed->removeAnnotations({annotation::viaPartitionKey});
     }
     StoredMessage stored = queue.number(changed ? *changed : message, m_clock());
@@ -239,10 +238,14 @@ void Router::wake(std::int64_t queueId, std::int64_t sequence)
     const bool isScheduled = entity->scheduled && entity->scheduled->record().id == queueId;
     Queue &queue = isScheduled ? *entity->scheduled : Place{entity}.queue();
     const std::optional<StoredMessage> stored = queue.takeFree(sequence);
-    if (stored && isScheduled)
-        route(*entity, Message::parse(stored->bytes).value_or(Message::withBody(stored->bytes)), 0);
-    else if (stored && entity->settings.deadLettersExpired)
+    if (stored && isScheduled) {
+        Message message = Message::parse(stored->bytes).value_or(Message::withBody(stored->bytes));
+        // As on Azure, it keeps this state although it is active from now on.
+        message.setAnnotation(annotation::messageState, Value::int32(int(MessageState::Scheduled)));
+        route(*entity, message, 0);
+    } else if (stored && entity->settings.deadLettersExpired) {
         deadLetter(*entity, *stored, "TTLExpiredException", "The message expired.");
+    }
 }
 
 } // namespace weir::sandbox

@@ -84,6 +84,7 @@ void Server::identify(QTcpSocket *socket)
     } else if (start.startsWith("AMQP")) {
         socket->disconnect(&m_listener);
         socket->setParent(nullptr);
+        m_broker->setFaults(m_options.faults->copy());
         m_peers.emplace_back(std::unique_ptr<QTcpSocket>(socket),
                              Peer::Surroundings{*m_broker, m_identity, m_options.offersTransactions,
                                                 [this] { requestCommit(); }});

@@ -109,9 +109,8 @@ Ruling<> Transactions::addSettlement(const std::string &id, const std::string &s
         return refuse(condition::notAllowed, "The transaction settles this message already.");
     const auto keyOf = [&] {
         // A store that has failed gives nothing, and reports that when it commits.
-        const std::vector<Message> page =
-            settlement.place.queue().peek(settlement.token.sequence, 1);
-        return page.empty() ? std::string() : partitionKeyOf(page.front());
+        const auto stored = settlement.place.queue().read(settlement.token.sequence);
+        return stored ? partitionKeyOf(presented(*stored)) : std::string();
     };
     WEIR_TRY(keepToOnePartition(*transaction, keyOf, false));
     settlements.push_back(std::move(settlement));
