@@ -53,6 +53,13 @@ std::string contentOf(std::string_view value)
     return std::string(encoding::contentOf(value).value_or(""));
 }
 
+// Some servers give only a description, and an empty name means "no error" to every reader.
+Condition named(std::string name, std::string description)
+{
+    return {name.empty() && !description.empty() ? "weir:unnamed" : std::move(name),
+            std::move(description)};
+}
+
 Outcome decodeNested(std::string_view encoded)
 {
     const std::optional<encoding::Described> state = encoding::describedOf(encoded);
@@ -65,7 +72,7 @@ Outcome decodeNested(std::string_view encoded)
         outcome.details = propertiesOf(fields[2]);
     } else if (const auto error = encoding::describedOf(fields[0])) {
         const encoding::Slices parts = fieldsOf(error->value, 3);
-        outcome.error = {contentOf(parts[0]), contentOf(parts[1])};
+        outcome.error = named(contentOf(parts[0]), contentOf(parts[1]));
         outcome.details = propertiesOf(parts[2]);
     }
     return outcome;
@@ -128,13 +135,14 @@ void writeTransactional(pn_data_t *state, const Outcome &outcome)
 Condition conditionOf(pn_condition_t *condition)
 {
     const auto text = [](const char *value) { return std::string(value ? value : ""); };
-    return {text(pn_condition_get_name(condition)), text(pn_condition_get_description(condition))};
+    return named(text(pn_condition_get_name(condition)),
+                 text(pn_condition_get_description(condition)));
 }
 
 void setCondition(pn_condition_t *target, const Condition &condition)
 {
     pn_condition_clear(target);
-    if (condition.name.empty())
+    if (condition.name.empty() && condition.description.empty())
         return;
     pn_condition_set_name(target, condition.name.c_str());
     pn_condition_set_description(target, condition.description.c_str());

@@ -1,6 +1,7 @@
 #include "core/bus/administration.h"
 
 #include "core/base/text.h"
+#include "core/bus/backoff.h"
 #include "core/bus/budget.h"
 #include "core/bus/credentials.h"
 #include "core/bus/web.h"
@@ -14,6 +15,8 @@ namespace weir::bus {
 namespace {
 
 using dialect::EntityStatus;
+
+constexpr const char *changeUnderWay = "weir:conflict";
 
 QUrl urlFor(const dialect::Endpoint &endpoint, const std::string &path,
             const std::string &query = {})
@@ -36,9 +39,10 @@ ErrorKind kindOfStatus(int status)
 
 } // namespace
 
-Administration::Administration(std::stop_token stop, std::shared_ptr<Budget> budget)
+Administration::Administration(std::stop_token stop, std::shared_ptr<Budget> budget,
+                               Milliseconds patience)
     : m_stop(std::move(stop)), m_budget(budget ? std::move(budget) : std::make_shared<Budget>()),
-      m_web(std::make_unique<Web>(m_stop))
+      m_web(std::make_unique<Web>(m_stop, patience))
 {}
 
 Administration::~Administration() = default;
@@ -173,6 +177,7 @@ Result<std::string> Administration::perform(const Endpoint &endpoint, const Call
 {
     if (call.verb != std::string_view("GET"))
         WEIR_TRY(endpoint.checkWritable());
+    Backoff backoff;
     for (const auto deadline = SteadyClock::now() + std::chrono::seconds(30);;) {
         while (!m_budget->allows(m_readyAt)) {
             if (!sleepFor(Milliseconds(20), m_stop))
@@ -180,17 +185,27 @@ Result<std::string> Administration::perform(const Endpoint &endpoint, const Call
         }
         m_readyAt = m_budget->spend(dialect::limit::entityOperationCredits);
         Result<std::string> answer = performOnce(endpoint, call);
-        if (answer || !dialect::isThrottling(answer.error()) || SteadyClock::now() > deadline)
+        if (answer || SteadyClock::now() > deadline)
             return answer;
-        m_budget->noteThrottling();
+        if (dialect::isThrottling(answer.error()))
+            m_budget->noteThrottling();
+        else if (answer.error().condition == changeUnderWay)
+            WEIR_TRY(backoff.waitAfter(answer.error(), m_stop));
+        else
+            return answer;
     }
 }
 
 Result<std::string> Administration::performOnce(const Endpoint &endpoint, const Call &call)
 {
-    WEIR_ASSIGN(const Credential credential,
-                credentialFor(endpoint, endpoint.webUrl() + '/' + endpoint.entityPath,
-                              std::chrono::hours(1), m_stop));
+    // Forwarding needs a token for its target too, so ours is then for the whole namespace.
+    const bool forwards = call.body.find("<ForwardTo>") != std::string::npos;
+    const bool forwardsDeadLetters =
+        call.body.find("<ForwardDeadLetteredMessagesTo>") != std::string::npos;
+    const std::string scope = forwards || forwardsDeadLetters ? "" : endpoint.entityPath;
+    WEIR_ASSIGN(
+        const Credential credential,
+        credentialFor(endpoint, endpoint.webUrl() + '/' + scope, std::chrono::hours(1), m_stop));
     const QByteArray token = QByteArray::fromStdString(credential.forHttp());
     QNetworkRequest request(urlFor(endpoint, call.path, call.query));
     request.setRawHeader("Authorization", token);
@@ -199,20 +214,22 @@ Result<std::string> Administration::performOnce(const Endpoint &endpoint, const 
                           "application/atom+xml;type=entry;charset=utf-8");
     if (call.replaces)
         request.setRawHeader("If-Match", "*");
-    // Forwarding needs a token for its target too, and ours is for the whole namespace.
-    if (call.body.find("<ForwardTo>") != std::string::npos)
+    if (forwards)
         request.setRawHeader("ServiceBusSupplementaryAuthorization", token);
-    if (call.body.find("<ForwardDeadLetteredMessagesTo>") != std::string::npos)
+    if (forwardsDeadLetters)
         request.setRawHeader("ServiceBusDlqSupplementaryAuthorization", token);
 
     WEIR_ASSIGN(Web::Answer answer, m_web->send(call.verb, request, call.body, endpoint));
     if (answer.status == 200 || answer.status == 201)
         return std::move(answer.body);
+    const std::string message = fmt::format("{} would not {} (HTTP {}). {}", endpoint.authority(),
+                                            oneLine(call.purpose, 300), answer.status,
+                                            oneLine(dialect::readAtomError(answer.body), 1000));
+    // Only to a creation does 409 say that the entity exists.
+    if (answer.status == 409 && (call.replaces || call.body.empty()))
+        return Failure(Error{ErrorKind::Transient, message, changeUnderWay});
     return Failure(
-        Error{kindOfStatus(answer.status),
-              fmt::format("{} would not {} (HTTP {}). {}", endpoint.authority(),
-                          oneLine(call.purpose, 300), answer.status,
-                          oneLine(dialect::readAtomError(answer.body), 1000)),
+        Error{kindOfStatus(answer.status), message,
               answer.status == 503 || answer.status == 429 ? dialect::condition::busy : ""});
 }
 

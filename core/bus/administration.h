@@ -18,7 +18,11 @@ class Administration
 public:
     using Endpoint = dialect::Endpoint;
 
-    explicit Administration(std::stop_token stop, std::shared_ptr<Budget> budget = {});
+    /// For a question that work can go on without, since a firewall may swallow it.
+    static constexpr std::chrono::seconds briefly{10};
+
+    explicit Administration(std::stop_token stop, std::shared_ptr<Budget> budget = {},
+                            Milliseconds patience = std::chrono::minutes(1));
     ~Administration();
 
     /// Every queue, topic and subscription with its counts, or those under the EntityPath.
@@ -57,7 +61,8 @@ private:
                                 Result<std::vector<T>> (*read)(const std::string &));
     Result<> addSubscriptions(const Endpoint &endpoint, const std::string &topic,
                               std::vector<dialect::EntityStatus> &all);
-    /// Waits for the budget, and tries again for a while if it is throttled.
+    /// Waits for the budget, and tries again for a while if it is throttled, or if another
+    /// change is under way.
     Result<std::string> perform(const Endpoint &endpoint, const Call &call);
     Result<std::string> performOnce(const Endpoint &endpoint, const Call &call);
 

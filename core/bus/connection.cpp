@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/bus/link.h"
 #include "core/bus/tokens.h"
+#include "core/dialect/address.h"
 #include "core/dialect/conditions.h"
 #include "core/dialect/names.h"
 
@@ -39,6 +40,35 @@ Error errorOf(pn_condition_t *source, std::string_view whenUnset)
     return wireError(condition);
 }
 
+// Proton and RabbitMQ give an idle time-out the condition of a full entity.
+Error endOf(pn_condition_t *source, std::string_view whenUnset)
+{
+    Error error = errorOf(source, whenUnset);
+    if (dialect::isSilence(error))
+        return {ErrorKind::Transient, "The line to the bus went silent.",
+                dialect::condition::timeout};
+    return error;
+}
+
+// The transport's condition is our own side's, so it is no answer of the bus to anything.
+Error lossOf(pn_transport_t *transport)
+{
+    Error error = endOf(pn_transport_condition(transport), "The connection was lost.");
+    if (error.kind == ErrorKind::Denied || error.kind == ErrorKind::Transient)
+        return error;
+    return {ErrorKind::Transient, error.message};
+}
+
+// A link that we have closed keeps its handle until the bus has answered.
+std::size_t roomIn(pn_session_t *session)
+{
+    std::size_t room = dialect::limit::linksPerAmqpSession;
+    for (pn_link_t *link = pn_link_head(pn_session_connection(session), 0); link && room > 0;
+         link = pn_link_next(link, 0))
+        room -= pn_link_session(link) == session ? 1 : 0;
+    return room;
+}
+
 } // namespace
 
 Connection::Connection(dialect::Endpoint endpoint, Options options,
@@ -51,6 +81,7 @@ Connection::Connection(dialect::Endpoint endpoint, Options options,
       m_clockOffset(offsetOf(m_options.clock))
 {
     pn_connection_t *connection = m_driver->connection();
+    m_driver->setIdleTimeout(m_options.idleTimeout);
     pn_sasl_t *sasl = pn_sasl(m_driver->transport());
     const bool logsIn = !m_endpoint.isServiceBus() && !m_endpoint.keyName.empty();
     pn_sasl_allowed_mechs(sasl, logsIn ? "PLAIN" : "ANONYMOUS");
@@ -77,6 +108,7 @@ Result<std::unique_ptr<Connection>> Connection::open(const dialect::Endpoint &en
 {
     WEIR_ASSIGN(auto wire, dial(endpoint));
     std::unique_ptr<Connection> connection(new Connection(endpoint, options, std::move(wire)));
+    const auto start = SteadyClock::now();
     const Result<bool> answered = connection->waitFor(
         [&] { return connection->m_opened || options.stop.stop_requested(); }, openTimeout);
     if (options.stop.stop_requested())
@@ -90,6 +122,7 @@ Result<std::unique_ptr<Connection>> Connection::open(const dialect::Endpoint &en
             fmt::format("Cannot connect to {}: {}", endpoint.authority(), error.message);
         return Failure(error);
     }
+    connection->m_handshakeTime = std::chrono::ceil<Milliseconds>(SteadyClock::now() - start);
     WEIR_TRY(connection->learnKind());
     if (endpoint.isServiceBus()) {
         WEIR_ASSIGN(connection->m_tokens,
@@ -183,15 +216,30 @@ Result<> Connection::authorize(const std::string &address)
     return m_tokens ? m_tokens->authorize(address) : Result<>();
 }
 
-// Entity links share one AMQP session, which is how a transaction comes to span them.
+std::size_t Connection::roomForLinks() const
+{
+    return m_entitySessions.empty() ? dialect::limit::linksPerAmqpSession
+                                    : roomIn(m_entitySessions.front());
+}
+
+// Entity links share one AMQP session while they fit, which is how a transaction comes to span
+// them.
 pn_session_t *Connection::sessionFor(const std::string &address)
 {
-    pn_session_t *&session = address == dialect::tokenNode ? m_tokenSession : m_entitySession;
-    if (!session) {
-        session = pn_session(m_driver->connection());
+    const auto begin = [this] {
+        pn_session_t *session = pn_session(m_driver->connection());
         pn_session_open(session);
-    }
-    return session;
+        return session;
+    };
+    if (address == dialect::tokenNode)
+        return m_tokenSession = m_tokenSession ? m_tokenSession : begin();
+    if (m_entitySessions.empty())
+        m_beganWithCoordinator = address.empty() && m_endpoint.isServiceBus();
+    else if (m_beganWithCoordinator && m_via.empty())
+        m_via = dialect::topLevelEntity(dialect::Address::parse(address).entity);
+    const auto roomy = std::ranges::find_if(
+        m_entitySessions, [](pn_session_t *session) { return roomIn(session) > 0; });
+    return roomy != m_entitySessions.end() ? *roomy : m_entitySessions.emplace_back(begin());
 }
 
 void Connection::handle(pn_event_t *event)
@@ -201,17 +249,16 @@ void Connection::handle(pn_event_t *event)
         m_opened = true;
         break;
     case PN_CONNECTION_REMOTE_CLOSE:
-        failWith(errorOf(pn_connection_remote_condition(pn_event_connection(event)),
-                         "The bus closed the connection."));
+        failWith(endOf(pn_connection_remote_condition(pn_event_connection(event)),
+                       "The bus closed the connection."));
         break;
     case PN_SESSION_REMOTE_CLOSE:
-        failWith(errorOf(pn_session_remote_condition(pn_event_session(event)),
-                         "The bus ended the AMQP session."));
+        failWith(endOf(pn_session_remote_condition(pn_event_session(event)),
+                       "The bus ended the AMQP session."));
         break;
     case PN_TRANSPORT_ERROR:
     case PN_TRANSPORT_CLOSED:
-        failWith(
-            errorOf(pn_transport_condition(m_driver->transport()), "The connection was lost."));
+        failWith(lossOf(m_driver->transport()));
         break;
     case PN_LINK_REMOTE_CLOSE:
     case PN_LINK_REMOTE_DETACH:

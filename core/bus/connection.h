@@ -40,6 +40,7 @@ public:
         std::shared_ptr<Budget> budget = std::make_shared<Budget>();
         std::shared_ptr<const dialect::Layout> layout = std::make_shared<dialect::Layout>();
         Clock clock = now;
+        Milliseconds idleTimeout = std::chrono::minutes(1); ///< So long may the bus be silent.
     };
 
     static Result<std::unique_ptr<Connection>> open(const dialect::Endpoint &endpoint,
@@ -49,6 +50,7 @@ public:
 
     void close();
     const dialect::Endpoint &endpoint() const { return m_endpoint; }
+    const Options &options() const { return m_options; }
     bool isOpen() const { return !m_failure; }
     Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
     dialect::BusKind kind() const { return *m_endpoint.kind; }
@@ -62,6 +64,14 @@ public:
     }
     Result<RabbitNode *> rabbitNode();
     const dialect::Layout &layout() const { return *m_options.layout; }
+
+    /// How long it took to open: a few round trips.
+    Milliseconds handshakeTime() const { return m_handshakeTime; }
+    /// The entity that its transactions pass through, if they span entities. Only the links of its
+    /// first AMQP session do that unasked.
+    const std::string &via() const { return m_via; }
+    /// How many more links that AMQP session takes.
+    std::size_t roomForLinks() const;
 
     /// Gives false if the condition is still unmet after `patience`.
     Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds patience);
@@ -113,13 +123,16 @@ private:
     Options m_options;
     std::unique_ptr<amqp::Driver> m_driver;
     std::unique_ptr<QTimer> m_housekeeping;
-    pn_session_t *m_entitySession = nullptr;
+    std::vector<pn_session_t *> m_entitySessions;
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
     std::unique_ptr<Tokens> m_tokens;
     std::unique_ptr<RabbitNode> m_rabbitNode;
     std::list<std::function<void()>> m_chores;
     std::string m_product;
+    Milliseconds m_handshakeTime{};
+    bool m_beganWithCoordinator = false;
+    std::string m_via;
     Budget::Time m_readyAt;
     SteadyClock::duration m_clockOffset; ///< Between wall and steady time. It jumps after a sleep.
     std::optional<Error> m_setback;

@@ -84,11 +84,13 @@ void Link::reattach()
     pn_link_set_snd_settle_mode(m_link, pn_link_snd_settle_mode(old));
     pn_link_set_rcv_settle_mode(m_link, pn_link_rcv_settle_mode(old));
     pn_link_set_context(m_link, this);
+    pn_link_set_context(old, nullptr);
+    pn_link_close(old);
+    // Proton writes attaches before detaches, and the AMQP session may have no handle to spare.
+    pn_transport_pending(pn_connection_transport(pn_session_connection(pn_link_session(old))));
     pn_link_open(m_link);
     if (pn_link_is_receiver(old) && pn_link_credit(old) > 0)
         pn_link_flow(m_link, pn_link_credit(old));
-    pn_link_set_context(old, nullptr);
-    pn_link_close(old);
     pn_link_free(old);
 }
 
@@ -103,6 +105,11 @@ Result<> Link::attach()
     // A refusal is an attach without a terminus, and then a detach with the reason. A sender is
     // known to be good only once it has credit.
     WEIR_TRY(m_connection.waitUntil([this] {
+        if (pn_terminus_get_type(pn_link_target(m_link)) == PN_COORDINATOR
+            && pn_terminus_get_type(pn_link_remote_target(m_link)) == PN_TARGET)
+            failWith(dialect::errorFrom(
+                dialect::condition::notImplemented,
+                "The bus has no transactions: it took the coordinator for a queue."));
         if (m_failure || pn_link_is_sender(m_link))
             return m_failure || pn_link_credit(m_link) > 0;
         return isAttached();
@@ -120,6 +127,8 @@ void Link::failWith(const Error &error)
     if (m_failure)
         return;
     m_failure = error;
+    if (m_address.empty()) // A coordinator that is refused sets up no way through an entity.
+        m_connection.m_beganWithCoordinator = false;
     abort(error);
 }
 

@@ -35,6 +35,8 @@ protected:
     Connection &connection() const { return m_connection; }
     pn_link_t *link() const { return m_link; }
 
+    void failWith(const Error &error);
+
     virtual void handle(pn_delivery_t *delivery) = 0;
     /// No answer that is outstanding will come.
     virtual void abort(const Error &reason) = 0;
@@ -46,7 +48,6 @@ private:
     friend class Connection;
 
     static Link *of(pn_link_t *link);
-    void failWith(const Error &error);
     void noteDetach(Error error);
     void reattach();
 

@@ -6,25 +6,9 @@
 #include "core/dialect/names.h"
 
 #include "core/dialect/conditions.h"
-#include "core/dialect/partition.h"
-#include <algorithm>
 
 namespace weir::bus {
 namespace {
-
-std::vector<proton::value> entriesOf(const proton::value &reply)
-{
-    using Entries = std::vector<proton::value>;
-    return amqp::entryAs<Entries>(reply, "messages").value_or(Entries());
-}
-
-Result<Message> messageOf(const proton::value &entry)
-{
-    const auto bytes = amqp::entryAs<proton::binary>(entry, "message");
-    if (!bytes)
-        return fail(ErrorKind::Refused, "The bus gave a message in an unknown form.");
-    return Message::parse({reinterpret_cast<const char *>(bytes->data()), bytes->size()});
-}
 
 std::vector<proton::uuid> tokensOf(const std::vector<std::string> &deliveryTags)
 {
@@ -54,8 +38,9 @@ Management::Renewal renewalFrom(const RequestChannel::Reply &reply)
 
 } // namespace
 
-Management::Management(Connection &connection, std::unique_ptr<RequestChannel> channel)
-    : m_connection(connection), m_channel(std::move(channel))
+Management::Management(Connection &connection, std::string address,
+                       std::unique_ptr<RequestChannel> channel)
+    : m_connection(connection), m_address(std::move(address)), m_channel(std::move(channel))
 {}
 
 Management::~Management() = default;
@@ -65,7 +50,7 @@ Result<std::unique_ptr<Management>> Management::open(Connection &connection,
 {
     WEIR_ASSIGN(auto channel,
                 RequestChannel::open(connection, dialect::managementAddress(address)));
-    return std::unique_ptr<Management>(new Management(connection, std::move(channel)));
+    return std::unique_ptr<Management>(new Management(connection, address, std::move(channel)));
 }
 
 Result<proton::value> Management::call(const char *operation, amqp::ControlMap arguments)
@@ -92,71 +77,22 @@ void Management::enterSession(std::string id, std::string linkName)
     m_sessionLink = std::move(linkName);
 }
 
-Result<std::vector<Message>> Management::peek(std::int64_t fromSequence, int count)
-{
-    const auto affordable =
-        std::int32_t(std::min(std::size_t(count), m_connection.budget().burst()));
-    WEIR_ASSIGN(const proton::value reply,
-                call(dialect::operation::peek,
-                     {{"from-sequence-number", fromSequence}, {"message-count", affordable}}));
-    std::vector<Message> messages;
-    for (const proton::value &entry : entriesOf(reply)) {
-        WEIR_ASSIGN(messages.emplace_back(), messageOf(entry));
-    }
-    m_connection.spend(std::max<std::int64_t>(std::ssize(messages), 1));
-    // The pages of a partitioned entity may be in any order.
-    const auto sequenceOf = [](const Message &message) {
-        return message.annotation(dialect::annotation::sequenceNumber)
-            .value_or(Value())
-            .asInteger();
-    };
-    if (!messages.empty() && dialect::Partition::of(messages.back()))
-        std::ranges::sort(messages, {}, sequenceOf);
-    return messages;
-}
-
-Result<> Management::browse(std::int64_t fromSequence, int pageSize,
-                            const std::function<bool(Message &)> &visit)
-{
-    for (;;) {
-        WEIR_ASSIGN(std::vector<Message> page, peek(fromSequence, pageSize));
-        if (page.empty())
-            return {};
-        const std::optional<dialect::Position> last = dialect::positionOf(page.back());
-        if (!last || last->sequence < fromSequence)
-            return fail(ErrorKind::Refused, "The bus's peeked messages are not numbered in order.");
-        fromSequence = last->sequence + 1;
-        if (!std::ranges::all_of(page, visit))
-            return {};
-    }
-}
-
-Result<std::int64_t> Management::end()
-{
-    std::int64_t end = 0;
-    bool isGrowing = true;
-    for (std::int64_t step = 1; step > 0;) {
-        WEIR_ASSIGN(const std::vector<Message> page, peek(end + step - 1, 1));
-        if (!page.empty())
-            end = dialect::positionOf(page.front()).value_or(dialect::Position()).sequence + 1;
-        isGrowing = isGrowing && !page.empty();
-        step = isGrowing ? 2 * step : step / 2;
-    }
-    return end;
-}
-
 Result<std::optional<Management::Deferred>> Management::receiveDeferred(std::int64_t sequence)
 {
     WEIR_ASSIGN(const proton::value reply, call(dialect::operation::receiveDeferred,
                                                 {{"sequence-numbers", std::vector{sequence}},
                                                  {"receiver-settle-mode", std::uint32_t(1)}}));
     m_connection.spend(1);
-    const std::vector<proton::value> entries = entriesOf(reply);
+    using Entries = std::vector<proton::value>;
+    const Entries entries = amqp::entryAs<Entries>(reply, "messages").value_or(Entries());
     const auto token =
         entries.empty() ? std::nullopt : amqp::entryAs<proton::uuid>(entries.front(), "lock-token");
     if (!token)
         return std::nullopt;
-    WEIR_ASSIGN(Message message, messageOf(entries.front()));
+    const auto bytes = amqp::entryAs<proton::binary>(entries.front(), "message");
+    if (!bytes)
+        return fail(ErrorKind::Refused, "The bus gave a message in an unknown form.");
+    WEIR_ASSIGN(Message message, Message::parse(std::string(*bytes)));
     return Deferred{dialect::swapLockTokenOrder(std::string(token->begin(), token->end())),
                     std::move(message)};
 }

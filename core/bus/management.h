@@ -3,6 +3,7 @@
 #include "core/bus/connection.h"
 #include "core/message/message.h"
 #include <map>
+#include <set>
 
 namespace proton {
 class value;
@@ -20,13 +21,22 @@ public:
                                                     const std::string &address);
     ~Management();
 
-    /// One page, in rising sequence order, taking no lock. Only an empty page is the end.
+    /// For each partition that has messages, a sequence number above theirs.
+    using Ends = std::map<std::int64_t, std::int64_t>;
+
+    /// One page, in rising sequence order, taking no lock. Only an empty page is the end. It is
+    /// from the lowest partition that answers. A message that cannot be parsed comes as a stand-in.
     Result<std::vector<Message>> peek(std::int64_t fromSequence, int count);
-    /// Peeks page after page, until the end or until `visit` gives false.
+    /// Peeks page after page and partition after partition, until the end or until `visit` gives
+    /// false. It leaves out what lies before the ends in `skipped`.
     Result<> browse(std::int64_t fromSequence, int pageSize,
-                    const std::function<bool(Message &)> &visit);
-    /// A sequence number above every message's, found in a few requests however many there are.
+                    const std::function<bool(Message &)> &visit, const Ends &skipped = {});
+    /// Found without reading all messages. One may be too low if a higher partition answers for it.
+    Result<Ends> ends();
+    /// A sequence number above every message's.
     Result<std::int64_t> end();
+    /// How many messages a whole browse should see. Empty if the bus does not tell us.
+    std::optional<std::int64_t> count() const;
 
     struct Deferred
     {
@@ -54,14 +64,24 @@ public:
     Renewal renewSession(const std::string &id, const std::string &receiverName);
 
 private:
-    Management(Connection &connection, std::unique_ptr<RequestChannel> channel);
+    Management(Connection &connection, std::string address,
+               std::unique_ptr<RequestChannel> channel);
+    /// What one peek request gives. Its messages may lack their numbers.
+    Result<std::vector<Message>> ask(std::int64_t fromSequence, int count);
+    Result<std::vector<Message>> askNumbered(std::int64_t fromSequence, int count);
+    Result<std::vector<Message>> lowestPage(std::int64_t fromSequence, std::vector<Message> page);
+    /// The first number from which a peek no longer starts with a message that `matches`.
+    Result<std::int64_t> gallop(std::int64_t fromSequence,
+                                const std::function<bool(const Message &)> &matches);
     Result<> settle(const std::string &deliveryTag, const char *status);
     /// Waits for the budget, and tries again for a while if it is throttled.
     Result<proton::value> call(const char *operation,
                                std::map<std::string, proton::value> arguments);
 
     Connection &m_connection;
+    std::string m_address;
     std::unique_ptr<RequestChannel> m_channel;
+    std::set<std::int64_t> m_partitions; ///< All that have answered so far.
     std::string m_session;
     std::string m_sessionLink;
 };

@@ -1,5 +1,6 @@
 #include "core/bus/sender.h"
 
+#include "core/amqp/transaction_command.h"
 #include "core/amqp/transfer.h"
 #include "core/dialect/conditions.h"
 #include "core/dialect/message_limits.h"
@@ -23,6 +24,9 @@ Sender::Sender(Connection &connection, const std::string &address)
 
 Result<std::unique_ptr<Sender>> Sender::open(Connection &connection, const std::string &address)
 {
+    if (!connection.via().empty() && connection.roomForLinks() == 0
+        && !dialect::Address::parse(address).isManagement)
+        return openVia(connection, connection.via(), address);
     if (address != dialect::tokenNode)
         WEIR_TRY(connection.authorize(address));
     std::unique_ptr<Sender> sender(new Sender(connection, address));
@@ -78,6 +82,12 @@ Answer Sender::send(const Message &message, const std::string &transaction)
 {
     if (const Result<> size = fits(message); !size)
         return Answer::of(Failure(size.error()));
+    // Its input has no partition key, so the bus would refuse it inside the transaction.
+    if (message.annotation(dialect::annotation::viaPartitionKey) == Value::text("")) {
+        Message alone = message;
+        alone.removeAnnotations({dialect::annotation::viaPartitionKey});
+        return send(alone);
+    }
     if (!m_givesPartitionKeys || !dialect::partitionKeyOf(message).empty())
         return sendEncoded(message.encode(), transaction);
     // One key's messages keep their order only within one partition.
@@ -101,6 +111,9 @@ Answer Sender::sendEncoded(std::string_view bytes, const std::string &transactio
     }
     pn_delivery_t *delivery = amqp::transfer(link(), std::to_string(m_nextTag++), bytes);
     amqp::setOutcome(delivery, {.transaction = transaction});
+    static const std::string declare = amqp::TransactionCommand{}.encode();
+    if (address().empty() && bytes == declare) // The context only marks it.
+        pn_delivery_set_context(delivery, this);
     return m_unanswered[delivery];
 }
 
@@ -114,7 +127,12 @@ void Sender::handle(pn_delivery_t *delivery)
         return;
 
     const Answer &answer = entry->second;
-    if (outcome.kind == Kind::Accepted || outcome.kind == Kind::Declared)
+    if (outcome.kind == Kind::Accepted && pn_delivery_get_context(delivery))
+        answer.resolve(Failure(connection().noteRefusal(
+            {dialect::condition::notImplemented,
+             "The bus has no transactions: it took a declare for a message."},
+            true)));
+    else if (outcome.kind == Kind::Accepted || outcome.kind == Kind::Declared)
         answer.resolve(outcome.transaction);
     else if (!outcome.error.name.empty())
         answer.resolve(Failure(connection().noteRefusal(

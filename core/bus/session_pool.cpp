@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t messagesPerTurn = 2000;
 constexpr std::size_t mostAsksAtOnce = 8;
+/// All links of a transaction across entities share one AMQP session.
+constexpr std::size_t linksLeftForSenders = 20;
 constexpr std::chrono::seconds waitForFreeSession(50);
 
 } // namespace
@@ -33,6 +35,13 @@ bool SessionPool::isFetching() const
         m_slots, [](const Slot &slot) { return slot.inlet->health() && slot.inlet->isDraining(); });
 }
 
+void SessionPool::stopFetching()
+{
+    setLimits(0, 0);
+    for (const Slot &slot : m_slots)
+        slot.inlet->drain(0);
+}
+
 Result<> SessionPool::steer()
 {
     std::size_t asks = 0;
@@ -41,31 +50,44 @@ Result<> SessionPool::steer()
         const Result<> health = inlet.health();
         if (!health && (inlet.held > 0 || !mayPass(health.error())))
             return health;
-        if (!health) // Usually no session came free in time.
-            m_nextAsk = SteadyClock::now() + Milliseconds(100);
-        asks += health && !inlet.isAttached() ? 1 : 0;
-        slot =
-            health && (!inlet.isAttached() || feed(*slot)) ? std::next(slot) : m_slots.erase(slot);
+        const bool isGranted = health && (inlet.sessionLease || inlet.isAttached());
+        if (!health) { // Usually no session came free in time.
+            m_busWaits = health.error().condition != noSessionNamed;
+            m_nextAsk = SteadyClock::now() + Milliseconds(m_busWaits ? 100 : 2000);
+        }
+        m_busWaits = m_busWaits || (isGranted && !inlet.sessionLease);
+        asks += health && !isGranted ? 1 : 0;
+        slot = health && (!isGranted || feed(*slot)) ? std::next(slot) : m_slots.erase(slot);
     }
-    for (; m_slots.size() < m_sessions && asks < mostAsksAtOnce && SteadyClock::now() >= m_nextAsk
-           && m_connection.isOpen();
-         ++asks) {
+    for (; mayAsk(asks); ++asks) {
         m_slots.push_back({std::make_unique<Inlet>(m_connection, m_address, m_handlers)});
         m_slots.back().inlet->askForSession(std::nullopt, waitForFreeSession);
     }
     return {};
 }
 
-// Credit is always drained, so that a short answer shows the session to be empty.
+bool SessionPool::mayAsk(std::size_t asks) const
+{
+    return m_slots.size() < m_sessions && asks < (m_busWaits ? mostAsksAtOnce : 1)
+           && SteadyClock::now() >= m_nextAsk && m_connection.isOpen()
+           && (m_slots.empty() || m_connection.via().empty()
+               || m_connection.roomForLinks() > linksLeftForSenders);
+}
+
+// Credit is always drained in the end, so that a short answer shows the session to be empty.
 bool SessionPool::feed(Slot &slot)
 {
     Inlet &inlet = *slot.inlet;
-    if (!slot.lease)
-        slot.lease = Lease::until(inlet.sessionLockEnd());
-    slot.lease->keep(SteadyClock::now(),
-                     [&] { return m_management.renewSession(inlet.session(), inlet.name()); });
+    if (!inlet.sessionLease)
+        inlet.sessionLease = Lease::until(inlet.sessionLockEnd());
+    inlet.sessionLease->keep(SteadyClock::now(), [&] {
+        return m_management.renewSession(inlet.session(), inlet.name());
+    });
     if (inlet.isDraining() || m_messagesEach == 0)
         return true;
+    // A silence may be the bus's slowness, and held messages wait for the one that was given back.
+    if (inlet.arrived > slot.arrivedBefore || inlet.held == 0)
+        inlet.owed -= std::min(inlet.owed, std::exchange(slot.repaid, 0));
 
     const bool isOver = inlet.arrived < slot.expected || inlet.arrived >= messagesPerTurn;
     const std::size_t room = m_messagesEach - std::min(inlet.held, m_messagesEach);
@@ -75,7 +97,8 @@ bool SessionPool::feed(Slot &slot)
         return inlet.held > 0;
     if (m_connection.maySpend()) {
         const std::size_t credit = std::min(wanted, m_connection.budget().burst());
-        inlet.owed -= std::min(inlet.owed, credit);
+        slot.repaid = std::min(inlet.owed, credit);
+        slot.arrivedBefore = inlet.arrived;
         slot.expected = inlet.arrived + credit;
         inlet.drain(credit);
     }

@@ -17,11 +17,7 @@ public:
 
     /// Until this is called, one session is accepted and no message is asked for.
     void setLimits(std::size_t sessions, std::size_t messagesEach);
-    void stopFetching()
-    {
-        m_messagesEach = 0;
-        m_sessions = 0;
-    }
+    void stopFetching();
     bool isFetching() const;
     /// Does what is due, without waiting. It fails if the bus has refused sessions for good.
     Result<> steer();
@@ -30,12 +26,14 @@ private:
     struct Slot
     {
         std::unique_ptr<Inlet> inlet;
-        std::optional<Lease> lease;
-        std::size_t expected = 0; ///< The inlet's count of arrivals if its credit is all used.
+        std::size_t expected = 0;      ///< The inlet's count of arrivals if its credit is all used.
+        std::size_t arrivedBefore = 0; ///< The same count when that credit was granted.
+        std::size_t repaid = 0;        ///< How much of that credit was owed.
     };
 
     /// Gives whether the slot is still needed.
     bool feed(Slot &slot);
+    bool mayAsk(std::size_t asks) const;
 
     Connection &m_connection;
     std::string m_address;
@@ -45,6 +43,7 @@ private:
     std::size_t m_sessions = 1;
     std::size_t m_messagesEach = 0;
     SteadyClock::time_point m_nextAsk;
+    bool m_busWaits = true; ///< For a session to come free, rather than answer that there is none.
 };
 
 } // namespace weir::bus

@@ -11,7 +11,6 @@
 namespace weir::bus {
 namespace {
 
-constexpr int timeoutMs = 10'000;
 constexpr std::size_t connectionsPerNetwork = 6;
 constexpr std::size_t mostNetworks = 8;
 constexpr qint64 largestAnswer = 512 << 20;
@@ -121,7 +120,9 @@ private:
     QEventLoop m_loop;
 };
 
-Web::Web(std::stop_token stop) : m_stop(std::move(stop)) {}
+Web::Web(std::stop_token stop, std::chrono::milliseconds patience)
+    : m_stop(std::move(stop)), m_patience(patience)
+{}
 
 Web::~Web() = default;
 
@@ -147,7 +148,7 @@ std::vector<Result<Web::Answer>> Web::sendAll(const std::vector<Request> &reques
     while (m_networks.size() * connectionsPerNetwork < lanes) {
         QNetworkAccessManager &network =
             *m_networks.emplace_back(std::make_unique<QNetworkAccessManager>());
-        network.setTransferTimeout(timeoutMs);
+        network.setTransferTimeout(int(m_patience.count()));
         network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
     }
     for (const auto &network : m_networks)

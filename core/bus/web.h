@@ -4,6 +4,7 @@
 
 #include <QNetworkRequest>
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -31,7 +32,8 @@ public:
         std::string body;
     };
 
-    explicit Web(std::stop_token stop);
+    explicit Web(std::stop_token stop,
+                 std::chrono::milliseconds patience = std::chrono::seconds(10));
     ~Web();
 
     /// Takes the CA file and the proxy of `way`. Any status is an answer, and no redirect is
@@ -48,6 +50,7 @@ private:
     class Flight;
 
     std::stop_token m_stop;
+    std::chrono::milliseconds m_patience;
     /// Qt gives each no more than six connections to a host.
     std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
 };

@@ -61,7 +61,7 @@ Result<> Lookout::skipPresent(const std::string &queue)
     if (!canPeek())
         return {};
     return withManagement(queue, [&](bus::Management &management) -> Result<> {
-        WEIR_ASSIGN(m_starts[queue], management.end());
+        WEIR_ASSIGN(m_starts[queue], management.ends());
         return {};
     });
 }
@@ -75,7 +75,7 @@ Result<> Lookout::look(const std::string &queue, const Visitor &visit)
     if (!canPeek())
         return workspace::peek(m_workspace, queue, INT64_MAX, visitOne, m_stop);
     return withManagement(queue, [&](bus::Management &management) {
-        return management.browse(m_starts[queue], dialect::limit::peekPage, visitOne);
+        return management.browse(0, dialect::limit::peekPage, visitOne, m_starts[queue]);
     });
 }
 

@@ -40,7 +40,7 @@ private:
     std::stop_token m_stop;
     std::unique_ptr<bus::Connection> m_connection;
     std::map<std::string, std::unique_ptr<bus::Management>> m_managements;
-    std::map<std::string, std::int64_t> m_starts;
+    std::map<std::string, std::map<std::int64_t, std::int64_t>> m_starts; ///< By partition.
     std::unique_ptr<workspace::Catalog> m_catalog;
 };
 

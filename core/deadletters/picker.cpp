@@ -4,6 +4,7 @@
 #include "core/bus/punctual_wait.h"
 #include "core/deadletters/letter.h"
 #include "core/dialect/names.h"
+#include "core/dialect/partition.h"
 
 namespace weir::deadletters {
 namespace {
@@ -23,8 +24,9 @@ Result<> Harvester::checkDepth(const bus::Receiver &receiver)
 }
 
 Picker::Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
-               std::stop_token stop)
-    : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop))
+               std::stop_token stop, bool isPartitioned)
+    : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop)),
+      m_isPartitioned(isPartitioned)
 {}
 
 Item *Picker::pop()
@@ -79,19 +81,58 @@ Result<bool> Picker::awaitArrival(Milliseconds patience)
         patience);
 }
 
+Result<bool> Picker::isMissingFromAWholeScan(const dialect::Position &position)
+{
+    if (!std::exchange(m_hasScanned, true)) {
+        bus::Management &management = m_route.receiver().management();
+        const std::optional<std::int64_t> before = management.count();
+        m_isCounted = before.has_value();
+        if (!before)
+            return false;
+        std::set<dialect::Position> seen;
+        WEIR_TRY(management.browse(0, dialect::limit::peekPage, [&](const Message &letter) {
+            seen.insert(positionOf(letter));
+            return !m_stop.stop_requested();
+        }));
+        if (std::ssize(seen) >= std::min(*before, management.count().value_or(*before)))
+            m_present = std::move(seen);
+    }
+    return m_present && !m_present->contains(position);
+}
+
+// A page proves a letter gone only if it comes from the letter's own partition and passes it over.
+Result<bool> Picker::isGone(const dialect::Position &position, const std::vector<Message> &page)
+{
+    const std::int64_t partition = dialect::partitionIdOf(position.sequence);
+    if (!page.empty())
+        return dialect::partitionIdOf(positionOf(page.front()).sequence) == partition
+                   ? true
+                   : isMissingFromAWholeScan(position);
+    if (partition == 0 && !m_isPartitioned)
+        return true;
+    WEIR_ASSIGN(const bool isMissing, isMissingFromAWholeScan(position));
+    return isMissing || !m_isCounted; // Without counts, "nothing from here on" is the last word.
+}
+
 Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
 {
     bus::Management &management = m_route.receiver().management();
     const int count = int(std::min<std::size_t>(m_wanted.size(), dialect::limit::peekPage));
-    WEIR_ASSIGN(const std::vector<Message> page,
-                management.peek(m_wanted.front()->position.sequence, count));
+    const std::int64_t head = m_wanted.front()->position.sequence;
+    WEIR_ASSIGN(const std::vector<Message> page, management.peek(head, count));
     const std::int64_t covered = page.empty() ? INT64_MAX : positionOf(page.back()).sequence;
-    while (!isDone() && m_wanted.front()->position.sequence <= covered) {
+    while (!isDone() && m_wanted.front()->position.sequence <= covered
+           && dialect::partitionIdOf(m_wanted.front()->position.sequence)
+                  == dialect::partitionIdOf(head)) {
         const dialect::Position position = m_wanted.front()->position;
+        if (m_ready.contains(position.sequence))
+            break;
         const auto found = std::ranges::find(page, position, positionOf);
-        if (found == page.end()) {
+        WEIR_ASSIGN(const bool hasLeft, found == page.end() ? isGone(position, page) : false);
+        if (hasLeft) {
             harvest.gone.push_back(pop());
-        } else if (!dialect::isActive(*found)) {
+        } else if (found != page.end()
+                   && dialect::stateOf(*found) == dialect::MessageState::Deferred) {
             auto deferred = management.receiveDeferred(position.sequence);
             if (!deferred && deferred.error().kind == ErrorKind::Transient)
                 return Failure(deferred.error());
@@ -101,8 +142,7 @@ Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
             else
                 harvest.busy.push_back(pop());
             break;
-        } else if (isLastResort && !m_ready.contains(position.sequence)
-                   && (m_ready.empty() || position.sequence < m_highestSeen)) {
+        } else if (isLastResort && (m_ready.empty() || position.sequence < m_highestSeen)) {
             harvest.busy.push_back(pop());
         } else {
             break;

@@ -3,6 +3,7 @@
 #include "core/bus/route.h"
 #include "core/deadletters/job.h"
 
+#include <set>
 #include <span>
 
 namespace weir::deadletters {
@@ -50,7 +51,7 @@ public:
     /// `wanted` is in rising sequence order. After `silence` without a delivery, a message that is
     /// still in the queue counts as busy.
     Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
-           std::stop_token stop);
+           std::stop_token stop, bool isPartitioned = false);
 
     bool isDone() const override { return m_wanted.empty(); }
     Result<Harvest> next(std::size_t most) override;
@@ -60,14 +61,20 @@ private:
     void pickReady(std::size_t most, Harvest &harvest);
     Result<bool> awaitArrival(Milliseconds patience);
     Result<> lookForHead(bool isLastResort, Harvest &harvest);
+    Result<bool> isMissingFromAWholeScan(const dialect::Position &position);
+    Result<bool> isGone(const dialect::Position &position, const std::vector<Message> &page);
     Item *pop();
 
     bus::Route &m_route;
     std::span<Item *const> m_wanted;
     Milliseconds m_silence;
     std::stop_token m_stop;
+    bool m_isPartitioned;
     std::map<std::int64_t, bus::Received> m_ready; ///< By sequence number.
     std::int64_t m_highestSeen = -1;
+    bool m_hasScanned = false;
+    bool m_isCounted = false;
+    std::optional<std::set<dialect::Position>> m_present; ///< If that scan saw all the bus counts.
 };
 
 } // namespace weir::deadletters

@@ -62,7 +62,8 @@ Result<Harvester::Harvest> Sweeper::accountForTheRest(std::size_t most)
         m_leftOver.push_back(entry.second);
     if (m_route.connection().capabilities().safePeek) {
         std::ranges::sort(m_leftOver, {}, [](const Item *item) { return item->position.sequence; });
-        return m_rest.emplace(m_route, m_leftOver, std::chrono::seconds(1), m_stop).next(most);
+        return m_rest.emplace(m_route, m_leftOver, std::chrono::seconds(1), m_stop, true)
+            .next(most);
     }
     WEIR_ASSIGN(const auto consumers,
                 bus::consumersOf(m_route.connection(), m_route.receiver().address()));

@@ -92,16 +92,23 @@ std::string writeAtomCreation(const EntitySettings &settings, const std::string 
 Result<std::string> withAvailability(const std::string &entry, Availability availability)
 {
     QXmlStreamReader reader(QByteArray::fromStdString(entry));
+    reader.setNamespaceProcessing(false); // Otherwise the writer invents prefixes.
     bool hasStatus = false;
     std::string changed = atom::document([&](QXmlStreamWriter &xml) {
         while (reader.readNext() != QXmlStreamReader::EndDocument && !reader.hasError()) {
-            const bool isStatus = reader.isStartElement() && reader.name() == u"Status";
-            xml.writeCurrentToken(reader);
-            if (isStatus) {
+            if (!reader.isStartElement()) {
+                xml.writeCurrentToken(reader);
+            } else if (reader.qualifiedName() == u"CountDetails") { // No setting, and has prefixes.
+                reader.skipCurrentElement();
+            } else if (reader.qualifiedName() == u"Status") {
                 hasStatus = true;
-                reader.readElementText();
-                xml.writeCharacters(QString::fromStdString(nameOf(availability)));
-                xml.writeEndElement();
+                reader.skipCurrentElement();
+                atom::element(xml, "Status", nameOf(availability));
+            } else {
+                xml.writeStartElement(reader.qualifiedName().toString());
+                for (const QXmlStreamAttribute &attribute : reader.attributes())
+                    xml.writeAttribute(attribute.qualifiedName().toString(),
+                                       attribute.value().toString());
             }
         }
     });

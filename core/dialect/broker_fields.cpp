@@ -45,7 +45,13 @@ MessageState stateOf(const Message &message)
 {
     const std::int64_t state =
         annotationOf(message, annotation::messageState).asInteger().value_or(0);
-    return MessageState(std::clamp<std::int64_t>(state, 0, 2));
+    if (state != int(MessageState::Scheduled))
+        return state == int(MessageState::Deferred) ? MessageState::Deferred : MessageState::Active;
+    // The bus may leave this state on a message that it has since enqueued.
+    const std::optional<Timestamp> due = scheduledTimeOf(message);
+    const bool hasCome =
+        due && (*due <= now() || annotationOf(message, annotation::enqueuedTime).asTime() > due);
+    return hasCome ? MessageState::Active : MessageState::Scheduled;
 }
 
 std::string nameOf(MessageState state)

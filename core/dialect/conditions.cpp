@@ -6,6 +6,16 @@
 #include <map>
 
 namespace weir::dialect {
+namespace {
+
+// The bus has one condition for many refusals, so only its words tell. An entity's name is quoted.
+bool saysOutsideNames(const Error &error, const QRegularExpression &words)
+{
+    static const QRegularExpression name(R"((?<!\w)'(?!Basic')[^']*')");
+    return QString::fromStdString(error.message).remove(name).contains(words);
+}
+
+} // namespace
 
 Error errorFrom(std::string_view condition, std::string_view description)
 {
@@ -51,13 +61,23 @@ bool awaitsOperator(const Error &error)
     return error.condition == condition::disabled || error.condition == condition::quotaExceeded;
 }
 
-// The bus has one condition for many refusals, so only its words tell. An entity's name is quoted.
+bool isSilence(const Error &error)
+{
+    static const QRegularExpression words(R"((?i)\bidle|\btimed? ?-?out|heartbeat|inactiv)");
+    return error.condition == condition::quotaExceeded && saysOutsideNames(error, words);
+}
+
+// A key that only a transaction needs is no fault of its message, which would pass outside one.
 bool objectsToTransactions(const Error &error)
 {
-    static const QRegularExpression words(
-        R"((?i)(^|\s)(transaction|partition)|\bbasic\b.{0,2}(tier|sku))");
+    static const QRegularExpression transactions(
+        R"((?i)(^|\s)transaction|\bbasic\b.{0,2}(tier|sku))");
+    static const QRegularExpression key(R"((?i)partition.?key)");
+    static const QRegularExpression lack(
+        R"((?i)\b(need|requir|missing|without|not (specified|set)))");
     return error.kind == ErrorKind::Refused && !awaitsOperator(error)
-           && QString::fromStdString(error.message).contains(words);
+           && saysOutsideNames(error, transactions)
+           && (!saysOutsideNames(error, key) || saysOutsideNames(error, lack));
 }
 
 } // namespace weir::dialect

@@ -14,6 +14,8 @@ bool isThrottling(const Error &error);
 bool isRoutine(const Error &error);
 /// An entity is disabled or full, which passes once somebody has seen to it.
 bool awaitsOperator(const Error &error);
+/// For the end of a connection or an AMQP session: one side has heard nothing for too long.
+bool isSilence(const Error &error);
 /// For the refusal of an operation in a transaction: it might be accepted outside one.
 bool objectsToTransactions(const Error &error);
 

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::uint16_t plainPort = 5672;
 constexpr std::uint16_t tlsPort = 5671;
+constexpr std::uint16_t emulatorWebPort = 5300;
 
 } // namespace
 
@@ -39,12 +40,15 @@ std::uint16_t Endpoint::amqpPort() const
     return port != 0 ? port : useTls ? tlsPort : plainPort;
 }
 
-// Azure has AMQP and HTTP on ports of their own. An emulator or a gateway has one for both.
+// Azure and Microsoft's emulator have AMQP and HTTP on ports of their own. The sandbox or a gateway
+// has one for both.
 std::string Endpoint::webUrl() const
 {
     Endpoint web = *this;
     if (useTls && port == tlsPort)
         web.port = 0;
+    if (!useTls && !isSandbox() && !usesWebSockets && (port == 0 || port == plainPort))
+        web.port = emulatorWebPort;
     return (useTls ? "https://" : "http://") + web.authority();
 }
 

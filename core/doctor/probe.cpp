@@ -119,6 +119,21 @@ public:
         return isBack ? "The message comes back at once." : "The message stays locked.";
     }
 
+    Observation sessions()
+    {
+        WEIR_TRY(receiveInSession());
+        WEIR_TRY(await(m_route->receiver().settle(m_lock, settlement::abandon())));
+        WEIR_TRY(next());
+        return "It is granted, and an abandoned message comes back in it.";
+    }
+
+    Observation sessionInTransaction()
+    {
+        WEIR_ASSIGN(const bus::Received input, receiveInSession());
+        WEIR_TRY(create({.path = m_other}));
+        return commit(input, m_route->senderTo(m_other));
+    }
+
     Observation listedNames()
     {
         WEIR_TRY(create({.path = m_queue}));
@@ -139,6 +154,7 @@ private:
     {
         Message message = Message::withBody("probe");
         message.setProperty("kind", Value::text("probe"));
+        message.setField(Message::Field::GroupId, Value::text("probe"));
         return message;
     }
 
@@ -168,6 +184,7 @@ private:
     {
         bus::Receiver &receiver = m_route->receiver();
         receiver.prefetch(1);
+        receiver.fetchSessions(1, 1);
         WEIR_TRY(m_route->connection().waitUntil(
             [&] { return receiver.available() > 0 || !receiver.health(); }));
         WEIR_TRY(receiver.health());
@@ -176,13 +193,16 @@ private:
         return received;
     }
 
-    Result<bus::Received> receiveFrom(const std::string &address, bool wantsTransactions)
+    Result<bus::Received> receiveFrom(const std::string &address, bool wantsTransactions,
+                                      bool usesSessions = false)
     {
         if (m_route)
             m_route->close();
         WEIR_ASSIGN(auto connection, m_workspace.connect(m_stop));
         WEIR_ASSIGN(m_route,
-                    bus::Route::open(std::move(connection), {address, {}, wantsTransactions}));
+                    bus::Route::open(std::move(connection), {.from = address,
+                                                             .wantsTransactions = wantsTransactions,
+                                                             .usesSessions = usesSessions}));
         return next();
     }
 
@@ -192,6 +212,13 @@ private:
         WEIR_TRY(create({.path = m_other}));
         WEIR_TRY(send(m_queue));
         return receiveFrom(m_queue, wantsTransactions);
+    }
+
+    Result<bus::Received> receiveInSession()
+    {
+        WEIR_TRY(create({.path = m_queue, .requiresSession = true}));
+        WEIR_TRY(send(m_queue));
+        return receiveFrom(m_queue, true, true);
     }
 
     Result<bus::Received> receiveDeadLetter(bool wantsTransactions)
@@ -255,7 +282,7 @@ private:
     dialect::Position m_firstPosition;
 };
 
-constexpr std::array<std::pair<const char *, Observation (Experiment::*)()>, 13> questions = {{
+constexpr std::array<std::pair<const char *, Observation (Experiment::*)()>, 15> questions = {{
     {"A transaction across entities", &Experiment::acrossEntities},
     {"A transaction with send-via", &Experiment::sendVia},
     {"A transaction from dead letters", &Experiment::fromDeadLetters},
@@ -265,6 +292,8 @@ constexpr std::array<std::pair<const char *, Observation (Experiment::*)()>, 13>
     {"A dead letter's delivery count", &Experiment::deadLetterCount},
     {"Deferring a dead letter", &Experiment::deferredDeadLetter},
     {"A lock after its link has closed", &Experiment::lockAfterDetach},
+    {"A session", &Experiment::sessions},
+    {"A session in a transaction", &Experiment::sessionInTransaction},
     {"Names in lists", &Experiment::listedNames},
     {"A message that no rule selects", &Experiment::unmatched},
     {"Text compared with a boolean", &Experiment::textAgainstBoolean},

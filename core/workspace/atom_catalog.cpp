@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/bus/administration.h"
+#include "core/dialect/names.h"
 #include "core/workspace/catalog.h"
 #include "core/workspace/workspace.h"
 
@@ -45,11 +46,12 @@ public:
         return call(&Administration::rules, subscription);
     }
 
-    Result<std::vector<EntitySettings>> wanted(std::vector<std::string> &) override
+    Result<std::vector<EntitySettings>> wanted(std::vector<std::string> &notes) override
     {
-        const std::vector<EntitySettings> all = m_workspace.project().topology();
-        for (const EntitySettings &entity :
-             m_workspace.tier(m_stop) == "Basic" ? all : std::vector<EntitySettings>()) {
+        std::vector<EntitySettings> all = m_workspace.project().topology();
+        if (m_workspace.tier(m_stop) != "Basic")
+            return all;
+        for (EntitySettings &entity : all) {
             const char *need = entity.kind != dialect::EntityKind::Queue ? "topics"
                                : entity.requiresSession                  ? "sessions"
                                : !entity.forwardTo.empty() || !entity.forwardDeadLettersTo.empty()
@@ -61,6 +63,13 @@ public:
                             "{} needs {}, which the Basic tier lacks. Use plain queues, or the "
                             "Standard tier.",
                             entity.path, need);
+            constexpr auto longest = dialect::limit::basicTimeToLive;
+            if (entity.timeToLive > longest)
+                notes.push_back(
+                    fmt::format("{} keeps a message for {} days, the most on the Basic tier.",
+                                entity.path, longest.count()));
+            if (entity.timeToLive.count() == 0 || entity.timeToLive > longest)
+                entity.timeToLive = longest;
         }
         return all;
     }

@@ -42,8 +42,9 @@ std::string Workspace::tier(const std::stop_token &stop) const
     const std::scoped_lock oneAtATime(m_tierMutex);
     if (SteadyClock::now() < m_tierValidUntil)
         return m_tier;
-    const Result<std::string> named = endpoint().and_then(
-        [&](const auto &target) { return bus::Administration(stop).tier(target); });
+    const Result<std::string> named = endpoint().and_then([&](const auto &target) {
+        return bus::Administration(stop, {}, bus::Administration::briefly).tier(target);
+    });
     m_tier = named.value_or(m_tier);
     const bool isFinal =
         named || (!bus::mayPass(named.error()) && named.error().kind != ErrorKind::Cancelled);
@@ -65,9 +66,12 @@ dialect::EntitySettings Workspace::settingsOf(const std::string &path,
     if (const auto known =
             m_facts.update([&](Facts &facts) { return facts.entities[caseFolded(path)]; }))
         return *known;
-    const Result<dialect::EntityStatus> read = atomCatalog(*this, stop)->entity(path);
+    const auto catalog = atomCatalog(*this, stop);
+    const Result<dialect::EntityStatus> read =
+        bus::withRetries(stop, [&] { return catalog->entity(path); });
     const dialect::EntitySettings settings = read ? read->settings : assumed;
-    if (read || read.error().kind != ErrorKind::NotFound)
+    // The guess stands only where asking again would be refused again.
+    if (read || read.error().kind == ErrorKind::Denied || read.error().kind == ErrorKind::Refused)
         m_facts.update([&](Facts &facts) { facts.entities[caseFolded(path)] = settings; });
     return settings;
 }

@@ -1,5 +1,6 @@
 #include "core/workspace/looking.h"
 
+#include "core/base/text.h"
 #include "core/bus/backoff.h"
 #include "core/bus/inquiries.h"
 #include "core/bus/management.h"
@@ -9,6 +10,44 @@
 #include "core/workspace/catalog.h"
 
 namespace weir::workspace {
+namespace {
+
+/// How far a peek has come. It outlasts a lost connection.
+struct Walk
+{
+    std::int64_t next = 0;
+    bool isFromStart = false;
+    bool goesOn = true;
+    std::int64_t seen = 0;
+    std::int64_t counted = INT64_MAX; ///< The bus's lowest count since the start.
+};
+
+// A count is a moment older or newer than a page, so only a lasting shortfall means anything.
+Result<> browseAll(bus::Management &management, Walk &walk, std::int64_t limit,
+                   const std::function<bool(Message &)> &visit, const std::stop_token &stop)
+{
+    constexpr int tries = 4;
+    const auto recount = [&] {
+        walk.counted = std::min(walk.counted, management.count().value_or(0));
+    };
+    if (walk.isFromStart && walk.seen == 0 && limit == INT64_MAX)
+        recount();
+    for (int tried = 0; tried < tries; ++tried) {
+        WEIR_TRY(management.browse(
+            walk.next, int(std::min<std::int64_t>(limit, dialect::limit::peekPage)), visit));
+        if (!walk.goesOn || !walk.isFromStart || walk.seen >= walk.counted)
+            return {};
+        sleepFor(tried * Milliseconds(100), stop);
+        recount();
+        if (walk.seen >= walk.counted)
+            return {};
+    }
+    return fail(ErrorKind::TooLarge,
+                "The bus counts {}, but has shown only {}. Try again for the rest.",
+                counted(walk.counted, "message"), grouped(walk.seen));
+}
+
+} // namespace
 
 Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspace,
                                                         const std::stop_token &stop)
@@ -21,24 +60,23 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
               const std::function<bool(Message &)> &visit, const std::stop_token &stop,
               std::int64_t fromSequence)
 {
-    std::int64_t next = fromSequence;
+    Walk walk{.next = fromSequence, .isFromStart = fromSequence == 0};
     bus::Backoff backoff(bus::firstPatience);
     const auto visitOne = [&](Message &message) {
         const std::int64_t sequence = dialect::positionOrPlaceOf(message).sequence;
-        if (sequence < next) // A scan cannot start in the middle.
+        if (sequence < walk.next) // A scan cannot start in the middle.
             return true;
-        next = sequence + 1;
+        walk.next = sequence + 1;
+        ++walk.seen;
         backoff.reset();
-        return visit(message) && --limit > 0 && !stop.stop_requested();
+        return walk.goesOn = visit(message) && walk.seen < limit && !stop.stop_requested();
     };
     const auto look = [&](bus::Connection &connection) -> Result<> {
         if (!connection.capabilities().safePeek)
             return limit > 0 ? bus::scan(connection, address, visitOne)
                              : bus::checkMayHold(connection, address);
         WEIR_ASSIGN(const auto management, bus::Management::open(connection, address));
-        return limit > 0 ? management->browse(
-                   next, int(std::min<std::int64_t>(limit, dialect::limit::peekPage)), visitOne)
-                         : Result<>();
+        return limit > 0 ? browseAll(*management, walk, limit, visitOne, stop) : Result<>();
     };
     for (;;) {
         const Result<> outcome = workspace.connect(stop).and_then([&](const auto &connection) {

@@ -10,7 +10,8 @@ Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspa
                                                         const std::stop_token &stop);
 
 /// Visits up to `limit` messages in order, or until `visit` gives false. After a lost connection
-/// it goes on where it was. On a bus without a safe peek this is a scan.
+/// it goes on where it was. On a bus without a safe peek this is a scan. If it goes from the
+/// start to the end and sees fewer than the bus counts, it fails with TooLarge, as a partial scan.
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
               const std::function<bool(Message &)> &visit, const std::stop_token &stop,
               std::int64_t fromSequence = 0);

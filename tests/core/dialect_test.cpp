@@ -1,5 +1,6 @@
 #include "core/dialect/address.h"
 #include "core/dialect/broker_fields.h"
+#include "core/dialect/conditions.h"
 #include "core/dialect/sas_token.h"
 #include "tests/support/testing.h"
 
@@ -83,6 +84,37 @@ private slots:
         QVERIFY(grant.covers("ORDERS/$deadletterqueue/$management", before));
         QVERIFY(!grant.covers("orders", before));
         QVERIFY(!dialect::verifySasToken(token, endpoint, expiry));
+    }
+
+    void microsoftsEmulatorIsManagedOnAPortOfItsOwn()
+    {
+        const auto webUrl = [](const char *authority, const char *keyName) {
+            return must(dialect::Endpoint::parse(
+                            fmt::format("Endpoint=sb://"
+                                        "{};SharedAccessKeyName={};SharedAccessKey=k;"
+                                        "UseDevelopmentEmulator=true",
+                                        authority, keyName)))
+                .webUrl();
+        };
+        QCOMPARE(webUrl("localhost", "Root"), "http://localhost:5300");
+        QCOMPARE(webUrl("localhost:5672", "Root"), "http://localhost:5300");
+        QCOMPARE(webUrl("localhost:7000", "Root"), "http://localhost:7000");
+        QCOMPARE(webUrl("localhost:5672", "weir-sandbox-1"), "http://localhost:5672");
+    }
+
+    void onlyAnObjectionToTransactionsEndsThem()
+    {
+        const auto objects = [](const char *words) {
+            return dialect::objectsToTransactions(dialect::errorFrom("amqp:not-allowed", words));
+        };
+        for (const char *words : {"Transactions are not supported.", "Not in the 'Basic' tier.",
+                                  "It can't join a transaction on 'q'.",
+                                  "A transaction on this entity requires a PartitionKey."})
+            QVERIFY2(objects(words), words);
+        for (const char *words :
+             {"The partition is being moved.", "'old transactions' needs a session id.",
+              "A message in the transaction has a PartitionKey that differs from its SessionId."})
+            QVERIFY2(!objects(words), words);
     }
 
     void addressesComeInAnyCase()

@@ -1,5 +1,6 @@
 #include "core/bus/route.h"
 #include "core/dialect/partition.h"
+#include "core/doctor/doctor.h"
 #include "core/workspace/editing.h"
 #include "core/workspace/looking.h"
 #include "tests/support/promises.h"
@@ -86,6 +87,93 @@ private slots:
         waitUntil([&] { return countsOf(*bus, "in").active == 0; });
         QCOMPARE(script.calls(), (Texts{"kept", "lost", "lost"}));
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), (Texts{"kept", "lost"}));
+    }
+
+    void moreSessionsThanAnAmqpSessionHasLinks_data()
+    {
+        QTest::addColumn<bool>("wantsTransactions");
+        QTest::newRow("with transactions") << true;
+        QTest::newRow("without") << false;
+    }
+
+    void moreSessionsThanAnAmqpSessionHasLinks()
+    {
+        QFETCH(bool, wantsTransactions);
+        const TestBus bus("[queues.in]\nsessions = true\n[queues.out]");
+        Messages sent;
+        for (const std::string &number : numbers(300))
+            sent.push_back(inSession(number, Message::withBody(number)));
+        send(*bus, "in", sent);
+        const auto route = must(bus::Route::open(
+            bus.connect(),
+            {.from = "in", .wantsTransactions = wantsTransactions, .usesSessions = true}));
+        bus::Receiver &receiver = route->receiver();
+        receiver.fetchSessions(256, 2);
+        must(route->connection().waitUntil(
+            [&] { return receiver.available() >= (wantsTransactions ? 230U : 256U); }));
+        must(route->senderTo("out"));
+        for (std::size_t done = 0; done < sent.size();) {
+            must(route->connection().waitUntil([&] { return receiver.available() > 0; }));
+            for (const bus::Received &received : receiver.take(SIZE_MAX)) {
+                receiver.settle(received.lock, bus::settlement::complete());
+                ++done;
+            }
+        }
+        route->close();
+        QCOMPARE(countsOf(*bus, "in").active, 0);
+    }
+
+    void aTransactionReachesMoreEntitiesThanAnAmqpSessionHasLinks()
+    {
+        std::string project = "[queues.in]\n";
+        for (const std::string &number : numbers(260))
+            project += fmt::format("[queues.q{}]\n", number);
+        const TestBus bus(project);
+        const auto route = must(bus::Route::open(bus.connect(), {"in"}));
+        for (const std::string &number : numbers(260))
+            must(route->senderTo('q' + number));
+        const std::string id = must(route->connection().await(route->declare()));
+        for (const char *queue : {"q0", "q259"})
+            must(route->connection().await(
+                must(route->senderTo(queue))->send(Message::withBody(queue), id)));
+        QVERIFY(peekAll(*bus, "q259").empty());
+        must(route->connection().await(route->commit(id)));
+        QCOMPARE(bodiesOf(peekAll(*bus, "q259")), Texts{"q259"});
+    }
+
+    void theProbeTriesSessions()
+    {
+        const TestBus bus("[queues.q]");
+        std::map<std::string, std::string> answers;
+        must(doctor::probe(
+            *bus, [&](const doctor::Finding &finding) { answers[finding.subject] = finding.text; },
+            {}));
+        WEIR_CONTAINS(answers["A session"], "It is granted");
+        QCOMPARE(answers["A session in a transaction"], "It commits.");
+    }
+
+    void oneMessageWithoutAPartitionKeyLeavesTransactionsOn()
+    {
+        const TestBus bus(consumerProject({}, "partitioned = true"));
+        const Script script(echo);
+        const auto connection = bus.connect();
+        const auto sender = must(bus::Sender::open(*connection, "in"));
+        must(connection->await(sender->send(Message::withBody("keyless"))));
+        send(*bus, "in", {keyed("1", "keyed")});
+        QCOMPARE(bus.runUntilIdle().stages[0].usesTransactions, true);
+        QCOMPARE(sorted(bodiesOf(peekAll(*bus, "out"))), (Texts{"keyed", "keyless"}));
+    }
+
+    void aWrongPartitionKeyIsItsMessagesOwnFault()
+    {
+        const TestBus bus("[queues.in]\n[queues.out]\npartitioned = true");
+        const auto route = must(bus::Route::open(bus.connect(), {"in", "out"}));
+        const std::string id = must(route->connection().await(route->declare()));
+        const Message wrong = annotated(inSession("s", Message::withBody("m")),
+                                        dialect::annotation::partitionKey, Value::text("other"));
+        QVERIFY(failsWith(route->connection().await(route->sender().send(wrong, id)),
+                          ErrorKind::Refused));
+        QCOMPARE(problemOf(route->health()), "(no error)");
     }
 
     void dedupeWorksOnSessionsAndOnPartitions_data()
