@@ -109,10 +109,12 @@ Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const st
             stored = flush(sequence);
         return stored.has_value();
     };
-    WEIR_TRY(workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first));
+    Result<> peeked = workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first);
+    if (!peeked && peeked.error().kind != ErrorKind::TooLarge) // That is a partial scan.
+        return peeked;
     WEIR_TRY(stored);
     WEIR_TRY(flush(range.last));
-    return note(true);
+    return peeked ? note(true) : peeked;
 }
 
 Result<> Cache::store(const std::vector<Message> &page, SequenceRange range) const
