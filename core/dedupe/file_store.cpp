@@ -38,9 +38,25 @@ public:
 
     std::uint64_t seed() const override { return m_seed; }
 
-    Result<> judge(std::span<Case> batch) override
+    Result<Evidence> evidence() override
+    {
+        Evidence evidence;
+        WEIR_TRY(m_database->read([&] {
+            if (storage::Rows row = m_database->query("SELECT json FROM evidence"); row.next())
+                evidence = Evidence::fromJson(json::parse(row.view(0)).value_or(json::Node()));
+            else
+                m_index.forEach(
+                    [&](const PackedKey &key) { evidence.cover(key.state().position); });
+        }));
+        return evidence;
+    }
+
+    Result<> judge(std::span<Case> batch, const Evidence *evidence) override
     {
         return change(Database::Durability::Synced, [&] {
+            if (evidence)
+                m_database->run("REPLACE INTO evidence VALUES (1, ?)",
+                                json::compact(evidence->toJson()));
             std::vector<KeyName> names;
             names.reserve(batch.size());
             for (const Case &current : batch)
@@ -54,20 +70,27 @@ public:
     // Losing this write to a power cut only forwards some content once more, so it is not synced.
     Result<> confirm(std::span<const Case> batch) override
     {
-        if (std::ranges::none_of(batch, goesOutAsChanged, &Case::verdict))
+        if (std::ranges::none_of(batch, &Case::confirms))
             return m_health;
         return change(Database::Durability::Lazy, [&] {
             for (const Case &done : batch) {
-                if (!goesOutAsChanged(done.verdict))
-                    continue;
-                PackedKey packed = m_index.find(KeyName::of(done.key));
-                KeyState state = packed.state();
-                if (state.isForgotten() || std::exchange(state.confirmed, true))
-                    continue;
-                packed.set(state, packed.row());
-                m_index.put(packed);
+                if (done.confirms)
+                    setConfirmed(m_index.find(KeyName::of(done.key)), true);
             }
         });
+    }
+
+    Result<> withdraw(std::span<const Key> keys) override
+    {
+        return change(Database::Durability::Synced, [&] {
+            for (const Key &key : keys)
+                setConfirmed(m_index.find(KeyName::of(key)), false);
+        });
+    }
+
+    Result<> withdrawAll() override
+    {
+        return change(Database::Durability::Synced, [this] { m_index.unconfirmAll(); });
     }
 
     Result<std::int64_t> adopt(std::span<const StoredKey> keys) override
@@ -75,14 +98,12 @@ public:
         std::int64_t taken = 0;
         WEIR_TRY(change(Database::Durability::Synced, [&] {
             for (const StoredKey &key : keys) {
-                PackedKey own = m_index.find(KeyName::of(key.record.key));
-                if (KeyState state = own.state(); key.supersedes(state)) {
+                const PackedKey own = m_index.find(KeyName::of(key.record.key));
+                if (key.supersedes(own.state())) {
                     replace(own, key);
                     ++taken;
-                } else if (key.castsDoubtOn(state)) {
-                    state.confirmed = false;
-                    own.set(state, own.row());
-                    m_index.put(own);
+                } else if (key.castsDoubtOn(own.state())) {
+                    setConfirmed(own, false);
                 }
             }
         }));
@@ -94,25 +115,43 @@ private:
     Result<> change(Database::Durability durability, Function statements)
     {
         WEIR_TRY(m_health);
+        bool hasBegun = false; // If not, as when the file stayed locked, memory is as it was.
         const auto journalled = [&] {
+            hasBegun = true;
             m_index.catchUp();
             statements();
             // A round rewrites every key, so it gets longer with their number.
             m_index.foldSome(m_index.append(),
                              std::max(m_options.journalLimit, m_index.size() / 2));
         };
-        return m_health = m_database->write(journalled, durability);
+        Result<> outcome = m_database->write(journalled, durability);
+        if (!outcome && hasBegun)
+            return m_health = fail(ErrorKind::Storage, "{}", outcome.error().message);
+        return outcome;
+    }
+
+    /// Gives whether that changed anything.
+    bool setConfirmed(PackedKey packed, bool confirmed)
+    {
+        KeyState state = packed.state();
+        if (state.isForgotten() || std::exchange(state.confirmed, confirmed) == confirmed)
+            return false;
+        packed.set(state, packed.row());
+        m_index.put(packed);
+        return true;
     }
 
     void judgeOne(Case &current, PackedKey packed, std::unordered_set<std::int64_t> &forwardedRows)
     {
         KeyState state = packed.state();
-        if (!current.mayBeStale)
-            state.position = current.position;
-        current.verdict = dedupe::judge(state, current.position, current.content,
-                                        !state.confirmed && forwardedRows.contains(packed.row()));
-        if (current.verdict == Verdict::Stale)
+        current.judgeAgainst(state, !state.confirmed && forwardedRows.contains(packed.row()));
+        if (current.verdict == Verdict::Stale) {
+            // Until it has left the input, an engine with other state could still forward it.
+            current.confirms = setConfirmed(packed, false);
+            if (current.confirms)
+                forwardedRows.insert(packed.row());
             return;
+        }
         const std::int64_t row = rowFor(current.key, packed);
         if (goesOutAsChanged(current.verdict))
             forwardedRows.insert(row);

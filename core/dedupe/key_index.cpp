@@ -203,6 +203,16 @@ void KeyIndex::foldAll()
     m_unsaved.clear();
 }
 
+void KeyIndex::unconfirmAll()
+{
+    for (auto &[keys, isAheadOfFile] : m_shards) {
+        for (PackedKey &key : keys)
+            key.rowAndFlags = key.rowAndFlags & ~std::int64_t(Confirmed);
+        isAheadOfFile = !keys.empty();
+    }
+    foldAll();
+}
+
 void KeyIndex::readShard(std::size_t number, std::string_view bytes)
 {
     if (number >= shardCount)

@@ -5,6 +5,7 @@
 
 #include <QtEndian>
 
+#include <algorithm>
 #include <vector>
 
 namespace weir::storage {
@@ -70,10 +71,19 @@ public:
     std::size_t append();
     /// Writes as many shards as make one round last for `roundLength` appended entries.
     void foldSome(std::size_t appended, std::size_t roundLength);
-    /// Needs all keys loaded, and no engine on the file.
+    /// Needs all keys loaded, and no other engine on the file.
     void foldAll();
 
+    /// Needs all keys loaded, and writes them anew.
+    void unconfirmAll();
     std::size_t size() const { return m_size; }
+
+    template<typename Visitor>
+    void forEach(Visitor visit) const
+    {
+        for (const Shard &shard : m_shards)
+            std::ranges::for_each(shard.keys, visit);
+    }
 
 private:
     struct Shard

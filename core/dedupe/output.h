@@ -7,7 +7,7 @@ namespace weir::dedupe {
 
 constexpr const char *verdictProperty = "IsDuplicate";
 /// The most that forwarding adds to a message.
-constexpr std::size_t forwardingOverhead = 512;
+constexpr std::size_t forwardingOverhead = 1536;
 
 /// The message as the stage forwards it.
 ///

@@ -7,7 +7,8 @@ namespace {
 
 // A key has a row in `names` unless it is forgotten. That table has no index by name, since
 // keeping one would cost a scattered write for each new key. KeyIndex has the rest.
-constexpr std::array migrations = {R"(
+constexpr std::array migrations = {
+    R"(
     REPLACE INTO keys SELECT process, key, enqueued, sequence, digest, confirmed, body
         FROM journal ORDER BY id;
     DROP TABLE journal;
@@ -17,11 +18,12 @@ constexpr std::array migrations = {R"(
     CREATE TABLE journal (id INTEGER PRIMARY KEY AUTOINCREMENT, keys BLOB NOT NULL);
     CREATE TABLE folding (next_shard INTEGER NOT NULL, up_to_row INTEGER NOT NULL);
     INSERT INTO folding VALUES (0, 0);
-)"};
+)",
+    "CREATE TABLE evidence (id INTEGER PRIMARY KEY, json TEXT NOT NULL);"};
 
 constexpr storage::Format format{.name = "dedupe state",
                                  .applicationId = 0x57654464,
-                                 .version = 2,
+                                 .version = 3,
                                  .schema = R"(
     CREATE TABLE comparison (signature TEXT NOT NULL, generation INTEGER NOT NULL);
     INSERT INTO comparison VALUES ('', 0);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/dedupe/evidence.h"
 #include "core/dedupe/stored_key.h"
+#include "core/dedupe/turn.h"
 
 #include <memory>
 #include <span>
@@ -21,6 +23,13 @@ struct Case
     /// Its message session. A store that engines share gives `DeadLettered` to a message whose key
     /// has a change under way in another.
     std::string session;
+    /// Its first turn, on a bus without sequence numbers. Its real one becomes its sequence number.
+    std::optional<Turn> turn;
+    bool isRedelivered = false;
+    bool confirms = false; ///< Its commit confirms its key.
+
+    /// Sets the verdict and what follows from it, and updates the key's state.
+    void judgeAgainst(KeyState &state, bool forwardedInThisBatch);
 };
 
 /// A stage's durable memory of each key. One thread at a time.
@@ -48,11 +57,17 @@ public:
     /// For digests. It changes with the comparison, so that each key then counts as changed once.
     virtual std::uint64_t seed() const = 0;
 
-    /// Gives each case its verdict, and returns once the new state is durable.
-    virtual Result<> judge(std::span<Case> batch) = 0;
+    virtual Result<Evidence> evidence() = 0;
+
+    /// Gives each case its verdict, and returns once the new state and any evidence are durable.
+    /// A store that engines share keeps only the highest number of each partition.
+    virtual Result<> judge(std::span<Case> batch, const Evidence *evidence) = 0;
     /// Call only after the batch's commit.
     virtual Result<> confirm(std::span<const Case> batch) = 0;
 
+    /// The next message for each key goes out, whatever it holds.
+    virtual Result<> withdraw(std::span<const Key> keys) = 0;
+    virtual Result<> withdrawAll() = 0;
     /// Takes those of the keys that supersede its own, and gives their number. Where one casts
     /// doubt on its own, that key's next message goes out whatever it holds.
     virtual Result<std::int64_t> adopt(std::span<const StoredKey> keys) = 0;

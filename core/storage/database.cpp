@@ -29,6 +29,8 @@ Failure describe(const SQLite::Exception &exception, const char *name, const std
                     "Cannot write the {} in {}: the disk is full or failing ({}). Nothing was "
                     "lost; free some space and start again.",
                     name, path, exception.what());
+    case SQLITE_BUSY:
+        return fail(ErrorKind::Transient, "Another process keeps the {} in {} locked.", name, path);
     default:
         return fail(ErrorKind::Storage, "Cannot use the {} in {}: {}.", name, path,
                     exception.what());

@@ -1,7 +1,9 @@
 #include "core/storage/folder.h"
 
 #include <QDir>
+#include <QFileInfo>
 #include <QSaveFile>
+#include <QSysInfo>
 
 namespace weir::storage {
 
@@ -28,6 +30,11 @@ Result<> writePrivately(const std::string &path, std::string_view bytes)
         return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
                     file.errorString().toStdString());
     return {};
+}
+
+std::string operatorName()
+{
+    return (QFileInfo(QDir::homePath()).owner() + '@' + QSysInfo::machineHostName()).toStdString();
 }
 
 } // namespace weir::storage

@@ -9,5 +9,7 @@ Result<> makeFolderFor(const std::string &filePath);
 
 /// Replaces the file as a whole, readable by its owner alone.
 Result<> writePrivately(const std::string &path, std::string_view bytes);
+/// "USER@HOST": whose data folder this is.
+std::string operatorName();
 
 } // namespace weir::storage

@@ -16,6 +16,7 @@ public:
     /// Its partition goes by the key's session bucket, so a session's batch is one transaction.
     tables::Address addressOf(const dedupe::Key &key) const;
     tables::Address settingsAddress() const { return {m_prefix, "comparison"}; }
+    tables::Address evidenceAddress() const { return {m_prefix, "evidence"}; }
     /// For the keys of a process, or of all, that are not forgotten.
     std::string filterFor(const std::string &process) const;
 

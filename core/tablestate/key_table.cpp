@@ -57,19 +57,57 @@ Result<bool> KeyTable::save(const Settings &settings)
         if (!created && created.error().kind != ErrorKind::Denied)
             return Failure(created.error());
     }
-    const tables::Address address = m_scope.settingsAddress();
+    WEIR_ASSIGN(const std::string etag, write(m_scope.settingsAddress(),
+                                              Entity::object()
+                                                  .add("Format", formatVersion)
+                                                  .add("Bus", m_bus)
+                                                  .add("Signature", settings.comparison)
+                                                  .add("Seed", std::to_string(settings.seed)),
+                                              settings.etag));
+    return !etag.empty();
+}
+
+Result<std::string> KeyTable::write(const tables::Address &address, Entity entity,
+                                    const std::string &etag)
+{
+    entity.add("PartitionKey", address.partition).add("RowKey", address.row);
     tables::Transaction transaction;
-    transaction.add({address,
-                     json::compact(Entity::object()
-                                       .add("PartitionKey", address.partition)
-                                       .add("RowKey", address.row)
-                                       .add("Format", formatVersion)
-                                       .add("Bus", m_bus)
-                                       .add("Signature", settings.comparison)
-                                       .add("Seed", std::to_string(settings.seed))),
-                     settings.etag});
+    transaction.add({address, json::compact(entity), etag});
     WEIR_ASSIGN(const auto etags, m_table.submit({transaction}));
-    return !etags[0].empty();
+    return etags[0].empty() ? std::string() : etags[0][0];
+}
+
+Result<std::optional<dedupe::Evidence>> KeyTable::evidence()
+{
+    WEIR_ASSIGN(const auto found, m_table.read({m_scope.evidenceAddress()}));
+    m_evidenceEtag = found[0] ? (*found[0])["odata.etag"].text : "";
+    if (!found[0])
+        return std::nullopt;
+    return m_evidence = dedupe::Evidence::fromJson(
+               json::parse((*found[0])["Json"].text).value_or(json::Node()));
+}
+
+Result<> KeyTable::save(const dedupe::Evidence &own)
+{
+    WEIR_TRY(m_mayWrite);
+    for (int tries = 0; tries < mostTries * mostTries; ++tries) {
+        dedupe::Evidence all = own;
+        all.merge(m_evidence);
+        for (const auto &partition : all.accountedFor.partitions())
+            all.accountedFor.add(partition.second);
+        const std::string text = json::compact(all.toJson());
+        if (!m_evidenceEtag.empty() && text == json::compact(m_evidence.toJson()))
+            return {};
+        WEIR_ASSIGN(m_evidenceEtag, write(m_scope.evidenceAddress(),
+                                          Entity::object().add("Json", text), m_evidenceEtag));
+        if (!m_evidenceEtag.empty()) {
+            m_evidence = std::move(all);
+            return {};
+        }
+        WEIR_TRY(evidence());
+    }
+    return fail(ErrorKind::Transient, "Somebody else keeps changing this stage's evidence in {}.",
+                m_table.name());
 }
 
 Result<std::vector<KeyRow>> KeyTable::read(const std::vector<Key> &keys, Bodies bodies)

@@ -30,6 +30,11 @@ public:
     /// It makes the table if needed. Gives false if another engine was quicker.
     Result<bool> save(const Settings &settings);
 
+    /// Empty if none was saved.
+    Result<std::optional<dedupe::Evidence>> evidence();
+    /// Merges it with what other engines have saved.
+    Result<> save(const dedupe::Evidence &evidence);
+
     /// An unknown key gives a blank row.
     Result<std::vector<KeyRow>> read(const std::vector<dedupe::Key> &keys, dedupe::Bodies bodies);
     Result<> forEach(const std::string &process, dedupe::Bodies bodies,
@@ -47,6 +52,9 @@ private:
         bool isFresh = false;
     };
 
+    /// Gives the new ETag, or nothing if another engine was quicker.
+    Result<std::string> write(const tables::Address &address, tables::Entity entity,
+                              const std::string &etag);
     Result<> refresh(std::vector<Work> &all, dedupe::Bodies bodies,
                      const std::function<bool(const Work &)> &isWanted);
     /// Gives what must be tried again.
@@ -56,6 +64,8 @@ private:
     Scope m_scope;
     std::string m_bus;
     Result<> m_mayWrite;
+    dedupe::Evidence m_evidence; ///< As last read or written.
+    std::string m_evidenceEtag;
     /// Rows as we last wrote them. One is trusted only through a write, which checks its ETag.
     std::unordered_map<dedupe::Key, KeyRow, dedupe::KeyHash> m_written;
 };

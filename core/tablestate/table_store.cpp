@@ -1,6 +1,7 @@
 #include "core/tablestate/key_table.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace weir::tablestate {
 namespace {
@@ -56,7 +57,20 @@ public:
 
     std::uint64_t seed() const override { return m_seed; }
 
-    Result<> judge(std::span<Case> batch) override
+    Result<dedupe::Evidence> evidence() override
+    {
+        WEIR_ASSIGN(std::optional<dedupe::Evidence> saved, m_table.evidence());
+        if (saved)
+            return std::move(*saved);
+        dedupe::Evidence ofKeys;
+        WEIR_TRY(m_table.forEach({}, dedupe::Bodies::Without, [&](const dedupe::StoredKey &key) {
+            ofKeys.cover(key.record.position());
+            return Result<>();
+        }));
+        return ofKeys;
+    }
+
+    Result<> judge(std::span<Case> batch, const dedupe::Evidence *evidence) override
     {
         ByKey<Case> cases;
         for (Case &current : batch)
@@ -67,10 +81,11 @@ public:
                           return current->content != row.state.content;
                       });
         };
-        return m_table.change(cases.keys, {[&](std::size_t place, KeyRow &row) {
-                                               return judgeKey(cases.items[place], row);
-                                           },
-                                           needsBodies});
+        const auto edit = [&](std::size_t place, KeyRow &row) {
+            return judgeKey(cases.items[place], row);
+        };
+        WEIR_TRY(m_table.change(cases.keys, {edit, needsBodies}));
+        return evidence ? m_table.save(*evidence) : Result<>();
     }
 
     // Another engine may have judged the key since, and its change is not ours to confirm.
@@ -80,7 +95,7 @@ public:
         for (const Case &done : batch) {
             const bool followsChange =
                 done.verdict == Verdict::Duplicate && cases.places.contains(done.key);
-            if (goesOutAsChanged(done.verdict) || followsChange)
+            if (done.confirms || followsChange)
                 cases.add(done.key, done);
         }
         return m_table.change(cases.keys, {[&](std::size_t place, KeyRow &row) {
@@ -91,6 +106,25 @@ public:
                                       return Edit::Nothing;
                                   return Edit::State;
                               }});
+    }
+
+    Result<> withdraw(std::span<const dedupe::Key> keys) override
+    {
+        const std::unordered_set<dedupe::Key, dedupe::KeyHash> each(keys.begin(), keys.end());
+        return m_table.change({each.begin(), each.end()},
+                              {[](std::size_t, KeyRow &row) { return unconfirm(row); }});
+    }
+
+    Result<> withdrawAll() override
+    {
+        constexpr std::size_t keysAtOnce = 2000;
+        std::vector<dedupe::Key> piece;
+        WEIR_TRY(m_table.forEach({}, dedupe::Bodies::Without, [&](const dedupe::StoredKey &key) {
+            if (key.record.confirmed)
+                piece.push_back(key.record.key);
+            return piece.size() < keysAtOnce ? Result<>() : withdraw(std::exchange(piece, {}));
+        }));
+        return withdraw(piece);
     }
 
     Result<std::int64_t> adopt(std::span<const dedupe::StoredKey> keys) override
@@ -120,9 +154,13 @@ private:
             row.keep(m_options.keepBodies ? offer.content : std::nullopt);
             return Edit::Everything;
         }
-        if (!offer.castsDoubtOn(row.state))
+        return offer.castsDoubtOn(row.state) ? unconfirm(row) : Edit::Nothing;
+    }
+
+    static Edit unconfirm(KeyRow &row)
+    {
+        if (!std::exchange(row.state.confirmed, false))
             return Edit::Nothing;
-        row.state.confirmed = false;
         row.session.clear(); // No change is under way.
         return Edit::State;
     }
@@ -146,14 +184,13 @@ private:
         bool forwarded = false;
         for (Case *current : cases) {
             dedupe::KeyState state = row.state;
-            if (!current->mayBeStale)
-                state.position = current->position;
             current->previousBody.reset();
-            current->verdict = dedupe::judge(state, current->position, current->content, forwarded);
+            current->judgeAgainst(state, forwarded);
             if (current->verdict == Verdict::Stale)
                 continue;
             if (!forwarded && isChangingElsewhere(row, current->session)) {
                 current->verdict = Verdict::DeadLettered;
+                current->confirms = false;
                 continue;
             }
             const bool contentIsNew = std::exchange(row.state, state).content != state.content;

@@ -25,7 +25,7 @@ std::vector<Case> batchOf(const QString &messages)
 
 std::string judge(dedupe::StateStore &store, std::vector<Case> batch, Commit commit)
 {
-    must(store.judge(batch));
+    must(store.judge(batch, nullptr));
     if (commit == Commit::Succeeds)
         must(store.confirm(batch));
     std::vector<std::string> verdicts;
