@@ -54,6 +54,9 @@ Node toJson(const EngineSnapshot &snapshot)
     Node consumers = Node::object();
     for (const StageStatus &stage : snapshot.stages) {
         Node entry = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
+        if (!stage.consumer)
+            entry.add("resending",
+                      stage.whyResending.empty() ? Node() : Node::string(stage.whyResending));
         entry
             .add("transactions",
                  stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())

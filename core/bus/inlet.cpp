@@ -100,6 +100,12 @@ void Inlet::drain(std::size_t more)
         pn_link_drain(link(), int(more));
 }
 
+void Inlet::revoke()
+{
+    if (health() && pn_link_credit(link()) != 0) // Below zero, Proton would send it as unsigned.
+        pn_link_flow(link(), -pn_link_credit(link()));
+}
+
 // Proton's own answer turns at the first frame of the last message, before that has arrived.
 bool Inlet::isDraining() const
 {
@@ -112,6 +118,8 @@ void Inlet::handle(pn_delivery_t *delivery)
         m_silence.start(silenceOn(connection()));
     if (m_handlers.delivery)
         m_handlers.delivery(*this, delivery);
+    if (pn_link_credit(link()) < 0)
+        revoke();
 }
 
 void Inlet::abort(const Error &reason)

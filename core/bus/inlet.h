@@ -40,6 +40,8 @@ public:
     /// may send nothing more.
     void drain(std::size_t more);
     bool isDraining() const;
+    /// Takes the credit back at once. What is on its way still arrives.
+    void revoke();
 
     std::size_t held = 0;    ///< Its messages that are not settled.
     std::size_t arrived = 0; ///< Ever.

@@ -1,6 +1,7 @@
 #include "core/bus/inquiries.h"
 
 #include "core/base/text.h"
+#include "core/bus/bound_batons.h"
 #include "core/bus/connection.h"
 #include "core/bus/rabbit_node.h"
 #include "core/dialect/address.h"
@@ -20,39 +21,43 @@ Result<std::optional<RabbitQueue>> rabbitQueueAt(Connection &connection, const s
     return node->queue(connection.nodeOf(address));
 }
 
-Failure somebodyElseConsumes(const std::string &address)
+Failure somebodyElseConsumes(Connection &connection, const std::string &address)
 {
+    const auto batons = BoundBatons(connection, address).read();
     return fail(ErrorKind::Transient,
-                "Somebody else is consuming from {}, and on this bus Weir must be the only one.",
-                address);
+                "Somebody else is consuming from {}, and on this bus Weir must be the only one.{}",
+                address,
+                batons && !batons->empty() ? fmt::format(" The stage was last started by {}.",
+                                                         oneLine(batons->back().holder, 300))
+                                           : "");
 }
 
 } // namespace
 
+Result<std::optional<dialect::Position>> headOf(Receiver &receiver)
+{
+    std::optional<dialect::Position> head;
+    WEIR_TRY(receiver.management().browse(0, 5, [&head](const Message &message) {
+        if (dialect::isActive(message))
+            head = dialect::positionOf(message);
+        return !head;
+    }));
+    return head;
+}
+
 Result<bool> isEmpty(Receiver &receiver)
 {
     if (receiver.connection().capabilities().safePeek) {
-        bool hasNone = true;
-        WEIR_TRY(receiver.management().browse(0, 5, [&hasNone](const Message &message) {
-            hasNone = !dialect::isActive(message);
-            return hasNone;
-        }));
-        return hasNone;
+        const auto head = headOf(receiver);
+        if (receiver.management().answersPeeks())
+            return head.map([](const auto &position) { return !position; });
+        if (receiver.usesSessions())
+            return !receiver.holdsAny();
     }
     WEIR_ASSIGN(const auto queue, rabbitQueueAt(receiver.connection(), receiver.address()));
     // The count leaves out what is on its way to us, and the end of a drain comes after that.
     WEIR_TRY(receiver.fetchAtHand(1));
     return !receiver.holdsAny() && (!queue || queue->ready == 0);
-}
-
-bool isStillQueued(Receiver &receiver, const dialect::Position &position)
-{
-    if (!receiver.connection().capabilities().safePeek)
-        return receiver.mayComeBack(position);
-    const Result<std::vector<Message>> page = receiver.management().peek(position.sequence, 1);
-    return !page
-           || (!page->empty() && dialect::positionOf(page->front()) == position
-               && dialect::isActive(page->front()));
 }
 
 Result<> ping(Receiver &receiver)
@@ -70,6 +75,15 @@ Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const st
     return queue ? std::optional(queue->consumers) : std::nullopt;
 }
 
+Result<bool> mayGiveBackFreely(Connection &connection, const std::string &address)
+{
+    WEIR_ASSIGN(const auto queue, rabbitQueueAt(connection, address));
+    if (!queue)
+        return connection.capabilities().locks;
+    return queue->type == "classic"
+           || valueIn(queue->arguments, "x-delivery-limit").asInteger() >= spareDeliveries;
+}
+
 Result<> awaitSoleUse(Connection &connection, const std::string &address)
 {
     for (const auto deadline = SteadyClock::now() + 3s;;) {
@@ -77,7 +91,7 @@ Result<> awaitSoleUse(Connection &connection, const std::string &address)
         if (others.value_or(0) == 0)
             return {};
         if (SteadyClock::now() > deadline)
-            return somebodyElseConsumes(address);
+            return somebodyElseConsumes(connection, address);
         WEIR_TRY(connection.waitFor([] { return false; }, 10ms));
     }
 }
@@ -85,7 +99,8 @@ Result<> awaitSoleUse(Connection &connection, const std::string &address)
 Result<> checkSoleUse(Receiver &receiver)
 {
     WEIR_ASSIGN(const auto all, consumersOf(receiver.connection(), receiver.address()));
-    return all.value_or(0) > 1 ? somebodyElseConsumes(receiver.address()) : Result<>();
+    return all.value_or(0) > 1 ? somebodyElseConsumes(receiver.connection(), receiver.address())
+                               : Result<>();
 }
 
 // A policy can give a queue its dead-letter exchange too, and that does not show.

@@ -8,13 +8,19 @@ namespace weir::bus {
 /// Whether nothing is left for a receiver to get. Where the bus can tell, that includes the
 /// messages that others hold.
 Result<bool> isEmpty(Receiver &receiver);
-/// Of a message that the receiver gave back. In doubt it is.
-bool isStillQueued(Receiver &receiver, const dialect::Position &position);
+/// The oldest message that a receiver could get, locked or not. Only on a bus with a safe peek.
+Result<std::optional<dialect::Position>> headOf(Receiver &receiver);
+
 /// A round trip to the queue. On a bus that confirms no settlement, it proves the earlier ones.
 Result<> ping(Receiver &receiver);
 /// How many are attached, where the bus can tell.
 Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const std::string &address);
 
+/// RabbitMQ counts every stop and outage as a delivery. So a stage's input allows this many more
+/// than the project says, and the stage counts the failures itself.
+constexpr int spareDeliveries = 100;
+/// Whether a message can be given back again and again before the bus counts it as dead.
+Result<bool> mayGiveBackFreely(Connection &connection, const std::string &address);
 /// Fails if somebody else still consumes from the queue after a few seconds. It matters only
 /// where messages are told apart by their order.
 Result<> awaitSoleUse(Connection &connection, const std::string &address);

@@ -4,7 +4,7 @@
 
 namespace weir::bus {
 
-/// When a lock is to be renewed, and the renewal that is under way.
+/// When a lock is to be renewed, the renewal that is under way, and whether the lock still holds.
 class Lease
 {
 public:
@@ -17,8 +17,19 @@ public:
     bool isRenewing() const { return bool(m_renewal); }
     void endNoLaterThan(const Lease &other) { m_renewAt = std::min(m_renewAt, other.m_renewAt); }
 
+    /// After this the lock may be gone, until a renewal shows otherwise. It is wall time, which
+    /// goes on while the machine sleeps.
+    Timestamp certainUntil() const { return m_certainUntil; }
+    bool isLost() const { return m_isLost; }
+    /// Renews it at once, and trusts it no longer meanwhile.
+    void doubt();
+
 private:
+    static Lease renewed(std::optional<Timestamp> lockEnd);
+
     Time m_renewAt = Time::max();
+    Timestamp m_certainUntil = Timestamp::max();
+    bool m_isLost = false;
     Management::Renewal m_renewal;
 };
 

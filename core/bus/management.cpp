@@ -55,7 +55,13 @@ Result<std::unique_ptr<Management>> Management::open(Connection &connection,
 
 Result<proton::value> Management::call(const char *operation, amqp::ControlMap arguments)
 {
-    if (operation != std::string_view(dialect::operation::peek))
+    const bool isPeek = operation == std::string_view(dialect::operation::peek);
+    const auto unanswered = [this] {
+        return fail(ErrorKind::Transient, "The bus does not answer a peek at {}.", m_address);
+    };
+    if (isPeek && !answersPeeks())
+        return unanswered();
+    if (!isPeek)
         WEIR_TRY(m_connection.endpoint().checkWritable());
     if (!m_session.empty())
         arguments["session-id"] = m_session;
@@ -64,7 +70,15 @@ Result<proton::value> Management::call(const char *operation, amqp::ControlMap a
         request.properties().put("associated-link-name", m_sessionLink);
     for (const auto deadline = SteadyClock::now() + std::chrono::minutes(1);;) {
         WEIR_TRY(m_connection.awaitBudget());
-        Result<proton::value> reply = m_connection.await(m_channel->request(operation, request));
+        const RequestChannel::Reply pending = m_channel->request(operation, request);
+        if (isPeek) {
+            WEIR_TRY(m_connection.waitFor([&pending] { return pending.ready(); }, m_peekPatience));
+            m_isPeekOverdue = [pending] { return !pending.ready(); };
+            if (!pending.ready())
+                return unanswered();
+            m_isPeekOverdue = {};
+        }
+        Result<proton::value> reply = m_connection.await(pending);
         if (reply || !dialect::isThrottling(reply.error()) || SteadyClock::now() > deadline)
             return reply;
         m_connection.noteThrottling();

@@ -38,6 +38,10 @@ public:
     /// How many messages a whole browse should see. Empty if the bus does not tell us.
     std::optional<std::int64_t> count() const;
 
+    /// After a peek has gone unanswered for so long, all fail at once until its answer comes.
+    void setPeekPatience(Milliseconds patience) { m_peekPatience = patience; }
+    bool answersPeeks() const { return !m_isPeekOverdue || !m_isPeekOverdue(); }
+
     struct Deferred
     {
         std::string deliveryTag; ///< Of a delivery that there never was; it names the lock.
@@ -82,6 +86,8 @@ private:
     std::string m_address;
     std::unique_ptr<RequestChannel> m_channel;
     std::set<std::int64_t> m_partitions; ///< All that have answered so far.
+    Milliseconds m_peekPatience = std::chrono::minutes(1);
+    std::function<bool()> m_isPeekOverdue;
     std::string m_session;
     std::string m_sessionLink;
 };

@@ -27,7 +27,7 @@ dialect::Position Received::position() const
 int Received::attempt() const
 {
     const Value failures = message.header(Message::HeaderField::DeliveryCount);
-    return arrival ? arrival->attempt
+    return arrival ? arrival->delivery
                    : int(std::min<std::int64_t>(failures.asInteger().value_or(0) + 1, INT_MAX));
 }
 
@@ -103,10 +103,24 @@ void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
         m_sessions->setLimits(sessions, std::min(messagesEach, mostAtOnce() / sessions + 1));
 }
 
-void Receiver::fetchOne()
+void Receiver::fetch(std::size_t more)
 {
     if (m_inlet) // A session gets credit for what was given back anyway.
-        m_inlet->grant(1);
+        m_inlet->grant(std::min(more, mostAtOnce()));
+}
+
+void Receiver::stopFetching()
+{
+    m_heldBackLimit = 0;
+    if (m_sessions)
+        m_sessions->stopFetching();
+    else if (!m_inlet->isDraining())
+        m_inlet->drain(0);
+}
+
+bool Receiver::isFetching() const
+{
+    return !m_failure && (m_sessions ? m_sessions->isFetching() : m_inlet->isDraining());
 }
 
 Result<bool> Receiver::fetchAtHand(std::size_t most)
@@ -115,10 +129,11 @@ Result<bool> Receiver::fetchAtHand(std::size_t most)
     const std::size_t credit =
         std::max(std::min({most, mostAtOnce(), connection().budget().burst()}), m_inlet->credit());
     const std::size_t expected = m_inlet->arrived + credit;
+    m_hasRevoked = false;
     m_inlet->drain(credit - m_inlet->credit());
     WEIR_TRY(connection().waitUntil([this] { return m_failure || !m_inlet->isDraining(); }));
     WEIR_TRY(health());
-    return m_inlet->arrived >= expected;
+    return m_inlet->arrived >= expected || m_hasRevoked;
 }
 
 // A quorum queue puts what a consumer leaves behind after what earlier ones left, so two failures
@@ -128,20 +143,19 @@ Result<bool> Receiver::fetchAtHand(std::size_t most)
 Result<> Receiver::recoverOrder()
 {
     constexpr std::size_t mostRecovered = 10'000;
-    if (connection().kind() != dialect::BusKind::RabbitMq)
+    if (connection().capabilities().positions)
         return {};
     for (bool hasMore = true; hasMore && m_arrived.size() < mostRecovered
                               && (m_arrived.empty() || m_arrived.back().attempt() > 1);) {
-        WEIR_ASSIGN(hasMore, fetchAtHand(std::clamp<std::size_t>(m_arrived.size(), 1, 500)));
+        // Few beyond the last of them, since all that it fetches may have to go back again.
+        WEIR_ASSIGN(hasMore, fetchAtHand(m_arrived.size() / 8 + 1));
     }
     std::vector<dialect::Position> positions;
     for (const Received &received : m_arrived)
         positions.push_back(received.position());
     std::ranges::stable_sort(m_arrived, std::greater(), &Received::attempt);
-    for (std::size_t i = 0; i < positions.size(); ++i) {
+    for (std::size_t i = 0; i < positions.size(); ++i)
         m_arrived[i].arrival->position = positions[i];
-        m_held.at(m_arrived[i].lock).arrival = m_arrived[i].arrival;
-    }
     return {};
 }
 
@@ -204,8 +218,6 @@ void Receiver::forget(Lock lock)
     pn_delivery_settle(held.delivery);
     --held.inlet->held;
     held.inlet->owed += held.comesBack ? 1 : 0;
-    if (held.comesBack && held.arrival)
-        m_arrivals.expectBack(*held.arrival);
 }
 
 void Receiver::park(Lock lock)
@@ -229,17 +241,29 @@ std::string Receiver::deliveryTag(Lock lock) const
     return entry == m_held.end() ? std::string() : std::string(amqp::tagOf(entry->second.delivery));
 }
 
+bool Receiver::holdsAny() const
+{
+    return std::ranges::any_of(m_held, [](const auto &entry) { return !entry.second.isAside; });
+}
+
+void Receiver::doubtLocks()
+{
+    const auto oldest =
+        std::ranges::find_if(m_held, [](const auto &entry) { return !entry.second.answer; });
+    if (oldest == m_held.end() || !m_management)
+        return;
+    leaseOf(oldest->second).doubt();
+    m_locksHoldUntil = {};
+}
+
 Result<> Receiver::releaseAll()
 {
     WEIR_TRY(health());
     m_heldBackLimit = 0;
     if (connection().capabilities().freesOnClose)
         return {};
-    // Unused credit would go on locking messages; draining takes it back.
-    m_sessions ? m_sessions->stopFetching() : m_inlet->drain(0);
-    WEIR_TRY(connection().waitUntil([this] {
-        return m_failure || !(m_sessions ? m_sessions->isFetching() : m_inlet->isDraining());
-    }));
+    stopFetching(); // Unused credit would go on locking messages.
+    WEIR_TRY(connection().waitUntil([this] { return !isFetching(); }));
     m_arrived.clear();
 
     for (const Parked &group : std::exchange(m_parked, {})) {
@@ -250,14 +274,18 @@ Result<> Receiver::releaseAll()
         }
     }
     m_parkedCount = 0;
-    std::vector<Lock> locks;
-    for (const auto &[lock, held] : m_held) {
-        if (!held.answer || held.inTransaction)
-            locks.push_back(lock);
+    for (bool hasMore = true; hasMore;) { // Some may have crossed a revocation.
+        std::vector<Lock> locks;
+        for (const auto &[lock, held] : m_held) {
+            if (!held.answer || held.inTransaction)
+                locks.push_back(lock);
+        }
+        for (const Lock lock : locks)
+            settle(lock, settlement::release());
+        WEIR_TRY(connection().waitUntil(
+            [this] { return m_failure || m_held.empty() || !m_arrived.empty(); }));
+        hasMore = !std::exchange(m_arrived, {}).empty();
     }
-    for (const Lock lock : locks)
-        settle(lock, settlement::release());
-    WEIR_TRY(connection().waitUntil([this] { return m_failure || m_held.empty(); }));
     return health();
 }
 
@@ -268,6 +296,12 @@ void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
     const std::string bytes = amqp::takeBytes(delivery);
     m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
     connection().spend(1);
+    // Credit that was given for small messages must not be filled with large ones.
+    m_excessBytes = inlet.credit() > mostAtOnce() ? m_excessBytes + bytes.size() : 0;
+    if (m_excessBytes > prefetchBytes / 2 && inlet.credit() * bytes.size() > prefetchBytes) {
+        inlet.revoke();
+        m_hasRevoked = true;
+    }
     ++inlet.held;
     ++inlet.arrived;
 
@@ -277,11 +311,12 @@ void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
     Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &inlet})->second;
     if (m_management && !m_sessions) // A session's lock covers its messages.
         held.lease = Lease::until(message ? dialect::lockedUntil(*message) : std::nullopt);
+    noteLease(held);
+    std::optional<Arrival> arrival;
     if (message && !connection().capabilities().positions)
-        held.arrival = m_arrivals.number(*message);
-
+        arrival = m_arrivals.number(*message);
     if (message && !m_failure)
-        m_arrived.push_back({lock, std::move(*message), held.arrival});
+        m_arrived.push_back({lock, std::move(*message), arrival});
     else if (message || m_mode == Mode::Looking
              || dialect::Address::parse(address()).subQueue != dialect::SubQueue::Main)
         park(lock);
@@ -325,8 +360,6 @@ void Receiver::abort(const Error &reason)
     }
 }
 
-// One request for each lock at work, so that a lost one cannot keep the others from being renewed.
-// Parked locks are too many for that, and one that runs out only comes round to be parked again.
 void Receiver::doChores()
 {
     if (m_failure || !m_management)
@@ -335,19 +368,41 @@ void Receiver::doChores()
         if (const Result<> state =
                 connection().health().and_then([this] { return m_sessions->steer(); });
             !state)
-            abort(state.error());
-        return;
-    }
-    if (isHeldBack())
+            return abort(state.error());
+    } else if (isHeldBack()) {
         prefetch(m_heldBackLimit);
+    }
+    if (SteadyClock::now() >= m_nextRenewals || now() >= m_locksHoldUntil)
+        keepLocks();
+}
+
+// One request for each lock at work, so that a lost one cannot keep the others from being renewed.
+// Parked locks are too many for that, and one that runs out only comes round to be parked again.
+void Receiver::keepLocks()
+{
     const auto time = SteadyClock::now();
-    if (time < m_nextRenewals)
-        return;
     m_nextRenewals = time + Milliseconds(80);
-    for (auto &[lock, held] : m_held)
+    m_locksHoldUntil = Timestamp::max();
+    for (auto &[lock, held] : m_held) {
         renew(held.lease, {&held.delivery, 1}, time);
+        noteLease(held);
+    }
     for (Parked &group : m_parked)
         renew(group.lease, group.deliveries, time);
+}
+
+Lease &Receiver::leaseOf(Held &held)
+{
+    return held.inlet->sessionLease ? *held.inlet->sessionLease : held.lease;
+}
+
+// The renewal of a message that is being settled fails as a matter of course.
+void Receiver::noteLease(Held &held)
+{
+    if (held.answer)
+        return;
+    m_locksHoldUntil = std::min(m_locksHoldUntil, leaseOf(held).certainUntil());
+    m_hasLostALock = m_hasLostALock || leaseOf(held).isLost();
 }
 
 void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time)

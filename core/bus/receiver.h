@@ -59,8 +59,12 @@ public:
     /// large or the budget is short. With sessions, `fetchSessions` takes its place.
     void prefetch(std::size_t limit);
     void fetchSessions(std::size_t sessions, std::size_t messagesEach);
-    /// Asks for one more message, whatever the limit.
-    void fetchOne();
+    /// Asks for more messages, whatever the limit.
+    void fetch(std::size_t more);
+    /// Takes its credit back. Messages may come for as long as it `isFetching`.
+    void stopFetching();
+    bool isFetching() const;
+    bool hasCredit() const { return m_inlet && m_inlet->credit() > 0; }
     /// Waits for up to so many of the messages that are free now, and leaves no credit behind.
     /// Gives whether there may be more.
     Result<bool> fetchAtHand(std::size_t most);
@@ -84,12 +88,15 @@ public:
     std::size_t parked() const { return m_parkedCount; }
     /// Empty once the message is settled.
     std::string deliveryTag(Lock lock) const;
-    bool holdsAny() const { return !m_held.empty(); }
-    /// Of a message that was given back, on a bus without positions.
-    bool mayComeBack(const dialect::Position &position) const
-    {
-        return m_arrivals.mayComeBack(position);
-    }
+    /// It stays locked and can be settled, but `holdsAny` leaves it out.
+    void keepAside(Lock lock) { m_held.at(lock).isAside = true; }
+    bool holdsAny() const;
+
+    /// Until then every message that it holds is certain to be locked.
+    Timestamp locksHoldUntil() const { return m_locksHoldUntil; }
+    bool hasLostALock() const { return m_hasLostALock; }
+    /// One lock has gone, so the others may have too. It asks the bus about the oldest.
+    void doubtLocks();
 
     /// Stops receiving and gives back every message that is still locked, unless the bus does
     /// that when the connection closes.
@@ -106,8 +113,8 @@ private:
         pn_delivery_t *delivery = nullptr;
         Inlet *inlet = nullptr;
         Lease lease;
-        std::optional<Arrival> arrival;
         std::optional<Answer> answer;
+        bool isAside = false;
         bool inTransaction = false;
         bool comesBack = false;
     };
@@ -118,6 +125,9 @@ private:
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
     void doChores();
+    void keepLocks();
+    static Lease &leaseOf(Held &held);
+    void noteLease(Held &held);
     void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time);
     std::size_t mostAtOnce() const;
 
@@ -136,6 +146,11 @@ private:
     std::uint64_t m_nextLock = 0;
     std::size_t m_heldBackLimit = 0;
     Lease::Time m_nextRenewals;
+    Timestamp m_locksHoldUntil = Timestamp::max();
+    bool m_hasLostALock = false;
+    std::size_t m_excessBytes =
+        0; ///< They came while there was more credit than their size allows.
+    bool m_hasRevoked = false;
     std::size_t m_recentBytes; ///< The largest message of late; it fades as smaller ones come.
 };
 

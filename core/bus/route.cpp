@@ -18,6 +18,12 @@ bool isRefusal(const Error &error, const Connection &connection)
 
 } // namespace
 
+bool isAboutTheMessage(const Error &refusal)
+{
+    return (refusal.kind == ErrorKind::Refused || refusal.kind == ErrorKind::TooLarge)
+           && !dialect::awaitsOperator(refusal);
+}
+
 Route::Route(std::unique_ptr<Connection> connection) : m_connection(std::move(connection)) {}
 
 // The order of attaching is what asks Service Bus for transactions across entities: the
@@ -38,7 +44,12 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
     if (ends.needsSoleUse)
         WEIR_TRY(checkSoleUse(*route->m_receiver));
     if (!ends.to.empty()) {
-        WEIR_ASSIGN(route->m_sender, Sender::open(route->connection(), ends.to));
+        WEIR_ASSIGN(route->m_sender,
+                    Sender::open(route->connection(), ends.to).map_error([](Error error) {
+                        if (error.kind == ErrorKind::NotFound)
+                            error.condition = destinationDown;
+                        return error;
+                    }));
         if (ends.toIsPartitioned)
             route->m_sender->givePartitionKeys();
     }
@@ -76,6 +87,12 @@ Result<> Route::health() const
             WEIR_TRY(link->health());
     }
     return {};
+}
+
+void Route::markOutput(const Sender &sender, Message &output) const
+{
+    if (mayDivert())
+        output.setAnnotation(destinationAnnotation, Value::text(sender.address()));
 }
 
 Answer Route::declare()

@@ -5,6 +5,14 @@
 
 namespace weir::bus {
 
+/// On an output that passes through its input's transfer queue: where it is going.
+constexpr const char *destinationAnnotation = "x-weir-to";
+/// The condition of an error that ends when the destination takes messages again.
+constexpr const char *destinationDown = "weir:destination-down";
+
+/// Whether a refused send says something about its message, which would be refused again.
+bool isAboutTheMessage(const Error &refusal);
+
 /// A connection that receives from one entity and sends to another, in transactions if the bus
 /// has them. Each stage has its own, because the bus ties a connection's transactions to the
 /// entity that it receives from.
@@ -32,7 +40,12 @@ public:
     Result<Sender *> senderTo(const std::string &entity);
     bool wantsTransactions() const { return m_wantsTransactions; }
     bool hasTransactions() const { return m_coordinator != nullptr; }
+    /// Whether what a destination cannot take lands in the input's transfer dead-letter queue.
+    bool mayDivert() const { return hasTransactions() && m_connection->capabilities().sessions; }
     Result<> health() const;
+
+    /// So that it can be sent on if it is diverted.
+    void markOutput(const Sender &sender, Message &output) const;
 
     /// For a route that was opened without. Its transactions can span entities only by send-via.
     Result<> openCoordinator();

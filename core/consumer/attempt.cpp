@@ -1,6 +1,7 @@
 #include "core/consumer/attempt.h"
 
 #include "core/base/text.h"
+#include "core/dedupe/stamp.h"
 #include "core/dialect/names.h"
 
 namespace weir::consumer {
@@ -40,6 +41,7 @@ Attempt attempt(handlers::Handler &handler, const Job &job,
     for (auto &[entity, message] : done.effects.outputs) {
         dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
                               inputId);
+        dedupe::inheritStamps(message, job.message);
         if (job.partition)
             job.partition->sendThrough(message);
     }

@@ -34,7 +34,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     bool canStart() const
     {
         return !waiting.empty() && running() < concurrency
-               && runs.size() < concurrency + maxHungThreads;
+               && runs.size() < concurrency + maxHungThreads && now() < allowedUntil;
     }
 
     // Each thread that starts a job calls the next, so that quick handlers wake few threads.
@@ -135,6 +135,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     std::list<Run> runs;
     Jobs finished;
     std::optional<SteadyClock::duration> usualTime;
+    Timestamp allowedUntil = Timestamp::max();
     std::size_t concurrency = 1;
     std::size_t threads = 0;
     std::size_t hung = 0;
@@ -161,6 +162,13 @@ void HandlerPool::setConcurrency(int concurrency)
 {
     const std::scoped_lock lock(m_shared->mutex);
     m_shared->concurrency = std::size_t(concurrency);
+    m_shared->callThread();
+}
+
+void HandlerPool::allowUntil(Timestamp time)
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->allowedUntil = time;
     m_shared->callThread();
 }
 

@@ -28,6 +28,8 @@ public:
 
     /// Lowering it interrupts nothing.
     void setConcurrency(int concurrency);
+    /// No job starts after this time, when its lock may be gone. A sleep can end at any moment.
+    void allowUntil(Timestamp time);
     void add(const Jobs &jobs);
     /// Gives back the jobs that have not started.
     Jobs withdraw();

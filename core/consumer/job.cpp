@@ -1,4 +1,5 @@
 #include "core/consumer/job.h"
+#include "core/dedupe/output.h"
 #include "core/dialect/names.h"
 #include "core/readmodel/place.h"
 
@@ -9,16 +10,23 @@ JobPointer Job::of(bus::Received received)
     auto job = std::make_shared<Job>();
     job->lock = received.lock;
     job->position = received.position();
-    job->attempt = received.attempt();
+    job->attempt = received.arrival ? 1 : received.attempt();
     job->message = std::move(received.message);
     if (received.arrival)
         job->identity = received.arrival->identity;
     else
         job->partition = dialect::Partition::of(job->message);
-    if (auto key = dedupe::keyOf(job->message))
+    if (job->identity && job->identity != job->position)
+        job->turn = dedupe::Turn::firstOf(job->message.field(Message::Field::MessageId));
+
+    if (auto key = dedupe::keyOf(job->message)) {
         job->key = std::move(*key);
-    else if (const auto place = readmodel::documentPlaceOf(job->message))
+        job->isFullState =
+            job->message.property(dedupe::verdictProperty).value_or(Value()).toText() == "FALSE";
+    } else if (const auto place = readmodel::documentPlaceOf(job->message)) {
         job->key = {{}, place->path()}; // No process has the empty name.
+        job->isFullState = true;
+    }
     if (job->attempt > 1)
         job->message.removeProperties({dialect::lastErrorProperty});
     return job;

@@ -2,6 +2,7 @@
 
 #include "core/bus/receiver.h"
 #include "core/dedupe/key.h"
+#include "core/dedupe/turn.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/partition.h"
 #include "core/handlers/handler.h"
@@ -11,6 +12,7 @@ namespace weir::consumer {
 /// One locked message on its way through a consumer. It is in one part's hands at a time.
 struct Job
 {
+    /// Without positions, the bus's count of deliveries is not one of attempts.
     static std::shared_ptr<Job> of(bus::Received received);
 
     // These never change, so a handler that hangs may go on reading them.
@@ -18,14 +20,17 @@ struct Job
     Message message;
     dialect::Position position;
     std::optional<dedupe::Key> key;
-    int attempt = 1;
+    /// It is a change that a dedupe stage let through, or an upload, so a newer one replaces it.
+    bool isFullState = false;
     std::optional<dialect::Position> identity; ///< For derived ids, if the position will not do.
+    std::optional<dedupe::Turn> turn;          ///< If it has an id, and the bus no positions.
     std::optional<dialect::Partition> partition;
     std::optional<dedupe::Key> session; ///< Set if its session's order must be kept.
 
     /// Jobs with one lane run one at a time, in order.
     const std::optional<dedupe::Key> &lane() const { return session ? session : key; }
 
+    int attempt = 1;
     SteadyClock::time_point started;
     bool isStale = false;
     handlers::Handled verdict;

@@ -1,79 +1,103 @@
 #include "core/consumer/key_lanes.h"
 
+#include <algorithm>
+
 namespace weir::consumer {
-namespace {
 
-// The redelivery may go to another process, or the bus may have dead-lettered it.
-constexpr std::chrono::seconds patienceForRedelivery(5);
-
-} // namespace
-
-void KeyLanes::add(JobPointer job)
+bool KeyLanes::add(JobPointer job)
 {
-    if (!job->lane())
-        return m_ready.push_back(std::move(job));
-    const auto entry = m_lanes.try_emplace(*job->lane()).first;
-    const dialect::Position position = job->position;
-    entry->second.waiting.emplace(position, std::move(job));
+    if (!job->lane()) {
+        m_ready.push_back(std::move(job));
+        return false;
+    }
+    const std::int64_t sequence = job->position.sequence;
+    const bool wasAbsent = m_absent.contains(sequence);
+    const dedupe::Key lane = *job->lane();
+    enqueue(m_lanes[lane], std::move(job));
+    stopExpecting(sequence);
+    promote(m_lanes.find(lane));
+    return wasAbsent;
+}
+
+// One that has come again already is not absent.
+void KeyLanes::expect(const Absent &message)
+{
+    Lane &lane = m_lanes[message.lane];
+    if (!lane.waiting.contains(message.position)
+        && m_absent.try_emplace(message.position.sequence, message).second)
+        lane.absent.insert(message.position);
+}
+
+void KeyLanes::stopExpecting(std::int64_t sequence)
+{
+    const auto absent = m_absent.extract(sequence);
+    if (!absent)
+        return;
+    const auto entry = m_lanes.find(absent.mapped().lane);
+    entry->second.absent.erase(absent.mapped().position);
     promote(entry);
 }
 
-void KeyLanes::finish(const Job &job, bool comesBack, SteadyClock::time_point time)
+void KeyLanes::finish(const Job &job, bool comesBack)
 {
     if (!job.lane())
         return;
+    if (comesBack)
+        expect({*job.lane(), job.position});
     const auto entry = m_lanes.find(*job.lane());
-    Lane &lane = entry->second;
-    lane.isBusy = false;
-    if (comesBack) {
-        lane.awaited = job.position;
-        lane.awaitedUntil = time + patienceForRedelivery;
-        m_deadlines.emplace_back(lane.awaitedUntil, *job.lane());
-    }
+    --entry->second.running;
     promote(entry);
 }
 
-bool KeyLanes::hasReady(SteadyClock::time_point time) const
+JobPointer KeyLanes::letNextPass(const Job &job)
 {
-    return !m_ready.empty() || (!m_deadlines.empty() && m_deadlines.front().first <= time);
+    Lane *lane = job.lane() ? &m_lanes.at(*job.lane()) : nullptr;
+    return lane && lane->hasNextInHand() ? pass(*lane) : nullptr;
 }
 
-Jobs KeyLanes::takeReady(SteadyClock::time_point time,
-                         const std::function<bool(const dialect::Position &)> &isStillQueued)
+void KeyLanes::putBack(JobPointer job)
 {
-    for (; !m_deadlines.empty() && m_deadlines.front().first <= time; m_deadlines.pop_front()) {
-        const auto entry = m_lanes.find(m_deadlines.front().second);
-        if (entry == m_lanes.end() || !entry->second.awaited || entry->second.awaitedUntil > time)
-            continue;
-        Lane &lane = entry->second;
-        if (isStillQueued(*lane.awaited)) {
-            lane.awaitedUntil = time + patienceForRedelivery;
-            m_deadlines.emplace_back(lane.awaitedUntil, entry->first);
-        } else {
-            lane.awaited.reset();
-            promote(entry);
-        }
-    }
-    return std::exchange(m_ready, {});
+    Lane &lane = m_lanes.at(*job->lane());
+    --lane.running;
+    enqueue(lane, std::move(job));
+}
+
+bool KeyLanes::isAnyBlocked() const
+{
+    return !m_absent.empty() && std::ranges::any_of(m_lanes, [](const auto &entry) {
+        return entry.second.running == 0;
+    });
+}
+
+std::size_t KeyLanes::waitingBehind(const Job &job) const
+{
+    return job.lane() ? m_lanes.at(*job.lane()).waiting.size() : 0;
+}
+
+void KeyLanes::enqueue(Lane &lane, JobPointer job)
+{
+    ++m_waiting;
+    m_redeliveredWaiting += job->attempt > 1 ? 1 : 0;
+    const dialect::Position position = job->position;
+    lane.waiting.emplace(position, std::move(job));
+}
+
+JobPointer KeyLanes::pass(Lane &lane)
+{
+    ++lane.running;
+    --m_waiting;
+    m_ready.push_back(std::move(lane.waiting.extract(lane.waiting.begin()).mapped()));
+    m_redeliveredWaiting -= m_ready.back()->attempt > 1 ? 1 : 0;
+    return m_ready.back();
 }
 
 void KeyLanes::promote(Lanes::iterator entry)
 {
     Lane &lane = entry->second;
-    if (lane.isBusy)
-        return;
-    if (lane.waiting.empty()) {
-        if (!lane.awaited)
-            m_lanes.erase(entry);
-        return;
-    }
-    const dialect::Position oldest = lane.waiting.begin()->first;
-    if (lane.awaited && oldest > *lane.awaited)
-        return;
-    if (lane.awaited == oldest)
-        lane.awaited.reset();
-    lane.isBusy = true;
-    m_ready.push_back(std::move(lane.waiting.extract(lane.waiting.begin()).mapped()));
+    if (lane.running == 0 && lane.hasNextInHand())
+        pass(lane);
+    else if (lane.running == 0 && lane.absent.empty())
+        m_lanes.erase(entry);
 }
 
 } // namespace weir::consumer

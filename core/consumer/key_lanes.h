@@ -1,39 +1,72 @@
 #pragma once
 
 #include "core/consumer/job.h"
-#include <functional>
+
+#include <map>
+#include <set>
+#include <unordered_map>
 
 namespace weir::consumer {
 
 /// Lets each key's messages through one at a time, the oldest first. Others pass at once.
+///
+/// A key also waits for its messages that are *absent*: still in the queue, but not in hand.
 class KeyLanes
 {
 public:
-    void add(JobPointer job);
-    /// The job has left for good, or `comesBack` as a redelivery, for which its key then waits.
-    void finish(const Job &job, bool comesBack, SteadyClock::time_point time);
+    struct Absent
+    {
+        dedupe::Key lane;
+        dialect::Position position;
+    };
 
-    bool hasReady(SteadyClock::time_point time) const;
-    /// The jobs whose turn has come. Of a redelivery that is overdue it asks whether the message
-    /// `isStillQueued`, and if so its key waits on.
-    Jobs takeReady(SteadyClock::time_point time,
-                   const std::function<bool(const dialect::Position &)> &isStillQueued);
+    /// Gives whether it was absent.
+    bool add(JobPointer job);
+    void expect(const Absent &message);
+    /// It has left the queue.
+    void stopExpecting(std::int64_t sequence);
+    /// The job has left for good, or `comesBack` as a redelivery.
+    void finish(const Job &job, bool comesBack);
+
+    /// Lets the job behind this one through too, and gives it. Null if there is none.
+    JobPointer letNextPass(const Job &job);
+    /// Undoes that.
+    void putBack(JobPointer job);
+
+    bool hasReady() const { return !m_ready.empty(); }
+    Jobs takeReady() { return std::exchange(m_ready, {}); }
+
+    /// By sequence number.
+    const std::map<std::int64_t, Absent> &absent() const { return m_absent; }
+    /// Whether any key can do nothing until an absent message comes.
+    bool isAnyBlocked() const;
+    std::size_t waiting() const { return m_waiting; }
+    std::size_t waitingBehind(const Job &job) const;
+    bool hasRedeliveredWaiting() const { return m_redeliveredWaiting > 0; }
 
 private:
     struct Lane
     {
         std::multimap<dialect::Position, JobPointer> waiting;
-        bool isBusy = false;
-        std::optional<dialect::Position> awaited;
-        SteadyClock::time_point awaitedUntil;
+        std::set<dialect::Position> absent;
+        int running = 0;
+
+        bool hasNextInHand() const
+        {
+            return !waiting.empty() && (absent.empty() || waiting.begin()->first < *absent.begin());
+        }
     };
     using Lanes = std::unordered_map<dedupe::Key, Lane, dedupe::KeyHash>;
 
+    void enqueue(Lane &lane, JobPointer job);
+    JobPointer pass(Lane &lane);
     void promote(Lanes::iterator entry);
 
     Lanes m_lanes;
     Jobs m_ready;
-    std::deque<std::pair<SteadyClock::time_point, dedupe::Key>> m_deadlines;
+    std::map<std::int64_t, Absent> m_absent;
+    std::size_t m_waiting = 0;
+    std::size_t m_redeliveredWaiting = 0;
 };
 
 } // namespace weir::consumer

@@ -11,20 +11,39 @@ namespace {
 
 using storage::Database;
 
-constexpr storage::Format format{"consumer state", 0x5765436f, 1, R"(
+constexpr std::array migrations = {R"(
+    CREATE TABLE turns (
+        process TEXT NOT NULL, key TEXT NOT NULL, turn INTEGER NOT NULL,
+        fingerprint INTEGER NOT NULL, handled INTEGER NOT NULL, PRIMARY KEY (process, key))
+        WITHOUT ROWID;
+)"};
+constexpr storage::Format format{.name = "consumer state",
+                                 .applicationId = 0x5765436f,
+                                 .version = 2,
+                                 .schema = R"(
     CREATE TABLE positions (
         process TEXT NOT NULL, key TEXT NOT NULL, enqueued INTEGER NOT NULL,
         sequence INTEGER NOT NULL, PRIMARY KEY (process, key)) WITHOUT ROWID;
-)"};
+)",
+                                 .migrations = migrations};
 
-bool hasKey(const JobPointer &job)
+// Longer than backends remember an idempotency key.
+constexpr std::chrono::days turnsKept(35);
+constexpr std::size_t mostUnkeyedTurns = 100'000;
+
+bool hasPosition(const Job &job)
 {
-    return job->key.has_value();
+    return job.isFullState && !job.identity;
+}
+
+bool hasRow(const JobPointer &job)
+{
+    return hasPosition(*job) || (job->key && job->turn);
 }
 
 bool advancesItsKey(const JobPointer &job)
 {
-    return job->key && job->verdict;
+    return hasRow(job) && job->verdict;
 }
 
 } // namespace
@@ -47,24 +66,56 @@ Result<std::unique_ptr<Records>> Records::open(const std::string &path,
     return records;
 }
 
-Result<> Records::markStale(const Jobs &jobs)
+Result<> Records::recall(const Jobs &jobs)
 {
-    if (std::ranges::none_of(jobs, hasKey))
-        return {};
-    return m_reading->read([&] {
-        for (const JobPointer &job : jobs)
-            job->isStale = job->key
+    const auto recallAll = [&] {
+        for (const JobPointer &job : jobs) {
+            if (job->turn)
+                countTurn(*job);
+            job->isStale = hasPosition(*job)
                            && m_reading->integer("SELECT (enqueued, sequence) > (?, ?) FROM "
                                                  "positions WHERE process = ? AND key = ?",
                                                  job->position.enqueuedMs, job->position.sequence,
                                                  job->key->process, job->key->id)
                                   != 0;
-    });
+        }
+    };
+    return std::ranges::any_of(jobs, hasRow) ? m_reading->read(recallAll)
+                                             : m_reading->attempt(recallAll);
 }
 
-bool Records::hasAnythingToSave(const Job &job) const
+void Records::countTurn(Job &job)
 {
-    return (job.key && job.verdict) || placeOf(job);
+    const std::int64_t fingerprint = job.identity->sequence;
+    const dedupe::Turn first{job.turn->packed - job.turn->count()};
+    if (!job.key) {
+        if (m_unkeyedTurns.size() >= mostUnkeyedTurns)
+            m_unkeyedTurns.clear();
+        auto &last = m_unkeyedTurns.try_emplace(first.packed, first, fingerprint).first->second;
+        last = {first.following(last.first, last.second != fingerprint), fingerprint};
+        job.turn = last.first;
+    } else if (storage::Rows last = m_reading->query(
+                   "SELECT turn, fingerprint FROM turns WHERE process = ? AND key = ?",
+                   job.key->process, job.key->id);
+               last.next()) {
+        job.turn = first.following({last.integer(0)}, last.integer(1) != fingerprint);
+    }
+    job.identity->enqueuedMs = job.turn->count();
+}
+
+Result<> Records::prune(std::int64_t enqueuedMs)
+{
+    return m_writing->write(
+        [&] {
+            m_writing->run("DELETE FROM positions WHERE enqueued < ?", enqueuedMs);
+            m_writing->run("DELETE FROM turns WHERE handled < ?", toUnixMs(now() - turnsKept));
+        },
+        Database::Durability::Lazy);
+}
+
+bool Records::hasAnythingToSave(const JobPointer &job) const
+{
+    return advancesItsKey(job) || placeOf(*job);
 }
 
 Result<> Records::save(const Jobs &jobs)
@@ -80,7 +131,11 @@ Result<> Records::save(const Jobs &jobs)
         return {};
     return m_writing->write([&] {
         for (const JobPointer &job : jobs) {
-            if (advancesItsKey(job))
+            if (advancesItsKey(job) && job->turn)
+                m_writing->run("REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", job->key->process,
+                               job->key->id, job->turn->packed, job->identity->sequence,
+                               toUnixMs(now()));
+            else if (advancesItsKey(job))
                 m_writing->run("REPLACE INTO positions VALUES (?, ?, ?, ?)", job->key->process,
                                job->key->id, job->position.enqueuedMs, job->position.sequence);
         }

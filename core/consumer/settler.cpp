@@ -105,8 +105,10 @@ Result<> Settler::send(Batch &batch)
     const std::string &transaction = *batch.transaction.result();
     batch.phase = Batch::Phase::Sending;
     for (Member &member : batch.members) {
-        for (const auto &[entity, message] : member.job->effects.outputs) {
+        for (auto &[entity, message] : member.job->effects.outputs) {
             const Result<bus::Sender *> sender = m_route.senderTo(entity);
+            if (sender)
+                m_route.markOutput(**sender, message);
             member.answers.push_back(sender ? (*sender)->send(message, transaction)
                                             : Answer::of(Failure(sender.error())));
         }

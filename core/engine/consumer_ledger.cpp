@@ -6,36 +6,52 @@ using consumer::Breaker;
 using metrics::StageStatus;
 
 ConsumerLedger::ConsumerLedger(const project::ConsumerSettings &settings, StageContext &context)
-    : m_settings(settings),
-      m_context(context), m_breakers{Breaker(settings.pauseAfter), Breaker(settings.pauseAfter)}
+    : m_context(context), m_breakers{Breaker(settings.pauseAfter), Breaker(settings.pauseAfter)}
 {}
 
-void ConsumerLedger::noteSuccess(Source source)
+void ConsumerLedger::noteAnswer(Source source, const consumer::Job &job)
 {
-    m_breakers[std::size_t(source)].noteSuccess();
+    m_breakers[std::size_t(source)].noteAnswer(job.started);
     publishPause();
 }
 
-void ConsumerLedger::noteFailure(Source source, const consumer::Job &job)
+void ConsumerLedger::noteFailure(Source source, const consumer::Job &job, bool isOutage)
 {
-    m_breakers[std::size_t(source)].noteFailure(job.position.sequence);
+    Breaker &breaker = m_breakers[std::size_t(source)];
+    breaker.noteFailure(job.position.sequence, job.started);
+    if (isOutage)
+        breaker.trip();
     m_context.status().update(
         [&](StageStatus &status) { status.consumer->lastFailure = textOf(job.verdict.error()); });
     publishPause();
 }
 
+bool ConsumerLedger::isOwnFault(Source source, const consumer::Job &job) const
+{
+    return m_breakers[std::size_t(source)].isOwnFault(job.position.sequence);
+}
+
+bool ConsumerLedger::tripIfSeveralFail(Source source)
+{
+    m_breakers[std::size_t(source)].tripIfSeveralFail();
+    publishPause();
+    return isTripped();
+}
+
 void ConsumerLedger::reset()
 {
-    noteSuccess(Source::Handler);
-    noteSuccess(Source::Destination);
+    for (Breaker &breaker : m_breakers)
+        breaker.reset();
+    publishPause();
 }
 
 void ConsumerLedger::publishPause()
 {
     if (std::exchange(m_showsPause, isTripped()) == isTripped())
         return;
-    m_context.status().update([this](StageStatus &status) {
-        status.consumer->pausedAfter = m_showsPause ? m_settings.pauseAfter : 0;
+    const Breaker &tripped = m_breakers[m_breakers[0].isTripped() ? 0 : 1];
+    m_context.status().update([&](StageStatus &status) {
+        status.consumer->pausedAfter = m_showsPause ? int(tripped.failuresInARow()) : 0;
     });
 }
 
@@ -63,6 +79,10 @@ void ConsumerLedger::record(const consumer::Jobs &settled)
             }
         }
     });
+    for (const consumer::JobPointer &job : settled) {
+        for (Breaker &breaker : m_breakers)
+            breaker.forget(job->position.sequence);
+    }
     m_context.noteSettlement();
 }
 

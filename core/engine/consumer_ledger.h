@@ -18,9 +18,11 @@ public:
 
     ConsumerLedger(const project::ConsumerSettings &settings, StageContext &context);
 
-    void noteSuccess(Source source);
-    /// The job has a transient failure as its verdict.
-    void noteFailure(Source source, const consumer::Job &job);
+    void noteAnswer(Source source, const consumer::Job &job);
+    /// The job has a transient failure as its verdict. `isOutage` if that is known for certain.
+    void noteFailure(Source source, const consumer::Job &job, bool isOutage = false);
+    bool isOwnFault(Source source, const consumer::Job &job) const;
+    bool tripIfSeveralFail(Source source);
     bool isTripped() const { return m_breakers[0].isTripped() || m_breakers[1].isTripped(); }
     void reset();
 
@@ -34,7 +36,6 @@ public:
 private:
     void publishPause();
 
-    const project::ConsumerSettings &m_settings;
     StageContext &m_context;
     std::array<consumer::Breaker, 2> m_breakers;
     bool m_showsPause = false;

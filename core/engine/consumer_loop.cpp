@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "core/bus/inquiries.h"
+#include "core/dialect/conditions.h"
 #include "core/dialect/names.h"
 #include <algorithm>
 
@@ -23,6 +24,10 @@ constexpr std::size_t maxLookAhead = 400;
 constexpr Milliseconds quietTime = 50ms;
 constexpr Milliseconds timeToFinishOnStop = 5s;
 constexpr Milliseconds longestProbeWait = 30s;
+constexpr Milliseconds fetchInterval = 500ms;
+constexpr Milliseconds patienceForRenewals = 30s;
+constexpr Milliseconds patienceForOthers = 250ms;
+constexpr Milliseconds pruningInterval = 10min;
 
 } // namespace
 
@@ -55,25 +60,55 @@ Result<> ConsumerLoop::run()
 Result<> ConsumerLoop::work()
 {
     for (;;) {
-        const Tuning tuning = m_parts.context.tuning();
-        if (std::exchange(m_tuning, tuning).resumes != tuning.resumes)
-            m_parts.ledger.reset();
-        m_isYielding = m_isYielding || m_parts.context.shouldYield()
-                       || tuning.transactions != m_parts.route.wantsTransactions();
-
+        noteReasonsToYield();
         for (JobPointer &job : m_pool.takeFinished())
             judge(std::move(job), Source::Handler);
+        decide();
         WEIR_TRY(save());
         abandonDue();
         WEIR_TRY(m_settler.advance());
         closeSettled();
+        WEIR_TRY(m_parts.context.watchOutputs());
         WEIR_TRY(admit());
         dispatch();
         if (m_isYielding && hasWoundDown())
-            return {};
+            break;
         grantCredit();
         WEIR_TRY(wait());
     }
+    if (m_hasLostLocks)
+        return fail(ErrorKind::LockLost, "Its locks ran out, as they do when the machine sleeps.");
+    return {};
+}
+
+// After a lost lock the others are given back too: their keys must wait for what went before.
+void ConsumerLoop::noteReasonsToYield()
+{
+    const Tuning tuning = m_parts.context.tuning();
+    if (std::exchange(m_tuning, tuning).resumes != tuning.resumes)
+        m_parts.ledger.reset();
+    const Time time = SteadyClock::now();
+    if (now() < m_receiver.locksHoldUntil())
+        m_locksHeldAt = time;
+    m_hasLostLocks =
+        m_hasLostLocks || m_receiver.hasLostALock() || time > m_locksHeldAt + patienceForRenewals;
+    if (m_isYielding
+        || !(m_hasLostLocks || m_parts.context.shouldYield()
+             || tuning.transactions != m_parts.route.wantsTransactions()))
+        return;
+    m_isYielding = true;
+    m_yieldedAt = time;
+    m_receiver.stopFetching();
+}
+
+// Where giving a message back uses up a delivery, what was fetched is finished if there is time.
+bool ConsumerLoop::takesMessages() const
+{
+    if (!m_isYielding || m_can.locks)
+        return !m_isYielding;
+    const SteadyClock::duration usual = m_pool.load().usualTime.value_or(0s);
+    return !m_parts.ledger.isTripped()
+           && SteadyClock::now() + 2 * usual < m_yieldedAt + timeToFinishOnStop;
 }
 
 Result<> ConsumerLoop::wait()
@@ -85,32 +120,52 @@ Result<> ConsumerLoop::wait()
             0ms));
     WEIR_ASSIGN(const bool woken,
                 m_parts.route.connection().waitFor([this] { return hasWork(); }, quietTime));
-    return woken || m_inHand > 0 ? Result<>() : m_parts.context.lookForIdle(m_receiver);
+    if (woken || m_isYielding)
+        return {};
+    WEIR_TRY(prune());
+    return m_inHand > 0 ? Result<>() : m_parts.context.lookForIdle(m_receiver);
 }
 
 bool ConsumerLoop::hasWork() const
 {
-    const Time time = SteadyClock::now();
-    return (!m_isYielding && (m_receiver.available() > 0 || m_lanes.hasReady(time)))
+    return ((m_receiver.available() > 0 || m_lanes.hasReady()) && takesMessages())
            || (m_saving.empty() ? !m_unsaved.empty() : m_saved.ready()) || m_settler.canAdvance()
-           || (!m_backingOff.empty() && m_backingOff.begin()->first <= time)
+           || (!m_backingOff.empty() && m_backingOff.begin()->first <= SteadyClock::now())
            || m_pool.load().finished > 0 || !m_parts.route.health();
 }
 
-// What has not started, or is backing off, is released afterwards and loses no delivery.
+// What has not started, or is backing off, is released afterwards.
 bool ConsumerLoop::hasWoundDown()
 {
     const consumer::HandlerPool::Load load = m_pool.load();
     if (!m_stopDeadline && m_parts.context.stop().stop_requested())
         m_stopDeadline = SteadyClock::now() + timeToFinishOnStop;
-    if (load.running > 0 && SteadyClock::now() < m_stopDeadline.value_or(Time::max())) {
+    if ((load.running > 0 && SteadyClock::now() < m_stopDeadline.value_or(Time::max()))
+        || (takesMessages()
+            && (load.waiting > 0 || m_receiver.isFetching() || m_receiver.available() > 0))) {
         m_parts.route.connection().extendGrace();
         return false;
     }
     return load.finished == 0 && m_unsaved.empty() && m_saving.empty() && m_settler.size() == 0;
 }
 
-// Messages that back off or wait for their key take no room from the others.
+// Messages that wait for their key take no room from the others. But all that is held loses a
+// delivery when its lock runs out, and on some buses at every stop. So once that has happened, or
+// where it would, it fetches past only those keys that are held up by a failure.
+std::size_t ConsumerLoop::roomForWaiting() const
+{
+    if (m_can.locks && !m_lanes.hasRedeliveredWaiting())
+        return m_lanes.waiting();
+    std::size_t room = 0;
+    if (!m_parts.mayGiveBackFreely)
+        return room;
+    for (const auto &entry : m_backingOff)
+        room += m_lanes.waitingBehind(*entry.second);
+    for (const JobPointer &job : m_probed)
+        room += m_lanes.waitingBehind(*job);
+    return room;
+}
+
 void ConsumerLoop::grantCredit()
 {
     const consumer::HandlerPool::Load load = m_pool.load();
@@ -123,40 +178,49 @@ void ConsumerLoop::grantCredit()
         load.usualTime ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
     const std::size_t unsettled =
         load.finished + m_unsaved.size() + m_saving.size() + m_settler.size();
-    const std::size_t parked = m_inHand - m_ready.size() - load.waiting - load.running - unsettled;
+    const std::size_t parked =
+        m_backingOff.size() + m_probed.size() + m_undecided.size() + roomForWaiting();
     const std::size_t forHandlers = concurrency + std::clamp<std::size_t>(ahead, 1, maxLookAhead);
     m_receiver.fetchSessions(concurrency, messagesPerSession);
     m_receiver.prefetch(
         std::min(parked + std::min(unsettled, maxUnsettled) + forHandlers, maxLocked));
-}
 
-consumer::JobPointer ConsumerLoop::jobFor(bus::Received received) const
-{
-    JobPointer job = Job::of(std::move(received));
-    if (m_receiver.usesSessions())
-        job->session = {{}, dialect::sessionOf(job->message)};
-    if (!m_can.locks) // There the project's limit is the one that counts.
-        job->attempt = std::min(job->attempt, m_parts.settings.retry.maxAttempts);
-    return job;
+    // An absent message needs credit to come, however many wait for it. The bus hands out the
+    // oldest first, so until it is free each try brings one more of the others.
+    if (m_receiver.hasCredit() || m_receiver.available() > 0 || !m_ready.empty() || load.waiting > 0
+        || SteadyClock::now() < m_nextFetch || m_inHand >= 3 * maxLocked || !m_lanes.isAnyBlocked())
+        return;
+    m_receiver.fetch(std::exchange(m_areAbsentComing, false)
+                         ? std::min(forHandlers, m_lanes.absent().size())
+                         : 1);
+    m_nextFetch = SteadyClock::now() + fetchInterval;
 }
 
 Result<> ConsumerLoop::admit()
 {
-    if (m_isYielding)
+    if (!takesMessages())
         return {};
+    WEIR_TRY(m_absentees.dropGone());
     if (m_receiver.available() > 0) {
         m_parts.context.noteReceipt();
+        Jobs arrived;
         for (bus::Received &received : m_receiver.take(maxLocked)) {
-            ++m_inHand;
-            m_lanes.add(jobFor(std::move(received)));
+            Job &job = *arrived.emplace_back(Job::of(std::move(received)));
+            if (m_receiver.usesSessions())
+                job.session = {{}, dialect::sessionOf(job.message)};
+        }
+        m_inHand += arrived.size();
+        WEIR_TRY(m_absentees.findBefore(arrived));
+        for (JobPointer &job : arrived) {
+            m_areAbsentComing = m_lanes.add(std::move(job));
+            if (m_areAbsentComing)
+                m_nextFetch = {};
         }
         WEIR_TRY(m_parts.context.reached(Step::Received));
     }
-    Jobs due = m_lanes.takeReady(SteadyClock::now(), [this](const dialect::Position &position) {
-        return isStillQueued(position);
-    });
-    if (m_can.positions)
-        WEIR_TRY(m_parts.records.markStale(due));
+
+    Jobs due = m_lanes.takeReady();
+    WEIR_TRY(m_parts.records.recall(due));
     for (JobPointer &job : due) {
         if (job->isStale)
             settle(std::move(job));
@@ -166,20 +230,26 @@ Result<> ConsumerLoop::admit()
     return {};
 }
 
-// A newer message that overtook it would turn it into a stale one, so doubt counts as yes.
-bool ConsumerLoop::isStillQueued(const dialect::Position &position)
+// A position matters only while an older message may come. In a partitioned queue the first
+// message need not be the oldest.
+Result<> ConsumerLoop::prune()
 {
-    if (!bus::isStillQueued(m_receiver, position))
-        return false;
-    if (m_inHand < 2 * maxLocked)
-        m_receiver.fetchOne();
-    return true;
+    if (SteadyClock::now() < m_nextPruning || !m_saving.empty())
+        return {};
+    m_nextPruning = SteadyClock::now() + pruningInterval;
+    if (!m_can.safePeek)
+        return m_parts.records.prune(INT64_MAX);
+    const auto head = bus::headOf(m_receiver);
+    if (!head || (*head && dialect::partitionIdOf((*head)->sequence) != 0))
+        return {};
+    return m_parts.records.prune(*head ? (*head)->enqueuedMs : INT64_MAX);
 }
 
 void ConsumerLoop::dispatch()
 {
     m_pool.setConcurrency(m_tuning.concurrency);
-    if (!m_isYielding && !m_parts.ledger.isTripped()) {
+    m_pool.allowUntil(m_receiver.locksHoldUntil());
+    if (takesMessages() && !m_parts.ledger.isTripped()) {
         m_probes = 0;
         m_ready.insert(m_ready.begin(), m_probed.begin(), m_probed.end());
         m_pool.add({m_ready.begin(), m_ready.end()});
@@ -207,17 +277,62 @@ void ConsumerLoop::dispatch()
         m_nextProbe, time + std::min(1000ms * (1 << std::min(m_probes++, 5)), longestProbeWait));
 }
 
-void ConsumerLoop::judge(JobPointer job, Source source)
+void ConsumerLoop::judge(JobPointer job, Source source, bool isOutage)
 {
     ConsumerLedger &ledger = m_parts.ledger;
+    const auto witnessed = std::ranges::find(m_undecided, job, &Undecided::witness);
+    if (witnessed != m_undecided.end())
+        witnessed->witness.reset();
     if (job->verdict || job->verdict.error().kind == FailureKind::Permanent) {
-        ledger.noteSuccess(source); // A refusal too shows that the backend is there.
+        ledger.noteAnswer(source, *job); // A refusal too shows that the backend is there.
         return m_unsaved.push_back(std::move(job));
     }
-    ledger.noteFailure(source, *job);
-    if (!ledger.isTripped())
-        return m_unsaved.push_back(std::move(job));
-    ledger.countRetry();
+    ledger.noteFailure(source, *job, isOutage);
+    if (witnessed != m_undecided.end()) {
+        job->verdict = {};
+        m_lanes.putBack(std::move(job));
+    } else if (ledger.isTripped()) {
+        keepAsProbe(std::move(job));
+    } else if (job->attempt >= m_parts.settings.retry.maxAttempts) {
+        m_undecided.push_back({std::move(job), source, SteadyClock::now()});
+    } else {
+        m_unsaved.push_back(std::move(job));
+    }
+}
+
+void ConsumerLoop::decide()
+{
+    for (auto open = m_undecided.begin(); open != m_undecided.end();)
+        open = decide(*open) ? m_undecided.erase(open) : std::next(open);
+}
+
+// Other messages show which it is. If only those of its own key are there, the next one is tried:
+// it would go ahead anyway if this one became a dead letter.
+bool ConsumerLoop::decide(Undecided &open)
+{
+    ConsumerLedger &ledger = m_parts.ledger;
+    if (!ledger.isOwnFault(open.source, *open.job)) {
+        if (open.witness && !open.witness->isStale)
+            return false;
+        if (ledger.tripIfSeveralFail(open.source)) {
+            keepAsProbe(std::move(open.job));
+            return true;
+        }
+        if (m_isYielding || SteadyClock::now() < open.since + patienceForOthers
+            || m_inHand > m_undecided.size() + m_lanes.waiting())
+            return false;
+        const bool mayAsk = open.source == Source::Handler && !std::exchange(open.hasAsked, true);
+        open.witness = mayAsk ? m_lanes.letNextPass(*open.job) : nullptr;
+        if (open.witness)
+            return false;
+    }
+    m_unsaved.push_back(std::move(open.job));
+    return true;
+}
+
+void ConsumerLoop::keepAsProbe(JobPointer job)
+{
+    m_parts.ledger.countRetry();
     m_nextProbe =
         std::max(m_nextProbe, SteadyClock::now()
                                   + handlers::backoffAfter(1, job->verdict.error().retryAfter,
@@ -238,7 +353,7 @@ Result<> ConsumerLoop::save()
     }
     consumer::Records &records = m_parts.records;
     if (std::ranges::any_of(
-            m_unsaved, [&](const JobPointer &job) { return records.hasAnythingToSave(*job); })) {
+            m_unsaved, [&](const JobPointer &job) { return records.hasAnythingToSave(job); })) {
         m_saving = std::exchange(m_unsaved, {});
         m_saved = m_errands.start([&] { return records.save(m_saving); });
     }
@@ -270,10 +385,16 @@ void ConsumerLoop::abandonDue()
     for (const Time time = SteadyClock::now();
          !m_backingOff.empty() && m_backingOff.begin()->first <= time;) {
         JobPointer job = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
-        // Only Service Bus is sure to have a limit of its own.
+        // Only Service Bus is sure to have a limit of its own, and to put a message back in its
+        // place.
         const int most = m_parts.settings.retry.maxAttempts;
+        if (!m_can.locks && job->attempt < most) {
+            ++job->attempt;
+            m_ready.push_back(std::move(job));
+            continue;
+        }
         amqp::Outcome outcome =
-            m_can.locks || job->attempt < most
+            m_can.locks
                 ? bus::settlement::abandon()
                 : bus::settlement::deadLetter(
                     "MaxDeliveryCountExceeded",
@@ -290,22 +411,29 @@ void ConsumerLoop::closeSettled()
     for (auto &[job, result] : m_settler.takeSettled()) {
         const bool hasOutputs = !std::exchange(job->effects.outputs, {}).empty();
         if (!result && hasOutputs && result.error().kind != ErrorKind::LockLost) {
-            job->verdict =
-                result.error().kind == ErrorKind::TooLarge
-                    ? handlers::permanentFailure("OutputTooLarge", result.error().message)
-                    : handlers::transientFailure("OutputRefused", result.error().message);
-            judge(std::move(job), Source::Destination);
+            const Error &refusal = result.error();
+            job->verdict = refusal.kind == ErrorKind::TooLarge
+                               ? handlers::permanentFailure("OutputTooLarge", refusal.message)
+                           : bus::isAboutTheMessage(refusal)
+                               ? handlers::permanentFailure("OutputRefused", refusal.message)
+                               : handlers::transientFailure("OutputRefused", refusal.message);
+            const bool isOutage = dialect::awaitsOperator(refusal)
+                                  || (refusal.kind == ErrorKind::Transient
+                                      && !m_parts.ledger.isOwnFault(Source::Destination, *job));
+            judge(std::move(job), Source::Destination, isOutage);
             continue;
         }
         const bool wasRetry = !job->verdict && job->verdict.error().kind == FailureKind::Transient
                               && job->attempt != m_parts.settings.retry.maxAttempts;
         --m_inHand;
         m_receiver.forget(job->lock);
-        m_lanes.finish(*job, wasRetry || !result, SteadyClock::now());
-        if (job->lane() && (wasRetry || !result) && m_inHand < maxLocked && !m_isYielding)
-            m_receiver.fetchOne(); // Its key waits for it, even if the handlers have no room.
+        m_lanes.finish(*job, m_can.locks && (wasRetry || !result));
+        if (wasRetry || !result)
+            m_nextFetch = {};
+        if (!result)
+            m_receiver.doubtLocks();
         if (result && hasOutputs)
-            m_parts.ledger.noteSuccess(Source::Destination);
+            m_parts.ledger.noteAnswer(Source::Destination, *job);
         if (result && !wasRetry)
             gone.push_back(std::move(job));
         else if (!wasRetry)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/consumer/absentees.h"
 #include "core/consumer/handler_pool.h"
 #include "core/consumer/key_lanes.h"
 #include "core/consumer/records.h"
@@ -21,6 +22,7 @@ public:
         ConsumerLedger &ledger;
         bus::Route &route;
         StageContext &context;
+        bool mayGiveBackFreely = true;
     };
 
     explicit ConsumerLoop(const Parts &parts);
@@ -33,17 +35,32 @@ private:
     using Jobs = consumer::Jobs;
     using Time = SteadyClock::time_point;
 
+    /// It failed on its last attempt, and it is not known yet whether it or the backend is at
+    /// fault.
+    struct Undecided
+    {
+        JobPointer job;
+        ConsumerLedger::Source source;
+        Time since;
+        JobPointer witness; ///< The next of its key, which was let past to show that.
+        bool hasAsked = false;
+    };
+
     Result<> work();
+    void noteReasonsToYield();
     Result<> wait();
     bool hasWork() const;
+    bool takesMessages() const;
     bool hasWoundDown();
-
+    std::size_t roomForWaiting() const;
     void grantCredit();
-    JobPointer jobFor(bus::Received received) const;
     Result<> admit();
-    bool isStillQueued(const dialect::Position &position);
+    Result<> prune();
     void dispatch();
-    void judge(JobPointer job, ConsumerLedger::Source source);
+    void judge(JobPointer job, ConsumerLedger::Source source, bool isOutage = false);
+    void decide();
+    bool decide(Undecided &open);
+    void keepAsProbe(JobPointer job);
     Result<> save();
     void settle(JobPointer job);
     void abandonDue();
@@ -54,12 +71,20 @@ private:
     const dialect::Capabilities &m_can;
     Tuning m_tuning;
     bool m_isYielding = false;
+    Time m_yieldedAt;
     std::optional<Time> m_stopDeadline;
+    Time m_locksHeldAt = SteadyClock::now(); ///< When all were last known to hold.
+    bool m_hasLostLocks = false;
     std::size_t m_inHand = 0;
 
     consumer::KeyLanes m_lanes;
+    consumer::Absentees m_absentees{m_receiver, m_lanes};
+    Time m_nextFetch;
+    bool m_areAbsentComing = false;
+    Time m_nextPruning;
     std::deque<JobPointer> m_ready;  ///< Held back from the handlers, while paused.
     std::deque<JobPointer> m_probed; ///< They failed while paused, and have lost no delivery.
+    std::list<Undecided> m_undecided;
     consumer::HandlerPool m_pool;
     Jobs m_unsaved;
     Jobs m_saving; ///< Until `m_saved` is ready they belong to the errand's thread.

@@ -1,5 +1,6 @@
 #include "core/engine/consumer_stage.h"
 
+#include "core/bus/inquiries.h"
 #include "core/engine/consumer_loop.h"
 #include "core/workspace/workspace.h"
 
@@ -20,6 +21,7 @@ public:
         WEIR_TRY(handlers::make(m_settings.handler));
         WEIR_ASSIGN(const std::string statePath,
                     workspace.statePath(m_settings.name + "@consumer"));
+        m_records.reset();
         WEIR_ASSIGN(m_records, consumer::Records::open(statePath, m_settings, m_readModel));
         WEIR_ASSIGN(const std::string modelPath, workspace.readModelPath());
         return m_readModel->open(modelPath);
@@ -33,8 +35,13 @@ public:
             WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
         else
             m_ledger->forgetDoubts();
-        Result<> outcome = ConsumerLoop({m_settings, *m_records, *m_ledger, route, context}).run();
-        if (outcome && !context.stop().stop_requested())
+        WEIR_ASSIGN(const bool mayGiveBackFreely,
+                    bus::mayGiveBackFreely(route.connection(), m_settings.from));
+        WEIR_TRY(route.receiver().recoverOrder());
+        Result<> outcome =
+            ConsumerLoop({m_settings, *m_records, *m_ledger, route, context, mayGiveBackFreely})
+                .run();
+        if (outcome && context.isPaused())
             m_ledger->reset(); // The operator has stepped in.
         return outcome;
     }

@@ -1,8 +1,9 @@
 #include "core/engine/dedupe_pipeline.h"
 
+#include "core/dedupe/control_message.h"
 #include "core/dedupe/output.h"
+#include "core/dedupe/stamp.h"
 #include "core/dialect/names.h"
-#include "core/dialect/partition.h"
 
 #include <algorithm>
 
@@ -14,18 +15,29 @@ using dedupe::Case;
 using dedupe::Verdict;
 
 constexpr Milliseconds idleTime(50);
+constexpr Milliseconds resendInterval(1000);
 
 } // namespace
 
 bool DedupePipeline::Batch::hasEndedPhase() const
 {
-    return bus::allReady(answers) && stored.ready();
+    return bus::allReady(answers) && stored.ready()
+           && (!resendAt || SteadyClock::now() >= *resendAt);
+}
+
+void DedupePipeline::Batch::reject(std::size_t index, dedupe::Rejection rejection)
+{
+    const auto offset = std::ptrdiff_t(index);
+    asides.push_back({inputs[index].lock, std::move(cases[index]), std::move(rejection)});
+    cases.erase(cases.begin() + offset);
+    inputs.erase(inputs.begin() + offset);
+    firstUnsent -= index < firstUnsent ? 1 : 0;
 }
 
 Result<> DedupePipeline::run()
 {
     Result<> outcome = work();
-    m_errands.waitForAll();
+    m_parts.errands.waitForAll();
     accountForLeftovers();
     return outcome;
 }
@@ -37,34 +49,50 @@ Result<> DedupePipeline::work()
     for (;;) {
         WEIR_TRY(advance());
         WEIR_TRY(m_parts.route.health());
-        const bool awaitsAnswers = !m_inFlight.empty() || !m_setAside.empty();
-        if (m_parts.context.shouldYield() && !awaitsAnswers)
-            return {};
+        WEIR_TRY(m_parts.context.watchOutputs());
+        WEIR_TRY(m_parts.custody.keep(false));
         if (!m_parts.context.shouldYield()) {
             m_receiver.prefetch(prefetch);
             m_receiver.fetchSessions(batchesInFlight / 2, 2 * batchSize);
+        } else if (takesMessages()) {
+            m_receiver.stopFetching();
         }
+        if (isFinished())
+            return m_parts.custody.keep(true);
 
-        if (canStart() && m_next.cases.empty()) {
-            WEIR_TRY(gather());
-        } else if (canStart()) {
-            start();
-        } else if (awaitsAnswers) {
+        if (canStart()) {
+            WEIR_TRY(m_next.isEmpty() ? gather() : start());
+        } else if (!m_inFlight.empty() || !m_setAside.empty()) {
             WEIR_TRY(connection.waitUntil(hasWork));
         } else {
             WEIR_ASSIGN(const bool woken, connection.waitFor(hasWork, idleTime));
-            if (!woken)
+            if (!woken && !m_parts.context.shouldYield())
                 WEIR_TRY(m_parts.context.lookForIdle(m_receiver));
         }
     }
 }
 
+// Where giving a message back uses up a delivery, all that was fetched is finished first.
+bool DedupePipeline::takesMessages() const
+{
+    return !m_parts.context.shouldYield() || !m_parts.route.connection().capabilities().locks;
+}
+
+bool DedupePipeline::isFinished() const
+{
+    return m_parts.context.shouldYield() && m_inFlight.empty() && m_setAside.empty()
+           && (!takesMessages()
+               || (!m_receiver.isFetching() && m_receiver.available() == 0 && m_next.isEmpty()));
+}
+
 bool DedupePipeline::canStart() const
 {
-    if (m_parts.context.shouldYield() || m_inFlight.size() >= batchesInFlight)
+    if (!takesMessages() || m_inFlight.size() >= batchesInFlight)
         return false;
-    if (m_next.cases.empty())
+    if (m_next.isEmpty())
         return m_receiver.available() > 0;
+    if (m_parts.custody.hasDoubt())
+        return m_inFlight.empty();
     return std::ranges::none_of(
         m_next.keyHashes, [this](std::size_t hash) { return m_keyHashesInFlight.contains(hash); });
 }
@@ -88,21 +116,35 @@ DedupePipeline::Batch *DedupePipeline::nextToAdvance()
 // A batch is whatever has arrived, so a lone message never waits for company.
 Result<> DedupePipeline::gather()
 {
+    std::vector<bus::Received> inputs = m_receiver.takeAlike(batchSize);
+    WEIR_TRY(m_parts.custody.review(inputs));
+    if (inputs.empty())
+        return {};
     m_parts.context.noteReceipt();
-    for (bus::Received &input : m_receiver.takeAlike(batchSize)) {
+    for (bus::Received &input : inputs) {
         Case entry{.position = input.position(), .mayBeStale = !input.arrival};
         auto key = admit(input.message);
         if (!key) {
-            setAside(std::move(entry), input.lock, key.error());
+            const auto withdrawn = dedupe::withdrawnKeysIn(input.message);
+            if (withdrawn)
+                std::ranges::copy(*withdrawn, std::back_inserter(m_next.withdrawn));
+            m_next.asides.push_back({input.lock, std::move(entry),
+                                     withdrawn ? std::nullopt : std::optional(key.error())});
             continue;
         }
         entry.key = std::move(*key);
         if (m_receiver.usesSessions())
             entry.session = dialect::sessionOf(input.message);
+        if (input.arrival && input.arrival->identity != entry.position) {
+            entry.turn = dedupe::Turn::firstOf(input.message.field(Message::Field::MessageId));
+            entry.isRedelivered = input.attempt() > 1;
+        }
         m_next.keyHashes.push_back(dedupe::KeyHash()(entry.key));
         m_next.cases.push_back(std::move(entry));
         m_next.inputs.push_back(std::move(input));
     }
+    for (const dedupe::Key &key : m_next.withdrawn)
+        m_next.keyHashes.push_back(dedupe::KeyHash()(key));
     return m_parts.context.reached(Step::Received);
 }
 
@@ -111,110 +153,170 @@ tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message
     const bus::Sender &sender = m_parts.route.sender();
     if (input.size() + dedupe::forwardingOverhead
         > std::min(sender.maxMessageBytes(), dialect::limit::propertyBytes)) {
-        const Result<> size =
-            sender.fits(dedupe::outputFor(input, m_parts.settings.name, Verdict::New));
-        if (!size)
+        Message output = outputFor(input, {}, {});
+        m_parts.route.markOutput(sender, output);
+        if (const Result<> size = sender.fits(output); !size)
             return tl::unexpected(dedupe::Rejection{"TooLargeToForward", size.error().message});
     }
     return dedupe::keyOf(input);
 }
 
-// Outside the transaction: some brokers ignore a rejection inside one.
-void DedupePipeline::setAside(Case entry, bus::Lock lock, const dedupe::Rejection &rejection)
+Message DedupePipeline::outputFor(Message input, const Case &entry,
+                                  const dialect::Position &identity) const
 {
-    entry.verdict = Verdict::DeadLettered;
-    const auto outcome = bus::settlement::deadLetter(rejection.reason, rejection.description);
-    m_setAside.push_back({std::move(entry), m_receiver.settle(lock, outcome)});
+    Message output =
+        dedupe::outputFor(std::move(input), m_parts.settings.name, entry.verdict, identity);
+    if (goesOutAsChanged(entry.verdict))
+        dedupe::addStamp(output, {m_parts.settings.from, entry.content});
+    return output;
 }
 
-void DedupePipeline::setAsideContested(Batch &batch)
+Result<> DedupePipeline::start()
 {
-    for (auto i = std::ssize(batch.cases) - 1; i >= 0; --i) {
-        const auto entry = batch.cases.begin() + i;
-        if (entry->verdict != Verdict::DeadLettered)
-            continue;
-        setAside(std::move(*entry), batch.inputs[i].lock,
-                 {"KeyInTwoSessions",
-                  "Its key has a change under way in another message session, so two engines could "
-                  "judge it at once. Give all messages of a key the same session, and replay this "
-                  "one."});
-        batch.cases.erase(entry);
-        batch.inputs.erase(batch.inputs.begin() + i);
-    }
-}
-
-void DedupePipeline::start()
-{
+    if (m_parts.custody.hasDoubt())
+        return m_parts.custody.endDoubt();
+    WEIR_ASSIGN(m_next.evidence, m_parts.custody.vouch());
     Batch &batch = m_inFlight.emplace_back(std::exchange(m_next, {}));
     m_keyHashesInFlight.insert(batch.keyHashes.begin(), batch.keyHashes.end());
     batch.transaction = m_parts.route.declare();
     batch.answers = {batch.transaction};
-    batch.stored = m_errands.judge(batch.inputs, batch.cases);
+    batch.stored = m_parts.errands.judge(batch);
+    return {};
 }
 
 Result<> DedupePipeline::advance()
 {
     for (; !m_setAside.empty() && m_setAside.front().answer.ready(); m_setAside.pop_front()) {
-        const SetAside &first = m_setAside.front();
+        const Aside &first = m_setAside.front();
         WEIR_TRY(first.answer.result());
-        m_parts.ledger.record({&first.entry, 1});
+        m_parts.ledger.record({&first.entry, first.rejection ? 1U : 0U});
     }
-    while (Batch *batch = nextToAdvance()) {
-        WEIR_TRY(batch->stored.result());
-        WEIR_TRY(bus::firstFailure(batch->answers));
-        switch (batch->phase) {
-        case Batch::Phase::Judging:
-            WEIR_TRY(send(*batch));
-            break;
-        case Batch::Phase::Sending:
-            WEIR_TRY(commit(*batch));
-            break;
-        case Batch::Phase::Committing:
-            WEIR_TRY(confirm(*batch));
-            break;
-        case Batch::Phase::Confirming:
-            WEIR_TRY(finish());
-            break;
-        }
-    }
+    while (Batch *batch = nextToAdvance())
+        WEIR_TRY(endPhase(*batch));
     return {};
+}
+
+Result<> DedupePipeline::endPhase(Batch &batch)
+{
+    WEIR_TRY(batch.stored.result());
+    if (Result<> answers = bus::firstFailure(batch.answers); !answers)
+        return batch.phase == Batch::Phase::Sending ? sendAgain(batch) : answers;
+    switch (batch.phase) {
+    case Batch::Phase::Judging:
+        return send(batch);
+    case Batch::Phase::Sending:
+        return commit(batch);
+    case Batch::Phase::Committing:
+        return confirm(batch);
+    default:
+        return finish();
+    }
+}
+
+void DedupePipeline::makeOutputs(Batch &batch)
+{
+    batch.hasOutputs = true;
+    if (m_parts.route.hasTransactions() && !batch.inputs.empty())
+        batch.partition = dialect::Partition::of(batch.inputs.front().message);
+    for (std::size_t i = 0; i < batch.inputs.size();) {
+        const Case &entry = batch.cases[i];
+        if (entry.verdict == Verdict::DeadLettered) {
+            batch.reject(i, {"KeyInTwoSessions",
+                             "Its key has a change under way in another message session, so two "
+                             "engines could judge it at once. Give all messages of a key the same "
+                             "session, and replay this one."});
+            continue;
+        }
+        auto &[lock, message, arrival] = batch.inputs[i++];
+        if (!goesOut(entry))
+            continue;
+        dialect::Position identity = arrival ? arrival->identity : entry.position;
+        if (entry.turn)
+            identity.enqueuedMs = dedupe::Turn{entry.position.sequence}.count();
+        message = outputFor(std::move(message), entry, identity);
+        if (batch.partition)
+            batch.partition->sendThrough(message);
+    }
+}
+
+bool DedupePipeline::goesOut(const Case &entry) const
+{
+    return m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag
+           || goesOutAsChanged(entry.verdict);
 }
 
 Result<> DedupePipeline::send(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Stored));
-    setAsideContested(batch);
+    if (!batch.hasOutputs)
+        makeOutputs(batch);
+    // Outside the transaction: some brokers ignore a rejection inside one.
+    for (Aside &aside : std::exchange(batch.asides, {})) {
+        aside.entry.verdict = Verdict::DeadLettered;
+        aside.answer =
+            m_receiver.settle(aside.lock, aside.rejection ? bus::settlement::deadLetter(
+                                              aside.rejection->reason, aside.rejection->description)
+                                                          : bus::settlement::complete());
+        m_setAside.push_back(std::move(aside));
+    }
+
     bus::Route &route = m_parts.route;
     const std::string &transaction = *batch.transaction.result();
-    const bool tagsDuplicates =
-        m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag;
     batch.phase = Batch::Phase::Sending;
     batch.answers.clear();
-    const auto partition = route.hasTransactions() && !batch.inputs.empty()
-                               ? dialect::Partition::of(batch.inputs.front().message)
-                               : std::nullopt;
-    for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
-        auto &[lock, message, arrival] = batch.inputs[i];
-        const Case &entry = batch.cases[i];
-        if (tagsDuplicates || goesOutAsChanged(entry.verdict)) {
-            Message output =
-                dedupe::outputFor(std::move(message), m_parts.settings.name, entry.verdict,
-                                  arrival ? arrival->identity : entry.position);
-            if (partition)
-                partition->sendThrough(output);
-            batch.answers.push_back(route.sender().send(output, transaction));
-        }
-        if (route.hasTransactions())
-            batch.answers.push_back(
-                m_receiver.settle(lock, bus::settlement::complete(), transaction));
+    batch.sent.clear();
+    batch.resendAt.reset();
+    for (std::size_t i = batch.firstUnsent; i < batch.inputs.size(); ++i) {
+        if (!goesOut(batch.cases[i]))
+            continue;
+        route.markOutput(route.sender(), batch.inputs[i].message);
+        batch.answers.push_back(route.sender().send(batch.inputs[i].message, transaction));
+        batch.sent.push_back(i);
     }
+    for (std::size_t i = 0; route.hasTransactions() && i < batch.inputs.size(); ++i)
+        batch.answers.push_back(
+            m_receiver.settle(batch.inputs[i].lock, bus::settlement::complete(), transaction));
     route.connection().flush();
     return m_parts.context.reached(Step::Sent);
+}
+
+// An output that is refused for what it is makes its input a dead letter. If the destination is at
+// fault, the inputs go back, unless that would use up their deliveries: then they wait here.
+Result<> DedupePipeline::sendAgain(Batch &batch)
+{
+    bus::Route &route = m_parts.route;
+    WEIR_TRY(route.health());
+    const bool waitsHere = !route.connection().capabilities().locks && m_parts.context.mayWait()
+                           && !m_parts.context.shouldYield();
+    batch.firstUnsent = route.hasTransactions() ? 0 : batch.inputs.size();
+    for (std::size_t i = batch.answers.size(); i-- > 0;) {
+        const Result<std::string> &answer = batch.answers[i].result();
+        if (answer)
+            continue;
+        if (i >= batch.sent.size() || (!bus::isAboutTheMessage(answer.error()) && !waitsHere))
+            return Failure(answer.error());
+        if (bus::isAboutTheMessage(answer.error())) {
+            for (Case &entry : batch.cases)
+                entry.confirms = entry.confirms && entry.key != batch.cases[batch.sent[i]].key;
+            batch.reject(batch.sent[i], {"OutputRefused", answer.error().message});
+        } else {
+            batch.firstUnsent = std::min(batch.firstUnsent, batch.sent[i]);
+            batch.resendAt = SteadyClock::now() + resendInterval;
+            m_parts.context.noteWaiting(answer.error());
+            m_isWaiting = true;
+        }
+    }
+    batch.phase = Batch::Phase::Judging;
+    batch.answers = {route.rollBack(*batch.transaction.result())};
+    batch.answers.push_back(batch.transaction = route.declare());
+    return {};
 }
 
 Result<> DedupePipeline::commit(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Acknowledged));
+    if (std::exchange(m_isWaiting, false))
+        m_parts.context.noteWaiting({});
     batch.phase = Batch::Phase::Committing;
     batch.answers.clear();
     if (m_parts.route.hasTransactions()) {
@@ -232,7 +334,7 @@ Result<> DedupePipeline::confirm(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Committed));
     batch.phase = Batch::Phase::Confirming;
-    batch.stored = m_errands.confirm(batch.cases);
+    batch.stored = m_parts.errands.confirm(batch.cases);
     return {};
 }
 
@@ -245,14 +347,17 @@ Result<> DedupePipeline::finish()
         m_keyHashesInFlight.erase(hash);
     m_parts.ledger.record(m_inFlight.front().cases);
     m_inFlight.pop_front();
+    m_parts.route.connection().extendGrace();
     return m_parts.context.reached(Step::Confirmed);
 }
 
 // After a failure the state stays as it is. Only the counts need to know what went through.
 void DedupePipeline::accountForLeftovers()
 {
-    for (const auto &[entry, answer] : m_setAside)
-        account(entry, answer);
+    for (const Aside &aside : m_setAside) {
+        if (aside.rejection)
+            account(aside.entry, aside.answer);
+    }
     for (const Batch &batch : m_inFlight) {
         for (std::size_t i = 0; batch.phase == Batch::Phase::Confirming && i < batch.inputs.size();
              ++i)

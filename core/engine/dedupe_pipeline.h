@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/dialect/partition.h"
+#include "core/engine/custody.h"
 #include "core/engine/dedupe_ledger.h"
-#include "core/engine/store_errands.h"
 
 #include <list>
 #include <unordered_set>
@@ -22,8 +23,8 @@ public:
     struct Parts
     {
         const project::DedupeSettings &settings;
-        const dedupe::Comparison &comparison;
-        dedupe::StateStore &store;
+        StoreErrands &errands;
+        Custody &custody;
         DedupeLedger &ledger;
         bus::Route &route;
         StageContext &context;
@@ -35,12 +36,20 @@ public:
     Result<> run();
 
 private:
-    struct Batch
+    /// An input that has no output. Without a rejection it is a withdrawal, and is completed.
+    struct Aside
+    {
+        bus::Lock lock{};
+        dedupe::Case entry;
+        std::optional<dedupe::Rejection> rejection;
+        bus::Answer answer;
+    };
+
+    struct Batch : StoreErrands::Judgement
     {
         enum class Phase { Judging, Sending, Committing, Confirming };
 
-        std::vector<bus::Received> inputs;
-        std::vector<dedupe::Case> cases;    ///< One for each input.
+        std::vector<Aside> asides;
         std::vector<std::size_t> keyHashes; ///< A collision only makes a batch wait.
         Phase phase = Phase::Judging;
         bus::Answer transaction;
@@ -49,26 +58,35 @@ private:
         /// The store's work. Until it is ready, `inputs` and `cases` belong to its thread.
         Errands::Ticket stored;
 
-        bool hasEndedPhase() const;
-    };
-    struct SetAside
-    {
-        dedupe::Case entry;
-        bus::Answer answer;
-    };
+        bool hasOutputs = false; ///< Each input that goes out has become its output.
+        std::optional<dialect::Partition> partition;
+        /// While sending, the input of each answer to a send. Those answers come first.
+        std::vector<std::size_t> sent;
+        std::size_t firstUnsent = 0;
+        std::optional<SteadyClock::time_point> resendAt;
 
+        bool isEmpty() const { return inputs.empty() && asides.empty(); }
+        bool hasEndedPhase() const;
+        void reject(std::size_t index, dedupe::Rejection rejection);
+    };
     Result<> work();
+    bool takesMessages() const;
+    bool isFinished() const;
     bool canStart() const;
     bool canAdvance();
     Batch *nextToAdvance();
 
     Result<> gather();
     tl::expected<dedupe::Key, dedupe::Rejection> admit(const Message &input) const;
-    void setAside(dedupe::Case entry, bus::Lock lock, const dedupe::Rejection &rejection);
-    void setAsideContested(Batch &batch);
-    void start();
+    Message outputFor(Message input, const dedupe::Case &entry,
+                      const dialect::Position &identity) const;
+    Result<> start();
     Result<> advance();
+    Result<> endPhase(Batch &batch);
+    void makeOutputs(Batch &batch);
+    bool goesOut(const dedupe::Case &entry) const;
     Result<> send(Batch &batch);
+    Result<> sendAgain(Batch &batch);
     Result<> commit(Batch &batch);
     Result<> confirm(Batch &batch);
     Result<> finish();
@@ -80,8 +98,8 @@ private:
     Batch m_next;
     std::list<Batch> m_inFlight;
     std::unordered_set<std::size_t> m_keyHashesInFlight;
-    std::deque<SetAside> m_setAside;
-    StoreErrands m_errands{m_parts.comparison, m_parts.store};
+    std::deque<Aside> m_setAside;
+    bool m_isWaiting = false;
 };
 
 } // namespace weir::engine

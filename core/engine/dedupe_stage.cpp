@@ -1,8 +1,14 @@
 #include "core/engine/dedupe_stage.h"
 
+#include "core/bus/backoff.h"
 #include "core/bus/inquiries.h"
+#include "core/dedupe/stamp.h"
+#include "core/engine/baton_custody.h"
 #include "core/engine/dedupe_pipeline.h"
+#include "core/engine/sequence_custody.h"
 #include "core/keys/stage_state.h"
+#include "core/storage/folder.h"
+#include "core/workspace/workspace.h"
 
 namespace weir::engine {
 namespace {
@@ -46,6 +52,7 @@ public:
 
     Result<> prepare(const workspace::Workspace &workspace) override
     {
+        m_holder = fmt::format("{}, in {}", storage::operatorName(), workspace.dataFolder());
         return m_settings.isShared() ? Result<>() : openStore(workspace);
     }
 
@@ -64,17 +71,82 @@ public:
             WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
         else
             m_ledger->forgetDoubts();
-        Result<> outcome =
-            DedupePipeline({m_settings, m_comparison, *m_store, *m_ledger, route, context}).run();
+        StoreErrands errands(m_comparison, *m_store);
+        const Custody::Parts parts{route, context, errands};
+        Result<> outcome = route.connection().capabilities().positions ? judgeBySequence(parts)
+                                                                       : judgeWithBaton(parts);
         // An export from while it ran is now out of date.
         const Result<> marked = m_state->markAsCurrent();
         return outcome ? marked : outcome;
     }
 
+    // A change that got through after them must not be undone.
+    Result<Sequences> overtakenAmong(const std::vector<Message> &outputs) override
+    {
+        std::unordered_map<dedupe::Key, Digest, dedupe::KeyHash> newest;
+        std::vector<std::pair<dedupe::Key, std::int64_t>> changes;
+        std::vector<dedupe::Key> keys;
+        for (const Message &output : outputs) {
+            const auto key = dedupe::keyOf(output);
+            const std::vector<dedupe::Stamp> stamps = dedupe::stampsOf(output);
+            if (!key || stamps.empty() || stamps.front().input != m_settings.from)
+                continue;
+            newest[*key] = stamps.front().content;
+            changes.emplace_back(keys.emplace_back(*key), dialect::positionOf(output)->sequence);
+        }
+        WEIR_ASSIGN(const dedupe::KeyBrowser browser, m_state->openBrowser());
+        WEIR_ASSIGN(const dedupe::KeyRecords records, browser.findAll(keys));
+        Sequences overtaken;
+        for (const auto &[key, sequence] : changes) {
+            const auto record = records.find(key);
+            if (record != records.end() && record->second.confirmed
+                && record->second.content != newest[key])
+                overtaken.insert(sequence);
+        }
+        return overtaken;
+    }
+
 private:
+    Result<> judge(const Custody::Parts &parts, Custody &custody)
+    {
+        WEIR_TRY(parts.route.receiver().recoverOrder());
+        return DedupePipeline(
+                   {m_settings, parts.errands, custody, *m_ledger, parts.route, parts.context})
+            .run();
+    }
+
+    Result<> judgeBySequence(const Custody::Parts &parts)
+    {
+        SequenceCustody custody(parts, m_settings.isShared());
+        if (m_standsBy)
+            WEIR_TRY(custody.standBy());
+        WEIR_TRY(custody.begin());
+        Result<> outcome = judge(parts, custody);
+        m_standsBy = custody.hasMetRival();
+        return outcome;
+    }
+
+    Result<> judgeWithBaton(const Custody::Parts &parts)
+    {
+        using Carrier = BatonCustody::Carrier;
+        if (parts.route.connection().kind() != dialect::BusKind::RabbitMq)
+            m_carrier = std::max(m_carrier, Carrier::Message);
+        BatonCustody custody(parts, m_carrier, m_holder);
+        const Result<> begun = custody.begin();
+        if (begun)
+            return judge(parts, custody);
+        if (bus::mayPass(begun.error()) || begun.error().kind == ErrorKind::Cancelled
+            || begun.error().kind == ErrorKind::Storage || m_carrier == Carrier::None)
+            return begun;
+        // The refusal may have ended the connection, and the next one tries another way.
+        m_carrier = m_carrier == Carrier::Binding ? Carrier::Message : Carrier::None;
+        return {};
+    }
+
     Result<> openStore(const workspace::Workspace &workspace)
     {
         const keys::StageState &state = m_state.emplace(keys::StageState{workspace, m_settings});
+        m_store.reset();
         WEIR_ASSIGN(m_store, state.openStore());
         return state.checkIsCurrent();
     }
@@ -84,6 +156,9 @@ private:
     std::optional<keys::StageState> m_state;
     std::unique_ptr<dedupe::StateStore> m_store;
     std::optional<DedupeLedger> m_ledger;
+    std::string m_holder;
+    BatonCustody::Carrier m_carrier = BatonCustody::Carrier::Binding;
+    bool m_standsBy = false;
 };
 
 } // namespace

@@ -44,6 +44,34 @@ void StageContext::noteDoubts(std::int64_t messages)
     m_status.update([messages](StageStatus &status) { status.unknownOutcomes = messages; });
 }
 
+void StageContext::noteWaiting(const std::optional<Error> &reason)
+{
+    m_status.update([&reason](StageStatus &status) {
+        status.state = reason ? StageStatus::State::Waiting : StageStatus::State::Running;
+        status.problem = reason;
+    });
+}
+
+void StageContext::setOutputWatch(std::function<Result<>()> look)
+{
+    m_outputWatch = std::move(look);
+    m_nextOutputWatch = {};
+}
+
+Result<> StageContext::watchOutputs(bool isUrgent)
+{
+    if (!m_outputWatch || m_obstacle || m_settlementsWatched == m_settlements
+        || (!isUrgent && SteadyClock::now() < m_nextOutputWatch))
+        return {};
+    m_settlementsWatched = m_settlements;
+    m_nextOutputWatch = SteadyClock::now() + std::chrono::seconds(1);
+    Result<> arrived = m_outputWatch();
+    if (arrived || arrived.error().condition != bus::destinationDown)
+        return arrived;
+    stepAside(arrived.error());
+    return {};
+}
+
 Result<> StageContext::lookForIdle(bus::Receiver &receiver)
 {
     if (!m_controls.watchesForIdle || isIdle())
@@ -54,9 +82,14 @@ Result<> StageContext::lookForIdle(bus::Receiver &receiver)
     if (isLongWait && m_looksSinceReceipt % 5 != 0)
         return {};
     const std::uint64_t activity = m_controls.activity;
+    WEIR_TRY(watchOutputs(true));
     WEIR_ASSIGN(const bool isEmpty, bus::isEmpty(receiver));
-    m_status.update([&](StageStatus &status) { status.waitsForLocks = isLongWait && !isEmpty; });
-    if (isEmpty) {
+    m_status.update([&](StageStatus &status) {
+        status.waitsForLocks = isLongWait && !isEmpty;
+        status.seesLockedMessages =
+            !receiver.connection().capabilities().safePeek || receiver.management().answersPeeks();
+    });
+    if (isEmpty && !m_obstacle) {
         m_emptyAtActivity = activity;
         m_looksSinceReceipt = 0;
     }

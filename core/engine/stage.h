@@ -6,12 +6,16 @@
 #include "core/metrics/snapshot.h"
 
 #include <atomic>
+#include <set>
 
 namespace weir::workspace {
 class Workspace;
 }
 
 namespace weir::engine {
+
+/// A stage goes on without an answer to a peek after this long.
+constexpr Milliseconds peekPatience = std::chrono::seconds(10);
 
 /// The steps of a batch, in order.
 enum class Step { Received, Stored, Sent, Acknowledged, CommitSent, Committed, Confirmed };
@@ -47,13 +51,25 @@ public:
     const std::stop_token &stop() const { return m_stop; }
     bool isPaused() const { return m_controls.paused || tuning().paused; }
     /// Time to finish what is in hand and let go of the rest.
-    bool shouldYield() const { return m_stop.stop_requested() || isPaused(); }
+    bool shouldYield() const { return m_stop.stop_requested() || m_obstacle || isPaused(); }
+    /// The stage yields, and then waits for this to pass. Only its own thread may call these two.
+    void stepAside(Error obstacle) { m_obstacle = std::move(obstacle); }
+    std::optional<Error> takeObstacle() { return std::exchange(m_obstacle, {}); }
+    /// A run that is to end by itself cannot wait for an operator.
+    bool mayWait() const { return !m_controls.watchesForIdle; }
+    /// Without a reason it is running again.
+    void noteWaiting(const std::optional<Error> &reason);
     Result<> reached(Step step) const;
 
     void noteReceipt();
     void noteSettlement();
     void noteDoubts(std::int64_t messages);
     std::uint64_t settlements() const { return m_settlements; }
+    /// `look` fails if outputs have not arrived.
+    void setOutputWatch(std::function<Result<>()> look);
+    /// Call often. If anything was settled since, it looks once a second, or now, and steps aside.
+    Result<> watchOutputs(bool isUrgent = false);
+
     /// Call when nothing is in hand. A peek also sees the messages that others hold locked.
     Result<> lookForIdle(bus::Receiver &receiver);
 
@@ -65,21 +81,29 @@ private:
     std::atomic<std::uint64_t> m_emptyAtActivity = 0;
     std::uint64_t m_settlements = 0;
     int m_looksSinceReceipt = 0;
+    std::optional<Error> m_obstacle;
+    std::function<Result<>()> m_outputWatch;
+    std::uint64_t m_settlementsWatched = 0;
+    SteadyClock::time_point m_nextOutputWatch;
 };
 
 /// One unit of work on the bus. Everything but its construction happens on its own thread.
 class Stage
 {
 public:
+    using Sequences = std::set<std::int64_t>;
+
     virtual ~Stage() = default;
 
     virtual bus::Route::Ends ends() const = 0;
-    /// Opens its state. A failure is final.
+    /// Opens its state.
     virtual Result<> prepare(const workspace::Workspace &workspace) = 0;
     /// Before each connection, so that no message is taken while remote state is out of reach.
     virtual Result<> reachState(const workspace::Workspace &) { return {}; }
     /// Works until the context says to yield, or until something fails.
     virtual Result<> serve(bus::Route &route, StageContext &context) = 0;
+    /// Those of its diverted outputs, given without their bodies, that are better not sent on.
+    virtual Result<Sequences> overtakenAmong(const std::vector<Message> &) { return {}; }
 };
 
 } // namespace weir::engine

@@ -6,10 +6,9 @@ namespace weir::engine {
 
 using dedupe::Case;
 
-Errands::Ticket StoreErrands::judge(const std::vector<bus::Received> &inputs,
-                                    std::vector<Case> &cases)
+Errands::Ticket StoreErrands::judge(Judgement &judgement)
 {
-    return start({&inputs, &cases});
+    return start({&judgement, &judgement.cases});
 }
 
 Errands::Ticket StoreErrands::confirm(std::vector<Case> &cases)
@@ -34,7 +33,7 @@ void StoreErrands::workOff()
     Jobs judgements;
     m_waiting.update([&](Jobs &waiting) {
         for (std::shared_ptr<Job> &job : std::exchange(waiting, {}))
-            (job->inputs ? judgements : confirmations).push_back(std::move(job));
+            (job->judgement ? judgements : confirmations).push_back(std::move(job));
     });
     workOff(confirmations, false);
     workOff(judgements, true);
@@ -46,18 +45,27 @@ void StoreErrands::workOff(const Jobs &jobs, bool judges)
         return;
     std::vector<Case> all;
     all.reserve(jobs.size() * jobs.front()->cases->size());
+    std::vector<dedupe::Key> withdrawn;
     for (const std::shared_ptr<Job> &job : jobs) {
+        if (judges)
+            std::ranges::copy(job->judgement->withdrawn, std::back_inserter(withdrawn));
         for (std::size_t i = 0; i < job->cases->size(); ++i) {
             Case &current = all.emplace_back(std::move((*job->cases)[i]));
             if (!judges)
                 continue;
-            Message::Body body = (*job->inputs)[i].message.body();
+            Message::Body body = job->judgement->inputs[i].message.body();
             current.content = m_comparison.digestOf(body, m_store.seed());
             current.body = std::move(body.bytes);
         }
     }
 
-    const Result<> outcome = judges ? m_store.judge(all) : m_store.confirm(all);
+    Result<> outcome = withdrawn.empty() ? Result<>() : m_store.withdraw(withdrawn);
+    if (!judges) {
+        outcome = m_store.confirm(all);
+    } else if (outcome) {
+        const std::optional<dedupe::Evidence> &evidence = jobs.back()->judgement->evidence;
+        outcome = m_store.judge(all, evidence ? &*evidence : nullptr);
+    }
     auto next = all.begin();
     for (const std::shared_ptr<Job> &job : jobs) {
         for (Case &current : *job->cases)

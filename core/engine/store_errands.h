@@ -19,15 +19,26 @@ public:
         : m_comparison(comparison), m_store(store)
     {}
 
-    Errands::Ticket judge(const std::vector<bus::Received> &inputs,
-                          std::vector<dedupe::Case> &cases);
+    struct Judgement
+    {
+        std::vector<bus::Received> inputs;
+        std::vector<dedupe::Case> cases;    ///< One for each input.
+        std::vector<dedupe::Key> withdrawn; ///< Before any of the cases is judged.
+        std::optional<dedupe::Evidence> evidence;
+    };
+
+    Errands::Ticket judge(Judgement &judgement);
     Errands::Ticket confirm(std::vector<dedupe::Case> &cases);
+    Errands::Ticket use(const std::function<Result<>(dedupe::StateStore &)> &work)
+    {
+        return m_errands.start([this, work] { return work(m_store); });
+    }
     void waitForAll() { m_errands.waitForAll(); }
 
 private:
     struct Job
     {
-        const std::vector<bus::Received> *inputs = nullptr; ///< Null for a confirmation.
+        const Judgement *judgement = nullptr; ///< Null for a confirmation.
         std::vector<dedupe::Case> *cases = nullptr;
         std::optional<Result<>> outcome;
     };

@@ -3,6 +3,7 @@
 #include "core/bus/backoff.h"
 #include "core/bus/inquiries.h"
 #include "core/dialect/conditions.h"
+#include "core/engine/diverted_outputs.h"
 
 namespace weir::engine {
 
@@ -29,8 +30,13 @@ void Supervisor::run(const std::stop_token &stop)
 
 Result<> Supervisor::keepServing(const std::stop_token &stop)
 {
-    WEIR_TRY(m_stage->prepare(m_setup.workspace));
-
+    for (bus::Backoff backoff;;) {
+        const Result<> prepared = m_stage->prepare(m_setup.workspace);
+        if (prepared)
+            break;
+        report(State::Waiting, prepared.error());
+        WEIR_TRY(backoff.waitAfter(prepared.error(), stop));
+    }
     bus::Backoff first(m_setup.firstPatience);
     bus::Backoff later;
     while (!stop.stop_requested()) {
@@ -49,12 +55,13 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
         const bool isRoutine = dialect::isRoutine(error) && lasted > std::chrono::seconds(1);
         if (isRoutine || m_context.settlements() != settlements || lasted > std::chrono::minutes(2))
             later.reset();
-        // A run that is to end by itself cannot wait for an operator.
-        if (dialect::awaitsOperator(error) && !m_setup.controls.watchesForIdle)
+        const bool awaitsOperator =
+            dialect::awaitsOperator(error) || error.condition == bus::destinationDown;
+        if (awaitsOperator && m_context.mayWait())
             error.kind = ErrorKind::Transient;
         if (bus::mayPass(error) && !isRoutine)
-            report(State::Reconnecting, error);
-        WEIR_TRY((m_hasConnected ? later : first).waitAfter(error, stop));
+            report(awaitsOperator ? State::Waiting : State::Reconnecting, error);
+        WEIR_TRY((m_hasConnected || awaitsOperator ? later : first).waitAfter(error, stop));
     }
     return {};
 }
@@ -71,15 +78,34 @@ Result<> Supervisor::serveOnce(const std::stop_token &stop)
         status.usesTransactions = route->hasTransactions();
         status.whyNoTransactions = m_whyNoTransactions;
     });
-    report(State::Running);
-    Result<> served = route->receiver().recoverOrder().and_then(
-        [&] { return m_stage->serve(*route, m_context); });
+    Result<> served = serve(*route, stop);
     route->close();
+    if (!served && served.error().kind == ErrorKind::NotFound)
+        served.error().kind = ErrorKind::Transient; // The next attach shows which end is gone.
+
     const std::optional<Error> &setback = route->connection().setback();
     if (!setback || !dialect::objectsToTransactions(*setback))
         return served;
     m_whyNoTransactions = setback->message;
     return {};
+}
+
+Result<> Supervisor::serve(bus::Route &route, const std::stop_token &stop)
+{
+    const dialect::Capabilities &can = route.connection().capabilities();
+    if (can.safePeek)
+        route.receiver().management().setPeekPatience(peekPatience);
+    DivertedOutputs diverted(m_setup.workspace, route, *m_stage, stop);
+    if (route.mayDivert()) {
+        WEIR_TRY(diverted.sendOn());
+        m_context.setOutputWatch([&diverted] { return diverted.look(); });
+    }
+    report(State::Running);
+    const Result<> served =
+        m_stage->serve(route, m_context).and_then([this] { return m_context.watchOutputs(true); });
+    m_context.setOutputWatch({});
+    const std::optional<Error> obstacle = m_context.takeObstacle();
+    return served && obstacle ? Failure(*obstacle) : served;
 }
 
 bus::Route::Ends Supervisor::endsToOpen(const std::stop_token &stop)

@@ -31,6 +31,7 @@ private:
     void run(const std::stop_token &stop);
     Result<> keepServing(const std::stop_token &stop);
     Result<> serveOnce(const std::stop_token &stop);
+    Result<> serve(bus::Route &route, const std::stop_token &stop);
     bus::Route::Ends endsToOpen(const std::stop_token &stop);
     void report(metrics::StageStatus::State state, const std::optional<Error> &problem = {});
 

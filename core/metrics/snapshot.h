@@ -36,12 +36,13 @@ struct DedupeFigures
 
 struct StageStatus
 {
-    enum class State { Starting, Running, Paused, Reconnecting, Stopped, Failed };
+    /// It is `Waiting` for its destination, or for another engine to leave its input.
+    enum class State { Starting, Running, Paused, Reconnecting, Stopped, Failed, Waiting };
 
     std::string name;
     std::string input;
     State state = State::Starting;
-    std::optional<Error> problem;         ///< Why it failed or is reconnecting.
+    std::optional<Error> problem;         ///< Why it failed, waits or is reconnecting.
     std::optional<bool> usesTransactions; ///< Known once it has connected.
     std::int64_t unknownOutcomes = 0;     ///< Messages whose commit went out and got no answer.
     bool waitsForLocks = false;           ///< Its input has only messages that others hold.
@@ -50,6 +51,8 @@ struct StageStatus
     DedupeFigures dedupe;
     std::optional<ConsumerFigures> consumer; ///< Only a consumer has them.
     std::string whyNoTransactions;           ///< If the bus has said.
+    std::string whyResending; ///< Why each key's next message goes out as changed, if it does.
+    bool seesLockedMessages = true; ///< False if the bus answers no peek.
 
     bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }
 };

@@ -78,7 +78,11 @@ public:
             return status;
         WEIR_ASSIGN(const bus::RabbitQueue main, queue(path));
         status.counts.active = main.ready;
-        if (const auto limit = valueIn(main.arguments, "x-delivery-limit").asInteger())
+        if (const auto limit = valueIn(main.arguments, "x-delivery-limit").asInteger();
+            limit
+            && *limit + 1
+                   != status.settings.maxDeliveries
+                          + rabbit::spareDeliveriesOf(m_project, status.settings))
             status.settings.maxDeliveries = int(*limit + 1);
         if (const auto letters = queue(dialect::deadLetterAddress(path)); !isMissing(letters)) {
             WEIR_TRY(letters);
@@ -124,7 +128,10 @@ public:
             const Value actual = name == "x-queue-type" ? Value::text(present.type)
                                                         : valueIn(present.arguments, name);
             both.onBus[name] = actual.isNull() ? "not set" : actual.toText();
-            both.wanted[name] = value.toText();
+            // A limit cannot be changed, and one without spare deliveries is what the project says.
+            const bool isExactLimit =
+                name == "x-delivery-limit" && actual.asInteger() == wanted.maxDeliveries - 1;
+            both.wanted[name] = (isExactLimit ? actual : value).toText();
         }
         return both;
     }

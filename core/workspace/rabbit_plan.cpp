@@ -1,5 +1,6 @@
 #include "core/workspace/rabbit_plan.h"
 
+#include "core/bus/inquiries.h"
 #include "core/dialect/rabbit.h"
 #include "core/filter/filter.h"
 
@@ -42,6 +43,11 @@ bool hasQueue(const EntitySettings &entity)
     return entity.kind != EntityKind::Topic && entity.forwardTo.empty();
 }
 
+int spareDeliveriesOf(const project::Project &project, const EntitySettings &entity)
+{
+    return std::ranges::count(project.stageInputs(), entity.path) > 0 ? bus::spareDeliveries : 0;
+}
+
 Properties queueArguments(const project::Project &project, const EntitySettings &entity)
 {
     // Only a classic queue can be looked at without harm.
@@ -60,8 +66,9 @@ Properties queueArguments(const project::Project &project, const EntitySettings 
         arguments.push_back({"x-message-ttl", Value::int64(1000 * entity.timeToLive.count())});
     if (collectsDeadLetters)
         return arguments;
+    const int limit = entity.maxDeliveries - 1 + spareDeliveriesOf(project, entity);
     // By default a quorum queue may lose a message on its way to the dead letters.
-    arguments.insert(arguments.end(), {{"x-delivery-limit", Value::int64(entity.maxDeliveries - 1)},
+    arguments.insert(arguments.end(), {{"x-delivery-limit", Value::int64(limit)},
                                        {"x-dead-letter-strategy", Value::text("at-least-once")},
                                        {"x-overflow", Value::text("reject-publish")}});
     if (std::ranges::count(project.dedupeStages, entity.path, &project::DedupeSettings::from) > 0)

@@ -16,5 +16,7 @@ bool hasQueue(const dialect::EntitySettings &entity);
 Properties queueArguments(const project::Project &project, const dialect::EntitySettings &entity);
 /// The arguments of each of a subscription's bindings to its topic's headers exchange.
 Result<std::vector<Properties>> bindingsOf(const dialect::EntitySettings &subscription);
+/// What its delivery limit has beyond the project's.
+int spareDeliveriesOf(const project::Project &project, const dialect::EntitySettings &entity);
 
 } // namespace weir::workspace::rabbit

@@ -127,7 +127,7 @@ double relayAsUsual(const workspace::Workspace &workspace, std::int64_t count,
     bus::Receiver &receiver = route->receiver();
     const auto start = SteadyClock::now();
     for (std::int64_t done = 0; done < count; ++done) {
-        receiver.fetchOne();
+        receiver.fetch(1);
         must(connection.waitUntil([&receiver] { return receiver.available() > 0; }));
         bus::Received input = std::move(receiver.take(1).front());
         const dedupe::Key key = dedupe::keyOf(input.message).value();

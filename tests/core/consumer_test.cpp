@@ -159,16 +159,21 @@ private slots:
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), numbers(8));
     }
 
-    void anOlderRedeliveryIsStaleEvenAfterARestart()
+    void anOlderRedeliveryOfFullStateIsStaleEvenAfterARestart()
     {
+        const auto change = [](const char *body) {
+            Message message = keyed("k", body);
+            message.setProperty("IsDuplicate", Value::text("FALSE"));
+            return message;
+        };
         const Script script(echo);
         TestBus bus(consumerProject());
-        send(*bus, "in", {keyed("k", "old")});
+        send(*bus, "in", {change("old")});
         const auto holder = bus.connect();
         const auto receiver = must(bus::Receiver::open(*holder, "in"));
         receiver->prefetch(1);
         must(holder->waitFor([&] { return receiver->available() > 0; }, 30s));
-        send(*bus, "in", {keyed("k", "new")});
+        send(*bus, "in", {change("new")});
         {
             const auto first = start(bus);
             waitUntil([&] { return countsOf(*bus, "out").active == 1; });
