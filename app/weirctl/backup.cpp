@@ -28,10 +28,6 @@ Result<> restoreBackupCommand(const Invocation &invocation, const std::string &f
         printLine(fmt::format(
             "Restored {}.{}", counted(done.files, "file"),
             done.setAside.empty() ? "" : " What was there is now in " + done.setAside + '.'));
-    if (!done.setAside.empty())
-        printNote("If a dedupe stage has forwarded anything since the backup, run 'weirctl keys "
-                  "forget PROCESS'. A record that has changed and changes back would otherwise "
-                  "count as a duplicate.");
     return {};
 }
 

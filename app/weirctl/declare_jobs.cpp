@@ -142,8 +142,6 @@ void addDeadLetters(CommandLine &line)
                  "dlq discard worker-queue --sequence 17", with(discardCommand, job));
     addSelection(discard, job);
     addConsent(discard, job);
-    discard.add_flag("--forget-keys", job.forgetKeys,
-                     "Let the next snapshot for their keys through dedupe");
 
     CLI::App &toFile =
         line.add(dlq, "export", "Write dead letters to a file, and remove nothing",

@@ -40,8 +40,7 @@ Result<Request> requestOf(Action action, const JobArguments &arguments)
                    .edit = std::move(edit),
                    .pace = paceOf(arguments),
                    .includesSuperseded = arguments.includeSuperseded,
-                   .acceptsExtraRecipients = arguments.acceptExtraRecipients,
-                   .forgetsKeys = arguments.forgetKeys};
+                   .acceptsExtraRecipients = arguments.acceptExtraRecipients};
 }
 
 /// The preview is the result of a dry run, and otherwise a remark beside the result.
@@ -128,17 +127,11 @@ Result<> getConsent(const Invocation &invocation, const JobArguments &arguments,
     if (preview.needsConsent())
         return fail(ErrorKind::Refused, "Other subscriptions would get copies too. Change their "
                                         "rules, or add --accept-extra-recipients.");
-    if (asks && !request.forgetsKeys && !preview.currentKeys.empty())
-        request.forgetsKeys =
-            ask("Forget the keys, so that the next snapshot goes through?", invocation.stop);
     if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     preview.confirmation =
         confirmationFor(invocation, request.source.entity, arguments.confirmation);
-    WEIR_TRY(invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation));
-    if (!request.forgetsKeys && !preview.currentKeys.empty())
-        printNote("To let the next snapshot through, use --forget-keys, or 'weirctl keys forget'.");
-    return {};
+    return invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation);
 }
 
 Result<> previewAndRun(const Invocation &invocation, const JobArguments &arguments,

@@ -2,6 +2,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/text.h"
+#include "core/bus/route.h"
 #include "core/deadletters/letter.h"
 #include "core/dialect/names.h"
 #include "core/dialect/replay_rule.h"
@@ -14,10 +15,12 @@ namespace {
 
 using Field = Message::Field;
 
-/// The bus does not say where a transfer was going, except in the words of its refusal.
+/// A stage marks its outputs. Of any other, only the words of the refusal say where it was going.
 std::string transferDestinationOf(const Message &letter, const std::string &via,
                                   const project::Project &project)
 {
+    if (const std::optional<Value> marked = letter.annotation(bus::destinationAnnotation))
+        return marked->toText();
     static const QRegularExpression quoted("(?i)entity '(?:[^':]+:\\w+:)?([^']+)'");
     const std::string named =
         quoted.match(QString::fromStdString(descriptionOf(letter))).captured(1).toStdString();
@@ -84,6 +87,21 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
     return destination;
 }
 
+Result<> addWithdrawal(keys::Withdrawals &withdrawals, const Message &letter, const Item &item,
+                       const Request &request)
+{
+    const std::vector<dialect::Address> places{request.source, {item.destination}};
+    WEIR_TRY(withdrawals.add(letter, places));
+    if (request.edit.properties.empty())
+        return {};
+    Message edited = letter;
+    std::ignore = request.edit.applyTo(edited); // If that fails, it is not sent.
+    return dedupe::keyOf(edited).value_or(dedupe::Key())
+                   == dedupe::keyOf(letter).value_or(dedupe::Key())
+               ? Result<>()
+               : withdrawals.add(edited, places);
+}
+
 Copier::Copier(const Request &request)
     : m_request(request),
       m_purpose(fmt::format("{}\n{}\n{}\n{}\n", nameOf(request.action),
@@ -101,6 +119,7 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     if (m_request.areSetAside && due > time)
         letter.setAnnotation(dialect::annotation::scheduledTime, Value::time(*due));
     letter.removeProperties(dropped);
+    letter.removeAnnotations({bus::destinationAnnotation});
     renewLifetime(letter, time);
     WEIR_TRY(m_request.edit.applyTo(letter));
     giveId(letter, item);

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "core/deadletters/job.h"
-
-namespace weir::project {
-struct Project;
-}
+#include "core/keys/withdrawals.h"
 
 namespace weir::deadletters {
 
@@ -15,6 +12,10 @@ constexpr const char *replayCountProperty = "WeirReplayCount";
 /// Where the letter is to go: as asked, or else where it was going when it failed.
 Result<std::string> destinationOf(const Message &letter, const Request &request,
                                   const project::Project &project);
+
+/// Notes the letter's key, and the one that an edit gives its copy.
+Result<> addWithdrawal(keys::Withdrawals &withdrawals, const Message &letter, const Item &item,
+                       const Request &request);
 
 /// Makes the messages that a job sends.
 ///

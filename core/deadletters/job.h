@@ -5,6 +5,10 @@
 
 namespace weir::deadletters {
 
+// Without a transaction, nothing shows whether a copy that got no answer has arrived.
+constexpr const char *unansweredNote = "Its copy may have been sent.";
+constexpr const char *repeatNote = "It may have arrived twice, under one id.";
+
 /// One message of a job.
 struct Item
 {
@@ -61,6 +65,7 @@ struct JobRecord
     bool usedTransactions = false;
     Counts counts;
     std::int64_t restorable = 0;
+    std::int64_t possibleRepeats = 0; ///< Its items with `repeatNote`.
 
     bool canResume() const { return state != State::Running && counts.remaining() > 0; }
 };

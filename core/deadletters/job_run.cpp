@@ -7,6 +7,7 @@
 #include "core/deadletters/source_route.h"
 #include "core/deadletters/sweeper.h"
 #include "core/deadletters/trial.h"
+#include "core/dedupe/control_message.h"
 #include "core/dialect/names.h"
 #include "core/dialect/partition.h"
 #include "core/dialect/places.h"
@@ -28,16 +29,12 @@ std::string transferQueueOf(const Request &request)
 JobRun::JobRun(const workspace::Workspace &workspace, Ledger &ledger, JobControl &control,
                const std::stop_token &stop)
     : m_workspace(workspace), m_ledger(ledger), m_request(ledger.job().request), m_control(control),
-      m_stop(stop), m_routing(workspace, stop), m_mover(ledger, m_routing),
-      m_lookout(workspace, stop)
+      m_stop(stop), m_routing(workspace, stop), m_withdrawals(workspace, stop),
+      m_mover(ledger, m_routing, m_withdrawals), m_lookout(workspace, stop)
 {}
 
 Result<> JobRun::run(bool isResumed)
 {
-    // A job that takes its time may be overtaken by newer content.
-    m_rechecksSupersession =
-        m_request.skipsSuperseded()
-        && (isResumed || m_request.pace.perSecond > 0 || m_request.pace.trial > 0);
     report(Phase::Preparing);
     // A resume looks at the whole queue, since the run before may have died before it could look.
     m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
@@ -83,7 +80,6 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
             return fail(ErrorKind::Cancelled, "Stopped.");
         if (m_control.isPaused) {
             report(Phase::Paused);
-            m_rechecksSupersession = m_request.skipsSuperseded();
             m_rulesReadAt = SteadyClock::now() - 1h;
             sleepFor(50ms, m_stop);
             continue;
@@ -223,9 +219,10 @@ bool JobRun::mayWaitFor(const std::vector<Item *> &busy)
     return false;
 }
 
+// Newer content may have passed since the preview, however short ago that was.
 Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
 {
-    if (!m_rechecksSupersession)
+    if (!m_request.skipsSuperseded())
         return {};
     std::vector<const Message *> letters;
     letters.reserve(batch.size());
@@ -249,12 +246,16 @@ Result<> JobRun::checkTransfers()
     if (!m_watchesTransfers)
         return {};
     std::map<std::string, std::string> reasons;
-    std::ignore = m_lookout.look(transferQueueOf(m_request),
-                                 [&reasons](const std::string &id, const Message &letter) {
-                                     reasons[id] = descriptionOf(letter);
-                                 });
-
     Result<> outcome;
+    std::ignore = m_lookout.look(
+        transferQueueOf(m_request), [&](const std::string &id, const Message &letter) {
+            reasons[id] = descriptionOf(letter);
+            if (dedupe::withdrawnKeysIn(letter))
+                outcome = fail(ErrorKind::Refused,
+                               "The message that tells the dedupe stage is in {}. Replay it from "
+                               "there once the stage's input takes messages. {}",
+                               transferQueueOf(m_request), reasons[id]);
+        });
     for (Item &item : reasons.empty() ? std::span<Item>() : m_ledger.items()) {
         const auto found = reasons.find(item.newId);
         if (item.state != State::Done || item.newId.empty() || found == reasons.end())
@@ -271,7 +272,9 @@ Result<> JobRun::checkTransfers()
 
 std::size_t JobRun::batchSize() const
 {
-    constexpr auto largest = double(dialect::limit::messagesPerTransaction);
+    constexpr std::size_t roomForNotices = 4;
+    const auto largest = double(dialect::limit::messagesPerTransaction
+                                - (m_withdrawals.ways().empty() ? 0 : roomForNotices));
     constexpr double batchesPerSecond = 10;
     const double rate = m_request.pace.perSecond;
     return std::size_t(rate > 0 ? std::clamp(rate / batchesPerSecond, 1.0, largest) : largest);
@@ -327,6 +330,12 @@ Result<> JobRun::finish(Result<> outcome)
         job.state = JobRecord::State::Interrupted;
     if (job.state == JobRecord::State::Stopped)
         job.note = outcome.error().message;
+    job.possibleRepeats = std::ranges::count(m_ledger.items(), repeatNote, &Item::note);
+    if (job.possibleRepeats > 0)
+        job.note +=
+            fmt::format("{}{} got no answer before the job was cut off, and may have "
+                        "arrived twice. The job's history names them.",
+                        job.note.empty() ? "" : " ", counted(job.possibleRepeats, "message"));
     const Result<> recorded = m_ledger.journal().end(job);
 
     std::vector<std::int64_t> removed;

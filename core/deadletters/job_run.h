@@ -3,9 +3,9 @@
 #include "core/bus/backoff.h"
 #include "core/deadletters/lookout.h"
 #include "core/deadletters/mover.h"
-#include "core/deadletters/routing.h"
 #include "core/deadletters/runner.h"
 #include "core/deadletters/supersession.h"
+#include "core/workspace/routing.h"
 
 namespace weir::deadletters {
 
@@ -48,12 +48,12 @@ private:
     const Request &m_request;
     JobControl &m_control;
     std::stop_token m_stop;
-    Routing m_routing;
+    workspace::Routing m_routing;
+    keys::Withdrawals m_withdrawals;
     Mover m_mover;
     Lookout m_lookout;
     Supersession m_supersession;
     bus::Backoff m_backoff{std::chrono::minutes(1)};
-    bool m_rechecksSupersession = false;
     bool m_watchesTransfers = false;
     SteadyClock::time_point m_nextBatch;
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();

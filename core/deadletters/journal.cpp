@@ -4,11 +4,9 @@
 #include "core/base/text.h"
 #include "core/storage/database.h"
 #include "core/storage/file_lock.h"
+#include "core/storage/folder.h"
 #include "core/workspace/workspace.h"
 
-#include <QDir>
-#include <QFileInfo>
-#include <QSysInfo>
 #include <sqlite3.h>
 
 namespace weir::deadletters {
@@ -61,11 +59,6 @@ std::string queueOf(const Request &request)
     return request.removes() ? caseFolded(request.source.text()) : "import " + request.to;
 }
 
-std::string operatorName()
-{
-    return (QFileInfo(QDir::homePath()).owner() + '@' + QSysInfo::machineHostName()).toStdString();
-}
-
 } // namespace
 
 Journal::Journal(std::string path, std::shared_ptr<storage::Database> database)
@@ -112,7 +105,7 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
         m_database->run("SAVEPOINT job");
         const std::int64_t time = toUnixMs(now());
         m_database->run("INSERT INTO jobs (queue, request, who, began) VALUES (?, ?, ?, ?)",
-                        queueOf(request), request.encode(), operatorName(), time);
+                        queueOf(request), request.encode(), storage::operatorName(), time);
         id = m_database->lastRowId();
         for (const Item &item : items) {
             m_database->run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, ?)",
@@ -153,7 +146,7 @@ Result<> Journal::resume(std::int64_t id) const
     return m_database->write([&] {
         m_database->run("UPDATE jobs SET state = 0, ended = 0, note = '', who = CASE"
                         " WHEN instr(who, ?1) THEN who ELSE who || ', ' || ?1 END WHERE id = ?2",
-                        operatorName(), id);
+                        storage::operatorName(), id);
     });
 }
 
@@ -223,6 +216,10 @@ Result<std::vector<JobRecord>> Journal::select(std::int64_t first, std::int64_t 
                 job.ended = fromUnixMs(row.integer(4));
             else
                 job.counts = count(job.id);
+            if (!job.note.empty()) // A job that has any says so, and counting takes time.
+                job.possibleRepeats = m_database->integer(
+                    "SELECT count(*) FROM items WHERE key >= ? AND key < ? AND note = ?",
+                    keyOf(job.id), keyOf(job.id + 1), std::string(repeatNote));
             if (job.request.removes())
                 job.restorable = job.counts.done
                                  - m_database->integer(

@@ -21,7 +21,8 @@ void Ledger::mark(Item &item, Item::State state, std::string note, const Message
     m_job.counts.add(item.state, -1);
     m_job.counts.add(state);
     item.state = state;
-    item.note = std::move(note);
+    if (!note.empty() || item.note != repeatNote)
+        item.note = std::move(note);
     item.changed = now();
     m_unsaved.push_back({&item, copy});
 }

@@ -11,10 +11,16 @@ namespace {
 
 using State = Item::State;
 
-/// The bus has said no to this message, and would again.
-bool isVerdict(const Error &error)
+/// The bus has said no to this message, and would again. The end of a connection says nothing of
+/// what it had done by then, whatever reason comes with it.
+bool isVerdict(const Error &error, const bus::Connection &connection)
 {
-    return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled;
+    return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled && connection.isOpen();
+}
+
+bool mayHaveBeenSent(const Item &item)
+{
+    return item.note == unansweredNote || item.note == repeatNote;
 }
 
 std::vector<Picked *> addressesOf(std::vector<Picked> &batch)
@@ -46,7 +52,9 @@ bool objectsToTheTransaction(const Sendings &sendings)
 {
     return std::ranges::any_of(sendings, [](const auto &sending) {
         const auto &answer = sending.answer.result();
-        return sending.sender && !answer && dialect::objectsToTransactions(answer.error());
+        return !answer
+               && (sending.isAttachRefused
+                   || (sending.sender && dialect::objectsToTransactions(answer.error())));
     });
 }
 
@@ -108,7 +116,7 @@ Result<Message> Mover::deliverableCopyOf(const Picked &picked)
     WEIR_ASSIGN(Message copy, m_copier.copyOf(picked.letter, *picked.item));
     if (const auto partition = dialect::Partition::of(picked.letter))
         partition->sendThrough(copy);
-    const Reach reach = m_routing.follow(picked.item->destination, copy);
+    WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(picked.item->destination, copy));
     if (!reach.obstacle.empty())
         return fail(ErrorKind::Refused, "{}", reach.obstacle);
     if (!reach.extras.empty() && !m_ledger.job().request.acceptsExtraRecipients)
@@ -134,7 +142,8 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
                               : !copy ? Failure(copy.error())
                                       : (*sender)->fits(*copy);
         if (!fits) {
-            sendings.push_back({picked, nullptr, bus::Answer::of(Failure(fits.error()))});
+            sendings.push_back({picked, nullptr, bus::Answer::of(Failure(fits.error())),
+                                !sender && bus::isAboutTheMessage(sender.error())});
             continue;
         }
         picked->item->newId = copy->field(Message::Field::MessageId).toText();
@@ -143,39 +152,92 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
     return sendings;
 }
 
+Result<std::vector<keys::Withdrawals::Notice>> Mover::noticesFor(const Batch &batch)
+{
+    m_withdrawals.clear();
+    for (const Picked *picked : batch)
+        WEIR_TRY(
+            addWithdrawal(m_withdrawals, picked->letter, *picked->item, m_ledger.job().request));
+    return m_withdrawals.take();
+}
+
+Result<> Mover::withdraw(const Batch &batch)
+{
+    return noticesFor(batch).and_then(
+        [this](const auto &notices) { return m_withdrawals.send(notices); });
+}
+
+Result<> Mover::withdraw(Item &item, const Message &letter)
+{
+    Picked picked{&item, letter};
+    return withdraw({&picked});
+}
+
+// The notices come first, as a copy may go into the same input. Unless all were accepted, the batch
+// is left empty, and what could be moved has been in transactions of its own.
+Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::string &transaction,
+                                  std::vector<keys::Withdrawals::Notice> notices)
+{
+    bus::Connection &connection = route.connection();
+    std::vector<bus::Answer> told;
+    for (auto &[entrance, message] : notices) {
+        if (const auto partition = dialect::Partition::of(batch.front()->letter))
+            partition->sendThrough(message);
+        const Result<bus::Sender *> sender = route.senderTo(entrance);
+        told.push_back(sender ? (*sender)->send(message, transaction)
+                              : bus::Answer::of(Failure(sender.error())));
+    }
+    const std::vector<Sending> sendings = send(
+        batch, [&route](const auto &entity) { return route.senderTo(entity); }, transaction);
+    connection.flush();
+    // Nothing counts before the commit, so the bus and the disk can work at the same time.
+    for (Picked *picked : batch)
+        m_ledger.mark(*picked->item, State::InFlight,
+                      mayHaveBeenSent(*picked->item) ? repeatNote : "", &picked->letter);
+    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(awaitAll(connection, told));
+    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
+    if (const Result<> allTold = bus::firstFailure(told); !allTold)
+        return giveUpTransactions(route, batch, allTold.error());
+    const Result<> sent = bus::firstFailure(answersOf(sendings));
+    if (sent)
+        return {};
+    if (!isVerdict(sent.error(), connection) || objectsToTheTransaction(sendings))
+        return giveUpTransactions(route, batch, sent.error());
+
+    WEIR_TRY(connection.await(route.rollBack(transaction)));
+    Batch rest = std::exchange(batch, {});
+    if (hidesTheCulprit(sendings)) {
+        for (Picked *picked : rest)
+            WEIR_TRY(moveInTransaction(route, {picked}));
+        return {};
+    }
+    for (const Sending &sending : sendings) {
+        if (const auto &answer = sending.answer.result();
+            !answer && isVerdict(answer.error(), connection))
+            m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
+    }
+    std::erase_if(rest, [](const Picked *picked) { return !picked->item->isOpen(); });
+    return rest.empty() ? Result<>() : moveInTransaction(route, std::move(rest));
+}
+
 Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
 {
     bus::Connection &connection = route.connection();
+    WEIR_ASSIGN(auto notices, noticesFor(batch));
+    if (batch.size() > 1
+        && batch.size() + notices.size() > dialect::limit::messagesPerTransaction) {
+        const auto middle = batch.begin() + std::ssize(batch) / 2;
+        WEIR_TRY(moveInTransaction(route, {batch.begin(), middle}));
+        return moveInTransaction(route, {middle, batch.end()});
+    }
     const Result<std::string> transaction = connection.await(
         m_nextTransaction ? *std::exchange(m_nextTransaction, std::nullopt) : route.declare());
     if (!transaction)
         return giveUpTransactions(route, batch, transaction.error());
-    const std::vector<Sending> sendings = send(
-        batch, [&route](const auto &entity) { return route.senderTo(entity); }, *transaction);
-    connection.flush();
-
-    // Nothing counts before the commit, so the bus and the disk can work at the same time.
-    for (Picked *picked : batch)
-        m_ledger.mark(*picked->item, State::InFlight, {}, &picked->letter);
-    WEIR_TRY(m_ledger.save());
-    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
-
-    if (const Result<> sent = bus::firstFailure(answersOf(sendings)); !sent) {
-        if (!isVerdict(sent.error()) || objectsToTheTransaction(sendings))
-            return giveUpTransactions(route, batch, sent.error());
-        WEIR_TRY(connection.await(route.rollBack(*transaction)));
-        if (hidesTheCulprit(sendings)) {
-            for (Picked *picked : batch)
-                WEIR_TRY(moveInTransaction(route, {picked}));
-            return {};
-        }
-        for (const Sending &sending : sendings) {
-            if (const auto &answer = sending.answer.result(); !answer && isVerdict(answer.error()))
-                m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
-        }
-        std::erase_if(batch, [](const Picked *picked) { return !picked->item->isOpen(); });
-        return batch.empty() ? Result<>() : moveInTransaction(route, std::move(batch));
-    }
+    WEIR_TRY(sendInTransaction(route, batch, *transaction, std::move(notices)));
+    if (batch.empty())
+        return {};
 
     std::vector<bus::Answer> removals;
     for (const Picked *picked : batch)
@@ -219,7 +281,7 @@ Result<> Mover::catchUp(bus::Route &route)
 // Step by step, the bus's answers say which message it objects to, if any.
 Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal)
 {
-    if (!isVerdict(refusal))
+    if (!isVerdict(refusal, route.connection()))
         return Failure(refusal);
     m_mayUseTransactions = false;
     m_ledger.job().usedTransactions = false;
@@ -234,25 +296,41 @@ Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const 
     return fail(ErrorKind::Transient, "{}", refusal.message);
 }
 
+// The stages are told before, in case this never gets further, and again afterwards, in case a feed
+// has passed in between. A removal does that by itself.
 Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
                              const SenderSource &senderTo)
 {
+    const bool removes = m_ledger.job().request.removes();
+    WEIR_TRY(withdraw(batch));
+    for (Picked *picked : batch)
+        m_ledger.mark(*picked->item, State::Waiting,
+                      mayHaveBeenSent(*picked->item) ? repeatNote : unansweredNote,
+                      removes ? &picked->letter : nullptr);
+    WEIR_TRY(m_ledger.save(true));
     const std::vector<Sending> sendings = send(batch, senderTo, {});
-    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
+    Result<> outcome = awaitAll(connection, answersOf(sendings));
+    if (outcome && !removes)
+        outcome = withdraw(batch);
+    WEIR_TRY(outcome);
+
     const bool isUnclear = hidesTheCulprit(sendings);
-    const State accepted = m_ledger.job().request.removes() ? State::Sent : State::Done;
     Batch again;
-    Result<> outcome;
     for (const Sending &sending : sendings) {
+        Item &item = *sending.picked->item;
         const auto &answer = sending.answer.result();
-        if (answer)
-            m_ledger.mark(*sending.picked->item, accepted);
-        else if (!isVerdict(answer.error()))
+        if (answer) {
+            m_ledger.mark(item, removes ? State::Sent : State::Done);
+            continue;
+        }
+        if (connection.isOpen()) // Then the answer is a no.
+            m_ledger.mark(item, State::Waiting, item.note == repeatNote ? unansweredNote : "");
+        if (!isVerdict(answer.error(), connection))
             outcome = Failure(answer.error());
         else if (isUnclear)
             again.push_back(sending.picked);
         else
-            m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
+            m_ledger.mark(item, State::Failed, answer.error().message);
     }
     WEIR_TRY(m_ledger.save(true));
     WEIR_TRY(outcome);
@@ -269,7 +347,8 @@ Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
     for (Picked *picked : batch) {
         if (picked->item->state == State::Sent)
             continue;
-        m_ledger.mark(*picked->item, sends ? State::Waiting : State::InFlight, {}, &picked->letter);
+        if (!sends)
+            m_ledger.mark(*picked->item, State::InFlight, {}, &picked->letter);
         unsent.push_back(picked);
     }
     WEIR_TRY(m_ledger.save());
@@ -283,6 +362,7 @@ Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
 
 Result<> Mover::remove(bus::Route &route, const Batch &batch)
 {
+    WEIR_TRY(withdraw(batch));
     bus::Receiver &receiver = route.receiver();
     std::vector<bus::Answer> answers;
     for (const Picked *picked : batch)

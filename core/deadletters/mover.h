@@ -3,7 +3,7 @@
 #include "core/deadletters/copy.h"
 #include "core/deadletters/ledger.h"
 #include "core/deadletters/picker.h"
-#include "core/deadletters/routing.h"
+#include "core/workspace/routing.h"
 
 namespace weir::deadletters {
 
@@ -15,8 +15,9 @@ namespace weir::deadletters {
 class Mover
 {
 public:
-    Mover(Ledger &ledger, Routing &routing)
-        : m_ledger(ledger), m_routing(routing), m_copier(ledger.job().request)
+    Mover(Ledger &ledger, workspace::Routing &routing, keys::Withdrawals &withdrawals)
+        : m_ledger(ledger), m_routing(routing), m_withdrawals(withdrawals),
+          m_copier(ledger.job().request)
     {}
 
     /// False once the bus has refused a transaction from this queue.
@@ -29,6 +30,8 @@ public:
     Result<> catchUp(bus::Route &route);
     /// Sends saved copies, and removes nothing.
     Result<> sendSaved(bus::Connection &connection, std::span<Item *const> items);
+    /// Tells the dedupe stages. Call it before a letter is removed without a transaction.
+    Result<> withdraw(Item &item, const Message &letter);
 
 private:
     using Batch = std::vector<Picked *>;
@@ -39,6 +42,7 @@ private:
         Picked *picked;
         bus::Sender *sender;
         bus::Answer answer;
+        bool isAttachRefused = false;
     };
 
     struct Commit
@@ -50,6 +54,10 @@ private:
     Result<> moveByPartition(bus::Route &route, const Batch &batch);
     Result<> moveInTransaction(bus::Route &route, Batch batch);
     Result<> moveStepByStep(bus::Route &route, const Batch &batch);
+    Result<std::vector<keys::Withdrawals::Notice>> noticesFor(const Batch &batch);
+    Result<> withdraw(const Batch &batch);
+    Result<> sendInTransaction(bus::Route &route, Batch &batch, const std::string &transaction,
+                               std::vector<keys::Withdrawals::Notice> notices);
     Result<> remove(bus::Route &route, const Batch &batch);
     Result<> giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal);
 
@@ -60,7 +68,8 @@ private:
                           const SenderSource &senderTo);
 
     Ledger &m_ledger;
-    Routing &m_routing;
+    workspace::Routing &m_routing;
+    keys::Withdrawals &m_withdrawals;
     Copier m_copier;
     bool m_mayUseTransactions = true;
     std::optional<Commit> m_commit;

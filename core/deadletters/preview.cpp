@@ -7,11 +7,11 @@
 #include "core/deadletters/cache.h"
 #include "core/deadletters/copy.h"
 #include "core/deadletters/journal.h"
-#include "core/deadletters/routing.h"
 #include "core/deadletters/source_route.h"
 #include "core/deadletters/supersession.h"
 #include "core/dialect/names.h"
 #include "core/exchange/message_file.h"
+#include "core/workspace/routing.h"
 #include "core/workspace/workspace.h"
 #include <cmath>
 
@@ -24,14 +24,14 @@ public:
     Previewer(const workspace::Workspace &workspace, Request request, const Progress &progress,
               const std::stop_token &stop)
         : m_workspace(workspace), m_progress(progress), m_stop(stop), m_preview{std::move(request)},
-          m_routing(workspace, stop)
+          m_routing(workspace, stop), m_withdrawals(workspace, stop)
     {}
 
     Result<Preview> run(const std::vector<std::int64_t> &sequences)
     {
         WEIR_TRY(completeRequest());
         m_copier.emplace(m_request);
-        WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(); }));
+        WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(m_request.sends()); }));
         WEIR_ASSIGN(m_supersession,
                     Supersession::open(m_workspace, m_request.source, m_request.edit));
         WEIR_TRY(readLetters(sequences));
@@ -41,6 +41,7 @@ public:
         m_preview.seesConsumption = connection().capabilities().safePeek;
 
         m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
+        m_preview.stagesTold = m_withdrawals.ways();
         m_preview.whyRulesUnchecked = m_routing.problem();
         for (const auto &extra : m_preview.extras)
             std::ranges::move(m_routing.ruleChangesFor(extra.first),
@@ -103,13 +104,13 @@ private:
         return {};
     }
 
-    Result<> connect()
+    Result<> connect(bool wantsTransactions)
     {
         if (!m_request.removes() || m_request.areSetAside || m_workspace.isReadOnly()) {
             WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
             return {};
         }
-        WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, m_request.sends(), m_stop));
+        WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, wantsTransactions, m_stop));
         m_preview.hasTransactions = m_route->hasTransactions();
         const auto start = SteadyClock::now();
         WEIR_TRY(bus::ping(m_route->receiver()));
@@ -183,13 +184,10 @@ private:
             item.note =
                 fmt::format("It is {}, not {}.", nameOf(dialect::stateOf(letter)), nameOf(wanted));
             ++m_preview.obstacles[item.note];
-        } else if (m_request.action == Action::Discard) {
-            if (standing == Standing::Current)
-                m_preview.currentKeys.push_back(*dedupe::keyOf(letter));
         } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
             item.state = Item::State::Skipped;
             item.note = supersededNote;
-        } else if (const Result<> outcome = route(item, letter, standing); !outcome) {
+        } else if (const Result<> outcome = plan(item, letter); !outcome) {
             if (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
                 return outcome;
             item.state = Item::State::Failed;
@@ -199,26 +197,38 @@ private:
         return {};
     }
 
-    bool feedsAStage(const std::string &entity) const
+    Result<> plan(Item &item, const Message &letter)
     {
-        return std::ranges::any_of(m_workspace.project().dedupeStages,
-                                   [&entity](const project::DedupeSettings &stage) {
-                                       return equalIgnoringCase(stage.from, entity);
-                                   });
+        if (m_request.sends())
+            WEIR_TRY(findDestination(item, letter));
+        m_withdrawals.clear();
+        WEIR_TRY(addWithdrawal(m_withdrawals, letter, item, m_request));
+        if (m_request.sends())
+            WEIR_TRY(route(item, letter));
+        m_preview.withdrawals += m_withdrawals.isEmpty() ? 0 : 1;
+        return {};
     }
 
-    Result<> route(Item &item, Message &letter, Standing standing)
+    Result<> findDestination(Item &item, const Message &letter) const
     {
-        const auto key =
-            standing == Standing::Current ? m_supersession.keyOf(letter) : std::nullopt;
         WEIR_ASSIGN(const std::string destination,
                     destinationOf(letter, m_request, m_workspace.project()));
         item.destination = m_routing.spelling(destination);
-        WEIR_ASSIGN(const Message copy, m_copier->copyOf(std::move(letter), item));
-        const Reach reach = m_routing.follow(item.destination, copy);
+        return {};
+    }
+
+    Result<> route(const Item &item, const Message &letter)
+    {
+        WEIR_ASSIGN(const Message copy, m_copier->copyOf(letter, item));
+        WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(item.destination, copy));
         if (!reach.obstacle.empty())
             return fail(ErrorKind::Refused, "{}", reach.obstacle);
         const std::string entrance = m_routing.entranceOf(item.destination);
+        if (const auto &first = senderTo(entrance);
+            !first && m_preview.hasTransactions && bus::isAboutTheMessage(first.error())) {
+            m_senders.clear(); // It may be the transaction that the bus objects to.
+            WEIR_TRY(connect(false));
+        }
         const auto &sender = senderTo(entrance);
         m_preview.credits += m_workspace.project().layout.creditsPerSend(entrance);
         WEIR_TRY(sender);
@@ -229,14 +239,6 @@ private:
             ++m_preview.recipients[recipient];
         for (const std::string &extra : reach.extras)
             ++m_preview.extras[extra];
-        // A stage that has this very content would take the copy for a duplicate.
-        if (key && m_request.action != Action::Import && !m_request.edit.body
-            && !feedsAStage(m_request.source.entity)
-            && std::ranges::any_of(reach.recipients,
-                                   std::bind_front(&Previewer::feedsAStage, this))) {
-            m_preview.currentKeys.push_back(*key);
-            m_request.forgetsKeys = true;
-        }
         return {};
     }
 
@@ -254,7 +256,8 @@ private:
     std::stop_token m_stop;
     Preview m_preview;
     Request &m_request = m_preview.request;
-    Routing m_routing;
+    workspace::Routing m_routing;
+    keys::Withdrawals m_withdrawals;
     Supersession m_supersession;
     std::optional<Copier> m_copier;
     std::unique_ptr<bus::Route> m_route;

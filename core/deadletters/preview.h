@@ -2,6 +2,7 @@
 
 #include "core/deadletters/job.h"
 #include "core/dedupe/key.h"
+#include "core/keys/withdrawals.h"
 
 #include <map>
 #include <set>
@@ -32,9 +33,9 @@ struct Preview
     std::int64_t superseded = 0;
     std::int64_t unjudged = 0; ///< They have no key that the stage knows.
     std::string whySupersessionUnchecked;
-    /// Those whose newest content a discard drops, or a replay sends through their stage again.
-    std::vector<dedupe::Key> currentKeys;
-
+    /// The inputs of the dedupe stages that will be told, and of how many messages.
+    std::map<std::string, keys::Withdrawals::Way> stagesTold;
+    std::int64_t withdrawals = 0;
     std::int64_t withoutReason = 0;
     std::vector<std::string> cautions;
     bool repeatsAReplay = false;

@@ -66,7 +66,7 @@ Fact modeOf(const Preview &preview)
 
 Fact supersessionOf(const Preview &preview)
 {
-    if (!preview.whySupersessionUnchecked.empty())
+    if (!preview.whySupersessionUnchecked.empty() && preview.superseded == 0)
         return {"Superseded", "not checked, as " + preview.whySupersessionUnchecked};
     if (preview.superseded == 0)
         return {"Superseded",
@@ -82,19 +82,23 @@ Fact supersessionOf(const Preview &preview)
         Caution};
 }
 
-Fact keysOf(const Preview &preview)
+Fact dedupeOf(const Preview &preview)
 {
-    const std::string keys = counted(std::ssize(preview.currentKeys), "key");
-    if (!preview.whySupersessionUnchecked.empty())
-        return {"Keys", "Cannot be forgotten, as " + preview.whySupersessionUnchecked};
-    if (preview.currentKeys.empty())
-        return {"Keys", "None of these holds the newest content of a key"};
-    if (preview.request.forgetsKeys)
-        return {"Keys", keys + " will be forgotten, so that the next snapshot goes through"};
-    return {
-        "Keys",
-        fmt::format("Dedupe will hold back the same content for {}, unless told to forget", keys),
-        Caution};
+    std::vector<std::string> inputs;
+    bool isHereOnly = false;
+    for (const auto &[input, way] : preview.stagesTold) {
+        inputs.push_back(input);
+        isHereOnly = isHereOnly || way == keys::Withdrawals::Way::InThisDataFolder;
+    }
+    return {"Dedupe",
+            fmt::format("The stage that reads {} is told of {}, so that the next feed sends {} "
+                        "again{}",
+                        joined(inputs, " and "), counted(preview.withdrawals, "message"),
+                        preview.withdrawals == 1 ? "its key" : "their keys",
+                        isHereOnly ? ". Its input is out of reach, so the keys are forgotten in "
+                                     "the state that this data folder uses"
+                                   : ""),
+            isHereOnly ? Caution : Plain};
 }
 
 void addRouting(const Preview &preview, std::vector<Fact> &facts)
@@ -107,11 +111,6 @@ void addRouting(const Preview &preview, std::vector<Fact> &facts)
         facts.push_back({"Recipients", listOf(preview.recipients, count)});
     else
         facts.push_back({"Recipients", "not checked. " + preview.whyRulesUnchecked, Caution});
-    if (!preview.currentKeys.empty())
-        facts.push_back({"Keys",
-                         counted(std::ssize(preview.currentKeys), "key")
-                             + " will be forgotten, or dedupe would take the copies for duplicates",
-                         Caution});
     if (preview.extras.empty())
         return;
     facts.push_back(
@@ -165,9 +164,10 @@ std::vector<Fact> factsOf(const Preview &preview)
         addRouting(preview, facts);
     if (!request.edit.isEmpty())
         facts.push_back({"Edit", request.edit.summary(), Caution});
-    if (preview.counts.selected > 0 && request.action != Action::Import
-        && (request.sends() || !request.areSetAside))
-        facts.push_back(request.sends() ? supersessionOf(preview) : keysOf(preview));
+    if (preview.counts.selected > 0 && request.action != Action::Import && request.sends())
+        facts.push_back(supersessionOf(preview));
+    if (preview.withdrawals > 0)
+        facts.push_back(dedupeOf(preview));
     if (preview.counts.remaining() > 0)
         facts.insert(facts.end(), {modeOf(preview), timeOf(preview)});
     return facts;

@@ -35,7 +35,6 @@ std::string Request::encode() const
                              .add("trial_wait_ms", pace.trialWait.count())
                              .add("includes_superseded", includesSuperseded)
                              .add("accepts_extra_recipients", acceptsExtraRecipients)
-                             .add("forgets_keys", forgetsKeys)
                              .add("restored_job", restoredJob)
                              .add("file_base64", toBase64(file))
                              .add("salt", salt)
@@ -59,7 +58,6 @@ Result<Request> Request::decode(std::string_view text)
                             Milliseconds(std::int64_t(number("trial_wait_ms")))},
                    .includesSuperseded = number("includes_superseded") != 0,
                    .acceptsExtraRecipients = number("accepts_extra_recipients") != 0,
-                   .forgetsKeys = number("forgets_keys") != 0,
                    .restoredJob = std::int64_t(number("restored_job")),
                    .file = fromBase64(object["file_base64"].text).value_or(""),
                    .salt = object["salt"].text,

@@ -31,7 +31,6 @@ struct Request
     Pace pace;
     bool includesSuperseded = false;
     bool acceptsExtraRecipients = false;
-    bool forgetsKeys = false;
 
     std::int64_t restoredJob = 0;
     std::string file;      ///< Of an import.

@@ -30,16 +30,6 @@ Journal::Copies importedCopies(const Preview &preview)
     };
 }
 
-// Forgetting comes first. If the job then fails, a key's next message goes through once too often;
-// the other way round it would be held back for good.
-Result<> forgetKeys(const workspace::Workspace &workspace, const Preview &preview)
-{
-    if (!preview.request.forgetsKeys)
-        return {};
-    WEIR_ASSIGN(const Supersession state, Supersession::open(workspace, preview.request.source));
-    return state.forget(preview.currentKeys);
-}
-
 } // namespace
 
 std::string nameOf(JobStatus::Phase phase)
@@ -69,7 +59,6 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
                     "Other subscriptions would get copies too, and that has not been accepted.");
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
     WEIR_ASSIGN(const auto claim, journal.claim(request));
-    WEIR_TRY(forgetKeys(workspace, preview));
     WEIR_ASSIGN(
         const std::int64_t id,
         journal.begin(request, preview.items,

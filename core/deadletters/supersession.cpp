@@ -2,40 +2,30 @@
 
 #include "core/base/text.h"
 #include "core/dedupe/output.h"
+#include "core/dedupe/stamp.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/places.h"
 #include "core/keys/stage_state.h"
 
 namespace weir::deadletters {
+
 namespace {
 
-/// The entities that a stage's messages reach with their bodies unchanged, case-folded.
-std::set<std::string> entitiesFedBy(const project::DedupeSettings &stage,
-                                    const project::Project &project)
+std::optional<Digest> stampOn(const Message &letter, const std::string &input)
 {
-    std::set<std::string> reached;
-    std::vector<std::string> open{stage.from, stage.to};
-    while (!open.empty()) {
-        const std::string path = std::move(open.back());
-        open.pop_back();
-        if (path.empty() || !reached.insert(caseFolded(path)).second)
-            continue;
-        for (const dialect::EntitySettings &entity : project.entities) {
-            if (entity.path == path)
-                open.insert(open.end(), {entity.forwardTo, entity.forwardDeadLettersTo});
-            else if (dialect::topLevelEntity(entity.path) == path)
-                open.push_back(entity.path);
-        }
-        for (const project::ConsumerSettings &consumer : project.consumers) {
-            const std::string &handler = consumer.handler.name;
-            if (consumer.from == path && (handler == "forward" || handler == "validate"))
-                open.push_back(consumer.to);
-        }
+    for (const dedupe::Stamp &stamp : dedupe::stampsOf(letter)) {
+        if (equalIgnoringCase(stamp.input, input))
+            return stamp.content;
     }
-    return reached;
+    return std::nullopt;
 }
 
 } // namespace
+
+bool Supersession::Stage::hasFed(const Message &letter) const
+{
+    return bodies || stampOn(letter, input);
+}
 
 Result<Supersession> Supersession::open(const workspace::Workspace &workspace,
                                         const dialect::Address &queue, const Edit &edit)
@@ -44,22 +34,26 @@ Result<Supersession> Supersession::open(const workspace::Workspace &workspace,
     result.m_edit.properties = edit.properties;
     result.m_whyUnchecked = fmt::format("no dedupe stage of this project feeds {}", queue.entity);
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
-        if (!entitiesFedBy(stage, workspace.project()).contains(caseFolded(queue.entity)))
-            continue;
+        const auto behind = keys::downstreamOf({stage.from}, workspace.project());
+        const auto place = behind.find(caseFolded(queue.entity));
         const keys::StageState state{workspace, stage};
+        if (place == behind.end() && stage.isShared())
+            continue; // A desk without the table's key can still work on other queues.
         WEIR_ASSIGN(dedupe::KeyBrowser keys, state.openBrowser());
         dedupe::Comparison comparison(stage);
         WEIR_ASSIGN(const auto seed, keys.seedFor(comparison.signature()));
-        result.m_whyUnchecked =
-            fmt::format("{} has no state of the stage {} for this bus and comparison",
-                        stage.isShared() ? "the table" : "this data folder", stage.name);
+        const bool readsTheQueue = equalIgnoringCase(stage.from, queue.entity)
+                                   && queue.subQueue == dialect::SubQueue::DeadLetters;
         if (seed)
-            result.m_stages.push_back({std::move(keys), std::move(comparison), *seed,
-                                       equalIgnoringCase(stage.from, queue.entity)
-                                           && queue.subQueue == dialect::SubQueue::DeadLetters});
+            result.m_stages.push_back(
+                {stage.from, std::move(keys), std::move(comparison), *seed, readsTheQueue,
+                 place == behind.end() ? std::nullopt : std::optional(place->second)});
+        if (place != behind.end() && !result.m_whyUnchecked.empty())
+            result.m_whyUnchecked =
+                seed ? ""
+                     : fmt::format("{} has no state of the stage {} for this bus and comparison",
+                                   stage.isShared() ? "the table" : "this data folder", stage.name);
     }
-    if (!result.m_stages.empty())
-        result.m_whyUnchecked.clear();
     return result;
 }
 
@@ -75,8 +69,10 @@ std::optional<dedupe::Key> Supersession::keyOf(const Message &letter) const
 Result<Standing> Supersession::judge(const Stage &stage, const dedupe::KeyRecord &record,
                                      const Message &letter)
 {
+    const std::optional<Digest> stamped =
+        stage.readsTheQueue ? std::nullopt : stampOn(letter, stage.input);
     const Digest digest = stage.comparison.digestOf(letter.body(), stage.seed);
-    if (digest == record.content)
+    if (stamped == record.content || digest == record.content)
         return Standing::Current;
     // The stored digest may be from before the comparison changed.
     WEIR_ASSIGN(auto kept, stage.keys.contentOf(record));
@@ -84,27 +80,29 @@ Result<Standing> Supersession::judge(const Stage &stage, const dedupe::KeyRecord
         return Standing::Current;
 
     // What has passed the stage was its newest content once. Anything else needs its time.
-    if (!stage.readsTheQueue && letter.property(dedupe::verdictProperty))
+    const bool hasItsBody = stage.bodies == keys::Bodies::Unchanged;
+    if (stamped || (hasItsBody && !stage.readsTheQueue && letter.property(dedupe::verdictProperty)))
         return Standing::Superseded;
-
-    return dialect::positionOrPlaceOf(letter) < record.position() ? Standing::Superseded
-                                                                  : Standing::Unknown;
+    const dialect::Position position = dialect::positionOrPlaceOf(letter);
+    const bool isOlder = hasItsBody ? position < record.position()
+                                    : kept && position.enqueuedMs < toUnixMs(kept->changed);
+    return isOlder ? Standing::Superseded : Standing::Unknown;
 }
 
 Result<std::vector<Standing>> Supersession::check(const std::vector<const Message *> &letters) const
 {
     std::vector<Standing> standings(letters.size(), Standing::Unknown);
-    std::vector<dedupe::Key> keys;
-    std::vector<std::size_t> places;
-    for (std::size_t i = 0; i < letters.size() && !m_stages.empty(); ++i) {
-        if (auto key = keyOf(*letters[i])) {
-            keys.push_back(std::move(*key));
-            places.push_back(i);
-        }
-    }
-    if (keys.empty())
-        return standings;
     for (const Stage &stage : m_stages) {
+        std::vector<dedupe::Key> keys;
+        std::vector<std::size_t> places;
+        for (std::size_t i = 0; i < letters.size(); ++i) {
+            if (auto key = stage.hasFed(*letters[i]) ? keyOf(*letters[i]) : std::nullopt) {
+                keys.push_back(std::move(*key));
+                places.push_back(i);
+            }
+        }
+        if (keys.empty())
+            continue;
         WEIR_ASSIGN(const auto records, stage.keys.findAll(keys));
         for (std::size_t i = 0; i < keys.size(); ++i) {
             Standing &standing = standings[places[i]];
@@ -133,7 +131,7 @@ Result<std::optional<NewerContent>> Supersession::newerThan(const Message &lette
         return std::nullopt;
     for (const Stage &stage : m_stages) {
         WEIR_ASSIGN(const auto record, stage.keys.find(*keyOf(letter)));
-        if (!record)
+        if (!record || !stage.hasFed(letter))
             continue;
         WEIR_ASSIGN(const auto kept, stage.keys.contentOf(*record));
         if (!kept)
@@ -142,13 +140,6 @@ Result<std::optional<NewerContent>> Supersession::newerThan(const Message &lette
                             stage.comparison.differences(letter.body().bytes, kept->body)};
     }
     return std::nullopt;
-}
-
-Result<> Supersession::forget(const std::vector<dedupe::Key> &keys) const
-{
-    for (const Stage &stage : m_stages)
-        WEIR_TRY(stage.keys.forgetAll(keys));
-    return {};
 }
 
 } // namespace weir::deadletters

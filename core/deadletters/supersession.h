@@ -4,6 +4,7 @@
 #include "core/dedupe/comparison.h"
 #include "core/dedupe/key_browser.h"
 #include "core/dialect/address.h"
+#include "core/keys/downstream.h"
 
 namespace weir::workspace {
 class Workspace;
@@ -39,15 +40,19 @@ public:
     /// Empty unless the letter is superseded.
     Result<std::optional<NewerContent>> newerThan(const Message &letter) const;
     std::optional<dedupe::Key> keyOf(const Message &letter) const;
-    Result<> forget(const std::vector<dedupe::Key> &keys) const;
 
 private:
     struct Stage
     {
+        std::string input;
         dedupe::KeyBrowser keys;
         dedupe::Comparison comparison;
         std::uint64_t seed;
         bool readsTheQueue;
+        /// Empty unless the project leads from the stage to the queue. A handler still may.
+        std::optional<weir::keys::Bodies> bodies;
+
+        bool hasFed(const Message &letter) const;
     };
 
     static Result<Standing> judge(const Stage &stage, const dedupe::KeyRecord &record,

@@ -2,12 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/deadletters/letter.h"
-#include "core/deadletters/routing.h"
 #include "core/dialect/names.h"
+#include "core/workspace/routing.h"
 
 namespace weir::deadletters {
 
-Result<Trial> Trial::prepare(Lookout &lookout, const Routing &routing,
+Result<Trial> Trial::prepare(Lookout &lookout, const workspace::Routing &routing,
                              const std::set<std::string> &destinations)
 {
     Trial trial(lookout);
@@ -20,7 +20,7 @@ Result<Trial> Trial::prepare(Lookout &lookout, const Routing &routing,
     return trial;
 }
 
-void Trial::follow(const Routing &routing, const std::string &path, int hops)
+void Trial::follow(const workspace::Routing &routing, const std::string &path, int hops)
 {
     const dialect::EntityStatus *known = routing.entity(path);
     const dialect::EntitySettings entity = known ? known->settings : dialect::EntitySettings();

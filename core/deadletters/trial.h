@@ -2,16 +2,18 @@
 
 #include "core/deadletters/lookout.h"
 
-namespace weir::deadletters {
-
+namespace weir::workspace {
 class Routing;
+}
+
+namespace weir::deadletters {
 
 /// Follows a job's first copies until they have been consumed. Owned by the job's thread.
 class Trial
 {
 public:
     /// Call it before any of the copies is sent.
-    static Result<Trial> prepare(Lookout &lookout, const Routing &routing,
+    static Result<Trial> prepare(Lookout &lookout, const workspace::Routing &routing,
                                  const std::set<std::string> &destinations);
 
     /// Fails if a copy comes back as a dead letter, or is still waiting when the time is up.
@@ -21,7 +23,7 @@ public:
 private:
     explicit Trial(Lookout &lookout) : m_lookout(&lookout) {}
 
-    void follow(const Routing &routing, const std::string &path, int hops);
+    void follow(const workspace::Routing &routing, const std::string &path, int hops);
     using Sent = std::map<std::string, Item *>;
     Result<> checkNoneReturned(Ledger &ledger, const Sent &sent) const;
     Result<> judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wait,

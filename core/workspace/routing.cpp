@@ -1,4 +1,4 @@
-#include "core/deadletters/routing.h"
+#include "core/workspace/routing.h"
 
 #include "core/base/text.h"
 #include "core/bus/backoff.h"
@@ -8,11 +8,11 @@
 #include "core/workspace/workspace.h"
 #include <algorithm>
 
-namespace weir::deadletters {
+namespace weir::workspace {
 
 using dialect::EntityKind;
 
-Routing::Routing(const workspace::Workspace &workspace, const std::stop_token &stop)
+Routing::Routing(const Workspace &workspace, const std::stop_token &stop)
     : m_workspace(workspace), m_stop(stop)
 {
     refresh();
@@ -20,11 +20,10 @@ Routing::Routing(const workspace::Workspace &workspace, const std::stop_token &s
 
 void Routing::refresh()
 {
-    const auto entities =
-        workspace::Catalog::open(m_workspace, m_stop).and_then([this](auto catalog) {
-            m_catalog = std::move(catalog);
-            return bus::withRetries(m_stop, [this] { return m_catalog->entities(); });
-        });
+    const auto entities = Catalog::open(m_workspace, m_stop).and_then([this](auto catalog) {
+        m_catalog = std::move(catalog);
+        return bus::withRetries(m_stop, [this] { return m_catalog->entities(); });
+    });
     if (!entities && m_isListed)
         return; // Old rules are a better guard than none.
     m_nodes.clear();
@@ -97,6 +96,7 @@ void Routing::readRules(Node &subscription)
 {
     const std::string &path = subscription.status.settings.path;
     const auto read = [&]() -> Result<> {
+        subscription.filters.clear();
         WEIR_ASSIGN(*subscription.rules, m_catalog->rules(path));
         for (const dialect::Rule &rule : *subscription.rules) {
             WEIR_ASSIGN(filter::Filter filter, filter::Filter::parse(rule.filter));
@@ -105,7 +105,12 @@ void Routing::readRules(Node &subscription)
         return {};
     };
     subscription.rules.emplace();
-    if (const Result<> outcome = bus::withRetries(m_stop, read); !outcome) {
+    const Result<> outcome = bus::withRetries(m_stop, read);
+    if (!outcome
+        && (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)) {
+        subscription.rules.reset();
+        m_passingFailure = outcome.error();
+    } else if (!outcome) {
         subscription.isOpaque = true;
         m_problem = fmt::format("The rules of {} are unknown. {}", path, outcome.error().message);
     }
@@ -113,7 +118,7 @@ void Routing::readRules(Node &subscription)
 
 bool Routing::selects(Node &subscription, const Message &message)
 {
-    if (!subscription.rules)
+    if (!subscription.rules && !m_passingFailure)
         readRules(subscription);
     return subscription.isOpaque
            || std::ranges::any_of(subscription.filters, [&message](const filter::Filter &filter) {
@@ -144,7 +149,15 @@ void Routing::enter(Node &node, const Message &message, int hops, Reach &reach)
     }
 }
 
-Reach Routing::follow(const std::string &destination, const Message &message)
+Result<Reach> Routing::follow(const std::string &destination, const Message &message)
+{
+    Reach reach = reachOf(destination, message);
+    if (const std::optional<Error> failure = std::exchange(m_passingFailure, {}))
+        return Failure(*failure);
+    return reach;
+}
+
+Reach Routing::reachOf(const std::string &destination, const Message &message)
 {
     if (!m_isListed)
         return {.recipients = {destination}};
@@ -187,4 +200,4 @@ std::vector<std::string> Routing::ruleChangesFor(const std::string &subscription
     return changes;
 }
 
-} // namespace weir::deadletters
+} // namespace weir::workspace

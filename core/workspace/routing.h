@@ -8,10 +8,6 @@
 #include <optional>
 
 namespace weir::workspace {
-class Workspace;
-}
-
-namespace weir::deadletters {
 
 /// Where the bus would take one message.
 struct Reach
@@ -27,7 +23,7 @@ class Routing
 {
 public:
     /// Reading them needs the Manage right. Without it, see `problem`.
-    Routing(const workspace::Workspace &workspace, const std::stop_token &stop);
+    Routing(const Workspace &workspace, const std::stop_token &stop);
 
     /// Reads them again.
     void refresh();
@@ -48,7 +44,8 @@ public:
     bool mayDetectDuplicates(const std::string &path, int hops = 0) const;
 
     /// `destination` may be a subscription, which is then the only one meant.
-    Reach follow(const std::string &destination, const Message &message);
+    /// It fails if rules that it needs cannot be read just now.
+    Result<Reach> follow(const std::string &destination, const Message &message);
     /// The changes of rules after which this subscription would leave its neighbours' replays
     /// alone.
     std::vector<std::string> ruleChangesFor(const std::string &subscription) const;
@@ -65,17 +62,19 @@ private:
     };
 
     Node *find(std::string_view path);
+    Reach reachOf(const std::string &destination, const Message &message);
     void readRules(Node &subscription);
     bool selects(Node &subscription, const Message &message);
     void enter(Node &node, const Message &message, int hops, Reach &reach);
 
-    const workspace::Workspace &m_workspace;
+    const Workspace &m_workspace;
     std::stop_token m_stop;
-    std::unique_ptr<workspace::Catalog> m_catalog;    ///< Null if the bus has none.
+    std::unique_ptr<Catalog> m_catalog;               ///< Null if the bus has none.
     std::map<std::string, Node, std::less<>> m_nodes; ///< By case-folded path.
     bool m_isListed = false;
     bool m_listsAll = false;
     std::string m_problem;
+    std::optional<Error> m_passingFailure;
 };
 
-} // namespace weir::deadletters
+} // namespace weir::workspace

@@ -74,8 +74,6 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
       m_includeSuperseded(makeCheckBox("includeSuperseded", tr("Replay the superseded ones too"))),
       m_acceptExtras(makeCheckBox("acceptExtras", tr("Let the extra recipients have copies"))),
-      m_forgetKeys(makeCheckBox("forgetKeys",
-                                tr("Forget the keys, so that the next snapshot goes through"))),
       m_hasTrial(makeCheckBox("hasTrial", tr("First a trial of"))),
       m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
@@ -158,12 +156,12 @@ QLayout *PreviewDialog::makePace()
 QLayout *PreviewDialog::makeOptions()
 {
     auto *column = new QVBoxLayout;
-    for (QCheckBox *box : {m_includeSuperseded, m_acceptExtras, m_forgetKeys}) {
+    for (QCheckBox *box : {m_includeSuperseded, m_acceptExtras}) {
         column->addWidget(box);
         box->hide();
     }
     connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
-    for (QCheckBox *box : {m_acceptExtras, m_forgetKeys, m_hasTrial, m_hasRate})
+    for (QCheckBox *box : {m_acceptExtras, m_hasTrial, m_hasRate})
         connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
     return column;
 }
@@ -191,8 +189,6 @@ QLayout *PreviewDialog::makeButtons()
 void PreviewDialog::applyOptions(Request &request) const
 {
     request.acceptsExtraRecipients = m_acceptExtras->isChecked();
-    if (request.action == Action::Discard)
-        request.forgetsKeys = m_forgetKeys->isChecked();
     request.pace = {m_hasRate->isChecked() ? double(m_rate->value()) : 0,
                     m_hasTrial->isChecked() ? m_trial->value() : 0,
                     std::chrono::seconds(m_trialWait->value())};
@@ -245,8 +241,6 @@ void PreviewDialog::showPreview()
     m_includeSuperseded->setVisible(m_request.action == Action::Replay
                                     && m_preview->superseded > 0);
     m_acceptExtras->setVisible(!m_preview->extras.empty());
-    m_forgetKeys->setVisible(m_request.action == Action::Discard
-                             && !m_preview->currentKeys.empty());
     m_proceed->setText(qt(m_request.verb()) + ' ' + countText(count, "message"));
     const std::string &entity = m_preview->request.source.entity;
     m_confirmation->setPlaceholderText(tr("This is production. To go on, type %1").arg(qt(entity)));

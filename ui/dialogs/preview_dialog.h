@@ -49,7 +49,6 @@ private:
     QComboBox *m_destination;
     QCheckBox *m_includeSuperseded;
     QCheckBox *m_acceptExtras;
-    QCheckBox *m_forgetKeys;
     QCheckBox *m_hasTrial;
     QSpinBox *m_trial;
     QSpinBox *m_trialWait;
