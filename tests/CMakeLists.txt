@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 set(unoptimised $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test OPTIONS ${unoptimised})
+weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt6::Network Qt6::WebSockets OPTIONS ${unoptimised})
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
@@ -58,7 +58,7 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
 
 # Each starts a RabbitMQ, and several at once would starve one another.
-set_tests_properties(app/rabbit contract/bus contract/stages faults/rabbit_faults
+set_tests_properties(app/rabbit contract/bus contract/custody contract/stages faults/rabbit_faults
     faults/shared_stage ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
 

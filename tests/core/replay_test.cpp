@@ -2,6 +2,7 @@
 #include "core/bodies/gzip.h"
 #include "core/deadletters/copy.h"
 #include "core/deadletters/supersession.h"
+#include "core/workspace/routing.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
@@ -220,7 +221,7 @@ private slots:
         bus.runUntilIdle();
         rejectAll(*bus, "out");
         Workbench bench(*bus, "out");
-        WEIR_CONTAINS(textOf(bench.preview({.to = "in"})), "1 key will be forgotten");
+        WEIR_CONTAINS(textOf(bench.preview({.to = "in"})), "is told of 1 message");
         bench.run({.to = "in"});
         bus.runUntilIdle();
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"a"});
@@ -235,6 +236,28 @@ private slots:
         Workbench bench(*bus, subscriptions[0]);
         WEIR_CONTAINS(bench.resume(job).problem, "Nobody would receive it");
         QCOMPARE(bench.letters().size(), 5U);
+    }
+
+    void rulesThatCannotBeReadJustNowAreNoVerdict()
+    {
+        const TestBus bus(
+            "[topics.t.subscriptions.a]\n[topics.t.subscriptions.b]\nfilter = 'n = 1'");
+        workspace::Routing routing(*bus, {});
+        bus.setFaults({.managementIsDown = true});
+        QVERIFY(failsWith(routing.follow(subscriptions[0], {}), ErrorKind::Transient));
+        bus.setFaults({});
+        QCOMPARE(must(routing.follow(subscriptions[0], {})).recipients, Texts{subscriptions[0]});
+    }
+
+    void aRefusedSenderAttachEndsOnlyTheTransactions()
+    {
+        const TestBus bus("[queues.q]\n[queues.other]");
+        bury(*bus, "q", withBodies(numbers(5)));
+        bus.setFaults({.deadLetterTransactions = sandbox::Faults::Refusal::OnSenderAttach});
+        Workbench bench(*bus, "q");
+        WEIR_CONTAINS(textOf(bench.preview({.to = "other"})), "No transactions");
+        QCOMPARE(bench.run({.to = "other"}).summary(), "5 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "other")), numbers(5));
     }
 
     void aSubscriptionThatForwardsToNobodyIsBlocked()
@@ -254,10 +277,10 @@ private slots:
         const Workbench bench(*bus, "out");
         WEIR_CONTAINS(textOf(bench.preview()), "Superseded: not checked");
         WEIR_CONTAINS(textOf(bench.preview({Action::Discard})),
-                      "Cannot be forgotten, as this data folder has no state");
+                      "The stage that reads in is told of 1 message");
     }
 
-    void aDiscardCanForgetItsKeys()
+    void aDiscardWithdrawsItsKeysAndNoOthers()
     {
         const TestBus bus(stageProject());
         const std::vector<Message> snapshot{keyed("1", "a"), keyed("2", "b")};
@@ -265,12 +288,10 @@ private slots:
         bus.runUntilIdle();
         rejectAll(*bus, "out");
         Workbench bench(*bus, "out");
-        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})),
-                      "hold back the same content for 2 keys");
-        bench.run({.action = Action::Discard, .forgetsKeys = true}, {.sequences = {1}});
-        bench.run({Action::Discard});
+        WEIR_CONTAINS(textOf(bench.preview({Action::Discard})), "is told of 2 messages");
+        bench.run({Action::Discard}, {.sequences = {1}});
         send(*bus, "in", snapshot);
-        QCOMPARE(textOf(bus.runUntilIdle().total()), "new 1, duplicate 1");
+        QCOMPARE(textOf(bus.runUntilIdle().total()), "changed 1, duplicate 1");
     }
 };
 

@@ -1,5 +1,7 @@
 #include "core/bus/inquiries.h"
+#include "core/bus/rabbit_node.h"
 #include "core/bus/route.h"
+#include "core/storage/folder.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"
@@ -169,7 +171,62 @@ private slots:
         waitForIdle(*first);
         Texts elsewhere = bus.with({"run", "--until-idle"});
         elsewhere.insert(elsewhere.end(), {"--data", bus.folder().path("other")});
-        WEIR_CONTAINS(Program(elsewhere).finish().err, "must be the only one");
+        WEIR_CONTAINS(Program(elsewhere).finish().err,
+                      "must be the only one. The stage was last started by "
+                          + storage::operatorName() + ", in " + (*bus).dataFolder());
+    }
+
+    void restartsUseUpNoMessage_data()
+    {
+        QTest::addColumn<bool>("hasSpareDeliveries");
+        QTest::addColumn<bool>("isBackendDown");
+        QTest::newRow("a queue that Weir made") << true << false;
+        QTest::newRow("the same, in an outage") << true << true;
+        QTest::newRow("a queue that allows three deliveries") << false << false;
+    }
+
+    void restartsUseUpNoMessage()
+    {
+        QFETCH(bool, hasSpareDeliveries);
+        QFETCH(bool, isBackendDown);
+        std::atomic<bool> isDown = isBackendDown;
+        const Script script([&](const Message &message, handlers::HandlerContext &context) {
+            QThread::msleep(3);
+            return isDown ? handlers::transientFailure("Down", {}) : echo(message, context);
+        });
+        const std::string project = consumerProject("concurrency = 2\nbackoff_seconds = 30");
+        const RabbitBus bus(*m_rabbit,
+                            hasSpareDeliveries ? project : project.substr(0, project.find("[[")));
+        const auto desk = std::make_shared<workspace::Workspace>(
+            (*bus).dataFolder(), must(project::Project::parse(project, "test")),
+            must((*bus).endpoint()));
+        const Messages sent = onKeys(600, 1);
+        send(*bus, "in", sent);
+        for (int restart = 0; restart < 10; ++restart) {
+            const std::size_t before = script.calls().size();
+            const auto engine = must(engine::Engine::start(desk, {}));
+            waitUntil([&] { return script.calls().size() > before + (isDown ? 0 : 5); });
+        }
+        isDown = false;
+        runUntilIdle(desk);
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+        QCOMPARE(bodiesOf(takeAll(*bus, "out")), numbers(600));
+    }
+
+    void aStoppedDedupeStageFinishesWhatItFetched()
+    {
+        const RabbitBus bus(*m_rabbit, "[queues.in]\nmax_deliveries = 1\n[queues.out]");
+        const auto desk = std::make_shared<workspace::Workspace>(
+            (*bus).dataFolder(), must(project::Project::parse(stageProject(), "test")),
+            must((*bus).endpoint()));
+        send(*bus, "in", onKeys(12'000, 5000));
+        for (int restart = 0; restart < 3; ++restart) {
+            const auto engine = must(engine::Engine::start(desk, {}));
+            waitUntil([&] { return engine->snapshot().total().received() > 0; });
+        }
+        runUntilIdle(desk);
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+        QCOMPARE(countsOf(*bus, "out").active, 12'000);
     }
 
     void aKilledReplayResumesWithoutLoss()

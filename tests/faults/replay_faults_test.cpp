@@ -66,6 +66,69 @@ private slots:
         }
     }
 
+    void aKilledImportNamesWhatMayHaveArrivedTwice()
+    {
+        const TestBus bus("[queues.q]");
+        std::string lines;
+        for (const std::string &number : numbers(4000))
+            lines += fmt::format(R"({{"body":"{0}","messageId":"{0}"}})", number) + ',';
+        lines.back() = ']';
+        FaultProxy proxy(bus.endpoint().port);
+        const std::string via = must(bus.workspaceVia(proxy.port())->endpoint()).connectionString();
+        const auto with = [&](Texts arguments) {
+            arguments.insert(arguments.end(), {"--data", bus.folder().path("data"), "--bus", via});
+            return arguments;
+        };
+        for (int kill = 0; kill < 3; ++kill) {
+            const std::int64_t before = countsOf(*bus, "q").active;
+            const Program job(kill > 0 ? with({"dlq", "resume", "1"})
+                                       : with({"dlq", "import", "q", "--rate", "1000",
+                                               bus.folder().write("in.json", '[' + lines)}));
+            waitUntil([&] { return countsOf(*bus, "q").active > before; });
+            proxy.dropReplies();
+            QTest::qWait(300);
+            proxy.cut();
+        }
+        const json::Node job =
+            Program(with({"dlq", "resume", "1", "--json", "--rate", "100000"})).finish().json();
+        QCOMPARE(at(job, "done"), "4000");
+        std::map<std::string, int> arrivals;
+        for (const Message &copy : peekAll(*bus, "q"))
+            ++arrivals[idOf(copy)];
+        QCOMPARE(arrivals.size(), 4000U);
+        int named = 0;
+        int repeated = 0;
+        const json::Node history = Program(with({"dlq", "history", "--json"})).finish().json();
+        for (const json::Node &entry : history["messages"].children) {
+            const bool isNamed = at(entry, "note") == deadletters::repeatNote;
+            named += isNamed ? 1 : 0;
+            repeated += arrivals[at(entry, "message_id")] > 1 ? 1 : 0;
+            QVERIFY(isNamed || arrivals[at(entry, "message_id")] == 1);
+        }
+        QVERIFY(repeated > 0 && named <= 600);
+        QCOMPARE(at(job, "possible_repeats"), std::to_string(named));
+        QCOMPARE(at(history, "possible_repeats"), std::to_string(named));
+    }
+
+    void aSilentLineEndsNoTransactions()
+    {
+        QFETCH_GLOBAL(bool, hasTransactions);
+        const FilledBus bus(hasTransactions, 3000);
+        bus.setFaults({.idleTimeout = Milliseconds(600)});
+        FaultProxy proxy(bus.endpoint().port);
+        const auto workspace = bus.workspaceVia(proxy.port());
+        Workbench bench(*workspace, "q");
+        const deadletters::Preview preview = bench.preview({.pace = {3000}});
+        const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
+        waitUntil([&] { return countsOf(*bus, "q").active > 200; });
+        proxy.stallFor(Milliseconds(1500));
+        waitUntil([&] { return job.finished(); });
+        const deadletters::JobRecord record = bench.control.status.copy().job;
+        QCOMPARE(record.counts.summary(), "3,000 done");
+        QCOMPARE(record.usedTransactions, hasTransactions);
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(3000));
+    }
+
     void brokenConnectionsLoseAndDoubleNothing()
     {
         QFETCH_GLOBAL(bool, hasTransactions);

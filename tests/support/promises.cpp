@@ -2,6 +2,7 @@
 
 #include "tests/support/bus_probe.h"
 
+#include <algorithm>
 #include <map>
 
 namespace weir::testing {
@@ -20,6 +21,37 @@ std::string findLostChange(const Messages &sent, const Messages &outputs)
         if (downstream[key] != body)
             return fmt::format("key {} was last sent as '{}' and last forwarded as '{}'", key, body,
                                downstream[key]);
+    }
+    return {};
+}
+
+Messages onKeys(int count, int keys)
+{
+    Messages messages;
+    for (int number = 0; number < count; ++number)
+        messages.push_back(keyed(std::to_string(number % keys), std::to_string(number)));
+    return messages;
+}
+
+std::string findSkippedOrReordered(const Messages &sent, const std::vector<std::string> &handled)
+{
+    std::map<std::string, std::string> keyOfBody;
+    std::map<std::string, Texts> expected;
+    std::map<std::string, Texts> actual;
+    for (const Message &message : sent) {
+        keyOfBody[message.body().bytes] = propertyOf(message, "PrimaryKey");
+        expected[propertyOf(message, "PrimaryKey")].push_back(message.body().bytes);
+    }
+    for (const std::string &body : handled) {
+        if (Texts &ofKey = actual[keyOfBody[body]]; ofKey.empty() || ofKey.back() != body)
+            ofKey.push_back(body);
+    }
+    for (const auto &[key, bodies] : expected) {
+        const auto [wanted, got] = std::ranges::mismatch(bodies, actual[key]);
+        if (wanted != bodies.end() || got != actual[key].end())
+            return fmt::format("key {} got {} in place of {}", key,
+                               got == actual[key].end() ? "nothing" : *got,
+                               wanted == bodies.end() ? "nothing" : *wanted);
     }
     return {};
 }

@@ -11,6 +11,12 @@ using Messages = std::vector<Message>;
 /// The last output marked as changed for each key has the content last sent for it.
 std::string findLostChange(const Messages &sent, const Messages &outputs);
 
+/// Messages with the bodies "0", "1" and so on, which take turns among so many keys.
+Messages onKeys(int count, int keys);
+/// Each of the messages is among the bodies that were handled, in the order of its key. One may
+/// repeat, but not after a later one.
+std::string findSkippedOrReordered(const Messages &sent, const std::vector<std::string> &handled);
+
 struct OutputCount
 {
     int least;

@@ -61,6 +61,13 @@ metrics::EngineSnapshot TestBus::runUntilIdle() const
     return testing::runUntilIdle(m_workspace);
 }
 
+std::shared_ptr<const workspace::Workspace> deskAt(const std::string &dataFolder,
+                                                   const workspace::Workspace &other)
+{
+    return std::make_shared<workspace::Workspace>(dataFolder, other.project(),
+                                                  must(other.endpoint()));
+}
+
 metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace)
 {
     const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));

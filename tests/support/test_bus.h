@@ -48,6 +48,9 @@ private:
     std::shared_ptr<const workspace::Workspace> m_workspace;
 };
 
+/// The same bus and project, with another data folder.
+std::shared_ptr<const workspace::Workspace> deskAt(const std::string &dataFolder,
+                                                   const workspace::Workspace &other);
 metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace);
 /// Gives up if a stage fails first.
 void waitForIdle(const engine::Engine &engine);

@@ -1,0 +1,515 @@
+#include "core/storage/backup.h"
+#include "tests/support/fault_proxy.h"
+#include "tests/support/program.h"
+#include "tests/support/promises.h"
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+#include "tests/support/workbench.h"
+
+#include <QRandomGenerator>
+
+namespace weir::testing {
+namespace {
+
+using deadletters::Action;
+using State = metrics::StageStatus::State;
+
+std::string dropping(const std::string &input = {}, const std::string &output = {})
+{
+    return fmt::format("[queues.in]\n{}\n[queues.out]\n{}\n[[dedupe]]\nname = 'stage'\nfrom = "
+                       "'in'\nto = 'out'\nduplicates = 'drop'\n",
+                       input, output);
+}
+
+std::string day(const TestBus &bus, const Messages &feed)
+{
+    send(*bus, "in", feed);
+    return textOf(bus.runUntilIdle().total());
+}
+
+Messages feedOf(int keys, const std::string &content)
+{
+    Messages feed;
+    for (const std::string &key : numbers(keys))
+        feed.push_back(keyed(key, content));
+    return feed;
+}
+
+metrics::StageStatus statusOf(const engine::Engine &engine)
+{
+    return engine.snapshot().stages.at(0);
+}
+
+/// Two desks, an operator and a backend around one stage, all led by one seed.
+class Estate
+{
+public:
+    Estate(TestBus::Transactions transactions, int seed)
+        : m_bus(dropping(), transactions),
+          m_random(seed), m_desks{m_bus.workspace(), deskAt(m_other.path("data"), *m_bus)}
+    {}
+
+    /// Gives the first key whose content the backend lacks afterwards.
+    std::string runFullFeed()
+    {
+        sendFeed();
+        runUntilIdle(anyDesk());
+        consume();
+        for (const auto &[key, content] : m_source) {
+            const auto isThatChange = [&, key = key, content = content](const Message &letter) {
+                return propertyOf(letter, "PrimaryKey") == key && letter.body().bytes == content;
+            };
+            if (m_backend[key] != content
+                && std::ranges::none_of(peekAll(*m_bus, "out/$DeadLetterQueue"), isThatChange))
+                return fmt::format("key {} has '{}' instead of '{}', after {}", key, m_backend[key],
+                                   content, joined(m_events, ", "));
+        }
+        m_events.emplace_back("a full feed");
+        return {};
+    }
+
+    void letSomethingHappen()
+    {
+        const std::array<std::pair<const char *, void (Estate::*)()>, 8> events{
+            {{"a failed feed", &Estate::failAFeed},
+             {"a failed feed", &Estate::failAFeed},
+             {"a crash", &Estate::crash},
+             {"a backup", &Estate::backUp},
+             {"a restore", &Estate::restore},
+             {"a job", &Estate::runJob},
+             {"a job", &Estate::runJob},
+             {"an outage", &Estate::disableDestination}}};
+        const auto &[name, event] = events.at(m_random.bounded(int(events.size())));
+        m_events.emplace_back(name);
+        (this->*event)();
+    }
+
+private:
+    std::shared_ptr<const workspace::Workspace> anyDesk()
+    {
+        const int desk = m_random.bounded(4) == 0 ? 1 : 0;
+        m_events.push_back(fmt::format("desk {}", desk));
+        return m_desks.at(desk);
+    }
+
+    void sendFeed()
+    {
+        Messages feed;
+        for (const std::string &key : numbers(4)) {
+            if (m_source[key].empty() || m_random.bounded(2) == 0)
+                m_source[key] = m_random.bounded(2) == 0 ? "A" : "B";
+            feed.push_back(keyed(key, m_source[key]));
+        }
+        send(*m_bus, "in", feed);
+    }
+
+    void consume()
+    {
+        for (const Message &change :
+             countsOf(*m_bus, "out").active > 0 ? takeAll(*m_bus, "out") : Messages())
+            m_backend[propertyOf(change, "PrimaryKey")] = change.body().bytes;
+    }
+
+    void failAFeed()
+    {
+        sendFeed();
+        runUntilIdle(anyDesk());
+        rejectAll(*m_bus, "out");
+    }
+
+    void crash()
+    {
+        sendFeed();
+        FaultProxy proxy(m_bus.endpoint().port);
+        const auto step = engine::Step(m_random.bounded(int(engine::Step::Confirmed) + 1));
+        const auto strike = [&](engine::Step reached) -> Result<> {
+            if (reached != step)
+                return {};
+            proxy.cut();
+            return fail(ErrorKind::Storage, "crash");
+        };
+        const auto engine =
+            must(engine::Engine::start(m_bus.workspaceVia(proxy.port()), {.observer = strike}));
+        waitUntil([&] { return engine->finished(); });
+        m_bus.restart(); // Frees the locks.
+    }
+
+    void backUp()
+    {
+        if (storage::backUp(m_desks[0]->dataFolder(), backupPath(m_backups + 1), {}))
+            ++m_backups;
+    }
+
+    void restore()
+    {
+        if (m_backups > 0)
+            must(storage::restore(backupPath(1 + m_random.bounded(m_backups)),
+                                  m_desks[0]->dataFolder(), {}));
+    }
+
+    std::string backupPath(int number) const { return m_other.path(std::to_string(number)); }
+
+    void runJob()
+    {
+        Workbench bench(*anyDesk(), "out");
+        const int kind = m_random.bounded(4);
+        const Workbench::Outcome outcome =
+            bench.run({.action = kind < 2 ? Action::Replay : Action::Discard,
+                       .includesSuperseded = kind == 1});
+        if (kind == 3 && outcome.job.counts.done > 0) {
+            sendFeed();
+            runUntilIdle(anyDesk());
+            bench.run({.action = Action::Restore, .restoredJob = outcome.job.id});
+        }
+        consume();
+    }
+
+    void disableDestination()
+    {
+        sendFeed();
+        m_bus.setFaults({.disabled = {"out"}});
+        const auto engine = must(engine::Engine::start(anyDesk(), {.watchesForIdle = true}));
+        waitUntil([&] { return engine->finished() || engine->isIdle(); });
+        m_bus.setFaults({});
+    }
+
+    TestBus m_bus;
+    Scratch m_other;
+    QRandomGenerator m_random;
+    std::array<std::shared_ptr<const workspace::Workspace>, 2> m_desks;
+    std::map<std::string, std::string> m_source;
+    std::map<std::string, std::string> m_backend;
+    Texts m_events;
+    int m_backups = 0;
+};
+
+} // namespace
+
+/// What a stage believes of its backend, on Service Bus.
+class BeliefTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void afterAnyFullFeedTheBackendIsRight_data()
+    {
+        QTest::addColumn<TestBus::Transactions>("transactions");
+        QTest::addColumn<int>("seed");
+        const int seed = qEnvironmentVariableIntValue("WEIR_SEED");
+        QTest::addRow("with transactions, seed %d", seed) << TestBus::Transactions::Offered << seed;
+        QTest::addRow("without, seed %d", seed + 1) << TestBus::Transactions::Refused << seed + 1;
+    }
+
+    void afterAnyFullFeedTheBackendIsRight()
+    {
+        QFETCH(TestBus::Transactions, transactions);
+        QFETCH(int, seed);
+        Estate estate(transactions, seed);
+        for (int round = 0; round < 20; ++round) {
+            QCOMPARE(estate.runFullFeed(), "");
+            for (int events = 0; events <= round % 3; ++events)
+                estate.letSomethingHappen();
+        }
+    }
+
+    void killsInMidFeedResendNoDay_data()
+    {
+        QTest::addColumn<QString>("input");
+        QTest::newRow("plain") << "";
+        QTest::newRow("sessions") << "sessions = true";
+        QTest::newRow("partitions") << "partitioned = true";
+    }
+
+    void killsInMidFeedResendNoDay()
+    {
+        QFETCH(QString, input);
+        const std::string project = dropping(input.toStdString());
+        TestBus bus(project);
+        Messages feed = feedOf(12'000, "A");
+        for (std::size_t i = 0; i < feed.size() && input.startsWith("sessions"); ++i)
+            feed[i].setField(Message::Field::GroupId, Value::text(std::to_string(i % 16)));
+        day(bus, feed);
+        send(*bus, "in", feed);
+        const Texts run = {"run",      "--until-idle",
+                           "--data",   bus.folder().path("data"),
+                           "--config", bus.folder().write("weir.toml", project),
+                           "--bus",    bus.endpoint().connectionString()};
+        for (int kill = 0; kill < 2; ++kill) {
+            const std::int64_t before = countsOf(*bus, "in").active;
+            const Program engine(run);
+            waitUntil([&] { return before == 0 || countsOf(*bus, "in").active < before; });
+        }
+        bus.restart();
+        QCOMPARE(bus.runUntilIdle().stages[0].whyResending, "");
+        QCOMPARE(day(bus, feed), "duplicate 12000");
+        QCOMPARE(countsOf(*bus, "out").active, 12'000);
+
+        const Scratch other;
+        feed.resize(100);
+        send(*bus, "in", feed);
+        runUntilIdle(deskAt(other.path(), *bus));
+        QCOMPARE(day(bus, feed), "changed 100");
+    }
+
+    void deadLettersAndScheduledMessagesOfTheInputAreNoGap()
+    {
+        const TestBus bus(dropping());
+        day(bus, {keyed("k", "A"), Message::withBody("no key")});
+        Workbench(*bus, "in").run({Action::Discard});
+        bury(*bus, "in", {keyed("k", "B")});
+        Message later = keyed("j", "A");
+        later.setAnnotation(dialect::annotation::scheduledTime,
+                            Value::time(now() + std::chrono::hours(1)));
+        QCOMPARE(day(bus, {later, keyed("k", "A")}), "duplicate 1");
+    }
+
+    void anInputThatIsMadeAnewLeavesADoubt()
+    {
+        TestBus bus(dropping());
+        day(bus, feedOf(3, "A"));
+        bus.restart("[queues.out]");
+        bus.restart(dropping());
+        const Scratch other;
+        send(*bus, "in", {keyed("0", "B")});
+        runUntilIdle(deskAt(other.path(), *bus));
+        QCOMPARE(day(bus, feedOf(3, "A")), "changed 3");
+        QCOMPARE(day(bus, feedOf(3, "A")), "duplicate 3");
+    }
+
+    void ofTwoEnginesAtOnceOneStandsBy()
+    {
+        const TestBus bus(dropping());
+        const Scratch other;
+        const std::array engines{must(engine::Engine::start(bus.workspace(), {})),
+                                 must(engine::Engine::start(deskAt(other.path(), *bus), {}))};
+        const auto inState = [&](State state) {
+            return std::ranges::count_if(
+                engines, [&](const auto &engine) { return statusOf(*engine).state == state; });
+        };
+        waitUntil([&] { return inState(State::Running) == 2; });
+        Messages sent;
+        for (int round = 0; inState(State::Waiting) != 1 || inState(State::Running) != 1; ++round) {
+            QVERIFY(round < 20);
+            send(*bus, "in", feedOf(4000, round % 2 == 0 ? "A" : "B"));
+            waitUntil([&] { return countsOf(*bus, "in").active == 0; });
+        }
+        for (const auto &engine : engines) {
+            if (const metrics::StageStatus status = statusOf(*engine);
+                status.state == State::Waiting)
+                WEIR_CONTAINS(status.problem->message, "Another engine");
+        }
+        send(*bus, "in", sent = feedOf(4000, "A"));
+        waitUntil([&] { return countsOf(*bus, "in").active == 0; });
+        QCOMPARE(findLostChange(sent, peekAll(*bus, "out")), "");
+    }
+
+    void newContentPassesWhileTheOperatorReadsThePreview()
+    {
+        const TestBus bus(dropping());
+        day(bus, {keyed("k", "OLD")});
+        rejectAll(*bus, "out");
+        Workbench bench(*bus, "out");
+        deadletters::Preview preview = bench.preview();
+        QCOMPARE(preview.counts.remaining(), 1);
+        day(bus, {keyed("k", "NEW")});
+        QCOMPARE(bench.carryOut(std::move(preview)).summary(), "0 done, 1 skipped");
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"NEW"});
+    }
+
+    void aLetterLiesOneConsumerFurtherDown_data()
+    {
+        QTest::addColumn<QString>("consumer");
+        QTest::newRow("index") << "handler = 'index'\nto = 'far'";
+        QTest::newRow("a handler with its own body and destination") << "handler = 'script'";
+    }
+
+    void aLetterLiesOneConsumerFurtherDown()
+    {
+        QFETCH(QString, consumer);
+        const Script script([](const Message &message, handlers::HandlerContext &context) {
+            context.publish("far", handlers::followUp(message, '<' + message.body().bytes + '>'));
+            return handlers::Handled();
+        });
+        const TestBus bus(dropping() + "[queues.far]\n[[consumer]]\nname = 'c'\nfrom = 'out'\n"
+                          + consumer.toStdString());
+        day(bus, {keyed("k", "OLD"), keyed("j", "SAME")});
+        rejectAll(*bus, "far");
+        const Messages feed{keyed("k", "NEW"), keyed("j", "SAME")};
+        day(bus, feed);
+        Workbench bench(*bus, "far");
+        QCOMPARE(bench.run().summary(), "1 done, 1 skipped");
+        QCOMPARE(bench.run({.includesSuperseded = true}).summary(), "1 done");
+        QCOMPARE(day(bus, feed), "changed 2");
+    }
+
+    void aWithdrawalFindsItsWayIntoAnyInput_data()
+    {
+        QTest::addColumn<QString>("project");
+        const QString fromSubscription =
+            QString::fromStdString(dropping())
+                .replace("[queues.in]", "[topics.in.subscriptions.other]\n"
+                                        "[topics.in.subscriptions.s]\nfilter = \"Kind = 'x'\"")
+                .replace("from = 'in'", "from = 'in/Subscriptions/s'");
+        QTest::newRow("sessions") << QString::fromStdString(dropping("sessions = true"));
+        QTest::newRow("partitions")
+            << QString::fromStdString(dropping("partitioned = true", "partitioned = true"));
+        QTest::newRow("a subscription with a filter") << fromSubscription;
+    }
+
+    void aWithdrawalFindsItsWayIntoAnyInput()
+    {
+        QFETCH(QString, project);
+        const TestBus bus(project.toStdString());
+        Messages feed = feedOf(150, "A");
+        for (Message &message : feed) {
+            message.setProperty("Kind", Value::text("x"));
+            if (project.contains("sessions"))
+                message.setField(Message::Field::GroupId, *message.property("PrimaryKey"));
+        }
+        day(bus, feed);
+        rejectAll(*bus, "out");
+        const Scratch other;
+        const Workbench::Outcome outcome = Workbench(*deskAt(other.path(), *bus), "out").run();
+        QCOMPARE(outcome.summary(), "150 done");
+        QVERIFY2(outcome.job.usedTransactions, outcome.job.note.c_str());
+        QCOMPARE(day(bus, feed), "changed 150");
+        if (project.contains("subscriptions"))
+            QCOMPARE(countsOf(*bus, "in/Subscriptions/other").active, 300);
+    }
+
+    void aStageThatCannotBeToldBlocksTheLetter()
+    {
+        const TestBus bus("[queues.out]\n[topics.in.subscriptions.s]\n"
+                          "[topics.in.subscriptions.other]\nreplay_rule = false\n[[dedupe]]\n"
+                          "name = 'stage'\nfrom = 'in/Subscriptions/s'\nto = 'out'\n");
+        day(bus, {keyed("k", "B")});
+        rejectAll(*bus, "out");
+        const Scratch other;
+        WEIR_CONTAINS(
+            textOf(Workbench(*deskAt(other.path(), *bus), "out").preview({Action::Discard})),
+            "Blocked: 1 message: The dedupe stage that reads in/Subscriptions/s cannot");
+        QCOMPARE(Workbench(*bus, "out").run({Action::Discard}).summary(), "1 done");
+        QCOMPARE(day(bus, {keyed("k", "B")}), "new 1");
+    }
+
+    void aDestinationThatTakesNothingIsWaitedFor_data()
+    {
+        QTest::addColumn<QString>("project");
+        QTest::addColumn<QString>("trouble");
+        QTest::addColumn<TestBus::Transactions>("transactions");
+        for (const char *trouble : {"disabled", "full", "missing"}) {
+            for (const auto &[name, project] :
+                 {std::pair("dedupe", dropping()),
+                  std::pair("consumer", consumerProject("handler = 'forward'", ""))}) {
+                QTest::addRow("%s, %s", name, trouble)
+                    << QString::fromStdString(project) << trouble << TestBus::Transactions::Offered;
+                if (trouble == std::string("full"))
+                    QTest::addRow("%s, full, without transactions", name)
+                        << QString::fromStdString(project) << trouble
+                        << TestBus::Transactions::Refused;
+            }
+        }
+    }
+
+    void aDestinationThatTakesNothingIsWaitedFor()
+    {
+        QFETCH(QString, project);
+        QFETCH(QString, trouble);
+        QFETCH(TestBus::Transactions, transactions);
+        TestBus bus(project.toStdString(), transactions);
+        const auto workspace = bus.workspace();
+        Messages sent;
+        for (const std::string &number : numbers(700))
+            sent.push_back(keyed(std::to_string(std::stoi(number) % 200), number));
+        send(*bus, "in", sent);
+        if (trouble == "missing")
+            bus.restart("[queues.in]");
+        else
+            bus.setFaults(trouble == "full" ? sandbox::Faults{.full = {"out"}}
+                                            : sandbox::Faults{.disabled = {"out"}});
+        const auto engine = must(engine::Engine::start(workspace, {.firstPatience = {}}));
+        waitUntil([&] {
+            const metrics::StageStatus status = statusOf(*engine);
+            return status.state == State::Waiting || status.hasPausedItself();
+        });
+        if (trouble == "missing")
+            bus.restart(project.toStdString());
+        bus.setFaults({});
+        waitUntil([&] {
+            const dialect::EntityCounts left = countsOf(*bus, "in");
+            return left.active + left.transferDeadLetters == 0;
+        });
+        std::map<std::string, std::vector<int>> arrived;
+        for (const Message &output : peekAll(*bus, "out"))
+            arrived[propertyOf(output, "PrimaryKey")].push_back(std::stoi(output.body().bytes));
+        QCOMPARE(arrived.size(), 200U);
+        for (const auto &[key, bodies] : arrived) {
+            QVERIFY(std::ranges::is_sorted(bodies));
+            QCOMPARE(bodies.back(), std::stoi(key) + (std::stoi(key) < 100 ? 600 : 400));
+        }
+        if (transactions == TestBus::Transactions::Offered)
+            QCOMPARE(countsOf(*bus, "out").active, 700);
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+    }
+
+    void aRunThatIsToEndSaysWhereItsOutputsAre()
+    {
+        const TestBus bus(dropping());
+        bus.setFaults({.full = {"out"}});
+        send(*bus, "in", {keyed("k", "B")});
+        const Texts options = {"--data",   bus.folder().path("data"),
+                               "--config", bus.folder().write("weir.toml", dropping()),
+                               "--bus",    bus.endpoint().connectionString()};
+        const auto ctl = [&options](Texts arguments) {
+            arguments.insert(arguments.end(), options.begin(), options.end());
+            return Program(arguments).finish();
+        };
+        const Program::Ending run = ctl({"run", "--until-idle"});
+        QCOMPARE(run.status, 1);
+        WEIR_CONTAINS(run.err, "out did not take its messages, so they wait in in/$Transfer");
+        WEIR_CONTAINS(ctl({"dlq", "list", "in"}).err, "1 transfer dead letter");
+        bus.setFaults({});
+        QCOMPARE(ctl({"run", "--until-idle"}).status, 0);
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"B"});
+    }
+
+    void aRefusedOutputHoldsUpNoOther_data()
+    {
+        QTest::addColumn<bool>("isConsumer");
+        QTest::addColumn<TestBus::Transactions>("transactions");
+        QTest::newRow("dedupe") << false << TestBus::Transactions::Offered;
+        QTest::newRow("dedupe without transactions") << false << TestBus::Transactions::Refused;
+        QTest::newRow("consumer") << true << TestBus::Transactions::Offered;
+    }
+
+    void aRefusedOutputHoldsUpNoOther()
+    {
+        QFETCH(bool, isConsumer);
+        QFETCH(TestBus::Transactions, transactions);
+        const TestBus bus(isConsumer ? "[queues.in]\n[queues.out]\nsessions = true\n[[consumer]]\n"
+                                       "name = 'c'\nfrom = 'in'\nto = 'out'\nhandler = 'forward'"
+                                     : dropping({}, "sessions = true"),
+                          transactions);
+        Messages feed = feedOf(21, "A");
+        for (Message &message : feed)
+            message.setField(Message::Field::GroupId, Value::text("s"));
+        Messages sent = feed;
+        sent[7] = keyed("7", "A");
+        send(*bus, "in", sent);
+        const metrics::StageStatus run = bus.runUntilIdle().stages[0];
+        QCOMPARE(isConsumer ? textOf(run) : textOf(run.dedupe.total),
+                 isConsumer ? "completed 20, dead 1" : "new 20, dead 1");
+        QCOMPARE(countsOf(*bus, "out").active, 20);
+        QCOMPARE(propertiesOf(peekAll(*bus, "in/$DeadLetterQueue"), "DeadLetterReason"),
+                 Texts{"OutputRefused"});
+        if (!isConsumer)
+            QCOMPARE(day(bus, feed), "changed 1, duplicate 20");
+    }
+};
+
+WEIR_REGISTER_TEST(BeliefTest)
+
+} // namespace weir::testing
+
+#include "belief_test.moc"

@@ -1,0 +1,254 @@
+#include "core/bus/receiver.h"
+#include "core/storage/database.h"
+#include "tests/support/fault_proxy.h"
+#include "tests/support/program.h"
+#include "tests/support/promises.h"
+#include "tests/support/scripted_handler.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+
+#include <QFile>
+
+#include <csignal>
+
+namespace weir::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using handlers::Handled;
+using handlers::HandlerContext;
+
+Texts runOn(const TestBus &bus, const std::string &project)
+{
+    return {"run",      "--until-idle",
+            "--data",   bus.folder().path("data"),
+            "--config", bus.folder().write("weir.toml", project),
+            "--bus",    bus.endpoint().connectionString()};
+}
+
+metrics::StageStatus statusOf(const engine::Engine &engine)
+{
+    return engine.snapshot().stages.at(0);
+}
+
+} // namespace
+
+/// No cut, kill, sleep or outage skips a healthy message, or makes it a dead letter.
+class HealthyMessagesTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void aKeyWaitsForWhatAnEarlierConnectionHeld_data()
+    {
+        QTest::addColumn<bool>("isKilled");
+        QTest::addColumn<QString>("input");
+        QTest::newRow("a cut") << false << "";
+        QTest::newRow("a kill") << true << "";
+        QTest::newRow("a cut, with partitions") << false << "partitioned = true";
+    }
+
+    void aKeyWaitsForWhatAnEarlierConnectionHeld()
+    {
+        QFETCH(bool, isKilled);
+        QFETCH(QString, input);
+        const std::string project = consumerProject("handler = 'forward'", input.toStdString());
+        TestBus bus(project);
+        const Messages sent = onKeys(3000, 3);
+        send(*bus, "in", sent);
+        FaultProxy proxy(bus.endpoint().port);
+        if (isKilled) {
+            const Program killed(runOn(bus, project));
+            waitUntil([&] { return countsOf(*bus, "out").active > 100; });
+        }
+        const auto engine =
+            must(engine::Engine::start(bus.workspaceVia(proxy.port()), {.watchesForIdle = true}));
+        if (!isKilled) {
+            waitUntil([&] { return countsOf(*bus, "out").active > 100; });
+            proxy.cut();
+        }
+        // Time for the newer ones to arrive, and to overtake if they could.
+        QTest::qWait(1000);
+        QVERIFY(countsOf(*bus, "in").active > 0);
+        bus.expireLocks();
+        waitForIdle(*engine);
+        QCOMPARE(findSkippedOrReordered(sent, bodiesOf(peekAll(*bus, "out"))), "");
+        QCOMPARE(countsOf(*bus, "out").active, 3000);
+    }
+
+    void nothingIsHandledOnceItsLockIsLost()
+    {
+        const Scratch folder;
+        const std::string log = folder.path("runs");
+        const std::string project = consumerProject(
+            fmt::format("handler = 'command'\ncommand = ['sh', '-c', 'cat >> {0}; echo >> {0}']",
+                        log),
+            "lock_seconds = 1\nmax_deliveries = 5");
+        const TestBus bus(project);
+        const Messages sent = onKeys(150, 1);
+        send(*bus, "in", sent);
+        Program engine(runOn(bus, project));
+        constexpr int sleeps = 6;
+        for (int sleep = 0; sleep < sleeps; ++sleep) {
+            const std::int64_t before = countsOf(*bus, "in").active;
+            waitUntil([&] { return before < 5 || countsOf(*bus, "in").active < before - 3; });
+            ::kill(pid_t(engine.id()), SIGSTOP);
+            QTest::qWait(1500);
+            ::kill(pid_t(engine.id()), SIGCONT);
+        }
+        QCOMPARE(engine.finish().status, 0);
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+        QFile file(QString::fromStdString(log));
+        QVERIFY(file.open(QFile::ReadOnly));
+        Texts runs;
+        while (!file.atEnd())
+            runs.push_back(file.readLine().trimmed().toStdString());
+        QCOMPARE(findSkippedOrReordered(sent, runs), "");
+        QVERIFY2(runs.size() <= 150 + sleeps, std::to_string(runs.size()).c_str());
+    }
+
+    void locksThatTheBusAloneKnowsToBeLostAreNotWorkedOff()
+    {
+        TestBus bus(consumerProject({}, ""));
+        std::atomic<bool> hasStruck = false;
+        const Script script([&](const Message &message, HandlerContext &context) {
+            if (message.body().bytes == "50" && !hasStruck.exchange(true))
+                bus.expireLocks();
+            return echo(message, context);
+        });
+        send(*bus, "in", onKeys(150, 1));
+        bus.runUntilIdle();
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), numbers(150));
+        QCOMPARE(script.calls().size(), 151U);
+    }
+
+    void aQuietQueueOutlastsAnOutage_data()
+    {
+        QTest::addColumn<int>("keys");
+        QTest::newRow("five keys") << 5;
+        QTest::newRow("two keys") << 2;
+        QTest::newRow("one key") << 1;
+    }
+
+    void aQuietQueueOutlastsAnOutage()
+    {
+        QFETCH(int, keys);
+        std::atomic<bool> isUp = false;
+        const Script script([&](const Message &message, HandlerContext &context) -> Handled {
+            return isUp ? echo(message, context) : handlers::transientFailure("Down", {});
+        });
+        const TestBus bus(consumerProject({}, ""));
+        const Messages sent = onKeys(5, keys);
+        send(*bus, "in", sent);
+        for (int run = 0; run < 3; ++run) {
+            const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+            waitUntil([&] { return statusOf(*engine).hasPausedItself(); });
+            engine->tune("c", {.resumes = 1});
+            const std::size_t before = script.calls().size();
+            waitUntil([&] { return script.calls().size() > before + 1; });
+            isUp = run == 2;
+            waitUntil([&] { return !isUp || countsOf(*bus, "in").active == 0; });
+        }
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+        QCOMPARE(findSkippedOrReordered(sent, bodiesOf(peekAll(*bus, "out"))), "");
+    }
+
+    void onePoisonMessageStillBecomesADeadLetter_data()
+    {
+        QTest::addColumn<int>("count");
+        QTest::newRow("alone") << 1;
+        QTest::newRow("ahead of others of its key") << 3;
+    }
+
+    void onePoisonMessageStillBecomesADeadLetter()
+    {
+        QFETCH(int, count);
+        const Script script([](const Message &message, HandlerContext &context) -> Handled {
+            return message.body().bytes == "0" ? handlers::transientFailure("Poison", {})
+                                               : echo(message, context);
+        });
+        const TestBus bus(consumerProject({}, ""));
+        send(*bus, "in", onKeys(count, 1));
+        bus.runUntilIdle();
+        QCOMPARE(bodiesOf(peekAll(*bus, "in/$DeadLetterQueue")), Texts{"0"});
+        QCOMPARE(countsOf(*bus, "out").active, count - 1);
+        QCOMPARE(int(script.calls().size()), 10 + count - 1);
+    }
+
+    void positionsAreDroppedOnceNothingOlderCanCome()
+    {
+        const TestBus bus(consumerProject("handler = 'forward'"));
+        Messages changes = onKeys(50, 50);
+        for (Message &change : changes)
+            change.setProperty("IsDuplicate", Value::text("FALSE"));
+        send(*bus, "in", changes);
+        const auto rows = [&] {
+            return SQLite::Database(must((*bus).statePath("c@consumer")))
+                .execAndGet("SELECT count(*) FROM positions")
+                .getInt();
+        };
+        bus.runUntilIdle();
+        bus.runUntilIdle();
+        QCOMPARE(rows(), 0);
+    }
+
+    void creditForSmallMessagesIsNotFilledWithLargeOnes()
+    {
+        const TestBus bus("[queues.in]");
+        send(*bus, "in", withBodies(numbers(200)));
+        const auto connection = bus.connect();
+        const auto receiver = must(bus::Receiver::open(*connection, "in"));
+        must(connection->waitUntil([&] {
+            receiver->prefetch(1700);
+            return receiver->available() == 200;
+        }));
+        for (const bus::Received &small : receiver->take(200))
+            must(connection->await(receiver->settle(small.lock, bus::settlement::complete())));
+        receiver->prefetch(1700);
+        send(*bus, "in", withBodies(Texts(400, std::string(250'000, 'x'))));
+        must(connection->waitFor([] { return false; }, 500ms));
+        QVERIFY2(receiver->available() < 100, std::to_string(receiver->available()).c_str());
+        std::size_t received = 0;
+        must(connection->waitUntil([&] {
+            for (const bus::Received &large : receiver->take(SIZE_MAX)) {
+                receiver->settle(large.lock, bus::settlement::complete());
+                ++received;
+            }
+            receiver->prefetch(1700);
+            connection->flush();
+            return received == 400;
+        }));
+    }
+
+    void aBusThatAnswersNoPeekIsSaidSoAndHoldsNothingUp()
+    {
+        const std::string project = consumerProject("handler = 'forward'");
+        const TestBus bus(project);
+        send(*bus, "in", onKeys(20, 2));
+        bus.setFaults({.ignoresPeeks = true});
+        const Program::Ending run = Program(runOn(bus, project)).finish();
+        QCOMPARE(run.status, 0);
+        WEIR_CONTAINS(run.err, "answers no peek");
+        QCOMPARE(countsOf(*bus, "out").active, 20);
+    }
+
+    void aStateFileThatStaysLockedIsWaitedFor()
+    {
+        const TestBus bus(stageProject());
+        const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+        waitUntil([&] { return statusOf(*engine).state == metrics::StageStatus::State::Running; });
+        SQLite::Database other(must((*bus).statePath("stage")), SQLite::OPEN_READWRITE, 5000);
+        other.exec("BEGIN IMMEDIATE");
+        send(*bus, "in", {keyed("k", "A")});
+        waitUntil([&] { return statusOf(*engine).problem.has_value(); });
+        other.exec("COMMIT");
+        waitUntil([&] { return countsOf(*bus, "out").active == 1 || engine->finished(); });
+        QCOMPARE(countsOf(*bus, "out").active, 1);
+    }
+};
+
+WEIR_REGISTER_TEST(HealthyMessagesTest)
+
+} // namespace weir::testing
+
+#include "healthy_messages_test.moc"
