@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 set(unoptimised $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test OPTIONS ${unoptimised})
+weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt6::Network Qt6::WebSockets OPTIONS ${unoptimised})
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
