@@ -1,5 +1,6 @@
 #include "app/launch.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
@@ -31,7 +32,8 @@ void printError(const std::string &text)
         R"(((?:SharedAccess(?:Key|Signature)|AccountKey|ClientSecret|sig)\s*=)[^;\s']*|(://[^:/\s]*:)(?!PASSWORD@)\S*(?=@))",
         QRegularExpression::CaseInsensitiveOption);
     fmt::print(stderr, "{}: {}\n", QCoreApplication::applicationName().toStdString(),
-               QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString());
+               withHiddenEscaped(
+                   QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString()));
 }
 
 } // namespace
@@ -50,7 +52,7 @@ void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
         ->check(given);
     parser
         .add_option("--config", choices.projectFile,
-                    "Project file; without it, the built-in project")
+                    "Project file, or built-in, which is the default")
         ->type_name("FILE")
         ->envname("WEIR_CONFIG")
         ->check(given);
@@ -64,7 +66,7 @@ void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
         ->type_name("FILE")
         ->envname("WEIR_CA_FILE")
         ->check(given);
-    parser.add_option("--proxy", choices.proxy, "Reach the bus through this HTTP proxy")
+    parser.add_option("--proxy", choices.proxy, "Connect through this HTTP proxy")
         ->type_name("URL")
         ->envname("WEIR_PROXY")
         ->check(given);

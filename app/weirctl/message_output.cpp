@@ -1,15 +1,19 @@
 #include "app/weirctl/message_output.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/names.h"
 #include "core/dialect/places.h"
+#include "core/json/node.h"
 
 namespace weir::app {
 
 std::string displayText(std::string_view bytes)
 {
     constexpr std::size_t longest = 2000;
+    if (bytes.find('\\') != std::string_view::npos && json::parse(bytes))
+        return oneLine(withFewestEscapes(bytes), longest);
     return isUtf8(bytes) ? oneLine(bytes, longest) : "hex " + shortened(toHex(bytes), longest);
 }
 

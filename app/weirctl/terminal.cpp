@@ -1,4 +1,5 @@
 #include "app/weirctl/terminal.h"
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 #include "core/exchange/message_json.h"
 
@@ -14,7 +15,8 @@ namespace weir::app {
 
 bool printLine(std::string_view line)
 {
-    std::fwrite(line.data(), 1, line.size(), stdout);
+    const std::string shown = withHiddenEscaped(line);
+    std::fwrite(shown.data(), 1, shown.size(), stdout);
     std::fputc('\n', stdout);
     return std::ferror(stdout) == 0;
 }
@@ -26,7 +28,7 @@ bool printJson(const json::Node &value)
 
 void printNote(std::string_view line)
 {
-    std::fprintf(stderr, "%.*s\n", int(line.size()), line.data());
+    std::fprintf(stderr, "%s\n", withHiddenEscaped(line).c_str());
 }
 
 void printWarnings(const std::vector<std::string> &warnings)
@@ -50,7 +52,7 @@ std::optional<std::string> readLine(std::string_view prompt, const std::stop_tok
         tcsetattr(STDIN_FILENO, TCSANOW, &silent);
     }
     if (hasKeyboard())
-        fmt::print(stderr, "{} ", prompt);
+        fmt::print(stderr, "{} ", withHiddenEscaped(prompt));
     // A plain read would not return on Ctrl+C.
     for (pollfd input{STDIN_FILENO, POLLIN, 0};
          !stop.stop_requested() && poll(&input, 1, 50) <= 0;) {
@@ -108,7 +110,7 @@ void ProgressBar::show(std::int64_t done, std::int64_t total,
     }
     // Line wrap is off while it is written, so that a narrow terminal does not scroll.
     std::fprintf(stderr, "\r\033[?7l%s%s\033[K\033[?7h", line.c_str(),
-                 detail ? detail().c_str() : "");
+                 detail ? withHiddenEscaped(detail()).c_str() : "");
 }
 
 void ProgressBar::wipe()

@@ -1,5 +1,7 @@
 #include "core/base/text.h"
 
+#include "core/base/escapes.h"
+
 #include <QLocale>
 #include <QString>
 
@@ -69,12 +71,10 @@ std::string shortened(std::string_view text, std::size_t maxBytes)
 
 std::string oneLine(std::string_view text, std::size_t maxBytes)
 {
-    QString line = QString::fromStdString(shortened(text, maxBytes));
-    for (QChar &c : line) {
-        if (c.category() == QChar::Other_Control)
-            c = c.isSpace() ? QChar(' ') : QChar(QChar::ReplacementCharacter);
-    }
-    return line.toStdString();
+    std::string line = shortened(text, maxBytes);
+    std::ranges::replace_if(
+        line, [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
+    return withHiddenEscaped(line);
 }
 
 std::string joined(const std::vector<std::string> &parts, std::string_view separator)

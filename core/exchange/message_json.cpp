@@ -1,11 +1,10 @@
 #include "core/exchange/message_json.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 #include "core/bodies/value_json.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/names.h"
-
-#include <QString>
 
 namespace weir::exchange {
 
@@ -66,8 +65,7 @@ Node deadLetterJson(const Message &message)
 
 std::string jsonLine(const Node &object)
 {
-    const std::string line = json::compact(object);
-    return isUtf8(line) ? line : QString::fromStdString(line).toStdString();
+    return withHiddenEscaped(json::compact(object));
 }
 
 } // namespace weir::exchange

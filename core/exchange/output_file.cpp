@@ -1,5 +1,6 @@
 #include "core/exchange/output_file.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 
 #include <QRegularExpression>
@@ -14,7 +15,7 @@ std::string cellOf(std::string_view text)
     // Also after a separator of another locale, where such a spreadsheet would start a cell.
     static const QRegularExpression formula(R"((^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠]))");
     static const QRegularExpression number(R"(\A-?\d+(\.\d+)?\z)");
-    QString cell = QString::fromStdString(shortened(text, longest)).remove(QChar(0));
+    QString cell = QString::fromStdString(shortened(withHiddenEscaped(text), longest));
     if (!number.match(cell).hasMatch())
         cell.replace(formula, "\\1'");
     return '"' + cell.replace("\"", "\"\"").toStdString() + '"';

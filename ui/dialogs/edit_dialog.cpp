@@ -19,6 +19,8 @@
 #include <QSplitter>
 #include <QTableWidget>
 
+#include <set>
+
 namespace weir::ui {
 namespace {
 
@@ -32,6 +34,22 @@ QString removal()
 QString typeAsItIs()
 {
     return EditDialog::tr("(as it is)");
+}
+
+/// The editors show hidden characters as escapes. This brings back those that the original had.
+QString withHiddenRestored(QString edited, const QString &original)
+{
+    if (edited == qt(original.toStdString()))
+        return original;
+    const QList<uint> characters = original.toUcs4();
+    for (const char32_t c : std::set(characters.begin(), characters.end())) {
+        const QString character = QStringView(QChar::fromUcs4(c)).toString();
+        // At the very start, U+FEFF would be dropped as a byte-order mark.
+        const QString escape = qt((' ' + character).toStdString()).mid(1);
+        if (escape.startsWith("\\u"))
+            edited.replace(escape, character);
+    }
+    return edited;
 }
 
 QString shown(const QStringList &row)
@@ -52,11 +70,12 @@ EditDialog::Subject EditDialog::Subject::of(const Message &letter)
     for (const auto &[name, value] : letter.properties()) {
         const TypedText typed = TypedText::of(value);
         if (std::ranges::find(dropped, name) == dropped.end())
-            subject.properties.append({qt(name), qt(typed.type), qt(typed.text)});
+            subject.properties.append(
+                {QString::fromStdString(name), qt(typed.type), QString::fromStdString(typed.text)});
     }
     for (const auto &[name, field] : deadletters::editableFields) {
         if (const Value value = letter.field(field); !value.isNull())
-            subject.properties.append({name, "string", qt(value.toText())});
+            subject.properties.append({name, "string", QString::fromStdString(value.toText())});
     }
     bodies::Content content = bodies::Content::of(letter);
     subject.bodyNote = qt(content.label());
@@ -195,32 +214,31 @@ void EditDialog::addRow(const QStringList &cells)
     type->setCurrentText(cells[Type]);
     connect(type, &QComboBox::currentIndexChanged, this, [this] { m_nextReview.start(); });
     m_properties->setCellWidget(row, Type, type);
-    auto *name = new QTableWidgetItem(cells[Name]);
+    auto *name = new QTableWidgetItem(qt(cells[Name].toStdString()));
     if (row < m_subject.properties.size())
         name->setFlags(name->flags() & ~Qt::ItemIsEditable);
     m_properties->setItem(row, Name, name);
-    m_properties->setItem(row, Text, new QTableWidgetItem(cells[Text]));
+    m_properties->setItem(row, Text, new QTableWidgetItem(qt(cells[Text].toStdString())));
 }
 
 // toPlainText would turn no-break spaces into spaces, and the editor has only one kind of line end.
 std::string EditDialog::editedBody() const
 {
     const std::string old = m_subject.body.value_or("");
-    return m_body->document()
-        ->toRawText()
-        .replace(QChar::ParagraphSeparator, old.find("\r\n") == std::string::npos ? "\n" : "\r\n")
-        .toStdString();
+    const QString edited = m_body->document()->toRawText().replace(
+        QChar::ParagraphSeparator, old.find("\r\n") == std::string::npos ? "\n" : "\r\n");
+    return withHiddenRestored(edited, QString::fromStdString(old)).toStdString();
 }
 
 Result<deadletters::Edit> EditDialog::currentEdit(QList<QStringList> &differences) const
 {
     deadletters::Edit edit;
     for (int row = 0; row < m_properties->rowCount(); ++row) {
-        const QStringList cells{
-            m_properties->item(row, Name)->text(),
-            static_cast<QComboBox *>(m_properties->cellWidget(row, Type))->currentText(),
-            m_properties->item(row, Text)->text()};
         const QStringList old = m_subject.properties.value(row);
+        const QStringList cells{
+            withHiddenRestored(m_properties->item(row, Name)->text(), old.value(Name)),
+            static_cast<QComboBox *>(m_properties->cellWidget(row, Type))->currentText(),
+            withHiddenRestored(m_properties->item(row, Text)->text(), old.value(Text))};
         if (cells == old || (cells[Name].isEmpty() && cells[Text].isEmpty()))
             continue;
         deadletters::PropertyChange change{cells[Name].toStdString()};
@@ -229,7 +247,7 @@ Result<deadletters::Edit> EditDialog::currentEdit(QList<QStringList> &difference
                                      cells[Text].toStdString()};
         WEIR_TRY(change.check());
         edit.properties.push_back(std::move(change));
-        differences.append({tr("Property %1").arg(cells[Name]),
+        differences.append({tr("Property %1").arg(cellText(cells[Name].toStdString())),
                             !old.empty()          ? shown(old)
                             : m_subject.count > 1 ? tr("(whatever it is)")
                                                   : tr("(absent)"),

@@ -142,7 +142,7 @@ void SendDialog::readKnownProcesses()
                 KeyLookup{workspace, stage}.open(stop).and_then(&dedupe::KeyBrowser::processes);
             for (const dedupe::ProcessCount &count :
                  processes.value_or(std::vector<dedupe::ProcessCount>()))
-                names << qt(count.process);
+                names << QString::fromStdString(count.process);
         }
         names.removeDuplicates();
         return names;
@@ -159,7 +159,7 @@ void SendDialog::readFields()
     invalidate();
     m_checkTimer.stop();
     const auto read = [feed = feed()](const std::stop_token &) -> Result<std::vector<std::string>> {
-        const QFileInfo first(qt(feed.paths.front()));
+        const QFileInfo first(QString::fromStdString(feed.paths.front()));
         static const QStringList tables = {"csv", "tsv", "txt", "json", "jsonl", "ndjson"};
         if (first.isDir() || !tables.contains(first.suffix(), Qt::CaseInsensitive))
             return {};
@@ -175,8 +175,8 @@ void SendDialog::offerFields(const Result<std::vector<std::string>> &names)
     QStringList fields;
     m_key->clear();
     for (const std::string &name : names.value_or(std::vector<std::string>())) {
-        fields << qt(name);
-        m_key->addItem(cellText(name), qt(name));
+        fields << QString::fromStdString(name);
+        m_key->addItem(cellText(name), fields.back());
     }
     m_key->addItem(tr("None: send whole files"));
     m_key->setCurrentIndex(

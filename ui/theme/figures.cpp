@@ -1,5 +1,6 @@
 #include "ui/theme/figures.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
 
 #include <QCoreApplication>
@@ -37,7 +38,7 @@ namespace {
 
 QString qt(std::string_view text)
 {
-    return QString::fromUtf8(text.data(), qsizetype(text.size()));
+    return QString::fromStdString(withHiddenEscaped(text));
 }
 
 QString cellText(std::string_view bytes)

@@ -13,6 +13,8 @@ namespace weir::ui {
 /// Stands where a figure is not known, since a zero would be a claim.
 inline const QString missingFigure = QStringLiteral("–");
 
+/// For showing: hidden characters are escaped. Text that goes back to the core must not come this
+/// way.
 QString qt(std::string_view text);
 /// Users' text as one line of bounded length; bytes that are not UTF-8 as hex.
 QString cellText(std::string_view bytes);
