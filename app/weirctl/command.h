@@ -106,6 +106,7 @@ struct DeadLetterArguments
     std::vector<std::int64_t> sequences;
     std::int64_t limit = INT64_MAX;
     std::string file;
+    bool force = false;
 };
 
 struct JobArguments : DeadLetterArguments
@@ -132,6 +133,7 @@ struct HistoryArguments
     std::int64_t limit = INT64_MAX;
     bool jobsOnly = false;
     std::string file;
+    bool force = false;
 };
 
 struct PruneArguments
@@ -182,6 +184,7 @@ struct KeyTransferArguments
     std::string table;
     std::string variable;
     bool fromElsewhere = false;
+    bool force = false;
     std::string confirmation;
 };
 
@@ -227,6 +230,8 @@ Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArgume
 
 /// Fails without a terminal, and points to --yes.
 Result<> checkCanAsk();
+/// Fails if the file exists, unless it is forced or the operator agrees on a terminal.
+Result<> confirmReplacing(const Invocation &invocation, const std::string &file, bool force);
 /// What was given with --confirm. If a production profile needs it, it asks on a terminal.
 std::string confirmationFor(const Invocation &invocation, const std::string &entity,
                             const std::string &given);

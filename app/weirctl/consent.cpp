@@ -2,6 +2,8 @@
 #include "app/weirctl/terminal.h"
 #include "core/base/text.h"
 
+#include <QFileInfo>
+
 namespace weir::app {
 
 Result<> checkCanAsk()
@@ -9,6 +11,19 @@ Result<> checkCanAsk()
     if (!hasKeyboard())
         return fail(ErrorKind::BadInput,
                     "There is no terminal to ask on. Add --yes, or --dry-run.");
+    return {};
+}
+
+Result<> confirmReplacing(const Invocation &invocation, const std::string &file, bool force)
+{
+    if (force || !QFileInfo(QString::fromStdString(file)).isFile())
+        return {};
+    if (!hasKeyboard())
+        return fail(ErrorKind::BadInput,
+                    "{} exists already, and was left as it is. Name another file, or add --force.",
+                    file);
+    if (!ask(fmt::format("{} exists already. Replace it?", file), invocation.stop))
+        return fail(ErrorKind::Cancelled, "Nothing was changed.");
     return {};
 }
 

@@ -27,15 +27,21 @@ Result<std::int64_t> visitSelected(const Invocation &invocation,
 {
     WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
     const deadletters::SequenceRange range = rangeOf(query);
+    deadletters::Sieve sieve(query);
+    Result<bool> selected = false;
     std::int64_t count = 0;
     const auto select = [&](const Message &letter) {
         if (dialect::positionOf(letter).value_or(dialect::Position()).sequence > range.last)
             return false;
-        return !query.selects(letter) || (visit(letter) && ++count < arguments.limit);
+        selected = sieve.selects(letter);
+        return selected && (!*selected || (visit(letter) && ++count < arguments.limit));
     };
     WEIR_TRY(workspace::peek(*invocation.workspace, queueOf(arguments).text(),
                              arguments.limit > 0 ? INT64_MAX : 0, select, invocation.stop,
                              range.first));
+    WEIR_TRY(selected);
+    if (count < arguments.limit)
+        printWarnings(sieve.hints());
     return count;
 }
 
@@ -122,7 +128,9 @@ Result<deadletters::Listing> scanAndList(const Invocation &invocation,
         return Failure(scanned.error());
     if (!scanned)
         printWarnings({scanned.error().message});
-    return cache.list(query, invocation.stop);
+    WEIR_ASSIGN(deadletters::Listing listing, cache.list(query, invocation.stop));
+    printWarnings(listing.hints);
+    return listing;
 }
 
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
@@ -160,6 +168,7 @@ Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterA
 Result<> exportDeadLettersCommand(const Invocation &invocation,
                                   const DeadLetterArguments &arguments)
 {
+    WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
     WEIR_ASSIGN(auto file, deadletters::LetterExport::create(arguments.file));
     ProgressBar bar("Exporting");
     std::int64_t written = 0;

@@ -2,7 +2,6 @@
 
 #include "core/base/digest.h"
 #include "core/base/text.h"
-#include "core/bodies/content.h"
 #include "core/dialect/broker_fields.h"
 #include "core/dialect/names.h"
 #include "core/storage/database.h"
@@ -55,6 +54,30 @@ std::map<std::int64_t, Group> groupsOf(const std::vector<Entry> &entries)
     return groups;
 }
 
+/// Makes the file give back the room of what is deleted. A file that does not yet is new, or else
+/// from a Weir that kept other search texts, so it starts empty.
+Result<> makeShrinkable(storage::Database &database)
+{
+    const auto shrinks = [&database] { return database.integer("PRAGMA auto_vacuum") != 0; };
+    bool isDone = false;
+    WEIR_TRY(database.attempt([&] { isDone = shrinks(); }));
+    if (isDone)
+        return {};
+    WEIR_TRY(database.write(
+        [&] {
+            if (shrinks()) // Another connection was quicker, and may be scanning by now.
+                return;
+            for (const char *sql : {"DELETE FROM scan", "DELETE FROM causes", "DELETE FROM letters",
+                                    "DELETE FROM messages", "DELETE FROM texts"})
+                database.run(sql);
+        },
+        lazy));
+    return database.attempt([&] {
+        database.run("PRAGMA auto_vacuum = FULL");
+        database.run("VACUUM");
+    });
+}
+
 } // namespace
 
 Cache::Cache(const workspace::Workspace &workspace, std::string address,
@@ -68,6 +91,7 @@ Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::
     WEIR_ASSIGN(const std::string path, workspace.statePath("@cache-" + name));
     WEIR_ASSIGN(auto database,
                 storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
+    WEIR_TRY(makeShrinkable(*database));
     return Cache(workspace, queue.text(), std::move(database));
 }
 
@@ -79,6 +103,8 @@ Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const st
     const auto note = [this, isWhole, began = toUnixMs(now())](bool isComplete) {
         const auto update = [&] {
             m_database->run("REPLACE INTO scan VALUES (1, ?, ?)", began, isComplete);
+            if (isComplete)
+                m_database->run("DELETE FROM causes WHERE id NOT IN (SELECT cause FROM letters)");
         };
         return isWhole ? m_database->write(update, lazy) : Result<>();
     };
@@ -155,8 +181,12 @@ void Cache::insert(const Message &letter, const std::string &bytes, std::int64_t
                     position.enqueuedMs, causeId, digest);
     m_database->run("REPLACE INTO messages VALUES (?, ?, ?)", position.sequence,
                     Blob{envelope.encode()}, Blob{bytes});
-    m_database->run("REPLACE INTO texts VALUES (?, ?)", position.sequence,
-                    Blob{searchTextOf(letter, bodies::Content::of(letter).bytes)});
+    // A body can inflate a thousandfold. Such a text is left empty, and made for each search.
+    constexpr std::size_t mostGrowth = 4;
+    std::string text = searchTextOf(letter);
+    if (text.size() > mostGrowth * bytes.size())
+        text.clear();
+    m_database->run("REPLACE INTO texts VALUES (?, ?)", position.sequence, Blob{text});
 }
 
 void Cache::erase(std::int64_t sequence) const
@@ -166,38 +196,45 @@ void Cache::erase(std::int64_t sequence) const
     m_database->run("DELETE FROM texts WHERE sequence = ?", sequence);
 }
 
-std::vector<std::int64_t> Cache::search(const Query &query, const std::stop_token &stop) const
+bool Cache::contains(std::int64_t sequence, std::string_view keptText,
+                     const std::string &wanted) const
 {
-    std::vector<std::int64_t> found;
-    const auto passes = [&query](std::string_view envelope) {
-        const Result<Message> letter = Message::parse(envelope);
-        return letter && query.filterSelects(*letter);
-    };
-    if (query.contains.empty()) {
-        for (Rows row = m_database->query("SELECT sequence, envelope FROM messages");
-             !stop.stop_requested() && row.next();) {
-            if (passes(row.view(1)))
-                found.push_back(row.integer(0));
-        }
-        return found;
+    if (!keptText.empty())
+        return keptText.find(wanted) != std::string_view::npos;
+    Rows row = m_database->query("SELECT message FROM messages WHERE sequence = ?", sequence);
+    const Result<Message> letter = Message::parse(row.next() ? row.view(0) : "");
+    return letter && searchTextOf(*letter).find(wanted) != std::string::npos;
+}
+
+Result<std::vector<std::int64_t>> Cache::search(const Query &query, Sieve &sieve,
+                                                const std::stop_token &stop) const
+{
+    std::vector<std::int64_t> filtered;
+    for (Rows row = m_database->query("SELECT sequence, envelope FROM messages");
+         query.where && !stop.stop_requested() && row.next();) {
+        const Result<Message> letter = Message::parse(row.view(1));
+        WEIR_ASSIGN(const bool passes, letter ? sieve.filterSelects(*letter) : false);
+        if (passes)
+            filtered.push_back(row.integer(0));
     }
+    if (query.contains.empty())
+        return filtered;
+    std::vector<std::int64_t> found;
     for (Rows row = m_database->query("SELECT sequence, text FROM texts");
          !stop.stop_requested() && row.next();) {
-        if (row.view(1).find(query.contains) != std::string_view::npos)
-            found.push_back(row.integer(0));
+        const std::int64_t sequence = row.integer(0);
+        if ((!query.where || std::ranges::binary_search(filtered, sequence))
+            && contains(sequence, row.view(1), query.contains))
+            found.push_back(sequence);
     }
-    if (query.where)
-        std::erase_if(found, [&](std::int64_t sequence) {
-            Rows row =
-                m_database->query("SELECT envelope FROM messages WHERE sequence = ?", sequence);
-            return stop.stop_requested() || !row.next() || !passes(row.view(0));
-        });
     return found;
 }
 
 Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) const
 {
     Listing listing;
+    Sieve sieve(query);
+    Result<std::vector<std::int64_t>> found;
     WEIR_TRY(m_database->read([&] {
         if (Rows row = m_database->query("SELECT began, complete FROM scan"); row.next()) {
             listing.scanned = fromUnixMs(row.integer(0));
@@ -217,7 +254,8 @@ Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) con
         if (!query.where && query.contains.empty()) {
             take(m_database->query("SELECT sequence, enqueued, cause FROM letters"));
         } else {
-            for (const std::int64_t sequence : search(query, stop))
+            found = search(query, sieve, stop);
+            for (const std::int64_t sequence : found.value_or(std::vector<std::int64_t>()))
                 take(m_database->query(
                     "SELECT sequence, enqueued, cause FROM letters WHERE sequence = ?", sequence));
         }
@@ -230,6 +268,8 @@ Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) con
     }));
     if (stop.stop_requested())
         return fail(ErrorKind::Cancelled, "Stopped.");
+    WEIR_TRY(found);
+    listing.hints = sieve.hints();
     std::ranges::stable_sort(listing.groups, std::greater(),
                              [](const Group &group) { return group.sequences.size(); });
     return listing;

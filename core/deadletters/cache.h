@@ -32,6 +32,7 @@ struct Listing
 {
     std::vector<std::int64_t> sequences; ///< Rising.
     std::vector<Group> groups;           ///< The largest first.
+    std::vector<std::string> hints;      ///< On names in the filter that no letter has.
     std::int64_t cached = 0;
     std::optional<Timestamp> scanned; ///< When the last scan began.
     bool isComplete = false;          ///< That scan reached the end.
@@ -68,7 +69,10 @@ private:
     Result<> store(const std::vector<Message> &page, SequenceRange range) const;
     void insert(const Message &letter, const std::string &bytes, std::int64_t digest) const;
     void erase(std::int64_t sequence) const;
-    std::vector<std::int64_t> search(const Query &query, const std::stop_token &stop) const;
+    Result<std::vector<std::int64_t>> search(const Query &query, Sieve &sieve,
+                                             const std::stop_token &stop) const;
+    bool contains(std::int64_t sequence, std::string_view keptText,
+                  const std::string &wanted) const;
 
     const workspace::Workspace *m_workspace;
     std::string m_address;

@@ -1,6 +1,8 @@
 #include "core/deadletters/letter.h"
 
+#include "core/base/escapes.h"
 #include "core/base/text.h"
+#include "core/bodies/content.h"
 #include "core/dedupe/key.h"
 #include "core/dialect/names.h"
 #include "core/dialect/places.h"
@@ -13,6 +15,17 @@ namespace {
 std::string textOf(const Message &letter, const char *property)
 {
     return letter.property(property).value_or(Value()).toText();
+}
+
+std::string inEachReading(std::string text)
+{
+    constexpr int depth = 2; // An envelope often carries JSON as a string within JSON.
+    std::string readings = caseFolded(text);
+    for (int level = 0; level < depth && text.find('\\') != std::string::npos; ++level) {
+        text = withoutEscapes(text);
+        readings += '\n' + caseFolded(text);
+    }
+    return readings;
 }
 
 } // namespace
@@ -51,10 +64,11 @@ std::string masked(std::string_view text)
         R"(|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+)"                      // An address.
         // A word with a digit.
         R"(|\b(?=[\w-]*?\d)\w++(?:(?:-|[.,:/+ ](?=\d))\w++)*+(?: [AP]M\b)?)");
-    return QString::fromStdString(oneLine(text, longest))
-        .replace(variable, QStringLiteral("#"))
-        .simplified()
-        .toStdString();
+    // Escaping comes last, since an escape is a word with a digit.
+    return withHiddenEscaped(QString::fromStdString(shortened(text, longest))
+                                 .simplified()
+                                 .replace(variable, QStringLiteral("#"))
+                                 .toStdString());
 }
 
 Cause Cause::of(const Message &letter)
@@ -62,7 +76,7 @@ Cause Cause::of(const Message &letter)
     return {oneLine(reasonOf(letter), 200), masked(descriptionOf(letter))};
 }
 
-std::string searchTextOf(const Message &letter, std::string_view decodedBody)
+std::string searchTextOf(const Message &letter)
 {
     using enum Message::Field;
     std::string text;
@@ -73,7 +87,7 @@ std::string searchTextOf(const Message &letter, std::string_view decodedBody)
     for (const auto &[name, value] : letter.properties())
         text.append(name).append("=").append(value.toText()) += '\n';
     // Folded apart, so that one accent in a property does not put a large body on the slow path.
-    return caseFolded(text) + caseFolded(decodedBody);
+    return inEachReading(text) + inEachReading(bodies::Content::of(letter).bytes);
 }
 
 } // namespace weir::deadletters

@@ -26,7 +26,8 @@ struct Cause
     auto operator<=>(const Cause &) const = default;
 };
 
-/// What a search looks in: the decoded body, the ids and the properties, case-folded.
-std::string searchTextOf(const Message &letter, std::string_view decodedBody);
+/// What a search looks in: the decoded body, the ids and the properties, case-folded. Text with
+/// JSON's escapes is there both as it is spelt and as it reads.
+std::string searchTextOf(const Message &letter);
 
 } // namespace weir::deadletters

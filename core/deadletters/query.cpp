@@ -1,7 +1,6 @@
 #include "core/deadletters/query.h"
 
 #include "core/base/text.h"
-#include "core/bodies/content.h"
 #include "core/deadletters/letter.h"
 #include "core/dialect/broker_fields.h"
 
@@ -11,23 +10,44 @@ Result<Query> Query::parse(std::string_view where, std::string_view contains)
 {
     Query query{.contains = caseFolded(contains)};
     if (!trimmed(where).empty()) {
-        WEIR_ASSIGN(query.where, filter::Filter::parse(where));
+        WEIR_ASSIGN(query.where, filter::Filter::parseSearch(where));
     }
     return query;
 }
 
-bool Query::filterSelects(const Message &letter) const
+Sieve::Sieve(Query query) : m_query(std::move(query)) {}
+
+Result<bool> Sieve::filterSelects(const Message &letter)
 {
-    return !where || where->selects(letter).value_or(false);
+    if (!m_query.where)
+        return true;
+    if (!m_unseen)
+        m_unseen = m_query.where->names();
+    std::erase_if(*m_unseen,
+                  [&](const auto &name) { return letter.property(name.property).has_value(); });
+    Result<bool> selected = m_query.where->selects(letter);
+    if (!selected && selected.error().kind != ErrorKind::BadInput)
+        return false;
+    return selected;
 }
 
-bool Query::selects(const Message &letter) const
+Result<bool> Sieve::selects(const Message &letter)
 {
-    const std::int64_t sequence = positionOf(letter).sequence;
-    return (sequences.empty() || sequences.contains(sequence)) && filterSelects(letter)
-           && (contains.empty()
-               || searchTextOf(letter, bodies::Content::of(letter).bytes).find(contains)
-                      != std::string::npos);
+    WEIR_ASSIGN(const bool passes, filterSelects(letter));
+    return passes
+           && (m_query.sequences.empty() || m_query.sequences.contains(positionOf(letter).sequence))
+           && (m_query.contains.empty()
+               || searchTextOf(letter).find(m_query.contains) != std::string::npos);
+}
+
+std::vector<std::string> Sieve::hints() const
+{
+    std::vector<std::string> hints;
+    for (const auto &[property, hint] : m_unseen.value_or(std::vector<filter::Filter::Name>())) {
+        if (std::ranges::find(hints, hint) == hints.end())
+            hints.push_back(hint);
+    }
+    return hints;
 }
 
 } // namespace weir::deadletters

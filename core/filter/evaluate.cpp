@@ -1,10 +1,13 @@
 #include "core/base/text.h"
 #include "core/filter/expression.h"
 #include "core/filter/filter.h"
+#include "core/filter/iso_time.h"
 #include "core/filter/system_properties.h"
+#include "core/message/typed_text.h"
 
 #include <QUuid>
 
+#include <algorithm>
 #include <cmath>
 #include <compare>
 
@@ -185,6 +188,55 @@ Result<std::optional<Value>> lookUp(const Expression &property, const Message &m
     return value.isNull() ? std::nullopt : std::optional(value);
 }
 
+/// Text counts only where it is put in order and begins with a date, since ids can look like times.
+std::optional<Instant> timeIn(const Value &value, bool takesText)
+{
+    constexpr std::int64_t ticksBefore1970 = 621'355'968'000'000'000;
+    constexpr std::int64_t mostTicks = 3'155'378'976'000'000'000; // The year 10000.
+    constexpr Milliseconds reach(mostTicks / 10'000);
+    if (const std::optional<Timestamp> time = value.asTime())
+        return Instant(std::clamp(time->time_since_epoch(), -reach, reach));
+    if (value.kind() == Value::Kind::Text) {
+        const std::string text = takesText ? value.toText() : "";
+        return text.size() >= 10 && text[4] == '-' && text[7] == '-' ? instantOf(text)
+                                                                     : std::nullopt;
+    }
+    const auto [type, ticks] = TypedText::of(value);
+    if (type != "datetime-offset")
+        return std::nullopt;
+    return Instant(Instant::duration(std::clamp<std::int64_t>(std::stoll(ticks), 0, mostTicks)
+                                     - ticksBefore1970));
+}
+
+/// If a property in the comparison holds a time, puts each operand's instant in its place.
+Result<> takeAsTimes(const Expression &comparison, const Message &message,
+                     std::vector<Operand> &operands)
+{
+    std::vector<std::optional<Instant>> times(operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (!comparison.operands[i].isProperty()
+            || !std::holds_alternative<std::string>(operands[i]))
+            continue;
+        WEIR_ASSIGN(const std::optional<Value> value, lookUp(comparison.operands[i], message));
+        times[i] = timeIn(value.value_or(Value()), comparison.operation >= Operation::Less);
+    }
+    if (std::ranges::count(times, std::optional<Instant>()) == std::ssize(times))
+        return {};
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const std::string text = toValue(operands[i]).toText();
+        if (!times[i] && std::holds_alternative<std::string>(operands[i]))
+            times[i] = instantOf(text);
+        if (!times[i] && !isUnknown(operands[i]) && !comparison.operands[i].isProperty())
+            return fail(
+                ErrorKind::BadInput,
+                "The filter compares a time with {}. Write it in ISO 8601 and in single quotes: "
+                "'2026-01-31', '2026-01-31 14:30' (UTC) or '2026-01-31T14:30:00+02:00'.",
+                oneLine(text, 60));
+        operands[i] = times[i] ? Operand(times[i]->time_since_epoch().count()) : Unknown();
+    }
+    return {};
+}
+
 /// Stops at a decisive left side, so that `n <> 0 AND 1 / n > 0` is safe.
 Result<Operand> connect(const Expression &expression, const Message &message)
 {
@@ -239,6 +291,8 @@ Result<Operand> evaluate(const Expression &expression, const Message &message)
         for (const Expression &operand : expression.operands) {
             WEIR_ASSIGN(operands.emplace_back(), evaluate(operand, message));
         }
+        if (expression.readsTimes)
+            WEIR_TRY(takeAsTimes(expression, message, operands));
         return compute(expression.operation, operands);
     }
 }

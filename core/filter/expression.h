@@ -42,6 +42,12 @@ struct Expression
     Operation operation = Operation::Constant;
     std::vector<Expression> operands;
     Operand constant;
+    bool readsTimes = false; ///< On a comparison in a search.
+
+    bool isProperty() const
+    {
+        return operation == Operation::UserProperty || operation == Operation::SystemProperty;
+    }
 };
 
 Value toValue(const Operand &operand);

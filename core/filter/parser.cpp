@@ -25,12 +25,6 @@ Expression constant(Operand value)
     return {.constant = std::move(value)};
 }
 
-bool isProperty(const Expression &expression)
-{
-    return expression.operation == Operation::UserProperty
-           || expression.operation == Operation::SystemProperty;
-}
-
 template<typename Number>
 Result<Expression> numberFrom(const Token &token)
 {
@@ -55,7 +49,7 @@ public:
             return expected("AND, OR or the end");
         const bool isCondition =
             (filter.operation >= Operation::Exists && filter.operation < Operation::Add)
-            || isProperty(filter) || std::holds_alternative<bool>(filter.constant);
+            || filter.isProperty() || std::holds_alternative<bool>(filter.constant);
         if (!isCondition)
             return expected("a comparison");
         return filter;

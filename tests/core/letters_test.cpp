@@ -1,10 +1,16 @@
+#include "core/base/digest.h"
+#include "core/base/escapes.h"
+#include "core/base/text.h"
 #include "core/bodies/content.h"
 #include "core/bodies/gzip.h"
 #include "core/bodies/layout.h"
+#include "core/storage/database.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"
+
+#include <QFileInfo>
 
 namespace weir::testing {
 namespace {
@@ -22,6 +28,16 @@ Message markedAsGzip(std::string_view bytes)
 Query query(const char *where, const char *contains = "")
 {
     return must(Query::parse(where, contains));
+}
+
+std::string cachePath(const TestBus &bus)
+{
+    return must((*bus).statePath("@cache-" + toHex(Digest::of("q/$deadletterqueue").view())));
+}
+
+qint64 cacheBytes(const TestBus &bus)
+{
+    return QFileInfo(QString::fromStdString(cachePath(bus))).size();
 }
 
 } // namespace
@@ -92,11 +108,73 @@ private slots:
                  {query("n > 5", "other"), {3}},
                  {query("DeadLetterReason = 'Failed'", "%"), {}}}) {
             QCOMPARE(bench.scan(wanted).sequences, expected);
-            QCOMPARE(
-                std::ranges::count_if(bench.letters(), std::bind_front(&Query::selects, wanted)),
-                std::ssize(expected));
+            Sieve sieve(wanted);
+            QCOMPARE(std::ranges::count_if(
+                         bench.letters(),
+                         [&sieve](const Message &letter) { return must(sieve.selects(letter)); }),
+                     std::ssize(expected));
         }
         WEIR_CONTAINS(problemOf(Query::parse("n >", "")), "olumn");
+    }
+
+    void searchReadsJsonEscapes()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q",
+             withBodies({R"({"city":"M\u00FCnchen","phone":"\u002B49 \uD83D\uDE00","url":"a\/b"})",
+                         R"({"inner":"{\u0022city\u0022:\u0022K\\u00F6ln\u0022}"})",
+                         R"(C:\new\u12 \uD83D\)"}));
+        const Workbench bench(*bus, "q");
+        for (const auto &[text, sequence] :
+             std::map<std::string, std::int64_t>{{"MÜNCHEN", 1},
+                                                 {"+49 😀", 1},
+                                                 {"a/b", 1},
+                                                 {R"(M\u00fc)", 1},
+                                                 {R"("city":"Köln")", 2},
+                                                 {"new", 3}})
+            QCOMPARE(bench.scan(query("", text.c_str())).sequences, std::vector{sequence});
+    }
+
+    void hiddenCharactersAreEscapedAndLettersAreNot()
+    {
+        QCOMPARE(
+            withHiddenEscaped("a\u202E\u2066\u200F\u061C\u200B\u2028\u009B\x1B\x7F\r\U000E0041"),
+            R"(a\u202E\u2066\u200F\u061C\u200B\u2028\u009B\u001B\u007F\u000D\uDB40\uDC41)");
+        const std::string plain = "שלום\tü 👩\u200D💻\r\n";
+        QCOMPARE(withHiddenEscaped(plain), plain);
+        QCOMPARE(withFewestEscapes(R"("\u00FC\u002B\/ \u0022\n\u202e\\u00FC")"),
+                 R"("ü+/ \u0022\n\u202e\\u00FC")");
+        QCOMPARE(masked("No\u202E order 7"), R"(No\u202E order #)");
+    }
+
+    void theCacheGrowsWithTheBusAndShrinksAgain()
+    {
+        const TestBus bus("[queues.q]");
+        const Message bomb = markedAsGzip(bodies::gzip(std::string(8 << 20, 'x') + "needle"));
+        bury(*bus, "q", {bomb, bomb});
+        Workbench bench(*bus, "q");
+        QCOMPARE(bench.scan(query("", "NEEDLE")).sequences.size(), 2U);
+        QVERIFY(cacheBytes(bus) > 0 && cacheBytes(bus) < 1 << 20);
+
+        bury(*bus, "q", withBodies(Texts(40, std::string(100'000, 'y'))));
+        bench.scan();
+        QVERIFY(cacheBytes(bus) > 4'000'000);
+        QCOMPARE(bench.run({Action::Discard}).summary(), "42 done");
+        QVERIFY(cacheBytes(bus) < 1 << 20);
+    }
+
+    void aCacheThatCannotShrinkStartsAfresh()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies({R"("M\u00FCnchen")"}));
+        const Workbench bench(*bus, "q");
+        bench.scan();
+        // As an earlier Weir left it: the same tables, with other texts.
+        SQLite::Database(cachePath(bus), SQLite::OPEN_READWRITE)
+            .exec("UPDATE texts SET text = zeroblob(4000000); PRAGMA auto_vacuum = NONE; VACUUM");
+        QVERIFY(cacheBytes(bus) > 4'000'000);
+        QCOMPARE(bench.scan(query("", "München")).sequences.size(), 1U);
+        QVERIFY(cacheBytes(bus) < 1 << 20);
     }
 
     void unevenPagesAndHugeNumbersAreListedOnce()

@@ -74,8 +74,11 @@ void LetterBrowser::list()
         [this, start = SteadyClock::now()](const Result<std::shared_ptr<Listing>> &listing) {
             // Following a long scan must not take much from it.
             m_nextList = SteadyClock::now() + 5 * (SteadyClock::now() - start);
+            m_refusal.reset();
             if (listing)
                 m_listing = *listing;
+            else if (listing.error().kind == ErrorKind::BadInput)
+                m_refusal = listing.error();
             else
                 m_problem = listing.error();
             emit listed();

@@ -34,6 +34,8 @@ public:
     bool isListing() const { return m_list.isRunning(); }
     std::int64_t seen() const { return *m_seen; }
     const std::optional<Error> &problem() const { return m_problem; }
+    /// Why the letters cannot be judged by the query; the listing is then of an earlier one.
+    const std::optional<Error> &refusal() const { return m_refusal; }
     const deadletters::Listing &listing() const { return *m_listing; }
 
 signals:
@@ -50,6 +52,7 @@ private:
     std::int64_t m_seenWhenListed = 0;
     SteadyClock::time_point m_nextList;
     std::optional<Error> m_problem;
+    std::optional<Error> m_refusal;
     Job m_scan;
     Job m_list;
     QTimer m_follower;

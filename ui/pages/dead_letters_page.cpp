@@ -1,5 +1,6 @@
 #include "ui/pages/dead_letters_page.h"
 
+#include "core/base/text.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/pages/cause_list.h"
@@ -104,6 +105,7 @@ void DeadLettersPage::connectParts()
         m_causes->showListing(m_browser.listing());
         if (m_causes->current() != cause)
             m_list->stopSelectingAll();
+        showFilterRemark();
         showLetters();
     });
     connect(m_causes, &CauseList::chosen, this, [this] {
@@ -194,14 +196,25 @@ void DeadLettersPage::applyQuery()
 {
     Result<deadletters::Query> query =
         deadletters::Query::parse(m_filter->text().toStdString(), m_search->text().toStdString());
-    setRole(m_filter, !query ? "invalid" : query->where ? "valid" : "");
-    setBanner(
-        m_filterProblem,
-        query
-            ? QString()
-            : tr("%1 The list still shows the last valid filter.").arg(qt(query.error().message)));
+    m_syntaxProblem = problemText(query);
     if (query)
         m_browser.setQuery(std::move(*query));
+    showFilterRemark();
+}
+
+void DeadLettersPage::showFilterRemark()
+{
+    const QString problem = m_syntaxProblem.isEmpty() && m_browser.refusal()
+                                ? qt(m_browser.refusal()->message)
+                                : m_syntaxProblem;
+    setRole(m_filter, !problem.isEmpty()                     ? "invalid"
+                      : m_filter->text().trimmed().isEmpty() ? ""
+                                                             : "valid");
+    setRole(m_filterProblem, problem.isEmpty() ? "caution" : "obstacle");
+    setBanner(m_filterProblem,
+              problem.isEmpty()
+                  ? qt(joined(m_browser.listing().hints, "\n"))
+                  : tr("%1 The list still shows the last valid filter.").arg(problem));
 }
 
 void DeadLettersPage::showLetters()

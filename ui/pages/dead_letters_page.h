@@ -43,6 +43,7 @@ private:
     void connectParts();
     void followBus();
     void applyQuery();
+    void showFilterRemark();
     void showLetters();
     void showState();
     QString freshness() const;
@@ -64,6 +65,7 @@ private:
     QPushButton *m_scan;
     QProgressBar *m_progress;
     QString m_fileProblem;
+    QString m_syntaxProblem;
     QTimer m_typing;
 };
 
