@@ -55,6 +55,8 @@ void printRest(const TopologyPlan &plan, std::size_t created, bool isDryRun)
 Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
+    if (!arguments.dryRun)
+        WEIR_TRY(workspace.checkProjectChosen());
     WEIR_ASSIGN(const TopologyPlan plan, planTopology(workspace, invocation.stop));
     printWarnings(plan.notes);
     if (!arguments.dryRun && !plan.missing.empty())

@@ -1,14 +1,37 @@
 #include "core/engine/engine.h"
 
 #include "core/base/text.h"
+#include "core/bus/network.h"
 #include "core/engine/consumer_stage.h"
 #include "core/engine/dedupe_stage.h"
 #include "core/engine/supervisor.h"
 #include "core/readmodel/writer.h"
 
+#include <QNetworkAccessManager>
+#include <QNetworkRequest>
+
 #include <algorithm>
 
 namespace weir::engine {
+namespace {
+
+project::ConsumerSettings withWay(project::ConsumerSettings settings,
+                                  const workspace::Workspace &workspace)
+{
+    settings.handler.chooseWay =
+        [way = workspace.wayTo(QString::fromStdString(settings.handler.url))](
+            QNetworkAccessManager &network, QNetworkRequest &request) -> Result<> {
+        network.setProxy(bus::proxyFor(way));
+        if (request.url().scheme() != "https")
+            return {};
+        WEIR_ASSIGN(const QSslConfiguration tls, bus::tlsFor(way));
+        request.setSslConfiguration(tls);
+        return {};
+    };
+    return settings;
+}
+
+} // namespace
 
 Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
     : m_workspace(std::move(workspace))
@@ -23,6 +46,7 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
                                               const Options &options)
 {
     WEIR_TRY(workspace->checkWritable());
+    WEIR_TRY(workspace->checkProjectChosen());
     const project::Project &project = workspace->project();
     const std::vector<std::string> names = project.stageNames();
     if (names.empty())
@@ -50,7 +74,7 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
         add(makeDedupeStage(settings), {settings.name, settings.from}, {});
     const auto readModel = std::make_shared<readmodel::Writer>();
     for (const project::ConsumerSettings &settings : project.consumers)
-        add(makeConsumerStage(settings, readModel),
+        add(makeConsumerStage(withWay(settings, *engine->m_workspace), readModel),
             {.name = settings.name, .input = settings.from, .consumer = metrics::ConsumerFigures()},
             Tuning::of(settings));
     return engine;

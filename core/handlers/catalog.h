@@ -4,6 +4,9 @@
 #include "core/handlers/handler.h"
 #include <set>
 
+class QNetworkAccessManager;
+class QNetworkRequest;
+
 namespace weir::handlers {
 
 struct Level
@@ -21,7 +24,10 @@ struct Settings
     std::string url;
     std::vector<std::pair<std::string, std::string>> headers; ///< `${NAME}` is not yet replaced.
     std::vector<Level> levels;
-    std::set<std::string> secretVariables; ///< Those in the headers of any consumer of the project.
+    std::set<std::string> secretVariables;    ///< All that the project takes a secret from.
+    std::vector<std::string> passedVariables; ///< The secret ones that a command gets all the same.
+    /// Sets the proxy and the trusted certificates. The engine supplies it.
+    std::function<Result<>(QNetworkAccessManager &, QNetworkRequest &)> chooseWay;
 };
 
 using Factory = std::function<Result<std::unique_ptr<Handler>>(const Settings &)>;

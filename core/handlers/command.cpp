@@ -46,6 +46,16 @@ void killGroup(QProcess &process, [[maybe_unused]] qint64 id)
     process.waitForFinished();
 }
 
+bool holdsSecret(const QString &name, const QString &value, const Settings &settings)
+{
+    static const QRegularExpression own(
+        R"(\A(WEIR_(BUS|PROXY|TABLE_CONNECTION|SECRET_.*)|AZURE_.*)\z)");
+    const bool isProxyWithLogin =
+        name.endsWith("_proxy", Qt::CaseInsensitive) && value.contains('@');
+    return own.match(name).hasMatch() || isProxyWithLogin
+           || settings.secretVariables.contains(name.toStdString());
+}
+
 class Command : public Handler
 {
 public:
@@ -56,10 +66,10 @@ public:
         for (std::size_t i = 1; i < settings.command.size(); ++i)
             m_arguments << QString::fromStdString(settings.command[i]);
         for (const QString &name : m_environment.keys()) {
-            if (QStringList{"WEIR_BUS", "WEIR_PROXY"}.contains(name)
-                || name.startsWith("WEIR_SECRET_")
-                || settings.secretVariables.contains(name.toStdString())
-                || name.startsWith("WEIR_PROPERTY_"))
+            const bool isPassed =
+                std::ranges::count(settings.passedVariables, name.toStdString()) > 0;
+            if (name.startsWith("WEIR_PROPERTY_")
+                || (!isPassed && holdsSecret(name, m_environment.value(name), settings)))
                 m_environment.remove(name);
         }
     }

@@ -66,14 +66,24 @@ Milliseconds retryAfterOf(const QNetworkReply &reply)
     return Milliseconds(time.isValid() ? QDateTime::currentDateTimeUtc().msecsTo(time) : 0);
 }
 
+/// Any other status speaks of the endpoint or of our credentials, and would meet every message.
+bool blamesTheMessage(int status)
+{
+    constexpr std::array statuses{400, 409, 412, 413, 415, 422, 431};
+    return std::ranges::find(statuses, status) != statuses.end();
+}
+
 class Http : public Handler
 {
 public:
     explicit Http(Target target) : m_target(std::move(target))
     {
-        const QString host = m_target.request.url().host();
-        if (host == "localhost" || QHostAddress(host).isLoopback())
-            m_network.setProxy(QNetworkProxy::NoProxy);
+        m_network.setProxy(QNetworkProxy::NoProxy);
+    }
+
+    Result<> chooseWay(const Settings &settings)
+    {
+        return settings.chooseWay ? settings.chooseWay(m_network, m_target.request) : Result<>();
     }
 
     Handled handle(const Message &message, HandlerContext &context) override
@@ -142,7 +152,7 @@ private:
 
         const std::string answer = fmt::format(
             "HTTP {}{}{}", status, response.isEmpty() ? "" : ": ", withoutSecrets(response));
-        if (status / 100 == 4 && status != 408 && status != 429)
+        if (blamesTheMessage(status))
             return permanentFailure("HttpRejected", answer);
         return transientFailure("HttpFailed", answer, retryAfterOf(reply));
     }
@@ -191,7 +201,9 @@ Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
             return fail(ErrorKind::BadInput, "The header {} has a line break.", name);
         request.setRawHeader(QByteArray::fromStdString(name), value);
     }
-    return std::make_unique<Http>(std::move(target));
+    auto handler = std::make_unique<Http>(std::move(target));
+    WEIR_TRY(handler->chooseWay(settings));
+    return handler;
 }
 
 } // namespace weir::handlers

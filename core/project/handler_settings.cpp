@@ -15,6 +15,13 @@ Result<> readCommand(const Section &section, handlers::Settings &settings)
     if (settings.command.empty() || settings.command.front().empty())
         return section.error("command", "'command' is needed here: the program and its arguments, "
                                         "such as [\"./apply-update\", \"--quiet\"].");
+    WEIR_TRY(section.read("pass_variables", settings.passedVariables));
+    for (const std::string &name : settings.passedVariables) {
+        if (!matches(name, R"(\w+)")) // It is not quoted, since it may be the secret itself.
+            return section.error("pass_variables",
+                                 "'pass_variables' takes the names of environment variables, such "
+                                 "as [\"AZURE_CLIENT_SECRET\"].");
+    }
     return {};
 }
 
@@ -82,7 +89,8 @@ Result<handlers::Settings> readHandler(const Section &consumer, const std::strin
     WEIR_ASSIGN(settings.name, consumer.required("handler"));
     WEIR_TRY(consumer.readChoice("handler", choice, handlers::names()));
     for (const auto &[key, owner] :
-         {std::pair("command", "command"), std::pair("url", "http"), std::pair("headers", "http"),
+         {std::pair("command", "command"), std::pair("pass_variables", "command"),
+          std::pair("url", "http"), std::pair("headers", "http"),
           std::pair("levels", "validate")}) {
         if (consumer.has(key) && settings.name != owner)
             return consumer.error(key, fmt::format("'{}' needs handler = \"{}\".", key, owner));

@@ -35,11 +35,11 @@ public:
                                            "keep_bodies", "store", "table", "table_connection"}));
         for (const Section &section : stages)
             WEIR_TRY(addDedupeStage(section));
-        WEIR_ASSIGN(
-            const auto consumers,
-            root.listed("consumer", {"name", "from", "to", "handler", "concurrency",
-                                     "backoff_seconds", "timeout_seconds", "pause_after",
-                                     "transactions", "command", "url", "headers", "levels"}));
+        WEIR_ASSIGN(const auto consumers,
+                    root.listed("consumer",
+                                {"name", "from", "to", "handler", "concurrency", "backoff_seconds",
+                                 "timeout_seconds", "pause_after", "transactions", "command",
+                                 "pass_variables", "url", "headers", "levels"}));
         for (const Section &section : consumers)
             WEIR_TRY(addConsumer(section));
         shareSecretVariables();

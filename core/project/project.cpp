@@ -32,6 +32,8 @@ Project Project::builtIn()
 Result<Project> Project::load(const std::string &path)
 {
     constexpr std::size_t maxBytes = 4 << 20;
+    if (path == builtInName)
+        return builtIn();
     WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
     const Result<std::string_view> text = reader->lookAhead(maxBytes + 1);
     if (!text)
@@ -82,8 +84,10 @@ std::vector<std::string> Project::programs() const
 {
     std::vector<std::string> lines;
     for (const ConsumerSettings &stage : consumers) {
+        const std::string passed = joined(stage.handler.passedVariables, ", ");
         if (!stage.handler.command.empty())
-            lines.push_back(joined(stage.handler.command, " "));
+            lines.push_back(joined(stage.handler.command, " ")
+                            + (passed.empty() ? "" : " (which is given " + passed + ')'));
     }
     return lines;
 }

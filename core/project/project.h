@@ -70,6 +70,9 @@ struct Project
     AlertSettings alerts;
     dialect::Layout layout;
 
+    /// `load` takes this in place of a path.
+    static constexpr const char *builtInName = "built-in";
+
     static Project builtIn();
     static Result<Project> load(const std::string &path);
     /// Errors name `source` and the line. The files that it names are found from that path.

@@ -43,7 +43,7 @@ Result<> post(const workspace::Workspace &workspace, const metrics::Alert &alert
     bus::Web web({}); // A last alert still goes out while the program ends.
     for (bus::Backoff backoff(std::chrono::minutes(1));;) {
         const Result<bus::Web::Answer> answer =
-            web.send("POST", request, payloadOf(alert, workspace.busName()));
+            web.send("POST", request, payloadOf(alert, workspace.busName()), workspace.wayTo(url));
         if (answer && answer->status / 100 == 2)
             return {};
         const Error error =

@@ -75,6 +75,7 @@ Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
                        const std::function<void(const EntitySettings &)> &created,
                        const std::stop_token &stop)
 {
+    WEIR_TRY(workspace.checkProjectChosen());
     WEIR_ASSIGN(const auto catalog, Catalog::open(workspace, stop));
     for (const EntitySettings &entity : plan.missing) {
         // No retry: after a lost answer only a new plan can tell what exists.

@@ -48,8 +48,13 @@ Result<std::shared_ptr<Workspace>> Workspace::open(const Choices &choices)
     if (!choices.bus.empty()) {
         WEIR_ASSIGN(bus, choices.endpointOf(profile));
     }
-    return std::make_shared<Workspace>(choices.folder(), std::move(project), std::move(bus),
-                                       choices.sandboxPort, std::move(profile));
+    WEIR_TRY(dialect::checkProxy(choices.proxy));
+    auto workspace = std::make_shared<Workspace>(choices.folder(), std::move(project), bus,
+                                                 choices.sandboxPort, std::move(profile));
+    workspace->m_isProjectChosen = !choices.projectFile.empty();
+    workspace->m_proxy = bus ? bus->proxy : choices.proxy;
+    workspace->m_caFile = bus ? bus->caFile : choices.caFile;
+    return workspace;
 }
 
 Workspace::Workspace(std::string dataFolder, project::Project project,
@@ -108,6 +113,17 @@ Result<> Workspace::checkConfirmed(const std::string &entity, const std::string 
     return fail(ErrorKind::BadInput,
                 "'{}' is a production profile, so this needs a confirmation: --confirm {}",
                 m_profile->name, oneLine(entity, 300));
+}
+
+Result<> Workspace::checkProjectChosen() const
+{
+    if (m_isProjectChosen || usesSandbox())
+        return {};
+    return fail(ErrorKind::BadInput,
+                "No project was chosen, and the built-in one is a demo that would take over queues "
+                "such as worker-queue on {}. Open a project file (--config FILE), or ask for the "
+                "demo by name (--config {}).",
+                busName(), project::Project::builtInName);
 }
 
 std::vector<std::string> Workspace::warnings() const

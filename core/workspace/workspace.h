@@ -8,6 +8,8 @@
 #include "core/sandbox/faults.h"
 #include <map>
 
+class QUrl;
+
 namespace weir::workspace {
 
 class SharedSandbox;
@@ -58,6 +60,11 @@ public:
     Result<> checkWritable() const { return m_bus ? m_bus->checkWritable() : Result<>(); }
     /// On a production profile, fails unless the operator has typed the entity's name.
     Result<> checkConfirmed(const std::string &entity, const std::string &typed) const;
+    /// Fails if the project is the built-in one only for want of another, and the bus is no
+    /// sandbox.
+    Result<> checkProjectChosen() const;
+    /// The proxy and the CA file for a server other than the bus.
+    dialect::Endpoint wayTo(const QUrl &server) const;
     /// What all of this process's work on the bus shares.
     const std::shared_ptr<bus::Budget> &budget() const { return m_budget; }
     /// Empty until a broker behind a URL has been reached.
@@ -93,6 +100,9 @@ private:
     std::string m_dataFolder;
     project::Project m_project;
     std::optional<dialect::Endpoint> m_bus;
+    bool m_isProjectChosen = true;
+    std::string m_proxy;
+    std::string m_caFile;
     std::unique_ptr<SharedSandbox> m_sandbox;
     std::optional<profiles::Profile> m_profile;
     std::shared_ptr<bus::Budget> m_budget = std::make_shared<bus::Budget>();

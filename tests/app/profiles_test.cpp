@@ -175,6 +175,31 @@ private slots:
             "1");
     }
 
+    void theBuiltInProjectRunsElsewhereOnlyByName()
+    {
+        const Desk desk;
+        const TestBus bus("[queues.worker-queue]");
+        send(*bus, "worker-queue", identified({"theirs"}));
+        dialect::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
+        real.signature = dialect::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
+        real.keyName = real.key = "";
+        const std::vector<Texts> commands{
+            {"topology", "apply", "--bus", real.connectionString()},
+            {"run", "--until-idle", "--bus", real.connectionString()}};
+        for (const Texts &arguments : commands) {
+            const Program::Ending ending = desk.ctl(arguments);
+            QCOMPARE(ending.status, 2);
+            WEIR_CONTAINS(ending.err, "--config built-in");
+        }
+        QCOMPARE(must(must(workspace::Catalog::open(*bus, {}))->entities()).size(), 1U);
+        QCOMPARE(countsOf(*bus, "worker-queue").active, 1);
+        for (Texts arguments : commands) {
+            arguments.insert(arguments.end(), {"--config", "built-in"});
+            QCOMPARE(desk.ctl(arguments).status, 0);
+        }
+        QCOMPARE(countsOf(*bus, "worker-queue").active, 0);
+    }
+
     void aListenOnlyKeyWorksWithTypedNames()
     {
         const Office office;

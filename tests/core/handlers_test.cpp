@@ -129,15 +129,55 @@ private slots:
             "done: none");
     }
 
+    void aCommandGetsOnlyTheSecretsThatItNames()
+    {
+        const Texts names{"WEIR_BUS",
+                          "WEIR_PROXY",
+                          "WEIR_SECRET_PROD",
+                          "WEIR_TABLE_CONNECTION",
+                          "AZURE_CLIENT_SECRET",
+                          "AZURE_CLIENT_ID",
+                          "OWN_TABLE",
+                          "OWN_HOOK",
+                          "ftp_proxy",
+                          "ORDINARY"};
+        for (const std::string &name : names)
+            qputenv(name.c_str(), "user:hush@place");
+        const auto seen = [](const std::string &passed) {
+            return outcomeOf(
+                shell("env | grep hush@ | cut -d= -f1 | sort | xargs printf '%s;' ") + '\n' + passed
+                    + "\n[alerts]\nwebhook = '${OWN_HOOK}'\n[queues.o]\n[[dedupe]]\nname = "
+                      "'d'\nfrom = 'o'\nto = 'in'\nstore = 'azure-table'\ntable_connection = "
+                      "'${OWN_TABLE}'",
+                keyed("k", ""));
+        };
+        const Texts outcomes{seen(""),
+                             seen("pass_variables = ['AZURE_CLIENT_SECRET', 'OWN_TABLE']")};
+        for (const std::string &name : names)
+            qunsetenv(name.c_str());
+        QCOMPARE(outcomes,
+                 (Texts{"done: ORDINARY;", "done: AZURE_CLIENT_SECRET;ORDINARY;OWN_TABLE;"}));
+    }
+
+    void anExpiredTokenPausesAndMakesNoDeadLetter()
+    {
+        const WebServer server([](const auto &) { return WebServer::Response{401}; });
+        const TestBus bus("[queues.in]\n[[consumer]]\nname = 'c'\nfrom = 'in'\n" + http(server));
+        send(*bus, "in", withBodies(numbers(100)));
+        QVERIFY(bus.runUntilIdle().stages[0].hasPausedItself());
+        QCOMPARE(countsOf(*bus, "in").active, 100);
+    }
+
     void httpStatus_data()
     {
         QTest::addColumn<int>("status");
         QTest::addColumn<QString>("outcome");
         for (const int status : {200, 201})
             QTest::addRow("%d completes", status) << status << "done: reply";
-        for (const int status : {302, 408, 429, 500, 503})
+        for (const int status :
+             {302, 401, 402, 403, 404, 405, 406, 407, 408, 410, 421, 426, 429, 451, 500, 503})
             QTest::addRow("%d retries", status) << status << "retry HttpFailed";
-        for (const int status : {400, 401, 404, 422})
+        for (const int status : {400, 409, 412, 413, 415, 422, 431})
             QTest::addRow("%d is a dead letter", status)
                 << status << QString("dead HttpRejected: HTTP %1: reply").arg(status);
         QTest::newRow("a dropped connection retries") << 0 << "retry HttpUnreachable";
@@ -182,7 +222,7 @@ private slots:
         WEIR_CONTAINS(outcomeOf(settings, keyed("k", "")), "TEST_TOKEN, which a header needs");
         qputenv("TEST_TOKEN", "hush");
         QCOMPARE(outcomeOf(settings, keyed("k", "")),
-                 "dead HttpRejected: HTTP 403: not Bearer [secret]");
+                 "retry HttpFailed: HTTP 403: not Bearer [secret]");
         QCOMPARE(server.requests().at(0).headers.at("authorization"), "Bearer hush");
     }
 
@@ -254,6 +294,8 @@ private slots:
         for (const auto &[settings, problem] : std::map<std::string, std::string>{
                  {"handler = 'magic'", "line 9: 'handler' must be"},
                  {"handler = 'command'", "'command' is needed"},
+                 {shell("true") + "\npass_variables = ['A=b']", "takes the names"},
+                 {"handler = 'index'\npass_variables = ['A']", "'pass_variables' needs handler"},
                  {"handler = 'index'\nurl = 'x'", "'url' needs handler"},
                  {"handler = 'index'\nconcurrency = 0", "from 1 to 256"},
                  {"handler = 'http'\nurl = 'http://a:b@127.0.0.1'", "holds no password"},

@@ -1,25 +1,57 @@
 #include "tests/support/web_server.h"
 
+#include "tests/support/program.h"
 #include "tests/support/testing.h"
 
+#include <QSslKey>
+#include <QSslServer>
 #include <QTcpSocket>
 
 namespace weir::testing {
+namespace {
 
-WebServer::WebServer(std::function<Response(const Request &)> answer) : m_answer(std::move(answer))
+std::unique_ptr<QTcpServer> selfSignedServer(const Scratch &folder)
 {
-    if (!m_listener.listen(QHostAddress::LocalHost))
+    const Program::Ending made =
+        Program({"-c",
+                 R"(cd "$0" && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 )"
+                 "-nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout "
+                 "key.pem -out certificate.pem",
+                 folder.path()},
+                {"/bin/sh"})
+            .finish();
+    if (made.status != 0)
+        giveUp(made.err);
+    QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
+    tls.setLocalCertificate(
+        QSslCertificate(QByteArray::fromStdString(folder.read("certificate.pem"))));
+    tls.setPrivateKey(QSslKey(QByteArray::fromStdString(folder.read("key.pem")), QSsl::Ec));
+    tls.setPeerVerifyMode(QSslSocket::VerifyNone);
+    auto server = std::make_unique<QSslServer>();
+    server->setSslConfiguration(tls);
+    return server;
+}
+
+} // namespace
+
+WebServer::WebServer(std::function<Response(const Request &)> answer, Tls tls)
+    : m_answer(std::move(answer)), m_tls(tls),
+      m_listener(tls == Tls::Off ? std::make_unique<QTcpServer>() : selfSignedServer(m_folder))
+{
+    if (!m_listener->listen(QHostAddress::LocalHost))
         giveUp("the web server cannot listen");
-    QObject::connect(&m_listener, &QTcpServer::newConnection, &m_listener, [this] {
-        while (QTcpSocket *client = m_listener.nextPendingConnection())
-            QObject::connect(client, &QTcpSocket::readyRead, client,
-                             [this, client] { read(*client); });
-    });
+    QObject::connect(m_listener.get(), &QTcpServer::pendingConnectionAvailable, m_listener.get(),
+                     [this] {
+                         while (QTcpSocket *client = m_listener->nextPendingConnection())
+                             QObject::connect(client, &QTcpSocket::readyRead, client,
+                                              [this, client] { read(*client); });
+                     });
 }
 
 std::string WebServer::url() const
 {
-    return fmt::format("http://127.0.0.1:{}/apply", m_listener.serverPort());
+    return fmt::format("{}://127.0.0.1:{}/apply", m_tls == Tls::Off ? "http" : "https",
+                       m_listener->serverPort());
 }
 
 void WebServer::read(QTcpSocket &client)

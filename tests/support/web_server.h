@@ -2,6 +2,8 @@
 
 #include "core/base/guarded.h"
 
+#include "tests/support/scratch.h"
+
 #include <QTcpServer>
 
 #include <map>
@@ -25,9 +27,12 @@ public:
         std::string header; ///< "Name: value"
     };
 
-    explicit WebServer(std::function<Response(const Request &)> answer);
+    enum class Tls { Off, SelfSigned };
+
+    explicit WebServer(std::function<Response(const Request &)> answer, Tls tls = Tls::Off);
 
     std::string url() const;
+    std::string caFile() const { return m_folder.path("certificate.pem"); }
     const std::vector<Request> &requests() const { return m_requests; }
 
 private:
@@ -35,7 +40,9 @@ private:
 
     std::function<Response(const Request &)> m_answer;
     std::vector<Request> m_requests;
-    QTcpServer m_listener;
+    Tls m_tls;
+    Scratch m_folder;
+    std::unique_ptr<QTcpServer> m_listener;
 };
 
 } // namespace weir::testing

@@ -29,6 +29,10 @@ EngineActions::EngineActions(Console &console, QWidget *window)
 // A project file may have come from anybody, and Start does not say what it would run.
 void EngineActions::start()
 {
+    if (const Result<> chosen = m_console.workspace()->checkProjectChosen(); !chosen) {
+        inform(m_window, problemText(chosen));
+        return;
+    }
     QStringList programs;
     for (const std::string &program : m_console.workspace()->project().programs())
         programs << qt(oneLine(program, 400));

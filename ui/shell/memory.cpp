@@ -48,9 +48,9 @@ void Memory::accompany(MainWindow &window, const Destination &destination)
     }
 
     QStringList recent = m_settings.value("recentProjects").toStringList();
-    if (!destination.isDemo && !destination.choices.projectFile.empty())
-        recent.prepend(
-            QFileInfo(QString::fromStdString(destination.choices.projectFile)).absoluteFilePath());
+    const std::string &file = destination.choices.projectFile;
+    if (!destination.isDemo && !file.empty() && file != project::Project::builtInName)
+        recent.prepend(QFileInfo(QString::fromStdString(file)).absoluteFilePath());
     recent.removeDuplicates();
     recent = recent.mid(0, recentProjectCount);
     m_settings.setValue("recentProjects", recent);
