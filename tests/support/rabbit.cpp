@@ -60,7 +60,7 @@ std::string Rabbit::url(std::uint16_t via) const
 }
 
 RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)
-    : m_projectFile(project.empty() ? "" : m_folder.write("weir.toml", project)),
+    : m_projectFile(project.empty() ? "built-in" : m_folder.write("weir.toml", project)),
       m_url(rabbit.url()), m_workspace(workspaceAt(m_url))
 {
     const auto connection = must(m_workspace->connect({}));
@@ -80,9 +80,8 @@ std::shared_ptr<const workspace::Workspace> RabbitBus::workspaceAt(const std::st
 
 std::vector<std::string> RabbitBus::with(std::vector<std::string> arguments) const
 {
-    arguments.insert(arguments.end(), {"--data", m_folder.path("data"), "--bus", m_url});
-    if (!m_projectFile.empty())
-        arguments.insert(arguments.end(), {"--config", m_projectFile});
+    arguments.insert(arguments.end(),
+                     {"--data", m_folder.path("data"), "--bus", m_url, "--config", m_projectFile});
     return arguments;
 }
 
