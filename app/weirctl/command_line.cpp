@@ -12,8 +12,9 @@ std::string adviceOnMissing(const Invocation &invocation, const std::string &ent
 {
     const auto &here = *invocation.workspace;
     if (entity.empty() || here.project().entity(entity))
-        return here.usesSandbox() ? ""
-                                  : " 'weirctl topology apply' creates what the project declares.";
+        return here.usesSandbox() || !here.checkProjectChosen()
+                   ? ""
+                   : " 'weirctl topology apply' creates what the project declares.";
     std::vector<std::string> names;
     for (const dialect::EntitySettings &declared : here.project().entities)
         names.push_back(declared.path);
@@ -114,6 +115,11 @@ void addLimit(CLI::App &command, std::int64_t &limit)
     command.add_option("--limit", limit, "At most so many; all by default")
         ->type_name("N")
         ->check(CLI::Range(std::int64_t(0), INT64_MAX).description(""));
+}
+
+void addForce(CLI::App &command, bool &force)
+{
+    command.add_flag("--force", force, "Replace the file if it exists, without asking");
 }
 
 void addConfirmation(CLI::App &command, std::string &confirmation)

@@ -65,6 +65,7 @@ void addPositional(CLI::App &command, const char *name, std::string &value, cons
 void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose);
 void addLimit(CLI::App &command, std::int64_t &limit);
+void addForce(CLI::App &command, bool &force);
 void addConfirmation(CLI::App &command, std::string &confirmation);
 
 } // namespace weir::app

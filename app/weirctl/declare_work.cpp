@@ -116,6 +116,7 @@ void addKeyTransfers(CommandLine &line, CLI::App &keys)
         command->add_option("--stage", arguments.stage, "The dedupe stage, if there are several")
             ->type_name("NAME");
     }
+    addForce(out, arguments.force);
     CLI::Option *table =
         in.add_option(
               "--table", arguments.table,

@@ -109,6 +109,7 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
         std::ranges::reverse(jobs);
     }
     if (!arguments.file.empty()) {
+        WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
         WEIR_TRY(exportHistory(journal, jobs, arguments.file));
         printNote(
             fmt::format("Exported {} to {}.", counted(std::ssize(jobs), "job"), arguments.file));

@@ -32,6 +32,7 @@ Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArgume
 {
     ProgressBar status("Exporting");
     WEIR_ASSIGN(const keys::Transfer transfer, transferFor(invocation, arguments.stage, status));
+    WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
     WEIR_ASSIGN(const std::int64_t count, transfer.exportTo(arguments.file));
     status.wipe();
     if (invocation.json)

@@ -52,6 +52,15 @@ private slots:
         QVERIFY2(shown.contains("Sent 5 messages") && !shown.contains('\033'), qPrintable(shown));
     }
 
+    void onlyAYesReplacesAFile()
+    {
+        const Desk desk;
+        const std::string command = "dlq export worker-queue " + desk.folder.write("old", "mine");
+        WEIR_CONTAINS(onTerminal(desk, command).toStdString(), "Replace it?");
+        QCOMPARE(desk.folder.read("old"), "mine");
+        WEIR_CONTAINS(onTerminal(desk, command, {}, "y").toStdString(), "Exported 0");
+    }
+
     void onlyAYesPrunes()
     {
         const Desk desk;

@@ -1,5 +1,7 @@
 #include "ui/widgets/file_choice.h"
 
+#include "ui/widgets/parts.h"
+
 #include <QFileDialog>
 
 namespace weir::ui {
@@ -25,7 +27,16 @@ void chooseFileToSave(QWidget *parent, const QString &title, const QString &sugg
                       const QStringList &filters, const PathChosen &chosen)
 {
     QFileDialog *chooser = makeChooser(parent, title, filters);
-    QObject::connect(chooser, &QFileDialog::fileSelected, parent, chosen);
+    // A desktop's own chooser asks about the name as it was typed, before the ending is added.
+    chooser->setOption(QFileDialog::DontConfirmOverwrite);
+    QObject::connect(chooser, &QFileDialog::fileSelected, parent,
+                     [parent, chosen](const QString &path) {
+                         if (!QFileInfo::exists(path))
+                             return chosen(path);
+                         confirm(parent, QObject::tr("Replace %1?").arg(path),
+                                 QObject::tr("What it holds now will be lost."),
+                                 QObject::tr("Replace"), [chosen, path] { chosen(path); });
+                     });
     chooser->setAcceptMode(QFileDialog::AcceptSave);
     chooser->setDefaultSuffix(endingOf(filters.value(0)));
     QObject::connect(
