@@ -107,6 +107,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
     history.add_flag("--jobs-only", audit.jobsOnly, "With --json: leave the messages out");
     history.add_option("--export", audit.file, "Write JSON Lines, or CSV if it ends in .csv")
         ->type_name("FILE");
+    addForce(history, audit.force);
 }
 
 void addPrune(CommandLine &line, CLI::App &dlq)
@@ -149,6 +150,7 @@ void addDeadLetters(CommandLine &line)
         line.add(dlq, "export", "Write dead letters to a file, and remove nothing",
                  "dlq export worker-queue letters.jsonl", with(exportDeadLettersCommand, letters));
     addSelection(toFile, letters);
+    addForce(toFile, letters.force);
     toFile.add_option("FILE", letters.file, "JSON Lines, or CSV if it ends in .csv")
         ->type_name("")
         ->required();
