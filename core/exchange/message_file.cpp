@@ -15,8 +15,7 @@ namespace {
 using json::Node;
 
 constexpr std::int64_t formatVersion = 1;
-// The body is there twice, and Premium's largest is 100 MiB.
-constexpr std::size_t maxLineBytes = 400 << 20;
+constexpr std::size_t largestMessage = 100 << 20; // Premium's.
 
 Result<std::optional<std::string>> bodyIn(const Node &line)
 {
@@ -90,7 +89,8 @@ std::string exportLine(const Message &message)
            + '\n';
 }
 
-Result<> readMessageFile(const std::string &path, const MessageVisitor &visit)
+Result<> readMessageFile(const std::string &path, const MessageVisitor &visit,
+                         std::size_t maxMessageBytes)
 {
     if (caseFolded(path).ends_with(".csv"))
         return fail(
@@ -98,6 +98,8 @@ Result<> readMessageFile(const std::string &path, const MessageVisitor &visit)
             "{} is a table, which cannot hold a message exactly. Import a JSON Lines export.",
             path);
     WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
+    // The body is there twice, perhaps in Base64 both times, and the properties more often.
+    const std::size_t maxLineBytes = 3 * std::min(maxMessageBytes, largestMessage) + (4 << 20);
     return files::readJsonObjects(
         *reader, maxLineBytes,
         [&](std::int64_t line, std::string_view, const Node &object) -> Result<> {

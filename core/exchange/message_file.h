@@ -10,7 +10,9 @@ namespace weir::exchange {
 std::string exportLine(const Message &message);
 
 using MessageVisitor = std::function<Result<>(Message &message, std::int64_t line)>;
-/// Reads an export, or a file saved by Service Bus Explorer. An error names its line.
-Result<> readMessageFile(const std::string &path, const MessageVisitor &visit);
+/// Reads an export, or a file saved by Service Bus Explorer. An error names its line. It ends
+/// early at a line that is far too long for a message of `maxMessageBytes`.
+Result<> readMessageFile(const std::string &path, const MessageVisitor &visit,
+                         std::size_t maxMessageBytes = SIZE_MAX);
 
 } // namespace weir::exchange

@@ -73,6 +73,7 @@ private:
             m_place = m_place == Start || m_place == AfterLine ? AfterLine : AfterItem;
             m_recordStart = m_location;
             m_record = '{';
+            m_escapeBytes = 0;
             m_depth = 1;
         }
         return {};
@@ -81,7 +82,9 @@ private:
     Result<> addInside(char character)
     {
         m_record += character;
-        if (m_record.size() > m_maxBytes)
+        if (m_escaped)
+            m_escapeBytes += character == 'u' ? 5 : 1;
+        if (m_record.size() > m_maxBytes + std::min(m_escapeBytes, 5 * m_maxBytes))
             return error(m_recordStart.line,
                          fmt::format("this record is not closed within {} MiB. It is too large, or "
                                      "a brace or a quote is missing.",
@@ -113,6 +116,7 @@ private:
     ObjectVisitor m_visit;
     Place m_place = Place::Start;
     std::string m_record;
+    std::size_t m_escapeBytes = 0; ///< What its escapes take beyond one byte each.
     json::Location m_location;
     json::Location m_recordStart;
     int m_depth = 0;

@@ -9,7 +9,8 @@ namespace weir::files {
 using ObjectVisitor =
     std::function<Result<>(std::int64_t line, std::string_view text, const json::Node &)>;
 
-/// Reads an array of objects, or objects one after another, of up to `maxBytes` each.
+/// Reads an array of objects, or objects one after another, of up to `maxBytes` each. An escape
+/// counts as one byte.
 Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit);
 Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
                          const RecordVisitor &visit);
