@@ -119,11 +119,15 @@ private:
 
     Result<> readLetters(const std::vector<std::int64_t> &sequences)
     {
-        if (m_request.action == Action::Import)
-            return exchange::readMessageFile(m_request.file, [this](Message &letter, std::int64_t) {
+        if (m_request.action == Action::Import) {
+            const auto take = [this](Message &letter, std::int64_t) {
                 const std::int64_t number = std::ssize(m_preview.items);
                 return add({number, {0, number + 1}}, letter);
-            });
+            };
+            const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
+            return exchange::readMessageFile(m_request.file, take,
+                                             sender ? (*sender)->maxMessageBytes() : SIZE_MAX);
+        }
         if (m_request.action == Action::Restore) {
             WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
             return journal.restorable(m_request.restoredJob,

@@ -171,6 +171,10 @@ Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisi
         return key ? visit(*key) : Result<>();
     };
     WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
+    // Another kind of file is refused before its first line has been read, however long that is.
+    WEIR_ASSIGN(const std::string_view start, reader->lookAhead(4096));
+    if (start.find(versionKey) == std::string_view::npos)
+        return notOurs();
     WEIR_TRY(files::readJsonObjects(*reader, longestLine, readLine));
     if (!header)
         return notOurs();
