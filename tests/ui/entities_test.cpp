@@ -8,6 +8,7 @@
 #include "ui/shell/shell.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -157,6 +158,48 @@ private slots:
         user.see("Engine state", "stopped");
         user.fill("Confirm", "d\r");
         user.see("Changes forwarded", "1");
+    }
+
+    void productionAsksForANameBeforeCreatingAndBeforeForgetting()
+    {
+        const TestBus bus(stageProject() + "\n[topics.t]");
+        send(*bus, "in", {keyed("7", "x")});
+        bus.runUntilIdle();
+        Operator user(
+            through(bus, bus.endpoint(), {.name = "prod", .isProduction = true}, (*bus).project()));
+        pick(user, "out");
+        user.click("create");
+        user.fill("Name", "fresh");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "fresh");
+        QVERIFY(user.find("proceed").isEnabled());
+        user.find<QComboBox>("Kind").setCurrentText("Subscription");
+        user.find<QLineEdit>("Topic").setText("t");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.find<QLineEdit>("Confirm").clear();
+        user.fill("Confirm", "t/Subscriptions/fresh\r");
+        user.see("notice", "created");
+        QCOMPARE(countsOf(*bus, "t/Subscriptions/fresh").active, 0);
+
+        user.openPage("keys");
+        user.see("Last content", "x");
+        user.click("forgetKey");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "P\r");
+        user.see("notice", "Forgot 1 key");
+    }
+
+    void startLeavesARealBusAloneWithoutAProject()
+    {
+        const TestBus bus("[queues.worker-queue]");
+        dialect::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
+        real.signature = dialect::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
+        real.keyName = real.key = "";
+        Operator user(must(
+            workspace::Workspace::open({bus.folder().path("data"), {}, real.connectionString()})));
+        user.click("start");
+        user.see("qt_msgbox_label", "No project was chosen");
+        user.see("Engine state", "stopped");
     }
 
     void aReadOnlyListenerTypesNames()

@@ -106,19 +106,29 @@ void askToCreate(const Errand &errand, const std::string &topic)
             form->setRowVisible(field, chosen != EntityKind::Topic);
         form->setRowVisible(partitioned, chosen != EntityKind::Subscription);
     };
+    const auto path = [=] {
+        return EntityKind(kind->currentIndex()) == EntityKind::Subscription
+                   ? dialect::subscriptionPath(textIn(owner), textIn(name))
+                   : textIn(name);
+    };
     QObject::connect(kind, &QComboBox::currentIndexChanged, form, showFields);
+    if (errand.console.workspace()->isProduction()) {
+        const auto requirePath = [=] { form->requireName(qt(path())); };
+        QObject::connect(kind, &QComboBox::currentIndexChanged, form, requirePath);
+        for (QLineEdit *field : {owner, name})
+            QObject::connect(field, &QLineEdit::textChanged, form, requirePath);
+        requirePath();
+    }
     owner->setText(qt(topic));
     showFields();
     form->makeVerbDefault();
     openForm(form, errand, {}, FormDialog::tr("The entity has been created."), [=]() -> Change {
-        dialect::EntitySettings entity{EntityKind(kind->currentIndex()), textIn(name),
+        dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
                                        deliveries->value(), std::chrono::seconds(lock->value())};
         entity.requiresSession = sessions->isVisible() && sessions->isChecked();
         entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
-        if (entity.kind == EntityKind::Subscription) {
-            entity.path = dialect::subscriptionPath(textIn(owner), entity.path);
+        if (entity.kind == EntityKind::Subscription)
             entity.filter = textIn(filter);
-        }
         return [entity](const Workspace &workspace, const auto &, const auto &stop) {
             return workspace::createEntity(workspace, entity, stop);
         };

@@ -3,6 +3,7 @@
 #include "ui/pages/key_details.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/form_dialog.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
@@ -132,7 +133,7 @@ void KeysPage::reveal(const std::string &stage, const dedupe::Key &key)
     m_wanted = key;
     m_stage->setCurrentText(qt(stage));
     showProcesses({{key.process}}, key.process);
-    m_filter->setText(qt(key.id));
+    m_filter->setText(QString::fromStdString(key.id));
     refresh();
 }
 
@@ -256,13 +257,17 @@ void KeysPage::askToForget(const std::string &process, const std::optional<std::
     };
     const QString keys =
         id ? tr("the key %1").arg(cellText(*id)) : countText(keysOf(process), "key");
-    confirm(this,
-            tr("Forget %1 of %2 on %3?")
-                .arg(keys, cellText(process), qt(m_console.workspace()->busName())),
+    const QString question =
+        tr("Forget %1 of %2 on %3?")
+            .arg(keys, cellText(process), qt(m_console.workspace()->busName()));
+    const QString verb = id ? tr("Forget key") : tr("Forget %1").arg(keys);
+    const auto proceed = [this, forget, report] { m_forgetting.start(forget, report); };
+    if (m_console.workspace()->isProduction())
+        return confirmByName(this, question, qt(process), verb, proceed);
+    confirm(this, question,
             id ? tr("Its next message goes out as new, whatever its content.")
                : tr("The next message for each of them goes out as new, whatever its content."),
-            id ? tr("Forget key") : tr("Forget %1").arg(keys),
-            [this, forget, report] { m_forgetting.start(forget, report); });
+            verb, proceed);
 }
 
 KeyLookup KeysPage::lookup() const

@@ -68,11 +68,14 @@ void FormDialog::setRowVisible(QWidget *field, bool isVisible)
 
 void FormDialog::requireName(const QString &name)
 {
-    m_requiredName = name;
-    m_nameField = makeNameField();
-    m_nameField->setPlaceholderText(tr("This is production. Type %1").arg(name));
-    add(m_nameField->accessibleName(), m_nameField);
-    connect(m_nameField, &QLineEdit::textChanged, this, &FormDialog::updateButton);
+    m_requiredName = name.trimmed();
+    if (!m_nameField) {
+        m_nameField = makeNameField();
+        add(m_nameField->accessibleName(), m_nameField);
+        connect(m_nameField, &QLineEdit::textChanged, this, &FormDialog::updateButton);
+    }
+    m_nameField->setPlaceholderText(
+        tr("This is production. Type %1").arg(name.isEmpty() ? tr("the name again") : name));
     makeVerbDefault(); // Enter does nothing until the name is right.
     updateButton();
 }
