@@ -156,6 +156,98 @@ private slots:
         WEIR_CONTAINS(bench.carryOut(restore).problem, "has been pruned");
     }
 
+    void aMistakenTimeSelectsNothing()
+    {
+        const Night desk;
+        Message dated = Message::withBody("dated");
+        dated.setProperty("due", Value::time(now()));
+        bury(*must(workspace::Workspace::open({desk.folder.path("data")})), "worker-queue",
+             {dated});
+        for (const char *filter : {"sys.EnqueuedTimeUtc < '31.01.2020'", "due < '31.01.2020'"}) {
+            for (const Program::Ending &ending :
+                 {desk.ctl({"dlq", "discard", "worker-queue", "--yes", "--where", filter}),
+                  desk.ctl({"dlq", "list", "worker-queue", "--where", filter})}) {
+                QCOMPARE(ending.status, 2);
+                WEIR_CONTAINS(ending.err, "'2026-01-31 14:30'");
+            }
+        }
+        QCOMPARE(desk.countIn("worker-queue", "dead_letters"), "4");
+    }
+
+    void aNameThatNoLetterHasGetsAHint()
+    {
+        const Night desk;
+        for (const char *command : {"list", "groups"}) {
+            const auto remarks = [&](const char *filter) {
+                return desk.ctl({"dlq", command, "worker-queue", "--where", filter}).err;
+            };
+            WEIR_CONTAINS(remarks("DeadLetterReason = \"Timeout\""), "single quotes: 'Timeout'");
+            WEIR_CONTAINS(remarks("MT-Reason = 'x'"), "write [MT-Reason]");
+            WEIR_CONTAINS(remarks("MessageId = 'beta'"), "sys.MessageId");
+            QCOMPARE(remarks("\"deadletterreason\" = 'Timeout'"), "");
+        }
+    }
+
+    void textIsShownReadablyAndNeverSteersTheTerminal()
+    {
+        const Desk desk;
+        Message message = identified({"id\u202E"}).front();
+        message.setBody(R"({"city":"M\u00FCnchen"})");
+        bury(*must(workspace::Workspace::open({desk.folder.path("data")})), "worker-queue",
+             {message}, "Why\u202E", "So\u202E");
+        WEIR_CONTAINS(desk.ctl({"dlq", "list", "worker-queue", "--contains", "München"}).out,
+                      R"({"city":"München"})");
+        QCOMPARE(at(desk.ctl({"dlq", "list", "worker-queue", "--json"}).json(), "message_id"),
+                 "id\u202E");
+        for (const Texts &arguments :
+             std::vector<Texts>{{"dlq", "list", "worker-queue"},
+                                {"dlq", "list", "worker-queue", "--json"},
+                                {"dlq", "groups", "worker-queue"},
+                                {"dlq", "replay", "worker-queue", "--yes", "--set", "a=\u202E"},
+                                {"dlq", "history", "1"},
+                                {"dlq", "history", "--json"},
+                                {"peek", "worker-queue"},
+                                {"peek", "no\u202E"}}) {
+            const Program::Ending ending = desk.ctl(arguments);
+            WEIR_CONTAINS(ending.out + ending.err, R"(\u202E)");
+            QVERIFY((ending.out + ending.err).find("\u202E") == std::string::npos);
+        }
+    }
+
+    void anExportReplacesAFileOnlyByForce()
+    {
+        const Night desk;
+        desk.ctl(
+            {"compose", "dedupe-queue", "x", "--set", "ProcessName=P", "--set", "PrimaryKey=k"});
+        desk.ctl({"run", "--until-idle"});
+        for (Texts arguments : std::vector<Texts>{{"dlq", "export", "worker-queue"},
+                                                  {"dlq", "history", "--export"},
+                                                  {"keys", "export"}}) {
+            arguments.push_back(desk.folder.write("precious", "mine"));
+            QCOMPARE(desk.ctl(arguments).status, 2);
+            QCOMPARE(desk.folder.read("precious"), "mine");
+            arguments.emplace_back("--force");
+            QCOMPARE(desk.ctl(arguments).status, 0);
+            QVERIFY(desk.folder.read("precious") != "mine");
+        }
+    }
+
+    void anImportReadsNoMoreOfALineThanCouldBeSent()
+    {
+        const Desk desk;
+        const auto importing = [&desk](const std::string &body) {
+            return desk.ctl(
+                {"dlq", "import", "big",
+                 desk.folder.write("in.jsonl", fmt::format(R"({{"body":"{}"}})", body)), "--config",
+                 desk.folder.write("weir.toml", "[queues.big]\nmax_message_kilobytes = 2048")});
+        };
+        // Reading on to the null would end in another error.
+        const Program::Ending ending = importing(std::string(12 << 20, 'x') + '\0');
+        QCOMPARE(ending.status, 2);
+        WEIR_CONTAINS(ending.err, "line 1: this record is not closed within 10 MiB");
+        QCOMPARE(importing(QByteArray(R"(\u0001)").repeated(2'000'000).toStdString()).status, 0);
+    }
+
     void aBadLineImportsNothing()
     {
         const Desk desk;

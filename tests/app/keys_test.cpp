@@ -83,7 +83,7 @@ private slots:
         QCOMPARE(at(plant.ctl({"keys", "import", plant.file}).json(), "kept"), "3");
         QCOMPARE(plant.judge(tuesday), "0/1/2");
         QCOMPARE(plant.ctl({"keys", "show", "Parts"}).jsonLines().size(), 3);
-        plant.ctl({"keys", "export", plant.file});
+        plant.ctl({"keys", "export", plant.file, "--force"});
 
         plant.settings = local; // Its keys would take Monday's rows for duplicates.
         WEIR_CONTAINS(plant.ctl({"run", "--until-idle"}).err, "last used another store");
@@ -112,7 +112,7 @@ private slots:
     {
         const Plant plant;
         plant.folder.write("keys.jsonl", "good");
-        WEIR_CONTAINS(plant.ctl({"keys", "export", plant.file}).err, "has no keys");
+        WEIR_CONTAINS(plant.ctl({"keys", "export", plant.file, "--force"}).err, "has no keys");
         QCOMPARE(plant.folder.read("keys.jsonl"), "good");
     }
 
@@ -178,6 +178,7 @@ private slots:
               std::pair(good.substr(0, good.size() - 30), "line 4"),
               std::pair(good.substr(0, good.rfind('{')), "is cut short"),
               std::pair(std::string(R"({"weir_keys":2})"), "newer Weir"),
+              std::pair(R"({"never closed":)" + std::string(1 << 20, 'x'), "not written by"),
               std::pair(std::string(R"({"id":1})"), "not written by")}) {
             const Program::Ending ending =
                 plant.ctl({"keys", "import", plant.folder.write("bad.jsonl", text)});

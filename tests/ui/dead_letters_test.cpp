@@ -6,6 +6,8 @@
 #include "tests/ui/operator.h"
 
 #include <QAbstractButton>
+#include <QAction>
+#include <QFileDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QSpinBox>
@@ -91,6 +93,70 @@ private slots:
         user.click("proceed");
         user.see("State of the job", "Finished");
         QCOMPARE(bodiesOf(peekAll(*bus, "q")), Texts{"{\"a\":2,\r\n\"b\":\"\u00a0\"}"});
+    }
+
+    void hiddenCharactersAreShownEscapedAndSurviveAnEdit()
+    {
+        const TestBus bus("[queues.q]");
+        Message message = Message::withBody("{\"a\":1,\"b\":\"M\\u00FCnchen\u202E\"}");
+        message.setProperty("note", Value::text("x\u202Ey"));
+        bury(*bus, "q", {message}, "Why\u202E");
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("Body", R"("München\u202E")");
+        seeCell(user, "Properties", 0, 1, R"(Why\u202E)");
+        user.click("edit");
+        seeCell(user, "Edited properties", 0, 2, R"(x\u202Ey)");
+        user.see("Edited body", R"(nchen\u202E)");
+        auto &body = user.find<QPlainTextEdit>("Edited body");
+        body.find("1");
+        QTest::keyClicks(&body, "2");
+        QCOMPARE(user.column("Changes", 2, 1), QStringList{"2"});
+        user.click("previewEdit");
+        user.click("proceed");
+        user.see("State of the job", "Finished");
+        const Message copy = peekAll(*bus, "q").at(0);
+        QCOMPARE(copy.body().bytes, "{\"a\":2,\"b\":\"M\\u00FCnchen\u202E\"}");
+        QCOMPARE(propertyOf(copy, "note"), "x\u202Ey");
+    }
+
+    void aMistakenFilterIsExplained()
+    {
+        const TestBus bus("[queues.q]");
+        Message message = Message::withBody("dated");
+        message.setProperty("due", Value::time(now()));
+        bury(*bus, "q", {message});
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("Body", "dated");
+        auto &filter = user.find<QLineEdit>("SQL filter");
+        filter.setText("due < '31.01.2020'");
+        user.see("filterProblem", "ISO 8601");
+        filter.setText("MT-Reason = 'x'");
+        user.see("filterProblem", "[MT-Reason]");
+        const QWidget &remark = user.find("filterProblem");
+        filter.setText("due > '2020-01-31'");
+        waitUntil([&] { return remark.isHidden(); });
+        user.see("Body", "dated");
+    }
+
+    void anExportAsksBeforeItReplacesAFile()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"m"}));
+        const std::string path = bus.folder().write("old.jsonl", "mine");
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.see("Body", "m");
+        user.window().findChild<QAction *>("export")->trigger();
+        auto *chooser = user.window().findChild<QFileDialog *>();
+        chooser->findChild<QLineEdit *>("fileNameEdit")
+            ->setText(QString::fromStdString(bus.folder().path("old")));
+        static_cast<QDialog *>(chooser)->accept();
+        user.see("qt_msgbox_label", "old.jsonl?");
+        QCOMPARE(bus.folder().read("old.jsonl"), "mine");
+        user.click("proceed");
+        user.see("notice", QString::fromStdString("Exported 1 dead letter to " + path));
     }
 
     void searchingFilteringAndArrivalsKeepTheSelection()
