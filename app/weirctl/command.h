@@ -120,7 +120,6 @@ struct JobArguments : DeadLetterArguments
     std::string bodyFile;
     bool includeSuperseded = false;
     bool acceptExtraRecipients = false;
-    bool forgetKeys = false;
     std::optional<double> rate;
     std::optional<int> trial;
     std::optional<double> trialWait;

@@ -21,10 +21,12 @@ Commentary::Commentary(const Invocation &invocation, const RunArguments &argumen
 void Commentary::keepWatch(const EngineSnapshot &snapshot)
 {
     m_nextWatch = SteadyClock::now() + Milliseconds(250);
+    for (const StageStatus &stage : snapshot.stages)
+        mentionDoubts(stage);
     if (m_monitor)
         m_bus = m_monitor->snapshot();
     for (const metrics::Alert &alert : m_watch.observe(snapshot, m_bus)) {
-        if (alert.kind == "consumer_paused") // The stage's state says it.
+        if (alert.kind == "consumer_paused" || alert.kind == "stage_waiting") // Its state says it.
             continue;
         m_bar.wipe();
         printNote((alert.isFiring ? "Alert: " : "Resolved: ") + alert.text);
@@ -52,6 +54,8 @@ void Commentary::mentionState(const StageStatus &stage)
     std::string note;
     if (stage.state == State::Reconnecting && stage.usesTransactions)
         note = stage.problem->message + " Connecting again.";
+    else if (stage.state == State::Waiting)
+        note = last.starts_with("waiting.") ? last : "waiting. " + stage.problem->message;
     else if (stage.hasPausedItself())
         note = last.starts_with("paused") ? last : "paused, because " + stage.consumer->whyPaused();
     else if (stage.waitsForLocks)
@@ -67,6 +71,19 @@ void Commentary::mentionState(const StageStatus &stage)
         note = "running again.";
     if (!note.empty() && std::exchange(last, note) != note)
         say(stage, note);
+}
+
+void Commentary::mentionDoubts(const StageStatus &stage)
+{
+    Said &said = m_said[stage.name];
+    if (std::exchange(said.resendingSince, stage.resendingSince) != stage.resendingSince)
+        say(stage, "each key's next message goes out as changed. " + stage.whyResending);
+    if (std::exchange(said.seesLockedMessages, stage.seesLockedMessages)
+        && !stage.seesLockedMessages)
+        say(stage,
+            fmt::format("the bus answers no peek, so messages in {} that another process has "
+                        "locked are not waited for.",
+                        stage.input));
 }
 
 // A sample, so that a flood of failures cannot bury the rest.

@@ -29,9 +29,12 @@ private:
         std::string state;
         std::string failure;
         SteadyClock::time_point nextFailure;
+        Timestamp resendingSince;
+        bool seesLockedMessages = true;
     };
 
     void mentionState(const metrics::StageStatus &stage);
+    void mentionDoubts(const metrics::StageStatus &stage);
     void mentionFailure(const metrics::StageStatus &stage);
     void say(const metrics::StageStatus &stage, const std::string &note);
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);

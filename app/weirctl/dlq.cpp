@@ -53,6 +53,25 @@ void mentionNone(const DeadLetterArguments &arguments)
                           arguments.transfer ? "transfer " : "", selects ? " that match" : ""));
 }
 
+// They are easy to miss, and are often what the operator is looking for.
+void mentionTransfers(const Invocation &invocation, const DeadLetterArguments &arguments)
+{
+    const workspace::Workspace &workspace = *invocation.workspace;
+    if (arguments.transfer || workspace.knownKind() != dialect::BusKind::ServiceBus)
+        return;
+    const std::string entity = queueOf(arguments).entity;
+    constexpr std::int64_t most = 10;
+    std::int64_t count = 0;
+    std::ignore = workspace::peek(
+        workspace, dialect::Address{entity, dialect::SubQueue::TransferDeadLetters}.text(), most,
+        [&count](const Message &) { return ++count < most; }, invocation.stop);
+    if (count > 0)
+        printNote(fmt::format("{} has {}{}, which a destination did not take. Add --transfer to "
+                              "see them.",
+                              entity, count == most ? "at least " : "",
+                              counted(count, "transfer dead letter")));
+}
+
 json::Node toJson(const deadletters::Group &group)
 {
     json::Node timeline = json::Node::array();
@@ -142,6 +161,7 @@ Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterAr
                 }));
     if (count == 0 && !invocation.json && arguments.limit > 0)
         mentionNone(arguments);
+    mentionTransfers(invocation, arguments);
     mentionInterruptedJobs(invocation);
     return {};
 }
@@ -161,6 +181,7 @@ Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterA
     }
     if (listing.groups.empty() && !invocation.json)
         mentionNone(arguments);
+    mentionTransfers(invocation, arguments);
     mentionInterruptedJobs(invocation);
     return {};
 }

@@ -88,7 +88,8 @@ Node toJson(const JobRecord &job)
         .add("done", job.counts.done)
         .add("skipped", job.counts.skipped)
         .add("failed", job.counts.failed)
-        .add("remaining", job.counts.remaining());
+        .add("remaining", job.counts.remaining())
+        .add("possible_repeats", job.possibleRepeats);
 }
 
 // In pieces, since a job may have a million messages.

@@ -152,19 +152,19 @@ std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &
     return sendings;
 }
 
-Result<std::vector<keys::Withdrawals::Notice>> Mover::noticesFor(const Batch &batch)
+Result<> Mover::addWithdrawals(const Batch &batch)
 {
     m_withdrawals.clear();
     for (const Picked *picked : batch)
         WEIR_TRY(
             addWithdrawal(m_withdrawals, picked->letter, *picked->item, m_ledger.job().request));
-    return m_withdrawals.take();
+    return {};
 }
 
 Result<> Mover::withdraw(const Batch &batch)
 {
-    return noticesFor(batch).and_then(
-        [this](const auto &notices) { return m_withdrawals.send(notices); });
+    WEIR_TRY(addWithdrawals(batch));
+    return m_withdrawals.send();
 }
 
 Result<> Mover::withdraw(Item &item, const Message &letter)
@@ -224,7 +224,8 @@ Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::st
 Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
 {
     bus::Connection &connection = route.connection();
-    WEIR_ASSIGN(auto notices, noticesFor(batch));
+    WEIR_TRY(addWithdrawals(batch));
+    WEIR_ASSIGN(auto notices, m_withdrawals.take());
     if (batch.size() > 1
         && batch.size() + notices.size() > dialect::limit::messagesPerTransaction) {
         const auto middle = batch.begin() + std::ssize(batch) / 2;

@@ -54,7 +54,7 @@ private:
     Result<> moveByPartition(bus::Route &route, const Batch &batch);
     Result<> moveInTransaction(bus::Route &route, Batch batch);
     Result<> moveStepByStep(bus::Route &route, const Batch &batch);
-    Result<std::vector<keys::Withdrawals::Notice>> noticesFor(const Batch &batch);
+    Result<> addWithdrawals(const Batch &batch);
     Result<> withdraw(const Batch &batch);
     Result<> sendInTransaction(bus::Route &route, Batch &batch, const std::string &transaction,
                                std::vector<keys::Withdrawals::Notice> notices);

@@ -29,13 +29,14 @@ Result<> takeDeferred(bus::Connection &connection, bus::Management &management, 
         return fail(ErrorKind::Refused, "Another receiver keeps it locked.");
     const bool sends = ledger.job().request.sends();
     if (item.state != State::Sent) {
-        ledger.mark(item, sends ? State::Waiting : State::InFlight, {}, &deferred->message);
+        ledger.mark(item, sends ? State::Waiting : State::InFlight, item.note, &deferred->message);
         WEIR_TRY(ledger.save());
         if (sends)
             WEIR_TRY(mover.sendSaved(connection, std::array{&item}));
     }
     if (!item.isOpen()) // Its copy was refused. An abandon would count as a delivery.
         return management.deferAgain(deferred->deliveryTag);
+    WEIR_TRY(mover.withdraw(item, deferred->message));
     WEIR_TRY(management.complete(deferred->deliveryTag));
     ledger.mark(item, State::Done);
     return {};
@@ -55,7 +56,9 @@ Result<> take(bus::Connection &connection, Ledger &ledger, Mover &mover, Item &i
         return {};
     }
     if (dialect::stateOf(page.front()) == dialect::MessageState::Scheduled)
-        return cancel(*management, ledger, item, page.front());
+        return mover.withdraw(item, page.front()).and_then([&] {
+            return cancel(*management, ledger, item, page.front());
+        });
 
     // On an entity without sessions the attach is refused, and none is needed.
     std::optional<bus::Inlet> holder;

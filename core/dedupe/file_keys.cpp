@@ -75,6 +75,12 @@ public:
         });
     }
 
+    Result<std::optional<Evidence>> evidence() override
+    {
+        return read<std::optional<Evidence>>(
+            [this](auto &saved) { saved = evidenceIn(*m_database); });
+    }
+
     Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) override
     {
         return read<std::optional<KeptContent>>([&](auto &kept) { kept = keptFor(record); });

@@ -42,8 +42,8 @@ public:
     {
         Evidence evidence;
         WEIR_TRY(m_database->read([&] {
-            if (storage::Rows row = m_database->query("SELECT json FROM evidence"); row.next())
-                evidence = Evidence::fromJson(json::parse(row.view(0)).value_or(json::Node()));
+            if (std::optional<Evidence> saved = evidenceIn(*m_database))
+                evidence = std::move(*saved);
             else
                 m_index.forEach(
                     [&](const PackedKey &key) { evidence.cover(key.state().position); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dedupe/evidence.h"
 #include "core/dedupe/stored_key.h"
 
 #include <memory>
@@ -37,6 +38,7 @@ public:
                              const KeyVisitor &visit) = 0;
     virtual Result<KeyRecords> findAll(const std::vector<Key> &keys) = 0;
     virtual Result<std::optional<std::uint64_t>> seedFor(const std::string &signature) = 0;
+    virtual Result<std::optional<Evidence>> evidence() = 0;
     virtual Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) = 0;
     virtual Result<std::int64_t> forgetAll(const std::vector<Key> &keys) = 0;
     virtual Result<std::int64_t> forgetProcess(const std::string &process) = 0;
@@ -80,6 +82,7 @@ public:
     {
         return m_source->seedFor(signature);
     }
+    Result<std::optional<Evidence>> evidence() const { return m_source->evidence(); }
     Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) const
     {
         return m_source->contentOf(record);

@@ -85,6 +85,14 @@ Result<std::unique_ptr<storage::Database>> openStateFile(const std::string &path
     return database;
 }
 
+std::optional<Evidence> evidenceIn(storage::Database &database)
+{
+    storage::Rows row = database.query("SELECT json FROM evidence");
+    if (!row.next())
+        return std::nullopt;
+    return Evidence::fromJson(json::parse(row.view(0)).value_or(json::Node()));
+}
+
 void foldJournal(storage::Database &database)
 {
     KeyIndex index(database);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dedupe/evidence.h"
 #include "core/storage/database.h"
 
 // The format that the stage's store and the key browser share.
@@ -7,6 +8,9 @@ namespace weir::dedupe {
 
 Result<std::unique_ptr<storage::Database>> openStateFile(const std::string &path,
                                                          storage::Database::Check check);
+
+/// Empty if none was saved. Call it inside a transaction.
+std::optional<Evidence> evidenceIn(storage::Database &database);
 
 /// Moves the whole journal into the shards. Call it inside a write, while no engine has the file.
 void foldJournal(storage::Database &database);

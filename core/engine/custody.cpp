@@ -5,8 +5,10 @@ namespace weir::engine {
 Result<> Custody::endDoubt()
 {
     WEIR_TRY(withStore([](dedupe::StateStore &store) { return store.withdrawAll(); }));
-    m_parts.context.status().update(
-        [this](metrics::StageStatus &status) { status.whyResending = std::exchange(m_doubt, {}); });
+    m_parts.context.status().update([this](metrics::StageStatus &status) {
+        status.whyResending = std::exchange(m_doubt, {});
+        status.resendingSince = now();
+    });
     return {};
 }
 

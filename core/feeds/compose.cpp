@@ -8,6 +8,7 @@
 #include "core/dialect/names.h"
 #include "core/feeds/keyed_message.h"
 #include "core/json/node.h"
+#include "core/keys/withdrawals.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::feeds {
@@ -45,9 +46,14 @@ Result<> sendOne(const workspace::Workspace &workspace, const std::string &entit
     if (workspace.settingsOf(entity, stop).isPartitioned)
         sender->givePartitionKeys();
 
+    keys::Withdrawals withdrawals(workspace, stop);
+    const auto tellStages = [&] {
+        return withdrawals.add(message, {{entity}}).and_then([&] { return withdrawals.send(); });
+    };
+    WEIR_TRY(tellStages());
     WEIR_TRY(connection->await(sender->send(message)));
     connection->close();
-    return {};
+    return tellStages();
 }
 
 } // namespace weir::feeds

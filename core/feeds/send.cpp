@@ -4,6 +4,7 @@
 #include "core/dialect/partition.h"
 #include "core/feeds/oddities.h"
 #include "core/feeds/publisher.h"
+#include "core/keys/withdrawals.h"
 
 #include <algorithm>
 
@@ -47,6 +48,23 @@ Result<> publishAll(const CheckedFeed &checked, bool needsSessions, Publisher &p
     return read;
 }
 
+Result<> tellStages(const CheckedFeed &checked, const workspace::Workspace &workspace,
+                    const std::string &entity, const std::stop_token &stop)
+{
+    constexpr int keysAtOnce = 10'000;
+    keys::Withdrawals withdrawals(workspace, stop);
+    if (checked.feed.keyField.empty() || !withdrawals.isBehindAStage({entity}))
+        return {};
+    WEIR_TRY(workspace.checkWritable());
+    int count = 0;
+    const auto add = [&](Message &message, const Origin &) -> Result<> {
+        WEIR_TRY(withdrawals.add(message, {{entity}}));
+        return ++count % keysAtOnce == 0 ? withdrawals.send() : unlessStopped(stop);
+    };
+    WEIR_TRY(readMessages(checked.feed, checked.files, add));
+    return withdrawals.send();
+}
+
 } // namespace
 
 Result<CheckedFeed> check(const Feed &feed, const Progress &progress, const std::stop_token &stop)
@@ -87,8 +105,13 @@ SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspac
                 const std::string &entity, const Progress &progress, const std::stop_token &stop)
 {
     Publisher publisher(workspace, entity, stop);
-    Result<> outcome = publishAll(checked, workspace.settingsOf(entity, stop).requiresSession,
-                                  publisher, progress, stop);
+    // Before, in case it never gets to the end, and after, in case a feed has passed in between.
+    const auto tell = [&] { return tellStages(checked, workspace, entity, stop); };
+    const auto publish = [&] {
+        return publishAll(checked, workspace.settingsOf(entity, stop).requiresSession, publisher,
+                          progress, stop);
+    };
+    Result<> outcome = tell().and_then(publish).and_then(tell);
     progress(publisher.accepted(), checked.messages);
     return {publisher.accepted(), publisher.resent(), std::move(outcome)};
 }

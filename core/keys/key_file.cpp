@@ -110,6 +110,8 @@ std::string lineOf(const KeyFileHeader &header)
         .add("seed", header.seed ? Node::integer(std::int64_t(*header.seed)) : Node())
         .add("store", header.store)
         .add("exported", isoText(header.exported));
+    if (header.evidence)
+        object.add("evidence", header.evidence->toJson());
     return exchange::jsonLine(object) + '\n';
 }
 
@@ -164,6 +166,8 @@ Result<KeyFileHeader> readKeyFile(const std::string &path, const dedupe::KeyVisi
                       std::nullopt,        members.text("store"), members.time("exported")};
             if (object["seed"].kind != Node::Kind::Null)
                 header->seed = members.integer("seed");
+            if (const Node *evidence = object.find("evidence"))
+                header->evidence = dedupe::Evidence::fromJson(*evidence);
         }
         if (!members.firstBad().empty())
             return files::errorAt(path, line,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dedupe/evidence.h"
 #include "core/dedupe/key_browser.h"
 
 // A stage's keys as JSON Lines: a header, a line for each key, and a last line, which shows that
@@ -14,6 +15,7 @@ struct KeyFileHeader
     std::optional<std::uint64_t> seed; ///< Empty if the digests are of another comparison.
     std::string store;
     Timestamp exported;
+    std::optional<dedupe::Evidence> evidence;
 };
 
 // Each ends in a line feed.

@@ -50,6 +50,15 @@ public:
         return {};
     }
 
+    /// After the keys that it speaks for.
+    Result<> add(const dedupe::Evidence &evidence)
+    {
+        WEIR_ASSIGN(dedupe::Evidence all, m_store->evidence());
+        all.merge(evidence);
+        all.batons.insert(all.batons.end(), evidence.batons.begin(), evidence.batons.end());
+        return m_store->judge({}, &all);
+    }
+
     ImportReport report;
 
 private:
@@ -70,6 +79,7 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
         bus.identity(), state.settings.name, dedupe::Comparison(state.settings).signature(),
         std::nullopt,   state.storeName(),   now()};
     WEIR_ASSIGN(header.seed, browser.seedFor(header.comparison));
+    WEIR_ASSIGN(header.evidence, browser.evidence()); // First, so that the keys are no older.
 
     WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
     file->write(lineOf(header));
@@ -136,6 +146,8 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
         return intake.add(std::move(key));
     }));
     WEIR_TRY(intake.flush());
+    if (isOwn && header.evidence)
+        WEIR_TRY(intake.add(*header.evidence));
     if (isOwn)
         WEIR_TRY(state.markAsCurrent());
     return intake.report;

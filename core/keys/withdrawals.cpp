@@ -25,6 +25,8 @@ bool isFinal(const Error &error)
 Withdrawals::Withdrawals(const workspace::Workspace &workspace, std::stop_token stop)
     : m_workspace(workspace), m_stop(std::move(stop))
 {
+    if (!workspace.checkProjectChosen()) // The demo says nothing about somebody else's queues.
+        return;
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages)
         m_behind.emplace_back(stage.from, downstreamOf({stage.to}, workspace.project()));
 }
@@ -190,8 +192,9 @@ Result<std::vector<Withdrawals::Notice>> Withdrawals::take()
     return notices;
 }
 
-Result<> Withdrawals::send(const std::vector<Notice> &notices)
+Result<> Withdrawals::send()
 {
+    WEIR_ASSIGN(const std::vector<Notice> notices, take());
     for (auto next = notices.begin(); next != notices.end();) {
         WEIR_ASSIGN(bus::Sender * sender, senderTo(next->entrance));
         std::vector<bus::Answer> answers;

@@ -27,6 +27,11 @@ public:
     /// Notes that the message goes to these places or leaves them. It fails if a stage that must be
     /// told cannot be.
     Result<> add(const Message &message, const std::vector<dialect::Address> &places);
+    /// Whether the project has the place behind a stage.
+    bool isBehindAStage(const dialect::Address &place) const
+    {
+        return !inputsFor({}, {place}).empty();
+    }
     bool isEmpty() const { return m_groups.empty(); }
     /// The inputs of all the stages that have been concerned.
     const std::map<std::string, Way> &ways() const { return m_ways; }
@@ -34,8 +39,8 @@ public:
 
     /// The messages that tell of all that was added. Where none can, the state is changed at once.
     Result<std::vector<Notice>> take();
-    /// On a connection of its own, and until the bus has accepted them.
-    Result<> send(const std::vector<Notice> &notices);
+    /// Takes them and sends them, on a connection of its own, until the bus has accepted them.
+    Result<> send();
 
 private:
     struct Group

@@ -32,10 +32,26 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
         else if (stage.state == StageStatus::State::Running)
             set("consumer_paused", stage.name, false,
                 fmt::format("The consumer {} is running again.", stage.name));
+        watchWaiting(stage);
         for (const auto &[process, total] : stage.dedupe.byProcess)
             watchDuplicates(stage.name, process, total);
     }
     return std::exchange(m_news, {});
+}
+
+// A stage runs for a moment each time that it tries again, which is no end of the trouble.
+void Alerts::watchWaiting(const StageStatus &stage)
+{
+    constexpr std::chrono::seconds timeToFailAgain(5);
+    if (stage.state == StageStatus::State::Waiting) {
+        m_waitedAt[stage.name] = m_time;
+        set("stage_waiting", stage.name, true,
+            fmt::format("The stage {} is waiting. {}", stage.name, stage.problem->message));
+    } else if (stage.state == StageStatus::State::Running
+               && m_time - m_waitedAt[stage.name] > timeToFailAgain) {
+        set("stage_waiting", stage.name, false,
+            fmt::format("The stage {} is running again.", stage.name));
+    }
 }
 
 std::vector<Alert> Alerts::firing() const

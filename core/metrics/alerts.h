@@ -7,7 +7,7 @@ namespace weir::metrics {
 
 struct Alert
 {
-    /// "dead_letter_growth", "backlog", "consumer_paused" or "duplicate_rate_fall"
+    /// "dead_letter_growth", "backlog", "consumer_paused", "stage_waiting" or "duplicate_rate_fall"
     std::string kind;
     std::string subject; ///< An entity, a consumer or a process.
     std::string text;
@@ -36,6 +36,7 @@ public:
     void recall(Baselines earlier) { m_baselines.merge(earlier); }
 
 private:
+    void watchWaiting(const StageStatus &stage);
     void watchDeadLetters(const dialect::EntityStatus &entity);
     void watchBacklog(const std::string &input, std::int64_t depth);
     void watchDuplicates(const std::string &stage, const std::string &process, const Tally &total);
@@ -48,6 +49,7 @@ private:
     project::AlertSettings m_settings;
     std::vector<std::string> m_inputs;
     Timestamp m_time;
+    std::map<std::string, Timestamp> m_waitedAt;
     std::optional<Timestamp> m_countedAt;
     std::map<std::string, std::deque<std::pair<Timestamp, std::int64_t>>> m_deadLetters;
     std::map<std::string, Tally> m_judged; ///< As it was when each process was last looked at.

@@ -52,6 +52,7 @@ struct StageStatus
     std::optional<ConsumerFigures> consumer; ///< Only a consumer has them.
     std::string whyNoTransactions;           ///< If the bus has said.
     std::string whyResending; ///< Why each key's next message goes out as changed, if it does.
+    Timestamp resendingSince;
     bool seesLockedMessages = true; ///< False if the bus answers no peek.
 
     bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }

@@ -91,6 +91,8 @@ public:
                                                                       : std::nullopt;
     }
 
+    Result<std::optional<dedupe::Evidence>> evidence() override { return m_table.evidence(); }
+
     Result<std::optional<dedupe::KeptContent>> contentOf(const KeyRecord &record) override
     {
         if (record.bodyRow == 0)

@@ -49,7 +49,7 @@ public:
                 current.content = m_comparison.digestOf(
                     bodies[row % 10 == 0 ? 1 : 0][row % bodies[0].size()], m_store->seed());
             }
-            must(m_store->judge(group));
+            must(m_store->judge(group, nullptr));
             must(m_store->confirm(group));
             spent += SteadyClock::now() - start;
             forwarded +=

@@ -1,6 +1,7 @@
 #include "core/storage/backup.h"
 #include "tests/contract/any_bus.h"
 #include "tests/support/scripted_handler.h"
+#include "tests/support/testing.h"
 #include "tests/support/workbench.h"
 
 namespace weir::testing {

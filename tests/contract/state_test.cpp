@@ -112,7 +112,7 @@ private slots:
         QCOMPARE(judge(*store, "B1:x A3:x A3:y"), "stale new duplicate");
 
         std::vector<dedupe::Case> inFlight = batchOf("B4:x");
-        must(store->judge(inFlight));
+        must(store->judge(inFlight, nullptr));
         QCOMPARE(must(browser().forget("P", std::nullopt)), 2);
         must(store->confirm(inFlight));
         QCOMPARE(judge(*store, "B5:x A5:y"), "new new");
@@ -227,7 +227,7 @@ private slots:
         const std::string first = randomBytes(200'000);
         judge(*open(), {{{"P", "k"}, {1, 1}, Digest::of(first), first}});
         std::vector<dedupe::Case> second = {{{"P", "k"}, {2, 1}, Digest::of(""), ""}};
-        must(open()->judge(second));
+        must(open()->judge(second, nullptr));
         QVERIFY(second[0].previousBody == first);
         judge(*open(), second);
         QVERIFY(content()->body.empty() && content()->previous == first);
@@ -259,7 +259,7 @@ private slots:
                                                           .arg(position - random.bounded(10))
                                                           .arg(random.bounded(6)));
             dedupe::KeyState &state = model[batch[0].key.id];
-            must(store->judge(batch));
+            must(store->judge(batch, nullptr));
             QCOMPARE(batch[0].verdict,
                      dedupe::judge(state, batch[0].position, batch[0].content, false));
             if (random.bounded(4) > 0) {

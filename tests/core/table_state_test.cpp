@@ -205,7 +205,7 @@ private slots:
     {
         const auto late = openAt(location());
         std::vector<dedupe::Case> batch = batchOf("A1");
-        must(late->judge(batch));
+        must(late->judge(batch, nullptr));
         judge(*openAt(location()), "B2 A3", Commit::Fails);
         must(late->confirm(batch));
         QCOMPARE(judge(*openAt(location()), "A4"), "changed");
@@ -216,7 +216,7 @@ private slots:
         const auto first = openAt(location());
         const auto second = openAt(location());
         std::vector<dedupe::Case> underWay = batchOf("A2@one");
-        must(first->judge(underWay));
+        must(first->judge(underWay, nullptr));
         QCOMPARE(judge(*second, "C1@two B3@two"), "stale dead");
         must(first->confirm(underWay));
         QCOMPARE(judge(*second, "B4@two C5@three"), "changed changed");

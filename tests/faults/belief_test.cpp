@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/storage/backup.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"

@@ -18,6 +18,8 @@ std::pair<QString, Ink> describeStage(const metrics::StageStatus *status)
         return {QObject::tr("Paused"), Ink::Warning};
     case State::Reconnecting:
         return {QObject::tr("Reconnecting"), Ink::Warning};
+    case State::Waiting:
+        return {QObject::tr("Waiting"), Ink::Warning};
     case State::Failed:
         return {QObject::tr("Failed"), Ink::DeadLettered};
     default:

@@ -118,11 +118,18 @@ QString OverviewPage::problems() const
         const bool hasFailed = stage.state == StageStatus::State::Failed;
         if (stage.problem)
             lines << (hasFailed ? tr("The stage “%1” stopped. %2")
-                                : tr("The stage “%1” is connecting again. %2"))
+                      : stage.state == StageStatus::State::Waiting
+                          ? tr("The stage “%1” is waiting. %2")
+                          : tr("The stage “%1” is connecting again. %2"))
                          .arg(qt(stage.name), qt(stage.problem->message));
         if (stage.state == StageStatus::State::Running && stage.hasPausedItself())
             lines << tr("The consumer “%1” has paused itself. %2")
                          .arg(qt(stage.name), cellText(stage.consumer->whyPaused()));
+        if (!stage.whyResending.empty() && now() - stage.resendingSince < std::chrono::days(1))
+            lines << tr("Since %1, the stage “%2” lets each key's next message through as changed. "
+                        "%3")
+                         .arg(clockText(stage.resendingSince), qt(stage.name),
+                              qt(stage.whyResending));
         if (stage.unknownOutcomes > 0)
             lines << tr("Outcome unknown for %1: the commit got no answer. Nothing is lost either "
                         "way, and the stage finds out when it connects again.")

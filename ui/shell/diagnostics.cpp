@@ -27,8 +27,8 @@ std::string withProblem(const std::string &line, const std::optional<Error> &pro
 
 std::vector<std::string> statesOf(const Console &console)
 {
-    constexpr std::array words{"starting",     "running", "paused",
-                               "reconnecting", "stopped", "failed"};
+    constexpr std::array words{"starting", "running", "paused", "reconnecting",
+                               "stopped",  "failed",  "waiting"};
     const metrics::BusSnapshot &bus = console.bus();
     std::vector lines{withProblem(fmt::format("Bus {}: {}.", console.workspace()->busName(),
                                               bus.problem  ? "no counts"

@@ -80,6 +80,8 @@ void Header::showEngineState()
         m_engineState->setState(tr("Engine stopped"), Ink::Faint);
     else if (state == Console::EngineState::Paused)
         m_engineState->setState(tr("Engine paused"), Ink::Warning);
+    else if (anyStage(metrics::StageStatus::State::Waiting))
+        m_engineState->setState(tr("A stage is waiting"), Ink::Warning);
     else if (anyStage(metrics::StageStatus::State::Reconnecting))
         m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
     else
