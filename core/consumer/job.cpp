@@ -27,8 +27,10 @@ JobPointer Job::of(bus::Received received)
         job->key = {{}, place->path()}; // No process has the empty name.
         job->isFullState = true;
     }
-    if (job->attempt > 1)
+    if (job->attempt > 1) {
+        job->lostLocks = job->message.property(dialect::lastErrorProperty) ? 0 : job->attempt - 1;
         job->message.removeProperties({dialect::lastErrorProperty});
+    }
     return job;
 }
 

@@ -31,6 +31,7 @@ struct Job
     const std::optional<dedupe::Key> &lane() const { return session ? session : key; }
 
     int attempt = 1;
+    int lostLocks = 0; ///< Its earlier deliveries, if no handler has failed on it.
     SteadyClock::time_point started;
     bool isStale = false;
     handlers::Handled verdict;

@@ -77,7 +77,6 @@ std::size_t KeyLanes::waitingBehind(const Job &job) const
 void KeyLanes::enqueue(Lane &lane, JobPointer job)
 {
     ++m_waiting;
-    m_redeliveredWaiting += job->attempt > 1 ? 1 : 0;
     const dialect::Position position = job->position;
     lane.waiting.emplace(position, std::move(job));
 }
@@ -87,7 +86,6 @@ JobPointer KeyLanes::pass(Lane &lane)
     ++lane.running;
     --m_waiting;
     m_ready.push_back(std::move(lane.waiting.extract(lane.waiting.begin()).mapped()));
-    m_redeliveredWaiting -= m_ready.back()->attempt > 1 ? 1 : 0;
     return m_ready.back();
 }
 

@@ -42,7 +42,6 @@ public:
     bool isAnyBlocked() const;
     std::size_t waiting() const { return m_waiting; }
     std::size_t waitingBehind(const Job &job) const;
-    bool hasRedeliveredWaiting() const { return m_redeliveredWaiting > 0; }
 
 private:
     struct Lane
@@ -66,7 +65,6 @@ private:
     Jobs m_ready;
     std::map<std::int64_t, Absent> m_absent;
     std::size_t m_waiting = 0;
-    std::size_t m_redeliveredWaiting = 0;
 };
 
 } // namespace weir::consumer

@@ -154,7 +154,7 @@ bool ConsumerLoop::hasWoundDown()
 // where it would, it fetches past only those keys that are held up by a failure.
 std::size_t ConsumerLoop::roomForWaiting() const
 {
-    if (m_can.locks && !m_lanes.hasRedeliveredWaiting())
+    if (m_can.locks && m_lostLocksOfNewest == 0)
         return m_lanes.waiting();
     std::size_t room = 0;
     if (!m_parts.mayGiveBackFreely)
@@ -174,8 +174,9 @@ void ConsumerLoop::grantCredit()
     if (m_isYielding)
         return;
     const auto concurrency = std::size_t(m_tuning.concurrency);
+    const bool areWorn = 5 * m_lostLocksOfNewest >= m_parts.settings.retry.maxAttempts;
     const std::size_t ahead =
-        load.usualTime ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
+        load.usualTime && !areWorn ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
     const std::size_t unsettled =
         load.finished + m_unsaved.size() + m_saving.size() + m_settler.size();
     const std::size_t parked =
@@ -210,6 +211,7 @@ Result<> ConsumerLoop::admit()
                 job.session = {{}, dialect::sessionOf(job.message)};
         }
         m_inHand += arrived.size();
+        m_lostLocksOfNewest = arrived.back()->lostLocks;
         WEIR_TRY(m_absentees.findBefore(arrived));
         for (JobPointer &job : arrived) {
             m_areAbsentComing = m_lanes.add(std::move(job));

@@ -75,6 +75,7 @@ private:
     std::optional<Time> m_stopDeadline;
     Time m_locksHeldAt = SteadyClock::now(); ///< When all were last known to hold.
     bool m_hasLostLocks = false;
+    int m_lostLocksOfNewest = 0; ///< Those behind it in the queue have probably lost as many.
     std::size_t m_inHand = 0;
 
     consumer::KeyLanes m_lanes;

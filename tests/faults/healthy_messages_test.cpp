@@ -109,13 +109,14 @@ private slots:
 
     void locksThatTheBusAloneKnowsToBeLostAreNotWorkedOff()
     {
-        TestBus bus(consumerProject({}, ""));
+        std::optional<TestBus> holder;
         std::atomic<bool> hasStruck = false;
         const Script script([&](const Message &message, HandlerContext &context) {
             if (message.body().bytes == "50" && !hasStruck.exchange(true))
-                bus.expireLocks();
+                holder->expireLocks();
             return echo(message, context);
         });
+        const TestBus &bus = holder.emplace(consumerProject({}, ""));
         send(*bus, "in", onKeys(150, 1));
         bus.runUntilIdle();
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), numbers(150));
