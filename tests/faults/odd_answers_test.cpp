@@ -45,18 +45,19 @@ private slots:
 
     void aRunUntilIdleOutlastsASilence()
     {
-        TestBus bus(consumerProject());
-        send(*bus, "in", withBodies({"m"}));
-        bus.setFaults({.idleTimeout = 2s});
-        FaultProxy proxy(bus.endpoint().port);
+        std::optional<FaultProxy> proxy;
         std::atomic<bool> isFirst = true;
         const Script script([&](const Message &message, handlers::HandlerContext &context) {
             if (isFirst.exchange(false))
-                proxy.stallFor(3s);
+                proxy->stallFor(3s);
             return echo(message, context);
         });
+        TestBus bus(consumerProject());
+        send(*bus, "in", withBodies({"m"}));
+        bus.setFaults({.idleTimeout = 2s});
+        proxy.emplace(bus.endpoint().port);
         const auto engine =
-            must(engine::Engine::start(bus.workspaceVia(proxy.port()), {.watchesForIdle = true}));
+            must(engine::Engine::start(bus.workspaceVia(proxy->port()), {.watchesForIdle = true}));
         waitUntil([&] { return engine->snapshot().stages[0].problem.has_value(); });
         QCOMPARE(engine->snapshot().stages[0].state, metrics::StageStatus::State::Reconnecting);
         bus.expireLocks();
