@@ -88,10 +88,10 @@ void Inlet::grant(std::size_t more)
         pn_link_flow(link(), int(more));
 }
 
-// Service Bus seldom fills credit that comes together with a drain.
+// Service Bus seldom fills credit that comes together with a drain, and a plain broker may not.
 void Inlet::drain(std::size_t more)
 {
-    if (more > 0 && connection().endpoint().isServiceBus()) {
+    if (more > 0 && connection().kind() != dialect::BusKind::RabbitMq) {
         grant(more);
         return m_silence.start(timeToBegin + silenceOn(connection()));
     }

@@ -154,8 +154,8 @@ private slots:
 
     void oneMessageWithoutAPartitionKeyLeavesTransactionsOn()
     {
-        const TestBus bus(consumerProject({}, "partitioned = true"));
         const Script script(echo);
+        const TestBus bus(consumerProject({}, "partitioned = true"));
         const auto connection = bus.connect();
         const auto sender = must(bus::Sender::open(*connection, "in"));
         must(connection->await(sender->send(Message::withBody("keyless"))));
