@@ -39,14 +39,6 @@ bool SequenceSet::remove(std::int64_t sequence)
     return true;
 }
 
-std::int64_t SequenceSet::size() const
-{
-    std::int64_t count = 0;
-    for (const auto &[first, last] : m_runs)
-        count += last - first + 1;
-    return count;
-}
-
 std::optional<std::int64_t> SequenceSet::highestIn(Run range) const
 {
     const auto next = m_runs.upper_bound(range.last);
@@ -88,8 +80,8 @@ std::map<std::int64_t, SequenceSet::Run> SequenceSet::partitions() const
 
 SequenceSet::Run SequenceSet::partitionOf(std::int64_t sequence)
 {
-    constexpr std::int64_t withinPartition = (std::int64_t(1) << 48) - 1;
-    return {sequence & ~withinPartition, sequence | withinPartition};
+    const std::int64_t start = dialect::startOfPartition(partitionIdOf(sequence));
+    return {start, start + (dialect::startOfPartition(1) - 1)};
 }
 
 std::string SequenceSet::encode() const

@@ -29,7 +29,6 @@ public:
         return highestIn({sequence, sequence}).has_value();
     }
     std::int64_t lowest() const { return m_runs.begin()->first; }
-    std::int64_t size() const;
     std::optional<std::int64_t> highestIn(Run range) const;
     SequenceSet missingFrom(Run range) const;
     /// The lowest number that is missing between two runs of one partition.

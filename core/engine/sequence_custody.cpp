@@ -70,6 +70,8 @@ Result<> SequenceCustody::review(std::vector<bus::Received> &inputs)
         m_evidence.latestEnqueuedMs = std::max(m_evidence.latestEnqueuedMs, position.enqueuedMs);
     }
 
+    m_lastReviewed = inputs.back().position().sequence;
+
     const bool isDue = SteadyClock::now() >= m_nextLook;
     if (isDue)
         m_nextLook = SteadyClock::now() + lookInterval;
@@ -182,8 +184,28 @@ Result<std::optional<dedupe::Evidence>> SequenceCustody::vouch()
     return m_evidence;
 }
 
+// Whatever has gone by now can do no harm afterwards, and must not raise the doubt again. The
+// partitions that the waiting batch is not from are opened anew when their turn comes.
 Result<> SequenceCustody::endDoubt()
 {
+    bus::Receiver &receiver = m_parts.route.receiver();
+    const Run partition = SequenceSet::partitionOf(m_lastReviewed);
+    std::int64_t last = m_accountedFor.highestIn(partition).value_or(m_lastReviewed);
+    SequenceSet open;
+    const Result<> looked = browse(
+        receiver.management(), {partition.first, receiver.usesSessions() ? partition.last : last},
+        [&](const dialect::Position &position, const Message &message) {
+            if (!m_accountedFor.contains(position.sequence) && dialect::isActive(message))
+                open.add(position.sequence);
+            last = std::max(last, position.sequence);
+            return true;
+        });
+    if (receiver.management().answersPeeks())
+        WEIR_TRY(looked);
+    if (!m_isStoreShared)
+        m_accountedFor = {};
+    m_accountedFor.add(open.missingFrom({partition.first, last}));
+
     WEIR_TRY(Custody::endDoubt());
     if (m_hasMetRival)
         m_parts.context.stepAside(somebodyElseTakes(m_parts.route.receiver().address()));

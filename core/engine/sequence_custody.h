@@ -40,6 +40,7 @@ private:
     std::set<std::int64_t> m_partitionsLookedAt;
     std::unique_ptr<bus::Management> m_deadLetters;
     SteadyClock::time_point m_nextLook;
+    std::int64_t m_lastReviewed = 0;
     bool m_hasBegun = false;
     bool m_hasJudged = false;
     bool m_hasMetRival = false;

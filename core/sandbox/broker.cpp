@@ -163,7 +163,7 @@ std::optional<std::int64_t> Broker::choosePartition(Place place, std::int64_t fr
     fromSequence = std::max<std::int64_t>(fromSequence, 0);
     std::vector<std::int64_t> starts;
     starts.reserve(partitionCount);
-    for (std::int64_t id = partitionIdOf(fromSequence); id < partitionCount; ++id) {
+    for (std::int64_t id = partitionIdOf(fromSequence); id <= partitionCount; ++id) {
         const std::int64_t start = std::max(fromSequence, startOfPartition(id));
         const bool hasScheduled = place.subQueue == SubQueue::Main && place.entity->scheduled
                                   && !place.entity->scheduled->peek(start, 1, session).empty();

@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t bytesAtOnce = 2 << 20;
 
-std::int64_t withoutPartition(std::int64_t sequence)
+std::int64_t shownNumberOf(const StoredMessage &stored)
 {
-    return sequence - dialect::startOfPartition(dialect::partitionIdOf(sequence));
+    return dialect::positionOf(presented(stored))->sequence;
 }
 
 } // namespace
@@ -40,7 +40,8 @@ Message presented(const StoredMessage &stored)
     Result<Message> parsed = Message::parse(stored.bytes);
     Message message = parsed ? std::move(*parsed) : Message::withBody(stored.bytes);
     message.setHeader(Message::HeaderField::DeliveryCount, Value::uint32(stored.failedDeliveries));
-    message.setAnnotation(dialect::annotation::sequenceNumber, Value::int64(stored.sequence));
+    if (!message.annotation(dialect::annotation::sequenceNumber)) // It has one from its partition.
+        message.setAnnotation(dialect::annotation::sequenceNumber, Value::int64(stored.sequence));
     message.setAnnotation(dialect::annotation::enqueuedTime, Value::time(stored.enqueued));
     if (stored.isDeferred)
         message.setAnnotation(dialect::annotation::messageState,
@@ -86,22 +87,20 @@ void Queue::put(const StoredMessage &message)
     index(message);
 }
 
-Message Queue::present(const StoredMessage &stored) const
+void Queue::numberInPartition(Message &message, int partition)
 {
-    Message message = presented(stored);
-    if (!m_numbers)
-        return message;
-    const std::int64_t id = dialect::Partition::of(message).value_or(dialect::Partition()).id;
-    message.setAnnotation(dialect::annotation::partitionId, Value::int32(std::int32_t(id)));
+    m_record.lastOfPartitions.resize(partitionCount);
+    m_recordChanged = true;
+    message.setAnnotation(dialect::annotation::partitionId, Value::int32(partition));
     message.setAnnotation(dialect::annotation::sequenceNumber,
-                          Value::int64(dialect::startOfPartition(id) + stored.sequence));
-    return message;
+                          Value::int64(dialect::startOfPartition(partition)
+                                       + ++m_record.lastOfPartitions.at(partition - 1)));
 }
 
 void Queue::index(const StoredMessage &message)
 {
     if (m_numbers)
-        m_numbers->insert(dialect::positionOf(present(message))->sequence);
+        m_numbers->emplace(shownNumberOf(message), message.sequence);
     if (m_sessions && !message.isDeferred)
         m_sessions->add(dialect::sessionOf(Message::parse(message.bytes).value_or(Message())),
                         message.sequence);
@@ -120,7 +119,7 @@ void Queue::indexPartitions()
 {
     m_numbers.emplace();
     m_store.scan(m_record.id, 0, [this](const StoredMessage &stored) {
-        m_numbers->insert(dialect::positionOf(present(stored))->sequence);
+        m_numbers->emplace(shownNumberOf(stored), stored.sequence);
         return true;
     });
 }
@@ -191,8 +190,9 @@ std::vector<Queue::Delivery> Queue::lockNext(std::size_t most, Timestamp until)
 
 std::optional<Queue::Delivery> Queue::lockDeferred(std::int64_t sequence, Timestamp until)
 {
-    const std::optional<StoredMessage> stored =
-        read(m_numbers ? withoutPartition(sequence) : sequence);
+    if (m_numbers)
+        sequence = m_numbers->contains(sequence) ? m_numbers->at(sequence) : 0;
+    const std::optional<StoredMessage> stored = read(sequence);
     return stored && stored->isDeferred ? lock(*stored, until) : std::nullopt;
 }
 
@@ -203,7 +203,7 @@ std::optional<Queue::Delivery> Queue::lock(const StoredMessage &stored, Timestam
     if (!m_locks.try_emplace(stored.sequence, taken).second)
         return std::nullopt;
     m_deferredLocks += stored.isDeferred ? 1 : 0;
-    return Delivery{{stored.sequence, taken.nonce}, present(stored)};
+    return Delivery{{stored.sequence, taken.nonce}, presented(stored)};
 }
 
 void Queue::unlock(const LockToken &token)
@@ -217,7 +217,7 @@ std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most,
     std::vector<Message> messages;
     std::size_t bytes = 0;
     const auto take = [&](const StoredMessage &stored) {
-        Message message = present(stored);
+        Message message = presented(stored);
         if (session && dialect::sessionOf(message) != *session)
             return true;
         messages.push_back(std::move(message));
@@ -230,9 +230,9 @@ std::vector<Message> Queue::peek(std::int64_t fromSequence, std::size_t most,
     }
     for (auto next = m_numbers->lower_bound(fromSequence);
          next != m_numbers->end()
-         && dialect::partitionIdOf(*next) == dialect::partitionIdOf(fromSequence);
+         && dialect::partitionIdOf(next->first) == dialect::partitionIdOf(fromSequence);
          ++next) {
-        const std::optional<StoredMessage> stored = read(withoutPartition(*next));
+        const std::optional<StoredMessage> stored = read(next->second);
         if (!stored || !take(*stored))
             break;
     }
@@ -268,11 +268,11 @@ void Queue::release(const LockToken &token)
 
 void Queue::remove(const LockToken &token)
 {
+    if (const auto stored = m_numbers ? read(token.sequence) : std::nullopt)
+        m_numbers->erase(shownNumberOf(*stored));
     m_store.remove(m_record.id, token.sequence);
     if (m_sessions)
         m_sessions->remove(token.sequence);
-    for (int id = 0; m_numbers && id < partitionCount; ++id)
-        m_numbers->erase(dialect::startOfPartition(id) + token.sequence);
     --m_record.count;
     m_record.deferred -= m_locks.at(token.sequence).isDeferred ? 1 : 0;
     m_record.bytes -= m_locks.at(token.sequence).bytes;

@@ -8,6 +8,7 @@
 
 namespace weir::sandbox {
 
+/// They count from 1. What was never put into one, such as a scheduled message, is in partition 0.
 constexpr int partitionCount = 16;
 
 /// Names one lock on one message. Its 16 bytes are the delivery tag.
@@ -60,7 +61,10 @@ public:
         m_store.saveSessionState(m_record.id, id, state);
     }
 
-    /// From now on, the numbers that clients see and give have the partition in their top bits.
+    /// Gives the message the next of the partition's own numbers, which is the one that clients
+    /// see.
+    void numberInPartition(Message &message, int partition);
+    /// From now on it can find messages by those numbers.
     void indexPartitions();
     bool isPartitioned() const { return m_numbers.has_value(); }
 
@@ -100,14 +104,14 @@ private:
     std::optional<Delivery> lock(const StoredMessage &stored, Timestamp until);
     void unlock(const LockToken &token);
     void index(const StoredMessage &message);
-    Message present(const StoredMessage &stored) const;
 
     Store &m_store;
     QueueRecord m_record;
     bool m_recordChanged = false;
     std::map<std::int64_t, Lock> m_locks;
     std::optional<Sessions> m_sessions;
-    std::optional<std::set<std::int64_t>> m_numbers; ///< As clients see them, if it is partitioned.
+    /// If it is partitioned: from the number that clients see to the stored one.
+    std::optional<std::map<std::int64_t, std::int64_t>> m_numbers;
     std::int64_t m_deferredLocks = 0;
     std::int64_t m_firstFree = 0; ///< Every message below this number is locked or deferred.
 };

@@ -80,8 +80,9 @@ Ruling<> Router::checkRoom(const Entity &entity) const
     return {};
 }
 
-void Router::divert(Entity &via, const Message &message, const amqp::Condition &why)
+void Router::divert(Entity &via, Message message, const amqp::Condition &why)
 {
+    message.removeAnnotations({annotation::sequenceNumber});
     Queue &queue = Place{&via, SubQueue::TransferDeadLetters}.queue();
     queue.put(withProperties(queue.number(message, m_clock()), reasons(why)));
 }
@@ -160,8 +161,7 @@ void Router::enqueue(Entity &entity, const Message &message)
         const auto id = key.empty() ? queue.record().nextSequence
                                     : static_cast<unsigned char>(Digest::of(key).bytes[0]);
         changed = changed.value_or(message);
-        changed->setAnnotation(annotation::partitionId,
-                               Value::int32(std::int32_t(id % partitionCount)));
+        queue.numberInPartition(*changed, int(1 + id % partitionCount));
         changed->removeAnnotations({annotation::viaPartitionKey});
     }
     StoredMessage stored = queue.number(changed ? *changed : message, m_clock());

@@ -16,7 +16,7 @@ public:
 
     Ruling<> admit(const Entity &entity, const Message &message) const;
     Ruling<> checkRoom(const Entity &entity) const;
-    void divert(Entity &via, const Message &message, const amqp::Condition &why);
+    void divert(Entity &via, Message message, const amqp::Condition &why);
     void publish(Entity &entity, Message message);
     std::int64_t schedule(Entity &entity, Message message);
     /// A message is due: a scheduled one becomes active, and any other expires.

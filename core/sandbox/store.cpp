@@ -4,6 +4,9 @@
 #include "core/base/text.h"
 #include "core/storage/database.h"
 #include <array>
+#include <fmt/format.h>
+#include <iterator>
+#include <sstream>
 
 namespace weir::sandbox {
 namespace {
@@ -16,7 +19,8 @@ using storage::Rows;
 constexpr int sequenceBits = 44;
 constexpr std::int64_t lastSequence = (std::int64_t(1) << sequenceBits) - 1;
 
-constexpr std::array migrations{R"(
+constexpr std::array migrations{
+    R"(
     ALTER TABLE entities ADD time_to_live_seconds INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE entities ADD dead_letters_expired INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE entities ADD partitioned INTEGER NOT NULL DEFAULT 0;
@@ -27,9 +31,10 @@ constexpr std::array migrations{R"(
     CREATE TABLE session_states (
         queue INTEGER NOT NULL, session TEXT NOT NULL, state BLOB NOT NULL,
         PRIMARY KEY (queue, session));
-)"};
+)",
+    "ALTER TABLE queues ADD last_of_partitions TEXT NOT NULL DEFAULT '';"};
 
-constexpr storage::Format format{"sandbox", 0x57655362, 2, R"(
+constexpr storage::Format format{"sandbox", 0x57655362, 3, R"(
     CREATE TABLE identity (key_name TEXT NOT NULL, key TEXT NOT NULL, port INTEGER NOT NULL);
     CREATE TABLE entities (
         path TEXT NOT NULL UNIQUE COLLATE NOCASE, kind INTEGER NOT NULL,
@@ -206,12 +211,15 @@ QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
     QueueRecord queue;
     read([&] {
         Rows row =
-            m_database->query("SELECT id, next_sequence, last_enqueued, count, bytes, deferred"
-                              " FROM queues WHERE entity = ? AND sub_queue = ?",
+            m_database->query("SELECT id, next_sequence, last_enqueued, count, bytes, deferred,"
+                              " last_of_partitions FROM queues WHERE entity = ? AND sub_queue = ?",
                               entity, int(subQueue));
-        if (row.next())
-            queue = {row.integer(0), row.integer(1), fromUnixMs(row.integer(2)),
-                     row.integer(3), row.integer(4), row.integer(5)};
+        if (!row.next())
+            return;
+        queue = {row.integer(0), row.integer(1), fromUnixMs(row.integer(2)),
+                 row.integer(3), row.integer(4), row.integer(5)};
+        std::istringstream numbers(row.bytes(6));
+        queue.lastOfPartitions.assign(std::istream_iterator<std::int64_t>(numbers), {});
     });
     if (queue.id == 0)
         write([&] {
@@ -232,9 +240,10 @@ void Store::saveQueue(const QueueRecord &queue)
 {
     write([&] {
         m_database->run("UPDATE queues SET next_sequence = ?, last_enqueued = ?, count = ?,"
-                        " bytes = ?, deferred = ? WHERE id = ?",
+                        " bytes = ?, deferred = ?, last_of_partitions = ? WHERE id = ?",
                         queue.nextSequence - m_sequenceBase, toUnixMs(queue.lastEnqueued),
-                        queue.count, queue.bytes, queue.deferred, queue.id);
+                        queue.count, queue.bytes, queue.deferred,
+                        fmt::format("{}", fmt::join(queue.lastOfPartitions, " ")), queue.id);
     });
 }
 

@@ -20,7 +20,8 @@ struct QueueRecord
     Timestamp lastEnqueued;
     std::int64_t count = 0;
     std::int64_t bytes = 0;
-    std::int64_t deferred = 0; ///< Part of the count.
+    std::int64_t deferred = 0;                  ///< Part of the count.
+    std::vector<std::int64_t> lastOfPartitions; ///< The last number that each has given.
 };
 
 struct StoredMessage

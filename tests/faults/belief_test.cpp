@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/bus/administration.h"
 #include "core/storage/backup.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
@@ -247,10 +248,11 @@ private slots:
         QCOMPARE(countsOf(*bus, "out").active, 12'000);
 
         const Scratch other;
-        feed.resize(100);
+        feed.resize(3000);
         send(*bus, "in", feed);
         runUntilIdle(deskAt(other.path(), *bus));
-        QCOMPARE(day(bus, feed), "changed 100");
+        QCOMPARE(day(bus, feed), "changed 3000");
+        QCOMPARE(day(bus, feed), "duplicate 3000");
     }
 
     void deadLettersAndScheduledMessagesOfTheInputAreNoGap()
@@ -269,8 +271,8 @@ private slots:
     {
         TestBus bus(dropping());
         day(bus, feedOf(3, "A"));
-        bus.restart("[queues.out]");
-        bus.restart(dropping());
+        must(bus::Administration({}).remove(bus.endpoint(), "in"));
+        bus.restart();
         const Scratch other;
         send(*bus, "in", {keyed("0", "B")});
         runUntilIdle(deskAt(other.path(), *bus));
@@ -425,7 +427,7 @@ private slots:
             sent.push_back(keyed(std::to_string(std::stoi(number) % 200), number));
         send(*bus, "in", sent);
         if (trouble == "missing")
-            bus.restart("[queues.in]");
+            must(bus::Administration({}).remove(bus.endpoint(), "out"));
         else
             bus.setFaults(trouble == "full" ? sandbox::Faults{.full = {"out"}}
                                             : sandbox::Faults{.disabled = {"out"}});
@@ -435,7 +437,7 @@ private slots:
             return status.state == State::Waiting || status.hasPausedItself();
         });
         if (trouble == "missing")
-            bus.restart(project.toStdString());
+            must(bus::Administration({}).create(bus.endpoint(), {.path = "out"}));
         bus.setFaults({});
         waitUntil([&] {
             const dialect::EntityCounts left = countsOf(*bus, "in");
