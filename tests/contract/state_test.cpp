@@ -262,9 +262,14 @@ private slots:
             must(store->judge(batch, nullptr));
             QCOMPARE(batch[0].verdict,
                      dedupe::judge(state, batch[0].position, batch[0].content, false));
+            // A file is one desk's, so another could forward a stale message that stays in the
+            // queue.
+            const bool isSuspended = batch[0].verdict == dedupe::Verdict::Stale && !isTable()
+                                     && std::exchange(state.confirmed, false);
             if (random.bounded(4) > 0) {
                 must(store->confirm(batch));
-                state.confirmed = state.confirmed || goesOutAsChanged(batch[0].verdict);
+                state.confirmed =
+                    state.confirmed || isSuspended || goesOutAsChanged(batch[0].verdict);
             } else if (random.bounded(4) == 0) {
                 store.reset();
                 store = open({.comparison = "bytes", .journalLimit = 20});

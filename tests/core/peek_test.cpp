@@ -40,7 +40,7 @@ private slots:
         const std::vector<Message> seen = peekAll(*bus, "q");
         QCOMPARE(sorted(bodiesOf(seen)), sorted(numbers(100)));
         QVERIFY(std::ranges::is_sorted(seen, {}, sequenceOf));
-        QCOMPARE(dialect::partitionIdOf(sequenceOf(seen.back())), 15);
+        QCOMPARE(dialect::partitionIdOf(sequenceOf(seen.back())), 16);
         const auto connection = bus.connect();
         QCOMPARE(must(must(bus::Management::open(*connection, "q"))->end()),
                  sequenceOf(seen.back()) + 1);
@@ -78,7 +78,7 @@ private slots:
     {
         QTest::addColumn<int>("partition");
         QTest::newRow("another partition answers") << 3;
-        QTest::newRow("none answers") << 15;
+        QTest::newRow("none answers") << 16;
     }
 
     void anUnseenLetterIsNotGone()
@@ -88,7 +88,7 @@ private slots:
         bury(*bus, "q", withBodies(numbers(16)));
         const std::string queue = dialect::deadLetterAddress("q");
         deadletters::Item item{.position =
-                                   *dialect::positionOf(peekAll(*bus, queue).at(partition))};
+                                   *dialect::positionOf(peekAll(*bus, queue).at(partition - 1))};
         const auto harvest = [&] {
             const auto route = must(bus::Route::open(bus.connect(), {.from = queue}));
             const std::array wanted{&item};

@@ -176,6 +176,39 @@ private slots:
                           + storage::operatorName() + ", in " + (*bus).dataFolder());
     }
 
+    void aUserWithTheLeastRightsKeepsRunning_data()
+    {
+        QTest::addColumn<QString>("user");
+        QTest::addColumn<QString>("secondDay");
+        QTest::newRow("it may send to its input") << "queues"
+                                                  << "duplicate 1";
+        QTest::newRow("it may not") << "topics"
+                                    << "changed 1";
+    }
+
+    void aUserWithTheLeastRightsKeepsRunning()
+    {
+        QFETCH(QString, user);
+        QFETCH(QString, secondDay);
+        const RabbitBus bus(
+            *m_rabbit,
+            "[topics.t.subscriptions.s]\nforward_to = 'out'\n"
+                + QString::fromStdString(stageProject("duplicates = 'drop'"))
+                      .replace("to = 'out'", user == "topics" ? "to = 't'" : "to = 'out'")
+                      .toStdString());
+        const auto limited = bus.workspaceAt(
+            QString::fromStdString(m_rabbit->url()).replace("guest:", user + ':').toStdString());
+        const auto day = [&bus](const auto &desk, const char *content) {
+            send(*bus, "in", {keyed("k", content)});
+            return textOf(runUntilIdle(desk).total());
+        };
+        QCOMPARE(day(limited, "A"), "new 1");
+        QCOMPARE(day(limited, "A"), secondDay.toStdString());
+        QCOMPARE(day(deskAt(bus.folder().path("other"), *bus), "B"), "new 1");
+        QCOMPARE(day(limited, "A"), "changed 1");
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+    }
+
     void restartsUseUpNoMessage_data()
     {
         QTest::addColumn<bool>("hasSpareDeliveries");
@@ -200,7 +233,7 @@ private slots:
         const auto desk = std::make_shared<workspace::Workspace>(
             (*bus).dataFolder(), must(project::Project::parse(project, "test")),
             must((*bus).endpoint()));
-        const Messages sent = onKeys(600, 1);
+        const Messages sent = onKeys(1200, 1);
         send(*bus, "in", sent);
         for (int restart = 0; restart < 10; ++restart) {
             const std::size_t before = script.calls().size();
@@ -210,7 +243,7 @@ private slots:
         isDown = false;
         runUntilIdle(desk);
         QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
-        QCOMPARE(bodiesOf(takeAll(*bus, "out")), numbers(600));
+        QCOMPARE(bodiesOf(takeAll(*bus, "out")), numbers(1200));
     }
 
     void aStoppedDedupeStageFinishesWhatItFetched()

@@ -79,16 +79,16 @@ private slots:
             arguments.insert(arguments.end(), {"--data", bus.folder().path("data"), "--bus", via});
             return arguments;
         };
+        proxy.setDelay(Milliseconds(50)); // So that each kill comes before the answers do.
         for (int kill = 0; kill < 3; ++kill) {
+            QTest::qWait(200); // All that the last one sent has landed.
             const std::int64_t before = countsOf(*bus, "q").active;
             const Program job(kill > 0 ? with({"dlq", "resume", "1"})
                                        : with({"dlq", "import", "q", "--rate", "1000",
                                                bus.folder().write("in.json", '[' + lines)}));
             waitUntil([&] { return countsOf(*bus, "q").active > before; });
-            proxy.dropReplies();
-            QTest::qWait(300);
-            proxy.cut();
         }
+        proxy.setDelay({});
         const json::Node job =
             Program(with({"dlq", "resume", "1", "--json", "--rate", "100000"})).finish().json();
         QCOMPARE(at(job, "done"), "4000");
@@ -105,7 +105,8 @@ private slots:
             repeated += arrivals[at(entry, "message_id")] > 1 ? 1 : 0;
             QVERIFY(isNamed || arrivals[at(entry, "message_id")] == 1);
         }
-        QVERIFY(repeated > 0 && named <= 600);
+        QVERIFY2(repeated > 0 && named <= 600,
+                 fmt::format("{} repeated, {} named", repeated, named).c_str());
         QCOMPARE(at(job, "possible_repeats"), std::to_string(named));
         QCOMPARE(at(history, "possible_repeats"), std::to_string(named));
     }
