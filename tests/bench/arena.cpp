@@ -1,5 +1,6 @@
 #include "tests/bench/arena.h"
 
+#include "tests/bench/relays.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 
@@ -8,14 +9,16 @@ namespace weir::testing {
 Arena::Arena(Broker broker, Milliseconds roundTrip)
     : m_name(broker == Broker::Sandbox ? "sandbox" : "RabbitMQ")
 {
-    const std::string config = m_folder.write("weir.toml", stageProject());
+    const std::string project =
+        fmt::format("[queues.{}]\nmax_deliveries = 1000\n{}", relayInput, stageProject());
+    const std::string config = m_folder.write("weir.toml", project);
     std::string bus;
     if (broker == Broker::Sandbox) {
         bus =
             m_sandbox.emplace(Texts{"sandbox", "--data", m_folder.path("bus"), "--config", config})
                 .readLine();
     } else {
-        const RabbitBus declared(m_rabbit.emplace(), stageProject());
+        const RabbitBus declared(m_rabbit.emplace(), project);
         bus = m_rabbit->url();
     }
     m_measured = m_direct = must(workspace::Workspace::open({m_folder.path("data"), config, bus}));

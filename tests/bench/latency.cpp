@@ -18,10 +18,10 @@ constexpr std::size_t warmUp = 100;
 constexpr std::size_t trickleLength = warmUp + 1000;
 
 /// The 99th percentile, in milliseconds.
-double trickle(const Arena &arena, int day)
+double trickle(const Arena &arena, const char *input, int day)
 {
     const auto route =
-        must(bus::Route::open(must(arena.direct().connect({})), {"out", "in", false}));
+        must(bus::Route::open(must(arena.direct().connect({})), {"out", input, false}));
     bus::Receiver &receiver = route->receiver();
     std::vector<SteadyClock::time_point> sent;
     QTimer pace;
@@ -61,10 +61,10 @@ void benchmarkLatency()
                 const Worker relay("relay", [&](const std::stop_token &) {
                     relayBarely(*arena.measured(), trickleLength);
                 });
-                bare.push_back(trickle(arena, day));
+                bare.push_back(trickle(arena, relayInput, day));
             }
             const auto engine = must(engine::Engine::start(arena.measured(), {}));
-            weir.push_back(trickle(arena, day));
+            weir.push_back(trickle(arena, "in", day));
         }
         fmt::print(
             "latency at 100/s, {}: 99th percentile {:.1f} ms through Weir, {:.1f} ms through "

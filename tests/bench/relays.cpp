@@ -112,7 +112,7 @@ void saveBody(storage::Database &database, const Message &message)
 
 double relayBarely(const workspace::Workspace &workspace, std::int64_t count)
 {
-    const auto route = must(bus::Route::open(must(workspace.connect({})), {"in", "out"}));
+    const auto route = must(bus::Route::open(must(workspace.connect({})), {relayInput, "out"}));
     const double seconds = BareRelay(*route).run(count);
     route->close();
     return seconds;
@@ -122,7 +122,8 @@ double relayAsUsual(const workspace::Workspace &workspace, std::int64_t count,
                     const std::string &statePath)
 {
     const auto database = openBodies(statePath);
-    const auto route = must(bus::Route::open(must(workspace.connect({})), {"in", "out", false}));
+    const auto route =
+        must(bus::Route::open(must(workspace.connect({})), {relayInput, "out", false}));
     bus::Connection &connection = route->connection();
     bus::Receiver &receiver = route->receiver();
     const auto start = SteadyClock::now();

@@ -2,9 +2,12 @@
 
 #include "core/workspace/workspace.h"
 
-// What Weir is measured against. Each moves `count` messages from the queue "in" to the queue
+// What Weir is measured against. Each moves `count` messages from `relayInput` to the queue
 // "out" through Weir's own client, and gives the seconds from first receipt to last settlement.
 namespace weir::testing {
+
+/// Not the stage's own, since it would notice the gaps and let every key through.
+constexpr const char *relayInput = "relay-in";
 
 /// No store and no comparison. It has as much under way as a dedupe stage, and uses transactions
 /// where the bus has them.

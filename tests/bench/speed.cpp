@@ -24,10 +24,10 @@ std::vector<Message> messagesFor(std::int64_t rows, int day)
 }
 
 /// Gives the rate. Every tenth row must come out as changed, unless `tags` is false.
-double runOne(const Arena &arena, const std::vector<Message> &feed, bool tags,
+double runOne(const Arena &arena, const char *input, const std::vector<Message> &feed, bool tags,
               const std::function<double()> &relay)
 {
-    send(arena.direct(), "in", feed);
+    send(arena.direct(), input, feed);
     QThread::msleep(500); // The broker finishes its writing.
     const double seconds = relay();
     const std::vector<Message> outputs = takeAll(arena.direct(), "out");
@@ -46,21 +46,21 @@ void compareIn(const Arena &arena, std::int64_t usualRows)
     const std::string usualState = arena.folder().path("usual.sqlite");
     const auto weir = [&] { return runUntilIdle(arena.measured()).busySeconds(); };
     rememberAsUsual(messagesFor(rowsADay, 0), usualState);
-    runOne(arena, messagesFor(rowsADay, 0), false, weir);
+    runOne(arena, "in", messagesFor(rowsADay, 0), false, weir);
 
     std::vector<double> ceilings, usuals, weirs, overCeiling, overUsual;
     for (int day = 1; day <= days; ++day) {
         const std::vector<Message> feed = messagesFor(rowsADay, day);
         const auto runCeiling = [&] {
             ceilings.push_back(
-                runOne(arena, feed, false, [&] { return relayBarely(bus, rowsADay); }));
+                runOne(arena, relayInput, feed, false, [&] { return relayBarely(bus, rowsADay); }));
         };
         if (day % 2 == 0) // Neither always finds the broker as the other left it.
             runCeiling();
-        weirs.push_back(runOne(arena, feed, true, weir));
+        weirs.push_back(runOne(arena, "in", feed, true, weir));
         if (day % 2 == 1)
             runCeiling();
-        usuals.push_back(runOne(arena, messagesFor(usualRows, day), true,
+        usuals.push_back(runOne(arena, relayInput, messagesFor(usualRows, day), true,
                                 [&] { return relayAsUsual(bus, usualRows, usualState); }));
         overCeiling.push_back(weirs.back() / ceilings.back());
         overUsual.push_back(weirs.back() / usuals.back());
