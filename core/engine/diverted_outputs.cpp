@@ -48,7 +48,7 @@ DivertedOutputs::DivertedOutputs(const workspace::Workspace &workspace, bus::Rou
 Failure DivertedOutputs::destinationIsDown(const std::string &to, std::string_view why) const
 {
     return Failure(Error{ErrorKind::Refused,
-                         fmt::format("{} did not take its messages, so they wait in {}. They are "
+                         fmt::format("'{}' did not take its messages, so they wait in {}. They are "
                                      "sent on once it does. {}",
                                      to, m_queue, oneLine(why, 500)),
                          bus::destinationDown});

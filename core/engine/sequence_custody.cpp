@@ -139,9 +139,10 @@ Result<> SequenceCustody::explain(Run range)
         return {};
     m_accountedFor.add(missing);
     m_hasMetRival = m_hasMetRival || (m_hasJudged && answersPeeks && !m_isStoreShared);
-    doubt(fmt::format("Messages have left {} that this state knows nothing of, from number {} on. "
-                      "Another engine has judged them, or the state is from an earlier time.",
-                      input, missing.lowest()));
+    doubt(
+        fmt::format("Messages that this state knows nothing of have left '{}', from number {} on. "
+                    "Another engine has judged them, or the state is from an earlier time.",
+                    input, missing.lowest()));
     return {};
 }
 

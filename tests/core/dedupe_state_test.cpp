@@ -36,6 +36,37 @@ class DedupeStateTest : public QObject
     Q_OBJECT
 
 private slots:
+    void aSequenceSetIsASetOfNumbers()
+    {
+        QRandomGenerator random(7);
+        dedupe::SequenceSet set;
+        std::set<std::int64_t> model;
+        for (int step = 0; step < 2000; ++step) {
+            const std::int64_t first = random.bounded(100);
+            const std::int64_t last = first + random.bounded(4);
+            if (random.bounded(4) == 0) {
+                set.add({first, last});
+                for (std::int64_t number = first; number <= last; ++number)
+                    model.insert(number);
+            } else {
+                QCOMPARE(set.remove(first), model.erase(first) == 1);
+            }
+            set = dedupe::SequenceSet::decode(set.encode());
+            const dedupe::SequenceSet missing = set.missingFrom({first, first + 20});
+            std::optional<std::int64_t> gap;
+            for (std::int64_t number = 0; number < 125; ++number) {
+                const bool isIn = model.contains(number);
+                QCOMPARE(set.contains(number), isIn);
+                QCOMPARE(missing.contains(number),
+                         !isIn && number >= first && number <= first + 20);
+                if (!gap && !isIn && !model.empty() && number > *model.begin()
+                    && number < *model.rbegin())
+                    gap = number;
+            }
+            QCOMPARE(set.firstGap(), gap);
+        }
+    }
+
     void foldingAndReopeningNeverChangeAVerdict()
     {
         const StateFolder plain;

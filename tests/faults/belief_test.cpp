@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/bus/administration.h"
+#include "core/keys/transfer.h"
 #include "core/storage/backup.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
@@ -381,6 +382,50 @@ private slots:
             QCOMPARE(countsOf(*bus, "in/Subscriptions/other").active, 300);
     }
 
+    void aFeedOrAMessageThatIsSentBehindTheStageIsWithdrawn()
+    {
+        const TestBus bus(dropping());
+        day(bus, feedOf(3, "A"));
+        const Scratch other;
+        const Texts site{"--data",   other.path("data"),
+                         "--config", other.write("weir.toml", dropping()),
+                         "--bus",    bus.endpoint().connectionString()};
+        for (Texts command :
+             {Texts{"send", "out", other.write("a.csv", "id\n0\n"), "--process", "P", "--key",
+                    "id"},
+              Texts{"compose", "out", "B", "--set", "ProcessName=P", "--set", "PrimaryKey=1"}}) {
+            command.insert(command.end(), site.begin(), site.end());
+            QCOMPARE(Program(command).finish().status, 0);
+        }
+        QCOMPARE(day(bus, feedOf(3, "A")), "changed 2, duplicate 1");
+    }
+
+    void anExportIsTrustedOnlyIfNothingWasJudgedSince_data()
+    {
+        QTest::addColumn<bool>("isOutdated");
+        QTest::newRow("up to date") << false;
+        QTest::newRow("outdated") << true;
+    }
+
+    void anExportIsTrustedOnlyIfNothingWasJudgedSince()
+    {
+        QFETCH(bool, isOutdated);
+        const TestBus bus(dropping());
+        const Scratch other;
+        const auto desk = deskAt(other.path("data"), *bus);
+        const auto transferAt = [](const workspace::Workspace &workspace) {
+            return keys::Transfer{{workspace, workspace.project().dedupeStages[0]}, [](auto) {}};
+        };
+        day(bus, {keyed("k", "A")});
+        must(transferAt(*bus).exportTo(other.path("keys.jsonl")));
+        if (isOutdated)
+            day(bus, {keyed("k", "B")});
+        must(transferAt(*desk).importFrom(other.path("keys.jsonl"),
+                                          keys::Transfer::Foreign::Refuse));
+        send(*bus, "in", {keyed("k", "A")});
+        QCOMPARE(textOf(runUntilIdle(desk).total()), isOutdated ? "changed 1" : "duplicate 1");
+    }
+
     void aStageThatCannotBeToldBlocksTheLetter()
     {
         const TestBus bus("[queues.out]\n[topics.in.subscriptions.s]\n"
@@ -470,7 +515,7 @@ private slots:
         };
         const Program::Ending run = ctl({"run", "--until-idle"});
         QCOMPARE(run.status, 1);
-        WEIR_CONTAINS(run.err, "out did not take its messages, so they wait in in/$Transfer");
+        WEIR_CONTAINS(run.err, "'out' did not take its messages, so they wait in in/$Transfer");
         WEIR_CONTAINS(ctl({"dlq", "list", "in"}).err, "1 transfer dead letter");
         bus.setFaults({});
         QCOMPARE(ctl({"run", "--until-idle"}).status, 0);

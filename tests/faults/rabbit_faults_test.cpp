@@ -52,6 +52,15 @@ struct Warren : RabbitBus
     }
 };
 
+/// As if somebody else had made the queues.
+std::shared_ptr<const workspace::Workspace> withProject(const RabbitBus &bus,
+                                                        const std::string &project)
+{
+    return std::make_shared<workspace::Workspace>((*bus).dataFolder(),
+                                                  must(project::Project::parse(project, "test")),
+                                                  must((*bus).endpoint()));
+}
+
 } // namespace
 
 class RabbitFaultsTest : public QObject
@@ -209,6 +218,50 @@ private slots:
         QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
     }
 
+    void aFullDestinationUsesUpNoMessage_data()
+    {
+        QTest::addColumn<QString>("project");
+        QTest::newRow("dedupe") << QString::fromStdString(stageProject());
+        QTest::newRow("consumer") << QString::fromStdString(consumerProject("handler = 'forward'"));
+    }
+
+    void aFullDestinationUsesUpNoMessage()
+    {
+        QFETCH(QString, project);
+        const RabbitBus bus(*m_rabbit, "[queues.in]\nmax_deliveries = 1\n[queues.out]");
+        const auto connection = must((*bus).connect({}));
+        bus::RabbitNode &node = *must(connection->rabbitNode());
+        must(node.request("DELETE", "/queues/out"));
+        const Value limit = mapOf(
+            {{"x-max-length", Value::int64(30)}, {"x-overflow", Value::text("reject-publish")}},
+            Value::text);
+        must(node.request(
+            "PUT", "/queues/out",
+            mapOf({{"durable", Value::boolean(true)}, {"arguments", limit}}, Value::text)));
+        const Messages sent = onKeys(70, 7);
+        send(*bus, "in", sent);
+        const auto engine =
+            must(engine::Engine::start(withProject(bus, project.toStdString()), {}));
+        waitUntil([&] {
+            const metrics::StageStatus status = engine->snapshot().stages[0];
+            return status.state == metrics::StageStatus::State::Waiting || status.hasPausedItself();
+        });
+        Messages outputs;
+        waitUntil([&] {
+            const bool isDone = engine->snapshot().settled() == 70;
+            std::ranges::move(takeAll(*bus, "out"), std::back_inserter(outputs));
+            return isDone;
+        });
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+        std::map<std::string, std::string> last;
+        std::set<std::string> bodies;
+        for (const Message &output : outputs)
+            bodies.insert(last[propertyOf(output, "PrimaryKey")] = output.body().bytes);
+        QCOMPARE(bodies.size(), 70U);
+        for (const auto &[key, body] : last)
+            QCOMPARE(std::stoi(body), 63 + std::stoi(key));
+    }
+
     void restartsUseUpNoMessage_data()
     {
         QTest::addColumn<bool>("hasSpareDeliveries");
@@ -230,9 +283,7 @@ private slots:
         const std::string project = consumerProject("concurrency = 2\nbackoff_seconds = 30");
         const RabbitBus bus(*m_rabbit,
                             hasSpareDeliveries ? project : project.substr(0, project.find("[[")));
-        const auto desk = std::make_shared<workspace::Workspace>(
-            (*bus).dataFolder(), must(project::Project::parse(project, "test")),
-            must((*bus).endpoint()));
+        const auto desk = withProject(bus, project);
         const Messages sent = onKeys(1200, 1);
         send(*bus, "in", sent);
         for (int restart = 0; restart < 10; ++restart) {
@@ -249,9 +300,7 @@ private slots:
     void aStoppedDedupeStageFinishesWhatItFetched()
     {
         const RabbitBus bus(*m_rabbit, "[queues.in]\nmax_deliveries = 1\n[queues.out]");
-        const auto desk = std::make_shared<workspace::Workspace>(
-            (*bus).dataFolder(), must(project::Project::parse(stageProject(), "test")),
-            must((*bus).endpoint()));
+        const auto desk = withProject(bus, stageProject());
         send(*bus, "in", onKeys(12'000, 5000));
         for (int restart = 0; restart < 3; ++restart) {
             const auto engine = must(engine::Engine::start(desk, {}));

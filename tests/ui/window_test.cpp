@@ -99,6 +99,25 @@ private slots:
         user.see("stage", "Failed");
     }
 
+    void aStageSaysWhyItResendsAndWaits()
+    {
+        const TestBus bus(stageProject());
+        const Scratch other;
+        for (const auto &desk : {bus.workspace(), deskAt(other.path(), *bus)}) {
+            send(*bus, "in", {keyed("k", "A")});
+            runUntilIdle(desk);
+        }
+        bus.setFaults({.full = {"out"}});
+        send(*bus, "in", {keyed("k", "A")});
+        Operator user(bus.workspace());
+        user.click("start");
+        user.see("problem", "lets each key's next message through as changed");
+        user.see("problem", "is waiting. 'out' did not take its messages");
+        user.see("Dead letters", "1");
+        bus.setFaults({});
+        user.see("out", "3");
+    }
+
     void aBusThatGoesIsShownAsGone()
     {
         std::optional<TestBus> bus(std::in_place, jsonStage);

@@ -128,7 +128,7 @@ QString OverviewPage::problems() const
         if (!stage.whyResending.empty() && now() - stage.resendingSince < std::chrono::days(1))
             lines << tr("Since %1, the stage “%2” lets each key's next message through as changed. "
                         "%3")
-                         .arg(clockText(stage.resendingSince), qt(stage.name),
+                         .arg(clockText(stage.resendingSince) + ' ' + zoneName(), qt(stage.name),
                               qt(stage.whyResending));
         if (stage.unknownOutcomes > 0)
             lines << tr("Outcome unknown for %1: the commit got no answer. Nothing is lost either "

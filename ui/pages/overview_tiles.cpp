@@ -52,8 +52,11 @@ OverviewTiles::OverviewTiles(const Console &console)
             emit messagesWanted({m_deepestInput});
     });
     connect(m_deadLetters, &Tile::clicked, this, [this] {
-        if (!m_mostDeadLetters.empty())
-            emit messagesWanted({m_mostDeadLetters, dialect::SubQueue::DeadLetters});
+        if (const dialect::EntityCounts *counts = m_console.bus().countsOf(m_mostDeadLetters))
+            emit messagesWanted(
+                {m_mostDeadLetters, counts->transferDeadLetters > counts->deadLetters
+                                        ? dialect::SubQueue::TransferDeadLetters
+                                        : dialect::SubQueue::DeadLetters});
     });
 }
 
@@ -93,7 +96,7 @@ void OverviewTiles::refreshDepths()
                 backlog.add(input, counts->active);
         }
         for (const auto &[settings, counts, isDisabled] : bus.entities)
-            deadLetters.add(settings.path, counts.deadLetters);
+            deadLetters.add(settings.path, counts.deadLetters + counts.transferDeadLetters);
     }
     const auto show = [&](Tile *tile, const Spread &spread, const QString &whenNone) {
         tile->setFigure(isKnown ? countText(spread.total) : missingFigure,
