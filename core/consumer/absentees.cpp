@@ -17,8 +17,8 @@ constexpr int lookPage = 20;
 } // namespace
 
 // A session is handed out whole, and without locks nothing is left behind.
-Absentees::Absentees(bus::Receiver &receiver, KeyLanes &lanes)
-    : m_receiver(receiver), m_lanes(lanes)
+Absentees::Absentees(bus::Receiver &receiver, KeyLanes &lanes, int maxAttempts)
+    : m_receiver(receiver), m_lanes(lanes), m_maxAttempts(maxAttempts)
 {
     if (receiver.connection().capabilities().safePeek && !receiver.usesSessions())
         m_findsUntil = SteadyClock::now() + longestLeftover;
@@ -29,7 +29,8 @@ Result<> Absentees::unlessUnanswered(const Result<> &looked) const
     return m_receiver.management().answersPeeks() ? looked : Result<>();
 }
 
-// A message with full state need not be waited for: if it is overtaken, it is stale.
+// A message with full state need not be waited for: if it is overtaken, it is stale. And one
+// that arrives looks only before the first, where the leftovers are, so that it costs no more.
 Result<> Absentees::findBefore(const Jobs &arrived)
 {
     if (SteadyClock::now() >= m_findsUntil)
@@ -40,7 +41,7 @@ Result<> Absentees::findBefore(const Jobs &arrived)
         const std::int64_t sequence = job->position.sequence;
         const std::int64_t start = SequenceSet::partitionOf(sequence).first;
         inHand.add(sequence);
-        if (!job->lane() || job->isFullState) {
+        if (!job->lane() || (job->isFullState && m_nextOfPartition.contains(start))) {
             if (const auto next = m_nextOfPartition.find(start);
                 next != m_nextOfPartition.end() && next->second == sequence)
                 ++next->second;
@@ -59,7 +60,7 @@ Result<> Absentees::findBefore(const Jobs &arrived)
             const std::int64_t sequence = job->position.sequence;
             if (sequence <= gap.last && isActive && job->key && !job->isFullState
                 && !inHand.contains(sequence))
-                m_lanes.expect({*job->key, job->position});
+                m_lanes.expect(KeyLanes::Absent::of(*job));
             return sequence < gap.last;
         };
         WEIR_TRY(unlessUnanswered(m_receiver.management().browse(
@@ -68,8 +69,7 @@ Result<> Absentees::findBefore(const Jobs &arrived)
     return {};
 }
 
-// One page at a time, in turn. A message that went elsewhere shows that processes compete for the
-// queue. Order among those needs sessions, and their gaps are not worth the peeks.
+// The oldest always, as those go first, and then one more page in turn.
 Result<> Absentees::dropGone()
 {
     const auto &absent = m_lanes.absent();
@@ -78,9 +78,19 @@ Result<> Absentees::dropGone()
     if (SteadyClock::now() < m_nextLook)
         return {};
     m_nextLook = SteadyClock::now() + lookInterval;
-    const auto from = absent.lower_bound(m_lookFrom);
-    std::int64_t sequence = (from == absent.end() ? absent.begin() : from)->first;
+    WEIR_ASSIGN(const std::int64_t lookedAt, dropGoneFrom(absent.begin()->first));
+    const auto next = absent.upper_bound(std::max(lookedAt, std::exchange(m_lookedAt, 0)));
+    if (next != absent.end()) {
+        WEIR_ASSIGN(m_lookedAt, dropGoneFrom(next->first));
+    }
+    return {};
+}
 
+// Gives the last number of the page. A message that has gone, and cannot have died, shows that
+// processes compete for the queue. Each would then wait for what the others hold, and order among
+// them needs sessions anyway.
+Result<std::int64_t> Absentees::dropGoneFrom(std::int64_t sequence)
+{
     std::set<dialect::Position> present;
     std::int64_t last = INT64_MAX;
     const Result<> looked =
@@ -92,17 +102,22 @@ Result<> Absentees::dropGone()
             return last == INT64_MAX;
         });
     if (!looked)
-        return unlessUnanswered(looked);
-    m_lookFrom = last == INT64_MAX ? 0 : last + 1;
+        return unlessUnanswered(looked).map([] { return INT64_MAX; });
+    const auto &absent = m_lanes.absent();
     for (auto next = absent.lower_bound(sequence); next != absent.end() && next->first <= last;
          next = absent.upper_bound(sequence)) {
         sequence = next->first;
-        if (present.contains(next->second.position))
+        const KeyLanes::Absent &message = next->second;
+        if (present.contains(message.position))
             continue;
-        m_lanes.stopExpecting(sequence);
-        m_findsUntil = {};
+        if (message.attempt >= m_maxAttempts || (message.expiry && *message.expiry <= now())) {
+            m_lanes.stopExpecting(sequence);
+        } else {
+            m_lanes.stopExpectingAny();
+            m_findsUntil = {};
+        }
     }
-    return {};
+    return last;
 }
 
 } // namespace weir::consumer

@@ -12,7 +12,7 @@ namespace weir::consumer {
 class Absentees
 {
 public:
-    Absentees(bus::Receiver &receiver, KeyLanes &lanes);
+    Absentees(bus::Receiver &receiver, KeyLanes &lanes, int maxAttempts);
 
     /// Call it before the jobs go into the lanes.
     Result<> findBefore(const Jobs &arrived);
@@ -21,13 +21,15 @@ public:
 
 private:
     Result<> unlessUnanswered(const Result<> &looked) const;
+    Result<std::int64_t> dropGoneFrom(std::int64_t sequence);
 
     bus::Receiver &m_receiver;
     KeyLanes &m_lanes;
+    int m_maxAttempts;
     SteadyClock::time_point m_findsUntil;
     std::map<std::int64_t, std::int64_t> m_nextOfPartition;
     SteadyClock::time_point m_nextLook;
-    std::int64_t m_lookFrom = 0;
+    std::int64_t m_lookedAt = 0;
 };
 
 } // namespace weir::consumer

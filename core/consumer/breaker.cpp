@@ -11,11 +11,11 @@ constexpr std::size_t mostRemembered = 50'000;
 
 } // namespace
 
-void Breaker::noteFailure(std::int64_t sequence, Time started)
+void Breaker::noteFailure(std::int64_t sequence)
 {
     if (m_firstFailures.size() >= mostRemembered)
         m_firstFailures.clear();
-    const Time first = m_firstFailures.try_emplace(sequence, started).first->second;
+    const Time first = m_firstFailures.try_emplace(sequence, SteadyClock::now()).first->second;
     if (m_streak.size() < mostRemembered && m_streak.try_emplace(sequence, first).second
         && !m_suspects.contains(sequence) && ++m_counted == m_limit)
         trip();
@@ -30,14 +30,19 @@ void Breaker::noteAnswer(Time started)
 bool Breaker::isOwnFault(std::int64_t sequence) const
 {
     const auto first = m_firstFailures.find(sequence);
-    return m_limit == 0 || (first != m_firstFailures.end() && first->second < m_lastAnswer);
+    return m_limit == 0
+           || (first != m_firstFailures.end() && first->second < m_lastAnswer && !doSeveralFail());
+}
+
+bool Breaker::doSeveralFail() const
+{
+    const auto isNew = [this](const auto &entry) { return entry.second >= m_lastAnswer; };
+    return std::ranges::count_if(m_streak, isNew) > 1;
 }
 
 bool Breaker::tripIfSeveralFail()
 {
-    if (std::ranges::count_if(m_streak,
-                              [this](const auto &entry) { return entry.second >= m_lastAnswer; })
-        > 1)
+    if (doSeveralFail())
         trip();
     return m_isTripped;
 }

@@ -9,7 +9,7 @@ namespace weir::consumer {
 
 /// Tells a backend that is down from messages that are bad. It trips when so many different
 /// messages have failed in a row, or when two have and one of them is about to be given up.
-/// Messages go by their sequence numbers, and times are those at which attempts started.
+/// Messages go by their sequence numbers.
 class Breaker
 {
 public:
@@ -21,12 +21,14 @@ public:
     bool isTripped() const { return m_isTripped; }
     std::size_t failuresInARow() const { return m_streak.size(); }
 
-    void noteFailure(std::int64_t sequence, Time started);
+    void noteFailure(std::int64_t sequence);
+    /// An answer shows only that the backend was there when its attempt started.
     void noteAnswer(Time started);
     /// The message has left the queue.
     void forget(std::int64_t sequence) { m_firstFailures.erase(sequence); }
 
-    /// The backend has answered another message since this one first failed.
+    /// The backend has answered another message since this one first failed, and has not begun
+    /// to fail several others since.
     bool isOwnFault(std::int64_t sequence) const;
     /// Gives whether it is tripped now.
     bool tripIfSeveralFail();
@@ -36,6 +38,8 @@ public:
     void reset();
 
 private:
+    bool doSeveralFail() const;
+
     std::size_t m_limit;
     bool m_isTripped = false;
     std::unordered_map<std::int64_t, Time> m_firstFailures;

@@ -21,8 +21,10 @@ JobPointer Job::of(bus::Received received)
 
     if (auto key = dedupe::keyOf(job->message)) {
         job->key = std::move(*key);
-        job->isFullState =
-            job->message.property(dedupe::verdictProperty).value_or(Value()).toText() == "FALSE";
+        const std::string verdict =
+            job->message.property(dedupe::verdictProperty).value_or(Value()).toText();
+        job->isDuplicate = verdict == "TRUE";
+        job->isFullState = job->isDuplicate || verdict == "FALSE";
     } else if (const auto place = readmodel::documentPlaceOf(job->message)) {
         job->key = {{}, place->path()}; // No process has the empty name.
         job->isFullState = true;

@@ -20,8 +20,9 @@ struct Job
     Message message;
     dialect::Position position;
     std::optional<dedupe::Key> key;
-    /// It is a change that a dedupe stage let through, or an upload, so a newer one replaces it.
+    /// It came through a dedupe stage, or is an upload, so a newer one replaces it.
     bool isFullState = false;
+    bool isDuplicate = false;                  ///< So it replaces none itself.
     std::optional<dialect::Position> identity; ///< For derived ids, if the position will not do.
     std::optional<dedupe::Turn> turn;          ///< If it has an id, and the bus no positions.
     std::optional<dialect::Partition> partition;

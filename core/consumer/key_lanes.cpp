@@ -4,6 +4,11 @@
 
 namespace weir::consumer {
 
+KeyLanes::Absent KeyLanes::Absent::of(const Job &job)
+{
+    return {*job.lane(), job.position, job.attempt, dialect::expiryOf(job.message)};
+}
+
 bool KeyLanes::add(JobPointer job)
 {
     if (!job->lane()) {
@@ -38,12 +43,18 @@ void KeyLanes::stopExpecting(std::int64_t sequence)
     promote(entry);
 }
 
+void KeyLanes::stopExpectingAny()
+{
+    while (!m_absent.empty())
+        stopExpecting(m_absent.begin()->first);
+}
+
 void KeyLanes::finish(const Job &job, bool comesBack)
 {
     if (!job.lane())
         return;
     if (comesBack)
-        expect({*job.lane(), job.position});
+        expect(Absent::of(job));
     const auto entry = m_lanes.find(*job.lane());
     --entry->second.running;
     promote(entry);

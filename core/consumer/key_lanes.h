@@ -18,6 +18,10 @@ public:
     {
         dedupe::Key lane;
         dialect::Position position;
+        int attempt = 1;
+        std::optional<Timestamp> expiry;
+
+        static Absent of(const Job &job);
     };
 
     /// Gives whether it was absent.
@@ -25,6 +29,7 @@ public:
     void expect(const Absent &message);
     /// It has left the queue.
     void stopExpecting(std::int64_t sequence);
+    void stopExpectingAny();
     /// The job has left for good, or `comesBack` as a redelivery.
     void finish(const Job &job, bool comesBack);
 

@@ -43,7 +43,7 @@ bool hasRow(const JobPointer &job)
 
 bool advancesItsKey(const JobPointer &job)
 {
-    return hasRow(job) && job->verdict;
+    return hasRow(job) && job->verdict && !(job->isDuplicate && hasPosition(*job));
 }
 
 } // namespace

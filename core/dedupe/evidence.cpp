@@ -1,6 +1,7 @@
 #include "core/dedupe/evidence.h"
 
 #include <QByteArray>
+#include <algorithm>
 
 namespace weir::dedupe {
 
@@ -20,6 +21,16 @@ void Evidence::merge(const Evidence &other)
         accountedFor = {};
     accountedFor.add(other.accountedFor);
     latestEnqueuedMs = std::max(latestEnqueuedMs, other.latestEnqueuedMs);
+}
+
+bool Evidence::includes(const Evidence &other) const
+{
+    if (renumberedMs != other.renumberedMs)
+        return renumberedMs > other.renumberedMs;
+    SequenceSet both = accountedFor;
+    both.add(other.accountedFor);
+    return both == accountedFor
+           && (other.batons.empty() || std::ranges::count(batons, other.batons.back()) > 0);
 }
 
 json::Node Evidence::toJson() const

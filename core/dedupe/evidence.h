@@ -21,6 +21,9 @@ struct Evidence
     /// Adds the sequence numbers of another engine with the same keys.
     void merge(const Evidence &other);
 
+    /// Whether this state has seen all that the other has.
+    bool includes(const Evidence &other) const;
+
     json::Node toJson() const;
     static Evidence fromJson(const json::Node &object);
 };

@@ -23,6 +23,7 @@ public:
     /// Gives whether it was there.
     bool remove(std::int64_t sequence);
 
+    bool operator==(const SequenceSet &) const = default;
     bool isEmpty() const { return m_runs.empty(); }
     bool contains(std::int64_t sequence) const
     {

@@ -18,7 +18,7 @@ void ConsumerLedger::noteAnswer(Source source, const consumer::Job &job)
 void ConsumerLedger::noteFailure(Source source, const consumer::Job &job, bool isOutage)
 {
     Breaker &breaker = m_breakers[std::size_t(source)];
-    breaker.noteFailure(job.position.sequence, job.started);
+    breaker.noteFailure(job.position.sequence);
     if (isOutage)
         breaker.trip();
     m_context.status().update(

@@ -327,6 +327,11 @@ bool ConsumerLoop::decide(Undecided &open)
         open.witness = mayAsk ? m_lanes.letNextPass(*open.job) : nullptr;
         if (open.witness)
             return false;
+        if (open.job->verdict.error().isOutage) {
+            ledger.noteFailure(open.source, *open.job, true);
+            keepAsProbe(std::move(open.job));
+            return true;
+        }
     }
     m_unsaved.push_back(std::move(open.job));
     return true;

@@ -79,7 +79,7 @@ private:
     std::size_t m_inHand = 0;
 
     consumer::KeyLanes m_lanes;
-    consumer::Absentees m_absentees{m_receiver, m_lanes};
+    consumer::Absentees m_absentees{m_receiver, m_lanes, m_parts.settings.retry.maxAttempts};
     Time m_nextFetch;
     bool m_areAbsentComing = false;
     Time m_nextPruning;

@@ -5,10 +5,7 @@ namespace weir::engine {
 Result<> Custody::endDoubt()
 {
     WEIR_TRY(withStore([](dedupe::StateStore &store) { return store.withdrawAll(); }));
-    m_parts.context.status().update([this](metrics::StageStatus &status) {
-        status.whyResending = std::exchange(m_doubt, {});
-        status.resendingSince = now();
-    });
+    m_parts.context.noteResending(std::exchange(m_doubt, {}));
     return {};
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/bus/backoff.h"
 #include "core/bus/inquiries.h"
-#include "core/dedupe/stamp.h"
 #include "core/engine/baton_custody.h"
 #include "core/engine/dedupe_pipeline.h"
 #include "core/engine/sequence_custody.h"
@@ -80,30 +79,11 @@ public:
         return outcome ? marked : outcome;
     }
 
-    // A change that got through after them must not be undone.
-    Result<Sequences> overtakenAmong(const std::vector<Message> &outputs) override
+    Result<> doubtOutputs(StageContext &context, const std::string &why) override
     {
-        std::unordered_map<dedupe::Key, Digest, dedupe::KeyHash> newest;
-        std::vector<std::pair<dedupe::Key, std::int64_t>> changes;
-        std::vector<dedupe::Key> keys;
-        for (const Message &output : outputs) {
-            const auto key = dedupe::keyOf(output);
-            const std::vector<dedupe::Stamp> stamps = dedupe::stampsOf(output);
-            if (!key || stamps.empty() || stamps.front().input != m_settings.from)
-                continue;
-            newest[*key] = stamps.front().content;
-            changes.emplace_back(keys.emplace_back(*key), dialect::positionOf(output)->sequence);
-        }
-        WEIR_ASSIGN(const dedupe::KeyBrowser browser, m_state->openBrowser());
-        WEIR_ASSIGN(const dedupe::KeyRecords records, browser.findAll(keys));
-        Sequences overtaken;
-        for (const auto &[key, sequence] : changes) {
-            const auto record = records.find(key);
-            if (record != records.end() && record->second.confirmed
-                && record->second.content != newest[key])
-                overtaken.insert(sequence);
-        }
-        return overtaken;
+        WEIR_TRY(m_store->withdrawAll());
+        context.noteResending(why);
+        return {};
     }
 
 private:

@@ -3,8 +3,11 @@
 #include "core/base/text.h"
 #include "core/bus/backoff.h"
 #include "core/consumer/settler.h"
+#include "core/dedupe/stamp.h"
 #include "core/dialect/conditions.h"
 #include "core/dialect/names.h"
+#include "core/keys/stage_state.h"
+#include "core/keys/withdrawals.h"
 #include "core/workspace/workspace.h"
 
 namespace weir::engine {
@@ -39,8 +42,8 @@ Result<> trySending(bus::Route &route, const std::string &to, const Message &out
 } // namespace
 
 DivertedOutputs::DivertedOutputs(const workspace::Workspace &workspace, bus::Route &route,
-                                 Stage &stage, std::stop_token stop)
-    : m_workspace(workspace), m_route(route), m_stage(stage), m_stop(std::move(stop)),
+                                 std::stop_token stop)
+    : m_workspace(workspace), m_route(route), m_stop(std::move(stop)),
       m_queue(dialect::Address{route.receiver().address(), dialect::SubQueue::TransferDeadLetters}
                   .text())
 {}
@@ -88,16 +91,14 @@ Result<> DivertedOutputs::sendOn()
         return bus::mayPass(management.error()) ? Failure(management.error()) : Result<>();
     m_management = std::move(*management);
     m_management->setPeekPatience(peekPatience);
-    WEIR_ASSIGN(const std::vector<Message> outputs, findSendable());
+    WEIR_ASSIGN(std::vector<Message> outputs, findSendable());
     if (outputs.empty())
         return {};
-    WEIR_ASSIGN(const Stage::Sequences overtaken, m_stage.overtakenAmong(outputs));
-    Stage::Sequences wanted;
-    for (const Message &output : outputs) {
-        if (const auto sequence = dialect::positionOf(output)->sequence;
-            !overtaken.contains(sequence))
-            wanted.insert(sequence);
-    }
+    WEIR_ASSIGN(const Sequences overtaken, overtakenAmong(outputs));
+    std::erase_if(outputs, [&](const Message &output) {
+        return overtaken.contains(dialect::positionOf(output)->sequence);
+    });
+    WEIR_ASSIGN(const Sequences wanted, withdrawKeysOf(outputs));
     // Whether a transaction can start in a dead-letter queue is not documented.
     Result<> moved = wanted.empty() ? Result<>() : move(wanted, true);
     if (!moved && moved.error().kind == ErrorKind::Refused)
@@ -136,6 +137,61 @@ Result<std::vector<Message>> DivertedOutputs::findSendable()
     return found.map([&outputs] { return std::move(outputs); });
 }
 
+// A change that got through after them must not be undone.
+Result<DivertedOutputs::Sequences>
+DivertedOutputs::overtakenAmong(const std::vector<Message> &outputs) const
+{
+    Sequences overtaken;
+    for (const project::DedupeSettings &stage : m_workspace.project().dedupeStages) {
+        std::unordered_map<dedupe::Key, Digest, dedupe::KeyHash> newest;
+        std::vector<dedupe::Key> changed;
+        std::vector<std::int64_t> sequences;
+        for (const Message &output : outputs) {
+            const auto key = dedupe::keyOf(output);
+            const std::vector<dedupe::Stamp> stamps = dedupe::stampsOf(output);
+            if (!key || stamps.empty() || stamps.front().input != stage.from)
+                continue;
+            newest[changed.emplace_back(*key)] = stamps.front().content;
+            sequences.push_back(dialect::positionOf(output)->sequence);
+        }
+        if (changed.empty())
+            continue;
+        const auto records = keys::StageState{m_workspace, stage}.openBrowser(m_stop).and_then(
+            [&changed](const dedupe::KeyBrowser &browser) { return browser.findAll(changed); });
+        if (!records && stage.from == m_route.receiver().address())
+            return Failure(records.error());
+        for (std::size_t i = 0; records && i < changed.size(); ++i) {
+            const auto record = records->find(changed[i]);
+            if (record != records->end() && record->second.confirmed
+                && record->second.content != newest[changed[i]])
+                overtaken.insert(sequences[i]);
+        }
+    }
+    return overtaken;
+}
+
+// Only the stage itself is sure to know what has overtaken its outputs, so any other tells it.
+// Gives those that may go.
+Result<DivertedOutputs::Sequences>
+DivertedOutputs::withdrawKeysOf(const std::vector<Message> &outputs) const
+{
+    keys::Withdrawals withdrawals(m_workspace, m_stop);
+    Sequences cleared;
+    for (const Message &output : outputs) {
+        const std::vector<dedupe::Stamp> stamps = dedupe::stampsOf(output);
+        const Result<> added =
+            stamps.empty() || stamps.front().input == m_route.receiver().address()
+                ? Result<>()
+                : withdrawals.add(output, {});
+        if (added)
+            cleared.insert(dialect::positionOf(output)->sequence);
+        else if (added.error().kind != ErrorKind::Refused)
+            return Failure(added.error());
+    }
+    WEIR_TRY(withdrawals.send());
+    return cleared;
+}
+
 Result<std::unique_ptr<bus::Route>> DivertedOutputs::open(bool wantsTransactions) const
 {
     WEIR_ASSIGN(auto connection, m_workspace.connect(m_stop));
@@ -143,7 +199,7 @@ Result<std::unique_ptr<bus::Route>> DivertedOutputs::open(bool wantsTransactions
                             {.from = m_queue, .wantsTransactions = wantsTransactions});
 }
 
-Result<> DivertedOutputs::move(Stage::Sequences wanted, bool wantsTransactions) const
+Result<> DivertedOutputs::move(Sequences wanted, bool wantsTransactions) const
 {
     WEIR_ASSIGN(const auto route, open(wantsTransactions));
     bus::Receiver &receiver = route->receiver();

@@ -2,6 +2,8 @@
 
 #include "core/engine/stage.h"
 
+#include <set>
+
 namespace weir::engine {
 
 /// A commit does not prove arrival: what a destination cannot take, Service Bus puts into the
@@ -10,8 +12,7 @@ namespace weir::engine {
 class DivertedOutputs
 {
 public:
-    DivertedOutputs(const workspace::Workspace &workspace, bus::Route &route, Stage &stage,
-                    std::stop_token stop);
+    DivertedOutputs(const workspace::Workspace &workspace, bus::Route &route, std::stop_token stop);
 
     /// Before the stage takes anything, so that nothing overtakes them. It fails for as long as a
     /// destination takes no messages. An output that is refused for what it is stays a dead letter.
@@ -20,20 +21,23 @@ public:
     Result<> look();
 
 private:
+    using Sequences = std::set<std::int64_t>;
+
     Result<> browse(const std::function<Result<>(Message &, const std::string &to)> &visit);
     Result<std::vector<Message>> findSendable();
+    Result<Sequences> overtakenAmong(const std::vector<Message> &outputs) const;
+    Result<Sequences> withdrawKeysOf(const std::vector<Message> &outputs) const;
     Result<std::unique_ptr<bus::Route>> open(bool wantsTransactions) const;
-    Result<> move(Stage::Sequences wanted, bool wantsTransactions) const;
+    Result<> move(Sequences wanted, bool wantsTransactions) const;
     Failure destinationIsDown(const std::string &to, std::string_view why) const;
 
     const workspace::Workspace &m_workspace;
     bus::Route &m_route;
-    Stage &m_stage;
     std::stop_token m_stop;
     std::string m_queue;
     std::unique_ptr<bus::Management> m_management; ///< Null if the bus has no such queue.
     std::int64_t m_next = 0;
-    Stage::Sequences m_known; ///< In a partitioned queue a new one can have any number.
+    Sequences m_known; ///< In a partitioned queue a new one can have any number.
 };
 
 } // namespace weir::engine

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/bus/inquiries.h"
+#include "core/dedupe/control_message.h"
 #include "core/dialect/address.h"
 #include "core/dialect/partition.h"
 
@@ -46,6 +47,8 @@ Result<> SequenceCustody::begin()
         if (!m_isStoreShared)
             WEIR_TRY(explain(partition.second));
     }
+    if (const auto head = bus::headOf(m_parts.route.receiver()); head && !*head)
+        m_firstUntouched = 0;
     m_hasBegun = true;
     return {};
 }
@@ -68,6 +71,9 @@ Result<> SequenceCustody::review(std::vector<bus::Received> &inputs)
             skipped = Run{skipped ? skipped->first : next, position.sequence - 1};
         m_accountedFor.add(position.sequence);
         m_evidence.latestEnqueuedMs = std::max(m_evidence.latestEnqueuedMs, position.enqueuedMs);
+        if (input.attempt() == 1)
+            m_firstUntouched = std::min(m_firstUntouched, position.sequence);
+        m_hasSeenScheduled = m_hasSeenScheduled || dialect::scheduledTimeOf(input.message);
     }
 
     m_lastReviewed = inputs.back().position().sequence;
@@ -81,6 +87,14 @@ Result<> SequenceCustody::review(std::vector<bus::Received> &inputs)
              && (m_partitionsLookedAt.insert(dialect::partitionIdOf(skipped->first)).second
                  || isDue))
         WEIR_TRY(explain({skipped->first, std::min(skipped->last, skipped->first + peekPage - 1)}));
+    // What a rival holds could make a change of what looks like a duplicate here.
+    if (skipped && comesInOrder
+        && m_accountedFor.missingFrom(*skipped).highestIn(*skipped) > m_firstUntouched) {
+        m_hasMetRival = true;
+        m_parts.context.stepAside(somebodyElseTakes(m_parts.route.receiver().address()));
+        inputs.clear();
+        return {};
+    }
     if (m_isStoreShared) {
         for (const auto &partition : m_accountedFor.partitions())
             m_accountedFor.add(partition.second);
@@ -138,11 +152,14 @@ Result<> SequenceCustody::explain(Run range)
     if (missing.isEmpty())
         return {};
     m_accountedFor.add(missing);
-    m_hasMetRival = m_hasMetRival || (m_hasJudged && answersPeeks && !m_isStoreShared);
-    doubt(
-        fmt::format("Messages that this state knows nothing of have left '{}', from number {} on. "
-                    "Another engine has judged them, or the state is from an earlier time.",
-                    input, missing.lowest()));
+    const bool mayBeDue = std::exchange(m_hasSeenScheduled, false); // That gives it a new number.
+    m_hasMetRival = m_hasMetRival || (m_hasJudged && answersPeeks && !m_isStoreShared && !mayBeDue);
+    doubt(fmt::format(
+        "Messages that this state knows nothing of have left '{}', from number {} on. {}", input,
+        missing.lowest(),
+        mayBeDue ? "They may be scheduled ones that have become due, but that cannot be shown."
+                 : "Another engine has judged them, they have expired, or the state is from an "
+                   "earlier time."));
     return {};
 }
 
@@ -160,7 +177,7 @@ Result<> SequenceCustody::lookInQueue(Run range, SequenceSet &missing)
                   });
 }
 
-// Whatever fails here only leaves a doubt.
+// Whatever fails here only leaves a doubt. So does a withdrawal, which has not had its effect.
 void SequenceCustody::lookAmongDeadLetters(Run range, SequenceSet &missing)
 {
     if (!m_deadLetters) {
@@ -171,12 +188,13 @@ void SequenceCustody::lookAmongDeadLetters(Run range, SequenceSet &missing)
             return;
         m_deadLetters = std::move(*opened);
     }
-    std::ignore = browse(*m_deadLetters, {missing.lowest(), range.last},
-                         [&](const dialect::Position &position, const Message &) {
-                             if (missing.remove(position.sequence))
-                                 m_accountedFor.add(position.sequence);
-                             return !missing.isEmpty() && missing.lowest() > position.sequence;
-                         });
+    std::ignore =
+        browse(*m_deadLetters, {missing.lowest(), range.last},
+               [&](const dialect::Position &position, const Message &letter) {
+                   if (!dedupe::withdrawnKeysIn(letter) && missing.remove(position.sequence))
+                       m_accountedFor.add(position.sequence);
+                   return !missing.isEmpty() && missing.lowest() > position.sequence;
+               });
 }
 
 Result<std::optional<dedupe::Evidence>> SequenceCustody::vouch()

@@ -41,6 +41,9 @@ private:
     std::unique_ptr<bus::Management> m_deadLetters;
     SteadyClock::time_point m_nextLook;
     std::int64_t m_lastReviewed = 0;
+    /// No dead connection holds a later message, since the bus hands out the oldest first.
+    std::int64_t m_firstUntouched = INT64_MAX;
+    bool m_hasSeenScheduled = false;
     bool m_hasBegun = false;
     bool m_hasJudged = false;
     bool m_hasMetRival = false;

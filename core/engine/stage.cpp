@@ -52,23 +52,33 @@ void StageContext::noteWaiting(const std::optional<Error> &reason)
     });
 }
 
-void StageContext::setOutputWatch(std::function<Result<>()> look)
+void StageContext::noteResending(std::string why)
 {
-    m_outputWatch = std::move(look);
-    m_nextOutputWatch = {};
+    m_status.update([&why](StageStatus &status) {
+        status.whyResending = std::move(why);
+        status.resendingSince = now();
+    });
+}
+
+void StageContext::addOutputWatch(std::function<Result<>()> look, Milliseconds interval)
+{
+    m_outputWatches.push_back({std::move(look), interval, m_settlements});
 }
 
 Result<> StageContext::watchOutputs(bool isUrgent)
 {
-    if (!m_outputWatch || m_obstacle || m_settlementsWatched == m_settlements
-        || (!isUrgent && SteadyClock::now() < m_nextOutputWatch))
-        return {};
-    m_settlementsWatched = m_settlements;
-    m_nextOutputWatch = SteadyClock::now() + std::chrono::seconds(1);
-    Result<> arrived = m_outputWatch();
-    if (arrived || arrived.error().condition != bus::destinationDown)
-        return arrived;
-    stepAside(arrived.error());
+    for (OutputWatch &watch : m_outputWatches) {
+        if (m_obstacle || watch.settlements == m_settlements
+            || (!isUrgent && SteadyClock::now() < watch.due))
+            continue;
+        watch.settlements = m_settlements;
+        watch.due = SteadyClock::now() + watch.interval;
+        Result<> arrived = watch.look();
+        if (!arrived && arrived.error().condition != bus::destinationDown)
+            return arrived;
+        if (!arrived)
+            stepAside(arrived.error());
+    }
     return {};
 }
 

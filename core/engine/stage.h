@@ -6,7 +6,6 @@
 #include "core/metrics/snapshot.h"
 
 #include <atomic>
-#include <set>
 
 namespace weir::workspace {
 class Workspace;
@@ -59,6 +58,7 @@ public:
     bool mayWait() const { return !m_controls.watchesForIdle; }
     /// Without a reason it is running again.
     void noteWaiting(const std::optional<Error> &reason);
+    void noteResending(std::string why);
     Result<> reached(Step step) const;
 
     void noteReceipt();
@@ -66,14 +66,24 @@ public:
     void noteDoubts(std::int64_t messages);
     std::uint64_t settlements() const { return m_settlements; }
     /// `look` fails if outputs have not arrived.
-    void setOutputWatch(std::function<Result<>()> look);
-    /// Call often. If anything was settled since, it looks once a second, or now, and steps aside.
+    void addOutputWatch(std::function<Result<>()> look, Milliseconds interval);
+    void clearOutputWatches() { m_outputWatches.clear(); }
+    /// Call often. If anything was settled since, it looks when that is due, or now, and steps
+    /// aside.
     Result<> watchOutputs(bool isUrgent = false);
 
     /// Call when nothing is in hand. A peek also sees the messages that others hold locked.
     Result<> lookForIdle(bus::Receiver &receiver);
 
 private:
+    struct OutputWatch
+    {
+        std::function<Result<>()> look;
+        Milliseconds interval;
+        std::uint64_t settlements = 0;
+        SteadyClock::time_point due;
+    };
+
     Controls &m_controls;
     std::stop_token m_stop;
     Guarded<metrics::StageStatus> m_status;
@@ -82,17 +92,13 @@ private:
     std::uint64_t m_settlements = 0;
     int m_looksSinceReceipt = 0;
     std::optional<Error> m_obstacle;
-    std::function<Result<>()> m_outputWatch;
-    std::uint64_t m_settlementsWatched = 0;
-    SteadyClock::time_point m_nextOutputWatch;
+    std::vector<OutputWatch> m_outputWatches;
 };
 
 /// One unit of work on the bus. Everything but its construction happens on its own thread.
 class Stage
 {
 public:
-    using Sequences = std::set<std::int64_t>;
-
     virtual ~Stage() = default;
 
     virtual bus::Route::Ends ends() const = 0;
@@ -102,8 +108,8 @@ public:
     virtual Result<> reachState(const workspace::Workspace &) { return {}; }
     /// Works until the context says to yield, or until something fails.
     virtual Result<> serve(bus::Route &route, StageContext &context) = 0;
-    /// Those of its diverted outputs, given without their bodies, that are better not sent on.
-    virtual Result<Sequences> overtakenAmong(const std::vector<Message> &) { return {}; }
+    /// Some of its outputs may have been lost since it last served.
+    virtual Result<> doubtOutputs(StageContext &, const std::string &) { return {}; }
 };
 
 } // namespace weir::engine

@@ -95,17 +95,45 @@ Result<> Supervisor::serve(bus::Route &route, const std::stop_token &stop)
     const dialect::Capabilities &can = route.connection().capabilities();
     if (can.safePeek)
         route.receiver().management().setPeekPatience(peekPatience);
-    DivertedOutputs diverted(m_setup.workspace, route, *m_stage, stop);
+    if (!m_onward && route.connection().kind() == dialect::BusKind::ServiceBus)
+        m_onward.emplace(m_setup.workspace, m_stage->ends().to, stop);
+    const Result<> isOpen = lookOnward();
+    WEIR_TRY(doubtWhatWasMissed());
+    WEIR_TRY(isOpen);
+    DivertedOutputs diverted(m_setup.workspace, route, stop);
     if (route.mayDivert()) {
         WEIR_TRY(diverted.sendOn());
-        m_context.setOutputWatch([&diverted] { return diverted.look(); });
+        m_context.addOutputWatch([&diverted] { return diverted.look(); }, std::chrono::seconds(1));
     }
+    m_context.addOutputWatch([this] { return lookOnward(); }, std::chrono::seconds(10));
     report(State::Running);
     const Result<> served =
         m_stage->serve(route, m_context).and_then([this] { return m_context.watchOutputs(true); });
-    m_context.setOutputWatch({});
+    m_context.clearOutputWatches();
     const std::optional<Error> obstacle = m_context.takeObstacle();
+    WEIR_TRY(doubtWhatWasMissed());
     return served && obstacle ? Failure(*obstacle) : served;
+}
+
+Result<> Supervisor::lookOnward()
+{
+    Result<> isOpen = m_onward ? m_onward->look() : Result<>();
+    if (!isOpen)
+        m_whyMissed = isOpen.error().message;
+    else if (m_whyMissed.empty())
+        m_settlementsSeenOnward = m_context.settlements();
+    return isOpen;
+}
+
+Result<> Supervisor::doubtWhatWasMissed()
+{
+    if (m_whyMissed.empty())
+        return {};
+    if (m_settlementsSeenOnward != m_context.settlements())
+        WEIR_TRY(m_stage->doubtOutputs(m_context, "Changes may have been missed. " + m_whyMissed));
+    m_settlementsSeenOnward = m_context.settlements();
+    m_whyMissed.clear();
+    return {};
 }
 
 bus::Route::Ends Supervisor::endsToOpen(const std::stop_token &stop)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/worker.h"
+#include "core/engine/onward_entities.h"
 #include "core/engine/stage.h"
 #include "core/workspace/workspace.h"
 
@@ -32,6 +33,8 @@ private:
     Result<> keepServing(const std::stop_token &stop);
     Result<> serveOnce(const std::stop_token &stop);
     Result<> serve(bus::Route &route, const std::stop_token &stop);
+    Result<> lookOnward();
+    Result<> doubtWhatWasMissed();
     bus::Route::Ends endsToOpen(const std::stop_token &stop);
     void report(metrics::StageStatus::State state, const std::optional<Error> &problem = {});
 
@@ -40,7 +43,10 @@ private:
     std::unique_ptr<Stage> m_stage;
     StageContext m_context;
     bool m_hasConnected = false;
-    std::string m_whyNoTransactions; ///< Once the bus has objected to them.
+    std::string m_whyNoTransactions;        ///< Once the bus has objected to them.
+    std::optional<OnwardEntities> m_onward; ///< Only on Service Bus.
+    std::uint64_t m_settlementsSeenOnward = 0;
+    std::string m_whyMissed; ///< Of outputs that an onward entity may have missed.
     Worker m_worker;
 };
 

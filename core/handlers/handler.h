@@ -14,6 +14,7 @@ struct HandlerFailure
     std::string reason;        ///< The kind of fault, in a word: "ValidationFailed".
     std::string description;   ///< For the operator. Never holds a secret.
     Milliseconds retryAfter{}; ///< The least time to wait, if the backend named one.
+    bool isOutage = false;     ///< It says that the backend is down, and nothing of the message.
 };
 
 /// "Reason: description", of bounded length.

@@ -73,6 +73,14 @@ bool blamesTheMessage(int status)
     return std::ranges::find(statuses, status) != statuses.end();
 }
 
+/// A request that is taken up and then fails may owe that to its message.
+bool showsAnOutage(int status, QNetworkReply::NetworkError error)
+{
+    if (status != 0)
+        return status / 100 != 2 && status != 408 && status != 500 && status != 504;
+    return error != QNetworkReply::RemoteHostClosedError && error != QNetworkReply::TimeoutError;
+}
+
 class Http : public Handler
 {
 public:
@@ -144,17 +152,22 @@ private:
         const bool isSuccess = status / 100 == 2;
         if (isSuccess && reply.error() == QNetworkReply::NoError)
             return {};
+        const auto transient = [&](const char *reason, std::string description) {
+            auto failure = transientFailure(reason, std::move(description), retryAfterOf(reply));
+            failure.value().isOutage = showsAnOutage(status, reply.error());
+            return failure;
+        };
         if (isSuccess || status == 0)
-            return transientFailure("HttpUnreachable",
-                                    fmt::format("No whole answer from {}: {}.",
-                                                reply.url().authority().toStdString(),
-                                                withoutSecrets(reply.errorString().toUtf8())));
+            return transient("HttpUnreachable",
+                             fmt::format("No whole answer from {}: {}.",
+                                         reply.url().authority().toStdString(),
+                                         withoutSecrets(reply.errorString().toUtf8())));
 
         const std::string answer = fmt::format(
             "HTTP {}{}{}", status, response.isEmpty() ? "" : ": ", withoutSecrets(response));
         if (blamesTheMessage(status))
             return permanentFailure("HttpRejected", answer);
-        return transientFailure("HttpFailed", answer, retryAfterOf(reply));
+        return transient("HttpFailed", answer);
     }
 
     // Servers quote the request in their complaints.

@@ -7,6 +7,7 @@
 #include "core/tables/table.h"
 
 #include <QDateTime>
+#include <algorithm>
 
 namespace weir::keys {
 namespace {
@@ -16,6 +17,11 @@ using dedupe::StoredKey;
 Result<> checkGoesOn(const std::stop_token &stop)
 {
     return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
+}
+
+std::size_t hashOf(const dedupe::KeyRecord &record)
+{
+    return dedupe::KeyHash()(record.key) ^ std::hash<std::string_view>()(record.content.view());
 }
 
 /// Gives keys to a store, many at a time.
@@ -34,6 +40,8 @@ public:
         constexpr std::size_t mostKeys = 5000;
         constexpr std::size_t mostBytes = 16 << 20;
         m_bytes += key.content ? 2 * key.content->body.size() : 0;
+        if (key.record.confirmed)
+            m_confirmed.push_back(hashOf(key.record));
         m_keys.push_back(std::move(key));
         return m_keys.size() < mostKeys && m_bytes < mostBytes ? Result<>() : flush();
     }
@@ -50,13 +58,26 @@ public:
         return {};
     }
 
-    /// After the keys that it speaks for.
-    Result<> add(const dedupe::Evidence &evidence)
+    Result<bool> isNewerThan(const dedupe::Evidence &evidence)
     {
-        WEIR_ASSIGN(dedupe::Evidence all, m_store->evidence());
-        all.merge(evidence);
-        all.batons.insert(all.batons.end(), evidence.batons.begin(), evidence.batons.end());
-        return m_store->judge({}, &all);
+        WEIR_ASSIGN(const dedupe::Evidence own, m_store->evidence());
+        return own.includes(evidence) && !evidence.includes(own);
+    }
+
+    /// After its keys. It speaks for those alone, so no other stays confirmed.
+    Result<> adopt(const dedupe::Evidence &evidence)
+    {
+        std::ranges::sort(m_confirmed);
+        std::vector<dedupe::Key> others;
+        WEIR_ASSIGN(const dedupe::KeyBrowser own, m_transfer.state.openBrowser(m_transfer.stop));
+        WEIR_TRY(own.forEach({}, dedupe::Bodies::Without, [&](const StoredKey &key) {
+            if (key.record.confirmed
+                && !std::ranges::binary_search(m_confirmed, hashOf(key.record)))
+                others.push_back(key.record.key);
+            return checkGoesOn(m_transfer.stop);
+        }));
+        WEIR_TRY(m_store->withdraw(others));
+        return m_store->judge({}, &evidence);
     }
 
     ImportReport report;
@@ -67,6 +88,7 @@ private:
     std::unique_ptr<dedupe::StateStore> m_store;
     std::vector<StoredKey> m_keys;
     std::size_t m_bytes = 0;
+    std::vector<std::size_t> m_confirmed;
 };
 
 } // namespace
@@ -136,7 +158,11 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
     if (!digestsFit && withoutBody > 0)
         return refuseHashes("it has keys of its own, hashed in another way. Forget them first");
 
+    WEIR_ASSIGN(const bool isOutdated, isOwn &&header.evidence
+                                           ? intake.isNewerThan(*header.evidence)
+                                           : Result<bool>(false));
     WEIR_TRY(readKeyFile(path, [&](StoredKey key) {
+        key.record.confirmed = key.record.confirmed && !isOutdated;
         if (!digestsFit && key.content)
             key.record.content = intake.digestOf(key.content->body);
         if (!isOwn) { // Its positions could make this stage's backlog look stale.
@@ -146,8 +172,8 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
         return intake.add(std::move(key));
     }));
     WEIR_TRY(intake.flush());
-    if (isOwn && header.evidence)
-        WEIR_TRY(intake.add(*header.evidence));
+    if (isOwn && header.evidence && !isOutdated)
+        WEIR_TRY(intake.adopt(*header.evidence));
     if (isOwn)
         WEIR_TRY(state.markAsCurrent());
     return intake.report;

@@ -4,6 +4,7 @@
 #include "core/bus/backoff.h"
 #include "core/dedupe/comparison.h"
 #include "core/dedupe/control_message.h"
+#include "core/dedupe/output.h"
 #include "core/dedupe/stamp.h"
 #include "core/dialect/partition.h"
 #include "core/dialect/replay_rule.h"
@@ -60,7 +61,14 @@ Result<> Withdrawals::add(const Message &message, const std::vector<dialect::Add
     const auto key = dedupe::keyOf(message);
     if (!key)
         return {};
-    for (const std::string &input : inputsFor(message, places))
+    const std::set<std::string> inputs = inputsFor(message, places);
+    if (inputs.empty() && !m_workspace.hasChosenProject()
+        && message.property(dialect::inputIdProperty)
+        && message.property(dedupe::verdictProperty).value_or(Value()).toText() == "FALSE")
+        return fail(ErrorKind::Refused,
+                    "It has passed a dedupe stage, which must be told of this, but an earlier "
+                    "release did not note which. Open the project file (--config FILE).");
+    for (const std::string &input : inputs)
         WEIR_TRY(add(message, *key, input));
     return {};
 }

@@ -34,7 +34,7 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
                 fmt::format("The consumer {} is running again.", stage.name));
         watchWaiting(stage);
         for (const auto &[process, total] : stage.dedupe.byProcess)
-            watchDuplicates(stage.name, process, total);
+            watchDuplicates(stage, process, total);
     }
     return std::exchange(m_news, {});
 }
@@ -98,10 +98,10 @@ void Alerts::watchBacklog(const std::string &input, std::int64_t depth)
                     counted(depth, "message")));
 }
 
-void Alerts::watchDuplicates(const std::string &stage, const std::string &process,
+void Alerts::watchDuplicates(const StageStatus &stage, const std::string &process,
                              const Tally &total)
 {
-    const std::string subject = stage + '/' + oneLine(process, 100);
+    const std::string subject = stage.name + '/' + oneLine(process, 100);
     Tally &before = m_judged[subject];
     if (total.received() < before.received()) // The engine has started again.
         before = {};
@@ -117,9 +117,11 @@ void Alerts::watchDuplicates(const std::string &stage, const std::string &proces
                                         / (isFiring("duplicate_rate_fall", subject) ? 2.0 : 1.0);
     set("duplicate_rate_fall", subject, fires,
         fires
-            ? fmt::format("The duplicate rate of {} has fallen from {:.0f}% to {:.0f}%. Has its "
-                          "source added a field that always changes?",
-                          subject, 100 * usual, 100 * share)
+            ? fmt::format("The duplicate rate of {} has fallen from {:.0f}% to {:.0f}%. {}",
+                          subject, 100 * usual, 100 * share,
+                          stage.whyResending.empty()
+                              ? "Has its source added a field that always changes?"
+                              : "The stage is sending each key once more.")
             : fmt::format("The duplicate rate of {} is steady at {:.0f}%.", subject, 100 * share));
     // A rise is believed at once, since a feed's first day has no duplicates.
     const auto weight = double(recent.received());

@@ -39,7 +39,7 @@ private:
     void watchWaiting(const StageStatus &stage);
     void watchDeadLetters(const dialect::EntityStatus &entity);
     void watchBacklog(const std::string &input, std::int64_t depth);
-    void watchDuplicates(const std::string &stage, const std::string &process, const Tally &total);
+    void watchDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);
     bool isFiring(const char *kind, const std::string &subject) const
     {
         return m_firing.contains({kind, subject});

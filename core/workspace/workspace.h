@@ -60,6 +60,7 @@ public:
     Result<> checkWritable() const { return m_bus ? m_bus->checkWritable() : Result<>(); }
     /// On a production profile, fails unless the operator has typed the entity's name.
     Result<> checkConfirmed(const std::string &entity, const std::string &typed) const;
+    bool hasChosenProject() const { return m_isProjectChosen; }
     /// Fails if the project is the built-in one only for want of another, and the bus is no
     /// sandbox.
     Result<> checkProjectChosen() const;

@@ -1,7 +1,9 @@
 #include "core/base/text.h"
 #include "core/bus/administration.h"
+#include "core/bus/receiver.h"
 #include "core/keys/transfer.h"
 #include "core/storage/backup.h"
+#include "core/workspace/catalog.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"
@@ -42,6 +44,18 @@ Messages feedOf(int keys, const std::string &content)
 metrics::StageStatus statusOf(const engine::Engine &engine)
 {
     return engine.snapshot().stages.at(0);
+}
+
+keys::Transfer transferAt(const workspace::Workspace &workspace)
+{
+    return {{workspace, workspace.project().dedupeStages[0]}, [](auto) {}};
+}
+
+void carryKeys(const workspace::Workspace &from, const workspace::Workspace &to)
+{
+    const Scratch folder;
+    must(transferAt(from).exportTo(folder.path("keys.jsonl")));
+    must(transferAt(to).importFrom(folder.path("keys.jsonl"), keys::Transfer::Foreign::Refuse));
 }
 
 /// Two desks, an operator and a backend around one stage, all led by one seed.
@@ -413,9 +427,6 @@ private slots:
         const TestBus bus(dropping());
         const Scratch other;
         const auto desk = deskAt(other.path("data"), *bus);
-        const auto transferAt = [](const workspace::Workspace &workspace) {
-            return keys::Transfer{{workspace, workspace.project().dedupeStages[0]}, [](auto) {}};
-        };
         day(bus, {keyed("k", "A")});
         must(transferAt(*bus).exportTo(other.path("keys.jsonl")));
         if (isOutdated)
@@ -424,6 +435,177 @@ private slots:
                                           keys::Transfer::Foreign::Refuse));
         send(*bus, "in", {keyed("k", "A")});
         QCOMPARE(textOf(runUntilIdle(desk).total()), isOutdated ? "changed 1" : "duplicate 1");
+    }
+
+    void anImportBringsWhatWasWithdrawnElsewhere()
+    {
+        const TestBus bus(dropping());
+        const Scratch other;
+        const auto desk = deskAt(other.path("data"), *bus);
+        day(bus, {keyed("k", "B")});
+        rejectAll(*bus, "out");
+        day(bus, {keyed("j", "A")});
+        carryKeys(*bus, *desk);
+        QCOMPARE(Workbench(*bus, "out").run({Action::Discard}).summary(), "1 done");
+        runUntilIdle(desk);
+        carryKeys(*desk, *bus);
+        QCOMPARE(day(bus, {keyed("k", "B"), keyed("j", "A")}), "changed 1, duplicate 1");
+    }
+
+    void anImportVouchesForNoKeyThatItLacks()
+    {
+        const TestBus bus(dropping());
+        const Scratch other;
+        const auto desk = deskAt(other.path("data"), *bus);
+        day(bus, feedOf(2, "A"));
+        send(*bus, "in", feedOf(2, "B"));
+        runUntilIdle(desk);
+        must(must(transferAt(*desk).state.openBrowser()).forget("P", "0"));
+        carryKeys(*desk, *bus);
+        QCOMPARE(day(bus, {keyed("0", "A"), keyed("1", "B")}), "changed 1, duplicate 1");
+    }
+
+    void anOldExportConfirmsNothingInNewerState()
+    {
+        const TestBus bus(dropping());
+        const Scratch other;
+        const Scratch third;
+        const auto desk = deskAt(other.path("data"), *bus);
+        send(*bus, "in", {keyed("k", "A")});
+        runUntilIdle(desk);
+        send(*bus, "in", {keyed("k", "B")});
+        runUntilIdle(deskAt(third.path("data"), *bus));
+        day(bus, {keyed("j", "A")});
+        carryKeys(*desk, *bus);
+        QCOMPARE(day(bus, {keyed("k", "A"), keyed("j", "A")}), "changed 1, duplicate 1");
+    }
+
+    void aWithdrawalThatExpiresIsNotTakenForApplied()
+    {
+        TestBus bus(dropping("time_to_live_seconds = 50\ndead_letter_expired = true"));
+        day(bus, {keyed("k", "B")});
+        rejectAll(*bus, "out");
+        QCOMPARE(Workbench(*bus, "out").run({Action::Discard}).summary(), "1 done");
+        bus.advanceClock(std::chrono::seconds(51));
+        waitUntil([&] { return countsOf(*bus, "in").deadLetters == 1; });
+        QCOMPARE(day(bus, {keyed("k", "B")}), "changed 1");
+    }
+
+    void aChangeFromAnEarlierReleaseNeedsItsProject()
+    {
+        const TestBus bus(dropping());
+        day(bus, {keyed("k", "B")});
+        takeAll(*bus, "out");
+        Message change = keyed("k", "B");
+        change.setProperty("IsDuplicate", Value::text("FALSE"));
+        change.setProperty("WeirInputId", Value::text("1"));
+        bury(*bus, "out", {change});
+        const Scratch other;
+        const auto stranger = must(workspace::Workspace::open(
+            {.dataFolder = other.path(), .bus = bus.endpoint().connectionString()}));
+        WEIR_CONTAINS(textOf(Workbench(*stranger, "out").preview({Action::Discard})),
+                      "Blocked: 1 message: It has passed a dedupe stage");
+        QCOMPARE(Workbench(*deskAt(other.path(), *bus), "out").run({Action::Discard}).summary(),
+                 "1 done");
+        QCOMPARE(day(bus, {keyed("k", "B")}), "changed 1");
+    }
+
+    void nothingIsJudgedPastWhatARivalHolds()
+    {
+        const TestBus bus(dropping());
+        const auto connection = bus.connect();
+        const auto rival = must(bus::Receiver::open(*connection, "in"));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+        send(*bus, "in", {keyed("k", "A")});
+        waitUntil([&] { return engine->snapshot().total().received() == 1; });
+        rival->prefetch(1);
+        connection->flush();
+        for (std::int64_t sent = 1; rival->available() == 0; ++sent) {
+            send(*bus, "in", {keyed("k", "A")});
+            must(connection->waitUntil([&] {
+                return rival->available() > 0 || engine->snapshot().total().received() > sent;
+            }));
+        }
+        const std::int64_t judged = engine->snapshot().total().received();
+        send(*bus, "in", {keyed("k", "A")});
+        waitUntil([&] {
+            return statusOf(*engine).problem || engine->snapshot().total().received() > judged;
+        });
+        QCOMPARE(engine->snapshot().total().received(), judged);
+        must(connection->await(rival->settle(rival->take(1)[0].lock, bus::settlement::complete())));
+        waitUntil([&] { return engine->snapshot().total().received() > judged; });
+        QCOMPARE(bodiesOf(peekAll(*bus, "out")), (Texts{"A", "A"}));
+    }
+
+    void aDisabledEntityBehindTheDestinationIsWaitedFor_data()
+    {
+        QTest::addColumn<QString>("entity");
+        QTest::addColumn<bool>("isRunning");
+        QTest::newRow("a subscription") << "t/Subscriptions/s" << false;
+        QTest::newRow("where it forwards to") << "out" << false;
+        QTest::newRow("a subscription, while the stage runs") << "t/Subscriptions/s" << true;
+    }
+
+    void aDisabledEntityBehindTheDestinationIsWaitedFor()
+    {
+        QFETCH(QString, entity);
+        QFETCH(bool, isRunning);
+        const TestBus bus("[queues.in]\n[queues.out]\n[topics.t.subscriptions.s]\nforward_to = "
+                          "'out'\n[[dedupe]]\nname = 'stage'\nfrom = 'in'\nto = 't'\n"
+                          "duplicates = 'drop'\n");
+        day(bus, {keyed("k", "A"), keyed("j", "A")});
+        std::unique_ptr<engine::Engine> engine;
+        if (isRunning) {
+            engine = must(engine::Engine::start(bus.workspace(), {}));
+            waitUntil([&] { return statusOf(*engine).state == State::Running; });
+        }
+        const auto catalog = workspace::atomCatalog(*bus, {});
+        must(catalog->setAvailability(entity.toStdString(), dialect::Availability::Disabled));
+        if (!isRunning)
+            engine = must(engine::Engine::start(bus.workspace(), {}));
+        send(*bus, "in", {keyed("k", "B")});
+        waitUntil([&] { return statusOf(*engine).state == State::Waiting; });
+        WEIR_CONTAINS(statusOf(*engine).problem->message, entity.toStdString() + "' is disabled");
+        engine.reset();
+        must(catalog->setAvailability(entity.toStdString(), dialect::Availability::Active));
+        day(bus, {keyed("k", "B"), keyed("j", "A")});
+        QCOMPARE(joined(bodiesOf(peekAll(*bus, "out")), ""), isRunning ? "AABA" : "AAB");
+    }
+
+    void aConsumersDivertedOutputUndoesNoLaterChange_data()
+    {
+        QTest::addColumn<bool>("hasTheState");
+        QTest::newRow("beside the stage") << true;
+        QTest::newRow("at another desk") << false;
+    }
+
+    void aConsumersDivertedOutputUndoesNoLaterChange()
+    {
+        QFETCH(bool, hasTheState);
+        const TestBus bus(dropping()
+                          + "[queues.end]\n[[consumer]]\nname = 'c'\nfrom = 'out'\nto = 'end'\n"
+                            "handler = 'forward'\n");
+        const Scratch other;
+        const auto desk = hasTheState ? bus.workspace() : deskAt(other.path(), *bus);
+        const auto start = [](const auto &workspace, const char *stage) {
+            return must(
+                engine::Engine::start(workspace, {.only = {stage}, .watchesForIdle = true}));
+        };
+        const auto judge = [&](const char *content) {
+            send(*bus, "in", {keyed("k", content)});
+            waitForIdle(*start(bus.workspace(), "stage"));
+        };
+        judge("OLD");
+        bus.setFaults({.disabled = {"end"}});
+        const auto stopped = start(desk, "c");
+        waitUntil([&] { return stopped->finished(); });
+        bus.setFaults({});
+        judge("NEW");
+        send(*bus, "end", takeAll(*bus, "out")); // As if the consumer had not looked yet.
+        waitForIdle(*start(desk, "c"));
+        judge("NEW");
+        waitForIdle(*start(desk, "c"));
+        QCOMPARE(joined(bodiesOf(peekAll(*bus, "end")), " "), hasTheState ? "NEW" : "NEW OLD NEW");
     }
 
     void aStageThatCannotBeToldBlocksTheLetter()

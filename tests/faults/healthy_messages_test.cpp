@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/bus/receiver.h"
 #include "core/storage/database.h"
 #include "tests/support/fault_proxy.h"
@@ -6,6 +7,7 @@
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
+#include "tests/support/web_server.h"
 
 #include <QFile>
 
@@ -74,6 +76,69 @@ private slots:
         waitForIdle(*engine);
         QCOMPARE(findSkippedOrReordered(sent, bodiesOf(peekAll(*bus, "out"))), "");
         QCOMPARE(countsOf(*bus, "out").active, 3000);
+    }
+
+    void competingConsumersDoNotWaitForEachOther_data()
+    {
+        QTest::addColumn<int>("keys");
+        QTest::newRow("one key") << 1;
+        QTest::newRow("ten keys") << 10;
+    }
+
+    void competingConsumersDoNotWaitForEachOther()
+    {
+        QFETCH(int, keys);
+        const TestBus bus(consumerProject("handler = 'forward'", ""));
+        const Scratch other;
+        const auto first = must(engine::Engine::start(bus.workspace(), {}));
+        const auto second = must(engine::Engine::start(deskAt(other.path(), *bus), {}));
+        waitUntil([&] {
+            return statusOf(*first).state == metrics::StageStatus::State::Running
+                   && statusOf(*second).state == metrics::StageStatus::State::Running;
+        });
+        send(*bus, "in", onKeys(1500, keys));
+        waitUntil([&] { return countsOf(*bus, "in").active == 0; });
+        QCOMPARE(sorted(bodiesOf(peekAll(*bus, "out"))), sorted(numbers(1500)));
+        QVERIFY(statusOf(*first).consumer->total.completed > 0);
+        QVERIFY(statusOf(*second).consumer->total.completed > 0);
+    }
+
+    void aChangeIsNeverFollowedByWhatWasLockedBeforeIt_data()
+    {
+        QTest::addColumn<QString>("earlier");
+        QTest::addColumn<QString>("later");
+        QTest::addColumn<QString>("handled");
+        QTest::newRow("a duplicate is stale") << "TRUE"
+                                              << "FALSE"
+                                              << "B";
+        QTest::newRow("any other is waited for") << ""
+                                                 << "FALSE"
+                                                 << "A B";
+        QTest::newRow("a duplicate makes no change stale") << "FALSE"
+                                                           << "TRUE"
+                                                           << "B A";
+    }
+
+    void aChangeIsNeverFollowedByWhatWasLockedBeforeIt()
+    {
+        QFETCH(QString, earlier);
+        QFETCH(QString, later);
+        QFETCH(QString, handled);
+        TestBus bus(consumerProject("handler = 'forward'"));
+        Messages sent{keyed("k", "A"), keyed("k", "B")};
+        sent[0].setProperty("IsDuplicate", Value::text(earlier.toStdString()));
+        sent[1].setProperty("IsDuplicate", Value::text(later.toStdString()));
+        send(*bus, "in", sent);
+        const auto connection = bus.connect();
+        const auto holder = must(bus::Receiver::open(*connection, "in"));
+        must(holder->fetchAtHand(1));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        waitUntil([&] { return statusOf(*engine).firstReceipt.has_value(); });
+        waitUntil([&] { return earlier.isEmpty() || countsOf(*bus, "out").active == 1; });
+        QTest::qWait(200);
+        must(holder->releaseAll());
+        waitForIdle(*engine);
+        QCOMPARE(joined(bodiesOf(peekAll(*bus, "out")), " "), handled.toStdString());
     }
 
     void nothingIsHandledOnceItsLockIsLost()
@@ -152,6 +217,62 @@ private slots:
         }
         QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
         QCOMPARE(findSkippedOrReordered(sent, bodiesOf(peekAll(*bus, "out"))), "");
+    }
+
+    void anAnswerJustBeforeAnOutageBlamesNoMessage_data()
+    {
+        QTest::addColumn<int>("count");
+        QTest::addColumn<int>("concurrency");
+        QTest::newRow("others were under way") << 4 << 4;
+        QTest::newRow("others had failed once") << 6 << 1;
+    }
+
+    void anAnswerJustBeforeAnOutageBlamesNoMessage()
+    {
+        QFETCH(int, count);
+        QFETCH(int, concurrency);
+        std::atomic<bool> hasAnswered = concurrency == 1;
+        const Script script([&](const Message &message, HandlerContext &context) -> Handled {
+            if (message.body().bytes == "3") {
+                hasAnswered = true;
+                return echo(message, context);
+            }
+            while (!hasAnswered)
+                sleepFor(1ms, {});
+            sleepFor(10ms, {});
+            return handlers::transientFailure("Down", {});
+        });
+        const TestBus bus(consumerProject(fmt::format("concurrency = {}", concurrency), ""));
+        send(*bus, "in", onKeys(count, count));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+        waitUntil([&] {
+            return statusOf(*engine).hasPausedItself() || countsOf(*bus, "in").active == 0;
+        });
+        QCOMPARE(countsOf(*bus, "in").deadLetters, 0);
+    }
+
+    void aLoneMessageOutlastsWhatIsPlainlyAnOutage_data()
+    {
+        QTest::addColumn<int>("status");
+        QTest::addColumn<int>("deadLetters");
+        QTest::newRow("401") << 401 << 0;
+        QTest::newRow("503") << 503 << 0;
+        QTest::newRow("500, which a message can cause") << 500 << 1;
+    }
+
+    void aLoneMessageOutlastsWhatIsPlainlyAnOutage()
+    {
+        QFETCH(int, status);
+        QFETCH(int, deadLetters);
+        const WebServer backend([status](const auto &) { return WebServer::Response{status}; });
+        const TestBus bus(
+            consumerProject(fmt::format("handler = 'http'\nurl = '{}'", backend.url())));
+        send(*bus, "in", onKeys(1, 1));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {}));
+        waitUntil([&] {
+            return statusOf(*engine).hasPausedItself() || countsOf(*bus, "in").active == 0;
+        });
+        QCOMPARE(countsOf(*bus, "in").deadLetters, deadLetters);
     }
 
     void onePoisonMessageStillBecomesADeadLetter_data()
