@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <QList>
 
 namespace weir {
 namespace {

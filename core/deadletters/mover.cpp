@@ -180,7 +180,8 @@ Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::st
 {
     bus::Connection &connection = route.connection();
     std::vector<bus::Answer> told;
-    for (auto &[entrance, message] : notices) {
+    for (keys::Withdrawals::Notice &notice : notices) {
+        auto &[entrance, message] = notice;
         if (const auto partition = dialect::Partition::of(batch.front()->letter))
             partition->sendThrough(message);
         const Result<bus::Sender *> sender = route.senderTo(entrance);

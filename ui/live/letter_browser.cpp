@@ -75,12 +75,13 @@ void LetterBrowser::list()
             // Following a long scan must not take much from it.
             m_nextList = SteadyClock::now() + 5 * (SteadyClock::now() - start);
             m_refusal.reset();
-            if (listing)
+            if (listing) {
                 m_listing = *listing;
-            else if (listing.error().kind == ErrorKind::BadInput)
+            } else if (listing.error().kind == ErrorKind::BadInput) {
                 m_refusal = listing.error();
-            else
+            } else {
                 m_problem = listing.error();
+            }
             emit listed();
         });
     emit progressed();
