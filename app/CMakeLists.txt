@@ -1,15 +1,14 @@
 add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
-target_link_libraries(weir_launch PUBLIC weir_allocator weir_workspace CLI11::CLI11
+target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI11
     PRIVATE Edlib::Edlib)
 
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
-target_link_libraries(weirctl PRIVATE weir_launch
-    weir_deadletters weir_doctor weir_engine weir_simulation weir_watch)
+target_link_libraries(weirctl PRIVATE weir_launch weir_simulation)
 target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
 add_executable(weir weir/main.cpp)
-target_link_libraries(weir PRIVATE weir_launch weir_shell)
+target_link_libraries(weir PRIVATE weir_launch weir_ui)
 
 set(WEIR_HANDLERS "" CACHE STRING "Sources of your own handlers, to build into both programs")
 foreach(source IN LISTS WEIR_HANDLERS)

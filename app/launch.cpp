@@ -1,8 +1,8 @@
 #include "app/launch.h"
 
-#include "core/base/escapes.h"
-#include "core/base/text.h"
-#include "core/base/version.h"
+#include "core/support/escapes.h"
+#include "core/support/text.h"
+#include "core/support/version.h"
 
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>

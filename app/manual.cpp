@@ -1,7 +1,7 @@
 #include "app/manual.h"
 
-#include "core/base/text.h"
-#include "core/base/version.h"
+#include "core/support/text.h"
+#include "core/support/version.h"
 
 #include <CLI/CLI.hpp>
 #include <QString>

@@ -1,6 +1,6 @@
 #include "app/suggestion.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include <edlib.h>
 #include <fmt/format.h>

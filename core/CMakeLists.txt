@@ -1,44 +1,34 @@
-weir_layer(base PUBLIC tl::expected fmt::fmt Qt6::Core PRIVATE XxHash::XxHash)
-weir_layer(storage USES base PUBLIC SQLiteCpp SQLite::SQLite3)
-weir_layer(json USES base PRIVATE simdjson::simdjson)
-weir_layer(message USES base)
-weir_layer(filter USES message)
-weir_layer(bodies USES json message PRIVATE ZLIB::ZLIB)
-weir_layer(dialect USES message)
-weir_layer(amqp USES message PUBLIC Qt6::Network Proton::Cpp Proton::Core Qt6::WebSockets)
-weir_layer(bus USES amqp dialect)
-weir_layer(files USES json PRIVATE Csv::Csv ICU::uc)
-weir_layer(exchange USES bodies dialect files)
-weir_layer(readmodel USES dialect storage)
-weir_layer(handlers USES files readmodel PRIVATE Qt6::Network)
-weir_layer(project USES filter handlers PRIVATE tomlplusplus::tomlplusplus)
-weir_layer(sandbox USES amqp project storage)
-weir_layer(profiles USES dialect json storage PRIVATE qt6keychain)
-weir_layer(workspace USES bus profiles sandbox)
-weir_layer(dedupe USES project storage)
-weir_layer(tables USES bus json)
-weir_layer(tablestate USES dedupe tables)
-weir_layer(keys USES exchange tablestate workspace)
-weir_layer(doctor USES keys)
-weir_layer(metrics USES dedupe)
-weir_layer(consumer USES bus dedupe)
-weir_layer(engine USES consumer keys metrics)
-weir_layer(watch USES metrics workspace PRIVATE Qt6::HttpServer)
-weir_layer(feeds USES keys)
-weir_layer(deadletters USES feeds)
-weir_layer(demo USES bodies feeds)
-weir_layer(simulation USES handlers)
-weir_layer(rehearsal USES engine feeds simulation)
+weir_library(support FOLDERS support support/threads support/storage support/json support/files
+    PUBLIC tl::expected fmt::fmt Qt6::Core SQLiteCpp SQLite::SQLite3
+    PRIVATE XxHash::XxHash simdjson::simdjson Csv::Csv ICU::uc)
+weir_library(message FOLDERS message message/filter message/bodies
+    PUBLIC weir_support PRIVATE ZLIB::ZLIB)
+weir_library(bus FOLDERS bus/dialect bus/amqp bus/sandbox bus
+    PUBLIC weir_message Qt6::Network Proton::Cpp Proton::Core Qt6::WebSockets)
+weir_library(handlers FOLDERS handlers/readmodel handlers handlers/builtin PUBLIC weir_bus)
+weir_library(project FOLDERS project project/profiles project/workspace
+    PUBLIC weir_handlers PRIVATE tomlplusplus::tomlplusplus qt6keychain)
+weir_library(engine
+    FOLDERS engine/dedupe engine/dedupe/sqlite engine/dedupe/azure_table engine/dedupe/keys
+        engine/metrics engine/consumer engine/stage engine/dedupe/stage engine/consumer/stage engine
+    PUBLIC weir_project)
+weir_library(operations
+    FOLDERS operations/archive operations/keys operations/feeds operations/doctor
+        operations/monitoring operations/deadletters operations/deadletters/history
+        operations/deadletters/browse operations/deadletters/plan operations/deadletters/run
+    PUBLIC weir_engine PRIVATE Qt6::HttpServer)
+weir_library(simulation FOLDERS simulation simulation/measurement simulation/demo
+    PUBLIC weir_operations)
 
 # Fused multiply-adds round differently, and a seed must give the same run on every processor.
 target_compile_options(weir_simulation PRIVATE
     $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
-target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
-target_include_directories(weir_json SYSTEM PRIVATE "${RAPIDJSON_HEADERS}")
+target_compile_definitions(weir_support PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+target_include_directories(weir_support SYSTEM PRIVATE "${RAPIDJSON_HEADERS}")
 target_include_directories(weir_handlers SYSTEM PRIVATE "${RAPIDJSON_HEADERS}" "${VALIJSON_HEADERS}")
 if(WEIR_SANITIZE MATCHES undefined)
     # RapidJSON 1.1 adds an offset to its null buffer to learn that it needs one.
-    target_compile_options(weir_json PRIVATE -fno-sanitize=pointer-overflow)
+    target_compile_options(weir_support PRIVATE -fno-sanitize=pointer-overflow)
     target_compile_options(weir_handlers PRIVATE -fno-sanitize=pointer-overflow)
 endif()
 target_compile_definitions(weir_handlers PRIVATE VALIJSON_USE_EXCEPTIONS=1)
@@ -46,4 +36,4 @@ qt_add_resources(weir_project built_in_project PREFIX / BASE ../resources
     FILES ../resources/built-in.toml ../resources/starter.toml
     ../resources/schemas/insurance-document.json)
 file(GLOB_RECURSE documents CONFIGURE_DEPENDS ../resources/demo/*)
-qt_add_resources(weir_demo demo_documents PREFIX / BASE ../resources FILES ${documents})
+qt_add_resources(weir_simulation demo_documents PREFIX / BASE ../resources FILES ${documents})

@@ -6,13 +6,13 @@ weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
-target_link_libraries(weir_test_support PUBLIC weir_allocator weir_deadletters weir_engine Qt6::Test)
+target_link_libraries(weir_test_support PUBLIC weir_allocator weir_operations Qt6::Test)
 target_precompile_headers(weir_test_support REUSE_FROM weir_core_headers)
 target_compile_definitions(weir_test_support PRIVATE
     WEIR_BIN="$<TARGET_FILE_DIR:weirctl>" WEIR_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # One program for many test classes keeps the build quick. Each file is a test of its own, named
-# after its path: core/filter_test.cpp is core/filter.
+# after its path: app/keys_test.cpp is app/keys.
 function(weir_test_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
     list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
@@ -30,24 +30,23 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core faults fuzz
-    LIBRARIES weir_doctor weir_rehearsal weir_watch)
+weir_test_program(core_tests FOLDERS app contract core core/* faults fuzz LIBRARIES weir_simulation)
 target_precompile_headers(core_tests REUSE_FROM weir_test_headers)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
-weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_shell)
+weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_ui)
 
 file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
-target_link_libraries(bench PRIVATE weir_test_support weir_shell)
+target_link_libraries(bench PRIVATE weir_test_support weir_ui)
 target_precompile_headers(bench REUSE_FROM weir_ui_headers)
 
 # Only the preset "fuzz" links it; elsewhere it is compiled, so that it cannot go stale.
 add_library(weir_fuzz_entry OBJECT fuzz/entry/main.cpp)
-target_link_libraries(weir_fuzz_entry PRIVATE weir_base)
+target_link_libraries(weir_fuzz_entry PRIVATE weir_support)
 if(WEIR_SANITIZE MATCHES fuzzer)
     add_executable(weir-fuzz fuzz/listener.cpp fuzz/targets.cpp)
-    target_link_libraries(weir-fuzz PRIVATE weir_fuzz_entry weir_keys -fsanitize=fuzzer)
+    target_link_libraries(weir-fuzz PRIVATE weir_fuzz_entry weir_operations -fsanitize=fuzzer)
 endif()
 
 # tests/run installs their packages into the build folder.

@@ -1,14 +1,10 @@
 set(CMAKE_AUTOMOC ON)
 
-weir_layer(theme USES base PUBLIC Qt6::Widgets PRIVATE Qt6::Svg)
-weir_layer(widgets USES theme)
-weir_layer(charts USES widgets PRIVATE Qt6::Charts)
-weir_layer(live USES deadletters demo doctor engine watch PRIVATE Qt6::Widgets)
-weir_layer(models USES live theme)
-weir_layer(dialogs USES live models widgets)
-weir_layer(simulator USES charts models rehearsal)
-weir_layer(pages USES dialogs simulator)
-weir_layer(shell USES pages PRIVATE spdlog::spdlog)
+weir_library(ui
+    FOLDERS theme widgets charts live models dialogs pages pages/overview pages/dead_letters
+        pages/history pages/entities pages/keys pages/documents pages/simulator shell
+    WITHOUT "storage/database|SQLite|sqlite|/amqp/|proton/"
+    PUBLIC weir_simulation Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts spdlog::spdlog)
 
 file(GLOB icons CONFIGURE_DEPENDS ../resources/icons/*.svg)
-qt_add_resources(weir_theme theme PREFIX / BASE ../resources FILES ../resources/style.qss ${icons})
+qt_add_resources(weir_ui theme PREFIX / BASE ../resources FILES ../resources/style.qss ${icons})

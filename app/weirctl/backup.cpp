@@ -1,7 +1,7 @@
-#include "core/storage/backup.h"
+#include "core/support/storage/backup.h"
 #include "app/weirctl/folder.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

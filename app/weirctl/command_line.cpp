@@ -2,7 +2,7 @@
 
 #include "app/suggestion.h"
 #include "app/weirctl/terminal.h"
-#include "core/workspace/looking.h"
+#include "core/project/workspace/looking.h"
 
 namespace weir::app {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/weirctl/command.h"
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include <CLI/CLI.hpp>
 

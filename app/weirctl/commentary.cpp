@@ -1,6 +1,6 @@
 #include "app/weirctl/commentary.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

@@ -3,7 +3,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/engine/bus_monitor.h"
-#include "core/watch/watch.h"
+#include "core/operations/monitoring/alert_monitor.h"
 
 namespace weir::app {
 

@@ -1,10 +1,10 @@
-#include "core/feeds/compose.h"
+#include "core/operations/feeds/compose.h"
 
 #include "app/weirctl/body_input.h"
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/deadletters/edit.h"
+#include "core/operations/deadletters/edit.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

@@ -2,11 +2,11 @@
 
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/deadletters/export.h"
-#include "core/dialect/places.h"
-#include "core/exchange/message_json.h"
-#include "core/workspace/looking.h"
+#include "core/bus/dialect/places.h"
+#include "core/operations/archive/message_json.h"
+#include "core/operations/deadletters/history/export.h"
+#include "core/project/workspace/looking.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

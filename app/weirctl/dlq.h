@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/weirctl/command.h"
-#include "core/deadletters/cache.h"
-#include "core/dialect/address.h"
+#include "core/bus/dialect/address.h"
+#include "core/operations/deadletters/browse/cache.h"
 
 // What the dlq commands share.
 namespace weir::app {

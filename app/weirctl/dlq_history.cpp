@@ -1,8 +1,8 @@
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/deadletters/export.h"
-#include "core/dialect/places.h"
+#include "core/bus/dialect/places.h"
+#include "core/operations/deadletters/history/export.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

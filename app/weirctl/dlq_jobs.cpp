@@ -1,11 +1,11 @@
 #include "app/weirctl/body_input.h"
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/base/worker.h"
-#include "core/deadletters/export.h"
-#include "core/deadletters/preview_text.h"
-#include "core/deadletters/runner.h"
+#include "core/operations/deadletters/history/export.h"
+#include "core/operations/deadletters/plan/preview_text.h"
+#include "core/operations/deadletters/run/runner.h"
+#include "core/support/text.h"
+#include "core/support/threads/worker.h"
 
 #include <QStringList>
 

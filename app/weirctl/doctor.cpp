@@ -1,8 +1,8 @@
-#include "core/doctor/doctor.h"
+#include "core/operations/doctor/doctor.h"
 
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include <QStringList>
 

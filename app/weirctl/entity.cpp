@@ -1,8 +1,8 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/workspace/editing.h"
-#include "core/workspace/looking.h"
+#include "core/project/workspace/editing.h"
+#include "core/project/workspace/looking.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

@@ -2,10 +2,10 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/dedupe/comparison.h"
-#include "core/exchange/message_json.h"
-#include "core/keys/stage_state.h"
+#include "core/engine/dedupe/comparison.h"
+#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/operations/archive/message_json.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/keys/transfer.h"
+#include "core/operations/keys/transfer.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

@@ -1,11 +1,11 @@
 #include "app/weirctl/message_output.h"
 
-#include "core/base/escapes.h"
-#include "core/base/text.h"
-#include "core/dialect/broker_fields.h"
-#include "core/dialect/names.h"
-#include "core/dialect/places.h"
-#include "core/json/node.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/places.h"
+#include "core/support/escapes.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

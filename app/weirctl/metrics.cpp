@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/watch/watch.h"
+#include "core/operations/monitoring/alert_monitor.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

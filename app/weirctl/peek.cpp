@@ -1,8 +1,8 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/exchange/message_json.h"
-#include "core/workspace/looking.h"
+#include "core/operations/archive/message_json.h"
+#include "core/project/workspace/looking.h"
 
 namespace weir::app {
 

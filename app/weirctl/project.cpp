@@ -1,6 +1,6 @@
 #include "app/weirctl/folder.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include <QFile>
 

@@ -1,9 +1,9 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
-#include "core/exchange/message_json.h"
-#include "core/readmodel/reader.h"
+#include "core/handlers/readmodel/reader.h"
+#include "core/operations/archive/message_json.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

@@ -1,9 +1,9 @@
 #include "app/weirctl/commentary.h"
-#include "core/base/text.h"
 #include "core/bus/backoff.h"
 #include "core/engine/engine.h"
+#include "core/support/text.h"
 
-#include "core/watch/metrics_server.h"
+#include "core/operations/monitoring/metrics_server.h"
 #include <thread>
 
 namespace weir::app {

@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/dialect/sas_token.h"
-#include "core/sandbox/faults.h"
+#include "core/bus/dialect/sas_token.h"
+#include "core/bus/sandbox/faults.h"
 
 namespace weir::app {
 

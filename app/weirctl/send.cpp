@@ -1,8 +1,8 @@
-#include "core/feeds/send.h"
+#include "core/operations/feeds/send.h"
 
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

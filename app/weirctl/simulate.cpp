@@ -1,9 +1,9 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
 #include "core/simulation/run.h"
 #include "core/simulation/sizing.h"
 #include "core/simulation/theory.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 namespace {

@@ -1,9 +1,9 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/base/text.h"
 #include "core/bus/backoff.h"
-#include "core/workspace/catalog.h"
-#include "core/workspace/looking.h"
+#include "core/project/workspace/catalog.h"
+#include "core/project/workspace/looking.h"
+#include "core/support/text.h"
 
 namespace weir::app {
 

@@ -1,7 +1,7 @@
 #include "app/weirctl/terminal.h"
-#include "core/base/escapes.h"
-#include "core/base/text.h"
-#include "core/exchange/message_json.h"
+#include "core/operations/archive/message_json.h"
+#include "core/support/escapes.h"
+#include "core/support/text.h"
 
 #include <QString>
 

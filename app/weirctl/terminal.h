@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/time.h"
-#include "core/json/node.h"
+#include "core/support/json/node.h"
+#include "core/support/time.h"
 
 #include <optional>
 #include <stop_token>

@@ -1,13 +1,13 @@
 #include "core/bus/administration.h"
 
-#include "core/base/text.h"
 #include "core/bus/backoff.h"
 #include "core/bus/budget.h"
 #include "core/bus/credentials.h"
+#include "core/bus/dialect/atom_creation.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/web.h"
-#include "core/dialect/atom_creation.h"
-#include "core/dialect/conditions.h"
-#include "core/dialect/names.h"
+#include "core/support/text.h"
 
 #include <QDateTime>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/time.h"
-#include "core/dialect/atom.h"
-#include "core/dialect/endpoint.h"
+#include "core/bus/dialect/atom.h"
+#include "core/bus/dialect/endpoint.h"
+#include "core/support/time.h"
 
 #include <memory>
 #include <stop_token>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dialect/broker_fields.h"
+#include "core/bus/dialect/broker_fields.h"
 
 namespace weir::bus {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/result.h"
-#include "core/base/time.h"
+#include "core/support/result.h"
+#include "core/support/time.h"
 
 #include <optional>
 

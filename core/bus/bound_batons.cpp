@@ -1,7 +1,7 @@
 #include "core/bus/bound_batons.h"
 
+#include "core/bus/dialect/rabbit.h"
 #include "core/bus/rabbit_node.h"
-#include "core/dialect/rabbit.h"
 
 #include <QByteArray>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/time.h"
+#include "core/support/time.h"
 
 #include <atomic>
 #include <mutex>

@@ -1,15 +1,15 @@
 #include "core/bus/connection.h"
 
-#include "core/amqp/driver.h"
-#include "core/base/digest.h"
-#include "core/base/text.h"
+#include "core/bus/amqp/driver.h"
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/link.h"
 #include "core/bus/tokens.h"
-#include "core/dialect/address.h"
-#include "core/dialect/conditions.h"
-#include "core/dialect/names.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
 
-#include "core/amqp/transfer.h"
+#include "core/bus/amqp/transfer.h"
 #include "core/bus/network.h"
 #include "core/bus/rabbit_node.h"
 #include <QAbstractEventDispatcher>

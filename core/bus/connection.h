@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/base/time.h"
+#include "core/bus/dialect/endpoint.h"
 #include "core/bus/pending.h"
-#include "core/dialect/endpoint.h"
+#include "core/support/time.h"
 
 #include "core/bus/budget.h"
-#include "core/dialect/layout.h"
+#include "core/bus/dialect/layout.h"
 #include <list>
 #include <vector>
 

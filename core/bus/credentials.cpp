@@ -1,10 +1,10 @@
 #include "core/bus/credentials.h"
 
-#include "core/base/guarded.h"
-#include "core/base/worker.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/sas_token.h"
 #include "core/bus/entra.h"
-#include "core/dialect/names.h"
-#include "core/dialect/sas_token.h"
+#include "core/support/threads/guarded.h"
+#include "core/support/threads/worker.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/time.h"
-#include "core/dialect/endpoint.h"
+#include "core/bus/dialect/endpoint.h"
+#include "core/support/time.h"
 
 #include <stop_token>
 

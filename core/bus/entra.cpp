@@ -1,7 +1,7 @@
 #include "core/bus/entra.h"
 
-#include "core/base/text.h"
 #include "core/bus/web.h"
+#include "core/support/text.h"
 
 #include <QDateTime>
 #include <QHostAddress>

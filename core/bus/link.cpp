@@ -1,10 +1,10 @@
 #include "core/bus/link.h"
 
-#include "core/base/digest.h"
-#include "core/base/text.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
 
-#include "core/dialect/conditions.h"
-#include "core/dialect/names.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
 #include <proton/engine.h>
 
 namespace weir::bus {

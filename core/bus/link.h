@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/amqp/outcome.h"
-#include "core/base/time.h"
+#include "core/bus/amqp/outcome.h"
 #include "core/bus/connection.h"
+#include "core/support/time.h"
 
 struct pn_link_t;
 

@@ -1,11 +1,11 @@
 #include "core/bus/management.h"
 
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/request_channel.h"
-#include "core/dialect/address.h"
-#include "core/dialect/broker_fields.h"
-#include "core/dialect/names.h"
 
-#include "core/dialect/conditions.h"
+#include "core/bus/dialect/conditions.h"
 
 namespace weir::bus {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/bus/network.h"
 
-#include "core/dialect/conditions.h"
+#include "core/bus/dialect/conditions.h"
 
 #include <QSslSocket>
 #include <QWebSocket>

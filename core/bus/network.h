@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/amqp/wire.h"
-#include "core/dialect/endpoint.h"
+#include "core/bus/amqp/wire.h"
+#include "core/bus/dialect/endpoint.h"
 
 #include <QNetworkProxy>
 #include <QSslConfiguration>

@@ -1,12 +1,12 @@
 // How Management sees every message, whichever partition answers and whatever its bytes are.
 #include "core/bus/administration.h"
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/partition.h"
 #include "core/bus/management.h"
 #include "core/bus/request_channel.h"
-#include "core/dialect/address.h"
-#include "core/dialect/broker_fields.h"
-#include "core/dialect/conditions.h"
-#include "core/dialect/names.h"
-#include "core/dialect/partition.h"
 
 #include <algorithm>
 

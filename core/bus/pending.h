@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/result.h"
+#include "core/support/result.h"
 
 #include <memory>
 #include <optional>

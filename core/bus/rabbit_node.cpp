@@ -1,9 +1,9 @@
 #include "core/bus/rabbit_node.h"
 
-#include "core/amqp/transfer.h"
-#include "core/base/text.h"
+#include "core/bus/amqp/transfer.h"
 #include "core/bus/connection.h"
-#include "core/dialect/rabbit.h"
+#include "core/bus/dialect/rabbit.h"
+#include "core/support/text.h"
 
 #include <proton/engine.h>
 

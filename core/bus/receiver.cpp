@@ -1,11 +1,11 @@
 #include "core/bus/receiver.h"
 
-#include "core/amqp/transfer.h"
+#include "core/bus/amqp/transfer.h"
 #include "core/bus/connection.h"
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/partition.h"
 #include "core/bus/session_pool.h"
-#include "core/dialect/address.h"
-#include "core/dialect/names.h"
-#include "core/dialect/partition.h"
 
 #include <proton/engine.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/bus/arrivals.h"
-#include "core/bus/inlet.h"
 #include "core/bus/lease.h"
+#include "core/bus/receiving_link.h"
 #include "core/bus/sender.h"
 #include "core/bus/settlement.h"
 

@@ -1,8 +1,8 @@
 #include "core/bus/request_channel.h"
 
-#include "core/amqp/transfer.h"
-#include "core/dialect/conditions.h"
-#include "core/dialect/names.h"
+#include "core/bus/amqp/transfer.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
 
 #include <proton/engine.h>
 

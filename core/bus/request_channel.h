@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/amqp/control.h"
+#include "core/bus/amqp/control.h"
 #include "core/bus/sender.h"
 
 namespace weir::bus {

@@ -1,8 +1,8 @@
 #include "core/bus/route.h"
 
-#include "core/amqp/transaction_command.h"
-#include "core/bus/inquiries.h"
-#include "core/dialect/conditions.h"
+#include "core/bus/amqp/transaction_command.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/queue_queries.h"
 
 namespace weir::bus {
 namespace {

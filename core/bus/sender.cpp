@@ -1,14 +1,14 @@
 #include "core/bus/sender.h"
 
-#include "core/amqp/transaction_command.h"
-#include "core/amqp/transfer.h"
-#include "core/dialect/conditions.h"
-#include "core/dialect/message_limits.h"
-#include "core/dialect/names.h"
+#include "core/bus/amqp/transaction_command.h"
+#include "core/bus/amqp/transfer.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/message_limits.h"
+#include "core/bus/dialect/names.h"
 
-#include "core/dialect/address.h"
-#include "core/dialect/partition.h"
-#include "core/dialect/rabbit.h"
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/partition.h"
+#include "core/bus/dialect/rabbit.h"
 #include <proton/engine.h>
 
 namespace weir::bus {

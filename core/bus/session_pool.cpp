@@ -2,7 +2,7 @@
 
 #include "core/bus/backoff.h"
 #include "core/bus/connection.h"
-#include "core/dialect/names.h"
+#include "core/bus/dialect/names.h"
 
 #include <algorithm>
 

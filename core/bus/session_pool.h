@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/bus/inlet.h"
 #include "core/bus/lease.h"
+#include "core/bus/receiving_link.h"
 
 #include <list>
 

@@ -1,8 +1,8 @@
 #include "core/bus/settlement.h"
 
-#include "core/base/text.h"
-#include "core/dialect/names.h"
-#include "core/dialect/rabbit.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/rabbit.h"
+#include "core/support/text.h"
 
 namespace weir::bus::settlement {
 

@@ -1,7 +1,7 @@
 #include "core/bus/tokens.h"
 
 #include "core/bus/credentials.h"
-#include "core/dialect/names.h"
+#include "core/bus/dialect/names.h"
 
 namespace weir::bus {
 

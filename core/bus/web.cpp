@@ -1,7 +1,7 @@
 #include "core/bus/web.h"
 
-#include "core/base/event_loop.h"
 #include "core/bus/network.h"
+#include "core/support/threads/event_loop.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkReply>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/base/guarded.h"
-#include "core/base/worker.h"
-#include "core/metrics/snapshot.h"
-#include "core/workspace/workspace.h"
+#include "core/engine/metrics/snapshot.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/threads/guarded.h"
+#include "core/support/threads/worker.h"
 
 #include <atomic>
 

@@ -1,11 +1,11 @@
 #include "core/engine/engine.h"
 
-#include "core/base/text.h"
 #include "core/bus/network.h"
-#include "core/engine/consumer_stage.h"
-#include "core/engine/dedupe_stage.h"
-#include "core/engine/supervisor.h"
-#include "core/readmodel/writer.h"
+#include "core/engine/consumer/stage/consumer_stage.h"
+#include "core/engine/dedupe/stage/dedupe_stage.h"
+#include "core/engine/stage/supervisor.h"
+#include "core/handlers/readmodel/writer.h"
+#include "core/support/text.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkRequest>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/stage.h"
-#include "core/workspace/workspace.h"
+#include "core/engine/stage/stage.h"
+#include "core/project/workspace/workspace.h"
 
 namespace weir::engine {
 

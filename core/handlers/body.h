@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/json/node.h"
 #include "core/message/message.h"
+#include "core/support/json/node.h"
 
 namespace weir::handlers {
 

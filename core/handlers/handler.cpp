@@ -1,7 +1,7 @@
 #include "core/handlers/handler.h"
 
-#include "core/base/text.h"
-#include "core/json/node.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
 
 namespace weir::handlers {
 

@@ -2,7 +2,7 @@
 
 #include "core/handlers/body.h"
 #include "core/handlers/handler.h"
-#include "core/json/decode.h"
+#include "core/support/json/decode.h"
 
 namespace weir::handlers {
 

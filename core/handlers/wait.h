@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/event_loop.h"
+#include "core/support/threads/event_loop.h"
 
 namespace weir::handlers {
 

@@ -1,8 +1,8 @@
 #include "core/message/message.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 
-#include "core/base/digest.h"
+#include "core/support/digest.h"
 #include <QtEndian>
 #include <algorithm>
 

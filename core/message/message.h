@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/result.h"
 #include "core/message/value.h"
+#include "core/support/result.h"
 
 #include <array>
 

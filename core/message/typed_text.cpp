@@ -1,8 +1,8 @@
 #include "core/message/typed_text.h"
 
-#include "core/base/text.h"
 #include "core/message/decimal.h"
 #include "core/message/type_codes.h"
+#include "core/support/text.h"
 
 #include <QDateTime>
 #include <QUuid>

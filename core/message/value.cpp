@@ -1,6 +1,6 @@
 #include "core/message/value.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include "core/message/decimal.h"
 #include "core/message/type_codes.h"

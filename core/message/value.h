@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/time.h"
 #include "core/message/encoding.h"
+#include "core/support/time.h"
 
 #include <optional>
 #include <string>

@@ -1,10 +1,10 @@
 #include "core/project/entity_settings.h"
 
-#include "core/base/text.h"
-#include "core/dialect/names.h"
-#include "core/dialect/replay_rule.h"
-#include "core/filter/filter.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/replay_rule.h"
+#include "core/message/filter/filter.h"
 #include "core/project/project.h"
+#include "core/support/text.h"
 
 #include <climits>
 

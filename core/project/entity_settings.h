@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dialect/atom.h"
+#include "core/bus/dialect/atom.h"
 #include "core/project/section.h"
 
 namespace weir::project {

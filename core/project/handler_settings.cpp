@@ -1,6 +1,6 @@
 #include "core/project/handler_settings.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 
 #include <QDir>
 #include <QRegularExpression>

@@ -1,11 +1,11 @@
-#include "core/base/text.h"
-#include "core/dialect/names.h"
-#include "core/files/text_reader.h"
-#include "core/json/pointer.h"
+#include "core/bus/dialect/names.h"
 #include "core/project/entity_settings.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
+#include "core/support/files/text_reader.h"
+#include "core/support/json/pointer.h"
+#include "core/support/text.h"
 
 #include <QFileInfo>
 

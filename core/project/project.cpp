@@ -1,8 +1,8 @@
 #include "core/project/project.h"
 
-#include "core/base/text.h"
-#include "core/dialect/replay_rule.h"
-#include "core/files/text_reader.h"
+#include "core/bus/dialect/replay_rule.h"
+#include "core/support/files/text_reader.h"
+#include "core/support/text.h"
 
 #include <QFileInfo>
 

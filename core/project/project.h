@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/dialect/atom.h"
-#include "core/dialect/layout.h"
+#include "core/bus/dialect/atom.h"
+#include "core/bus/dialect/layout.h"
 #include "core/handlers/catalog.h"
 #include "core/handlers/retry_policy.h"
 #include <optional>

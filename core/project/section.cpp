@@ -1,7 +1,7 @@
 #include "core/project/section.h"
 
-#include "core/base/text.h"
-#include "core/files/text_reader.h"
+#include "core/support/files/text_reader.h"
+#include "core/support/text.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "core/simulation/scenario.h"
 
-#include "core/base/text.h"
-#include "core/files/json_records.h"
-#include "core/files/text_reader.h"
 #include "core/simulation/theory.h"
+#include "core/support/files/json_records.h"
+#include "core/support/files/text_reader.h"
+#include "core/support/text.h"
 
 #include <QByteArray>
 #include <charconv>

@@ -1,8 +1,8 @@
 #include "core/simulation/sizing.h"
 
-#include "core/base/text.h"
 #include "core/simulation/run.h"
 #include "core/simulation/theory.h"
+#include "core/support/text.h"
 
 #include <algorithm>
 #include <cmath>

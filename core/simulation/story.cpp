@@ -1,7 +1,7 @@
 #include "core/simulation/story.h"
 
-#include "core/base/text.h"
 #include "core/simulation/theory.h"
+#include "core/support/text.h"
 
 #include <cmath>
 

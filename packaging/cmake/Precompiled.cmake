@@ -2,7 +2,7 @@
 # for each set of flags. The linter reads sources without them, and so finds a missing include.
 function(weir_precompiled name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
-    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "// Only its precompiled header is wanted.")
     add_library(${name} STATIC "${PROJECT_BINARY_DIR}/empty.cpp")
     target_link_libraries(${name} PRIVATE tl::expected fmt::fmt Qt6::Core ${arg_LIBRARIES})
     target_compile_options(${name} PRIVATE ${arg_OPTIONS})

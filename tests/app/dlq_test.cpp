@@ -1,5 +1,5 @@
-#include "core/deadletters/journal.h"
-#include "core/workspace/workspace.h"
+#include "core/operations/deadletters/history/journal.h"
+#include "core/project/workspace/workspace.h"
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"

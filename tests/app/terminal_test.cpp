@@ -1,4 +1,4 @@
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"

@@ -1,7 +1,7 @@
 #include "tests/bench/bench.h"
 
-#include "core/base/digest.h"
-#include "core/base/text.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
 #include "tests/support/testing.h"
 
 #include <QFile>

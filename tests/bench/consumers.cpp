@@ -1,5 +1,5 @@
 // How consumers scale, how they keep out of each other's way, and how fast they can go.
-#include "core/base/text.h"
+#include "core/support/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"

@@ -1,6 +1,6 @@
 // The dedupe stage through the sandbox, with transactions and durable writes, first in weirctl and
 // then in the window.
-#include "core/base/text.h"
+#include "core/support/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

@@ -1,8 +1,8 @@
 // A message every 10 ms, timed from the moment it is sent to the input until it is received from
 // the output.
 
-#include "core/base/worker.h"
 #include "core/bus/route.h"
+#include "core/support/threads/worker.h"
 #include "tests/bench/arena.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/relays.h"

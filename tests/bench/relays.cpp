@@ -1,9 +1,9 @@
 #include "tests/bench/relays.h"
 
 #include "core/bus/route.h"
-#include "core/dedupe/key.h"
-#include "core/engine/dedupe_pipeline.h"
-#include "core/storage/database.h"
+#include "core/engine/dedupe/key.h"
+#include "core/engine/dedupe/stage/dedupe_pipeline.h"
+#include "core/support/storage/database.h"
 #include "tests/support/testing.h"
 
 #include <deque>

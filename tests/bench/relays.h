@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
 
 // What Weir is measured against. Each moves `count` messages from `relayInput` to the queue
 // "out" through Weir's own client, and gives the seconds from first receipt to last settlement.

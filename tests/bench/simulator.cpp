@@ -1,4 +1,4 @@
-#include "core/rehearsal/rehearsal.h"
+#include "core/simulation/measurement/measurement.h"
 #include "core/simulation/run.h"
 #include "core/simulation/story.h"
 #include "tests/bench/bench.h"
@@ -6,7 +6,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 #include "ui/live/console.h"
-#include "ui/pages/simulator_page.h"
+#include "ui/pages/simulator/simulator_page.h"
 #include "ui/shell/main_window.h"
 
 #include <QApplication>

@@ -1,7 +1,7 @@
 // Rounds of traffic and faults on two sites, for as long as WEIR_SOAK_MINUTES says. One site's
 // processes live throughout, so that a leak would show. The other's are killed and starved of disk.
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/bus_probe.h"
 #include "tests/support/fault_proxy.h"

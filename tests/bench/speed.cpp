@@ -1,6 +1,6 @@
 // The same feed through a bare relay, the usual design and Weir, taking turns on one broker.
 
-#include "core/feeds/keyed_message.h"
+#include "core/operations/feeds/keyed_message.h"
 #include "tests/bench/arena.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/relays.h"

@@ -1,9 +1,9 @@
 // Digests and durable verdicts on one thread, with no bus.
 
-#include "core/base/text.h"
-#include "core/dedupe/comparison.h"
-#include "core/dedupe/state_store.h"
-#include "core/engine/dedupe_pipeline.h"
+#include "core/engine/dedupe/comparison.h"
+#include "core/engine/dedupe/stage/dedupe_pipeline.h"
+#include "core/engine/dedupe/state_store.h"
+#include "core/support/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"

@@ -1,4 +1,4 @@
-#include "core/storage/backup.h"
+#include "core/support/storage/backup.h"
 #include "tests/contract/any_bus.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/testing.h"

@@ -1,4 +1,4 @@
-#include "core/tablestate/table_state.h"
+#include "core/engine/dedupe/azure_table/table_state.h"
 #include "tests/support/azurite.h"
 #include "tests/support/testing.h"
 #include "tests/support/verdicts.h"

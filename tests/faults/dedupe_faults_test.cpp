@@ -1,4 +1,4 @@
-#include "core/base/guarded.h"
+#include "core/support/threads/guarded.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/promises.h"
 #include "tests/support/test_bus.h"

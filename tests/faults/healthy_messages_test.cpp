@@ -1,6 +1,6 @@
-#include "core/base/text.h"
 #include "core/bus/receiver.h"
-#include "core/storage/database.h"
+#include "core/support/storage/database.h"
+#include "core/support/text.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"

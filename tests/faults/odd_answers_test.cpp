@@ -1,5 +1,5 @@
+#include "core/bus/dialect/conditions.h"
 #include "core/bus/route.h"
-#include "core/dialect/conditions.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"

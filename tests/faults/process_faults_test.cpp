@@ -1,4 +1,4 @@
-#include "core/feeds/publisher.h"
+#include "core/operations/feeds/publisher.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"
 #include "tests/support/test_bus.h"

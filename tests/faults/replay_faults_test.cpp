@@ -1,4 +1,4 @@
-#include "core/base/worker.h"
+#include "core/support/threads/worker.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/scripted_handler.h"

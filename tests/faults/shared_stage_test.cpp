@@ -1,5 +1,5 @@
-#include "core/dialect/partition.h"
-#include "core/keys/stage_state.h"
+#include "core/bus/dialect/partition.h"
+#include "core/engine/dedupe/keys/stage_state.h"
 #include "tests/support/azurite.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"

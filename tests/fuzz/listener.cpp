@@ -1,10 +1,10 @@
 // A sandbox of the fuzzer's own, and a connection to it for each input. The first byte says how the
 // rest is sent: as it is, as AMQP frames after a valid sign-in, or as a signed HTTP request.
 
-#include "core/dialect/names.h"
-#include "core/dialect/sas_token.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/sas_token.h"
+#include "core/bus/sandbox/sandbox.h"
 #include "core/project/project.h"
-#include "core/sandbox/sandbox.h"
 #include "tests/fuzz/targets.h"
 
 #include <QNetworkProxy>

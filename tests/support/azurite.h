@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tables/table.h"
+#include "core/engine/dedupe/azure_table/table.h"
 #include "tests/support/scratch.h"
 
 #include <QProcess>

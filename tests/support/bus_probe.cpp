@@ -1,9 +1,9 @@
 #include "tests/support/bus_probe.h"
 
 #include "core/bus/route.h"
-#include "core/feeds/keyed_message.h"
-#include "core/feeds/publisher.h"
-#include "core/workspace/looking.h"
+#include "core/operations/feeds/keyed_message.h"
+#include "core/operations/feeds/publisher.h"
+#include "core/project/workspace/looking.h"
 #include "tests/support/testing.h"
 
 namespace weir::testing {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/message/message.h"
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
 
 // A test's own hands on a bus, through the real client.
 namespace weir::testing {

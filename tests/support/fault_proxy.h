@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/event_thread.h"
-#include "core/base/time.h"
+#include "core/support/threads/event_thread.h"
+#include "core/support/time.h"
 
 #include <QTcpServer>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json/node.h"
+#include "core/support/json/node.h"
 
 #include <QProcess>
 

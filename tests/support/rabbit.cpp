@@ -2,7 +2,7 @@
 
 #include "core/bus/connection.h"
 #include "core/bus/rabbit_node.h"
-#include "core/workspace/topology.h"
+#include "core/project/workspace/topology.h"
 #include "tests/support/program.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
 #include "tests/support/scratch.h"
 
 #include <QProcess>

@@ -1,6 +1,6 @@
 #include "tests/support/scratch.h"
 
-#include "core/storage/folder.h"
+#include "core/support/storage/folder.h"
 #include "tests/support/testing.h"
 
 #include <QFile>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/guarded.h"
 #include "core/handlers/handler.h"
+#include "core/support/threads/guarded.h"
 #include "tests/support/bus_probe.h"
 
 namespace weir::testing {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/bus/sandbox/sandbox.h"
 #include "core/engine/engine.h"
-#include "core/sandbox/sandbox.h"
 #include "tests/support/bus_probe.h"
 #include "tests/support/scratch.h"
 

@@ -18,7 +18,7 @@ std::map<std::string, Factory> &tests()
 
 bool registerTest(const char *file, Factory factory)
 {
-    const QString name = QString(file).section('/', -2).remove("_test.cpp");
+    const QString name = QString(file).section("tests/", -1).remove("_test.cpp");
     return tests().emplace(name.toStdString(), std::move(factory)).second;
 }
 

@@ -1,6 +1,6 @@
 #include "tests/support/verdicts.h"
 
-#include "core/base/text.h"
+#include "core/support/text.h"
 #include "tests/support/testing.h"
 
 namespace weir::testing {

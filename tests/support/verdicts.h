@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dedupe/state_store.h"
+#include "core/engine/dedupe/state_store.h"
 
 #include <QString>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/guarded.h"
+#include "core/support/threads/guarded.h"
 
 #include "tests/support/scratch.h"
 

@@ -1,8 +1,8 @@
 #include "tests/support/workbench.h"
 
 #include "core/bus/route.h"
-#include "core/deadletters/preview_text.h"
-#include "core/workspace/workspace.h"
+#include "core/operations/deadletters/plan/preview_text.h"
+#include "core/project/workspace/workspace.h"
 #include "tests/support/testing.h"
 
 namespace weir::testing {

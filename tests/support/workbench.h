@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/deadletters/cache.h"
-#include "core/deadletters/runner.h"
+#include "core/operations/deadletters/browse/cache.h"
+#include "core/operations/deadletters/run/runner.h"
 #include "tests/support/bus_probe.h"
 
 namespace weir::testing {

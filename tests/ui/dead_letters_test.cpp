@@ -1,5 +1,5 @@
-#include "core/dedupe/output.h"
-#include "core/keys/stage_state.h"
+#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/engine/dedupe/output.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"

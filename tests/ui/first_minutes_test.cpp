@@ -2,7 +2,7 @@
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
-#include "ui/pages/pipeline_node.h"
+#include "ui/pages/overview/pipeline_node.h"
 #include "ui/shell/diagnostics.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"

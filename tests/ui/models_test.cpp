@@ -1,8 +1,8 @@
 #include "tests/support/testing.h"
 #include "ui/charts/chart_line.h"
-#include "ui/models/changes_model.h"
-#include "ui/models/pipeline_graph.h"
 #include "ui/models/text_table_model.h"
+#include "ui/pages/overview/changes_model.h"
+#include "ui/pages/overview/pipeline_graph.h"
 #include "ui/theme/figures.h"
 
 #include <QAbstractItemModelTester>

@@ -1,8 +1,8 @@
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/ui/operator.h"
-#include "ui/pages/simulator_page.h"
-#include "ui/simulator/lane_view.h"
+#include "ui/pages/simulator/lane_view.h"
+#include "ui/pages/simulator/simulator_page.h"
 
 #include <QAction>
 #include <QComboBox>

@@ -3,7 +3,7 @@
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
 #include "ui/charts/time_chart.h"
-#include "ui/pages/overview_page.h"
+#include "ui/pages/overview/overview_page.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/table.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/guarded.h"
-#include "core/doctor/doctor.h"
-#include "ui/live/job.h"
+#include "core/operations/doctor/doctor.h"
+#include "core/support/threads/guarded.h"
+#include "ui/live/background_task.h"
 
 #include <QScrollArea>
 #include <QTimer>

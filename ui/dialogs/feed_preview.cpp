@@ -1,6 +1,6 @@
 #include "ui/dialogs/feed_preview.h"
 
-#include "core/json/node.h"
+#include "core/support/json/node.h"
 #include "ui/theme/figures.h"
 
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/feeds/send.h"
+#include "core/operations/feeds/send.h"
 #include "ui/models/text_table_model.h"
 
 namespace weir::ui {

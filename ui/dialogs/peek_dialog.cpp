@@ -1,9 +1,9 @@
 #include "ui/dialogs/peek_dialog.h"
 
-#include "core/dedupe/key.h"
-#include "core/dialect/broker_fields.h"
-#include "core/dialect/places.h"
-#include "core/workspace/looking.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/places.h"
+#include "core/engine/dedupe/key.h"
+#include "core/project/workspace/looking.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/job_board.h"
 #include "ui/models/body_text.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/message/message.h"
+#include "ui/live/background_task.h"
 #include "ui/live/console.h"
-#include "ui/live/job.h"
 #include "ui/models/text_table_model.h"
 
 #include <QDialog>

@@ -1,6 +1,6 @@
 #include "ui/dialogs/preview_dialog.h"
 
-#include "core/deadletters/preview_text.h"
+#include "core/operations/deadletters/plan/preview_text.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/deadletters/preview.h"
-#include "ui/live/job.h"
+#include "core/operations/deadletters/plan/preview.h"
+#include "ui/live/background_task.h"
 
 #include <QDialog>
 

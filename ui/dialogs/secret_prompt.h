@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profiles/keychain.h"
+#include "core/project/profiles/keychain.h"
 
 namespace weir::ui {
 

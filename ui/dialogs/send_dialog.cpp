@@ -1,7 +1,7 @@
 #include "ui/dialogs/send_dialog.h"
 
-#include "core/files/records.h"
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/files/records.h"
 #include "ui/dialogs/feed_preview.h"
 #include "ui/live/key_lookup.h"
 #include "ui/theme/figures.h"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/base/guarded.h"
-#include "core/feeds/send.h"
+#include "core/operations/feeds/send.h"
+#include "core/support/threads/guarded.h"
+#include "ui/live/background_task.h"
 #include "ui/live/console.h"
-#include "ui/live/job.h"
 #include "ui/models/text_table_model.h"
 
 #include <QDialog>

@@ -1,9 +1,9 @@
 #include "ui/live/console.h"
 
-#include "core/demo/traffic.h"
 #include "core/engine/bus_monitor.h"
 #include "core/engine/engine.h"
-#include "core/watch/watch.h"
+#include "core/operations/monitoring/alert_monitor.h"
+#include "core/simulation/demo/traffic.h"
 #include "ui/live/job_board.h"
 
 namespace weir::ui {

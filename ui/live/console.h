@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/engine/tuning.h"
-#include "core/metrics/alerts.h"
-#include "core/metrics/timeline.h"
-#include "core/workspace/workspace.h"
+#include "core/engine/metrics/alerts.h"
+#include "core/engine/metrics/timeline.h"
+#include "core/engine/stage/tuning.h"
+#include "core/project/workspace/workspace.h"
 
 #include <QTimer>
 

@@ -1,6 +1,6 @@
 #include "ui/live/job_board.h"
 
-#include "core/deadletters/journal.h"
+#include "core/operations/deadletters/history/journal.h"
 
 namespace weir::ui {
 

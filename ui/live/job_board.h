@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/worker.h"
-#include "core/deadletters/runner.h"
-#include "ui/live/job.h"
+#include "core/operations/deadletters/run/runner.h"
+#include "core/support/threads/worker.h"
+#include "ui/live/background_task.h"
 
 #include <QTimer>
 #include <list>

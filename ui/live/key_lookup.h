@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/keys/stage_state.h"
+#include "core/engine/dedupe/keys/stage_state.h"
 
 namespace weir::ui {
 

@@ -1,5 +1,5 @@
 #include "ui/live/letter_browser.h"
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
 
 namespace weir::ui {
 

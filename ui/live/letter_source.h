@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/deadletters/summary.h"
+#include "core/operations/deadletters/plan/summary.h"
 
 namespace weir::ui {
 

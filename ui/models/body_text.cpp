@@ -1,6 +1,6 @@
 #include "ui/models/body_text.h"
 
-#include "core/base/escapes.h"
+#include "core/support/escapes.h"
 #include "ui/theme/figures.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bodies/layout.h"
+#include "core/message/bodies/layout.h"
 
 #include <QString>
 

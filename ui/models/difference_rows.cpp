@@ -1,6 +1,6 @@
 #include "ui/models/difference_rows.h"
 
-#include "core/bodies/layout.h"
+#include "core/message/bodies/layout.h"
 #include "ui/theme/figures.h"
 
 #include <QObject>

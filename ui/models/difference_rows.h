@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json/difference.h"
+#include "core/support/json/difference.h"
 
 #include <QStringList>
 

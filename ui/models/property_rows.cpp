@@ -1,7 +1,7 @@
 #include "ui/models/property_rows.h"
 
-#include "core/deadletters/edit.h"
-#include "core/dialect/names.h"
+#include "core/bus/dialect/names.h"
+#include "core/operations/deadletters/edit.h"
 #include "ui/theme/figures.h"
 
 namespace weir::ui {

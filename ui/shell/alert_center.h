@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/alerts.h"
+#include "core/engine/metrics/alerts.h"
 
 #include <QObject>
 

@@ -1,8 +1,8 @@
 #include "ui/shell/diagnostics.h"
 
-#include "core/base/text.h"
-#include "core/base/version.h"
-#include "core/workspace/workspace.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/text.h"
+#include "core/support/version.h"
 #include "ui/live/console.h"
 #include "ui/shell/log.h"
 

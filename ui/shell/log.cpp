@@ -1,7 +1,7 @@
 #include "ui/shell/log.h"
 
-#include "core/base/version.h"
-#include "core/storage/folder.h"
+#include "core/support/storage/folder.h"
+#include "core/support/version.h"
 #include "ui/live/console.h"
 #include "ui/shell/diagnostics.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/live/console.h"
-#include "ui/pages/engine_actions.h"
+#include "ui/pages/overview/engine_actions.h"
 
 #include <QMainWindow>
 

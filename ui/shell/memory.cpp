@@ -1,6 +1,6 @@
 #include "ui/shell/memory.h"
 
-#include "core/storage/folder.h"
+#include "core/support/storage/folder.h"
 #include "ui/shell/main_window.h"
 
 #include <QFileInfo>

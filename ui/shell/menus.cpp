@@ -1,6 +1,6 @@
 #include "ui/shell/menus.h"
 
-#include "core/base/version.h"
+#include "core/support/version.h"
 #include "ui/live/console.h"
 #include "ui/shell/diagnostics.h"
 #include "ui/theme/icons.h"

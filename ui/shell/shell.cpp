@@ -1,6 +1,6 @@
 #include "ui/shell/shell.h"
 
-#include "core/demo/bad_night.h"
+#include "core/simulation/demo/bad_night.h"
 #include "ui/dialogs/secret_prompt.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"

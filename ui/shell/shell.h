@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/live/job.h"
+#include "ui/live/background_task.h"
 #include "ui/shell/main_window.h"
 
 #include <QTemporaryDir>

@@ -1,9 +1,9 @@
 #include "ui/shell/tour.h"
 
-#include "ui/pages/cause_list.h"
-#include "ui/pages/dead_letters_page.h"
-#include "ui/pages/overview_tiles.h"
-#include "ui/pages/transaction_demo.h"
+#include "ui/pages/dead_letters/cause_list.h"
+#include "ui/pages/dead_letters/dead_letters_page.h"
+#include "ui/pages/overview/overview_tiles.h"
+#include "ui/pages/overview/transaction_demo.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"

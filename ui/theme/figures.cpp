@@ -1,7 +1,7 @@
 #include "ui/theme/figures.h"
 
-#include "core/base/escapes.h"
-#include "core/base/text.h"
+#include "core/support/escapes.h"
+#include "core/support/text.h"
 
 #include <QCoreApplication>
 #include <QDateTime>

@@ -1,0 +1,131 @@
+#include "core/bus/receiving_link.h"
+
+#include "core/bus/amqp/transfer.h"
+#include "core/bus/connection.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/names.h"
+
+#include <proton/engine.h>
+
+namespace weir::bus {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A bus may have to load its messages before it can send the first.
+constexpr Milliseconds timeToBegin = 500ms;
+
+/// Between two messages, it shows that no more are at hand.
+Milliseconds silenceOn(const Connection &connection)
+{
+    return std::clamp<Milliseconds>(connection.handshakeTime(), 10ms, 1s);
+}
+
+} // namespace
+
+Inlet::Inlet(Connection &connection, const std::string &address, Handlers handlers)
+    : Link(connection, Direction::Receiving, address), m_handlers(std::move(handlers))
+{
+    pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
+    pn_link_set_rcv_settle_mode(link(),
+                                connection.capabilities().locks ? PN_RCV_SECOND : PN_RCV_FIRST);
+    m_silence.setSingleShot(true);
+    m_silence.callOnTimeout([this] { drain(0); });
+}
+
+void Inlet::askForSession(const std::optional<std::string> &id, Milliseconds patience)
+{
+    m_isForSession = true;
+    m_namesSession = id.has_value();
+    amqp::setEntry(pn_terminus_filter(pn_link_source(link())), dialect::sessionFilter,
+                   id ? Value::text(*id) : Value());
+    amqp::setEntry(pn_link_properties(link()), dialect::sessionWait,
+                   Value::uint32(std::uint32_t(patience.count())));
+    pn_link_open(link());
+}
+
+bool Inlet::isAttached() const
+{
+    return Link::isAttached()
+           && (!m_isForSession
+               || !amqp::entryOf(pn_terminus_filter(pn_link_remote_source(link())),
+                                 dialect::sessionFilter)
+                       .value_or(Value())
+                       .isNull());
+}
+
+void Inlet::keepHouse()
+{
+    if (Link::isAttached() && !isAttached())
+        failWith({m_namesSession ? ErrorKind::Refused : ErrorKind::Transient,
+                  "The bus gave no session.", noSessionNamed});
+}
+
+std::string Inlet::session() const
+{
+    return amqp::entryOf(pn_terminus_filter(pn_link_remote_source(link())), dialect::sessionFilter)
+        .value_or(Value())
+        .toText();
+}
+
+std::optional<Timestamp> Inlet::sessionLockEnd() const
+{
+    const auto ticks = amqp::entryOf(pn_link_remote_properties(link()), dialect::sessionLockEnd)
+                           .value_or(Value())
+                           .asInteger();
+    return ticks ? std::optional(dialect::fromTicks(*ticks)) : std::nullopt;
+}
+
+std::size_t Inlet::credit() const
+{
+    return std::size_t(std::max(pn_link_credit(link()), 0));
+}
+
+void Inlet::grant(std::size_t more)
+{
+    m_silence.stop();
+    if (health())
+        pn_link_flow(link(), int(more));
+}
+
+// Service Bus seldom fills credit that comes together with a drain, and a plain broker may not.
+void Inlet::drain(std::size_t more)
+{
+    if (more > 0 && connection().kind() != dialect::BusKind::RabbitMq) {
+        grant(more);
+        return m_silence.start(timeToBegin + silenceOn(connection()));
+    }
+    m_silence.stop();
+    if (health() && credit() + more > 0)
+        pn_link_drain(link(), int(more));
+}
+
+void Inlet::revoke()
+{
+    if (health() && pn_link_credit(link()) != 0) // Below zero, Proton would send it as unsigned.
+        pn_link_flow(link(), -pn_link_credit(link()));
+}
+
+// Proton's own answer turns at the first frame of the last message, before that has arrived.
+bool Inlet::isDraining() const
+{
+    return (m_silence.isActive() || pn_link_get_drain(link())) && credit() > 0;
+}
+
+void Inlet::handle(pn_delivery_t *delivery)
+{
+    if (m_silence.isActive() && pn_delivery_readable(delivery))
+        m_silence.start(silenceOn(connection()));
+    if (m_handlers.delivery)
+        m_handlers.delivery(*this, delivery);
+    if (pn_link_credit(link()) < 0)
+        revoke();
+}
+
+void Inlet::abort(const Error &reason)
+{
+    if (m_handlers.failure)
+        m_handlers.failure(*this, reason);
+}
+
+} // namespace weir::bus

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/bus/dialect/endpoint.h"
+#include "core/bus/sandbox/options.h"
+#include "core/support/threads/worker.h"
+
+namespace weir::sandbox {
+
+/// A small, durable Service Bus on loopback, running on a thread of its own until destroyed.
+class Sandbox
+{
+public:
+    /// Returns once it listens.
+    static Result<std::unique_ptr<Sandbox>> start(Options options);
+
+    const dialect::Endpoint &endpoint() const { return m_endpoint; }
+
+private:
+    Sandbox() = default;
+
+    dialect::Endpoint m_endpoint;
+    std::unique_ptr<Worker> m_worker;
+};
+
+} // namespace weir::sandbox

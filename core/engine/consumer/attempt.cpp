@@ -1,0 +1,51 @@
+#include "core/engine/consumer/attempt.h"
+
+#include "core/bus/dialect/names.h"
+#include "core/engine/dedupe/stamp.h"
+#include "core/support/text.h"
+
+namespace weir::consumer {
+namespace {
+
+handlers::Handled callGuarded(handlers::Handler &handler, const Message &message,
+                              handlers::HandlerContext &context)
+{
+    try {
+        return handler.handle(message, context);
+    } catch (const std::exception &exception) {
+        return handlers::transientFailure("HandlerThrew", oneLine(exception.what(), 1000));
+    } catch (...) {
+        return handlers::transientFailure("HandlerThrew", "It was not a std::exception.");
+    }
+}
+
+} // namespace
+
+Attempt attempt(handlers::Handler &handler, const Job &job,
+                const project::ConsumerSettings &settings, const std::stop_token &stop)
+{
+    const Value inputId = job.message.field(Message::Field::MessageId);
+    const dialect::Position identity = job.identity.value_or(job.position);
+    handlers::HandlerContext context(
+        {settings.to, dialect::derivedId(settings.name, identity, inputId), job.attempt, stop});
+    if (handlers::Handled verdict = callGuarded(handler, job.message, context); !verdict)
+        return {std::move(verdict)};
+
+    Attempt done{.effects = context.takeEffects()};
+    if (done.effects.outputs.size() > dialect::limit::messagesPerTransaction)
+        return {handlers::permanentFailure(
+            "TooManyOutputs",
+            fmt::format("The handler published {} messages, and a transaction holds {}.",
+                        done.effects.outputs.size(), dialect::limit::messagesPerTransaction))};
+    int number = 0;
+    for (auto &[entity, message] : done.effects.outputs) {
+        dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
+                              inputId);
+        dedupe::inheritStamps(message, job.message);
+        if (job.partition)
+            job.partition->sendThrough(message);
+    }
+    return done;
+}
+
+} // namespace weir::consumer

@@ -1,0 +1,203 @@
+#include "core/engine/consumer/handler_pool.h"
+
+#include "core/engine/consumer/attempt.h"
+#include "core/support/text.h"
+
+#include <QAbstractEventDispatcher>
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
+
+namespace weir::consumer {
+namespace {
+
+constexpr std::chrono::seconds timeToStop(1);
+constexpr std::size_t maxHungThreads = 64;
+
+} // namespace
+
+// A hung thread may outlive the pool, so threads are detached and share this.
+struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
+{
+    struct Run
+    {
+        JobPointer job;
+        std::stop_source stop;
+        bool isGivenUp = false;
+    };
+
+    explicit Shared(project::ConsumerSettings consumer) : settings(std::move(consumer)) {}
+
+    std::size_t running() const { return runs.size() - hung; }
+    bool canStart() const
+    {
+        return !waiting.empty() && running() < concurrency
+               && runs.size() < concurrency + maxHungThreads && now() < allowedUntil;
+    }
+
+    // Each thread that starts a job calls the next, so that quick handlers wake few threads.
+    void callThread()
+    {
+        if (!canStart() || isCalling)
+            return;
+        isCalling = true;
+        if (threads > runs.size())
+            return hasWork.notify_one();
+        ++threads;
+        std::thread([self = shared_from_this()] { self->work(); }).detach();
+    }
+
+    void work()
+    {
+        Result<std::unique_ptr<handlers::Handler>> handler = handlers::make(settings.handler);
+        std::unique_lock lock(mutex);
+        for (isCalling = false; !isClosing;) {
+            if (canStart()) {
+                runNext(handler, lock);
+            } else {
+                hasWork.wait(lock);
+                isCalling = false;
+            }
+        }
+        lock.unlock();
+        handler = nullptr;
+        lock.lock();
+        --threads;
+        hasEnded.notify_all();
+    }
+
+    void runNext(Result<std::unique_ptr<handlers::Handler>> &handler,
+                 std::unique_lock<std::mutex> &lock)
+    {
+        const auto run = runs.insert(runs.end(), {std::move(waiting.front())});
+        waiting.pop_front();
+        run->job->started = SteadyClock::now();
+        callThread();
+
+        lock.unlock();
+        if (!handler)
+            handler = handlers::make(settings.handler);
+        Attempt result = handler ? attempt(**handler, *run->job, settings, run->stop.get_token())
+                                 : Attempt{handlers::transientFailure("HandlerUnavailable",
+                                                                      handler.error().message)};
+        lock.lock();
+
+        if (run->isGivenUp)
+            --hung;
+        else
+            finish(*run, std::move(result));
+        runs.erase(run);
+    }
+
+    void finish(const Run &run, Attempt result)
+    {
+        Job &job = *run.job;
+        job.effects = std::move(result.effects);
+        job.verdict = std::move(result.verdict);
+        if (job.verdict) {
+            const SteadyClock::duration took = SteadyClock::now() - job.started;
+            usualTime = (usualTime.value_or(took) * 7 + took) / 8;
+        } else if (run.stop.stop_requested()) {
+            const std::string text =
+                fmt::format("The handler took longer than {:g} s. {}", toSeconds(settings.timeout),
+                            job.verdict.error().description);
+            job.verdict = handlers::transientFailure("HandlerTimedOut", std::string(trimmed(text)));
+        }
+        finished.push_back(run.job);
+        if (finished.size() == 1 && !isClosing)
+            owner->wakeUp();
+    }
+
+    void watchTime()
+    {
+        const auto overdueSince = SteadyClock::now() - settings.timeout;
+        for (Run &run : runs) {
+            if (run.isGivenUp || run.job->started > overdueSince)
+                continue;
+            run.stop.request_stop();
+            if (run.job->started > overdueSince - timeToStop)
+                continue;
+            run.isGivenUp = true;
+            ++hung;
+            finish(run, {handlers::transientFailure({}, "It did not stop when asked.")});
+            callThread();
+        }
+    }
+
+    const project::ConsumerSettings settings;
+    QAbstractEventDispatcher *const owner = QAbstractEventDispatcher::instance();
+    std::mutex mutex;
+    std::condition_variable hasWork;
+    std::condition_variable hasEnded;
+    std::deque<JobPointer> waiting;
+    std::list<Run> runs;
+    Jobs finished;
+    std::optional<SteadyClock::duration> usualTime;
+    Timestamp allowedUntil = Timestamp::max();
+    std::size_t concurrency = 1;
+    std::size_t threads = 0;
+    std::size_t hung = 0;
+    bool isCalling = false;
+    bool isClosing = false;
+};
+
+HandlerPool::HandlerPool(const project::ConsumerSettings &settings)
+    : m_shared(std::make_shared<Shared>(settings))
+{}
+
+HandlerPool::~HandlerPool()
+{
+    std::unique_lock lock(m_shared->mutex);
+    m_shared->isClosing = true;
+    for (Shared::Run &run : m_shared->runs)
+        run.stop.request_stop();
+    m_shared->hasWork.notify_all();
+    m_shared->hasEnded.wait_for(lock, timeToStop,
+                                [this] { return m_shared->threads == m_shared->hung; });
+}
+
+void HandlerPool::setConcurrency(int concurrency)
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->concurrency = std::size_t(concurrency);
+    m_shared->callThread();
+}
+
+void HandlerPool::allowUntil(Timestamp time)
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->allowedUntil = time;
+    m_shared->callThread();
+}
+
+void HandlerPool::add(const Jobs &jobs)
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->waiting.insert(m_shared->waiting.end(), jobs.begin(), jobs.end());
+    m_shared->callThread();
+}
+
+Jobs HandlerPool::withdraw()
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    const std::deque<JobPointer> waiting = std::exchange(m_shared->waiting, {});
+    return {waiting.begin(), waiting.end()};
+}
+
+Jobs HandlerPool::takeFinished()
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->watchTime();
+    return std::exchange(m_shared->finished, {});
+}
+
+HandlerPool::Load HandlerPool::load() const
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    return {m_shared->waiting.size(), m_shared->running(), m_shared->finished.size(),
+            m_shared->usualTime};
+}
+
+} // namespace weir::consumer

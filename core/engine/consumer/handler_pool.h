@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/engine/consumer/delivery.h"
+#include "core/project/project.h"
+
+namespace weir::consumer {
+
+/// Runs a consumer's handler on so many threads at once. Owned by the consumer's thread, whose
+/// event loop it wakes when a job has finished.
+///
+/// A handler whose time is up is asked to stop. If it does not, its job fails without it and
+/// another thread takes its place.
+class HandlerPool
+{
+public:
+    struct Load
+    {
+        std::size_t waiting = 0;
+        std::size_t running = 0;
+        std::size_t finished = 0;
+        /// How long a success has taken of late; empty before the first.
+        std::optional<SteadyClock::duration> usualTime;
+    };
+
+    explicit HandlerPool(const project::ConsumerSettings &settings);
+    /// Asks running handlers to stop, and waits a moment for them.
+    ~HandlerPool();
+
+    /// Lowering it interrupts nothing.
+    void setConcurrency(int concurrency);
+    /// No job starts after this time, when its lock may be gone. A sleep can end at any moment.
+    void allowUntil(Timestamp time);
+    void add(const Jobs &jobs);
+    /// Gives back the jobs that have not started.
+    Jobs withdraw();
+    /// Each has its verdict. Call it often, since it also watches the time.
+    Jobs takeFinished();
+    Load load() const;
+
+private:
+    struct Shared;
+
+    std::shared_ptr<Shared> m_shared;
+};
+
+} // namespace weir::consumer

@@ -1,0 +1,452 @@
+#include "core/engine/consumer/stage/consumer_loop.h"
+
+#include <QTimer>
+
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/queue_queries.h"
+#include <algorithm>
+
+namespace weir::engine {
+namespace {
+
+using namespace std::chrono_literals;
+using consumer::Settler;
+using handlers::FailureKind;
+using Source = ConsumerLedger::Source;
+
+constexpr std::size_t maxLocked = 2000;
+constexpr std::size_t maxUnsettled = 800;
+constexpr std::size_t messagesPerSession = 16;
+// Enough messages wait for the handlers to bridge this time, so that a slow consumer hoards none.
+constexpr Milliseconds lookAhead = 100ms;
+constexpr std::size_t maxLookAhead = 400;
+constexpr Milliseconds quietTime = 50ms;
+constexpr Milliseconds timeToFinishOnStop = 5s;
+constexpr Milliseconds longestProbeWait = 30s;
+constexpr Milliseconds fetchInterval = 500ms;
+constexpr Milliseconds patienceForRenewals = 30s;
+constexpr Milliseconds patienceForOthers = 250ms;
+constexpr Milliseconds pruningInterval = 10min;
+
+} // namespace
+
+ConsumerLoop::ConsumerLoop(const Parts &parts)
+    : m_parts(parts), m_receiver(parts.route.receiver()),
+      m_can(parts.route.connection().capabilities()), m_tuning(parts.context.tuning()),
+      m_pool(parts.settings),
+      m_settler(parts.route, [&context = parts.context](Settler::Moment moment) {
+          return context.reached(moment == Settler::Moment::Acknowledged ? Step::Acknowledged
+                                                                         : Step::CommitSent);
+      })
+{}
+
+Result<> ConsumerLoop::run()
+{
+    Result<> outcome = work();
+    m_errands.waitForAll();
+    closeSettled();
+    m_parts.ledger.doubt(m_settler.inDoubt());
+
+    // Their messages will come again, but a handler is better not cut off for a lost connection.
+    m_pool.withdraw();
+    while (m_pool.load().running > 0 && sleepFor(20ms, m_parts.context.stop()))
+        m_pool.takeFinished();
+    m_parts.context.status().update(
+        [](metrics::StageStatus &status) { status.consumer->busy = 0; });
+    return outcome;
+}
+
+Result<> ConsumerLoop::work()
+{
+    for (;;) {
+        noteReasonsToYield();
+        for (JobPointer &job : m_pool.takeFinished())
+            judge(std::move(job), Source::Handler);
+        decide();
+        WEIR_TRY(save());
+        abandonDue();
+        WEIR_TRY(m_settler.advance());
+        closeSettled();
+        WEIR_TRY(m_parts.context.watchOutputs());
+        WEIR_TRY(admit());
+        dispatch();
+        if (m_isYielding && hasWoundDown())
+            break;
+        grantCredit();
+        WEIR_TRY(wait());
+    }
+    if (m_hasLostLocks)
+        return fail(ErrorKind::LockLost, "Its locks ran out, as they do when the machine sleeps.");
+    return {};
+}
+
+// After a lost lock the others are given back too: their keys must wait for what went before.
+void ConsumerLoop::noteReasonsToYield()
+{
+    const Tuning tuning = m_parts.context.tuning();
+    if (std::exchange(m_tuning, tuning).resumes != tuning.resumes)
+        m_parts.ledger.reset();
+    const Time time = SteadyClock::now();
+    if (now() < m_receiver.locksHoldUntil())
+        m_locksHeldAt = time;
+    m_hasLostLocks =
+        m_hasLostLocks || m_receiver.hasLostALock() || time > m_locksHeldAt + patienceForRenewals;
+    if (m_isYielding
+        || !(m_hasLostLocks || m_parts.context.shouldYield()
+             || tuning.transactions != m_parts.route.wantsTransactions()))
+        return;
+    m_isYielding = true;
+    m_yieldedAt = time;
+    m_receiver.stopFetching();
+}
+
+// Where giving a message back uses up a delivery, what was fetched is finished if there is time.
+bool ConsumerLoop::takesMessages() const
+{
+    if (!m_isYielding || m_can.locks)
+        return !m_isYielding;
+    const SteadyClock::duration usual = m_pool.load().usualTime.value_or(0s);
+    return !m_parts.ledger.isTripped()
+           && SteadyClock::now() + 2 * usual < m_yieldedAt + timeToFinishOnStop;
+}
+
+Result<> ConsumerLoop::wait()
+{
+    QTimer alarm; // Only wakes the event loop.
+    if (!m_backingOff.empty())
+        alarm.start(std::max(
+            std::chrono::ceil<Milliseconds>(m_backingOff.begin()->first - SteadyClock::now()),
+            0ms));
+    WEIR_ASSIGN(const bool woken,
+                m_parts.route.connection().waitFor([this] { return hasWork(); }, quietTime));
+    if (woken || m_isYielding)
+        return {};
+    WEIR_TRY(prune());
+    return m_inHand > 0 ? Result<>() : m_parts.context.lookForIdle(m_receiver);
+}
+
+bool ConsumerLoop::hasWork() const
+{
+    return ((m_receiver.available() > 0 || m_lanes.hasReady()) && takesMessages())
+           || (m_saving.empty() ? !m_unsaved.empty() : m_saved.ready()) || m_settler.canAdvance()
+           || (!m_backingOff.empty() && m_backingOff.begin()->first <= SteadyClock::now())
+           || m_pool.load().finished > 0 || !m_parts.route.health();
+}
+
+// What has not started, or is backing off, is released afterwards.
+bool ConsumerLoop::hasWoundDown()
+{
+    const consumer::HandlerPool::Load load = m_pool.load();
+    if (!m_stopDeadline && m_parts.context.stop().stop_requested())
+        m_stopDeadline = SteadyClock::now() + timeToFinishOnStop;
+    if ((load.running > 0 && SteadyClock::now() < m_stopDeadline.value_or(Time::max()))
+        || (takesMessages()
+            && (load.waiting > 0 || m_receiver.isFetching() || m_receiver.available() > 0))) {
+        m_parts.route.connection().extendGrace();
+        return false;
+    }
+    return load.finished == 0 && m_unsaved.empty() && m_saving.empty() && m_settler.size() == 0;
+}
+
+// Messages that wait for their key take no room from the others. But all that is held loses a
+// delivery when its lock runs out, and on some buses at every stop. So once that has happened, or
+// where it would, it fetches past only those keys that are held up by a failure.
+std::size_t ConsumerLoop::roomForWaiting() const
+{
+    if (m_can.locks && m_lostLocksOfNewest == 0)
+        return m_lanes.waiting();
+    std::size_t room = 0;
+    if (!m_parts.mayGiveBackFreely)
+        return room;
+    for (const auto &entry : m_backingOff)
+        room += m_lanes.waitingBehind(*entry.second);
+    for (const JobPointer &job : m_probed)
+        room += m_lanes.waitingBehind(*job);
+    return room;
+}
+
+void ConsumerLoop::grantCredit()
+{
+    const consumer::HandlerPool::Load load = m_pool.load();
+    m_parts.context.status().update(
+        [&](metrics::StageStatus &status) { status.consumer->busy = int(load.running); });
+    if (m_isYielding)
+        return;
+    const auto concurrency = std::size_t(m_tuning.concurrency);
+    const bool areWorn = 5 * m_lostLocksOfNewest >= m_parts.settings.retry.maxAttempts;
+    const std::size_t ahead =
+        load.usualTime && !areWorn ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
+    const std::size_t unsettled =
+        load.finished + m_unsaved.size() + m_saving.size() + m_settler.size();
+    const std::size_t parked =
+        m_backingOff.size() + m_probed.size() + m_undecided.size() + roomForWaiting();
+    const std::size_t forHandlers = concurrency + std::clamp<std::size_t>(ahead, 1, maxLookAhead);
+    m_receiver.fetchSessions(concurrency, messagesPerSession);
+    m_receiver.prefetch(
+        std::min(parked + std::min(unsettled, maxUnsettled) + forHandlers, maxLocked));
+
+    // An absent message needs credit to come, however many wait for it. The bus hands out the
+    // oldest first, so until it is free each try brings one more of the others.
+    if (m_receiver.hasCredit() || m_receiver.available() > 0 || !m_ready.empty() || load.waiting > 0
+        || SteadyClock::now() < m_nextFetch || m_inHand >= 3 * maxLocked || !m_lanes.isAnyBlocked())
+        return;
+    m_receiver.fetch(std::exchange(m_areAbsentComing, false)
+                         ? std::min(forHandlers, m_lanes.absent().size())
+                         : 1);
+    m_nextFetch = SteadyClock::now() + fetchInterval;
+}
+
+Result<> ConsumerLoop::admit()
+{
+    if (!takesMessages())
+        return {};
+    WEIR_TRY(m_absentees.dropGone());
+    if (m_receiver.available() > 0) {
+        m_parts.context.noteReceipt();
+        Jobs arrived;
+        for (bus::Received &received : m_receiver.take(maxLocked)) {
+            Job &job = *arrived.emplace_back(Job::of(std::move(received)));
+            if (m_receiver.usesSessions())
+                job.session = {{}, dialect::sessionOf(job.message)};
+        }
+        m_inHand += arrived.size();
+        m_lostLocksOfNewest = arrived.back()->lostLocks;
+        WEIR_TRY(m_absentees.findBefore(arrived));
+        for (JobPointer &job : arrived) {
+            m_areAbsentComing = m_lanes.add(std::move(job));
+            if (m_areAbsentComing)
+                m_nextFetch = {};
+        }
+        WEIR_TRY(m_parts.context.reached(Step::Received));
+    }
+
+    Jobs due = m_lanes.takeReady();
+    WEIR_TRY(m_parts.records.recall(due));
+    for (JobPointer &job : due) {
+        if (job->isStale)
+            settle(std::move(job));
+        else
+            m_ready.push_back(std::move(job));
+    }
+    return {};
+}
+
+// A position matters only while an older message may come. In a partitioned queue the first
+// message need not be the oldest.
+Result<> ConsumerLoop::prune()
+{
+    if (SteadyClock::now() < m_nextPruning || !m_saving.empty())
+        return {};
+    m_nextPruning = SteadyClock::now() + pruningInterval;
+    if (!m_can.safePeek)
+        return m_parts.records.prune(INT64_MAX);
+    const auto head = bus::headOf(m_receiver);
+    if (!head || (*head && dialect::partitionIdOf((*head)->sequence) != 0))
+        return {};
+    return m_parts.records.prune(*head ? (*head)->enqueuedMs : INT64_MAX);
+}
+
+void ConsumerLoop::dispatch()
+{
+    m_pool.setConcurrency(m_tuning.concurrency);
+    m_pool.allowUntil(m_receiver.locksHoldUntil());
+    if (takesMessages() && !m_parts.ledger.isTripped()) {
+        m_probes = 0;
+        m_ready.insert(m_ready.begin(), m_probed.begin(), m_probed.end());
+        m_pool.add({m_ready.begin(), m_ready.end()});
+        m_probed.clear();
+        return m_ready.clear();
+    }
+    if (m_isYielding || m_probes == 0) {
+        const Jobs unstarted = m_pool.withdraw();
+        m_ready.insert(m_ready.begin(), unstarted.begin(), unstarted.end());
+    }
+    // A message that has not failed yet is the better probe: the others may be at fault themselves.
+    const Time time = SteadyClock::now();
+    std::deque<JobPointer> &candidates = m_ready.empty() ? m_probed : m_ready;
+    const consumer::HandlerPool::Load load = m_pool.load();
+    if (m_isYielding
+        || (m_probes > 0
+            && (time < m_nextProbe || candidates.empty() || load.waiting + load.running > 0)))
+        return;
+    if (m_probes > 0) {
+        const auto probe = std::ranges::min_element(candidates, {}, &Job::attempt);
+        m_pool.add({*probe});
+        candidates.erase(probe);
+    }
+    m_nextProbe = std::max(
+        m_nextProbe, time + std::min(1000ms * (1 << std::min(m_probes++, 5)), longestProbeWait));
+}
+
+void ConsumerLoop::judge(JobPointer job, Source source, bool isOutage)
+{
+    ConsumerLedger &ledger = m_parts.ledger;
+    const auto witnessed = std::ranges::find(m_undecided, job, &Undecided::witness);
+    if (witnessed != m_undecided.end())
+        witnessed->witness.reset();
+    if (job->verdict || job->verdict.error().kind == FailureKind::Permanent) {
+        ledger.noteAnswer(source, *job); // A refusal too shows that the backend is there.
+        return m_unsaved.push_back(std::move(job));
+    }
+    ledger.noteFailure(source, *job, isOutage);
+    if (witnessed != m_undecided.end()) {
+        job->verdict = {};
+        m_lanes.putBack(std::move(job));
+    } else if (ledger.isTripped()) {
+        keepAsProbe(std::move(job));
+    } else if (job->attempt >= m_parts.settings.retry.maxAttempts) {
+        m_undecided.push_back({std::move(job), source, SteadyClock::now()});
+    } else {
+        m_unsaved.push_back(std::move(job));
+    }
+}
+
+void ConsumerLoop::decide()
+{
+    for (auto open = m_undecided.begin(); open != m_undecided.end();)
+        open = decide(*open) ? m_undecided.erase(open) : std::next(open);
+}
+
+// Other messages show which it is. If only those of its own key are there, the next one is tried:
+// it would go ahead anyway if this one became a dead letter.
+bool ConsumerLoop::decide(Undecided &open)
+{
+    ConsumerLedger &ledger = m_parts.ledger;
+    if (!ledger.isOwnFault(open.source, *open.job)) {
+        if (open.witness && !open.witness->isStale)
+            return false;
+        if (ledger.tripIfSeveralFail(open.source)) {
+            keepAsProbe(std::move(open.job));
+            return true;
+        }
+        if (m_isYielding || SteadyClock::now() < open.since + patienceForOthers
+            || m_inHand > m_undecided.size() + m_lanes.waiting())
+            return false;
+        const bool mayAsk = open.source == Source::Handler && !std::exchange(open.hasAsked, true);
+        open.witness = mayAsk ? m_lanes.letNextPass(*open.job) : nullptr;
+        if (open.witness)
+            return false;
+        if (open.job->verdict.error().isOutage) {
+            ledger.noteFailure(open.source, *open.job, true);
+            keepAsProbe(std::move(open.job));
+            return true;
+        }
+    }
+    m_unsaved.push_back(std::move(open.job));
+    return true;
+}
+
+void ConsumerLoop::keepAsProbe(JobPointer job)
+{
+    m_parts.ledger.countRetry();
+    m_nextProbe =
+        std::max(m_nextProbe, SteadyClock::now()
+                                  + handlers::backoffAfter(1, job->verdict.error().retryAfter,
+                                                           {.firstBackoff = {}}));
+    m_probed.push_back(std::move(job));
+}
+
+// One write serves all that finished during the last.
+Result<> ConsumerLoop::save()
+{
+    if (!m_saving.empty()) {
+        if (!m_saved.ready())
+            return {};
+        WEIR_TRY(m_saved.result());
+        WEIR_TRY(m_parts.context.reached(Step::Stored));
+        for (JobPointer &job : std::exchange(m_saving, {}))
+            settle(std::move(job));
+    }
+    consumer::Records &records = m_parts.records;
+    if (std::ranges::any_of(
+            m_unsaved, [&](const JobPointer &job) { return records.hasAnythingToSave(job); })) {
+        m_saving = std::exchange(m_unsaved, {});
+        m_saved = m_errands.start([&] { return records.save(m_saving); });
+    }
+    for (JobPointer &job : std::exchange(m_unsaved, {}))
+        settle(std::move(job));
+    return {};
+}
+
+void ConsumerLoop::settle(JobPointer job)
+{
+    if (job->verdict)
+        return m_settler.add(std::move(job), bus::settlement::complete());
+    const handlers::HandlerFailure failure = job->verdict.error();
+    const handlers::RetryPolicy &policy = m_parts.settings.retry;
+    if (failure.kind == FailureKind::Permanent)
+        return m_settler.add(std::move(job),
+                             bus::settlement::deadLetter(failure.reason, failure.description));
+    if (fateAfter(failure.kind, job->attempt, policy) == handlers::Fate::Retry)
+        m_parts.ledger.countRetry();
+    // Nothing follows the last attempt. One beyond it shows that the bus allows more than we knew.
+    const Milliseconds backoff = job->attempt == policy.maxAttempts
+                                     ? 0ms
+                                     : backoffAfter(job->attempt, failure.retryAfter, policy);
+    m_backingOff.emplace(SteadyClock::now() + backoff, std::move(job));
+}
+
+void ConsumerLoop::abandonDue()
+{
+    for (const Time time = SteadyClock::now();
+         !m_backingOff.empty() && m_backingOff.begin()->first <= time;) {
+        JobPointer job = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
+        // Only Service Bus is sure to have a limit of its own, and to put a message back in its
+        // place.
+        const int most = m_parts.settings.retry.maxAttempts;
+        if (!m_can.locks && job->attempt < most) {
+            ++job->attempt;
+            m_ready.push_back(std::move(job));
+            continue;
+        }
+        amqp::Outcome outcome =
+            m_can.locks
+                ? bus::settlement::abandon()
+                : bus::settlement::deadLetter(
+                    "MaxDeliveryCountExceeded",
+                    fmt::format("Message could not be consumed after {} delivery attempts.", most));
+        outcome.details.push_back(
+            {dialect::lastErrorProperty, Value::text(textOf(job->verdict.error()))});
+        m_settler.add(std::move(job), std::move(outcome));
+    }
+}
+
+void ConsumerLoop::closeSettled()
+{
+    Jobs gone;
+    for (auto &[job, result] : m_settler.takeSettled()) {
+        const bool hasOutputs = !std::exchange(job->effects.outputs, {}).empty();
+        if (!result && hasOutputs && result.error().kind != ErrorKind::LockLost) {
+            const Error &refusal = result.error();
+            job->verdict = refusal.kind == ErrorKind::TooLarge
+                               ? handlers::permanentFailure("OutputTooLarge", refusal.message)
+                           : bus::isAboutTheMessage(refusal)
+                               ? handlers::permanentFailure("OutputRefused", refusal.message)
+                               : handlers::transientFailure("OutputRefused", refusal.message);
+            const bool isOutage = dialect::awaitsOperator(refusal)
+                                  || (refusal.kind == ErrorKind::Transient
+                                      && !m_parts.ledger.isOwnFault(Source::Destination, *job));
+            judge(std::move(job), Source::Destination, isOutage);
+            continue;
+        }
+        const bool wasRetry = !job->verdict && job->verdict.error().kind == FailureKind::Transient
+                              && job->attempt != m_parts.settings.retry.maxAttempts;
+        --m_inHand;
+        m_receiver.forget(job->lock);
+        m_lanes.finish(*job, m_can.locks && (wasRetry || !result));
+        if (wasRetry || !result)
+            m_nextFetch = {};
+        if (!result)
+            m_receiver.doubtLocks();
+        if (result && hasOutputs)
+            m_parts.ledger.noteAnswer(Source::Destination, *job);
+        if (result && !wasRetry)
+            gone.push_back(std::move(job));
+        else if (!wasRetry)
+            m_parts.ledger.countRetry();
+    }
+    m_parts.ledger.record(gone);
+}
+
+} // namespace weir::engine

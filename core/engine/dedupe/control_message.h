@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/engine/dedupe/key.h"
+
+// Weir's own messages in a stage's input. None has a primary key, so nothing takes one for content.
+namespace weir::dedupe {
+
+/// Tells the stage that the backend may lack the content that it last forwarded for these keys.
+Message withdrawalOf(const std::string &process, const std::vector<std::string> &ids);
+/// Empty for any other message.
+std::optional<std::vector<Key>> withdrawnKeysIn(const Message &message);
+
+/// The token of the engine that has judged the input last.
+struct Baton
+{
+    std::string token;
+    std::string holder; ///< For people.
+
+    Message toMessage() const;
+    static std::optional<Baton> in(const Message &message);
+};
+
+} // namespace weir::dedupe

@@ -1,0 +1,58 @@
+#include "core/engine/dedupe/key.h"
+
+#include "core/support/text.h"
+
+#include <cmath>
+
+namespace weir::dedupe {
+namespace {
+
+tl::expected<std::string, Rejection> partOf(const Message &message, const char *name)
+{
+    const auto reject = [name](const char *reason, std::string_view problem) {
+        return tl::unexpected(
+            Rejection{std::string(reason) + name,
+                      fmt::format("The property '{}' {}, so the message cannot be compared "
+                                  "with an earlier one.",
+                                  name, problem)});
+    };
+    const std::optional<Value> value = message.property(name);
+    if (!value)
+        return reject("Missing", "is missing");
+
+    switch (value->kind()) {
+    case Value::Kind::Null:
+        return reject("Missing", "is null");
+    case Value::Kind::Text:
+    case Value::Kind::Integer:
+    case Value::Kind::Uuid:
+        if (std::string text = value->toText(); !trimmed(text).empty())
+            return text;
+        return reject("Missing", "is empty");
+    case Value::Kind::Real:
+        // JavaScript has only this kind of number; below 2^53 a whole one is exact.
+        if (const double number = *value->asReal();
+            number == std::trunc(number) && std::abs(number) < 0x1p53)
+            return std::to_string(std::int64_t(number));
+        [[fallthrough]];
+    default:
+        return reject("Invalid", "is not text, an integer or a UUID");
+    }
+}
+
+} // namespace
+
+tl::expected<Key, Rejection> keyOf(const Message &message)
+{
+    auto process = partOf(message, processProperty);
+    auto id = partOf(message, keyProperty);
+    if (!process && !id)
+        return tl::unexpected(
+            Rejection{process.error().reason + ", " + id.error().reason,
+                      process.error().description + ' ' + id.error().description});
+    WEIR_TRY(process);
+    WEIR_TRY(id);
+    return Key{std::move(*process), std::move(*id)};
+}
+
+} // namespace weir::dedupe

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/bus/dialect/names.h"
+#include "core/message/message.h"
+
+namespace weir::dedupe {
+
+using dialect::keyProperty;
+using dialect::processProperty;
+
+struct Key
+{
+    std::string process;
+    std::string id;
+
+    bool operator==(const Key &) const = default;
+};
+
+struct KeyHash
+{
+    std::size_t operator()(const Key &key) const
+    {
+        const std::hash<std::string> hash;
+        return hash(key.process) * 31 + hash(key.id);
+    }
+};
+
+/// Why a message belongs among the dead letters.
+struct Rejection
+{
+    std::string reason;
+    std::string description;
+};
+
+/// Text, an integer or a UUID will do for each part; an integer equals its decimal text.
+tl::expected<Key, Rejection> keyOf(const Message &message);
+
+} // namespace weir::dedupe

@@ -1,0 +1,33 @@
+#include "core/engine/dedupe/stage/custody.h"
+
+namespace weir::engine {
+
+Result<> Custody::endDoubt()
+{
+    WEIR_TRY(withStore([](dedupe::StateStore &store) { return store.withdrawAll(); }));
+    m_parts.context.noteResending(std::exchange(m_doubt, {}));
+    return {};
+}
+
+// Locks are renewed meanwhile.
+Result<> Custody::withStore(const std::function<Result<>(dedupe::StateStore &)> &work)
+{
+    const Errands::Ticket ticket = m_parts.errands.use(work);
+    const Result<bool> waited = m_parts.route.connection().waitFor(
+        [&ticket] { return ticket.ready(); }, std::chrono::hours(24));
+    WEIR_TRY(ticket.result());
+    WEIR_TRY(waited);
+    return {};
+}
+
+Result<dedupe::Evidence> Custody::load()
+{
+    dedupe::Evidence evidence;
+    WEIR_TRY(withStore([&evidence](dedupe::StateStore &store) -> Result<> {
+        WEIR_ASSIGN(evidence, store.evidence());
+        return {};
+    }));
+    return evidence;
+}
+
+} // namespace weir::engine

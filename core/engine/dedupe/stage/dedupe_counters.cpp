@@ -1,0 +1,72 @@
+#include "core/engine/dedupe/stage/dedupe_counters.h"
+
+#include "core/support/text.h"
+
+namespace weir::engine {
+namespace {
+
+using dedupe::Case;
+using metrics::StageStatus;
+
+// Describing a change costs more than judging it, and nobody can read thousands a second.
+constexpr std::size_t changesShownPerBatch = 8;
+
+} // namespace
+
+DedupeLedger::DedupeLedger(std::string stage, const dedupe::Comparison &comparison,
+                           StageContext &context)
+    : m_stage(std::move(stage)), m_comparison(comparison), m_context(context)
+{}
+
+void DedupeLedger::record(std::span<const Case> settled)
+{
+    if (settled.empty())
+        return;
+    std::vector<metrics::Change> changes;
+    for (const Case &done : settled) {
+        if (goesOutAsChanged(done.verdict) && changes.size() < changesShownPerBatch)
+            changes.push_back({0, now(), m_stage, done.key, done.verdict, summaryOf(done)});
+    }
+    m_context.status().update([&](StageStatus &status) {
+        for (const Case &done : settled)
+            status.dedupe.count(done.key.process, done.verdict);
+        for (metrics::Change &change : changes)
+            status.dedupe.add(std::move(change));
+    });
+    m_context.noteSettlement();
+}
+
+void DedupeLedger::doubt(const Case &unanswered)
+{
+    m_doubts.add(unanswered.position, unanswered);
+    m_context.noteDoubts(m_doubts.size());
+}
+
+void DedupeLedger::forgetDoubts()
+{
+    m_doubts.clear();
+    m_context.noteDoubts(0);
+}
+
+Result<> DedupeLedger::reconcile(bus::Management &input)
+{
+    WEIR_ASSIGN(const std::vector<Case> gone, m_doubts.resolve(input));
+    record(gone);
+    m_context.noteDoubts(0);
+    return {};
+}
+
+std::string DedupeLedger::summaryOf(const Case &change) const
+{
+    constexpr std::size_t longest = 240;
+    const auto differences = change.previousBody
+                                 ? m_comparison.differences(*change.previousBody, change.body)
+                                 : std::nullopt;
+    if (differences && !differences->empty())
+        return oneLine(json::summary(*differences), longest);
+    if (!isUtf8(change.body))
+        return counted(std::ssize(change.body), "byte");
+    return oneLine(change.body, longest);
+}
+
+} // namespace weir::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/engine/dedupe/comparison.h"
+#include "core/engine/dedupe/state_store.h"
+#include "core/engine/stage/in_doubt_commits.h"
+#include "core/engine/stage/stage.h"
+
+namespace weir::engine {
+
+/// Counts each message of a dedupe stage once, when it has left the input for good.
+class DedupeLedger
+{
+public:
+    DedupeLedger(std::string stage, const dedupe::Comparison &comparison, StageContext &context);
+
+    void record(std::span<const dedupe::Case> settled);
+    /// The settlement went out and got no answer.
+    void doubt(const dedupe::Case &unanswered);
+    /// Counts the doubtful messages that are gone from the input. The others will come again.
+    Result<> reconcile(bus::Management &input);
+    void forgetDoubts();
+
+private:
+    std::string summaryOf(const dedupe::Case &change) const;
+
+    std::string m_stage;
+    const dedupe::Comparison &m_comparison;
+    StageContext &m_context;
+    Doubts<dedupe::Case> m_doubts;
+};
+
+} // namespace weir::engine

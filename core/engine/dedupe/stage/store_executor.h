@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/bus/receiver.h"
+#include "core/engine/dedupe/comparison.h"
+#include "core/engine/dedupe/state_store.h"
+#include "core/support/threads/guarded.h"
+#include "core/support/threads/serial_executor.h"
+
+namespace weir::engine {
+
+/// Judges and confirms batches beside a stage's thread. All that piles up during one write to the
+/// store shares the next, so the batches that are under way must have no key in common.
+///
+/// What a call is given belongs to that thread until its ticket is ready.
+class StoreErrands
+{
+public:
+    StoreErrands(const dedupe::Comparison &comparison, dedupe::StateStore &store)
+        : m_comparison(comparison), m_store(store)
+    {}
+
+    struct Judgement
+    {
+        std::vector<bus::Received> inputs;
+        std::vector<dedupe::Case> cases;    ///< One for each input.
+        std::vector<dedupe::Key> withdrawn; ///< Before any of the cases is judged.
+        std::optional<dedupe::Evidence> evidence;
+    };
+
+    Errands::Ticket judge(Judgement &judgement);
+    Errands::Ticket confirm(std::vector<dedupe::Case> &cases);
+    Errands::Ticket use(const std::function<Result<>(dedupe::StateStore &)> &work)
+    {
+        return m_errands.start([this, work] { return work(m_store); });
+    }
+    void waitForAll() { m_errands.waitForAll(); }
+
+private:
+    struct Job
+    {
+        const Judgement *judgement = nullptr; ///< Null for a confirmation.
+        std::vector<dedupe::Case> *cases = nullptr;
+        std::optional<Result<>> outcome;
+    };
+    using Jobs = std::vector<std::shared_ptr<Job>>;
+
+    Errands::Ticket start(const Job &job);
+    void workOff();
+    void workOff(const Jobs &jobs, bool judges);
+
+    const dedupe::Comparison &m_comparison;
+    dedupe::StateStore &m_store;
+    Guarded<Jobs> m_waiting;
+    Errands m_errands;
+};
+
+} // namespace weir::engine

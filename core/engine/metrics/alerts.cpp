@@ -1,0 +1,142 @@
+#include "core/engine/metrics/alerts.h"
+
+#include "core/support/text.h"
+
+namespace weir::metrics {
+namespace {
+
+constexpr std::chrono::minutes growthWindow(5);
+// A share of fewer messages is noise. The usual one follows the last twenty thousand or so.
+constexpr std::int64_t leastSample = 500;
+constexpr double baselineMemory = 20'000;
+
+} // namespace
+
+std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapshot &bus,
+                                   Timestamp time)
+{
+    m_time = time;
+    if (!bus.problem && std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
+        for (const dialect::EntityStatus &entity : bus.entities)
+            watchDeadLetters(entity);
+        for (const std::string &input : m_inputs) {
+            if (const dialect::EntityCounts *counts = bus.countsOf(input))
+                watchBacklog(input, counts->active);
+        }
+    }
+    for (const StageStatus &stage : engine.stages) {
+        if (stage.hasPausedItself())
+            set("consumer_paused", stage.name, true,
+                fmt::format("The consumer {} has paused itself: {}", stage.name,
+                            stage.consumer->whyPaused()));
+        else if (stage.state == StageStatus::State::Running)
+            set("consumer_paused", stage.name, false,
+                fmt::format("The consumer {} is running again.", stage.name));
+        watchWaiting(stage);
+        for (const auto &[process, total] : stage.dedupe.byProcess)
+            watchDuplicates(stage, process, total);
+    }
+    return std::exchange(m_news, {});
+}
+
+// A stage runs for a moment each time that it tries again, which is no end of the trouble.
+void Alerts::watchWaiting(const StageStatus &stage)
+{
+    constexpr std::chrono::seconds timeToFailAgain(5);
+    if (stage.state == StageStatus::State::Waiting) {
+        m_waitedAt[stage.name] = m_time;
+        set("stage_waiting", stage.name, true,
+            fmt::format("The stage {} is waiting. {}", stage.name, stage.problem->message));
+    } else if (stage.state == StageStatus::State::Running
+               && m_time - m_waitedAt[stage.name] > timeToFailAgain) {
+        set("stage_waiting", stage.name, false,
+            fmt::format("The stage {} is running again.", stage.name));
+    }
+}
+
+std::vector<Alert> Alerts::firing() const
+{
+    std::vector<Alert> all;
+    all.reserve(m_firing.size());
+    for (const auto &entry : m_firing)
+        all.push_back(entry.second);
+    return all;
+}
+
+// The queue holds only rising counts, so its first is the lowest of the window. Each has the time
+// at which it was last true.
+void Alerts::watchDeadLetters(const dialect::EntityStatus &entity)
+{
+    const std::string &path = entity.settings.path;
+    const std::int64_t count = entity.counts.deadLetters + entity.counts.transferDeadLetters;
+    auto &counts = m_deadLetters[path];
+    // The last one stays, so that readings further apart than the window are still compared.
+    while (counts.size() > 1 && m_time - counts.front().first > growthWindow)
+        counts.pop_front();
+    while (!counts.empty() && counts.back().second >= count)
+        counts.pop_back();
+    counts.emplace_back(m_time, count);
+    const std::int64_t growth = count - counts.front().second;
+    if (m_settings.deadLetterGrowth > 0 && growth >= m_settings.deadLetterGrowth)
+        set("dead_letter_growth", path, true,
+            fmt::format("{} has gained {}, and has {}.", path, counted(growth, "dead letter"),
+                        grouped(count)));
+    else if (growth == 0 && isFiring("dead_letter_growth", path))
+        set("dead_letter_growth", path, false,
+            fmt::format("The dead letters of {} have stopped growing, at {}.", path,
+                        grouped(count)));
+}
+
+void Alerts::watchBacklog(const std::string &input, std::int64_t depth)
+{
+    // It ends well below where it starts, so that it cannot flap.
+    const std::int64_t limit =
+        isFiring("backlog", input) ? m_settings.backlog / 2 + 1 : m_settings.backlog;
+    const bool fires = m_settings.backlog > 0 && depth >= limit;
+    set("backlog", input, fires,
+        fmt::format("The backlog in {} is {}{}.", input, fires ? "" : "down to ",
+                    counted(depth, "message")));
+}
+
+void Alerts::watchDuplicates(const StageStatus &stage, const std::string &process,
+                             const Tally &total)
+{
+    const std::string subject = stage.name + '/' + oneLine(process, 100);
+    Tally &before = m_judged[subject];
+    if (total.received() < before.received()) // The engine has started again.
+        before = {};
+    const Tally recent = total - before;
+    if (recent.forwarded() + recent.heldBack() < leastSample)
+        return;
+    before = total;
+    const double share = *recent.duplicateShare();
+    double &usual = m_baselines.try_emplace(subject, share).first->second;
+    const bool fires =
+        m_settings.duplicateRateFall > 0
+        && 100 * (usual - share) >= m_settings.duplicateRateFall
+                                        / (isFiring("duplicate_rate_fall", subject) ? 2.0 : 1.0);
+    set("duplicate_rate_fall", subject, fires,
+        fires
+            ? fmt::format("The duplicate rate of {} has fallen from {:.0f}% to {:.0f}%. {}",
+                          subject, 100 * usual, 100 * share,
+                          stage.whyResending.empty()
+                              ? "Has its source added a field that always changes?"
+                              : "The stage is sending each key once more.")
+            : fmt::format("The duplicate rate of {} is steady at {:.0f}%.", subject, 100 * share));
+    // A rise is believed at once, since a feed's first day has no duplicates.
+    const auto weight = double(recent.received());
+    usual += (share - usual) * (share > usual ? 0.5 : weight / (weight + baselineMemory));
+}
+
+void Alerts::set(const char *kind, const std::string &subject, bool fires, std::string text)
+{
+    const Alert alert{kind, subject, std::move(text), fires, m_time};
+    if (fires != isFiring(kind, subject))
+        m_news.push_back(alert);
+    if (fires)
+        m_firing.try_emplace({kind, subject}, alert).first->second.text = alert.text;
+    else
+        m_firing.erase({kind, subject});
+}
+
+} // namespace weir::metrics

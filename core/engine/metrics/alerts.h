@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/engine/metrics/snapshot.h"
+#include "core/project/project.h"
+
+namespace weir::metrics {
+
+struct Alert
+{
+    /// "dead_letter_growth", "backlog", "consumer_paused", "stage_waiting" or "duplicate_rate_fall"
+    std::string kind;
+    std::string subject; ///< An entity, a consumer or a process.
+    std::string text;
+    bool isFiring = true;
+    Timestamp time;
+};
+
+/// Decides when an alert starts and ends. It has no clock and no I/O.
+class Alerts
+{
+public:
+    /// The usual share of duplicates, by stage and process.
+    using Baselines = std::map<std::string, double>;
+
+    explicit Alerts(const project::Project &project)
+        : m_settings(project.alerts), m_inputs(project.stageInputs())
+    {}
+
+    /// Gives those that have started or ended. What cannot be seen now stays as it was.
+    std::vector<Alert> observe(const EngineSnapshot &engine, const BusSnapshot &bus,
+                               Timestamp time);
+    std::vector<Alert> firing() const;
+
+    const Baselines &baselines() const { return m_baselines; }
+    /// Those that it has already stand.
+    void recall(Baselines earlier) { m_baselines.merge(earlier); }
+
+private:
+    void watchWaiting(const StageStatus &stage);
+    void watchDeadLetters(const dialect::EntityStatus &entity);
+    void watchBacklog(const std::string &input, std::int64_t depth);
+    void watchDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);
+    bool isFiring(const char *kind, const std::string &subject) const
+    {
+        return m_firing.contains({kind, subject});
+    }
+    void set(const char *kind, const std::string &subject, bool fires, std::string text);
+
+    project::AlertSettings m_settings;
+    std::vector<std::string> m_inputs;
+    Timestamp m_time;
+    std::map<std::string, Timestamp> m_waitedAt;
+    std::optional<Timestamp> m_countedAt;
+    std::map<std::string, std::deque<std::pair<Timestamp, std::int64_t>>> m_deadLetters;
+    std::map<std::string, Tally> m_judged; ///< As it was when each process was last looked at.
+    Baselines m_baselines;
+    std::map<std::pair<std::string, std::string>, Alert> m_firing;
+    std::vector<Alert> m_news;
+};
+
+} // namespace weir::metrics

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/management.h"
+
+#include <map>
+
+namespace weir::engine {
+
+/// Messages whose settlement went out and got no answer.
+template<typename T>
+class Doubts
+{
+public:
+    void add(const dialect::Position &position, T entry)
+    {
+        m_entries[position.sequence] = std::move(entry);
+    }
+    std::int64_t size() const { return std::ssize(m_entries); }
+    /// Without a peek nobody can tell. Those that come again are counted then.
+    void clear() { m_entries.clear(); }
+
+    /// Peeks, and gives those that have left the input. The others will come again.
+    Result<std::vector<T>> resolve(bus::Management &input)
+    {
+        std::vector<T> gone;
+        if (m_entries.empty())
+            return gone;
+        const std::int64_t last = m_entries.rbegin()->first;
+        WEIR_TRY(input.browse(
+            m_entries.begin()->first, dialect::limit::peekPage, [&](const Message &message) {
+                const std::int64_t sequence =
+                    dialect::positionOf(message).value_or(dialect::Position()).sequence;
+                m_entries.erase(sequence);
+                return sequence < last;
+            }));
+        for (auto &entry : std::exchange(m_entries, {}))
+            gone.push_back(std::move(entry.second));
+        return gone;
+    }
+
+private:
+    std::map<std::int64_t, T> m_entries; ///< By sequence number.
+};
+
+} // namespace weir::engine

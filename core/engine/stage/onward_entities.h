@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/project/workspace/catalog.h"
+#include "core/support/time.h"
+
+#include <set>
+
+namespace weir::engine {
+
+/// The project's entities to which Service Bus passes a stage's outputs from its destination. A
+/// sender hears nothing if one is disabled: a subscription then misses them for good, and what is
+/// forwarded to it becomes dead letters. Owned by the stage's thread. Each call blocks.
+class OnwardEntities
+{
+public:
+    OnwardEntities(const workspace::Workspace &workspace, const std::string &destination,
+                   const std::stop_token &stop);
+
+    /// Fails if one is known to be disabled. Knowing takes the Manage right.
+    Result<> look();
+
+private:
+    std::set<std::string> m_paths;
+    std::unique_ptr<workspace::Catalog> m_catalog;
+    SteadyClock::time_point m_unreadableUntil;
+};
+
+} // namespace weir::engine

@@ -1,0 +1,109 @@
+#include "core/engine/stage/stage.h"
+#include "core/bus/queue_queries.h"
+
+namespace weir::engine {
+
+using metrics::StageStatus;
+
+StageContext::StageContext(const StageStatus &status, const Tuning &tuning, Controls &controls)
+    : m_controls(controls)
+{
+    m_status.update([&](StageStatus &own) { own = status; });
+    tune(tuning);
+}
+
+void StageContext::tune(const Tuning &tuning)
+{
+    m_tuning.update([&](Tuning &own) { own = tuning; });
+}
+
+Result<> StageContext::reached(Step step) const
+{
+    return m_controls.observer ? m_controls.observer(step) : Result<>();
+}
+
+void StageContext::noteReceipt()
+{
+    m_looksSinceReceipt = 0;
+    ++m_controls.activity;
+    m_status.update([](StageStatus &status) {
+        status.waitsForLocks = false;
+        status.firstReceipt = status.firstReceipt.value_or(SteadyClock::now());
+    });
+}
+
+void StageContext::noteSettlement()
+{
+    ++m_controls.activity;
+    ++m_settlements;
+    m_status.update([](StageStatus &status) { status.lastSettlement = SteadyClock::now(); });
+}
+
+void StageContext::noteDoubts(std::int64_t messages)
+{
+    m_status.update([messages](StageStatus &status) { status.unknownOutcomes = messages; });
+}
+
+void StageContext::noteWaiting(const std::optional<Error> &reason)
+{
+    m_status.update([&reason](StageStatus &status) {
+        status.state = reason ? StageStatus::State::Waiting : StageStatus::State::Running;
+        status.problem = reason;
+    });
+}
+
+void StageContext::noteResending(std::string why)
+{
+    m_status.update([&why](StageStatus &status) {
+        status.whyResending = std::move(why);
+        status.resendingSince = now();
+    });
+}
+
+void StageContext::addOutputWatch(std::function<Result<>()> look, Milliseconds interval)
+{
+    m_outputWatches.push_back({std::move(look), interval, m_settlements});
+}
+
+Result<> StageContext::watchOutputs(bool isUrgent)
+{
+    for (OutputWatch &watch : m_outputWatches) {
+        if (m_obstacle || watch.settlements == m_settlements
+            || (!isUrgent && SteadyClock::now() < watch.due))
+            continue;
+        watch.settlements = m_settlements;
+        watch.due = SteadyClock::now() + watch.interval;
+        Result<> arrived = watch.look();
+        if (!arrived && arrived.error().condition != bus::destinationDown)
+            return arrived;
+        if (!arrived)
+            stepAside(arrived.error());
+    }
+    return {};
+}
+
+Result<> StageContext::lookForIdle(bus::Receiver &receiver)
+{
+    if (!m_controls.watchesForIdle || isIdle())
+        return {};
+    // Locks can take minutes to end, and each look costs credits.
+    constexpr int eagerLooks = 10;
+    const bool isLongWait = ++m_looksSinceReceipt > eagerLooks;
+    if (isLongWait && m_looksSinceReceipt % 5 != 0)
+        return {};
+    const std::uint64_t activity = m_controls.activity;
+    WEIR_TRY(watchOutputs(true));
+    WEIR_ASSIGN(const bool isEmpty, bus::isEmpty(receiver));
+    m_status.update([&](StageStatus &status) {
+        status.waitsForLocks = isLongWait && !isEmpty;
+        status.seesLockedMessages =
+            !receiver.connection().capabilities().safePeek || receiver.management().answersPeeks();
+    });
+    if (isEmpty && !m_obstacle) {
+        m_emptyAtActivity = activity;
+        m_looksSinceReceipt = 0;
+    }
+    return {};
+}
+
+} // namespace weir::engine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/handlers/readmodel/place.h"
+#include "core/handlers/readmodel/step.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace weir::storage {
+class Database;
+}
+
+namespace weir::readmodel {
+
+struct Entry
+{
+    std::int64_t id = 0;
+    Place place;
+    Timestamp sent;
+    std::vector<Step> steps; ///< Of the consumers that have seen it.
+    std::string excerpt;     ///< Around what a search found.
+
+    /// False once it has failed validation, until a newer version passes.
+    bool isValid() const
+    {
+        return std::ranges::none_of(steps, [](const Step &step) {
+            return step.validates && step.state == StepState::Failed;
+        });
+    }
+};
+
+struct Query
+{
+    /// Words that must all occur. No character has a special meaning.
+    std::string text;
+    bool lastWordIsPrefix = false; ///< For searching while someone types.
+};
+
+/// Answers queries from the read model alone, also while an engine writes. One thread at a time.
+class Reader
+{
+public:
+    /// Gives false to end the visit.
+    using Visitor = std::function<bool(Entry &)>;
+
+    /// A model that nothing has been written to is empty, and is not created.
+    static Result<Reader> open(const std::string &path);
+
+    /// In the order of folders and names.
+    Result<> list(Kind kind, const Visitor &visit) const;
+    /// The best match first.
+    Result<> search(const Query &query, const Visitor &visit) const;
+    /// Empty until the entry has been indexed.
+    Result<std::optional<std::string>> bodyOf(std::int64_t entry) const;
+
+private:
+    std::shared_ptr<storage::Database> m_database;
+};
+
+} // namespace weir::readmodel

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/bus/dialect/address.h"
+#include "core/operations/deadletters/browse/query.h"
+#include "core/operations/deadletters/letter.h"
+
+#include <map>
+#include <memory>
+#include <span>
+#include <stop_token>
+
+namespace weir::storage {
+class Database;
+}
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::deadletters {
+
+struct Group
+{
+    Cause cause;
+    std::vector<std::int64_t> sequences;
+    Timestamp first; ///< When its oldest message reached the bus.
+    Timestamp last;
+    std::array<int, 24> timeline{}; ///< Counts over the span of the whole listing.
+};
+
+/// What a query found in the cache.
+struct Listing
+{
+    std::vector<std::int64_t> sequences; ///< Rising.
+    std::vector<Group> groups;           ///< The largest first.
+    std::vector<std::string> hints;      ///< On names in the filter that no letter has.
+    std::int64_t cached = 0;
+    std::optional<Timestamp> scanned; ///< When the last scan began.
+    bool isComplete = false;          ///< That scan reached the end.
+};
+
+struct SequenceRange
+{
+    std::int64_t first = 0;
+    std::int64_t last = INT64_MAX;
+};
+
+/// A local copy of one dead-letter queue, filled by peeking. One thread at a time, but any number
+/// of caches may be open on one queue.
+class Cache
+{
+public:
+    static constexpr std::int64_t maxLetters = 1'000'000;
+    using Visitor = std::function<Result<>(Message &letter)>;
+
+    static Result<Cache> open(const workspace::Workspace &workspace, const dialect::Address &queue);
+
+    /// Brings the range in line with the bus, and reports the number seen after each page.
+    Result<> scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,
+                  SequenceRange range = {}) const;
+    Result<Listing> list(const Query &query, const std::stop_token &stop) const;
+    /// Leaves out those that it does not hold.
+    Result<> read(std::span<const std::int64_t> sequences, const Visitor &visit) const;
+    Result<> remove(std::span<const std::int64_t> sequences) const;
+
+private:
+    Cache(const workspace::Workspace &workspace, std::string address,
+          std::shared_ptr<storage::Database> database);
+
+    Result<> store(const std::vector<Message> &page, SequenceRange range) const;
+    void insert(const Message &letter, const std::string &bytes, std::int64_t digest) const;
+    void erase(std::int64_t sequence) const;
+    Result<std::vector<std::int64_t>> search(const Query &query, Sieve &sieve,
+                                             const std::stop_token &stop) const;
+    bool contains(std::int64_t sequence, std::string_view keptText,
+                  const std::string &wanted) const;
+
+    const workspace::Workspace *m_workspace;
+    std::string m_address;
+    std::shared_ptr<storage::Database> m_database;
+};
+
+} // namespace weir::deadletters

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/operations/deadletters/job.h"
+
+#include <memory>
+
+namespace weir::storage {
+class Database;
+class FileLock;
+} // namespace weir::storage
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::deadletters {
+
+/// The jobs of one bus, what became of each message, and the saved copies. One thread at a time.
+class Journal
+{
+public:
+    using CopyVisitor = std::function<Result<>(const Item &, Message &)>;
+    /// Calls the visitor with each message that is to be saved at once.
+    using Copies = std::function<Result<>(const CopyVisitor &)>;
+
+    struct Change
+    {
+        const Item *item;
+        const Message *copy = nullptr;
+    };
+
+    struct Prunable
+    {
+        std::vector<JobRecord> jobs; ///< The oldest first.
+        std::int64_t copies = 0;
+    };
+
+    static Result<Journal> open(const workspace::Workspace &workspace);
+
+    /// Two jobs on one queue would lock each other's messages, so a job holds its queue's lock.
+    /// Fails while another job has it.
+    Result<std::unique_ptr<storage::FileLock>> claim(const Request &request) const;
+
+    Result<std::int64_t> begin(const Request &request, const std::vector<Item> &items,
+                               const Copies &copies) const;
+    Result<> resume(std::int64_t id) const;
+    /// Changes with a copy, or with `isSynced`, are on the disk when it returns.
+    Result<> record(const JobRecord &job, const std::vector<Change> &changes, bool isSynced) const;
+    Result<> end(const JobRecord &job) const;
+
+    /// The newest first.
+    Result<std::vector<JobRecord>> jobs(std::int64_t limit = INT64_MAX) const;
+    Result<JobRecord> job(std::int64_t id) const;
+    /// In order, until `visit` gives false.
+    Result<> items(std::int64_t job, const std::function<bool(Item &)> &visit) const;
+    Result<Message> copyOf(const JobRecord &job, const Item &item) const;
+    /// A later job on the same queue that removed this item's message, or 0.
+    Result<std::int64_t> removerOf(const JobRecord &job, const Item &item) const;
+    /// The messages that the job removed and that no restore has sent or is to send.
+    Result<> restorable(std::int64_t job, const CopyVisitor &visit) const;
+
+    /// The jobs that had finished by then, except those that an unfinished job needs.
+    Result<Prunable> prunable(Timestamp time) const;
+    /// Deletes a job with its items and copies. Gives false if it is gone, unfinished or needed.
+    Result<bool> prune(std::int64_t job) const;
+    /// Writes the file anew, without what was pruned. Fails while a job runs, which it would hold
+    /// up.
+    Result<> compact() const;
+
+private:
+    Journal(std::string path, std::shared_ptr<storage::Database> database);
+
+    std::string lockPathOf(const Request &request) const;
+    Result<std::vector<JobRecord>> select(std::int64_t first, std::int64_t last,
+                                          std::int64_t limit) const;
+    Counts count(std::int64_t job) const;
+    bool mayPrune(std::int64_t job) const;
+    void saveCopy(std::int64_t job, const Item &item, const Message &copy) const;
+
+    std::string m_path;
+    std::shared_ptr<storage::Database> m_database;
+};
+
+} // namespace weir::deadletters

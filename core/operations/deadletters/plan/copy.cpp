@@ -1,0 +1,151 @@
+#include "core/operations/deadletters/plan/copy.h"
+
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/replay_rule.h"
+#include "core/bus/route.h"
+#include "core/operations/deadletters/letter.h"
+#include "core/project/project.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
+
+#include <QRegularExpression>
+
+namespace weir::deadletters {
+namespace {
+
+using Field = Message::Field;
+
+/// A stage marks its outputs. Of any other, only the words of the refusal say where it was going.
+std::string transferDestinationOf(const Message &letter, const std::string &via,
+                                  const project::Project &project)
+{
+    if (const std::optional<Value> marked = letter.annotation(bus::destinationAnnotation))
+        return marked->toText();
+    static const QRegularExpression quoted("(?i)entity '(?:[^':]+:\\w+:)?([^']+)'");
+    const std::string named =
+        quoted.match(QString::fromStdString(descriptionOf(letter))).captured(1).toStdString();
+    if (!named.empty())
+        return dialect::Address::parse(named).entity;
+    for (const project::DedupeSettings &stage : project.dedupeStages) {
+        if (equalIgnoringCase(stage.from, via))
+            return stage.to;
+    }
+    for (const project::ConsumerSettings &consumer : project.consumers) {
+        if (equalIgnoringCase(consumer.from, via))
+            return consumer.to;
+    }
+    return {};
+}
+
+/// A copy lives as long as the original was meant to, from now.
+void renewLifetime(Message &copy, Timestamp time)
+{
+    constexpr std::int64_t unlimited = 0xFFFFFFFF;
+    const auto lifetime = copy.header(Message::HeaderField::TimeToLive).asInteger();
+    const auto expiry = copy.field(Field::AbsoluteExpiryTime).asTime();
+    const auto creation = copy.field(Field::CreationTime).asTime();
+    if (lifetime == unlimited)
+        copy.setHeader(Message::HeaderField::TimeToLive, Value());
+    if (!expiry)
+        return;
+    if (lifetime && *lifetime != unlimited) {
+        // Microsoft's SDKs take the time to live from the distance between these two.
+        copy.setField(Field::AbsoluteExpiryTime, Value::time(time + Milliseconds(*lifetime)));
+        if (creation)
+            copy.setField(Field::CreationTime, Value::time(time));
+    } else if (lifetime || *expiry <= time) {
+        copy.setField(Field::AbsoluteExpiryTime, Value());
+    }
+}
+
+} // namespace
+
+Result<std::string> destinationOf(const Message &letter, const Request &request,
+                                  const project::Project &project)
+{
+    using dialect::SubQueue;
+    if (!request.to.empty())
+        return request.to;
+    if (request.source.subQueue == SubQueue::DeadLetters || request.areSetAside)
+        return request.source.entity;
+
+    std::string destination;
+    if (request.source.subQueue == SubQueue::Main) {
+        const auto source = letter.annotation(dialect::annotation::deadLetterSource);
+        destination = dialect::Address::parse(source.value_or(Value()).toText()).entity;
+    } else {
+        destination = transferDestinationOf(letter, request.source.entity, project);
+        const std::string marked =
+            dialect::Address::parse(
+                letter.property(dialect::replayMarker).value_or(Value()).toText())
+                .entity;
+        if (!marked.empty() && equalIgnoringCase(dialect::topLevelEntity(marked), destination))
+            destination = marked;
+    }
+    if (destination.empty())
+        return fail(ErrorKind::BadInput, "It does not say where it was going. Name a destination.");
+    return destination;
+}
+
+Result<> addWithdrawal(keys::Withdrawals &withdrawals, const Message &letter, const Item &item,
+                       const Request &request)
+{
+    const std::vector<dialect::Address> places{request.source, {item.destination}};
+    WEIR_TRY(withdrawals.add(letter, places));
+    if (request.edit.properties.empty())
+        return {};
+    Message edited = letter;
+    std::ignore = request.edit.applyTo(edited); // If that fails, it is not sent.
+    return dedupe::keyOf(edited).value_or(dedupe::Key())
+                   == dedupe::keyOf(letter).value_or(dedupe::Key())
+               ? Result<>()
+               : withdrawals.add(edited, places);
+}
+
+Copier::Copier(const Request &request)
+    : m_request(request),
+      m_purpose(fmt::format("{}\n{}\n{}\n{}\n", nameOf(request.action),
+                            caseFolded(request.source.text()), request.salt,
+                            toHex(Digest::of(json::compact(request.edit.toJson())).view())))
+{}
+
+Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time) const
+{
+    static const encoding::Slices dropped = {dialect::deadLetterReason,
+                                             dialect::deadLetterDescription,
+                                             dialect::lastErrorProperty, dialect::replayMarker};
+    const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
+    dialect::removeBrokerFields(letter);
+    if (m_request.areSetAside && due > time)
+        letter.setAnnotation(dialect::annotation::scheduledTime, Value::time(*due));
+    letter.removeProperties(dropped);
+    letter.removeAnnotations({bus::destinationAnnotation});
+    renewLifetime(letter, time);
+    WEIR_TRY(m_request.edit.applyTo(letter));
+    giveId(letter, item);
+    if (dialect::topLevelEntity(item.destination) != item.destination)
+        letter.setProperty(dialect::replayMarker,
+                           Value::text(dialect::replayMarkerFor(item.destination)));
+    return letter;
+}
+
+void Copier::giveId(Message &copy, const Item &item) const
+{
+    const Value oldId = copy.field(Field::MessageId);
+    if (m_request.keepsIds && !oldId.isNull())
+        return;
+    copy.setField(Field::MessageId,
+                  Value::text(dialect::derivedId(m_purpose + caseFolded(item.destination),
+                                                 item.position, oldId)));
+    if (!oldId.isNull())
+        copy.setProperty(
+            copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);
+    if (m_request.action == Action::Import)
+        return;
+    const auto count = copy.property(replayCountProperty).value_or(Value()).asInteger();
+    copy.setProperty(replayCountProperty,
+                     Value::int32(std::int32_t(
+                         std::clamp<std::int64_t>(count.value_or(0), 0, INT32_MAX - 1) + 1)));
+}
+
+} // namespace weir::deadletters

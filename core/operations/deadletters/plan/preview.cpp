@@ -1,0 +1,299 @@
+#include "core/operations/deadletters/plan/preview.h"
+
+#include "core/bus/backoff.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/queue_queries.h"
+#include "core/operations/archive/message_file.h"
+#include "core/operations/deadletters/browse/cache.h"
+#include "core/operations/deadletters/history/journal.h"
+#include "core/operations/deadletters/plan/copy.h"
+#include "core/operations/deadletters/plan/source_route.h"
+#include "core/operations/deadletters/plan/supersession.h"
+#include "core/project/workspace/routing.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
+#include <cmath>
+
+namespace weir::deadletters {
+namespace {
+
+class Previewer
+{
+public:
+    Previewer(const workspace::Workspace &workspace, Request request, const Progress &progress,
+              const std::stop_token &stop)
+        : m_workspace(workspace), m_progress(progress), m_stop(stop), m_preview{std::move(request)},
+          m_routing(workspace, stop), m_withdrawals(workspace, stop)
+    {}
+
+    Result<Preview> run(const std::vector<std::int64_t> &sequences)
+    {
+        WEIR_TRY(completeRequest());
+        m_copier.emplace(m_request);
+        WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(m_request.sends()); }));
+        WEIR_ASSIGN(m_supersession,
+                    Supersession::open(m_workspace, m_request.source, m_request.edit));
+        WEIR_TRY(readLetters(sequences));
+        WEIR_TRY(judgeBatch());
+        connection().close();
+        m_preview.creditsPerSecond = m_workspace.budget()->rate();
+        m_preview.seesConsumption = connection().capabilities().safePeek;
+
+        m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
+        m_preview.stagesTold = m_withdrawals.ways();
+        m_preview.whyRulesUnchecked = m_routing.problem();
+        for (const auto &extra : m_preview.extras)
+            std::ranges::move(m_routing.ruleChangesFor(extra.first),
+                              std::back_inserter(m_preview.ruleChanges));
+        return std::move(m_preview);
+    }
+
+private:
+    bus::Connection &connection() const { return m_route ? m_route->connection() : *m_connection; }
+
+    Result<> recallRestoredJob()
+    {
+        WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
+        WEIR_ASSIGN(const JobRecord job, journal.job(m_request.restoredJob));
+        if (!job.request.removes())
+            return fail(ErrorKind::BadInput, "Job {} removed nothing, so it cannot be restored.",
+                        job.id);
+        m_request.source = job.request.source;
+        m_request.areSetAside = job.request.areSetAside;
+        m_preview.repeatsAReplay = job.request.action == Action::Replay;
+        if (m_preview.repeatsAReplay)
+            m_preview.cautions.push_back(
+                fmt::format("Job {} was a replay, so these have been delivered. This is no undo: "
+                            "it sends them a second time",
+                            job.id));
+        if (job.state == JobRecord::State::Interrupted)
+            m_preview.cautions.push_back(fmt::format("Job {} was interrupted. Its last batch can "
+                                                     "be restored only after it has been resumed",
+                                                     job.id));
+        WEIR_ASSIGN(const std::vector<JobRecord> all, journal.jobs());
+        for (const JobRecord &other : all) {
+            if (other.request.restoredJob == job.id && other.counts.remaining() > 0)
+                m_preview.cautions.push_back(
+                    fmt::format("Job {} has yet to restore {} more. Resume it for those", other.id,
+                                grouped(other.counts.remaining())));
+        }
+        return {};
+    }
+
+    Result<> completeRequest()
+    {
+        if (m_request.action == Action::Restore)
+            WEIR_TRY(recallRestoredJob());
+        if (m_request.action == Action::Import)
+            m_request.salt = toHex(randomBytes(8));
+        const dialect::Address to = dialect::Address::parse(m_request.to);
+        if (to.subQueue != dialect::SubQueue::Main || to.isManagement)
+            return fail(ErrorKind::BadInput,
+                        "Messages can go to a queue, a topic or a subscription, but not to {}.",
+                        m_request.to);
+        m_request.to = m_routing.spelling(to.entity);
+        if (!to.entity.empty() && m_routing.listsAll() && !m_routing.entity(to.entity))
+            return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(to.entity, 300));
+        m_request.source.entity = m_routing.spelling(m_request.source.entity);
+        if (m_request.action == Action::Import) {
+            m_request.source = {m_request.to, dialect::SubQueue::DeadLetters};
+            m_request.keepsIds =
+                !m_routing.mayDetectDuplicates(dialect::topLevelEntity(m_request.to));
+        }
+        return {};
+    }
+
+    Result<> connect(bool wantsTransactions)
+    {
+        if (!m_request.removes() || m_request.areSetAside || m_workspace.isReadOnly()) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+            return {};
+        }
+        WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, wantsTransactions, m_stop));
+        m_preview.hasTransactions = m_route->hasTransactions();
+        const auto start = SteadyClock::now();
+        WEIR_TRY(bus::ping(m_route->receiver()));
+        m_preview.roundTrip = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);
+        return {};
+    }
+
+    Result<> readLetters(const std::vector<std::int64_t> &sequences)
+    {
+        if (m_request.action == Action::Import) {
+            const auto take = [this](Message &letter, std::int64_t) {
+                const std::int64_t number = std::ssize(m_preview.items);
+                return add({number, {0, number + 1}}, letter);
+            };
+            const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
+            return exchange::readMessageFile(m_request.file, take,
+                                             sender ? (*sender)->maxMessageBytes() : SIZE_MAX);
+        }
+        if (m_request.action == Action::Restore) {
+            WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
+            return journal.restorable(m_request.restoredJob,
+                                      [this](const Item &old, Message &letter) {
+                                          return add({old.number, old.position}, letter);
+                                      });
+        }
+        WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
+        m_preview.items.reserve(sequences.size()); // Growing would hold them twice for a moment.
+        for (std::size_t i = 0; m_request.areSetAside && i < sequences.size(); ++i)
+            WEIR_TRY(cache.scan([](std::int64_t) {}, m_stop, {sequences[i], sequences[i]}));
+        return cache.read(sequences, [this](Message &letter) {
+            return add({std::ssize(m_preview.items), positionOf(letter)}, letter);
+        });
+    }
+
+    // Dedupe state is much quicker to ask about many keys at once.
+    Result<> add(Item item, Message &letter)
+    {
+        constexpr std::size_t batchBytes = 8 << 20;
+        if (m_stop.stop_requested())
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        if (std::ssize(m_preview.items) >= Cache::maxLetters)
+            return fail(ErrorKind::BadInput, "A job takes up to {}.",
+                        counted(Cache::maxLetters, "message"));
+        item.messageId = letter.field(Message::Field::MessageId).toText();
+        item.name = labelOf(letter);
+        m_preview.items.push_back(std::move(item));
+        m_batchBytes += m_batch.emplace_back(std::move(letter)).size() + sizeof(Message);
+        return m_batchBytes >= batchBytes ? judgeBatch() : Result<>();
+    }
+
+    Result<> judgeBatch()
+    {
+        WEIR_ASSIGN(const std::vector<Standing> standings, m_supersession.checkAll(m_batch));
+        for (std::size_t i = 0; i < m_batch.size(); ++i) {
+            Item &item = m_preview.items[m_preview.items.size() - m_batch.size() + i];
+            WEIR_TRY(judge(item, m_batch[i], standings[i]));
+            m_preview.counts.add(item.state);
+        }
+        m_batch.clear();
+        m_batchBytes = 0;
+        m_progress(m_preview.counts.selected);
+        return {};
+    }
+
+    Result<> judge(Item &item, Message &letter, Standing standing)
+    {
+        m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
+        m_preview.unjudged += standing == Standing::Unknown ? 1 : 0;
+        m_preview.withoutReason += reasonOf(letter).empty() && !m_request.areSetAside ? 1 : 0;
+        m_preview.credits += m_request.removes() ? 1 : 0;
+        const auto wanted =
+            m_request.sends() ? dialect::MessageState::Deferred : dialect::MessageState::Scheduled;
+        if (m_request.areSetAside && m_request.removes() && dialect::stateOf(letter) != wanted) {
+            item.state = Item::State::Failed;
+            item.note =
+                fmt::format("It is {}, not {}.", nameOf(dialect::stateOf(letter)), nameOf(wanted));
+            ++m_preview.obstacles[item.note];
+        } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
+            item.state = Item::State::Skipped;
+            item.note = supersededNote;
+        } else if (const Result<> outcome = plan(item, letter); !outcome) {
+            if (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
+                return outcome;
+            item.state = Item::State::Failed;
+            item.note = outcome.error().message;
+            ++m_preview.obstacles[item.note];
+        }
+        return {};
+    }
+
+    Result<> plan(Item &item, const Message &letter)
+    {
+        if (m_request.sends())
+            WEIR_TRY(findDestination(item, letter));
+        m_withdrawals.clear();
+        WEIR_TRY(addWithdrawal(m_withdrawals, letter, item, m_request));
+        if (m_request.sends())
+            WEIR_TRY(route(item, letter));
+        m_preview.withdrawals += m_withdrawals.isEmpty() ? 0 : 1;
+        return {};
+    }
+
+    Result<> findDestination(Item &item, const Message &letter) const
+    {
+        WEIR_ASSIGN(const std::string destination,
+                    destinationOf(letter, m_request, m_workspace.project()));
+        item.destination = m_routing.spelling(destination);
+        return {};
+    }
+
+    Result<> route(const Item &item, const Message &letter)
+    {
+        WEIR_ASSIGN(const Message copy, m_copier->copyOf(letter, item));
+        WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(item.destination, copy));
+        if (!reach.obstacle.empty())
+            return fail(ErrorKind::Refused, "{}", reach.obstacle);
+        const std::string entrance = m_routing.entranceOf(item.destination);
+        if (const auto &first = senderTo(entrance);
+            !first && m_preview.hasTransactions && bus::isAboutTheMessage(first.error())) {
+            m_senders.clear(); // It may be the transaction that the bus objects to.
+            WEIR_TRY(connect(false));
+        }
+        const auto &sender = senderTo(entrance);
+        m_preview.credits += m_workspace.project().layout.creditsPerSend(entrance);
+        WEIR_TRY(sender);
+        WEIR_TRY((*sender)->fits(copy));
+
+        ++m_preview.destinations[item.destination];
+        for (const std::string &recipient : reach.recipients)
+            ++m_preview.recipients[recipient];
+        for (const std::string &extra : reach.extras)
+            ++m_preview.extras[extra];
+        return {};
+    }
+
+    /// Attaching shows whether we may send there, and how much.
+    const Result<std::unique_ptr<bus::Sender>> &senderTo(const std::string &entity)
+    {
+        auto known = m_senders.find(entity);
+        if (known == m_senders.end())
+            known = m_senders.emplace(entity, bus::Sender::open(connection(), entity)).first;
+        return known->second;
+    }
+
+    const workspace::Workspace &m_workspace;
+    const Progress &m_progress;
+    std::stop_token m_stop;
+    Preview m_preview;
+    Request &m_request = m_preview.request;
+    workspace::Routing m_routing;
+    keys::Withdrawals m_withdrawals;
+    Supersession m_supersession;
+    std::optional<Copier> m_copier;
+    std::unique_ptr<bus::Route> m_route;
+    std::unique_ptr<bus::Connection> m_connection;
+    std::map<std::string, Result<std::unique_ptr<bus::Sender>>> m_senders;
+    std::vector<Message> m_batch;
+    std::size_t m_batchBytes = 0;
+};
+
+} // namespace
+
+Milliseconds Preview::estimate() const
+{
+    // A batch takes a declare, its sends with their settlements, and a commit.
+    constexpr int tripsPerBatch = 3;
+    constexpr double ownMsPerMessage = 0.12;
+    const auto count = double(counts.remaining());
+    const double batches = std::ceil(count / dialect::limit::messagesPerTransaction);
+    double milliseconds =
+        batches * tripsPerBatch * double(roundTrip.count()) + count * ownMsPerMessage;
+    if (request.pace.perSecond > 0)
+        milliseconds = std::max(milliseconds, 1000 * count / request.pace.perSecond);
+    if (creditsPerSecond > 0)
+        milliseconds = std::max(milliseconds, 1000 * double(credits) / creditsPerSecond);
+    return Milliseconds(std::int64_t(milliseconds));
+}
+
+Result<Preview> preview(const workspace::Workspace &workspace, Request request,
+                        const std::vector<std::int64_t> &sequences, const Progress &progress,
+                        const std::stop_token &stop)
+{
+    return Previewer(workspace, std::move(request), progress, stop).run(sequences);
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,82 @@
+#include "core/operations/deadletters/run/queue_peeker.h"
+
+#include "core/bus/backoff.h"
+#include "core/bus/connection.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/management.h"
+#include "core/project/workspace/looking.h"
+#include "core/project/workspace/workspace.h"
+
+namespace weir::deadletters {
+
+Lookout::Lookout(const workspace::Workspace &workspace, std::stop_token stop)
+    : m_workspace(workspace), m_stop(std::move(stop))
+{}
+
+Lookout::~Lookout() = default;
+
+Result<> Lookout::withManagement(const std::string &queue,
+                                 const std::function<Result<>(bus::Management &)> &work)
+{
+    const auto attempt = [&]() -> Result<> {
+        if (!m_connection) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+        }
+        std::unique_ptr<bus::Management> &management = m_managements[queue];
+        if (!management) {
+            WEIR_ASSIGN(management, bus::Management::open(*m_connection, queue));
+        }
+        return work(*management);
+    };
+    return bus::withRetries(m_stop, [&] {
+        Result<> outcome = attempt();
+        if (!outcome) {
+            m_managements.clear();
+            m_connection.reset();
+        }
+        return outcome;
+    });
+}
+
+bool Lookout::canPeek() const
+{
+    return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain))
+        .safePeek;
+}
+
+Result<std::int64_t> Lookout::depthOf(const std::string &queue)
+{
+    if (!m_catalog) {
+        WEIR_ASSIGN(m_catalog, workspace::Catalog::open(m_workspace, m_stop));
+    }
+    const dialect::Address address = dialect::Address::parse(queue);
+    WEIR_ASSIGN(const dialect::EntityStatus status,
+                bus::withRetries(m_stop, [&] { return m_catalog->entity(address.entity); }));
+    return address.subQueue == dialect::SubQueue::Main ? status.counts.active
+                                                       : status.counts.deadLetters;
+}
+
+Result<> Lookout::skipPresent(const std::string &queue)
+{
+    if (!canPeek())
+        return {};
+    return withManagement(queue, [&](bus::Management &management) -> Result<> {
+        WEIR_ASSIGN(m_starts[queue], management.ends());
+        return {};
+    });
+}
+
+Result<> Lookout::look(const std::string &queue, const Visitor &visit)
+{
+    const auto visitOne = [&](Message &message) {
+        visit(message.field(Message::Field::MessageId).toText(), message);
+        return true;
+    };
+    if (!canPeek())
+        return workspace::peek(m_workspace, queue, INT64_MAX, visitOne, m_stop);
+    return withManagement(queue, [&](bus::Management &management) {
+        return management.browse(0, dialect::limit::peekPage, visitOne, m_starts[queue]);
+    });
+}
+
+} // namespace weir::deadletters

@@ -1,0 +1,94 @@
+#include "core/operations/deadletters/run/runner.h"
+
+#include "core/operations/archive/message_file.h"
+#include "core/operations/deadletters/plan/supersession.h"
+#include "core/operations/deadletters/run/job_run.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/storage/file_lock.h"
+#include "core/support/text.h"
+
+namespace weir::deadletters {
+namespace {
+
+/// An import's messages go into the journal at once, so that a resume needs no file.
+Journal::Copies importedCopies(const Preview &preview)
+{
+    return [&preview](const Journal::CopyVisitor &save) -> Result<> {
+        const auto changed = [&] {
+            return fail(ErrorKind::BadInput, "{} has changed since the preview.",
+                        preview.request.file);
+        };
+        auto item = preview.items.begin();
+        WEIR_TRY(exchange::readMessageFile(
+            preview.request.file, [&](Message &message, std::int64_t) -> Result<> {
+                if (item == preview.items.end()
+                    || item->messageId != message.field(Message::Field::MessageId).toText())
+                    return changed();
+                return save(*item++, message);
+            }));
+        return item == preview.items.end() ? Result<>() : changed();
+    };
+}
+
+} // namespace
+
+std::string nameOf(JobStatus::Phase phase)
+{
+    return std::array{"Preparing",
+                      "Working",
+                      "Watching the trial",
+                      "Waiting for another receiver's locks",
+                      "Reconnecting",
+                      "Paused",
+                      "Ended"}
+        .at(std::size_t(phase));
+}
+
+Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobControl &control,
+                const std::stop_token &stop)
+{
+    const Request &request = preview.request;
+    control.status.update([&](JobStatus &status) {
+        status.job.request = request;
+        status.job.counts = preview.counts;
+    });
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_TRY(workspace.checkConfirmed(request.source.entity, preview.confirmation));
+    if (preview.needsConsent())
+        return fail(ErrorKind::Refused,
+                    "Other subscriptions would get copies too, and that has not been accepted.");
+    WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
+    WEIR_ASSIGN(const auto claim, journal.claim(request));
+    WEIR_ASSIGN(
+        const std::int64_t id,
+        journal.begin(request, preview.items,
+                      request.action == Action::Import ? importedCopies(preview) : nullptr));
+    WEIR_ASSIGN(JobRecord job, journal.job(id));
+    Ledger ledger(journal, std::move(job), std::move(preview.items));
+    return JobRun(workspace, ledger, control, stop).run(false);
+}
+
+Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
+                   const std::optional<Pace> &pace, JobControl &control,
+                   const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
+    WEIR_ASSIGN(JobRecord job, journal.job(id));
+    control.status.update([&](JobStatus &status) { status.job = job; });
+    if (job.state == JobRecord::State::Finished)
+        return {};
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_ASSIGN(const auto claim, journal.claim(job.request));
+    WEIR_TRY(journal.resume(id));
+    WEIR_ASSIGN(job, journal.job(id));
+    job.request.pace = pace.value_or(job.request.pace);
+    std::vector<Item> items;
+    WEIR_TRY(journal.items(id, [&items](Item &item) {
+        items.push_back(std::move(item));
+        return true;
+    }));
+    Ledger ledger(journal, std::move(job), std::move(items));
+    return JobRun(workspace, ledger, control, stop).run(true);
+}
+
+} // namespace weir::deadletters

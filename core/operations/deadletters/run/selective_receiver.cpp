@@ -1,0 +1,185 @@
+#include "core/operations/deadletters/run/selective_receiver.h"
+
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/partition.h"
+#include "core/bus/punctual_wait.h"
+#include "core/operations/deadletters/letter.h"
+#include "core/support/text.h"
+
+namespace weir::deadletters {
+namespace {
+
+using namespace std::chrono_literals;
+
+} // namespace
+
+Result<> Harvester::checkDepth(const bus::Receiver &receiver)
+{
+    if (receiver.parked() > maxPassed)
+        return fail(ErrorKind::Refused,
+                    "More than {} lie before the next one, and each would have to stay locked. "
+                    "Replay or discard some of those first.",
+                    counted(maxPassed, "other message"));
+    return {};
+}
+
+Picker::Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
+               std::stop_token stop, bool isPartitioned)
+    : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop)),
+      m_isPartitioned(isPartitioned)
+{}
+
+Item *Picker::pop()
+{
+    Item *item = m_wanted.front();
+    m_wanted = m_wanted.subspan(1);
+    return item;
+}
+
+Result<> Picker::sortArrivals(std::size_t most)
+{
+    bus::Receiver &receiver = m_route.receiver();
+    for (bus::Received &received : receiver.take(SIZE_MAX)) {
+        const dialect::Position position = positionOf(received.message);
+        m_highestSeen = std::max(m_highestSeen, position.sequence);
+        const auto wanted =
+            std::ranges::lower_bound(m_wanted, position.sequence, {},
+                                     [](const Item *item) { return item->position.sequence; });
+        if (wanted != m_wanted.end() && (*wanted)->position == position)
+            m_ready[position.sequence] = std::move(received);
+        else if (wanted != m_wanted.end())
+            receiver.park(received.lock);
+        // One beyond the last wanted message uses up credit, which ends the deliveries.
+    }
+    WEIR_TRY(checkDepth(receiver));
+    // The credit grows with the depth, so that a short job locks little and a deep one is quick.
+    receiver.prefetch(
+        std::min<std::size_t>(std::min(4 * most, m_wanted.size()) + receiver.parked(), 500));
+    return m_route.health();
+}
+
+void Picker::pickReady(std::size_t most, Harvest &harvest)
+{
+    while (!isDone() && harvest.picked.size() < most) {
+        auto ready = m_ready.extract(m_wanted.front()->position.sequence);
+        if (!ready)
+            return;
+        bus::Received &received = ready.mapped();
+        harvest.picked.push_back({pop(), std::move(received.message), received.lock,
+                                  m_route.receiver().deliveryTag(received.lock)});
+    }
+}
+
+Result<bool> Picker::awaitArrival(Milliseconds patience)
+{
+    return bus::waitPunctually(
+        m_route.connection(),
+        [this] {
+            return m_route.receiver().available() > 0 || !m_route.health()
+                   || m_stop.stop_requested();
+        },
+        patience);
+}
+
+Result<bool> Picker::isMissingFromAWholeScan(const dialect::Position &position)
+{
+    if (!std::exchange(m_hasScanned, true)) {
+        bus::Management &management = m_route.receiver().management();
+        const std::optional<std::int64_t> before = management.count();
+        m_isCounted = before.has_value();
+        if (!before)
+            return false;
+        std::set<dialect::Position> seen;
+        WEIR_TRY(management.browse(0, dialect::limit::peekPage, [&](const Message &letter) {
+            seen.insert(positionOf(letter));
+            return !m_stop.stop_requested();
+        }));
+        if (std::ssize(seen) >= std::min(*before, management.count().value_or(*before)))
+            m_present = std::move(seen);
+    }
+    return m_present && !m_present->contains(position);
+}
+
+// A page proves a letter gone only if it comes from the letter's own partition and passes it over.
+Result<bool> Picker::isGone(const dialect::Position &position, const std::vector<Message> &page)
+{
+    const std::int64_t partition = dialect::partitionIdOf(position.sequence);
+    if (!page.empty())
+        return dialect::partitionIdOf(positionOf(page.front()).sequence) == partition
+                   ? true
+                   : isMissingFromAWholeScan(position);
+    if (partition == 0 && !m_isPartitioned)
+        return true;
+    WEIR_ASSIGN(const bool isMissing, isMissingFromAWholeScan(position));
+    return isMissing || !m_isCounted; // Without counts, "nothing from here on" is the last word.
+}
+
+Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
+{
+    bus::Management &management = m_route.receiver().management();
+    const int count = int(std::min<std::size_t>(m_wanted.size(), dialect::limit::peekPage));
+    const std::int64_t head = m_wanted.front()->position.sequence;
+    WEIR_ASSIGN(const std::vector<Message> page, management.peek(head, count));
+    const std::int64_t covered = page.empty() ? INT64_MAX : positionOf(page.back()).sequence;
+    while (!isDone() && m_wanted.front()->position.sequence <= covered
+           && dialect::partitionIdOf(m_wanted.front()->position.sequence)
+                  == dialect::partitionIdOf(head)) {
+        const dialect::Position position = m_wanted.front()->position;
+        if (m_ready.contains(position.sequence))
+            break;
+        const auto found = std::ranges::find(page, position, positionOf);
+        WEIR_ASSIGN(const bool hasLeft, found == page.end() ? isGone(position, page) : false);
+        if (hasLeft) {
+            harvest.gone.push_back(pop());
+        } else if (found != page.end()
+                   && dialect::stateOf(*found) == dialect::MessageState::Deferred) {
+            auto deferred = management.receiveDeferred(position.sequence);
+            if (!deferred && deferred.error().kind == ErrorKind::Transient)
+                return Failure(deferred.error());
+            if (deferred && *deferred)
+                harvest.picked.push_back(
+                    {pop(), std::move((*deferred)->message), {}, (*deferred)->deliveryTag, true});
+            else
+                harvest.busy.push_back(pop());
+            break;
+        } else if (isLastResort && (m_ready.empty() || position.sequence < m_highestSeen)) {
+            harvest.busy.push_back(pop());
+        } else {
+            break;
+        }
+    }
+    return {};
+}
+
+Result<Picker::Harvest> Picker::next(std::size_t most)
+{
+    Harvest harvest;
+    bool hasLooked = false;
+    while (!m_stop.stop_requested()) {
+        WEIR_TRY(sortArrivals(most));
+        pickReady(most, harvest);
+        if (isDone() || harvest.picked.size() == most)
+            break;
+        const bool isPassedOver = m_highestSeen > m_wanted.front()->position.sequence;
+        const bool hasSome = !harvest.picked.empty();
+        if (hasSome && isPassedOver)
+            break;
+        if (hasLooked || !isPassedOver) {
+            WEIR_ASSIGN(const bool arrived, awaitArrival(hasSome     ? 5ms
+                                                         : hasLooked ? m_silence
+                                                                     : 200ms));
+            if (arrived)
+                continue;
+            if (hasSome)
+                break;
+            if (m_route.receiver().isHeldBack()) // The silence is the budget's.
+                continue;
+        }
+        WEIR_TRY(lookForHead(std::exchange(hasLooked, true), harvest));
+        if (!harvest.picked.empty() || !harvest.gone.empty() || !harvest.busy.empty())
+            break;
+    }
+    return harvest;
+}
+
+} // namespace weir::deadletters

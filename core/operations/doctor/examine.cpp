@@ -1,0 +1,313 @@
+#include "core/bus/administration.h"
+#include "core/bus/connection.h"
+#include "core/bus/network.h"
+#include "core/bus/receiver.h"
+#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/operations/doctor/doctor.h"
+#include "core/project/workspace/catalog.h"
+#include "core/support/text.h"
+
+#include <QDateTime>
+#include <QHostInfo>
+#include <QSslSocket>
+
+#include <algorithm>
+
+namespace weir::doctor {
+namespace {
+
+using enum Finding::Verdict;
+using SignIn = dialect::Endpoint::SignIn;
+
+constexpr int socketPatienceMs = 8000;
+
+class Examination
+{
+public:
+    Examination(const workspace::Workspace &workspace, dialect::Endpoint endpoint,
+                std::string entity, std::stop_token stop)
+        : m_workspace(workspace), m_endpoint(std::move(endpoint)), m_entity(std::move(entity)),
+          m_stop(std::move(stop))
+    {
+        m_socket.setProxy(bus::proxyFor(m_endpoint));
+    }
+
+    Finding name()
+    {
+        const QHostInfo found = QHostInfo::fromName(QString::fromStdString(
+            m_endpoint.proxy.empty() ? m_endpoint.host
+                                     : m_socket.proxy().hostName().toStdString()));
+        const std::string host = found.hostName().toStdString();
+        if (!found.addresses().empty())
+            return {{},
+                    Passed,
+                    fmt::format("{}{} is {}.", m_endpoint.proxy.empty() ? "" : "The proxy ", host,
+                                found.addresses().front().toString().toStdString())};
+        // Behind the system's proxy, only the proxy need know the name.
+        const bool mayHaveProxy = m_endpoint.useTls
+                                  && !(qEnvironmentVariableIsEmpty("https_proxy")
+                                       && qEnvironmentVariableIsEmpty("HTTPS_PROXY"));
+        return {{},
+                mayHaveProxy ? Warned : Failed,
+                fmt::format("{} is not known here.", host),
+                "Check its spelling. A private endpoint needs the VPN, or its network's DNS."};
+    }
+
+    Finding port()
+    {
+        m_socket.connectToHost(QString::fromStdString(m_endpoint.host), m_endpoint.amqpPort());
+        if (m_socket.waitForConnected(socketPatienceMs))
+            return {{},
+                    Passed,
+                    fmt::format("Port {} answers{}.", m_endpoint.amqpPort(),
+                                m_endpoint.proxy.empty() ? "" : " through the proxy")};
+        const bool mayTunnel =
+            m_endpoint.isServiceBus() && m_endpoint.useTls && !m_endpoint.usesWebSockets;
+        return {{},
+                Failed,
+                fmt::format("Port {} does not answer: {}.", m_endpoint.amqpPort(),
+                            m_socket.errorString().toStdString()),
+                mayTunnel ? "Firewalls often block it. Try WebSockets on port 443 (--websockets), "
+                            "and --proxy if you have one."
+                          : "Check the port and the proxy, and that the broker is running."};
+    }
+
+    Finding tls()
+    {
+        if (!m_endpoint.useTls)
+            return m_socket.peerAddress().isLoopback()
+                       ? Finding{{}, Skipped, "Not used, on this machine's own port."}
+                       : Finding{{},
+                                 Warned,
+                                 "Not used, so messages and passwords travel in the clear.",
+                                 "Use amqps:// if the broker offers it."};
+        const Result<QSslConfiguration> configuration = bus::tlsFor(m_endpoint);
+        if (!configuration)
+            return {{},
+                    Failed,
+                    configuration.error().message,
+                    "Name a PEM file with the CA's certificate."};
+        m_socket.setSslConfiguration(*configuration);
+        m_socket.startClientEncryption();
+        if (!m_socket.waitForEncrypted(socketPatienceMs)) {
+            const std::string both =
+                bus::wireError({amqp::tlsFailed, m_socket.errorString().toStdString()}).message;
+            const std::size_t advice = both.rfind(". ");
+            return {{}, Failed, both.substr(0, advice + 1), both.substr(advice + 2)};
+        }
+        const QSslCertificate certificate = m_socket.peerCertificate();
+        return {{},
+                Passed,
+                fmt::format("The certificate is from {}, and valid until {}.",
+                            oneLine(certificate.issuerDisplayName().toStdString(), 100),
+                            certificate.expiryDate().toString("yyyy-MM-dd").toStdString())};
+    }
+
+    Finding signIn()
+    {
+        m_socket.abort();
+        if (m_entity.empty())
+            m_entity = m_endpoint.entityPath;
+        const Result<> outcome =
+            connect().and_then([this] { return m_connection->authorize(m_entity); });
+        // An entity that is not there says nothing against the key.
+        if (outcome || (m_connection && outcome.error().kind == ErrorKind::NotFound))
+            return {{},
+                    Passed,
+                    fmt::format("Signed in to {}.", m_connection->product().empty()
+                                                        ? m_workspace.usesSandbox()
+                                                              ? "the sandbox"
+                                                              : m_connection->capabilities().name
+                                                        : m_connection->product())};
+        return {{},
+                Failed,
+                outcome.error().message,
+                !m_endpoint.isServiceBus() ? "Check the user, the password and the virtual host."
+                : m_endpoint.signIn == SignIn::AzureCli
+                    ? "Run 'az login' with an account of the namespace's tenant."
+                : m_endpoint.signIn == SignIn::ServicePrincipal
+                    ? "Check the tenant, the client id and the secret, which may have expired."
+                    : "Copy the connection string afresh from Shared access policies. For one "
+                      "entity's key, name that entity."};
+    }
+
+    Finding rights()
+    {
+        const auto listed =
+            workspace::Catalog::open(m_workspace, m_stop).and_then([](const auto &catalog) {
+                return catalog->entities();
+            });
+        if (m_entity.empty())
+            m_entity = firstQueueOf(listed.value_or(std::vector<dialect::EntityStatus>()));
+        std::vector<std::string> has;
+        std::vector<std::string> lacks;
+        if (m_connection->capabilities().counts)
+            (listed ? has : lacks).emplace_back("Manage");
+        if (!m_entity.empty()) {
+            // A link without credit gets no message.
+            const auto listens = tryLink([this] {
+                return bus::Receiver::open(*m_connection, m_entity, bus::Receiver::Mode::Looking);
+            });
+            const auto sends = tryLink([this] {
+                return bus::Sender::open(*m_connection, dialect::topLevelEntity(m_entity));
+            });
+            if (!listens && listens.error().kind == ErrorKind::NotFound)
+                return {{},
+                        Warned,
+                        fmt::format("They were not tried, since the bus has no {}.", m_entity),
+                        "Name one that it has with --entity, or give your project to --config."};
+            (listens ? has : lacks).emplace_back("Listen");
+            (sends ? has : lacks).emplace_back("Send");
+        }
+        if (m_entity.empty() && !listed && listed.error().kind == ErrorKind::Denied)
+            return {{},
+                    Warned,
+                    "Not Manage. Listen and Send were not tried.",
+                    "Name an entity to try them on, with --entity."};
+        const std::string where = m_entity.empty() ? "" : " on " + m_entity;
+        if (lacks.empty())
+            return {{},
+                    has.empty() ? Skipped : Passed,
+                    has.empty() ? "Name an entity to try them on."
+                                : joined(has, ", ") + where + '.'};
+        return {{},
+                has.empty() ? Failed : Warned,
+                fmt::format("{}{}; not {}.", has.empty() ? "None" : joined(has, ", "), where,
+                            joined(lacks, " or ")),
+                !listed && listed.error().kind != ErrorKind::Denied
+                        && m_connection->capabilities().counts
+                    ? "The management API did not answer. " + listed.error().message
+                    : "Lists and counts need Manage (Data Owner), browsing needs Listen, and a "
+                      "replay Send too. Without Manage, type entity names."};
+    }
+
+    Finding tier()
+    {
+        if (!m_endpoint.isServiceBus())
+            return {{},
+                    Skipped,
+                    "Only Service Bus has tiers. Of this broker:\n"
+                        + joined(m_connection->capabilities().limits(), "\n")};
+        const std::string tier = m_workspace.tier(m_stop);
+        const int rate = m_workspace.budget()->rate();
+        const std::string budget =
+            rate > 0 ? fmt::format("Weir keeps to {} credits a second.", grouped(rate))
+                     : "Weir has no budget here.";
+        if (tier == "Basic")
+            return {{},
+                    Warned,
+                    "Basic. Stages run without transactions, and there are no topics or sessions. "
+                        + budget,
+                    "For exactly one output for each input, move to Standard."};
+        if (tier.empty())
+            return {{}, Skipped, "Only a key that manages the whole namespace can ask. " + budget};
+        return {{}, Passed, tier + ". " + budget};
+    }
+
+    Finding clock()
+    {
+        const auto theirs =
+            m_endpoint.isServiceBus()
+                ? bus::Administration(m_stop).time(m_endpoint).value_or(std::nullopt)
+                : std::nullopt;
+        if (!theirs)
+            return {{}, Skipped, "The bus does not tell its time."};
+        const auto ahead = std::chrono::round<std::chrono::seconds>(now() - *theirs).count();
+        if (std::abs(ahead) <= 10)
+            return {{}, Passed, "This machine agrees with the bus."};
+        return {{},
+                std::abs(ahead) > 900 ? Failed : Warned,
+                fmt::format("This machine is {} {} the bus.", counted(std::abs(ahead), "second"),
+                            ahead > 0 ? "ahead of" : "behind"),
+                "Turn on time synchronisation. Tokens and lock renewals go by this clock."};
+    }
+
+private:
+    Result<> connect()
+    {
+        if (!m_connection || !m_connection->isOpen()) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+        }
+        return {};
+    }
+
+    /// Any other refusal, such as that of an entity with sessions, comes after the check of rights.
+    template<typename Open>
+    Result<> tryLink(Open open)
+    {
+        WEIR_TRY(connect());
+        if (const auto link = open(); !link && link.error().kind != ErrorKind::Refused)
+            return Failure(link.error());
+        return {};
+    }
+
+    std::string firstQueueOf(const std::vector<dialect::EntityStatus> &entities) const
+    {
+        for (const dialect::EntityStatus &entity : entities) {
+            if (entity.settings.kind != dialect::EntityKind::Topic)
+                return entity.settings.path;
+        }
+        const std::vector<std::string> inputs = m_workspace.project().stageInputs();
+        return inputs.empty() || m_connection->kind() == dialect::BusKind::Plain ? ""
+                                                                                 : inputs.front();
+    }
+
+    const workspace::Workspace &m_workspace;
+    dialect::Endpoint m_endpoint;
+    std::string m_entity;
+    std::stop_token m_stop;
+    QSslSocket m_socket;
+    std::unique_ptr<bus::Connection> m_connection;
+};
+
+Finding examineTable(const keys::StageState &state, const std::stop_token &stop)
+{
+    const project::DedupeSettings &stage = state.settings;
+    const auto found = state.openBrowser(stop).and_then(
+        [](const dedupe::KeyBrowser &browser) { return browser.seedFor({}); });
+    if (found)
+        return {"Table", Passed, fmt::format("The state of {} can be read.", stage.name)};
+    return {"Table", Failed, found.error().message,
+            fmt::format("Check the storage account's connection string in {}.",
+                        stage.connectionVariable)};
+}
+
+} // namespace
+
+std::string nameOf(Finding::Verdict verdict)
+{
+    return std::array{"passed", "warning", "failed", "skipped"}.at(std::size_t(verdict));
+}
+
+void examine(const workspace::Workspace &workspace, const std::string &entity, const Report &report,
+             const std::stop_token &stop)
+{
+    const Result<dialect::Endpoint> endpoint = workspace.endpoint();
+    if (!endpoint)
+        return report({"Sandbox", Failed, endpoint.error().message, "Choose another data folder."});
+    Examination examination(workspace, *endpoint, entity, stop);
+    std::string failed;
+    for (const auto &[subject, check] :
+         {std::pair("Name", &Examination::name), std::pair("Port", &Examination::port),
+          std::pair("TLS", &Examination::tls), std::pair("Sign-in", &Examination::signIn),
+          std::pair("Rights", &Examination::rights), std::pair("Tier", &Examination::tier),
+          std::pair("Clock", &Examination::clock)}) {
+        // A wrong clock may be why the sign-in failed.
+        const bool canRun =
+            failed.empty()
+            || (check == &Examination::clock && (failed == "Sign-in" || failed == "Rights"));
+        Finding finding = canRun ? (examination.*check)() : Finding{{}, Skipped, "Not reached."};
+        if (stop.stop_requested())
+            return;
+        finding.subject = subject;
+        if (finding.verdict == Failed && failed.empty())
+            failed = subject;
+        report(finding);
+    }
+    for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
+        if (stage.isShared() && !stop.stop_requested())
+            report(examineTable({workspace, stage}, stop));
+    }
+}
+
+} // namespace weir::doctor

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/message/message.h"
+#include "core/support/files/records.h"
+
+#include <optional>
+
+namespace weir::feeds {
+
+/// Files to send. With a key field each record is a message; without, each file is.
+struct Feed
+{
+    std::vector<std::string> paths; ///< Files and folders.
+    std::string process;
+    std::string keyField;
+    std::string encoding;
+    std::string session; ///< For every message.
+    /// Each record's session is the bucket of its key; with 0, the key itself. An entity that needs
+    /// sessions gets 64 unless told.
+    std::optional<int> sessionBuckets;
+};
+
+struct FeedFile
+{
+    std::string path;
+    std::string name; ///< Its path below the folder that was named, or its bare name.
+    std::int64_t size = 0;
+    std::int64_t modifiedMs = 0;
+    std::string place; ///< "agency/policy/document"; shorter if it lies beside those folders.
+
+    bool operator==(const FeedFile &) const = default;
+};
+/// Folders are searched all the way down, in name order, without hidden files.
+Result<std::vector<FeedFile>> filesOf(const Feed &feed);
+
+/// Where a message comes from.
+struct Origin
+{
+    const FeedFile &file;
+    const files::Record *record; ///< Null for a whole file.
+    std::int64_t bytesRead;      ///< Of all the files so far.
+};
+using MessageVisitor = std::function<Result<>(Message &, const Origin &)>;
+/// Streams the messages, until the end or the first error. One that the bus would refuse for its
+/// size is an error.
+Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
+                      const MessageVisitor &visit);
+
+} // namespace weir::feeds

@@ -1,0 +1,155 @@
+#include "core/operations/monitoring/alert_monitor.h"
+
+#include "core/engine/metrics/prometheus.h"
+#include "core/operations/monitoring/webhook.h"
+#include "core/project/workspace/workspace.h"
+
+namespace weir::watch {
+namespace {
+
+using namespace metrics;
+using namespace std::chrono_literals;
+
+constexpr Milliseconds savingInterval = 5s;
+constexpr std::size_t mostUnsent = 200;
+
+StageTotals countsOf(const StageStatus *stage)
+{
+    return stage ? StageTotals{stage->dedupe.total,
+                               stage->consumer ? stage->consumer->total : ConsumerTally()}
+                 : StageTotals();
+}
+
+} // namespace
+
+Result<History> openHistory(const workspace::Workspace &workspace)
+{
+    return workspace.statePath("@metrics").and_then(History::open);
+}
+
+Watch::Watch(std::shared_ptr<const workspace::Workspace> workspace)
+    : m_workspace(std::move(workspace))
+{
+    m_state.update([this](State &state) { state.alerts.emplace(m_workspace->project()); });
+    m_keeper.emplace("metrics", [this](const std::stop_token &stop) { keepHistory(stop); });
+    if (!m_workspace->project().alerts.webhook.empty())
+        m_caller.emplace("webhook", [this](const std::stop_token &stop) { callWebhook(stop); });
+}
+
+Watch::~Watch() = default;
+
+std::vector<Alert> Watch::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
+{
+    return m_state.update([&, time = now()](State &state) {
+        bool isRunning = false;
+        for (const StageStatus &stage : engine.stages) {
+            const StageTotals before = countsOf(state.engine.stage(stage.name));
+            const StageTotals after = countsOf(&stage);
+            const StageTotals added{after.judged - before.judged, after.handled - before.handled};
+            state.totals[stage.name] += added;
+            state.unsaved.added[stage.name] += added;
+            isRunning =
+                isRunning || stage.state == StageStatus::State::Running
+                || added.judged.received() + added.handled.settled() + added.handled.retried > 0;
+        }
+        const Timestamp last = std::exchange(state.observedAt, time).value_or(time);
+        if (isRunning) {
+            state.unsaved.end = time;
+            state.unsaved.seconds += std::max(toSeconds(time - last), 0.001);
+            state.unsaved.backlog = bus.backlogOf(m_workspace->project().stageInputs());
+        }
+        state.engine = engine;
+        if (state.bus.readAt != bus.readAt || state.bus.problem || bus.problem)
+            state.bus = bus;
+
+        // Without the usual duplicate rates, a fall would be taken for the usual.
+        std::vector<Alert> news =
+            state.hasRecalled ? state.alerts->observe(engine, bus, time) : std::vector<Alert>();
+        if (m_caller && state.unsent.size() < mostUnsent)
+            state.unsent.insert(state.unsent.end(), news.begin(), news.end());
+        return news;
+    });
+}
+
+void Watch::engineRestarted()
+{
+    m_state.update([](State &state) { state.engine = {}; });
+}
+
+std::vector<Alert> Watch::firing() const
+{
+    return m_state.update([](const State &state) { return state.alerts->firing(); });
+}
+
+std::optional<std::string> Watch::prometheusText() const
+{
+    return m_state.update([](const State &state) {
+        return state.hasRecalled ? std::optional(metrics::prometheusText(
+                   state.totals, state.engine, state.bus, state.alerts->firing()))
+                                 : std::nullopt;
+    });
+}
+
+std::vector<Timeline::Sample> Watch::takeEarlierSamples()
+{
+    return m_state.update([](State &state) { return std::exchange(state.earlier, {}); });
+}
+
+std::vector<std::string> Watch::takeProblems()
+{
+    const std::set<std::string> problems =
+        m_state.update([](State &state) { return std::exchange(state.problems, {}); });
+    return {problems.begin(), problems.end()};
+}
+
+void Watch::note(const Result<> &outcome)
+{
+    if (!outcome)
+        m_state.update([&](State &state) { state.problems.insert(outcome.error().message); });
+}
+
+Result<> Watch::recall(const History &history)
+{
+    WEIR_ASSIGN(const Totals totals, history.totals());
+    WEIR_ASSIGN(Alerts::Baselines baselines, history.baselines());
+    WEIR_ASSIGN(std::vector<Timeline::Sample> samples, history.samplesSince(now() - 1h));
+    m_state.update([&](State &state) {
+        for (const auto &[stage, counts] : totals)
+            state.totals[stage] += counts;
+        state.alerts->recall(std::move(baselines));
+        state.earlier = std::move(samples);
+    });
+    return {};
+}
+
+// Metrics are not worth stopping for, so a failure here is only reported.
+void Watch::keepHistory(const std::stop_token &stop)
+{
+    const Result<History> history = openHistory(*m_workspace);
+    note(history.and_then([this](const History &opened) { return recall(opened); }));
+    m_state.update([](State &state) { state.hasRecalled = true; });
+    for (bool goesOn = history.has_value(); goesOn;) {
+        goesOn = sleepFor(savingInterval, stop);
+        const auto [entry, baselines] = m_state.update([](State &state) {
+            return std::pair(std::exchange(state.unsaved, {}), state.alerts->baselines());
+        });
+        if (entry.seconds > 0)
+            note(history->add(entry, baselines));
+    }
+}
+
+void Watch::callWebhook(const std::stop_token &stop)
+{
+    for (bool goesOn = true; goesOn;) {
+        goesOn = sleepFor(200ms, stop);
+        for (const Alert &alert :
+             m_state.update([](State &state) { return std::exchange(state.unsent, {}); })) {
+            const Result<> posted = post(*m_workspace, alert, stop);
+            note(posted);
+            if (!posted && stop.stop_requested())
+                return;
+        }
+    }
+}
+
+} // namespace weir::watch

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/engine/metrics/history.h"
+#include "core/support/threads/guarded.h"
+#include "core/support/threads/worker.h"
+
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::watch {
+
+Result<metrics::History> openHistory(const workspace::Workspace &workspace);
+
+/// Raises alerts and keeps metrics, from the snapshots that it is shown. Any thread may call it,
+/// and only the destructor waits: the disk and the webhook have threads of their own.
+class Watch
+{
+public:
+    explicit Watch(std::shared_ptr<const workspace::Workspace> workspace);
+    ~Watch();
+
+    /// Gives the alerts that have started or ended.
+    std::vector<metrics::Alert> observe(const metrics::EngineSnapshot &engine,
+                                        const metrics::BusSnapshot &bus);
+    /// The next snapshot counts from zero again.
+    void engineRestarted();
+
+    std::vector<metrics::Alert> firing() const;
+    /// Empty until the totals of earlier runs have been read.
+    std::optional<std::string> prometheusText() const;
+    /// The last hour of earlier runs, once.
+    std::vector<metrics::Timeline::Sample> takeEarlierSamples();
+    /// What has gone wrong with the disk or the webhook since the last call.
+    std::vector<std::string> takeProblems();
+
+private:
+    struct State
+    {
+        std::optional<metrics::Alerts> alerts;
+        metrics::EngineSnapshot engine;
+        metrics::BusSnapshot bus;
+        std::optional<Timestamp> observedAt;
+        metrics::Totals totals;
+        bool hasRecalled = false;
+        metrics::History::Entry unsaved;
+        std::vector<metrics::Timeline::Sample> earlier;
+        std::deque<metrics::Alert> unsent;
+        std::set<std::string> problems;
+    };
+
+    void keepHistory(const std::stop_token &stop);
+    Result<> recall(const metrics::History &history);
+    void callWebhook(const std::stop_token &stop);
+    void note(const Result<> &outcome);
+
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+    mutable Guarded<State> m_state;
+    std::optional<Worker> m_keeper;
+    std::optional<Worker> m_caller;
+};
+
+} // namespace weir::watch

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/support/result.h"
+#include "core/support/threads/worker.h"
+
+namespace weir::watch {
+
+class Watch;
+
+/// Serves a watch's metrics at /metrics, on a thread of its own.
+class MetricsServer
+{
+public:
+    /// `address` is PORT, :PORT or HOST:PORT. Without a host it is loopback, and port 0 picks one.
+    static Result<std::unique_ptr<MetricsServer>> start(const std::string &address,
+                                                        const Watch &watch);
+
+    const std::string &url() const { return m_url; }
+
+private:
+    std::string m_url;
+    std::unique_ptr<Worker> m_worker;
+};
+
+} // namespace weir::watch

@@ -1,0 +1,88 @@
+#include "core/project/workspace/editing.h"
+
+#include "core/bus/dialect/replay_rule.h"
+#include "core/message/filter/filter.h"
+#include "core/project/workspace/catalog.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/text.h"
+
+namespace weir::workspace {
+namespace {
+
+using dialect::EntityKind;
+
+Result<std::unique_ptr<Catalog>> openForChange(const Workspace &workspace, const std::string &path,
+                                               const std::string &confirmation,
+                                               const std::stop_token &stop)
+{
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_TRY(workspace.checkConfirmed(path, confirmation));
+    return Catalog::open(workspace, stop);
+}
+
+Result<> checkFilter(const std::string &text)
+{
+    if (const auto parsed = filter::Filter::parse(text); !parsed)
+        return fail(ErrorKind::BadInput, "The filter is not valid: {}.", parsed.error().message);
+    return {};
+}
+
+Result<> checkSubscription(const std::string &path)
+{
+    if (dialect::topLevelEntity(path) == path)
+        return fail(ErrorKind::BadInput, "A subscription is named TOPIC/Subscriptions/NAME.");
+    return {};
+}
+
+} // namespace
+
+Result<> createEntity(const Workspace &workspace, dialect::EntitySettings entity,
+                      const std::stop_token &stop)
+{
+    const bool isSubscription = entity.kind == EntityKind::Subscription;
+    if (isSubscription)
+        WEIR_TRY(checkSubscription(entity.path));
+    WEIR_TRY(project::checkName(isSubscription ? entity.path.substr(entity.path.rfind('/') + 1)
+                                               : entity.path,
+                                entity.kind));
+    if (!entity.filter.empty())
+        WEIR_TRY(isSubscription ? checkFilter(entity.filter)
+                                : fail(ErrorKind::BadInput, "Only a subscription has a filter."));
+    if (isSubscription)
+        entity.filter = dialect::withReplayRule(entity.filter, entity.path);
+    WEIR_ASSIGN(const auto catalog, openForChange(workspace, entity.path, entity.path, stop));
+    return catalog->create(entity);
+}
+
+Result<> setEnabled(const Workspace &workspace, const std::string &path, bool isEnabled,
+                    const std::string &confirmation, const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const auto catalog, openForChange(workspace, path, confirmation, stop));
+    return catalog->setAvailability(path, isEnabled ? dialect::Availability::Active
+                                                    : dialect::Availability::Disabled);
+}
+
+Result<> addRule(const Workspace &workspace, const std::string &subscription,
+                 const dialect::Rule &rule, const std::string &confirmation,
+                 const std::stop_token &stop)
+{
+    WEIR_TRY(checkSubscription(subscription));
+    WEIR_TRY(project::checkName(rule.name, EntityKind::Subscription));
+    WEIR_TRY(checkFilter(rule.filter));
+    WEIR_ASSIGN(const auto catalog, openForChange(workspace, subscription, confirmation, stop));
+    return catalog->addRule(
+        subscription, {rule.name, dialect::withReplayRule(rule.filter, subscription), rule.action});
+}
+
+Result<> removeRule(const Workspace &workspace, const std::string &subscription,
+                    const std::string &name, const std::string &confirmation,
+                    const std::stop_token &stop)
+{
+    WEIR_TRY(checkSubscription(subscription));
+    if (name != "$Default")
+        WEIR_TRY(project::checkName(name, EntityKind::Subscription));
+    WEIR_ASSIGN(const auto catalog, openForChange(workspace, subscription, confirmation, stop));
+    return catalog->removeRule(subscription, name);
+}
+
+} // namespace weir::workspace

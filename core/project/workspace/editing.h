@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/bus/dialect/atom.h"
+
+#include <stop_token>
+
+// Changes that an operator makes by hand. Each call checks its input and blocks. Where it takes a
+// `confirmation`, a production profile needs the entity's name in it.
+namespace weir::workspace {
+
+class Workspace;
+
+/// A subscription gets the rule that lets a replay address it alone.
+Result<> createEntity(const Workspace &workspace, dialect::EntitySettings entity,
+                      const std::stop_token &stop);
+Result<> setEnabled(const Workspace &workspace, const std::string &path, bool isEnabled,
+                    const std::string &confirmation, const std::stop_token &stop);
+Result<> addRule(const Workspace &workspace, const std::string &subscription,
+                 const dialect::Rule &rule, const std::string &confirmation,
+                 const std::stop_token &stop);
+Result<> removeRule(const Workspace &workspace, const std::string &subscription,
+                    const std::string &name, const std::string &confirmation,
+                    const std::stop_token &stop);
+
+} // namespace weir::workspace

@@ -1,0 +1,148 @@
+#include "core/project/workspace/workspace.h"
+
+#include "core/bus/dialect/names.h"
+#include "core/project/workspace/shared_sandbox.h"
+#include "core/support/text.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QStandardPaths>
+
+namespace weir::workspace {
+
+std::string Choices::folder() const
+{
+    const QString usual =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/weir";
+    return QDir(dataFolder.empty() ? usual : QString::fromStdString(dataFolder))
+        .absolutePath()
+        .toStdString();
+}
+
+Result<dialect::Endpoint> Choices::endpointOf(const std::optional<profiles::Profile> &profile) const
+{
+    WEIR_TRY(dialect::checkProxy(proxy));
+    WEIR_ASSIGN(dialect::Endpoint endpoint,
+                profile ? profiles::unlock(*profile, askForSecret) : dialect::Endpoint::parse(bus));
+    endpoint.proxy = proxy.empty() ? endpoint.proxy : proxy;
+    endpoint.caFile = caFile.empty() ? endpoint.caFile : caFile;
+    if (!endpoint.caFile.empty()) // A profile may be used from any folder.
+        endpoint.caFile =
+            QFileInfo(QString::fromStdString(endpoint.caFile)).absoluteFilePath().toStdString();
+    endpoint.usesWebSockets = endpoint.usesWebSockets || usesWebSockets;
+    if (endpoint.usesWebSockets && !endpoint.isServiceBus())
+        return fail(ErrorKind::BadInput, "Weir uses WebSockets only with Service Bus.");
+    return endpoint;
+}
+
+Result<std::shared_ptr<Workspace>> Workspace::open(const Choices &choices)
+{
+    using project::Project;
+    WEIR_ASSIGN(Project project, choices.projectFile.empty() ? Project::builtIn()
+                                                             : Project::load(choices.projectFile));
+    std::optional<profiles::Profile> profile;
+    if (profiles::isProfileName(choices.bus)) {
+        WEIR_ASSIGN(profile, profiles::find(choices.folder(), choices.bus));
+    }
+    std::optional<dialect::Endpoint> bus;
+    if (!choices.bus.empty()) {
+        WEIR_ASSIGN(bus, choices.endpointOf(profile));
+    }
+    WEIR_TRY(dialect::checkProxy(choices.proxy));
+    auto workspace = std::make_shared<Workspace>(choices.folder(), std::move(project), bus,
+                                                 choices.sandboxPort, std::move(profile));
+    workspace->m_isProjectChosen = !choices.projectFile.empty();
+    workspace->m_proxy = bus ? bus->proxy : choices.proxy;
+    workspace->m_caFile = bus ? bus->caFile : choices.caFile;
+    return workspace;
+}
+
+Workspace::Workspace(std::string dataFolder, project::Project project,
+                     std::optional<dialect::Endpoint> bus, std::optional<std::uint16_t> sandboxPort,
+                     std::optional<profiles::Profile> profile)
+    : m_dataFolder(std::move(dataFolder)), m_project(std::move(project)), m_bus(std::move(bus)),
+      m_sandbox(std::make_unique<SharedSandbox>(
+          m_dataFolder + "/sandbox",
+          sandbox::Options{.entities = m_project.topology(), .port = sandboxPort})),
+      m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project.layout))
+{
+    m_facts.update(
+        [this](Facts &facts) { facts.kind = m_bus ? m_bus->kind : dialect::BusKind::ServiceBus; });
+    // Until a namespace has named its tier, it is taken to be Standard.
+    const bool isNamespace = !usesSandbox() && m_bus->useTls;
+    if (knownKind() == dialect::BusKind::ServiceBus)
+        m_budget->setRate(m_project.creditsPerSecond.value_or(
+            isNamespace ? dialect::limit::creditsPerSecond / 2 : 0));
+}
+
+Workspace::~Workspace() = default;
+
+std::string Workspace::busName() const
+{
+    if (!m_bus)
+        return "Sandbox";
+    if (m_profile)
+        return fmt::format("{} ({})", m_profile->name, m_bus->authority());
+    return m_bus->isSandbox() ? "Sandbox at " + m_bus->authority() : m_bus->authority();
+}
+
+bool Workspace::hostsSandbox() const
+{
+    return m_sandbox->isHost();
+}
+
+const std::string &Workspace::sandboxStorePath() const
+{
+    return m_sandbox->storePath();
+}
+
+Guarded<sandbox::Faults> &Workspace::sandboxFaults() const
+{
+    return m_sandbox->faults();
+}
+
+Result<dialect::Endpoint> Workspace::endpoint() const
+{
+    return m_bus ? *m_bus : m_sandbox->endpoint();
+}
+
+Result<> Workspace::checkConfirmed(const std::string &entity, const std::string &typed) const
+{
+    if (!isProduction() || equalIgnoringCase(dialect::pathOf(typed), dialect::pathOf(entity)))
+        return {};
+    return fail(ErrorKind::BadInput,
+                "'{}' is a production profile, so this needs a confirmation: --confirm {}",
+                m_profile->name, oneLine(entity, 300));
+}
+
+Result<> Workspace::checkProjectChosen() const
+{
+    if (m_isProjectChosen || usesSandbox())
+        return {};
+    return fail(ErrorKind::BadInput,
+                "No project was chosen, and the built-in one is a demo that would take over queues "
+                "such as worker-queue on {}. Open a project file (--config FILE), or ask for the "
+                "demo by name (--config {}).",
+                busName(), project::Project::builtInName);
+}
+
+std::vector<std::string> Workspace::warnings() const
+{
+    std::vector<std::string> warnings = m_project.warnings;
+    if (const auto entity = m_bus ? std::nullopt : m_sandbox->firstEntityNotAsWanted())
+        warnings.push_back(fmt::format(
+            "Another process hosts the sandbox with another project, so '{}' is not as this "
+            "project declares it. Stop that process to let this project take effect.",
+            *entity));
+    return warnings;
+}
+
+Result<std::string> Workspace::statePath(const std::string &stage) const
+{
+    WEIR_ASSIGN(const dialect::Endpoint target, endpoint());
+    const QByteArray folder = QByteArray::fromStdString(target.identity()).toPercentEncoding();
+    return fmt::format("{}/state/{}/{}.sqlite", m_dataFolder, folder.toStdString(),
+                       caseFolded(stage));
+}
+
+} // namespace weir::workspace

@@ -1,0 +1,55 @@
+#include "core/simulation/demo/traffic.h"
+
+#include "core/operations/feeds/keyed_message.h"
+#include "core/operations/feeds/publisher.h"
+#include "core/simulation/demo/source_system.h"
+#include "core/simulation/demo/uploads.h"
+
+#include <cmath>
+
+namespace weir::demo {
+namespace {
+
+constexpr Milliseconds beat(100);
+constexpr int beatsBetweenFaults = 90;
+
+Result<> sendSnapshots(const workspace::Workspace &workspace, const std::stop_token &stop)
+{
+    feeds::Publisher publisher(workspace, workspace.project().dedupeStages.front().from, stop);
+    std::vector<SourceSystem> systems = SourceSystem::all();
+    for (int count = 1; sleepFor(beat, stop); ++count) {
+        const double swell = 1 + 0.35 * std::sin(count / 45.0) + 0.12 * std::sin(count / 13.0);
+        for (SourceSystem &system : systems) {
+            for (long i = std::lround(double(system.rowCount()) / 20 * swell); i > 0; --i)
+                WEIR_TRY(publisher.publish(system.next()));
+        }
+        if (count % beatsBetweenFaults == beatsBetweenFaults / 3)
+            WEIR_TRY(publisher.publish(
+                feeds::keyedMessage({"Products", ""}, R"({"id":"","name":"Gate seal"})")));
+        WEIR_TRY(publisher.flush());
+    }
+    return {};
+}
+
+} // namespace
+
+Traffic::Traffic(const std::shared_ptr<const workspace::Workspace> &workspace)
+{
+    using Part = std::function<Result<>(const workspace::Workspace &, const std::stop_token &)>;
+    for (const Part &part : {Part(sendSnapshots), Part(uploadDocuments),
+                             Part(std::bind_front(&OutputAudit::run, &m_audit))})
+        m_workers.push_back(
+            std::make_unique<Worker>("demo", [workspace, part](const std::stop_token &stop) {
+                // The window shows what is wrong with the bus; the traffic only has to resume.
+                while (!part(*workspace, stop) && sleepFor(std::chrono::seconds(1), stop)) {
+                }
+            }));
+}
+
+Traffic::~Traffic()
+{
+    for (const auto &worker : m_workers)
+        worker->requestStop();
+}
+
+} // namespace weir::demo

@@ -1,0 +1,117 @@
+#include "core/simulation/measurement/measurement.h"
+
+#include "core/engine/engine.h"
+#include "core/operations/feeds/publisher.h"
+#include "core/project/workspace/workspace.h"
+#include "core/simulation/live_run.h"
+#include "core/simulation/measurement/stand_in.h"
+#include "core/support/threads/worker.h"
+
+#include <QTemporaryDir>
+
+namespace weir::rehearsal {
+namespace {
+
+using namespace simulation;
+using State = metrics::StageStatus::State;
+
+constexpr const char *topic = "documents";
+
+/// One topic gives every lane the same documents. The synchronous side is one consumer that never
+/// retries.
+Result<project::Project> projectFor(const Scenario &scenario)
+{
+    project::Project project{.name = "rehearsal",
+                             .entities = {{dialect::EntityKind::Topic, topic}}};
+    for (std::size_t lane = 0; lane < LaneCount; ++lane) {
+        const Service service = Service::of(scenario, Lane(lane));
+        if (service.workers > project::ConsumerSettings::maxConcurrency)
+            return fail(ErrorKind::BadInput, "The real engine runs up to {} consumers on a queue.",
+                        project::ConsumerSettings::maxConcurrency);
+        const std::string path = dialect::subscriptionPath(topic, laneKeys[lane]);
+        project.entities.push_back({dialect::EntityKind::Subscription, path, service.maxAttempts});
+        project.consumers.push_back({.name = laneKeys[lane],
+                                     .from = path,
+                                     .concurrency = service.workers,
+                                     .handler = standInFor(scenario, Lane(lane)),
+                                     .retry = {service.maxAttempts, Milliseconds(0)},
+                                     .pauseAfter = 0});
+    }
+    return project;
+}
+
+Result<> upload(const workspace::Workspace &workspace, const Scenario &scenario,
+                SteadyClock::time_point start, const std::stop_token &stop)
+{
+    feeds::Publisher publisher(workspace, topic, stop);
+    Arrivals arrivals(scenario);
+    for (std::int64_t number = 0; arrivals.next() <= scenario.seconds && !stop.stop_requested();
+         arrivals.pop()) {
+        const auto early = [&] { return arrivals.next() - toSeconds(SteadyClock::now() - start); };
+        if (early() > 0) {
+            WEIR_TRY(publisher.flush());
+            sleepFor(Milliseconds(std::llround(1000 * early())), stop);
+        }
+        WEIR_TRY(publisher.publish(Message::withBody(std::to_string(number++))));
+    }
+    return publisher.flush();
+}
+
+/// Gives false while a stage is still connecting.
+Result<bool> readInto(Moment &moment, const engine::Engine &engine)
+{
+    const metrics::EngineSnapshot snapshot = engine.snapshot();
+    bool isRunning = true;
+    for (std::size_t lane = 0; lane < LaneCount; ++lane) {
+        const metrics::StageStatus &stage = *snapshot.stage(laneKeys[lane]);
+        if (stage.state == State::Failed && stage.problem)
+            return Failure(*stage.problem);
+        isRunning = isRunning && stage.state == State::Running;
+        moment.measured[lane] = stage.consumer ? stage.consumer->total.completed : 0;
+    }
+    return isRunning;
+}
+
+} // namespace
+
+Result<Moment> play(const Scenario &scenario, const std::function<void(const Moment &)> &report,
+                    const std::stop_token &stop)
+{
+    const QTemporaryDir folder;
+    if (!folder.isValid())
+        return fail(ErrorKind::Storage, "Cannot make a folder for the sandbox: {}.",
+                    folder.errorString().toStdString());
+    WEIR_ASSIGN(project::Project project, projectFor(scenario));
+    const auto workspace = std::make_shared<workspace::Workspace>(folder.path().toStdString(),
+                                                                  std::move(project), std::nullopt);
+    WEIR_ASSIGN(const auto engine,
+                engine::Engine::start(workspace, {.firstPatience = bus::firstPatience}));
+
+    Moment moment;
+    for (bool isRunning = false; !isRunning && sleepFor(Milliseconds(10), stop);) {
+        WEIR_ASSIGN(isRunning, readInto(moment, *engine));
+    }
+    const auto start = SteadyClock::now();
+    Result<> uploaded;
+    const Worker uploader("rehearsal", [&](const std::stop_token &own) {
+        uploaded = upload(*workspace, scenario, start, own);
+    });
+    LiveRun simulation(scenario);
+    while (moment.seconds < scenario.seconds) {
+        const double next = std::min(scenario.seconds, moment.seconds + LiveRun::sampleSeconds);
+        const auto due = start + Milliseconds(std::llround(1000 * next));
+        if (!sleepFor(std::chrono::ceil<Milliseconds>(due - SteadyClock::now()), stop)
+            || stop.stop_requested())
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        if (uploader.finished())
+            WEIR_TRY(uploaded);
+        WEIR_TRY(readInto(moment, *engine));
+        simulation.advance(next - std::exchange(moment.seconds, next));
+        for (std::size_t lane = 0; lane < LaneCount; ++lane)
+            moment.simulated[lane] = simulation.station(Lane(lane)).totals().completed;
+        report(moment);
+    }
+    return moment;
+}
+
+} // namespace weir::rehearsal

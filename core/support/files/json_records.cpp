@@ -1,0 +1,186 @@
+#include "core/support/files/json_records.h"
+
+#include "core/support/files/key_field.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
+
+namespace weir::files {
+namespace {
+
+/// Finds where each record ends, so that a file of any size is parsed one record at a time.
+class Splitter
+{
+public:
+    Splitter(TextReader &reader, std::size_t maxBytes, ObjectVisitor visit)
+        : m_reader(reader), m_maxBytes(maxBytes), m_visit(std::move(visit))
+    {}
+
+    Result<> run()
+    {
+        for (;;) {
+            WEIR_ASSIGN(const std::string text, m_reader.read());
+            if (text.empty())
+                return finish();
+            WEIR_TRY(add(text));
+        }
+    }
+
+private:
+    enum class Place { Start, AfterLine, ArrayStart, AfterItem, AfterComma, End };
+
+    Result<> add(std::string_view text)
+    {
+        for (const char character : text) {
+            WEIR_TRY(m_depth > 0 ? addInside(character) : addBetween(character));
+            m_location.advance(character);
+        }
+        return {};
+    }
+
+    Result<> finish() const
+    {
+        if (m_depth > 0)
+            return error(m_recordStart.line,
+                         "this record is not closed; a brace or a quote is missing.");
+        if (m_place != Place::Start && m_place != Place::AfterLine && m_place != Place::End)
+            return error(m_location.line, "the file ends before its array is closed.");
+        return {};
+    }
+
+    Failure error(std::int64_t line, std::string_view problem) const
+    {
+        return errorAt(m_reader.path(), line, problem);
+    }
+
+    Result<> addBetween(char character)
+    {
+        using enum Place;
+        if (character == ' ' || character == '\n' || character == '\t')
+            return {};
+        if (character == '[' && m_place == Start) {
+            m_place = ArrayStart;
+        } else if (character == ']' && (m_place == ArrayStart || m_place == AfterItem)) {
+            m_place = End;
+        } else if (character == ',' && m_place == AfterItem) {
+            m_place = AfterComma;
+        } else if (m_place == AfterItem || m_place == End) {
+            return error(m_location.line, m_place == End
+                                              ? "there is text after the end of the array."
+                                              : "a comma or the end of the array is missing.");
+        } else if (character != '{') {
+            return error(m_location.line, "a record must be a JSON object, in braces.");
+        } else {
+            m_place = m_place == Start || m_place == AfterLine ? AfterLine : AfterItem;
+            m_recordStart = m_location;
+            m_record = '{';
+            m_escapeBytes = 0;
+            m_depth = 1;
+        }
+        return {};
+    }
+
+    Result<> addInside(char character)
+    {
+        m_record += character;
+        if (m_escaped)
+            m_escapeBytes += character == 'u' ? 5 : 1;
+        if (m_record.size() > m_maxBytes + std::min(m_escapeBytes, 5 * m_maxBytes))
+            return error(m_recordStart.line,
+                         fmt::format("this record is not closed within {} MiB. It is too large, or "
+                                     "a brace or a quote is missing.",
+                                     m_maxBytes >> 20));
+        if (m_inString) {
+            m_inString = m_escaped || character != '"';
+            m_escaped = !m_escaped && character == '\\';
+        } else if (character == '"') {
+            m_inString = true;
+        } else if (character == '{' || character == '[') {
+            ++m_depth;
+        } else if ((character == '}' || character == ']') && --m_depth == 0) {
+            return completeRecord();
+        }
+        return {};
+    }
+
+    Result<> completeRecord()
+    {
+        const Result<json::Node> object = json::parsePart(m_record, m_recordStart);
+        if (!object)
+            return error(m_recordStart.line,
+                         fmt::format("this record is {}.", object.error().message));
+        return m_visit(m_recordStart.line, m_record, *object);
+    }
+
+    TextReader &m_reader;
+    std::size_t m_maxBytes;
+    ObjectVisitor m_visit;
+    Place m_place = Place::Start;
+    std::string m_record;
+    std::size_t m_escapeBytes = 0; ///< What its escapes take beyond one byte each.
+    json::Location m_location;
+    json::Location m_recordStart;
+    int m_depth = 0;
+    bool m_inString = false;
+    bool m_escaped = false;
+};
+
+std::vector<std::string> namesIn(const json::Node &object)
+{
+    std::vector<std::string> names;
+    names.reserve(object.children.size());
+    for (const json::Node &member : object.children)
+        names.push_back(member.name);
+    return names;
+}
+
+Result<std::string> keyOf(const json::Node &object, const std::string &keyField)
+{
+    const std::vector<std::string> names = namesIn(object);
+    const std::optional<std::size_t> index = findKeyField(names, keyField);
+    if (!index)
+        return fail(ErrorKind::BadInput, "this record has no field '{}'. Its fields are: {}.",
+                    keyField, listOfNames(names));
+    using Kind = json::Node::Kind;
+    const json::Node &key = object.children[*index];
+    if (key.kind == Kind::Null || (key.kind == Kind::String && trimmed(key.text).empty()))
+        return fail(ErrorKind::BadInput, "the key '{}' is empty.", keyField);
+    if (key.kind != Kind::String && key.kind != Kind::Number)
+        return fail(ErrorKind::BadInput, "the key '{}' must be text or a number.", keyField);
+    return key.text;
+}
+
+} // namespace
+
+Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit)
+{
+    return Splitter(reader, maxBytes, visit).run();
+}
+
+Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
+                         const RecordVisitor &visit)
+{
+    const auto toRecord = [&](std::int64_t line, std::string_view text,
+                              const json::Node &object) -> Result<> {
+        Result<std::string> key = keyOf(object, keyField);
+        if (!key)
+            return errorAt(reader.path(), line, key.error().message);
+        Record record{line, reader.bytesRead(), std::move(*key), json::minified(text)};
+        return visit(record);
+    };
+    return readJsonObjects(reader, maxRawRecordBytes, toRecord);
+}
+
+Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader)
+{
+    std::vector<std::string> names;
+    const auto takeFirst = [&names](std::int64_t, std::string_view, const json::Node &object) {
+        names = namesIn(object);
+        return fail(ErrorKind::Cancelled, "One record is enough.");
+    };
+    const Result<> outcome = readJsonObjects(reader, maxRawRecordBytes, takeFirst);
+    if (!outcome && outcome.error().kind != ErrorKind::Cancelled)
+        return Failure(outcome.error());
+    return names;
+}
+
+} // namespace weir::files

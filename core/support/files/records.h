@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/support/result.h"
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace weir::files {
+
+/// The most that one record may take up in its file, quotes and white space included.
+constexpr std::size_t maxRawRecordBytes = 4 << 20;
+
+/// One row of a table, or one object of a JSON file.
+struct Record
+{
+    std::int64_t line = 0;
+    std::int64_t bytesRead = 0; ///< Of the file so far, roughly.
+    std::string key;
+    std::string body;            ///< A JSON object without white space.
+    std::int64_t titleLines = 0; ///< Skipped above the table's header.
+};
+
+struct RecordOptions
+{
+    std::string keyField; ///< Found in any letter case; an exact match wins.
+    std::string encoding;
+};
+
+using RecordVisitor = std::function<Result<>(Record &)>;
+
+/// Streams a CSV, JSON or JSON Lines file, until its end or the first error.
+Result<> readRecords(const std::string &path, const RecordOptions &options,
+                     const RecordVisitor &visit);
+
+/// The columns of a table, or the fields of a JSON file's first record, to choose a key from.
+Result<std::vector<std::string>> readFieldNames(const std::string &path,
+                                                const std::string &encoding);
+
+} // namespace weir::files

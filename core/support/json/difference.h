@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/support/json/node.h"
+
+#include <optional>
+
+namespace weir::json {
+
+struct Difference
+{
+    std::string pointer;
+    std::optional<std::string> before; ///< Compact JSON; empty if the value was added.
+    std::optional<std::string> after;  ///< Compact JSON; empty if the value was removed.
+
+    bool operator==(const Difference &) const = default;
+};
+
+/// The innermost values that differ. The order of members does not count.
+std::vector<Difference> differences(const Node &before, const Node &after);
+
+/// In one line: `price: 4 → 5, note: added "x"`.
+std::string summary(const std::vector<Difference> &differences);
+
+} // namespace weir::json

@@ -1,0 +1,79 @@
+#include "core/support/json/pointer.h"
+
+#include <span>
+
+namespace weir::json {
+namespace {
+
+void eraseBelow(Node &node, std::span<const std::string> steps)
+{
+    const std::string &step = steps.front();
+    const bool isLast = steps.size() == 1;
+    if (node.kind == Node::Kind::Object && isLast) {
+        std::erase_if(node.children, [&](const Node &member) { return member.name == step; });
+        return;
+    }
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+        Node &child = node.children[i];
+        if (step != (node.kind == Node::Kind::Object ? child.name : std::to_string(i)))
+            continue;
+        if (isLast)
+            child = Node();
+        else
+            eraseBelow(child, steps.subspan(1));
+    }
+}
+
+} // namespace
+
+std::optional<Pointer> parsePointer(std::string_view text)
+{
+    if (!text.starts_with('/'))
+        return std::nullopt;
+    Pointer pointer;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '/')
+            pointer.emplace_back();
+        else if (text[i] != '~')
+            pointer.back() += text[i];
+        else if (++i < text.size() && (text[i] == '0' || text[i] == '1'))
+            pointer.back() += text[i] == '0' ? '~' : '/';
+        else
+            return std::nullopt;
+    }
+    return pointer;
+}
+
+std::string pointerStep(std::string_view name)
+{
+    std::string step = "/";
+    for (const char c : name)
+        step += c == '~' ? "~0" : c == '/' ? "~1" : std::string(1, c);
+    return step;
+}
+
+void erase(Node &root, const Pointer &pointer)
+{
+    eraseBelow(root, pointer);
+}
+
+const Node *valueAt(const Node &root, std::string_view pointer)
+{
+    const std::optional<Pointer> steps = pointer.empty() ? Pointer() : parsePointer(pointer);
+    if (!steps)
+        return nullptr;
+    const Node *node = &root;
+    for (const std::string &step : *steps) {
+        const Node *below = node->find(step);
+        for (std::size_t i = 0; node->kind == Node::Kind::Array && i < node->children.size(); ++i) {
+            if (step == std::to_string(i))
+                below = &node->children[i];
+        }
+        if (!below)
+            return nullptr;
+        node = below;
+    }
+    return node;
+}
+
+} // namespace weir::json

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/support/json/node.h"
+
+#include <optional>
+
+namespace weir::json {
+
+/// The steps of a JSON pointer (RFC 6901), unescaped.
+using Pointer = std::vector<std::string>;
+
+/// Refuses the empty pointer too: it names the whole document.
+std::optional<Pointer> parsePointer(std::string_view text);
+std::string pointerStep(std::string_view name);
+
+/// Removes what the pointer names, if anything. An array item becomes null, so that the items
+/// after it keep their places.
+void erase(Node &root, const Pointer &pointer);
+
+/// Null if the text is no pointer, or leads nowhere.
+const Node *valueAt(const Node &root, std::string_view pointer);
+
+} // namespace weir::json

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/support/result.h"
+
+namespace weir::storage {
+
+/// Creates the folder that is to hold the file, readable by its owner alone.
+Result<> makeFolderFor(const std::string &filePath);
+
+/// Replaces the file as a whole, readable by its owner alone.
+Result<> writePrivately(const std::string &path, std::string_view bytes);
+/// "USER@HOST": whose data folder this is.
+std::string operatorName();
+
+} // namespace weir::storage

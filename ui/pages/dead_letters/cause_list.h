@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/operations/deadletters/browse/cache.h"
+#include "ui/widgets/card.h"
+
+#include <QStandardItemModel>
+
+namespace weir::ui {
+
+class Table;
+
+/// The dead letters of a listing by cause, under one row for them all.
+class CauseList : public Card
+{
+    Q_OBJECT
+
+public:
+    CauseList();
+
+    void showListing(const deadletters::Listing &listing);
+    /// Empty for all causes.
+    const std::optional<deadletters::Cause> &current() const { return m_current; }
+    void reset() { m_current.reset(); }
+    void chooseLargestOnceListed();
+
+signals:
+    /// Also when the current row is clicked again.
+    void chosen();
+
+private:
+    void choose(int row);
+
+    std::vector<deadletters::Cause> m_causes;
+    std::optional<deadletters::Cause> m_current;
+    QStandardItemModel m_model{0, 1};
+    Table *m_table;
+    bool m_isUpdating = false;
+    bool m_wantsLargest = false;
+};
+
+} // namespace weir::ui

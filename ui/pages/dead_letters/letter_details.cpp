@@ -1,0 +1,153 @@
+#include "ui/pages/dead_letters/letter_details.h"
+
+#include "core/message/bodies/content.h"
+#include "core/support/text.h"
+#include "ui/models/body_text.h"
+#include "ui/models/difference_rows.h"
+#include "ui/models/property_rows.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/card.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/tabbed_card.h"
+#include "ui/widgets/table.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QPlainTextEdit>
+#include <QSplitter>
+#include <QStandardItemModel>
+
+namespace weir::ui {
+namespace {
+
+using bodies::View;
+
+QWidget *stacked(QWidget *first, QWidget *second, QBoxLayout::Direction direction)
+{
+    auto *holder = new QWidget;
+    auto *layout = new QBoxLayout(direction, holder);
+    layout->setContentsMargins({});
+    layout->addWidget(first);
+    layout->addWidget(second, 1);
+    return holder;
+}
+
+} // namespace
+
+LetterDetails::LetterDetails()
+    : m_why(new Card({})), m_description(makeLabel()),
+      m_properties(new Table(tr("Properties"), &m_propertyModel)), m_tabs(new TabbedCard),
+      m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
+      m_body(makeCodeView(tr("Body"))), m_superseded(makeLabel("caution")),
+      m_differences(new Table(tr("Differences"), &m_differenceModel))
+{
+    m_description->setObjectName("description");
+    m_description->setWordWrap(true);
+    m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_properties->setEmptyText(tr("Select a dead letter to see why it failed."));
+    m_why->addContent(m_description, 0);
+    m_why->addContent(m_properties);
+
+    m_bodyLabel->setObjectName("bodyLabel");
+    m_view->setAccessibleName(tr("Show the body as"));
+    m_view->setProperty("role", "quiet");
+    m_view->addItems({"JSON", "XML", tr("Text"), tr("Hex")}); // In the order of View.
+    m_superseded->setObjectName("superseded");
+    m_superseded->setWordWrap(true);
+    m_differences->setEmptyText(
+        tr("The stage keeps no bodies, so the newer content cannot be shown."));
+    m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    m_newer = stacked(m_superseded, m_differences, QBoxLayout::TopToBottom);
+    m_tabs->addTab(tr("Body"), stacked(m_bodyProblem, m_body, QBoxLayout::TopToBottom),
+                   stacked(m_bodyLabel, m_view, QBoxLayout::LeftToRight));
+    m_tabs->addTab(tr("Superseded"), m_newer);
+
+    auto *layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(makeSplitter({m_why, m_tabs}, {1160, 840}));
+    connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
+    showNothing();
+    m_properties->setColumnWidths({140, 0, 84});
+    m_properties->stretchColumn(1);
+}
+
+void LetterDetails::showLetter(const LetterSource &source, std::int64_t sequence)
+{
+    if (source.queue == m_source.queue && sequence == m_sequence)
+        return;
+    m_source = source;
+    m_sequence = sequence;
+    load(std::nullopt);
+}
+
+void LetterDetails::showNothing()
+{
+    m_job.abandon();
+    m_source = {};
+    showContent({tr("Properties")});
+}
+
+void LetterDetails::load(std::optional<View> view)
+{
+    m_job.start([source = m_source, sequence = m_sequence,
+                 view](const std::stop_token &) { return read(source, sequence, view); },
+                [this](const Result<Content> &content) {
+                    showContent(content ? *content
+                                        : Content{tr("Properties"), qt(content.error().message)});
+                });
+}
+
+Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
+                                                   std::int64_t sequence, std::optional<View> view)
+{
+    WEIR_ASSIGN(const Message letter, source.letter(sequence));
+    const bodies::Content body = bodies::Content::of(letter);
+    const std::string reason = deadletters::reasonOf(letter);
+    Content content{reason.empty() ? tr("No reason was given") : cellText(reason),
+                    cellText(deadletters::descriptionOf(letter)), propertyRows(letter)};
+    content.bestView = bodies::bestViewOf(body.bytes);
+    content.view = view.value_or(content.bestView);
+    content.body = bodyText(body.bytes, content.view);
+    content.bodyProblem = qt(body.problem);
+    content.bodyLabel = body.problem.empty() && !body.label().empty()
+                            ? qt(body.label())
+                            : countText(std::ssize(body.bytes), "byte");
+
+    const auto newer = source.supersession().and_then(
+        [&letter](const deadletters::Supersession &state) { return state.newerThan(letter); });
+    if (newer && *newer) {
+        const auto &[seen, newerBody, differences] = **newer;
+        content.superseded =
+            seen == Timestamp() ? tr("Its key was imported with other content.")
+                                : tr("Its key has had other content since %1.").arg(timeText(seen));
+        content.superseded += tr(" A replay skips it, unless told not to.");
+        if (newerBody)
+            content.differences = differences && !differences->empty()
+                                      ? differenceRows(*differences)
+                                      : differenceRows(letter.body().bytes, *newerBody);
+    }
+    return content;
+}
+
+void LetterDetails::showContent(const Content &content)
+{
+    m_why->setHeading(content.reason);
+    setBanner(m_description, content.description);
+    m_propertyModel.setTable({tr("Name"), tr("Value"), tr("Type")}, content.properties);
+    m_body->setPlainText(content.body);
+    m_bodyLabel->setText(content.bodyLabel);
+    setBanner(m_bodyProblem, content.bodyProblem);
+    m_view->setVisible(!content.properties.empty());
+    m_view->setCurrentIndex(int(content.view));
+    for (const View view : {View::Json, View::Xml})
+        static_cast<QStandardItemModel *>(m_view->model())
+            ->item(int(view))
+            ->setEnabled(view == content.bestView);
+    m_superseded->setText(content.superseded);
+    m_differenceModel.setTable({tr("What"), tr("This letter"), tr("Newest")}, content.differences);
+    m_tabs->setTabVisible(m_newer, !content.superseded.isEmpty());
+}
+
+} // namespace weir::ui

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/message/bodies/layout.h"
+#include "ui/live/background_task.h"
+#include "ui/live/letter_source.h"
+#include "ui/models/text_table_model.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QPlainTextEdit;
+
+namespace weir::ui {
+
+class Card;
+class TabbedCard;
+class Table;
+
+/// One dead letter: why it failed, its properties, its body, and what has superseded it.
+class LetterDetails : public QWidget
+{
+    Q_OBJECT
+
+public:
+    LetterDetails();
+
+    void showLetter(const LetterSource &source, std::int64_t sequence);
+    void showNothing();
+
+private:
+    struct Content
+    {
+        QString reason;
+        QString description;
+        QList<QStringList> properties;
+        QString body;
+        QString bodyLabel;
+        QString bodyProblem;
+        bodies::View view = bodies::View::Text;
+        bodies::View bestView = bodies::View::Text;
+        QString superseded;
+        QList<QStringList> differences;
+    };
+
+    static Result<Content> read(const LetterSource &source, std::int64_t sequence,
+                                std::optional<bodies::View> view);
+    void load(std::optional<bodies::View> view);
+    void showContent(const Content &content);
+
+    LetterSource m_source;
+    std::int64_t m_sequence = 0;
+    Job m_job;
+    TextTableModel m_propertyModel;
+    TextTableModel m_differenceModel;
+    Card *m_why;
+    QLabel *m_description;
+    Table *m_properties;
+    TabbedCard *m_tabs;
+    QLabel *m_bodyLabel;
+    QLabel *m_bodyProblem;
+    QComboBox *m_view;
+    QPlainTextEdit *m_body;
+    QWidget *m_newer;
+    QLabel *m_superseded;
+    Table *m_differences;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,120 @@
+#include "ui/pages/dead_letters/letter_list.h"
+
+#include "ui/widgets/table.h"
+
+#include <QHeaderView>
+#include <QScrollBar>
+
+namespace weir::ui {
+
+LetterList::LetterList() : Card({}), m_table(new Table(tr("Dead letters"), &m_model))
+{
+    m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    // With the table's own, the header would ask each row whether it is selected.
+    m_table->horizontalHeader()->setSelectionModel(new QItemSelectionModel(&m_model, this));
+    m_table->horizontalHeader()->setSectionsClickable(false);
+    m_table->setColumnWidths({80, 122, 120, 96, 130});
+    addContent(m_table);
+    const auto report = [this] {
+        if (m_isUpdating)
+            return;
+        m_selectsAll = false;
+        emit selectionChanged();
+    };
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, report);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, report);
+}
+
+int LetterList::rowAtOrAfter(std::int64_t sequence) const
+{
+    const std::vector<std::int64_t> &all = m_model.sequences();
+    return std::min(int(std::ranges::lower_bound(all, sequence) - all.begin()),
+                    m_model.rowCount() - 1);
+}
+
+void LetterList::showLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences)
+{
+    const bool isSameQueue = std::exchange(m_queue, source.queue) == source.queue;
+    const bool hadRows = isSameQueue && shownCount() > 0;
+    m_selectsAll = m_selectsAll && isSameQueue;
+    const std::vector<std::int64_t> before = hadRows ? selected() : std::vector<std::int64_t>();
+    const std::optional<std::int64_t> currentBefore = hadRows ? current() : std::nullopt;
+    const std::int64_t top = hadRows ? m_model.sequences()[std::max(0, m_table->rowAt(0))] : 0;
+
+    m_isUpdating = true;
+    const bool onlyGrew = m_model.setLetters(source, sequences);
+    if (!sequences.empty() && (!onlyGrew || !hadRows || m_selectsAll)) {
+        m_table->setAutoScroll(false);
+        select(m_selectsAll ? sequences : before, currentBefore);
+        m_table->setAutoScroll(true);
+        if (!onlyGrew)
+            m_table->scrollTo(current() == currentBefore ? m_model.index(rowAtOrAfter(top), 0)
+                                                         : m_table->currentIndex(),
+                              QAbstractItemView::PositionAtTop);
+    }
+    m_isUpdating = false;
+    emit selectionChanged();
+}
+
+void LetterList::select(const std::vector<std::int64_t> &sequences,
+                        std::optional<std::int64_t> current)
+{
+    const std::vector<std::int64_t> &all = m_model.sequences();
+    QItemSelection selection;
+    auto wanted = sequences.begin();
+    for (int row = 0, first = -1; row <= m_model.rowCount(); ++row) {
+        while (row < m_model.rowCount() && wanted != sequences.end() && *wanted < all[row])
+            ++wanted;
+        const bool isSelected =
+            row < m_model.rowCount() && wanted != sequences.end() && *wanted == all[row];
+        if (isSelected && first < 0)
+            first = row;
+        else if (!isSelected && first >= 0)
+            selection.select(m_model.index(std::exchange(first, -1), 0),
+                             m_model.index(row - 1, LetterModel::ColumnCount - 1));
+    }
+    const bool keepsCurrent = current && std::ranges::binary_search(all, *current);
+    const int row = keepsCurrent        ? rowAtOrAfter(*current)
+                    : selection.empty() ? 0
+                                        : selection.front().top();
+    if (selection.empty())
+        selection.select(m_model.index(row, 0), m_model.index(row, LetterModel::ColumnCount - 1));
+    m_table->selectionModel()->setCurrentIndex(m_model.index(row, 0),
+                                               QItemSelectionModel::NoUpdate);
+    m_table->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+}
+
+void LetterList::selectAll()
+{
+    m_selectsAll = true;
+    showLetters({nullptr, m_queue}, m_model.sequences());
+    m_table->scrollTo(m_table->currentIndex());
+}
+
+qsizetype LetterList::selectedCount() const
+{
+    qsizetype count = 0;
+    for (const QItemSelectionRange &range : m_table->selectionModel()->selection())
+        count += range.height();
+    return count;
+}
+
+std::vector<std::int64_t> LetterList::selected() const
+{
+    std::vector<std::int64_t> sequences;
+    for (const QItemSelectionRange &range : m_table->selectionModel()->selection())
+        sequences.insert(sequences.end(), m_model.sequences().begin() + range.top(),
+                         m_model.sequences().begin() + range.bottom() + 1);
+    if (!std::ranges::is_sorted(sequences))
+        std::ranges::sort(sequences);
+    sequences.erase(std::unique(sequences.begin(), sequences.end()), sequences.end());
+    return sequences;
+}
+
+std::optional<std::int64_t> LetterList::current() const
+{
+    const QModelIndex index = m_table->currentIndex();
+    return index.isValid() ? std::optional(m_model.sequences()[index.row()]) : std::nullopt;
+}
+
+} // namespace weir::ui

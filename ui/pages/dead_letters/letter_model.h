@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/live/background_task.h"
+#include "ui/live/letter_source.h"
+
+#include <QAbstractTableModel>
+#include <QTimer>
+
+namespace weir::ui {
+
+/// A list of dead letters of any length. A row is read from the cache when it is first shown.
+class LetterModel : public QAbstractTableModel
+{
+    Q_OBJECT
+
+public:
+    enum Column { Sequence, Enqueued, Name, State, Reason, Description, ColumnCount };
+
+    LetterModel();
+
+    /// Gives true if rows were only added at the end. Otherwise the model is reset.
+    bool setLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences);
+    const std::vector<std::int64_t> &sequences() const { return m_sequences; }
+    /// Reads the rows again, since dedupe state may have changed.
+    void reread();
+
+    int rowCount(const QModelIndex &parent = {}) const override;
+    int columnCount(const QModelIndex &parent = {}) const override;
+    QVariant data(const QModelIndex &index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Row
+    {
+        std::optional<deadletters::Summary> summary;
+        int generation = 0;
+    };
+
+    void readWanted();
+
+    LetterSource m_source;
+    std::vector<std::int64_t> m_sequences;
+    std::unordered_map<std::int64_t, Row> m_rows;
+    int m_generation = 0;
+    mutable int m_wantedRow = 0;
+    mutable QTimer m_reader;
+    Job m_job;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/handlers/readmodel/reader.h"
+#include "core/project/workspace/workspace.h"
+#include "ui/live/background_task.h"
+#include "ui/widgets/card.h"
+
+class QPlainTextEdit;
+
+namespace weir::ui {
+
+/// One document: what each step made of it, and its content.
+class DocumentDetails : public Card
+{
+    Q_OBJECT
+
+public:
+    explicit DocumentDetails(std::shared_ptr<const workspace::Workspace> workspace);
+
+    void showEntry(const std::optional<readmodel::Entry> &entry);
+
+private:
+    std::shared_ptr<const workspace::Workspace> m_workspace;
+    QLabel *m_facts;
+    QLabel *m_problems;
+    QLabel *m_excerpt;
+    QPlainTextEdit *m_body;
+    Job m_job;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,237 @@
+#include "ui/pages/entities/entity_dialogs.h"
+
+#include "core/operations/deadletters/edit.h"
+#include "core/operations/feeds/compose.h"
+#include "core/project/workspace/editing.h"
+#include "ui/live/background_task.h"
+#include "ui/live/console.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/form_dialog.h"
+#include "ui/widgets/parts.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+
+namespace weir::ui {
+namespace {
+
+using workspace::Workspace;
+using Change = std::function<Result<>(const Workspace &, const std::string &confirmation,
+                                      const std::stop_token &)>;
+
+QString nameOfBus(const Errand &errand)
+{
+    return qt(errand.console.workspace()->busName());
+}
+
+std::string textIn(const QLineEdit *field)
+{
+    return field->text().trimmed().toStdString();
+}
+
+/// `read` takes what the fields say, and gives the work, which must own all that it uses.
+void openForm(FormDialog *form, const Errand &errand, const std::string &entity,
+              const QString &notice, const std::function<Change()> &read)
+{
+    if (errand.console.workspace()->isProduction() && !entity.empty())
+        form->requireName(qt(entity));
+    QObject::connect(form, &FormDialog::submitted, form, [=, job = std::make_shared<Job>()] {
+        form->showBusy();
+        job->start([change = read(), workspace = errand.console.workspace(),
+                    typed = form->typedName().toStdString()](
+                       const std::stop_token &stop) { return change(*workspace, typed, stop); },
+                   [form, errand, notice](const Result<> &outcome) {
+                       if (!outcome)
+                           return form->showProblem(qt(outcome.error().message));
+                       errand.console.refreshCounts();
+                       errand.done(notice);
+                       form->accept();
+                   });
+    });
+    form->open();
+}
+
+QSpinBox *makeNumber(int lowest, int highest, int value, const QString &suffix = {},
+                     const QString &atLowest = {})
+{
+    QSpinBox *box = makeSpinBox();
+    box->setRange(lowest, highest);
+    box->setValue(value);
+    box->setSuffix(suffix);
+    box->setSpecialValueText(atLowest);
+    box->setFixedWidth(130);
+    return box;
+}
+
+QPlainTextEdit *makeEditor(int height, const QString &placeholder)
+{
+    QPlainTextEdit *editor = makeCodeView({});
+    editor->setReadOnly(false);
+    editor->setTabChangesFocus(true);
+    editor->setFixedHeight(height);
+    editor->setPlaceholderText(placeholder);
+    setRole(editor, "field");
+    return editor;
+}
+
+} // namespace
+
+void askToCreate(const Errand &errand, const std::string &topic)
+{
+    using dialect::EntityKind;
+    auto *form =
+        new FormDialog(FormDialog::tr("A new entity on %1").arg(nameOfBus(errand)),
+                       FormDialog::tr("Sessions and partitioning cannot be changed afterwards."),
+                       FormDialog::tr("Create"), errand.parent);
+    auto *kind = form->add(FormDialog::tr("Kind"), new QComboBox);
+    kind->addItems(
+        {FormDialog::tr("Queue"), FormDialog::tr("Topic"), FormDialog::tr("Subscription")});
+    QLineEdit *owner = form->addText(FormDialog::tr("Topic"));
+    QLineEdit *name = form->addText(FormDialog::tr("Name"));
+    QLineEdit *filter = form->addText(FormDialog::tr("Filter"),
+                                      FormDialog::tr("Every message, or such as region = 'EU'"));
+    auto *deliveries = form->add(FormDialog::tr("Deliveries"), makeNumber(1, 2000, 10));
+    auto *lock = form->add(FormDialog::tr("Lock"), makeNumber(1, 300, 60, " s"));
+    auto *sessions =
+        form->add({}, new QCheckBox(FormDialog::tr("Every message needs a session id")));
+    auto *partitioned = form->add({}, new QCheckBox(FormDialog::tr("Partitioned")));
+    const auto showFields = [=] {
+        const auto chosen = EntityKind(kind->currentIndex());
+        for (QWidget *field : {owner, filter})
+            form->setRowVisible(field, chosen == EntityKind::Subscription);
+        for (QWidget *field : std::initializer_list<QWidget *>{deliveries, lock, sessions})
+            form->setRowVisible(field, chosen != EntityKind::Topic);
+        form->setRowVisible(partitioned, chosen != EntityKind::Subscription);
+    };
+    const auto path = [=] {
+        return EntityKind(kind->currentIndex()) == EntityKind::Subscription
+                   ? dialect::subscriptionPath(textIn(owner), textIn(name))
+                   : textIn(name);
+    };
+    QObject::connect(kind, &QComboBox::currentIndexChanged, form, showFields);
+    if (errand.console.workspace()->isProduction()) {
+        const auto requirePath = [=] { form->requireName(qt(path())); };
+        QObject::connect(kind, &QComboBox::currentIndexChanged, form, requirePath);
+        for (QLineEdit *field : {owner, name})
+            QObject::connect(field, &QLineEdit::textChanged, form, requirePath);
+        requirePath();
+    }
+    owner->setText(qt(topic));
+    showFields();
+    form->makeVerbDefault();
+    openForm(form, errand, {}, FormDialog::tr("The entity has been created."), [=]() -> Change {
+        dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
+                                       deliveries->value(), std::chrono::seconds(lock->value())};
+        entity.requiresSession = sessions->isVisible() && sessions->isChecked();
+        entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
+        if (entity.kind == EntityKind::Subscription)
+            entity.filter = textIn(filter);
+        return [entity](const Workspace &workspace, const auto &, const auto &stop) {
+            return workspace::createEntity(workspace, entity, stop);
+        };
+    });
+}
+
+void askToCompose(const Errand &errand, const std::string &entity)
+{
+    auto *form = new FormDialog(
+        FormDialog::tr("A message to %1 on %2").arg(qt(entity), nameOfBus(errand)),
+        FormDialog::tr("It is sent once, and whatever reads the entity will act on it."),
+        FormDialog::tr("Send"), errand.parent);
+    auto *body = form->add(FormDialog::tr("Body"), makeEditor(170, R"({"id": 7})"));
+    auto *properties = form->add(
+        FormDialog::tr("Properties"),
+        makeEditor(84,
+                   FormDialog::tr("One on each line: region=EU, priority:int=3, sys.Label=order")));
+    QLineEdit *id = form->addText(FormDialog::tr("Message id"), FormDialog::tr("A fresh one"));
+    QLineEdit *session = form->addText(FormDialog::tr("Session"), FormDialog::tr("None"));
+    auto *delay = form->add(FormDialog::tr("Delay"),
+                            makeNumber(0, 525'600, 0, " min", FormDialog::tr("None")));
+    auto *lifetime = form->add(FormDialog::tr("Time to live"),
+                               makeNumber(0, 70'000, 0, " min", FormDialog::tr("The entity's")));
+    for (QWidget *field : std::initializer_list<QWidget *>{session, delay})
+        form->setRowVisible(field, errand.console.capabilities().sessions);
+    openForm(
+        form, errand, entity, FormDialog::tr("Sent one message to %1.").arg(qt(entity)),
+        [=]() -> Change {
+            feeds::Draft draft{body->toPlainText().toStdString(), textIn(id)};
+            draft.timeToLive = std::chrono::minutes(lifetime->value());
+            if (delay->value() > 0)
+                draft.scheduledFor = now() + std::chrono::minutes(delay->value());
+            std::vector<std::string> assignments;
+            for (const QString &line : properties->toPlainText().split('\n', Qt::SkipEmptyParts))
+                assignments.push_back(line.toStdString());
+            if (!textIn(session).empty())
+                assignments.push_back("sys.SessionId=" + textIn(session));
+            return [=](const Workspace &workspace, const auto &confirmation,
+                       const auto &stop) -> Result<> {
+                Message message = draft.toMessage();
+                WEIR_ASSIGN(const deadletters::Edit edit, deadletters::Edit::parse(assignments));
+                WEIR_TRY(edit.applyTo(message));
+                return feeds::sendOne(workspace, entity, message, confirmation, stop);
+            };
+        });
+}
+
+void askToSwitch(const Errand &errand, const std::string &entity, bool enables)
+{
+    const QString verb = enables ? FormDialog::tr("Enable") : FormDialog::tr("Disable");
+    auto *form = new FormDialog(
+        FormDialog::tr("%1 %2 on %3?").arg(verb, qt(entity), nameOfBus(errand)),
+        enables ? FormDialog::tr("Senders and receivers can use it again.")
+                : FormDialog::tr("Senders and receivers are refused until it is enabled. Its "
+                                 "messages stay, but a disabled subscription gets no new ones."),
+        verb, errand.parent);
+    openForm(form, errand, entity,
+             (enables ? FormDialog::tr("%1 is enabled.") : FormDialog::tr("%1 is disabled."))
+                 .arg(qt(entity)),
+             [=]() -> Change {
+                 return [=](const Workspace &workspace, const auto &confirmation,
+                            const auto &stop) {
+                     return workspace::setEnabled(workspace, entity, enables, confirmation, stop);
+                 };
+             });
+}
+
+void askToAddRule(const Errand &errand, const std::string &subscription)
+{
+    auto *form = new FormDialog(
+        FormDialog::tr("A new rule for %1").arg(qt(subscription)),
+        FormDialog::tr(
+            "A subscription gets what any one of its rules selects, so a rule never narrows it."),
+        FormDialog::tr("Add"), errand.parent);
+    QLineEdit *name = form->addText(FormDialog::tr("Name"));
+    QLineEdit *filter = form->addText(FormDialog::tr("Filter"), "region = 'EU'");
+    openForm(
+        form, errand, subscription, FormDialog::tr("The rule has been added."), [=]() -> Change {
+            return [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
+                       const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                return workspace::addRule(workspace, subscription, rule, confirmation, stop);
+            };
+        });
+}
+
+void askToRemoveRule(const Errand &errand, const std::string &subscription,
+                     const dialect::Rule &rule, bool isLast)
+{
+    auto *form = new FormDialog(
+        FormDialog::tr("Remove the rule %1 from %2?").arg(qt(rule.name), qt(subscription)),
+        (isLast
+             ? FormDialog::tr("This is its last rule, so the subscription will get no messages at "
+                              "all, and cannot get them later:\n%1")
+             : FormDialog::tr("The subscription no longer gets what only this rule selects:\n%1"))
+            .arg(cellText(rule.filter)),
+        FormDialog::tr("Remove"), errand.parent);
+    openForm(
+        form, errand, subscription, FormDialog::tr("The rule has been removed."), [=]() -> Change {
+            return [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                return workspace::removeRule(workspace, subscription, rule.name, confirmation,
+                                             stop);
+            };
+        });
+}
+
+} // namespace weir::ui

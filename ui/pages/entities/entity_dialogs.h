@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/bus/dialect/atom.h"
+
+#include <QString>
+
+#include <functional>
+
+class QWidget;
+
+// The small dialogs that change one entity. Each opens without blocking, does its work off the GUI
+// thread, and stays open with the reason if that fails.
+namespace weir::ui {
+
+class Console;
+
+struct Errand
+{
+    Console &console;
+    QWidget *parent;
+    std::function<void(const QString &notice)> done;
+};
+
+/// `topic` is offered for a new subscription; it may be empty.
+void askToCreate(const Errand &errand, const std::string &topic);
+void askToCompose(const Errand &errand, const std::string &entity);
+void askToSwitch(const Errand &errand, const std::string &entity, bool enables);
+void askToAddRule(const Errand &errand, const std::string &subscription);
+void askToRemoveRule(const Errand &errand, const std::string &subscription,
+                     const dialect::Rule &rule, bool isLast);
+
+} // namespace weir::ui

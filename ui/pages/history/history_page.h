@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/operations/deadletters/job.h"
+#include "ui/live/background_task.h"
+#include "ui/models/text_table_model.h"
+#include "ui/pages/page.h"
+
+class QLabel;
+class QLineEdit;
+
+namespace weir::ui {
+
+class Card;
+class Console;
+class Table;
+
+/// The audit trail: who did what, when, and to which message.
+class HistoryPage : public Page
+{
+    Q_OBJECT
+
+public:
+    explicit HistoryPage(Console &console);
+
+    void reveal(std::int64_t job);
+
+    QWidget *makeToolbar() override;
+    void refresh() override;
+    void focusFilter() override;
+
+protected:
+    void showEvent(QShowEvent *event) override;
+
+private:
+    void makeActions();
+    const deadletters::JobRecord *current() const;
+    void showJobs(const Result<std::vector<deadletters::JobRecord>> &jobs);
+    void showCurrent();
+    void exportTo(const QString &path);
+
+    Console &m_console;
+    std::vector<deadletters::JobRecord> m_jobs;
+    std::int64_t m_currentId = 0;
+    TextTableModel m_jobModel;
+    TextTableModel m_itemModel;
+    Table *m_jobTable;
+    Table *m_itemTable;
+    Card *m_items;
+    QLineEdit *m_search;
+    QLabel *m_note;
+    QLabel *m_problem;
+    QLabel *m_notice;
+    QAction *m_resume = nullptr;
+    QAction *m_restore = nullptr;
+    QAction *m_export = nullptr;
+    Job m_jobReader;
+    Job m_itemReader;
+    Job m_exporter;
+};
+
+} // namespace weir::ui

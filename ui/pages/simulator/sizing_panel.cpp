@@ -1,0 +1,156 @@
+#include "ui/pages/simulator/sizing_panel.h"
+
+#include "ui/live/console.h"
+#include "ui/pages/simulator/sliders.h"
+#include "ui/theme/figures.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QPushButton>
+
+namespace weir::ui {
+namespace {
+
+using namespace simulation;
+
+double meanLatencyOf(const metrics::ConsumerFigures &figures)
+{
+    constexpr int slices = 50;
+    double sum = 0;
+    for (int slice = 0; slice < slices; ++slice)
+        sum += figures.latency((slice + 0.5) / slices).value_or(0);
+    return sum / slices;
+}
+
+} // namespace
+
+SizingPanel::SizingPanel(Player &player, const Console &console)
+    : m_player(player), m_console(console),
+      m_target(new ValueSlider(tr("95% done within"), ValueSlider::roundStops(1, 60'000),
+                               [](double ms) { return durationText(ms / 1000); })),
+      m_answer(makeLabel("heading")), m_source(makeLabel("caption")), m_consumer(new QComboBox),
+      m_apply(makeButton(tr("Try it above"), "small"))
+{
+    m_target->setValue(400);
+    m_answer->setObjectName("answer");
+    m_answer->setWordWrap(true);
+    m_source->setObjectName("source");
+    m_source->setWordWrap(true);
+    m_apply->setObjectName("applySizing");
+    m_consumer->setAccessibleName(tr("Running consumer"));
+    for (const project::ConsumerSettings &consumer : console.workspace()->project().consumers)
+        m_consumer->addItem(qt(consumer.name));
+    QPushButton *live = makeButton(tr("Use live figures"));
+    live->setObjectName("useLiveFigures");
+    live->setEnabled(m_consumer->count() > 0);
+    auto *table = new Table(tr("Sizing"), &m_model);
+    m_model.setTable({tr("Consumers"), tr("Utilisation"), tr("Chance to wait"), tr("p95, Erlang C"),
+                      tr("p95, simulated")});
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table->setSelectionMode(QAbstractItemView::NoSelection);
+
+    auto *liveRow = new QHBoxLayout;
+    liveRow->addWidget(m_consumer, 1);
+    liveRow->addWidget(live);
+    auto *answerRow = new QHBoxLayout;
+    answerRow->addWidget(m_answer, 1);
+    answerRow->addWidget(m_apply);
+    auto *inputs = new QVBoxLayout;
+    inputs->addWidget(m_target);
+    inputs->addLayout(answerRow, 1);
+    inputs->addLayout(liveRow);
+    inputs->addWidget(m_source);
+    auto *row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->setSpacing(24);
+    row->addLayout(inputs, 2);
+    row->addWidget(table, 3);
+    inputs->setSpacing(4);
+
+    connect(m_target, &ValueSlider::changed, this, &SizingPanel::compute);
+    connect(&player, &Player::scenarioChanged, this, [this] {
+        m_source->setText(tr("For the arrival rate, service time and failures above."));
+        compute();
+    });
+    connect(live, &QPushButton::clicked, this, &SizingPanel::useLiveFigures);
+    connect(m_apply, &QPushButton::clicked, this, [this] {
+        Scenario scenario = m_player.scenario();
+        scenario.consumers = m_needed;
+        m_player.apply([&scenario](LiveRun &run) { run.change(scenario); });
+    });
+}
+
+void SizingPanel::showEvent(QShowEvent *)
+{
+    compute();
+}
+
+void SizingPanel::compute()
+{
+    if (!isVisible())
+        return;
+    m_apply->setEnabled(false);
+    m_answer->setText(tr("Simulating…"));
+    m_job.start(
+        [scenario = m_player.scenario(), target = m_target->value() / 1000](
+            const std::stop_token &stop) { return simulation::size(scenario, target, stop); },
+        [this](const Result<Sizing> &sizing) { showSizing(sizing); });
+}
+
+void SizingPanel::showSizing(const Result<Sizing> &sizing)
+{
+    m_answer->setText(qt(sizing ? sizing->summary() : sizing.error().message));
+    m_needed = sizing ? sizing->simulatedConsumers.value_or(0) : 0;
+    m_apply->setEnabled(m_needed > 0 && m_needed <= Player::maxConsumers
+                        && m_needed != m_player.scenario().consumers);
+    const auto latency = [this](std::optional<double> seconds) {
+        if (!seconds)
+            return tr("grows for ever");
+        return durationText(seconds) + (*seconds <= m_target->value() / 1000 ? "  ✓" : "");
+    };
+    QList<QStringList> rows;
+    for (const Sizing::Row &row : sizing.value_or(Sizing()).rows)
+        rows.append({countText(row.consumers), percentText(row.utilisation),
+                     percentText(row.chanceOfWaiting), latency(row.erlangLatency),
+                     latency(row.simulatedLatency)});
+    m_model.setRows(rows);
+}
+
+void SizingPanel::useLiveFigures()
+{
+    const std::string name = m_consumer->currentText().toStdString();
+    const metrics::StageStatus *status = m_console.engine().stage(name);
+    if (!status || !status->consumer || status->consumer->total.completed == 0
+        || !status->firstReceipt || m_console.engineState() == Console::EngineState::Stopped)
+        return m_source->setText(
+            tr("%1 is not running, or has completed nothing. Start the engine on the Overview.")
+                .arg(qt(name)));
+
+    constexpr std::int64_t enoughForARate = 20;
+    const metrics::ConsumerTally &total = status->consumer->total;
+    const metrics::Timeline::Recent recent = m_console.timeline().recent(name);
+    const double rate =
+        recent.handled.settled() >= enoughForARate
+            ? recent.rate(recent.handled.settled())
+            : double(total.settled()) / toSeconds(SteadyClock::now() - *status->firstReceipt);
+    const auto failures = double(total.retried + total.deadLettered);
+    Scenario scenario = m_player.scenario();
+    scenario.arrival = std::clamp(rate, 0.01, Player::maxArrival);
+    scenario.serviceMs = std::max(1000 * meanLatencyOf(*status->consumer), Player::minServiceMs);
+    scenario.failure = failures / (failures + double(total.completed));
+    scenario.retries = total.retried > 0 || total.deadLettered == 0;
+    scenario.consumers = m_console.tuning(name).concurrency;
+    scenario.maxDeliveries = std::min(
+        m_console.workspace()->project().consumer(name)->retry.maxAttempts, Player::maxDeliveries);
+    scenario.burstAt = 0;
+    m_player.restart(scenario);
+    m_source->setText(
+        tr("From %1 at %2. The rate is what it settles; with a backlog, more arrives.")
+            .arg(qt(name), clockText(now())));
+}
+
+} // namespace weir::ui
