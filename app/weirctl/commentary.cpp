@@ -10,7 +10,7 @@ using State = StageStatus::State;
 
 Commentary::Commentary(const Invocation &invocation, const RunArguments &arguments)
     : m_project(invocation.workspace->project()), m_hasEnd(arguments.untilIdle),
-      m_watch(invocation.workspace)
+      m_alertMonitor(invocation.workspace)
 {
     // Counts cost credits, so a short run that shows them to nobody does without.
     if (!m_hasEnd || m_bar.isVisible() || !arguments.metricsAddress.empty()
@@ -18,26 +18,26 @@ Commentary::Commentary(const Invocation &invocation, const RunArguments &argumen
         m_monitor.emplace(invocation.workspace);
 }
 
-void Commentary::keepWatch(const EngineSnapshot &snapshot)
+void Commentary::monitor(const EngineSnapshot &snapshot)
 {
-    m_nextWatch = SteadyClock::now() + Milliseconds(250);
+    m_nextMonitoring = SteadyClock::now() + Milliseconds(250);
     for (const StageStatus &stage : snapshot.stages)
-        mentionDoubts(stage);
+        mentionInDoubt(stage);
     if (m_monitor)
         m_bus = m_monitor->snapshot();
-    for (const metrics::Alert &alert : m_watch.observe(snapshot, m_bus)) {
+    for (const metrics::Alert &alert : m_alertMonitor.observe(snapshot, m_bus)) {
         if (alert.kind == "consumer_paused" || alert.kind == "stage_waiting") // Its state says it.
             continue;
         m_bar.wipe();
         printNote((alert.isFiring ? "Alert: " : "Resolved: ") + alert.text);
     }
-    printWarnings(m_watch.takeProblems());
+    printWarnings(m_alertMonitor.takeProblems());
 }
 
 void Commentary::update(const EngineSnapshot &snapshot)
 {
-    if (SteadyClock::now() >= m_nextWatch)
-        keepWatch(snapshot);
+    if (SteadyClock::now() >= m_nextMonitoring)
+        monitor(snapshot);
     for (const StageStatus &stage : snapshot.stages) {
         mentionState(stage);
         mentionFailure(stage);
@@ -73,7 +73,7 @@ void Commentary::mentionState(const StageStatus &stage)
         say(stage, note);
 }
 
-void Commentary::mentionDoubts(const StageStatus &stage)
+void Commentary::mentionInDoubt(const StageStatus &stage)
 {
     Said &said = m_said[stage.name];
     if (std::exchange(said.resendingSince, stage.resendingSince) != stage.resendingSince)

@@ -16,9 +16,9 @@ public:
         : Commentary(invocation, RunArguments{untilIdle})
     {}
 
-    const watch::Watch &watch() const { return m_watch; }
+    const monitoring::AlertMonitor &alertMonitor() const { return m_alertMonitor; }
     /// Also once more at the end, so that the last counts are kept.
-    void keepWatch(const metrics::EngineSnapshot &snapshot);
+    void monitor(const metrics::EngineSnapshot &snapshot);
 
     void update(const metrics::EngineSnapshot &snapshot);
     void wipe() { m_bar.wipe(); }
@@ -34,15 +34,15 @@ private:
     };
 
     void mentionState(const metrics::StageStatus &stage);
-    void mentionDoubts(const metrics::StageStatus &stage);
+    void mentionInDoubt(const metrics::StageStatus &stage);
     void mentionFailure(const metrics::StageStatus &stage);
     void say(const metrics::StageStatus &stage, const std::string &note);
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);
 
     const project::Project &m_project;
     bool m_hasEnd;
-    watch::Watch m_watch;
-    SteadyClock::time_point m_nextWatch;
+    monitoring::AlertMonitor m_alertMonitor;
+    SteadyClock::time_point m_nextMonitoring;
     metrics::BusSnapshot m_bus;
     ProgressBar m_bar{"Running"};
     std::optional<engine::BusMonitor> m_monitor;

@@ -156,7 +156,7 @@ Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterAr
 {
     WEIR_ASSIGN(const std::int64_t count,
                 visitSelected(invocation, arguments, [&](const Message &letter) {
-                    return invocation.json ? printJson(exchange::deadLetterJson(letter))
+                    return invocation.json ? printJson(archive::deadLetterJson(letter))
                                            : printLine(toText(letter));
                 }));
     if (count == 0 && !invocation.json && arguments.limit > 0)

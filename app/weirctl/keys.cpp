@@ -118,14 +118,14 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
                           ? "confirmed"
                           : "not confirmed, so its next message goes out as changed"}};
     if (content) {
-        exchange::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
+        archive::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         rows.push_back({"Last changed", isoText(content->changed)});
         rows.push_back({"Content", displayText(content->body)});
     } else {
         rows.push_back({"Content", "not kept"});
     }
     if (content && content->previous) {
-        exchange::addBytes(object, "previous_body", *content->previous);
+        archive::addBytes(object, "previous_body", *content->previous);
         const auto differences =
             dedupe::Comparison(state.settings).differences(*content->previous, content->body);
         if (differences && !differences->empty())

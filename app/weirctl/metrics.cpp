@@ -7,7 +7,7 @@ namespace weir::app {
 
 Result<> metricsCommand(const Invocation &invocation, const MetricsArguments &arguments)
 {
-    WEIR_ASSIGN(const metrics::History history, watch::openHistory(*invocation.workspace));
+    WEIR_ASSIGN(const metrics::History history, monitoring::openHistory(*invocation.workspace));
     WEIR_ASSIGN(const metrics::Totals totals,
                 arguments.hours ? history.totalsSince(
                     now() - Milliseconds(std::int64_t(*arguments.hours * 3'600'000)))

@@ -11,7 +11,7 @@ Result<> peekCommand(const Invocation &invocation, const PeekArguments &argument
     bool foundAny = false;
     const auto print = [&](const Message &message) {
         foundAny = true;
-        return invocation.json ? printJson(exchange::toJson(message)) : printLine(toText(message));
+        return invocation.json ? printJson(archive::toJson(message)) : printLine(toText(message));
     };
     WEIR_TRY(workspace::peek(*invocation.workspace, arguments.entity, arguments.limit, print,
                              invocation.stop));

@@ -27,7 +27,7 @@ json::Node toJson(const Entry &entry, const std::string &body)
         .add("valid", json::Node::boolean(entry.isValid()))
         .add("steps", std::move(steps))
         .add("excerpt", entry.excerpt);
-    exchange::addBytes(object, "body", body);
+    archive::addBytes(object, "body", body);
     return object;
 }
 

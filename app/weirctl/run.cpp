@@ -129,15 +129,15 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
     WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
     Commentary commentary(invocation, arguments);
-    std::unique_ptr<watch::MetricsServer> server;
+    std::unique_ptr<monitoring::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {
-        WEIR_ASSIGN(server,
-                    watch::MetricsServer::start(arguments.metricsAddress, commentary.watch()));
+        WEIR_ASSIGN(server, monitoring::MetricsServer::start(arguments.metricsAddress,
+                                                             commentary.alertMonitor()));
         printNote("Metrics are at " + server->url());
     }
     WEIR_ASSIGN(const auto engine,
-                engine::Engine::start(invocation.workspace,
-                                      {arguments.only, arguments.untilIdle, bus::firstPatience}));
+                engine::Engine::start(invocation.workspace, {arguments.only, arguments.untilIdle,
+                                                             bus::firstConnectTimeout}));
     printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
     Result<> paused;
@@ -154,7 +154,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         std::this_thread::sleep_for(Milliseconds(5));
 
     const EngineSnapshot snapshot = engine->snapshot();
-    commentary.keepWatch(snapshot);
+    commentary.monitor(snapshot);
     commentary.wipe();
     const Result<> outcome = firstFailure(snapshot);
     if (invocation.json)

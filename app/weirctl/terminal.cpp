@@ -23,7 +23,7 @@ bool printLine(std::string_view line)
 
 bool printJson(const json::Node &value)
 {
-    return printLine(exchange::jsonLine(value));
+    return printLine(archive::jsonLine(value));
 }
 
 void printNote(std::string_view line)

@@ -40,9 +40,9 @@ ErrorKind kindOfStatus(int status)
 } // namespace
 
 Administration::Administration(std::stop_token stop, std::shared_ptr<Budget> budget,
-                               Milliseconds patience)
+                               Milliseconds timeout)
     : m_stop(std::move(stop)), m_budget(budget ? std::move(budget) : std::make_shared<Budget>()),
-      m_web(std::make_unique<Web>(m_stop, patience))
+      m_web(std::make_unique<Web>(m_stop, timeout))
 {}
 
 Administration::~Administration() = default;

@@ -22,7 +22,7 @@ public:
     static constexpr std::chrono::seconds briefly{10};
 
     explicit Administration(std::stop_token stop, std::shared_ptr<Budget> budget = {},
-                            Milliseconds patience = std::chrono::minutes(1));
+                            Milliseconds timeout = std::chrono::minutes(1));
     ~Administration();
 
     /// Every queue, topic and subscription with its counts, or those under the EntityPath.

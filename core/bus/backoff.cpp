@@ -9,7 +9,7 @@ Result<> Backoff::waitAfter(const Error &error, const std::stop_token &stop)
     m_firstFailure = m_firstFailure.value_or(SteadyClock::now());
     const auto failingFor =
         std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - *m_firstFailure);
-    if (!mayPass(error) || failingFor >= m_patience)
+    if (!mayPass(error) || failingFor >= m_timeout)
         return Failure(error);
 
     // Waiting as long as all waits so far doubles the delay. Jitter keeps clients out of step.

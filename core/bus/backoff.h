@@ -8,7 +8,7 @@
 namespace weir::bus {
 
 /// How long a command tries for its first connection.
-constexpr Milliseconds firstPatience = std::chrono::seconds(3);
+constexpr Milliseconds firstConnectTimeout = std::chrono::seconds(3);
 
 inline bool mayPass(const Error &error)
 {
@@ -19,16 +19,16 @@ inline bool mayPass(const Error &error)
 class Backoff
 {
 public:
-    /// Gives up on failures that have gone on for longer than `patience`.
-    explicit Backoff(Milliseconds patience = Milliseconds::max()) : m_patience(patience) {}
+    /// Gives up on failures that have gone on for longer than `timeout`.
+    explicit Backoff(Milliseconds timeout = Milliseconds::max()) : m_timeout(timeout) {}
 
     /// Sleeps, longer each time, if the error may pass. Otherwise gives it back.
     Result<> waitAfter(const Error &error, const std::stop_token &stop);
     /// Something worked, so the next failure starts afresh.
-    void reset() { *this = Backoff(m_patience); }
+    void reset() { *this = Backoff(m_timeout); }
 
 private:
-    Milliseconds m_patience;
+    Milliseconds m_timeout;
     Milliseconds m_waited{};
     std::optional<SteadyClock::time_point> m_firstFailure;
 };
@@ -37,7 +37,7 @@ private:
 template<typename Attempt>
 auto withRetries(const std::stop_token &stop, Attempt attempt) -> decltype(attempt())
 {
-    for (Backoff backoff(firstPatience);;) {
+    for (Backoff backoff(firstConnectTimeout);;) {
         auto outcome = attempt();
         if (outcome)
             return outcome;

@@ -180,10 +180,10 @@ void Connection::close()
     std::ignore = waitFor([this] { return !isOpen(); }, stopGrace);
 }
 
-Result<bool> Connection::waitFor(const std::function<bool()> &condition, Milliseconds patience)
+Result<bool> Connection::waitFor(const std::function<bool()> &condition, Milliseconds timeout)
 {
     QAbstractEventDispatcher *events = QAbstractEventDispatcher::instance();
-    const auto deadline = SteadyClock::now() + patience;
+    const auto deadline = SteadyClock::now() + timeout;
     for (flush(); !condition(); flush()) {
         if (m_failure)
             return Failure(*m_failure);

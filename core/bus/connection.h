@@ -73,8 +73,8 @@ public:
     /// How many more links that AMQP session takes.
     std::size_t roomForLinks() const;
 
-    /// Gives false if the condition is still unmet after `patience`.
-    Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds patience);
+    /// Gives false if the condition is still unmet after `timeout`.
+    Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds timeout);
     /// Fails if the bus takes longer than a minute.
     Result<> waitUntil(const std::function<bool()> &condition);
     /// After a stop request, lets waits go on for another few seconds.

@@ -72,7 +72,7 @@ Result<proton::value> Management::call(const char *operation, amqp::ControlMap a
         WEIR_TRY(m_connection.awaitBudget());
         const RequestChannel::Reply pending = m_channel->request(operation, request);
         if (isPeek) {
-            WEIR_TRY(m_connection.waitFor([&pending] { return pending.ready(); }, m_peekPatience));
+            WEIR_TRY(m_connection.waitFor([&pending] { return pending.ready(); }, m_peekTimeout));
             m_isPeekOverdue = [pending] { return !pending.ready(); };
             if (!pending.ready())
                 return unanswered();

@@ -39,7 +39,7 @@ public:
     std::optional<std::int64_t> count() const;
 
     /// After a peek has gone unanswered for so long, all fail at once until its answer comes.
-    void setPeekPatience(Milliseconds patience) { m_peekPatience = patience; }
+    void setPeekTimeout(Milliseconds timeout) { m_peekTimeout = timeout; }
     bool answersPeeks() const { return !m_isPeekOverdue || !m_isPeekOverdue(); }
 
     struct Deferred
@@ -86,7 +86,7 @@ private:
     std::string m_address;
     std::unique_ptr<RequestChannel> m_channel;
     std::set<std::int64_t> m_partitions; ///< All that have answered so far.
-    Milliseconds m_peekPatience = std::chrono::minutes(1);
+    Milliseconds m_peekTimeout = std::chrono::minutes(1);
     std::function<bool()> m_isPeekOverdue;
     std::string m_session;
     std::string m_sessionLink;

@@ -8,12 +8,12 @@ namespace weir::bus {
 
 /// As `Connection::waitFor`, which by itself may end a tenth of a second late.
 inline Result<bool> waitPunctually(Connection &connection, const std::function<bool()> &condition,
-                                   Milliseconds patience)
+                                   Milliseconds timeout)
 {
     QTimer alarm; // Only wakes the event loop.
     alarm.setTimerType(Qt::PreciseTimer);
-    alarm.start(std::max(patience, Milliseconds(0)) + Milliseconds(1));
-    return connection.waitFor(condition, patience);
+    alarm.start(std::max(timeout, Milliseconds(0)) + Milliseconds(1));
+    return connection.waitFor(condition, timeout);
 }
 
 } // namespace weir::bus

@@ -54,17 +54,18 @@ Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const s
 
     std::unique_ptr<Receiver> made(new Receiver(connection, address, mode));
     Receiver &receiver = *made;
-    const Inlet::Handlers handlers{[&receiver](Inlet &inlet, pn_delivery_t *delivery) {
-                                       amqp::hasArrived(delivery) ? receiver.arrive(inlet, delivery)
-                                                                  : receiver.handle(delivery);
-                                   },
-                                   [&receiver](const Inlet &inlet, const Error &reason) {
-                                       if (!receiver.m_sessions || inlet.held > 0)
-                                           receiver.abort(reason);
-                                   }};
+    const ReceivingLink::Handlers handlers{
+        [&receiver](ReceivingLink &link, pn_delivery_t *delivery) {
+            amqp::hasArrived(delivery) ? receiver.arrive(link, delivery)
+                                       : receiver.handle(delivery);
+        },
+        [&receiver](const ReceivingLink &link, const Error &reason) {
+            if (!receiver.m_sessions || link.held > 0)
+                receiver.abort(reason);
+        }};
     if (mode != Mode::Sessions) {
-        receiver.m_inlet = std::make_unique<Inlet>(connection, address, handlers);
-        WEIR_TRY(receiver.m_inlet->attach());
+        receiver.m_link = std::make_unique<ReceivingLink>(connection, address, handlers);
+        WEIR_TRY(receiver.m_link->attach());
     }
     if (connection.capabilities().locks) {
         WEIR_ASSIGN(receiver.m_management, Management::open(connection, address));
@@ -86,7 +87,7 @@ void Receiver::prefetch(std::size_t limit)
 {
     if (m_sessions)
         return;
-    const std::size_t credit = m_inlet->credit();
+    const std::size_t credit = m_link->credit();
     const std::size_t allowed = std::min(limit, mostAtOnce());
     const std::size_t wanted = allowed - std::min(m_held.size() + credit, allowed);
     const std::size_t burst = connection().maySpend() ? connection().budget().burst() : 0;
@@ -94,7 +95,7 @@ void Receiver::prefetch(std::size_t limit)
     m_heldBackLimit =
         granted < wanted && credit + granted < std::max<std::size_t>(burst, 1) ? limit : 0;
     if (granted > 0)
-        m_inlet->grant(granted);
+        m_link->grant(granted);
 }
 
 void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
@@ -105,8 +106,8 @@ void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
 
 void Receiver::fetch(std::size_t more)
 {
-    if (m_inlet) // A session gets credit for what was given back anyway.
-        m_inlet->grant(std::min(more, mostAtOnce()));
+    if (m_link) // A session gets credit for what was given back anyway.
+        m_link->grant(std::min(more, mostAtOnce()));
 }
 
 void Receiver::stopFetching()
@@ -114,26 +115,26 @@ void Receiver::stopFetching()
     m_heldBackLimit = 0;
     if (m_sessions)
         m_sessions->stopFetching();
-    else if (!m_inlet->isDraining())
-        m_inlet->drain(0);
+    else if (!m_link->isDraining())
+        m_link->drain(0);
 }
 
 bool Receiver::isFetching() const
 {
-    return !m_failure && (m_sessions ? m_sessions->isFetching() : m_inlet->isDraining());
+    return !m_failure && (m_sessions ? m_sessions->isFetching() : m_link->isDraining());
 }
 
 Result<bool> Receiver::fetchAtHand(std::size_t most)
 {
     WEIR_TRY(connection().awaitBudget());
     const std::size_t credit =
-        std::max(std::min({most, mostAtOnce(), connection().budget().burst()}), m_inlet->credit());
-    const std::size_t expected = m_inlet->arrived + credit;
+        std::max(std::min({most, mostAtOnce(), connection().budget().burst()}), m_link->credit());
+    const std::size_t expected = m_link->arrived + credit;
     m_hasRevoked = false;
-    m_inlet->drain(credit - m_inlet->credit());
-    WEIR_TRY(connection().waitUntil([this] { return m_failure || !m_inlet->isDraining(); }));
+    m_link->drain(credit - m_link->credit());
+    WEIR_TRY(connection().waitUntil([this] { return m_failure || !m_link->isDraining(); }));
     WEIR_TRY(health());
-    return m_inlet->arrived >= expected || m_hasRevoked;
+    return m_link->arrived >= expected || m_hasRevoked;
 }
 
 // A quorum queue puts what a consumer leaves behind after what earlier ones left, so two failures
@@ -216,8 +217,8 @@ void Receiver::forget(Lock lock)
     const Held &held = entry.mapped();
     m_locks.erase(held.delivery);
     pn_delivery_settle(held.delivery);
-    --held.inlet->held;
-    held.inlet->owed += held.comesBack ? 1 : 0;
+    --held.link->held;
+    held.link->owed += held.comesBack ? 1 : 0;
 }
 
 void Receiver::park(Lock lock)
@@ -270,7 +271,7 @@ Result<> Receiver::releaseAll()
         for (pn_delivery_t *delivery : group.deliveries) {
             const Lock lock{++m_nextLock};
             m_locks[delivery] = lock;
-            m_held[lock] = {delivery, m_inlet.get()};
+            m_held[lock] = {delivery, m_link.get()};
         }
     }
     m_parkedCount = 0;
@@ -289,7 +290,7 @@ Result<> Receiver::releaseAll()
     return health();
 }
 
-void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
+void Receiver::arrive(ReceivingLink &link, pn_delivery_t *delivery)
 {
     if (pn_delivery_aborted(delivery))
         return pn_delivery_settle(delivery);
@@ -297,18 +298,18 @@ void Receiver::arrive(Inlet &inlet, pn_delivery_t *delivery)
     m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
     connection().spend(1);
     // Credit that was given for small messages must not be filled with large ones.
-    m_excessBytes = inlet.credit() > mostAtOnce() ? m_excessBytes + bytes.size() : 0;
-    if (m_excessBytes > prefetchBytes / 2 && inlet.credit() * bytes.size() > prefetchBytes) {
-        inlet.revoke();
+    m_excessBytes = link.credit() > mostAtOnce() ? m_excessBytes + bytes.size() : 0;
+    if (m_excessBytes > prefetchBytes / 2 && link.credit() * bytes.size() > prefetchBytes) {
+        link.revoke();
         m_hasRevoked = true;
     }
-    ++inlet.held;
-    ++inlet.arrived;
+    ++link.held;
+    ++link.arrived;
 
     Result<Message> message = Message::parse(bytes);
     const Lock lock{++m_nextLock};
     m_locks[delivery] = lock;
-    Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &inlet})->second;
+    Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &link})->second;
     if (m_management && !m_sessions) // A session's lock covers its messages.
         held.lease = Lease::until(message ? dialect::lockedUntil(*message) : std::nullopt);
     noteLease(held);
@@ -393,7 +394,7 @@ void Receiver::keepLocks()
 
 Lease &Receiver::leaseOf(Held &held)
 {
-    return held.inlet->sessionLease ? *held.inlet->sessionLease : held.lease;
+    return held.link->sessionLease ? *held.link->sessionLease : held.lease;
 }
 
 // The renewal of a message that is being settled fails as a matter of course.

@@ -48,8 +48,8 @@ public:
 
     using Link::connection;
     /// Empty with sessions, which each have a link of their own.
-    const std::string &name() const override { return m_inlet ? m_inlet->name() : Link::name(); }
-    bool isAttached() const override { return m_inlet && m_inlet->isAttached(); }
+    const std::string &name() const override { return m_link ? m_link->name() : Link::name(); }
+    bool isAttached() const override { return m_link && m_link->isAttached(); }
     Result<> health() const override { return m_failure ? Failure(*m_failure) : Result<>(); }
     /// Only on a bus with a safe peek.
     Management &management() const { return *m_management; }
@@ -64,7 +64,7 @@ public:
     /// Takes its credit back. Messages may come for as long as it `isFetching`.
     void stopFetching();
     bool isFetching() const;
-    bool hasCredit() const { return m_inlet && m_inlet->credit() > 0; }
+    bool hasCredit() const { return m_link && m_link->credit() > 0; }
     /// Waits for up to so many of the messages that are free now, and leaves no credit behind.
     /// Gives whether there may be more.
     Result<bool> fetchAtHand(std::size_t most);
@@ -111,7 +111,7 @@ private:
     struct Held
     {
         pn_delivery_t *delivery = nullptr;
-        Inlet *inlet = nullptr;
+        ReceivingLink *link = nullptr;
         Lease lease;
         std::optional<Answer> answer;
         bool isAside = false;
@@ -120,7 +120,7 @@ private:
     };
 
     Receiver(Connection &connection, std::string address, Mode mode);
-    void arrive(Inlet &inlet, pn_delivery_t *delivery);
+    void arrive(ReceivingLink &link, pn_delivery_t *delivery);
     /// The bus answers a settlement.
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
@@ -133,7 +133,7 @@ private:
 
     Mode m_mode;
     std::list<std::function<void()>>::iterator m_chore;
-    std::unique_ptr<Inlet> m_inlet; ///< Null with sessions.
+    std::unique_ptr<ReceivingLink> m_link; ///< Null with sessions.
     std::unique_ptr<Management> m_management;
     std::unique_ptr<SessionPool> m_sessions;
     std::optional<Error> m_failure;

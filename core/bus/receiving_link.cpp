@@ -23,7 +23,7 @@ Milliseconds silenceOn(const Connection &connection)
 
 } // namespace
 
-Inlet::Inlet(Connection &connection, const std::string &address, Handlers handlers)
+ReceivingLink::ReceivingLink(Connection &connection, const std::string &address, Handlers handlers)
     : Link(connection, Direction::Receiving, address), m_handlers(std::move(handlers))
 {
     pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
@@ -33,18 +33,18 @@ Inlet::Inlet(Connection &connection, const std::string &address, Handlers handle
     m_silence.callOnTimeout([this] { drain(0); });
 }
 
-void Inlet::askForSession(const std::optional<std::string> &id, Milliseconds patience)
+void ReceivingLink::askForSession(const std::optional<std::string> &id, Milliseconds timeout)
 {
     m_isForSession = true;
     m_namesSession = id.has_value();
     amqp::setEntry(pn_terminus_filter(pn_link_source(link())), dialect::sessionFilter,
                    id ? Value::text(*id) : Value());
     amqp::setEntry(pn_link_properties(link()), dialect::sessionWait,
-                   Value::uint32(std::uint32_t(patience.count())));
+                   Value::uint32(std::uint32_t(timeout.count())));
     pn_link_open(link());
 }
 
-bool Inlet::isAttached() const
+bool ReceivingLink::isAttached() const
 {
     return Link::isAttached()
            && (!m_isForSession
@@ -54,21 +54,21 @@ bool Inlet::isAttached() const
                        .isNull());
 }
 
-void Inlet::keepHouse()
+void ReceivingLink::keepHouse()
 {
     if (Link::isAttached() && !isAttached())
         failWith({m_namesSession ? ErrorKind::Refused : ErrorKind::Transient,
                   "The bus gave no session.", noSessionNamed});
 }
 
-std::string Inlet::session() const
+std::string ReceivingLink::session() const
 {
     return amqp::entryOf(pn_terminus_filter(pn_link_remote_source(link())), dialect::sessionFilter)
         .value_or(Value())
         .toText();
 }
 
-std::optional<Timestamp> Inlet::sessionLockEnd() const
+std::optional<Timestamp> ReceivingLink::sessionLockEnd() const
 {
     const auto ticks = amqp::entryOf(pn_link_remote_properties(link()), dialect::sessionLockEnd)
                            .value_or(Value())
@@ -76,12 +76,12 @@ std::optional<Timestamp> Inlet::sessionLockEnd() const
     return ticks ? std::optional(dialect::fromTicks(*ticks)) : std::nullopt;
 }
 
-std::size_t Inlet::credit() const
+std::size_t ReceivingLink::credit() const
 {
     return std::size_t(std::max(pn_link_credit(link()), 0));
 }
 
-void Inlet::grant(std::size_t more)
+void ReceivingLink::grant(std::size_t more)
 {
     m_silence.stop();
     if (health())
@@ -89,7 +89,7 @@ void Inlet::grant(std::size_t more)
 }
 
 // Service Bus seldom fills credit that comes together with a drain, and a plain broker may not.
-void Inlet::drain(std::size_t more)
+void ReceivingLink::drain(std::size_t more)
 {
     if (more > 0 && connection().kind() != dialect::BusKind::RabbitMq) {
         grant(more);
@@ -100,19 +100,19 @@ void Inlet::drain(std::size_t more)
         pn_link_drain(link(), int(more));
 }
 
-void Inlet::revoke()
+void ReceivingLink::revoke()
 {
     if (health() && pn_link_credit(link()) != 0) // Below zero, Proton would send it as unsigned.
         pn_link_flow(link(), -pn_link_credit(link()));
 }
 
 // Proton's own answer turns at the first frame of the last message, before that has arrived.
-bool Inlet::isDraining() const
+bool ReceivingLink::isDraining() const
 {
     return (m_silence.isActive() || pn_link_get_drain(link())) && credit() > 0;
 }
 
-void Inlet::handle(pn_delivery_t *delivery)
+void ReceivingLink::handle(pn_delivery_t *delivery)
 {
     if (m_silence.isActive() && pn_delivery_readable(delivery))
         m_silence.start(silenceOn(connection()));
@@ -122,7 +122,7 @@ void Inlet::handle(pn_delivery_t *delivery)
         revoke();
 }
 
-void Inlet::abort(const Error &reason)
+void ReceivingLink::abort(const Error &reason)
 {
     if (m_handlers.failure)
         m_handlers.failure(*this, reason);

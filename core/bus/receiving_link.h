@@ -14,20 +14,20 @@ namespace weir::bus {
 constexpr const char *noSessionNamed = "weir:no-session";
 
 /// One link on which a receiver gets messages: its only one, or one for each message session.
-class Inlet : public Link
+class ReceivingLink : public Link
 {
 public:
     struct Handlers
     {
-        std::function<void(Inlet &, pn_delivery_t *)> delivery;
-        std::function<void(Inlet &, const Error &)> failure;
+        std::function<void(ReceivingLink &, pn_delivery_t *)> delivery;
+        std::function<void(ReceivingLink &, const Error &)> failure;
     };
 
-    Inlet(Connection &connection, const std::string &address, Handlers handlers = {});
+    ReceivingLink(Connection &connection, const std::string &address, Handlers handlers = {});
 
     using Link::attach;
     /// Asks for this session, or for the next free one. It does not wait for the answer.
-    void askForSession(const std::optional<std::string> &id, Milliseconds patience);
+    void askForSession(const std::optional<std::string> &id, Milliseconds timeout);
     /// A link that has asked for a session is attached only once the bus has named one.
     bool isAttached() const override;
     // Once it is attached.

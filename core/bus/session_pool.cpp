@@ -18,7 +18,7 @@ constexpr std::chrono::seconds waitForFreeSession(50);
 } // namespace
 
 SessionPool::SessionPool(Connection &connection, std::string address, Management &management,
-                         Inlet::Handlers handlers)
+                         ReceivingLink::Handlers handlers)
     : m_connection(connection), m_address(std::move(address)), m_management(management),
       m_handlers(std::move(handlers))
 {}
@@ -32,36 +32,36 @@ void SessionPool::setLimits(std::size_t sessions, std::size_t messagesEach)
 bool SessionPool::isFetching() const
 {
     return std::ranges::any_of(
-        m_slots, [](const Slot &slot) { return slot.inlet->health() && slot.inlet->isDraining(); });
+        m_slots, [](const Slot &slot) { return slot.link->health() && slot.link->isDraining(); });
 }
 
 void SessionPool::stopFetching()
 {
     setLimits(0, 0);
     for (const Slot &slot : m_slots)
-        slot.inlet->drain(0);
+        slot.link->drain(0);
 }
 
 Result<> SessionPool::steer()
 {
     std::size_t asks = 0;
     for (auto slot = m_slots.begin(); slot != m_slots.end();) {
-        const Inlet &inlet = *slot->inlet;
-        const Result<> health = inlet.health();
-        if (!health && (inlet.held > 0 || !mayPass(health.error())))
+        const ReceivingLink &link = *slot->link;
+        const Result<> health = link.health();
+        if (!health && (link.held > 0 || !mayPass(health.error())))
             return health;
-        const bool isGranted = health && (inlet.sessionLease || inlet.isAttached());
+        const bool isGranted = health && (link.sessionLease || link.isAttached());
         if (!health) { // Usually no session came free in time.
             m_busWaits = health.error().condition != noSessionNamed;
             m_nextAsk = SteadyClock::now() + Milliseconds(m_busWaits ? 100 : 2000);
         }
-        m_busWaits = m_busWaits || (isGranted && !inlet.sessionLease);
+        m_busWaits = m_busWaits || (isGranted && !link.sessionLease);
         asks += health && !isGranted ? 1 : 0;
         slot = health && (!isGranted || feed(*slot)) ? std::next(slot) : m_slots.erase(slot);
     }
     for (; mayAsk(asks); ++asks) {
-        m_slots.push_back({std::make_unique<Inlet>(m_connection, m_address, m_handlers)});
-        m_slots.back().inlet->askForSession(std::nullopt, waitForFreeSession);
+        m_slots.push_back({std::make_unique<ReceivingLink>(m_connection, m_address, m_handlers)});
+        m_slots.back().link->askForSession(std::nullopt, waitForFreeSession);
     }
     return {};
 }
@@ -77,30 +77,29 @@ bool SessionPool::mayAsk(std::size_t asks) const
 // Credit is always drained in the end, so that a short answer shows the session to be empty.
 bool SessionPool::feed(Slot &slot)
 {
-    Inlet &inlet = *slot.inlet;
-    if (!inlet.sessionLease)
-        inlet.sessionLease = Lease::until(inlet.sessionLockEnd());
-    inlet.sessionLease->keep(SteadyClock::now(), [&] {
-        return m_management.renewSession(inlet.session(), inlet.name());
-    });
-    if (inlet.isDraining() || m_messagesEach == 0)
+    ReceivingLink &link = *slot.link;
+    if (!link.sessionLease)
+        link.sessionLease = Lease::until(link.sessionLockEnd());
+    link.sessionLease->keep(SteadyClock::now(),
+                            [&] { return m_management.renewSession(link.session(), link.name()); });
+    if (link.isDraining() || m_messagesEach == 0)
         return true;
     // A silence may be the bus's slowness, and held messages wait for the one that was given back.
-    if (inlet.arrived > slot.arrivedBefore || inlet.held == 0)
-        inlet.owed -= std::min(inlet.owed, std::exchange(slot.repaid, 0));
+    if (link.arrived > slot.arrivedBefore || link.held == 0)
+        link.owed -= std::min(link.owed, std::exchange(slot.repaid, 0));
 
-    const bool isOver = inlet.arrived < slot.expected || inlet.arrived >= messagesPerTurn;
-    const std::size_t room = m_messagesEach - std::min(inlet.held, m_messagesEach);
+    const bool isOver = link.arrived < slot.expected || link.arrived >= messagesPerTurn;
+    const std::size_t room = m_messagesEach - std::min(link.held, m_messagesEach);
     const std::size_t wanted =
-        std::max(inlet.owed, !isOver && 2 * room >= m_messagesEach ? room : 0);
+        std::max(link.owed, !isOver && 2 * room >= m_messagesEach ? room : 0);
     if (wanted == 0)
-        return inlet.held > 0;
+        return link.held > 0;
     if (m_connection.maySpend()) {
         const std::size_t credit = std::min(wanted, m_connection.budget().burst());
-        slot.repaid = std::min(inlet.owed, credit);
-        slot.arrivedBefore = inlet.arrived;
-        slot.expected = inlet.arrived + credit;
-        inlet.drain(credit);
+        slot.repaid = std::min(link.owed, credit);
+        slot.arrivedBefore = link.arrived;
+        slot.expected = link.arrived + credit;
+        link.drain(credit);
     }
     return true;
 }

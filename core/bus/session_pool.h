@@ -13,7 +13,7 @@ class SessionPool
 {
 public:
     SessionPool(Connection &connection, std::string address, Management &management,
-                Inlet::Handlers handlers);
+                ReceivingLink::Handlers handlers);
 
     /// Until this is called, one session is accepted and no message is asked for.
     void setLimits(std::size_t sessions, std::size_t messagesEach);
@@ -25,8 +25,8 @@ public:
 private:
     struct Slot
     {
-        std::unique_ptr<Inlet> inlet;
-        std::size_t expected = 0;      ///< The inlet's count of arrivals if its credit is all used.
+        std::unique_ptr<ReceivingLink> link;
+        std::size_t expected = 0;      ///< The link's count of arrivals if its credit is all used.
         std::size_t arrivedBefore = 0; ///< The same count when that credit was granted.
         std::size_t repaid = 0;        ///< How much of that credit was owed.
     };
@@ -38,7 +38,7 @@ private:
     Connection &m_connection;
     std::string m_address;
     Management &m_management;
-    Inlet::Handlers m_handlers;
+    ReceivingLink::Handlers m_handlers;
     std::list<Slot> m_slots;
     std::size_t m_sessions = 1;
     std::size_t m_messagesEach = 0;

@@ -120,8 +120,8 @@ private:
     QEventLoop m_loop;
 };
 
-Web::Web(std::stop_token stop, std::chrono::milliseconds patience)
-    : m_stop(std::move(stop)), m_patience(patience)
+Web::Web(std::stop_token stop, std::chrono::milliseconds timeout)
+    : m_stop(std::move(stop)), m_timeout(timeout)
 {}
 
 Web::~Web() = default;
@@ -148,7 +148,7 @@ std::vector<Result<Web::Answer>> Web::sendAll(const std::vector<Request> &reques
     while (m_networks.size() * connectionsPerNetwork < lanes) {
         QNetworkAccessManager &network =
             *m_networks.emplace_back(std::make_unique<QNetworkAccessManager>());
-        network.setTransferTimeout(int(m_patience.count()));
+        network.setTransferTimeout(int(m_timeout.count()));
         network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
     }
     for (const auto &network : m_networks)

@@ -33,7 +33,7 @@ public:
     };
 
     explicit Web(std::stop_token stop,
-                 std::chrono::milliseconds patience = std::chrono::seconds(10));
+                 std::chrono::milliseconds timeout = std::chrono::seconds(10));
     ~Web();
 
     /// Takes the CA file and the proxy of `way`. Any status is an answer, and no redirect is
@@ -50,7 +50,7 @@ private:
     class Flight;
 
     std::stop_token m_stop;
-    std::chrono::milliseconds m_patience;
+    std::chrono::milliseconds m_timeout;
     /// Qt gives each no more than six connections to a host.
     std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
 };

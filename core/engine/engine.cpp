@@ -60,7 +60,8 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     std::unique_ptr<Engine> engine(new Engine(std::move(workspace)));
     engine->m_controls.watchesForIdle = options.watchesForIdle;
     engine->m_controls.observer = options.observer;
-    const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls, options.firstPatience};
+    const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls,
+                                  options.firstConnectTimeout};
     const auto add = [&](std::unique_ptr<Stage> stage, const metrics::StageStatus &status,
                          const Tuning &usual) {
         const auto chosen = options.tunings.find(status.name);

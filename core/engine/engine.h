@@ -15,7 +15,7 @@ public:
     {
         std::vector<std::string> only; ///< Names of stages; empty means all.
         bool watchesForIdle = false;
-        Milliseconds firstPatience = Milliseconds::max();
+        Milliseconds firstConnectTimeout = Milliseconds::max();
         StepObserver observer;
         std::map<std::string, Tuning> tunings; ///< In place of what the project says.
     };

@@ -74,8 +74,8 @@ void measureAgreement()
 {
     for (Preset preset : presets()) {
         preset.scenario.seconds = 20;
-        const rehearsal::Moment end =
-            must(rehearsal::play(preset.scenario, [](const rehearsal::Moment &) {}, {}));
+        const measurement::Moment end =
+            must(measurement::play(preset.scenario, [](const measurement::Moment &) {}, {}));
         fmt::print("simulator, measured over simulated in \"{}\":", preset.name);
         for (std::size_t lane = 0; lane < LaneCount; ++lane)
             fmt::print(" {:.3f}", double(end.measured[lane]) / double(end.simulated[lane]));

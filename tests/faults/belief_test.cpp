@@ -658,7 +658,7 @@ private slots:
         else
             bus.setFaults(trouble == "full" ? sandbox::Faults{.full = {"out"}}
                                             : sandbox::Faults{.disabled = {"out"}});
-        const auto engine = must(engine::Engine::start(workspace, {.firstPatience = {}}));
+        const auto engine = must(engine::Engine::start(workspace, {.firstConnectTimeout = {}}));
         waitUntil([&] {
             const metrics::StageStatus status = statusOf(*engine);
             return status.state == State::Waiting || status.hasPausedItself();

@@ -103,7 +103,7 @@ private slots:
         const auto route =
             must(bus::Route::open(bus.connect(), {.from = "q", .usesSessions = true}));
         bus::Connection &connection = route->connection();
-        bus::Inlet inlet(connection, "q");
+        bus::ReceivingLink inlet(connection, "q");
         inlet.askForSession(std::nullopt, 50s);
         must(connection.waitUntil([&] { return inlet.isAttached() || !inlet.health(); }));
         QCOMPARE(problemOf(inlet.health()), "The bus gave no session.");

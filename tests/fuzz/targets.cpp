@@ -61,7 +61,7 @@ void messageSections(std::string_view bytes)
     const Result<Message> message = Message::parse(bytes);
     if (!message)
         return;
-    exchange::exportLine(*message);
+    archive::exportLine(*message);
     bodies::Content::of(*message);
     std::ignore = dedupe::keyOf(*message);
     for (const Property &property : message->properties())
@@ -106,7 +106,7 @@ void imports(std::string_view bytes)
     require(file.open() && file.write(bytes.data(), qint64(bytes.size())) >= 0 && file.flush(),
             "a temporary file can be written");
     const std::string path = file.fileName().toStdString();
-    std::ignore = exchange::readMessageFile(path, [](Message &message, std::int64_t) {
+    std::ignore = archive::readMessageFile(path, [](Message &message, std::int64_t) {
         require(Message::parse(message.encode()).has_value(), "an imported message is valid");
         return Result<>();
     });
@@ -128,7 +128,7 @@ std::vector<std::string> importSeeds()
         R"([{"body":"x","messageId":"1","timeToLive":"1.02:03:04.5","properties":[)"
         R"({"key":"n","type":"Double","value":"1,5"},{"key":"d","type":"Decimal","value":"1.90"},)"
         R"({"key":"t","type":"DateTime","value":"13/01/2024 10:00:00"}]}])";
-    return {exchange::exportLine(sampleMessage()),
+    return {archive::exportLine(sampleMessage()),
             typedProperties,
             keys::lineOf(keys::KeyFileHeader{"bus", "stage", "[]", 1, "SQLite"}) + keys::lineOf(key)
                 + keys::lastLine(1),

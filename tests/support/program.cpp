@@ -8,7 +8,7 @@
 namespace weir::testing {
 namespace {
 
-constexpr int patienceMs = 300'000;
+constexpr int timeoutMs = 300'000;
 
 } // namespace
 
@@ -53,7 +53,7 @@ Program::Program(const std::vector<std::string> &arguments, const Setup &setup)
 std::string Program::readLine()
 {
     while (!m_process.canReadLine()) {
-        if (!m_process.waitForReadyRead(patienceMs))
+        if (!m_process.waitForReadyRead(timeoutMs))
             giveUp("no line came; the error output is: "
                    + m_process.readAllStandardError().toStdString());
     }
@@ -75,7 +75,7 @@ std::string Program::pathOf(const std::string &name)
 
 Program::Ending Program::finish()
 {
-    if (m_process.state() != QProcess::NotRunning && !m_process.waitForFinished(patienceMs))
+    if (m_process.state() != QProcess::NotRunning && !m_process.waitForFinished(timeoutMs))
         giveUp("the program did not end");
     return {m_process.exitStatus() == QProcess::NormalExit ? m_process.exitCode() : -1,
             m_process.readAllStandardOutput().toStdString(),

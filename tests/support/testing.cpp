@@ -46,8 +46,9 @@ void giveUp(const std::string &why, const Caller &where)
 
 void waitUntil(const std::function<bool()> &condition, const Caller &where)
 {
-    static const std::chrono::seconds patience(qEnvironmentVariable("WEIR_PATIENCE", "90").toInt());
-    for (const QDeadlineTimer deadline(patience); !condition(); QThread::msleep(2)) {
+    static const std::chrono::seconds timeout(
+        qEnvironmentVariable("WEIR_TEST_TIMEOUT", "90").toInt());
+    for (const QDeadlineTimer deadline(timeout); !condition(); QThread::msleep(2)) {
         if (deadline.hasExpired())
             giveUp("waited in vain", where);
         QCoreApplication::processEvents();

@@ -183,7 +183,7 @@ private slots:
         user.click("runForReal");
         waitUntil([&] { return user.column("Measured and simulated", 1, 5).at(1) != "0/s"; });
         user.click("runForReal");
-        user.see("rehearsal", "Stopped");
+        user.see("measurement", "Stopped");
         QCOMPARE(countsOf(*m_bus, "documents").active, 0);
     }
 

@@ -23,7 +23,7 @@ DoctorPanel::DoctorPanel()
 
 void DoctorPanel::clear()
 {
-    m_job.abandon();
+    m_task.abandon();
     m_findings = std::make_shared<Findings>();
     showFindings();
 }
@@ -47,7 +47,7 @@ void DoctorPanel::start(
     const std::function<void(const doctor::Report &, const std::stop_token &)> &work)
 {
     m_findings = std::make_shared<Findings>();
-    m_job.start(
+    m_task.start(
         [work, findings = m_findings](const std::stop_token &stop) {
             work(
                 [&](const Finding &finding) {
@@ -87,17 +87,18 @@ void DoctorPanel::showFindings()
         grid->addWidget(makeLabel("heading", qt(finding.subject)), row, 1);
         grid->addWidget(text, row++, 2);
     }
-    if (m_job.isRunning() || row == 0) {
-        QLabel *hint = makeLabel(
-            "muted", m_job.isRunning() ? tr("Checking…")
-                                       : tr("Test checks the name, the port, TLS, the sign-in, "
-                                            "rights, the tier and the clock. It changes nothing."));
+    if (m_task.isRunning() || row == 0) {
+        QLabel *hint =
+            makeLabel("muted", m_task.isRunning()
+                                   ? tr("Checking…")
+                                   : tr("Test checks the name, the port, TLS, the sign-in, "
+                                        "rights, the tier and the clock. It changes nothing."));
         hint->setWordWrap(true);
         grid->addWidget(hint, row++, 0, 1, 3);
     }
     grid->setRowStretch(row, 1);
     setWidget(sheet);
-    if (!m_job.isRunning())
+    if (!m_task.isRunning())
         m_follower.stop();
 }
 

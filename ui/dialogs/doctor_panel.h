@@ -29,7 +29,7 @@ private:
 
     std::shared_ptr<Findings> m_findings;
     QTimer m_follower;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

@@ -132,7 +132,7 @@ void PeekDialog::load()
             return std::move(messages);
         });
     };
-    m_job.start(peek, [this](const auto &messages) { showMessages(messages); });
+    m_task.start(peek, [this](const auto &messages) { showMessages(messages); });
 }
 
 void PeekDialog::showMessages(const Result<std::vector<Message>> &messages)

@@ -43,7 +43,7 @@ private:
     QLabel *m_summary;
     QLabel *m_problem;
     QPushButton *m_setAside; ///< It cancels a scheduled message, or recovers a deferred one.
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

@@ -207,7 +207,7 @@ void PreviewDialog::compute()
     showPreview();
 
     m_done = std::make_shared<std::atomic<int>>();
-    m_job.start(
+    m_task.start(
         [workspace = m_console.workspace(), request = m_request, sequences = m_sequences,
          done = m_done](const std::stop_token &stop) {
             return preview(

@@ -40,7 +40,7 @@ private:
     deadletters::Request m_request;
     std::shared_ptr<const std::vector<std::int64_t>> m_sequences;
     std::shared_ptr<deadletters::Preview> m_preview;
-    Job m_job;
+    BackgroundTask m_task;
     std::shared_ptr<std::atomic<int>> m_done; ///< How many the job has looked at.
     QLabel *m_headline;
     QLabel *m_problem;

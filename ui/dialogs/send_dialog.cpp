@@ -58,7 +58,7 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
 void SendDialog::reject()
 {
     if (m_isSending)
-        m_job.requestStop();
+        m_task.requestStop();
     else
         QDialog::reject();
 }
@@ -147,7 +147,7 @@ void SendDialog::readKnownProcesses()
         names.removeDuplicates();
         return names;
     };
-    m_processesJob.start(read, [this](const QStringList &names) {
+    m_processesTask.start(read, [this](const QStringList &names) {
         m_process->addItems(names);
         m_process->setEditText(suggestProcess(m_paths.front(), names));
         readFields();
@@ -165,7 +165,7 @@ void SendDialog::readFields()
             return {};
         return files::readFieldNames(feed.paths.front(), feed.encoding);
     };
-    m_job.start(read, [this](const auto &names) { offerFields(names); });
+    m_task.start(read, [this](const auto &names) { offerFields(names); });
 }
 
 void SendDialog::offerFields(const Result<std::vector<std::string>> &names)
@@ -189,7 +189,7 @@ void SendDialog::offerFields(const Result<std::vector<std::string>> &names)
 
 void SendDialog::invalidate()
 {
-    m_job.abandon();
+    m_task.abandon();
     m_checked.reset();
     m_checkTimer.start();
     updateControls();
@@ -204,7 +204,7 @@ void SendDialog::check()
                        progress = beginProgress(tr("Checking…"))](const std::stop_token &stop) {
         return feeds::check(feed, progress, stop);
     };
-    m_job.start(work, [this](const auto &checked) { showChecked(checked); });
+    m_task.start(work, [this](const auto &checked) { showChecked(checked); });
     updateControls();
 }
 
@@ -238,7 +238,7 @@ void SendDialog::send()
                        progress = beginProgress(tr("Sending…"))](const std::stop_token &stop) {
         return feeds::send(checked, *workspace, entity, progress, stop);
     };
-    m_job.start(work, [this](const feeds::SendReport &report) { showSent(report); });
+    m_task.start(work, [this](const feeds::SendReport &report) { showSent(report); });
     updateControls();
 }
 
@@ -308,7 +308,7 @@ void SendDialog::updateControls()
     const bool isReady = m_checked && m_checked->messages > 0 && m_destination->count() > 0;
     m_form->setEnabled(!m_isSending);
     m_process->setEnabled(m_key->currentIndex() < 0 || m_key->currentData().isValid());
-    m_progress->setVisible(m_job.isRunning());
+    m_progress->setVisible(m_task.isRunning());
     m_cancel->setText(m_isSending ? tr("Stop") : tr("Cancel"));
     m_send->setEnabled(isReady && !m_isSending);
     m_send->setText(

@@ -65,8 +65,8 @@ private:
     QPushButton *m_send;
     QTimer m_checkTimer;
     QTimer m_progressTimer;
-    Job m_job;
-    Job m_processesJob;
+    BackgroundTask m_task;
+    BackgroundTask m_processesTask;
 };
 
 } // namespace weir::ui

@@ -5,20 +5,20 @@
 
 namespace weir::ui {
 
-void Job::requestStop()
+void BackgroundTask::requestStop()
 {
     if (m_current)
         m_current->stop.request_stop();
 }
 
-void Job::abandon()
+void BackgroundTask::abandon()
 {
     requestStop();
     if (m_current)
         m_current->isWanted = false;
 }
 
-void Job::launch(Task task)
+void BackgroundTask::launch(Task task)
 {
     abandon();
     m_current = std::make_shared<Run>();

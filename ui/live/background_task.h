@@ -7,16 +7,16 @@
 namespace weir::ui {
 
 /// Runs one piece of work at a time off the GUI thread, and reports its result back on it.
-/// Starting another, or destroying the job, discards the answer of the last. It never waits.
-class Job
+/// Starting another, or destroying the task, discards the answer of the last. It never waits.
+class BackgroundTask
 {
 public:
-    Job() = default;
-    Job(const Job &) = delete;
-    Job &operator=(const Job &) = delete;
-    ~Job() { abandon(); }
+    BackgroundTask() = default;
+    BackgroundTask(const BackgroundTask &) = delete;
+    BackgroundTask &operator=(const BackgroundTask &) = delete;
+    ~BackgroundTask() { abandon(); }
 
-    /// `work` must own all that it uses, since it may outlive the job.
+    /// `work` must own all that it uses, since it may outlive the task.
     template<typename Work, typename Done>
     void start(Work work, Done done)
     {

@@ -15,7 +15,7 @@ Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mod
     : m_workspace(std::move(workspace)), m_mode(mode),
       m_timeline(m_workspace->project().stageInputs()),
       m_monitor(std::make_unique<engine::BusMonitor>(m_workspace)),
-      m_watch(std::make_unique<watch::Watch>(m_workspace)),
+      m_alertMonitor(std::make_unique<monitoring::AlertMonitor>(m_workspace)),
       m_jobs(std::make_unique<JobBoard>(m_workspace))
 {
     for (const project::ConsumerSettings &consumer : m_workspace->project().consumers)
@@ -40,7 +40,7 @@ void Console::start()
             return; // The project has no stage, or the profile is read-only.
         m_engineSnapshot = m_engine->snapshot();
         m_timeline.engineRestarted();
-        m_watch->engineRestarted();
+        m_alertMonitor->engineRestarted();
         refreshCounts();
         emit engineStarted();
     }
@@ -105,7 +105,7 @@ std::vector<dialect::EntityStatus> Console::knownEntities() const
 
 std::vector<metrics::Alert> Console::firingAlerts() const
 {
-    return m_watch->firing();
+    return m_alertMonitor->firing();
 }
 
 void Console::poll()
@@ -119,11 +119,11 @@ void Console::poll()
         }
     }
     m_busSnapshot = m_monitor->snapshot();
-    m_timeline.prepend(m_watch->takeEarlierSamples());
+    m_timeline.prepend(m_alertMonitor->takeEarlierSamples());
     m_timeline.observe(m_engineSnapshot, m_busSnapshot, now());
-    for (const metrics::Alert &alert : m_watch->observe(m_engineSnapshot, m_busSnapshot))
+    for (const metrics::Alert &alert : m_alertMonitor->observe(m_engineSnapshot, m_busSnapshot))
         emit alerted(alert);
-    if (std::vector<std::string> problems = m_watch->takeProblems(); !problems.empty())
+    if (std::vector<std::string> problems = m_alertMonitor->takeProblems(); !problems.empty())
         m_watchProblems = std::move(problems);
     m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_watchProblems.begin(),
                                   m_watchProblems.end());

@@ -12,8 +12,8 @@ class BusMonitor;
 class Engine;
 } // namespace weir::engine
 
-namespace weir::watch {
-class Watch;
+namespace weir::monitoring {
+class AlertMonitor;
 }
 
 namespace weir::demo {
@@ -88,7 +88,7 @@ private:
     metrics::Timeline m_timeline;
     std::map<std::string, engine::Tuning> m_tunings;
     std::unique_ptr<engine::BusMonitor> m_monitor;
-    std::unique_ptr<watch::Watch> m_watch;
+    std::unique_ptr<monitoring::AlertMonitor> m_alertMonitor;
     std::vector<std::string> m_watchProblems;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;

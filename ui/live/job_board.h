@@ -64,7 +64,7 @@ private:
     std::list<Slot> m_slots;
     int m_lastTicket = 0;
     QTimer m_timer;
-    Job m_lookup;
+    BackgroundTask m_lookup;
 };
 
 } // namespace weir::ui

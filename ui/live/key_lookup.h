@@ -4,7 +4,7 @@
 
 namespace weir::ui {
 
-/// The way to one stage's keys. A job can take a copy to its thread, and open it there.
+/// The way to one stage's keys. A task can take a copy to its thread, and open it there.
 struct KeyLookup
 {
     std::shared_ptr<const workspace::Workspace> workspace;

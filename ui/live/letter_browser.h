@@ -53,8 +53,8 @@ private:
     SteadyClock::time_point m_nextList;
     std::optional<Error> m_problem;
     std::optional<Error> m_refusal;
-    Job m_scan;
-    Job m_list;
+    BackgroundTask m_scan;
+    BackgroundTask m_list;
     QTimer m_follower;
 };
 

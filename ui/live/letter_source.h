@@ -4,7 +4,7 @@
 
 namespace weir::ui {
 
-/// The way to one queue's dead letters. A job can take a copy to its thread, and open it there.
+/// The way to one queue's dead letters. A task can take a copy to its thread, and open it there.
 struct LetterSource
 {
     std::shared_ptr<const workspace::Workspace> workspace;

@@ -31,17 +31,17 @@ Result<> Absentees::unlessUnanswered(const Result<> &looked) const
 
 // A message with full state need not be waited for: if it is overtaken, it is stale. And one
 // that arrives looks only before the first, where the leftovers are, so that it costs no more.
-Result<> Absentees::findBefore(const Jobs &arrived)
+Result<> Absentees::findBefore(const Deliveries &arrived)
 {
     if (SteadyClock::now() >= m_findsUntil)
         return {};
     SequenceSet inHand;
     std::map<std::int64_t, SequenceSet::Run> gaps;
-    for (const JobPointer &job : arrived) {
-        const std::int64_t sequence = job->position.sequence;
+    for (const DeliveryPointer &delivery : arrived) {
+        const std::int64_t sequence = delivery->position.sequence;
         const std::int64_t start = SequenceSet::partitionOf(sequence).first;
         inHand.add(sequence);
-        if (!job->lane() || (job->isFullState && m_nextOfPartition.contains(start))) {
+        if (!delivery->lane() || (delivery->isFullState && m_nextOfPartition.contains(start))) {
             if (const auto next = m_nextOfPartition.find(start);
                 next != m_nextOfPartition.end() && next->second == sequence)
                 ++next->second;
@@ -56,11 +56,11 @@ Result<> Absentees::findBefore(const Jobs &arrived)
         const SequenceSet::Run gap = entry.second;
         const auto visit = [&](Message &message) {
             const bool isActive = dialect::isActive(message);
-            const JobPointer job = Job::of({{}, std::move(message)});
-            const std::int64_t sequence = job->position.sequence;
-            if (sequence <= gap.last && isActive && job->key && !job->isFullState
+            const DeliveryPointer delivery = Delivery::of({{}, std::move(message)});
+            const std::int64_t sequence = delivery->position.sequence;
+            if (sequence <= gap.last && isActive && delivery->key && !delivery->isFullState
                 && !inHand.contains(sequence))
-                m_lanes.expect(KeyLanes::Absent::of(*job));
+                m_lanes.expect(KeyLanes::Absent::of(*delivery));
             return sequence < gap.last;
         };
         WEIR_TRY(unlessUnanswered(m_receiver.management().browse(

@@ -14,8 +14,8 @@ class Absentees
 public:
     Absentees(bus::Receiver &receiver, KeyLanes &lanes, int maxAttempts);
 
-    /// Call it before the jobs go into the lanes.
-    Result<> findBefore(const Jobs &arrived);
+    /// Call it before the deliveries go into the lanes.
+    Result<> findBefore(const Deliveries &arrived);
     /// Now and then it looks whether some have gone: to another process, or among the dead letters.
     Result<> dropGone();
 

@@ -21,14 +21,15 @@ handlers::Handled callGuarded(handlers::Handler &handler, const Message &message
 
 } // namespace
 
-Attempt attempt(handlers::Handler &handler, const Job &job,
+Attempt attempt(handlers::Handler &handler, const Delivery &delivery,
                 const project::ConsumerSettings &settings, const std::stop_token &stop)
 {
-    const Value inputId = job.message.field(Message::Field::MessageId);
-    const dialect::Position identity = job.identity.value_or(job.position);
-    handlers::HandlerContext context(
-        {settings.to, dialect::derivedId(settings.name, identity, inputId), job.attempt, stop});
-    if (handlers::Handled verdict = callGuarded(handler, job.message, context); !verdict)
+    const Value inputId = delivery.message.field(Message::Field::MessageId);
+    const dialect::Position identity = delivery.identity.value_or(delivery.position);
+    handlers::HandlerContext context({settings.to,
+                                      dialect::derivedId(settings.name, identity, inputId),
+                                      delivery.attempt, stop});
+    if (handlers::Handled verdict = callGuarded(handler, delivery.message, context); !verdict)
         return {std::move(verdict)};
 
     Attempt done{.effects = context.takeEffects()};
@@ -41,9 +42,9 @@ Attempt attempt(handlers::Handler &handler, const Job &job,
     for (auto &[entity, message] : done.effects.outputs) {
         dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
                               inputId);
-        dedupe::inheritStamps(message, job.message);
-        if (job.partition)
-            job.partition->sendThrough(message);
+        dedupe::inheritStamps(message, delivery.message);
+        if (delivery.partition)
+            delivery.partition->sendThrough(message);
     }
     return done;
 }

@@ -5,35 +5,36 @@
 
 namespace weir::consumer {
 
-JobPointer Job::of(bus::Received received)
+DeliveryPointer Delivery::of(bus::Received received)
 {
-    auto job = std::make_shared<Job>();
-    job->lock = received.lock;
-    job->position = received.position();
-    job->attempt = received.arrival ? 1 : received.attempt();
-    job->message = std::move(received.message);
+    auto delivery = std::make_shared<Delivery>();
+    delivery->lock = received.lock;
+    delivery->position = received.position();
+    delivery->attempt = received.arrival ? 1 : received.attempt();
+    delivery->message = std::move(received.message);
     if (received.arrival)
-        job->identity = received.arrival->identity;
+        delivery->identity = received.arrival->identity;
     else
-        job->partition = dialect::Partition::of(job->message);
-    if (job->identity && job->identity != job->position)
-        job->turn = dedupe::Turn::firstOf(job->message.field(Message::Field::MessageId));
+        delivery->partition = dialect::Partition::of(delivery->message);
+    if (delivery->identity && delivery->identity != delivery->position)
+        delivery->turn = dedupe::Turn::firstOf(delivery->message.field(Message::Field::MessageId));
 
-    if (auto key = dedupe::keyOf(job->message)) {
-        job->key = std::move(*key);
+    if (auto key = dedupe::keyOf(delivery->message)) {
+        delivery->key = std::move(*key);
         const std::string verdict =
-            job->message.property(dedupe::verdictProperty).value_or(Value()).toText();
-        job->isDuplicate = verdict == "TRUE";
-        job->isFullState = job->isDuplicate || verdict == "FALSE";
-    } else if (const auto place = readmodel::documentPlaceOf(job->message)) {
-        job->key = {{}, place->path()}; // No process has the empty name.
-        job->isFullState = true;
+            delivery->message.property(dedupe::verdictProperty).value_or(Value()).toText();
+        delivery->isDuplicate = verdict == "TRUE";
+        delivery->isFullState = delivery->isDuplicate || verdict == "FALSE";
+    } else if (const auto place = readmodel::documentPlaceOf(delivery->message)) {
+        delivery->key = {{}, place->path()}; // No process has the empty name.
+        delivery->isFullState = true;
     }
-    if (job->attempt > 1) {
-        job->lostLocks = job->message.property(dialect::lastErrorProperty) ? 0 : job->attempt - 1;
-        job->message.removeProperties({dialect::lastErrorProperty});
+    if (delivery->attempt > 1) {
+        delivery->lostLocks =
+            delivery->message.property(dialect::lastErrorProperty) ? 0 : delivery->attempt - 1;
+        delivery->message.removeProperties({dialect::lastErrorProperty});
     }
-    return job;
+    return delivery;
 }
 
 } // namespace weir::consumer

@@ -10,10 +10,10 @@
 namespace weir::consumer {
 
 /// One locked message on its way through a consumer. It is in one part's hands at a time.
-struct Job
+struct Delivery
 {
     /// Without positions, the bus's count of deliveries is not one of attempts.
-    static std::shared_ptr<Job> of(bus::Received received);
+    static std::shared_ptr<Delivery> of(bus::Received received);
 
     // These never change, so a handler that hangs may go on reading them.
     bus::Lock lock{};
@@ -28,7 +28,7 @@ struct Job
     std::optional<dialect::Partition> partition;
     std::optional<dedupe::Key> session; ///< Set if its session's order must be kept.
 
-    /// Jobs with one lane run one at a time, in order.
+    /// Deliveries with one lane run one at a time, in order.
     const std::optional<dedupe::Key> &lane() const { return session ? session : key; }
 
     int attempt = 1;
@@ -39,7 +39,7 @@ struct Job
     handlers::HandlerContext::Effects effects;
 };
 
-using JobPointer = std::shared_ptr<Job>;
-using Jobs = std::vector<JobPointer>;
+using DeliveryPointer = std::shared_ptr<Delivery>;
+using Deliveries = std::vector<DeliveryPointer>;
 
 } // namespace weir::consumer

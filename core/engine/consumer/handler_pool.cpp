@@ -23,7 +23,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
 {
     struct Run
     {
-        JobPointer job;
+        DeliveryPointer delivery;
         std::stop_source stop;
         bool isGivenUp = false;
     };
@@ -37,7 +37,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
                && runs.size() < concurrency + maxHungThreads && now() < allowedUntil;
     }
 
-    // Each thread that starts a job calls the next, so that quick handlers wake few threads.
+    // Each thread that starts a delivery calls the next, so that quick handlers wake few threads.
     void callThread()
     {
         if (!canStart() || isCalling)
@@ -73,15 +73,16 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     {
         const auto run = runs.insert(runs.end(), {std::move(waiting.front())});
         waiting.pop_front();
-        run->job->started = SteadyClock::now();
+        run->delivery->started = SteadyClock::now();
         callThread();
 
         lock.unlock();
         if (!handler)
             handler = handlers::make(settings.handler);
-        Attempt result = handler ? attempt(**handler, *run->job, settings, run->stop.get_token())
-                                 : Attempt{handlers::transientFailure("HandlerUnavailable",
-                                                                      handler.error().message)};
+        Attempt result = handler
+                             ? attempt(**handler, *run->delivery, settings, run->stop.get_token())
+                             : Attempt{handlers::transientFailure("HandlerUnavailable",
+                                                                  handler.error().message)};
         lock.lock();
 
         if (run->isGivenUp)
@@ -93,19 +94,20 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
 
     void finish(const Run &run, Attempt result)
     {
-        Job &job = *run.job;
-        job.effects = std::move(result.effects);
-        job.verdict = std::move(result.verdict);
-        if (job.verdict) {
-            const SteadyClock::duration took = SteadyClock::now() - job.started;
+        Delivery &delivery = *run.delivery;
+        delivery.effects = std::move(result.effects);
+        delivery.verdict = std::move(result.verdict);
+        if (delivery.verdict) {
+            const SteadyClock::duration took = SteadyClock::now() - delivery.started;
             usualTime = (usualTime.value_or(took) * 7 + took) / 8;
         } else if (run.stop.stop_requested()) {
             const std::string text =
                 fmt::format("The handler took longer than {:g} s. {}", toSeconds(settings.timeout),
-                            job.verdict.error().description);
-            job.verdict = handlers::transientFailure("HandlerTimedOut", std::string(trimmed(text)));
+                            delivery.verdict.error().description);
+            delivery.verdict =
+                handlers::transientFailure("HandlerTimedOut", std::string(trimmed(text)));
         }
-        finished.push_back(run.job);
+        finished.push_back(run.delivery);
         if (finished.size() == 1 && !isClosing)
             owner->wakeUp();
     }
@@ -114,10 +116,10 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     {
         const auto overdueSince = SteadyClock::now() - settings.timeout;
         for (Run &run : runs) {
-            if (run.isGivenUp || run.job->started > overdueSince)
+            if (run.isGivenUp || run.delivery->started > overdueSince)
                 continue;
             run.stop.request_stop();
-            if (run.job->started > overdueSince - timeToStop)
+            if (run.delivery->started > overdueSince - timeToStop)
                 continue;
             run.isGivenUp = true;
             ++hung;
@@ -131,9 +133,9 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     std::mutex mutex;
     std::condition_variable hasWork;
     std::condition_variable hasEnded;
-    std::deque<JobPointer> waiting;
+    std::deque<DeliveryPointer> waiting;
     std::list<Run> runs;
-    Jobs finished;
+    Deliveries finished;
     std::optional<SteadyClock::duration> usualTime;
     Timestamp allowedUntil = Timestamp::max();
     std::size_t concurrency = 1;
@@ -172,21 +174,21 @@ void HandlerPool::allowUntil(Timestamp time)
     m_shared->callThread();
 }
 
-void HandlerPool::add(const Jobs &jobs)
+void HandlerPool::add(const Deliveries &deliveries)
 {
     const std::scoped_lock lock(m_shared->mutex);
-    m_shared->waiting.insert(m_shared->waiting.end(), jobs.begin(), jobs.end());
+    m_shared->waiting.insert(m_shared->waiting.end(), deliveries.begin(), deliveries.end());
     m_shared->callThread();
 }
 
-Jobs HandlerPool::withdraw()
+Deliveries HandlerPool::withdraw()
 {
     const std::scoped_lock lock(m_shared->mutex);
-    const std::deque<JobPointer> waiting = std::exchange(m_shared->waiting, {});
+    const std::deque<DeliveryPointer> waiting = std::exchange(m_shared->waiting, {});
     return {waiting.begin(), waiting.end()};
 }
 
-Jobs HandlerPool::takeFinished()
+Deliveries HandlerPool::takeFinished()
 {
     const std::scoped_lock lock(m_shared->mutex);
     m_shared->watchTime();

@@ -6,9 +6,9 @@
 namespace weir::consumer {
 
 /// Runs a consumer's handler on so many threads at once. Owned by the consumer's thread, whose
-/// event loop it wakes when a job has finished.
+/// event loop it wakes when a delivery has finished.
 ///
-/// A handler whose time is up is asked to stop. If it does not, its job fails without it and
+/// A handler whose time is up is asked to stop. If it does not, its delivery fails without it and
 /// another thread takes its place.
 class HandlerPool
 {
@@ -28,13 +28,14 @@ public:
 
     /// Lowering it interrupts nothing.
     void setConcurrency(int concurrency);
-    /// No job starts after this time, when its lock may be gone. A sleep can end at any moment.
+    /// No delivery starts after this time, when its lock may be gone. A sleep can end at any
+    /// moment.
     void allowUntil(Timestamp time);
-    void add(const Jobs &jobs);
-    /// Gives back the jobs that have not started.
-    Jobs withdraw();
+    void add(const Deliveries &deliveries);
+    /// Gives back the deliveries that have not started.
+    Deliveries withdraw();
     /// Each has its verdict. Call it often, since it also watches the time.
-    Jobs takeFinished();
+    Deliveries takeFinished();
     Load load() const;
 
 private:

@@ -4,21 +4,22 @@
 
 namespace weir::consumer {
 
-KeyLanes::Absent KeyLanes::Absent::of(const Job &job)
+KeyLanes::Absent KeyLanes::Absent::of(const Delivery &delivery)
 {
-    return {*job.lane(), job.position, job.attempt, dialect::expiryOf(job.message)};
+    return {*delivery.lane(), delivery.position, delivery.attempt,
+            dialect::expiryOf(delivery.message)};
 }
 
-bool KeyLanes::add(JobPointer job)
+bool KeyLanes::add(DeliveryPointer delivery)
 {
-    if (!job->lane()) {
-        m_ready.push_back(std::move(job));
+    if (!delivery->lane()) {
+        m_ready.push_back(std::move(delivery));
         return false;
     }
-    const std::int64_t sequence = job->position.sequence;
+    const std::int64_t sequence = delivery->position.sequence;
     const bool wasAbsent = m_absent.contains(sequence);
-    const dedupe::Key lane = *job->lane();
-    enqueue(m_lanes[lane], std::move(job));
+    const dedupe::Key lane = *delivery->lane();
+    enqueue(m_lanes[lane], std::move(delivery));
     stopExpecting(sequence);
     promote(m_lanes.find(lane));
     return wasAbsent;
@@ -49,28 +50,28 @@ void KeyLanes::stopExpectingAny()
         stopExpecting(m_absent.begin()->first);
 }
 
-void KeyLanes::finish(const Job &job, bool comesBack)
+void KeyLanes::finish(const Delivery &delivery, bool comesBack)
 {
-    if (!job.lane())
+    if (!delivery.lane())
         return;
     if (comesBack)
-        expect(Absent::of(job));
-    const auto entry = m_lanes.find(*job.lane());
+        expect(Absent::of(delivery));
+    const auto entry = m_lanes.find(*delivery.lane());
     --entry->second.running;
     promote(entry);
 }
 
-JobPointer KeyLanes::letNextPass(const Job &job)
+DeliveryPointer KeyLanes::letNextPass(const Delivery &delivery)
 {
-    Lane *lane = job.lane() ? &m_lanes.at(*job.lane()) : nullptr;
+    Lane *lane = delivery.lane() ? &m_lanes.at(*delivery.lane()) : nullptr;
     return lane && lane->hasNextInHand() ? pass(*lane) : nullptr;
 }
 
-void KeyLanes::putBack(JobPointer job)
+void KeyLanes::putBack(DeliveryPointer delivery)
 {
-    Lane &lane = m_lanes.at(*job->lane());
+    Lane &lane = m_lanes.at(*delivery->lane());
     --lane.running;
-    enqueue(lane, std::move(job));
+    enqueue(lane, std::move(delivery));
 }
 
 bool KeyLanes::isAnyBlocked() const
@@ -80,19 +81,19 @@ bool KeyLanes::isAnyBlocked() const
     });
 }
 
-std::size_t KeyLanes::waitingBehind(const Job &job) const
+std::size_t KeyLanes::waitingBehind(const Delivery &delivery) const
 {
-    return job.lane() ? m_lanes.at(*job.lane()).waiting.size() : 0;
+    return delivery.lane() ? m_lanes.at(*delivery.lane()).waiting.size() : 0;
 }
 
-void KeyLanes::enqueue(Lane &lane, JobPointer job)
+void KeyLanes::enqueue(Lane &lane, DeliveryPointer delivery)
 {
     ++m_waiting;
-    const dialect::Position position = job->position;
-    lane.waiting.emplace(position, std::move(job));
+    const dialect::Position position = delivery->position;
+    lane.waiting.emplace(position, std::move(delivery));
 }
 
-JobPointer KeyLanes::pass(Lane &lane)
+DeliveryPointer KeyLanes::pass(Lane &lane)
 {
     ++lane.running;
     --m_waiting;

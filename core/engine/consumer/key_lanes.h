@@ -21,37 +21,37 @@ public:
         int attempt = 1;
         std::optional<Timestamp> expiry;
 
-        static Absent of(const Job &job);
+        static Absent of(const Delivery &delivery);
     };
 
     /// Gives whether it was absent.
-    bool add(JobPointer job);
+    bool add(DeliveryPointer delivery);
     void expect(const Absent &message);
     /// It has left the queue.
     void stopExpecting(std::int64_t sequence);
     void stopExpectingAny();
-    /// The job has left for good, or `comesBack` as a redelivery.
-    void finish(const Job &job, bool comesBack);
+    /// The delivery has left for good, or `comesBack` as a redelivery.
+    void finish(const Delivery &delivery, bool comesBack);
 
-    /// Lets the job behind this one through too, and gives it. Null if there is none.
-    JobPointer letNextPass(const Job &job);
+    /// Lets the delivery behind this one through too, and gives it. Null if there is none.
+    DeliveryPointer letNextPass(const Delivery &delivery);
     /// Undoes that.
-    void putBack(JobPointer job);
+    void putBack(DeliveryPointer delivery);
 
     bool hasReady() const { return !m_ready.empty(); }
-    Jobs takeReady() { return std::exchange(m_ready, {}); }
+    Deliveries takeReady() { return std::exchange(m_ready, {}); }
 
     /// By sequence number.
     const std::map<std::int64_t, Absent> &absent() const { return m_absent; }
     /// Whether any key can do nothing until an absent message comes.
     bool isAnyBlocked() const;
     std::size_t waiting() const { return m_waiting; }
-    std::size_t waitingBehind(const Job &job) const;
+    std::size_t waitingBehind(const Delivery &delivery) const;
 
 private:
     struct Lane
     {
-        std::multimap<dialect::Position, JobPointer> waiting;
+        std::multimap<dialect::Position, DeliveryPointer> waiting;
         std::set<dialect::Position> absent;
         int running = 0;
 
@@ -62,12 +62,12 @@ private:
     };
     using Lanes = std::unordered_map<dedupe::Key, Lane, dedupe::KeyHash>;
 
-    void enqueue(Lane &lane, JobPointer job);
-    JobPointer pass(Lane &lane);
+    void enqueue(Lane &lane, DeliveryPointer delivery);
+    DeliveryPointer pass(Lane &lane);
     void promote(Lanes::iterator entry);
 
     Lanes m_lanes;
-    Jobs m_ready;
+    Deliveries m_ready;
     std::map<std::int64_t, Absent> m_absent;
     std::size_t m_waiting = 0;
 };

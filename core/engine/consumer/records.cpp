@@ -31,19 +31,20 @@ constexpr storage::Format format{.name = "consumer state",
 constexpr std::chrono::days turnsKept(35);
 constexpr std::size_t mostUnkeyedTurns = 100'000;
 
-bool hasPosition(const Job &job)
+bool hasPosition(const Delivery &delivery)
 {
-    return job.isFullState && !job.identity;
+    return delivery.isFullState && !delivery.identity;
 }
 
-bool hasRow(const JobPointer &job)
+bool hasRow(const DeliveryPointer &delivery)
 {
-    return hasPosition(*job) || (job->key && job->turn);
+    return hasPosition(*delivery) || (delivery->key && delivery->turn);
 }
 
-bool advancesItsKey(const JobPointer &job)
+bool advancesItsKey(const DeliveryPointer &delivery)
 {
-    return hasRow(job) && job->verdict && !(job->isDuplicate && hasPosition(*job));
+    return hasRow(delivery) && delivery->verdict
+           && !(delivery->isDuplicate && hasPosition(*delivery));
 }
 
 } // namespace
@@ -66,41 +67,42 @@ Result<std::unique_ptr<Records>> Records::open(const std::string &path,
     return records;
 }
 
-Result<> Records::recall(const Jobs &jobs)
+Result<> Records::recall(const Deliveries &deliveries)
 {
     const auto recallAll = [&] {
-        for (const JobPointer &job : jobs) {
-            if (job->turn)
-                countTurn(*job);
-            job->isStale = hasPosition(*job)
-                           && m_reading->integer("SELECT (enqueued, sequence) > (?, ?) FROM "
-                                                 "positions WHERE process = ? AND key = ?",
-                                                 job->position.enqueuedMs, job->position.sequence,
-                                                 job->key->process, job->key->id)
-                                  != 0;
+        for (const DeliveryPointer &delivery : deliveries) {
+            if (delivery->turn)
+                countTurn(*delivery);
+            delivery->isStale =
+                hasPosition(*delivery)
+                && m_reading->integer("SELECT (enqueued, sequence) > (?, ?) FROM "
+                                      "positions WHERE process = ? AND key = ?",
+                                      delivery->position.enqueuedMs, delivery->position.sequence,
+                                      delivery->key->process, delivery->key->id)
+                       != 0;
         }
     };
-    return std::ranges::any_of(jobs, hasRow) ? m_reading->read(recallAll)
-                                             : m_reading->attempt(recallAll);
+    return std::ranges::any_of(deliveries, hasRow) ? m_reading->read(recallAll)
+                                                   : m_reading->attempt(recallAll);
 }
 
-void Records::countTurn(Job &job)
+void Records::countTurn(Delivery &delivery)
 {
-    const std::int64_t fingerprint = job.identity->sequence;
-    const dedupe::Turn first{job.turn->packed - job.turn->count()};
-    if (!job.key) {
+    const std::int64_t fingerprint = delivery.identity->sequence;
+    const dedupe::Turn first{delivery.turn->packed - delivery.turn->count()};
+    if (!delivery.key) {
         if (m_unkeyedTurns.size() >= mostUnkeyedTurns)
             m_unkeyedTurns.clear();
         auto &last = m_unkeyedTurns.try_emplace(first.packed, first, fingerprint).first->second;
         last = {first.following(last.first, last.second != fingerprint), fingerprint};
-        job.turn = last.first;
+        delivery.turn = last.first;
     } else if (storage::Rows last = m_reading->query(
                    "SELECT turn, fingerprint FROM turns WHERE process = ? AND key = ?",
-                   job.key->process, job.key->id);
+                   delivery.key->process, delivery.key->id);
                last.next()) {
-        job.turn = first.following({last.integer(0)}, last.integer(1) != fingerprint);
+        delivery.turn = first.following({last.integer(0)}, last.integer(1) != fingerprint);
     }
-    job.identity->enqueuedMs = job.turn->count();
+    delivery.identity->enqueuedMs = delivery.turn->count();
 }
 
 Result<> Records::prune(std::int64_t enqueuedMs)
@@ -113,58 +115,61 @@ Result<> Records::prune(std::int64_t enqueuedMs)
         Database::Durability::Lazy);
 }
 
-bool Records::hasAnythingToSave(const JobPointer &job) const
+bool Records::hasAnythingToSave(const DeliveryPointer &delivery) const
 {
-    return advancesItsKey(job) || placeOf(*job);
+    return advancesItsKey(delivery) || placeOf(*delivery);
 }
 
-Result<> Records::save(const Jobs &jobs)
+Result<> Records::save(const Deliveries &deliveries)
 {
     std::vector<readmodel::Update> updates;
-    for (const JobPointer &job : jobs) {
-        if (std::optional<readmodel::Place> place = placeOf(*job))
-            updates.push_back({std::move(*place), job->position, job->message.body().bytes,
-                               stepOf(*job), std::move(job->effects.searchText)});
+    for (const DeliveryPointer &delivery : deliveries) {
+        if (std::optional<readmodel::Place> place = placeOf(*delivery))
+            updates.push_back({std::move(*place), delivery->position,
+                               delivery->message.body().bytes, stepOf(*delivery),
+                               std::move(delivery->effects.searchText)});
     }
     WEIR_TRY(m_readModel->apply(updates));
-    if (std::ranges::none_of(jobs, advancesItsKey))
+    if (std::ranges::none_of(deliveries, advancesItsKey))
         return {};
     return m_writing->write([&] {
-        for (const JobPointer &job : jobs) {
-            if (advancesItsKey(job) && job->turn)
-                m_writing->run("REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", job->key->process,
-                               job->key->id, job->turn->packed, job->identity->sequence,
-                               toUnixMs(now()));
-            else if (advancesItsKey(job))
-                m_writing->run("REPLACE INTO positions VALUES (?, ?, ?, ?)", job->key->process,
-                               job->key->id, job->position.enqueuedMs, job->position.sequence);
+        for (const DeliveryPointer &delivery : deliveries) {
+            if (advancesItsKey(delivery) && delivery->turn)
+                m_writing->run("REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", delivery->key->process,
+                               delivery->key->id, delivery->turn->packed,
+                               delivery->identity->sequence, toUnixMs(now()));
+            else if (advancesItsKey(delivery))
+                m_writing->run("REPLACE INTO positions VALUES (?, ?, ?, ?)", delivery->key->process,
+                               delivery->key->id, delivery->position.enqueuedMs,
+                               delivery->position.sequence);
         }
     });
 }
 
 // Every step of a document is shown. Other messages come in only to be found, or to be hidden.
-std::optional<readmodel::Place> Records::placeOf(const Job &job) const
+std::optional<readmodel::Place> Records::placeOf(const Delivery &delivery) const
 {
-    if (std::optional<readmodel::Place> document = readmodel::documentPlaceOf(job.message))
+    if (std::optional<readmodel::Place> document = readmodel::documentPlaceOf(delivery.message))
         return document;
-    if (!job.effects.searchText && !m_validates)
+    if (!delivery.effects.searchText && !m_validates)
         return std::nullopt;
-    if (job.key)
-        return readmodel::Place{readmodel::Kind::Record, job.key->process, job.key->id};
-    const std::string id = job.message.field(Message::Field::MessageId).toText();
+    if (delivery.key)
+        return readmodel::Place{readmodel::Kind::Record, delivery.key->process, delivery.key->id};
+    const std::string id = delivery.message.field(Message::Field::MessageId).toText();
     return readmodel::Place{
         readmodel::Kind::Record, dialect::topLevelEntity(m_settings.from),
-        id.empty() ? fmt::format("{}-{}", job.position.enqueuedMs, job.position.sequence) : id};
+        id.empty() ? fmt::format("{}-{}", delivery.position.enqueuedMs, delivery.position.sequence)
+                   : id};
 }
 
-readmodel::Step Records::stepOf(const Job &job) const
+readmodel::Step Records::stepOf(const Delivery &delivery) const
 {
     using readmodel::StepState;
-    if (job.verdict)
+    if (delivery.verdict)
         return {m_settings.name, m_validates, StepState::Done};
-    const handlers::HandlerFailure &failure = job.verdict.error();
+    const handlers::HandlerFailure &failure = delivery.verdict.error();
     const bool retries =
-        fateAfter(failure.kind, job.attempt, m_settings.retry) == handlers::Fate::Retry;
+        fateAfter(failure.kind, delivery.attempt, m_settings.retry) == handlers::Fate::Retry;
     return {m_settings.name, m_validates, retries ? StepState::Retrying : StepState::Failed,
             textOf(failure)};
 }

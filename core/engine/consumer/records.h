@@ -23,21 +23,22 @@ public:
                                                  std::shared_ptr<readmodel::Writer> readModel);
     ~Records();
 
-    /// Of jobs whose turn has come. It sets `isStale` on one with full state that is older than one
-    /// which has been handled for its key, and gives one whose id is in use again a new identity.
-    Result<> recall(const Jobs &jobs);
+    /// Of deliveries whose turn has come. It sets `isStale` on one with full state that is older
+    /// than one which has been handled for its key, and gives one whose id is in use again a new
+    /// identity.
+    Result<> recall(const Deliveries &deliveries);
     /// Drops the positions from before this time, which no message in the queue is from.
     Result<> prune(std::int64_t enqueuedMs);
-    bool hasAnythingToSave(const JobPointer &job) const;
-    /// The jobs have their verdicts. It must come before their settlement.
-    Result<> save(const Jobs &jobs);
+    bool hasAnythingToSave(const DeliveryPointer &delivery) const;
+    /// The deliveries have their verdicts. It must come before their settlement.
+    Result<> save(const Deliveries &deliveries);
 
 private:
     Records(project::ConsumerSettings settings, std::shared_ptr<readmodel::Writer> readModel);
 
-    void countTurn(Job &job);
-    std::optional<readmodel::Place> placeOf(const Job &job) const;
-    readmodel::Step stepOf(const Job &job) const;
+    void countTurn(Delivery &delivery);
+    std::optional<readmodel::Place> placeOf(const Delivery &delivery) const;
+    readmodel::Step stepOf(const Delivery &delivery) const;
 
     project::ConsumerSettings m_settings;
     bool m_validates;

@@ -10,7 +10,7 @@ namespace {
 using bus::Answer;
 
 constexpr std::size_t batchesInFlight = 4;
-constexpr std::chrono::minutes patience(1);
+constexpr std::chrono::minutes timeout(1);
 
 } // namespace
 
@@ -21,13 +21,13 @@ bool Settler::Batch::hasEndedPhase() const
                           [](const Member &member) { return allReady(member.answers); });
 }
 
-void Settler::add(JobPointer job, amqp::Outcome outcome)
+void Settler::add(DeliveryPointer delivery, amqp::Outcome outcome)
 {
     ++m_size;
-    if (!job->effects.outputs.empty())
-        return m_waiting.push_back({std::move(job)});
-    const Answer answer = m_route.receiver().settle(job->lock, std::move(outcome));
-    m_plain.push_back({std::move(job), {answer}});
+    if (!delivery->effects.outputs.empty())
+        return m_waiting.push_back({std::move(delivery)});
+    const Answer answer = m_route.receiver().settle(delivery->lock, std::move(outcome));
+    m_plain.push_back({std::move(delivery), {answer}});
 }
 
 bool Settler::canStart() const
@@ -51,7 +51,7 @@ Result<> Settler::advance()
     // With a broken route every answer is a failure, and says nothing about what the bus did.
     WEIR_TRY(m_route.health());
     for (; !m_plain.empty() && allReady(m_plain.front().answers); m_plain.pop_front())
-        report(std::move(m_plain.front().job), bus::firstFailure(m_plain.front().answers));
+        report(std::move(m_plain.front().delivery), bus::firstFailure(m_plain.front().answers));
 
     // No batch overtakes another, so outputs keep the order in which their handlers finished.
     for (auto batch = m_batches.begin(); batch != m_batches.end();) {
@@ -67,23 +67,23 @@ Result<> Settler::advance()
     }
     while (canStart())
         start();
-    if (!m_batches.empty() && SteadyClock::now() - m_batches.front().began > patience)
+    if (!m_batches.empty() && SteadyClock::now() - m_batches.front().began > timeout)
         return fail(ErrorKind::Transient, "The bus did not answer within a minute.");
     return {};
 }
 
-// A batch is whatever has finished, so a lone job never waits for company.
+// A batch is whatever has finished, so a lone delivery never waits for company.
 void Settler::start()
 {
     Batch &batch = m_batches.emplace_back();
     batch.transaction = m_route.declare();
     for (std::size_t sends = 0; !m_waiting.empty(); m_waiting.pop_front()) {
         Member &next = m_waiting.front();
-        sends += next.job->effects.outputs.size();
+        sends += next.delivery->effects.outputs.size();
         if (!batch.members.empty()
             && (sends > dialect::limit::messagesPerTransaction || next.goesAlone
                 || batch.members.front().goesAlone
-                || next.job->partition != batch.members.front().job->partition))
+                || next.delivery->partition != batch.members.front().delivery->partition))
             break;
         batch.members.push_back(std::move(next));
     }
@@ -105,7 +105,7 @@ Result<> Settler::send(Batch &batch)
     const std::string &transaction = *batch.transaction.result();
     batch.phase = Batch::Phase::Sending;
     for (Member &member : batch.members) {
-        for (auto &[entity, message] : member.job->effects.outputs) {
+        for (auto &[entity, message] : member.delivery->effects.outputs) {
             const Result<bus::Sender *> sender = m_route.senderTo(entity);
             if (sender)
                 m_route.markOutput(**sender, message);
@@ -114,7 +114,7 @@ Result<> Settler::send(Batch &batch)
         }
         if (m_route.hasTransactions())
             member.answers.push_back(m_route.receiver().settle(
-                member.job->lock, bus::settlement::complete(), transaction));
+                member.delivery->lock, bus::settlement::complete(), transaction));
     }
     return {};
 }
@@ -136,7 +136,7 @@ Result<> Settler::commit(Batch &batch)
     for (Member &member : batch.members) {
         if (!m_route.hasTransactions() && isAccepted(member))
             member.answers = {
-                m_route.receiver().settle(member.job->lock, bus::settlement::complete())};
+                m_route.receiver().settle(member.delivery->lock, bus::settlement::complete())};
     }
     m_route.connection().flush();
     return m_observer(Moment::CommitSent);
@@ -148,33 +148,34 @@ void Settler::conclude(Batch &batch)
     auto place = m_waiting.begin();
     for (Member &member : batch.members) {
         if (Result<> own = bus::firstFailure(member.answers); !own || isCommitted)
-            report(std::move(member.job), std::move(own));
+            report(std::move(member.delivery), std::move(own));
         else if (batch.phase == Batch::Phase::Committing && member.goesAlone)
-            report(std::move(member.job), Failure(batch.discharge.result().error()));
+            report(std::move(member.delivery), Failure(batch.discharge.result().error()));
         else // A refused commit does not say whose fault it was, so each then goes alone.
             place = m_waiting.insert(
-                        place, {std::move(member.job), {}, batch.phase == Batch::Phase::Committing})
+                        place,
+                        {std::move(member.delivery), {}, batch.phase == Batch::Phase::Committing})
                     + 1;
     }
 }
 
-void Settler::report(JobPointer job, Result<> result)
+void Settler::report(DeliveryPointer delivery, Result<> result)
 {
     --m_size;
-    m_settled.push_back({std::move(job), std::move(result)});
+    m_settled.push_back({std::move(delivery), std::move(result)});
 }
 
-Jobs Settler::inDoubt() const
+Deliveries Settler::inDoubt() const
 {
-    Jobs jobs;
+    Deliveries deliveries;
     for (const Member &member : m_plain)
-        jobs.push_back(member.job);
+        deliveries.push_back(member.delivery);
     for (const Batch &batch : m_batches) {
         for (std::size_t i = 0; batch.phase == Batch::Phase::Committing && i < batch.members.size();
              ++i)
-            jobs.push_back(batch.members[i].job);
+            deliveries.push_back(batch.members[i].delivery);
     }
-    return jobs;
+    return deliveries;
 }
 
 } // namespace weir::consumer

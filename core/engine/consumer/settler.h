@@ -7,17 +7,17 @@
 
 namespace weir::consumer {
 
-/// Takes jobs off the bus: sends their outputs and settles them, many to a transaction.
+/// Takes deliveries off the bus: sends their outputs and settles them, many to a transaction.
 /// Owned by the consumer's thread, for the life of one connection.
 ///
-/// One job's failure rolls its whole transaction back. The others then go again, with the outputs
-/// that they have, so that their handlers do not run twice.
+/// One delivery's failure rolls its whole transaction back. The others then go again, with the
+/// outputs that they have, so that their handlers do not run twice.
 class Settler
 {
 public:
     struct Settled
     {
-        JobPointer job;
+        DeliveryPointer delivery;
         Result<> result;
     };
     /// Called after the outputs were acknowledged, and after the commit went out.
@@ -27,22 +27,22 @@ public:
     Settler(bus::Route &route, Observer observer) : m_route(route), m_observer(std::move(observer))
     {}
 
-    /// The job has no outputs unless the outcome completes it.
-    void add(JobPointer job, amqp::Outcome outcome);
+    /// The delivery has no outputs unless the outcome completes it.
+    void add(DeliveryPointer delivery, amqp::Outcome outcome);
 
-    /// The jobs in its hands.
+    /// The deliveries in its hands.
     std::size_t size() const { return m_size; }
     bool canAdvance() const;
     /// Does what can be done without waiting. It fails only if the route must be opened again.
     Result<> advance();
     std::vector<Settled> takeSettled() { return std::exchange(m_settled, {}); }
-    /// After a failure: the jobs whose settlement went out, and may or may not have happened.
-    Jobs inDoubt() const;
+    /// After a failure: the deliveries whose settlement went out, and may or may not have happened.
+    Deliveries inDoubt() const;
 
 private:
     struct Member
     {
-        JobPointer job;
+        DeliveryPointer delivery;
         std::vector<bus::Answer> answers;
         bool goesAlone = false;
     };
@@ -66,7 +66,7 @@ private:
     Result<> send(Batch &batch);
     Result<> commit(Batch &batch);
     void conclude(Batch &batch);
-    void report(JobPointer job, Result<> result);
+    void report(DeliveryPointer delivery, Result<> result);
 
     bus::Route &m_route;
     Observer m_observer;

@@ -14,7 +14,7 @@ namespace weir::engine {
 namespace {
 
 constexpr std::size_t lettersAtOnce = 2 * dialect::limit::messagesPerTransaction;
-constexpr std::chrono::seconds patienceForLetters(3);
+constexpr std::chrono::seconds letterTimeout(3);
 
 std::string destinationOf(const Message &letter)
 {
@@ -90,7 +90,7 @@ Result<> DivertedOutputs::sendOn()
     if (!management)
         return bus::mayPass(management.error()) ? Failure(management.error()) : Result<>();
     m_management = std::move(*management);
-    m_management->setPeekPatience(peekPatience);
+    m_management->setPeekTimeout(peekTimeout);
     WEIR_ASSIGN(std::vector<Message> outputs, findSendable());
     if (outputs.empty())
         return {};
@@ -210,7 +210,7 @@ Result<> DivertedOutputs::move(Sequences wanted, bool wantsTransactions) const
             WEIR_ASSIGN(const bool woken,
                         route->connection().waitFor(
                             [&] { return receiver.available() > 0 || settler.canAdvance(); },
-                            patienceForLetters));
+                            letterTimeout));
             if (!woken && settler.size() == 0 && !receiver.isHeldBack())
                 return fail(ErrorKind::Transient, "Somebody else holds the outputs in {}.",
                             m_queue);
@@ -219,14 +219,16 @@ Result<> DivertedOutputs::move(Sequences wanted, bool wantsTransactions) const
                     receiver.park(received.lock);
                     continue;
                 }
-                const consumer::JobPointer job = consumer::Job::of(std::move(received));
-                job->effects.outputs = {{destinationOf(job->message), outputIn(job->message)}};
-                settler.add(job, bus::settlement::complete());
+                const consumer::DeliveryPointer delivery =
+                    consumer::Delivery::of(std::move(received));
+                delivery->effects.outputs = {
+                    {destinationOf(delivery->message), outputIn(delivery->message)}};
+                settler.add(delivery, bus::settlement::complete());
             }
             WEIR_TRY(settler.advance());
-            for (const auto &[job, result] : settler.takeSettled()) {
+            for (const auto &[delivery, result] : settler.takeSettled()) {
                 WEIR_TRY(result);
-                receiver.forget(job->lock);
+                receiver.forget(delivery->lock);
             }
         }
         return {};

@@ -10,7 +10,7 @@ namespace weir::engine {
 
 /// Messages whose settlement went out and got no answer.
 template<typename T>
-class Doubts
+class InDoubtCommits
 {
 public:
     void add(const dialect::Position &position, T entry)

@@ -39,7 +39,7 @@ void StageContext::noteSettlement()
     m_status.update([](StageStatus &status) { status.lastSettlement = SteadyClock::now(); });
 }
 
-void StageContext::noteDoubts(std::int64_t messages)
+void StageContext::noteInDoubt(std::int64_t messages)
 {
     m_status.update([messages](StageStatus &status) { status.unknownOutcomes = messages; });
 }

@@ -14,7 +14,7 @@ class Workspace;
 namespace weir::engine {
 
 /// A stage goes on without an answer to a peek after this long.
-constexpr Milliseconds peekPatience = std::chrono::seconds(10);
+constexpr Milliseconds peekTimeout = std::chrono::seconds(10);
 
 /// The steps of a batch, in order.
 enum class Step { Received, Stored, Sent, Acknowledged, CommitSent, Committed, Confirmed };
@@ -63,7 +63,7 @@ public:
 
     void noteReceipt();
     void noteSettlement();
-    void noteDoubts(std::int64_t messages);
+    void noteInDoubt(std::int64_t messages);
     std::uint64_t settlements() const { return m_settlements; }
     /// `look` fails if outputs have not arrived.
     void addOutputWatch(std::function<Result<>()> look, Milliseconds interval);

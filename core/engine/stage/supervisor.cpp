@@ -37,7 +37,7 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
         report(State::Waiting, prepared.error());
         WEIR_TRY(backoff.waitAfter(prepared.error(), stop));
     }
-    bus::Backoff first(m_setup.firstPatience);
+    bus::Backoff first(m_setup.firstConnectTimeout);
     bus::Backoff later;
     while (!stop.stop_requested()) {
         if (m_context.isPaused()) {
@@ -94,7 +94,7 @@ Result<> Supervisor::serve(bus::Route &route, const std::stop_token &stop)
 {
     const dialect::Capabilities &can = route.connection().capabilities();
     if (can.safePeek)
-        route.receiver().management().setPeekPatience(peekPatience);
+        route.receiver().management().setPeekTimeout(peekTimeout);
     if (!m_onward && route.connection().kind() == dialect::BusKind::ServiceBus)
         m_onward.emplace(m_setup.workspace, m_stage->ends().to, stop);
     const Result<> isOpen = lookOnward();

@@ -16,7 +16,7 @@ public:
         const workspace::Workspace &workspace;
         Controls &controls;
         /// How long to try for the first connection. Later ones are tried for ever.
-        Milliseconds firstPatience;
+        Milliseconds firstConnectTimeout;
     };
 
     /// `status` has what is known of the stage before it starts.

@@ -9,7 +9,7 @@
 
 #include <map>
 
-namespace weir::exchange {
+namespace weir::archive {
 namespace {
 
 QRegularExpressionMatch matchWhole(const char *pattern, std::string_view text)
@@ -114,4 +114,4 @@ Result<Value> fromDotNetText(std::string_view typeName, std::string_view text)
     return TypedText{"timespan", std::to_string(span->count())}.toValue();
 }
 
-} // namespace weir::exchange
+} // namespace weir::archive

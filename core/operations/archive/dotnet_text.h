@@ -3,7 +3,7 @@
 #include "core/message/value.h"
 #include "core/support/result.h"
 
-namespace weir::exchange {
+namespace weir::archive {
 
 using DotNetTicks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
 
@@ -14,4 +14,4 @@ std::optional<DotNetTicks> dotNetSpanOf(std::string_view text);
 /// differently, the error gives both readings.
 Result<Value> fromDotNetText(std::string_view typeName, std::string_view text);
 
-} // namespace weir::exchange
+} // namespace weir::archive

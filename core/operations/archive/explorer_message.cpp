@@ -5,7 +5,7 @@
 #include "core/operations/archive/dotnet_text.h"
 #include "core/support/text.h"
 
-namespace weir::exchange {
+namespace weir::archive {
 namespace {
 
 using json::Node;
@@ -137,4 +137,4 @@ Result<Message> fromExplorer(const Node &object)
     return message;
 }
 
-} // namespace weir::exchange
+} // namespace weir::archive

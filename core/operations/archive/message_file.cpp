@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace weir::exchange {
+namespace weir::archive {
 namespace {
 
 using json::Node;
@@ -109,4 +109,4 @@ Result<> readMessageFile(const std::string &path, const MessageVisitor &visit,
         });
 }
 
-} // namespace weir::exchange
+} // namespace weir::archive

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-namespace weir::exchange {
+namespace weir::archive {
 
 /// A line of an export: the message for people, and under `amqp` the message itself.
 std::string exportLine(const Message &message);
@@ -15,4 +15,4 @@ using MessageVisitor = std::function<Result<>(Message &message, std::int64_t lin
 Result<> readMessageFile(const std::string &path, const MessageVisitor &visit,
                          std::size_t maxMessageBytes = SIZE_MAX);
 
-} // namespace weir::exchange
+} // namespace weir::archive

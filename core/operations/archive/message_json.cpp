@@ -6,7 +6,7 @@
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 
-namespace weir::exchange {
+namespace weir::archive {
 
 using json::Node;
 
@@ -68,4 +68,4 @@ std::string jsonLine(const Node &object)
     return withHiddenEscaped(json::compact(object));
 }
 
-} // namespace weir::exchange
+} // namespace weir::archive

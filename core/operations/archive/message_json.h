@@ -3,7 +3,7 @@
 #include "core/message/message.h"
 #include "core/support/json/node.h"
 
-namespace weir::exchange {
+namespace weir::archive {
 
 /// Adds `name` if the bytes are UTF-8, and otherwise `name`_base64.
 void addBytes(json::Node &object, const std::string &name, std::string_view bytes);
@@ -14,4 +14,4 @@ json::Node deadLetterJson(const Message &message);
 /// Valid UTF-8, although a sender can put any bytes in an AMQP string.
 std::string jsonLine(const json::Node &object);
 
-} // namespace weir::exchange
+} // namespace weir::archive

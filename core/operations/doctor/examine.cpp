@@ -19,7 +19,7 @@ namespace {
 using enum Finding::Verdict;
 using SignIn = dialect::Endpoint::SignIn;
 
-constexpr int socketPatienceMs = 8000;
+constexpr int socketTimeoutMs = 8000;
 
 class Examination
 {
@@ -56,7 +56,7 @@ public:
     Finding port()
     {
         m_socket.connectToHost(QString::fromStdString(m_endpoint.host), m_endpoint.amqpPort());
-        if (m_socket.waitForConnected(socketPatienceMs))
+        if (m_socket.waitForConnected(socketTimeoutMs))
             return {{},
                     Passed,
                     fmt::format("Port {} answers{}.", m_endpoint.amqpPort(),
@@ -89,7 +89,7 @@ public:
                     "Name a PEM file with the CA's certificate."};
         m_socket.setSslConfiguration(*configuration);
         m_socket.startClientEncryption();
-        if (!m_socket.waitForEncrypted(socketPatienceMs)) {
+        if (!m_socket.waitForEncrypted(socketTimeoutMs)) {
             const std::string both =
                 bus::wireError({amqp::tlsFailed, m_socket.errorString().toStdString()}).message;
             const std::size_t advice = both.rfind(". ");

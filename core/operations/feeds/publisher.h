@@ -39,7 +39,7 @@ private:
     const workspace::Workspace &m_workspace;
     std::string m_entity;
     std::stop_token m_stop;
-    bus::Backoff m_backoff{bus::firstPatience};
+    bus::Backoff m_backoff{bus::firstConnectTimeout};
     std::unique_ptr<bus::Connection> m_connection;
     std::unique_ptr<bus::Sender> m_sender;
     std::deque<Outstanding> m_outstanding;

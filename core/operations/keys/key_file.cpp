@@ -112,23 +112,23 @@ std::string lineOf(const KeyFileHeader &header)
         .add("exported", isoText(header.exported));
     if (header.evidence)
         object.add("evidence", header.evidence->toJson());
-    return exchange::jsonLine(object) + '\n';
+    return archive::jsonLine(object) + '\n';
 }
 
 std::string lineOf(const dedupe::StoredKey &key)
 {
     const auto &[record, content] = key;
     Node object = Node::object();
-    exchange::addBytes(object, "process", record.key.process);
-    exchange::addBytes(object, "key", record.key.id);
+    archive::addBytes(object, "process", record.key.process);
+    archive::addBytes(object, "key", record.key.id);
     object.add("last_seen", isoText(record.lastSeen))
         .add("sequence", record.sequence)
         .add("confirmed", Node::boolean(record.confirmed))
         .add("digest", toHex(record.content.view()));
     if (content) {
-        exchange::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
+        archive::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         if (content->previous)
-            exchange::addBytes(object, "previous_body", *content->previous);
+            archive::addBytes(object, "previous_body", *content->previous);
     }
     return json::compact(object) + '\n';
 }

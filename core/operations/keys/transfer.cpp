@@ -103,7 +103,7 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
     WEIR_ASSIGN(header.seed, browser.seedFor(header.comparison));
     WEIR_ASSIGN(header.evidence, browser.evidence()); // First, so that the keys are no older.
 
-    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     file->write(lineOf(header));
     std::int64_t count = 0;
     WEIR_TRY(browser.forEach({}, dedupe::Bodies::With, [&](const StoredKey &key) {

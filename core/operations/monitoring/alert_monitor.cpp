@@ -4,7 +4,7 @@
 #include "core/operations/monitoring/webhook.h"
 #include "core/project/workspace/workspace.h"
 
-namespace weir::watch {
+namespace weir::monitoring {
 namespace {
 
 using namespace metrics;
@@ -27,7 +27,7 @@ Result<History> openHistory(const workspace::Workspace &workspace)
     return workspace.statePath("@metrics").and_then(History::open);
 }
 
-Watch::Watch(std::shared_ptr<const workspace::Workspace> workspace)
+AlertMonitor::AlertMonitor(std::shared_ptr<const workspace::Workspace> workspace)
     : m_workspace(std::move(workspace))
 {
     m_state.update([this](State &state) { state.alerts.emplace(m_workspace->project()); });
@@ -36,9 +36,9 @@ Watch::Watch(std::shared_ptr<const workspace::Workspace> workspace)
         m_caller.emplace("webhook", [this](const std::stop_token &stop) { callWebhook(stop); });
 }
 
-Watch::~Watch() = default;
+AlertMonitor::~AlertMonitor() = default;
 
-std::vector<Alert> Watch::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
+std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
 {
     return m_state.update([&, time = now()](State &state) {
         bool isRunning = false;
@@ -71,17 +71,17 @@ std::vector<Alert> Watch::observe(const EngineSnapshot &engine, const BusSnapsho
     });
 }
 
-void Watch::engineRestarted()
+void AlertMonitor::engineRestarted()
 {
     m_state.update([](State &state) { state.engine = {}; });
 }
 
-std::vector<Alert> Watch::firing() const
+std::vector<Alert> AlertMonitor::firing() const
 {
     return m_state.update([](const State &state) { return state.alerts->firing(); });
 }
 
-std::optional<std::string> Watch::prometheusText() const
+std::optional<std::string> AlertMonitor::prometheusText() const
 {
     return m_state.update([](const State &state) {
         return state.hasRecalled ? std::optional(metrics::prometheusText(
@@ -90,25 +90,25 @@ std::optional<std::string> Watch::prometheusText() const
     });
 }
 
-std::vector<Timeline::Sample> Watch::takeEarlierSamples()
+std::vector<Timeline::Sample> AlertMonitor::takeEarlierSamples()
 {
     return m_state.update([](State &state) { return std::exchange(state.earlier, {}); });
 }
 
-std::vector<std::string> Watch::takeProblems()
+std::vector<std::string> AlertMonitor::takeProblems()
 {
     const std::set<std::string> problems =
         m_state.update([](State &state) { return std::exchange(state.problems, {}); });
     return {problems.begin(), problems.end()};
 }
 
-void Watch::note(const Result<> &outcome)
+void AlertMonitor::note(const Result<> &outcome)
 {
     if (!outcome)
         m_state.update([&](State &state) { state.problems.insert(outcome.error().message); });
 }
 
-Result<> Watch::recall(const History &history)
+Result<> AlertMonitor::recall(const History &history)
 {
     WEIR_ASSIGN(const Totals totals, history.totals());
     WEIR_ASSIGN(Alerts::Baselines baselines, history.baselines());
@@ -123,7 +123,7 @@ Result<> Watch::recall(const History &history)
 }
 
 // Metrics are not worth stopping for, so a failure here is only reported.
-void Watch::keepHistory(const std::stop_token &stop)
+void AlertMonitor::keepHistory(const std::stop_token &stop)
 {
     const Result<History> history = openHistory(*m_workspace);
     note(history.and_then([this](const History &opened) { return recall(opened); }));
@@ -138,7 +138,7 @@ void Watch::keepHistory(const std::stop_token &stop)
     }
 }
 
-void Watch::callWebhook(const std::stop_token &stop)
+void AlertMonitor::callWebhook(const std::stop_token &stop)
 {
     for (bool goesOn = true; goesOn;) {
         goesOn = sleepFor(200ms, stop);
@@ -152,4 +152,4 @@ void Watch::callWebhook(const std::stop_token &stop)
     }
 }
 
-} // namespace weir::watch
+} // namespace weir::monitoring

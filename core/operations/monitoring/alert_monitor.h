@@ -8,17 +8,17 @@ namespace weir::workspace {
 class Workspace;
 }
 
-namespace weir::watch {
+namespace weir::monitoring {
 
 Result<metrics::History> openHistory(const workspace::Workspace &workspace);
 
 /// Raises alerts and keeps metrics, from the snapshots that it is shown. Any thread may call it,
 /// and only the destructor waits: the disk and the webhook have threads of their own.
-class Watch
+class AlertMonitor
 {
 public:
-    explicit Watch(std::shared_ptr<const workspace::Workspace> workspace);
-    ~Watch();
+    explicit AlertMonitor(std::shared_ptr<const workspace::Workspace> workspace);
+    ~AlertMonitor();
 
     /// Gives the alerts that have started or ended.
     std::vector<metrics::Alert> observe(const metrics::EngineSnapshot &engine,
@@ -60,4 +60,4 @@ private:
     std::optional<Worker> m_caller;
 };
 
-} // namespace weir::watch
+} // namespace weir::monitoring

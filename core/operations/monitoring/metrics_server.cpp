@@ -9,10 +9,10 @@
 
 #include <future>
 
-namespace weir::watch {
+namespace weir::monitoring {
 
 Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &address,
-                                                            const Watch &watch)
+                                                            const AlertMonitor &watch)
 {
     const QString text = QString::fromStdString(address);
     const QString host =
@@ -57,4 +57,4 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
     return server;
 }
 
-} // namespace weir::watch
+} // namespace weir::monitoring

@@ -3,9 +3,9 @@
 #include "core/support/result.h"
 #include "core/support/threads/worker.h"
 
-namespace weir::watch {
+namespace weir::monitoring {
 
-class Watch;
+class AlertMonitor;
 
 /// Serves a watch's metrics at /metrics, on a thread of its own.
 class MetricsServer
@@ -13,7 +13,7 @@ class MetricsServer
 public:
     /// `address` is PORT, :PORT or HOST:PORT. Without a host it is loopback, and port 0 picks one.
     static Result<std::unique_ptr<MetricsServer>> start(const std::string &address,
-                                                        const Watch &watch);
+                                                        const AlertMonitor &watch);
 
     const std::string &url() const { return m_url; }
 
@@ -22,4 +22,4 @@ private:
     std::unique_ptr<Worker> m_worker;
 };
 
-} // namespace weir::watch
+} // namespace weir::monitoring

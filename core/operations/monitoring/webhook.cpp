@@ -5,7 +5,7 @@
 #include "core/project/workspace/workspace.h"
 #include "core/support/json/node.h"
 
-namespace weir::watch {
+namespace weir::monitoring {
 namespace {
 
 // Chat services show `text`, and take what is in angle brackets for a mention or a link.
@@ -56,4 +56,4 @@ Result<> post(const workspace::Workspace &workspace, const metrics::Alert &alert
     }
 }
 
-} // namespace weir::watch
+} // namespace weir::monitoring

@@ -8,11 +8,11 @@ namespace weir::workspace {
 class Workspace;
 }
 
-namespace weir::watch {
+namespace weir::monitoring {
 
 /// Posts the alert to the project's webhook, as JSON. It blocks, and tries again for a minute
 /// unless it is stopped. An error never repeats the address, which may be a secret.
 Result<> post(const workspace::Workspace &workspace, const metrics::Alert &alert,
               const std::stop_token &stop);
 
-} // namespace weir::watch
+} // namespace weir::monitoring

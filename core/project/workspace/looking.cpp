@@ -61,7 +61,7 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
               std::int64_t fromSequence)
 {
     Walk walk{.next = fromSequence, .isFromStart = fromSequence == 0};
-    bus::Backoff backoff(bus::firstPatience);
+    bus::Backoff backoff(bus::firstConnectTimeout);
     const auto visitOne = [&](Message &message) {
         const std::int64_t sequence = dialect::positionOrPlaceOf(message).sequence;
         if (sequence < walk.next) // A scan cannot start in the middle.

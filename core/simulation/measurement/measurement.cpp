@@ -9,7 +9,7 @@
 
 #include <QTemporaryDir>
 
-namespace weir::rehearsal {
+namespace weir::measurement {
 namespace {
 
 using namespace simulation;
@@ -21,7 +21,7 @@ constexpr const char *topic = "documents";
 /// retries.
 Result<project::Project> projectFor(const Scenario &scenario)
 {
-    project::Project project{.name = "rehearsal",
+    project::Project project{.name = "measurement",
                              .entities = {{dialect::EntityKind::Topic, topic}}};
     for (std::size_t lane = 0; lane < LaneCount; ++lane) {
         const Service service = Service::of(scenario, Lane(lane));
@@ -84,8 +84,9 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
     WEIR_ASSIGN(project::Project project, projectFor(scenario));
     const auto workspace = std::make_shared<workspace::Workspace>(folder.path().toStdString(),
                                                                   std::move(project), std::nullopt);
-    WEIR_ASSIGN(const auto engine,
-                engine::Engine::start(workspace, {.firstPatience = bus::firstPatience}));
+    WEIR_ASSIGN(
+        const auto engine,
+        engine::Engine::start(workspace, {.firstConnectTimeout = bus::firstConnectTimeout}));
 
     Moment moment;
     for (bool isRunning = false; !isRunning && sleepFor(Milliseconds(10), stop);) {
@@ -93,7 +94,7 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
     }
     const auto start = SteadyClock::now();
     Result<> uploaded;
-    const Worker uploader("rehearsal", [&](const std::stop_token &own) {
+    const Worker uploader("measurement", [&](const std::stop_token &own) {
         uploaded = upload(*workspace, scenario, start, own);
     });
     LiveRun simulation(scenario);
@@ -114,4 +115,4 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
     return moment;
 }
 
-} // namespace weir::rehearsal
+} // namespace weir::measurement

@@ -6,7 +6,7 @@
 #include <stop_token>
 
 // A scenario played through the real engine, beside its simulation.
-namespace weir::rehearsal {
+namespace weir::measurement {
 
 /// The documents completed so far in each lane.
 struct Moment
@@ -21,4 +21,4 @@ struct Moment
 Result<Moment> play(const simulation::Scenario &scenario,
                     const std::function<void(const Moment &)> &report, const std::stop_token &stop);
 
-} // namespace weir::rehearsal
+} // namespace weir::measurement

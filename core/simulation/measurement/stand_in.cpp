@@ -4,7 +4,7 @@
 
 #include <thread>
 
-namespace weir::rehearsal {
+namespace weir::measurement {
 namespace {
 
 using namespace simulation;
@@ -63,4 +63,4 @@ handlers::Settings standInFor(const Scenario &scenario, Lane lane)
     return {.name = handlerName, .command = {scenario.toJson(), std::to_string(lane)}};
 }
 
-} // namespace weir::rehearsal
+} // namespace weir::measurement

@@ -6,7 +6,7 @@
 #include <QRegularExpression>
 #include <QSaveFile>
 
-namespace weir::exchange {
+namespace weir::files {
 namespace {
 
 std::string cellOf(std::string_view text)
@@ -67,4 +67,4 @@ Failure OutputFile::failure() const
                 m_file->errorString().toStdString());
 }
 
-} // namespace weir::exchange
+} // namespace weir::files

@@ -7,7 +7,7 @@
 
 class QSaveFile;
 
-namespace weir::exchange {
+namespace weir::files {
 
 /// A file that takes the place of an older one only once it is whole.
 class OutputFile
@@ -31,4 +31,4 @@ private:
     std::unique_ptr<QSaveFile> m_file;
 };
 
-} // namespace weir::exchange
+} // namespace weir::files

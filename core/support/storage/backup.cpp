@@ -22,7 +22,7 @@ const QString listName = "weir-backup.txt";
 const QString listHeading = "Weir backup 1";
 const QString profilesName = "profiles.json";
 const QStringList keptParts = {"sandbox", "state", profilesName};
-constexpr int writerPatienceMs = 5'000; // Less than that of the writers who wait meanwhile.
+constexpr int writerTimeoutMs = 5'000; // Less than that of the writers who wait meanwhile.
 constexpr int pagesPerStep = 4096;
 
 QDir folderAt(const std::string &path)
@@ -57,9 +57,9 @@ std::list<SQLite::Database> pinTogether(const QDir &folder, const QStringList &s
     std::list<SQLite::Database> readers;
     for (const QString &store : stores) {
         current = store;
-        gates.emplace_back(pathIn(folder, store), SQLite::OPEN_READWRITE, writerPatienceMs)
+        gates.emplace_back(pathIn(folder, store), SQLite::OPEN_READWRITE, writerTimeoutMs)
             .exec("BEGIN IMMEDIATE");
-        readers.emplace_back(pathIn(folder, store), SQLite::OPEN_READONLY, writerPatienceMs)
+        readers.emplace_back(pathIn(folder, store), SQLite::OPEN_READONLY, writerTimeoutMs)
             .exec("BEGIN; SELECT count(*) FROM sqlite_schema");
     }
     return readers;

@@ -2,9 +2,9 @@
 
 #include <QAbstractEventDispatcher>
 
-namespace weir::engine {
+namespace weir {
 
-Errands::Ticket Errands::start(std::function<Result<>()> work)
+SerialExecutor::Ticket SerialExecutor::start(std::function<Result<>()> work)
 {
     const auto task = std::make_shared<std::packaged_task<Result<>()>>(std::move(work));
     Ticket ticket;
@@ -16,9 +16,9 @@ Errands::Ticket Errands::start(std::function<Result<>()> work)
     return ticket;
 }
 
-void Errands::waitForAll()
+void SerialExecutor::waitForAll()
 {
     m_thread.call([] {});
 }
 
-} // namespace weir::engine
+} // namespace weir

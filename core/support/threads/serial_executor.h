@@ -6,11 +6,11 @@
 #include <functional>
 #include <future>
 
-namespace weir::engine {
+namespace weir {
 
 /// Runs work beside a stage's thread, one piece at a time and in order, so that the stage need not
 /// wait for the disk. Finishing a piece wakes the stage's event loop.
-class Errands
+class SerialExecutor
 {
 public:
     class Ticket
@@ -23,7 +23,7 @@ public:
         const Result<> &result() const { return m_result.get(); }
 
     private:
-        friend class Errands;
+        friend class SerialExecutor;
         std::shared_future<Result<>> m_result;
     };
 
@@ -31,7 +31,7 @@ public:
     void waitForAll();
 
 private:
-    EventThread m_thread{"errands"};
+    EventThread m_thread{"executor"};
 };
 
-} // namespace weir::engine
+} // namespace weir

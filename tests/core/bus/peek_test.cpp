@@ -46,15 +46,15 @@ private slots:
                  sequenceOf(seen.back()) + 1);
     }
 
-    void aLookoutSeesArrivalsInEveryPartition()
+    void aPeekerSeesArrivalsInEveryPartition()
     {
         const TestBus bus(partitioned);
         send(*bus, "q", withBodies(Texts(40, "old")));
-        deadletters::Lookout lookout(*bus, {});
-        must(lookout.skipPresent("q"));
+        deadletters::QueuePeeker peeker(*bus, {});
+        must(peeker.skipPresent("q"));
         send(*bus, "q", withBodies(Texts(16, "new")));
         Texts bodies;
-        must(lookout.look("q", [&](const std::string &, const Message &message) {
+        must(peeker.look("q", [&](const std::string &, const Message &message) {
             bodies.push_back(message.body().bytes);
         }));
         QCOMPARE(bodies, Texts(16, "new"));
@@ -92,7 +92,7 @@ private slots:
         const auto harvest = [&] {
             const auto route = must(bus::Route::open(bus.connect(), {.from = queue}));
             const std::array wanted{&item};
-            const auto found = must(deadletters::Sweeper(*route, wanted, {}).next(1));
+            const auto found = must(deadletters::UnorderedReceiver(*route, wanted, {}).next(1));
             return fmt::format("{} gone, {} busy", found.gone.size(), found.busy.size());
         };
         const auto rival = must(bus::Route::open(bus.connect(), {.from = queue}));

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 using dedupe::Verdict;
 
 /// Shows snapshots to the alerts a minute apart, and says what changed.
-struct Vigil
+struct AlertDriver
 {
     metrics::Alerts alerts{
         must(project::Project::parse(stageProject("[alerts]\nbacklog = 100"), "test"))};
@@ -50,34 +50,34 @@ class AlertsTest : public QObject
 private slots:
     void deadLettersAlertByGrowthAndNotByNumber()
     {
-        Vigil vigil;
+        AlertDriver driver;
         for (int count = 5000; count < 5020; ++count)
-            QCOMPARE(vigil.see({.deadLetters = count}), "");
-        QCOMPARE(vigil.see({.deadLetters = 5030}), "+dead_letter_growth");
+            QCOMPARE(driver.see({.deadLetters = count}), "");
+        QCOMPARE(driver.see({.deadLetters = 5030}), "+dead_letter_growth");
         std::string later;
         for (int minute = 0; minute < 7; ++minute)
-            later += vigil.see({.deadLetters = 5030});
+            later += driver.see({.deadLetters = 5030});
         QCOMPARE(later, "-dead_letter_growth");
     }
 
     void aBacklogDoesNotFlap()
     {
-        Vigil vigil;
+        AlertDriver driver;
         Texts news;
         for (const int depth : {99, 100, 99, 101, 50})
-            news.push_back(vigil.see({depth}));
+            news.push_back(driver.see({depth}));
         QCOMPARE(news, (Texts{"", "+backlog", "", "", "-backlog"}));
     }
 
     void onlyASuddenFallOfTheDuplicateRateAlerts()
     {
-        Vigil vigil;
-        QCOMPARE(vigil.judge(0, 50'000), "");
+        AlertDriver driver;
+        QCOMPARE(driver.judge(0, 50'000), "");
         for (int step = 0; step < 6; ++step)
-            QCOMPARE(vigil.judge(900 - step * 10, 100), "");
-        QCOMPARE(vigil.judge(0, 100), "");
-        QCOMPARE(vigil.judge(10, 900), "+duplicate_rate_fall");
-        QCOMPARE(vigil.judge(900, 100), "-duplicate_rate_fall");
+            QCOMPARE(driver.judge(900 - step * 10, 100), "");
+        QCOMPARE(driver.judge(0, 100), "");
+        QCOMPARE(driver.judge(10, 900), "+duplicate_rate_fall");
+        QCOMPARE(driver.judge(900, 100), "-duplicate_rate_fall");
     }
 
     void aPausedConsumerReachesTheWebhookAfterARetry()

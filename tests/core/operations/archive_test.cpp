@@ -100,11 +100,11 @@ Result<std::vector<Message>> read(std::string_view text)
 {
     const Scratch folder;
     std::vector<Message> messages;
-    WEIR_TRY(exchange::readMessageFile(folder.write("saved.json", text),
-                                       [&](Message &message, std::int64_t) {
-                                           messages.push_back(message);
-                                           return Result<>();
-                                       }));
+    WEIR_TRY(archive::readMessageFile(folder.write("saved.json", text),
+                                      [&](Message &message, std::int64_t) {
+                                          messages.push_back(message);
+                                          return Result<>();
+                                      }));
     return messages;
 }
 
@@ -119,7 +119,7 @@ std::string exported(const std::vector<Message> &letters, const std::string &pat
 
 } // namespace
 
-class ExchangeTest : public QObject
+class ArchiveTest : public QObject
 {
     Q_OBJECT
 
@@ -172,7 +172,7 @@ private slots:
         Message message = Message::withBody("x");
         message.setProperty("price", must(TypedText{"decimal32", "7.50"}.toValue()));
         const auto showing =
-            [line = QString::fromStdString(exchange::exportLine(message))](const char *text) {
+            [line = QString::fromStdString(archive::exportLine(message))](const char *text) {
                 return read(QString(line).replace("7.50", text).toStdString());
             };
         QCOMPARE(must(showing("74318002ee")).at(0).property("price")->toText(), "7.50");
@@ -269,7 +269,7 @@ private slots:
     }
 };
 
-WEIR_REGISTER_TEST(ExchangeTest)
+WEIR_REGISTER_TEST(ArchiveTest)
 
 } // namespace weir::testing
 

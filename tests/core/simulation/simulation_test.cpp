@@ -228,8 +228,8 @@ private slots:
                                 .seed = 7,
                                 .burstAt = 0.01,
                                 .steps = {{{1, 1}, {1, 1}, {1, 1}}}};
-        const rehearsal::Moment end =
-            must(rehearsal::play(scenario, [](const rehearsal::Moment &) {}, {}));
+        const measurement::Moment end =
+            must(measurement::play(scenario, [](const measurement::Moment &) {}, {}));
         QVERIFY(end.simulated[EventDriven] > 0
                 && end.simulated[EventDriven] < end.simulated[Indexing]);
         QCOMPARE(end.measured, end.simulated);

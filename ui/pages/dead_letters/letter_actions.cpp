@@ -69,7 +69,7 @@ void LetterActions::edit()
     using Subject = EditDialog::Subject;
     const LetterSource source = m_browser.source();
     const std::vector<std::int64_t> sequences = m_list.selected();
-    m_editJob.start(
+    m_editTask.start(
         [source, count = std::ssize(sequences),
          first = sequences.front()](const std::stop_token &) {
             return count > 1 ? Subject{count} : source.letter(first).map(Subject::of);
@@ -92,7 +92,7 @@ void LetterActions::edit()
 void LetterActions::exportTo(const QString &path)
 {
     emit finished(tr("Exporting…"), {});
-    m_fileJob.start(
+    m_fileTask.start(
         [source = m_browser.source(), sequences = m_list.selected(),
          path](const std::stop_token &stop) -> Result<QString> {
             WEIR_ASSIGN(const deadletters::Cache cache, source.cache());
@@ -109,11 +109,11 @@ void LetterActions::exportTo(const QString &path)
 
 void LetterActions::saveBodyTo(const QString &path)
 {
-    m_fileJob.start(
+    m_fileTask.start(
         [source = m_browser.source(), sequence = m_list.current().value_or(0),
          path](const std::stop_token &) -> Result<QString> {
             WEIR_ASSIGN(const Message letter, source.letter(sequence));
-            WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path.toStdString()));
+            WEIR_ASSIGN(const auto file, files::OutputFile::create(path.toStdString()));
             file->write(bodies::Content::of(letter).bytes);
             WEIR_TRY(file->finish());
             return tr("Saved the body as %1.").arg(path);

@@ -40,8 +40,8 @@ private:
     const LetterBrowser &m_browser;
     LetterList &m_list;
     QWidget *m_page;
-    Job m_editJob;
-    Job m_fileJob;
+    BackgroundTask m_editTask;
+    BackgroundTask m_fileTask;
     QAction *m_replay;
     QAction *m_edit;
     QAction *m_discard;

@@ -84,19 +84,19 @@ void LetterDetails::showLetter(const LetterSource &source, std::int64_t sequence
 
 void LetterDetails::showNothing()
 {
-    m_job.abandon();
+    m_task.abandon();
     m_source = {};
     showContent({tr("Properties")});
 }
 
 void LetterDetails::load(std::optional<View> view)
 {
-    m_job.start([source = m_source, sequence = m_sequence,
-                 view](const std::stop_token &) { return read(source, sequence, view); },
-                [this](const Result<Content> &content) {
-                    showContent(content ? *content
-                                        : Content{tr("Properties"), qt(content.error().message)});
-                });
+    m_task.start([source = m_source, sequence = m_sequence,
+                  view](const std::stop_token &) { return read(source, sequence, view); },
+                 [this](const Result<Content> &content) {
+                     showContent(content ? *content
+                                         : Content{tr("Properties"), qt(content.error().message)});
+                 });
 }
 
 Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,

@@ -50,7 +50,7 @@ private:
 
     LetterSource m_source;
     std::int64_t m_sequence = 0;
-    Job m_job;
+    BackgroundTask m_task;
     TextTableModel m_propertyModel;
     TextTableModel m_differenceModel;
     Card *m_why;

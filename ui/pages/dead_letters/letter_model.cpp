@@ -62,7 +62,7 @@ bool LetterModel::setLetters(const LetterSource &source, const std::vector<std::
     m_source = source;
     m_sequences = sequences;
     if (!isSameQueue) {
-        m_job.abandon();
+        m_task.abandon();
         m_rows.clear();
     }
     endResetModel();
@@ -80,12 +80,12 @@ void LetterModel::readWanted()
 {
     constexpr int reach = 100;
     constexpr std::size_t mostKept = 5000;
-    if (m_job.isRunning() || m_wantedRow >= rowCount())
+    if (m_task.isRunning() || m_wantedRow >= rowCount())
         return;
     const std::vector<std::int64_t> wanted(m_sequences.begin() + std::max(0, m_wantedRow - reach),
                                            m_sequences.begin()
                                                + std::min(rowCount(), m_wantedRow + reach));
-    m_job.start(
+    m_task.start(
         [source = m_source, wanted](const std::stop_token &) -> Result<std::vector<Summary>> {
             WEIR_ASSIGN(const deadletters::Cache cache, source.cache());
             // Damaged dedupe state must not hide the letters; a preview reports it.

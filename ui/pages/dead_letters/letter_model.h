@@ -44,7 +44,7 @@ private:
     int m_generation = 0;
     mutable int m_wantedRow = 0;
     mutable QTimer m_reader;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

@@ -35,7 +35,7 @@ void DocumentDetails::showEntry(const std::optional<readmodel::Entry> &entry)
     setBanner(m_excerpt, entry ? cellText(entry->excerpt) : QString());
     setHeading(entry ? cellText(entry->place.name) : tr("Nothing selected"));
     if (!entry) {
-        m_job.abandon();
+        m_task.abandon();
         m_facts->setText(tr("Select a document to see its content, and why a step failed."));
         return m_body->clear();
     }
@@ -51,7 +51,7 @@ void DocumentDetails::showEntry(const std::optional<readmodel::Entry> &entry)
             return qt(body.error().message);
         return *body ? bodyText(**body) : tr("Its content has not been indexed yet.");
     };
-    m_job.start(read, [this](const QString &text) {
+    m_task.start(read, [this](const QString &text) {
         if (text != m_body->toPlainText()) // Otherwise each refresh would scroll to the top.
             m_body->setPlainText(text);
     });

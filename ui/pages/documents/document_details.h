@@ -25,7 +25,7 @@ private:
     QLabel *m_problems;
     QLabel *m_excerpt;
     QPlainTextEdit *m_body;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

@@ -95,7 +95,7 @@ void DocumentsPage::refresh()
             .and_then(
                 [&](const readmodel::Reader &reader) { return readTree(reader, request, stop); });
     };
-    m_job.start(read, [this, request, start = SteadyClock::now()](const Result<Folder> &root) {
+    m_task.start(read, [this, request, start = SteadyClock::now()](const Result<Folder> &root) {
         showTree(request, root);
         // Following a large model must not take more than a tenth of a core from the engine.
         const auto took = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);

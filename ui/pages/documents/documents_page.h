@@ -52,7 +52,7 @@ private:
     bool m_hasOpenedFirst = false;
     bool m_isUpdating = false;
     QTimer m_nextRead;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

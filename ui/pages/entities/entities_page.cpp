@@ -91,22 +91,23 @@ void EntitiesPage::makeActions()
         emit deadLettersWanted({m_path, dialect::SubQueue::DeadLetters});
     });
     m_compose = make("compose", "send", tr("Compose…"), "Ctrl+M", [this] {
-        askToCompose(errand(), m_console.capabilities().sendsToSubscriptions
-                                   ? m_path
-                                   : dialect::topLevelEntity(m_path));
+        askToCompose(editContext(), m_console.capabilities().sendsToSubscriptions
+                                        ? m_path
+                                        : dialect::topLevelEntity(m_path));
     });
     m_switch = make("switch", "outage", tr("Disable…"), "Ctrl+D", [this] {
-        askToSwitch(errand(), m_path,
+        askToSwitch(editContext(), m_path,
                     current()->settings.availability != dialect::Availability::Active);
     });
     m_create = make("create", "add", tr("New…"), "Ctrl+N", [this] {
-        askToCreate(errand(), current() && current()->settings.kind != EntityKind::Queue
-                                  ? dialect::topLevelEntity(m_path)
-                                  : "");
+        askToCreate(editContext(), current() && current()->settings.kind != EntityKind::Queue
+                                       ? dialect::topLevelEntity(m_path)
+                                       : "");
     });
-    m_addRule = make("addRule", "add", tr("Add…"), "", [this] { askToAddRule(errand(), m_path); });
+    m_addRule =
+        make("addRule", "add", tr("Add…"), "", [this] { askToAddRule(editContext(), m_path); });
     m_removeRule = make("removeRule", "discard", tr("Remove…"), "", [this] {
-        askToRemoveRule(errand(), m_path, *m_details->currentRule(), m_details->hasOneRule());
+        askToRemoveRule(editContext(), m_path, *m_details->currentRule(), m_details->hasOneRule());
     });
 }
 
@@ -115,7 +116,7 @@ QWidget *EntitiesPage::makeToolbar()
     return makeButtonRow({m_peek, m_compose, m_switch, m_create});
 }
 
-Errand EntitiesPage::errand()
+EditContext EntitiesPage::editContext()
 {
     return {m_console, this, [this](const QString &notice) {
                 m_details->showEntity(m_path);

@@ -41,7 +41,7 @@ private:
     void applyFilter();
     void choose(const std::string &path);
     void showState();
-    Errand errand();
+    EditContext editContext();
     /// Null for a name that was typed and is not listed.
     const dialect::EntityStatus *current() const;
 

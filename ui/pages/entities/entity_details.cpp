@@ -50,14 +50,14 @@ EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &rul
 
 void EntityDetails::showEntity(const std::string &path)
 {
-    m_job.abandon();
+    m_task.abandon();
     showDescription(workspace::Description());
     m_settingsCard->setHeading(path.empty() ? tr("Settings")
                                             : qt(path).replace("/Subscriptions/", " › "));
     m_settings->setEmptyText(path.empty() ? tr("Select an entity for its settings and rules.")
                                           : tr("Reading…"));
     if (!path.empty())
-        m_job.start(
+        m_task.start(
             [workspace = m_console.workspace(), path](const std::stop_token &stop) {
                 return workspace::describe(*workspace, path, stop);
             },

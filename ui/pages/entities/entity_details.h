@@ -42,7 +42,7 @@ private:
     Table *m_settings;
     Table *m_rules;
     QPlainTextEdit *m_filter;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

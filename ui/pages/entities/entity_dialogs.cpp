@@ -22,9 +22,9 @@ using workspace::Workspace;
 using Change = std::function<Result<>(const Workspace &, const std::string &confirmation,
                                       const std::stop_token &)>;
 
-QString nameOfBus(const Errand &errand)
+QString nameOfBus(const EditContext &editContext)
 {
-    return qt(errand.console.workspace()->busName());
+    return qt(editContext.console.workspace()->busName());
 }
 
 std::string textIn(const QLineEdit *field)
@@ -33,24 +33,27 @@ std::string textIn(const QLineEdit *field)
 }
 
 /// `read` takes what the fields say, and gives the work, which must own all that it uses.
-void openForm(FormDialog *form, const Errand &errand, const std::string &entity,
+void openForm(FormDialog *form, const EditContext &editContext, const std::string &entity,
               const QString &notice, const std::function<Change()> &read)
 {
-    if (errand.console.workspace()->isProduction() && !entity.empty())
+    if (editContext.console.workspace()->isProduction() && !entity.empty())
         form->requireName(qt(entity));
-    QObject::connect(form, &FormDialog::submitted, form, [=, job = std::make_shared<Job>()] {
-        form->showBusy();
-        job->start([change = read(), workspace = errand.console.workspace(),
-                    typed = form->typedName().toStdString()](
-                       const std::stop_token &stop) { return change(*workspace, typed, stop); },
-                   [form, errand, notice](const Result<> &outcome) {
-                       if (!outcome)
-                           return form->showProblem(qt(outcome.error().message));
-                       errand.console.refreshCounts();
-                       errand.done(notice);
-                       form->accept();
-                   });
-    });
+    QObject::connect(
+        form, &FormDialog::submitted, form, [=, task = std::make_shared<BackgroundTask>()] {
+            form->showBusy();
+            task->start(
+                [change = read(), workspace = editContext.console.workspace(),
+                 typed = form->typedName().toStdString()](const std::stop_token &stop) {
+                    return change(*workspace, typed, stop);
+                },
+                [form, editContext, notice](const Result<> &outcome) {
+                    if (!outcome)
+                        return form->showProblem(qt(outcome.error().message));
+                    editContext.console.refreshCounts();
+                    editContext.done(notice);
+                    form->accept();
+                });
+        });
     form->open();
 }
 
@@ -79,13 +82,13 @@ QPlainTextEdit *makeEditor(int height, const QString &placeholder)
 
 } // namespace
 
-void askToCreate(const Errand &errand, const std::string &topic)
+void askToCreate(const EditContext &editContext, const std::string &topic)
 {
     using dialect::EntityKind;
     auto *form =
-        new FormDialog(FormDialog::tr("A new entity on %1").arg(nameOfBus(errand)),
+        new FormDialog(FormDialog::tr("A new entity on %1").arg(nameOfBus(editContext)),
                        FormDialog::tr("Sessions and partitioning cannot be changed afterwards."),
-                       FormDialog::tr("Create"), errand.parent);
+                       FormDialog::tr("Create"), editContext.parent);
     auto *kind = form->add(FormDialog::tr("Kind"), new QComboBox);
     kind->addItems(
         {FormDialog::tr("Queue"), FormDialog::tr("Topic"), FormDialog::tr("Subscription")});
@@ -112,7 +115,7 @@ void askToCreate(const Errand &errand, const std::string &topic)
                    : textIn(name);
     };
     QObject::connect(kind, &QComboBox::currentIndexChanged, form, showFields);
-    if (errand.console.workspace()->isProduction()) {
+    if (editContext.console.workspace()->isProduction()) {
         const auto requirePath = [=] { form->requireName(qt(path())); };
         QObject::connect(kind, &QComboBox::currentIndexChanged, form, requirePath);
         for (QLineEdit *field : {owner, name})
@@ -122,25 +125,27 @@ void askToCreate(const Errand &errand, const std::string &topic)
     owner->setText(qt(topic));
     showFields();
     form->makeVerbDefault();
-    openForm(form, errand, {}, FormDialog::tr("The entity has been created."), [=]() -> Change {
-        dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
-                                       deliveries->value(), std::chrono::seconds(lock->value())};
-        entity.requiresSession = sessions->isVisible() && sessions->isChecked();
-        entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
-        if (entity.kind == EntityKind::Subscription)
-            entity.filter = textIn(filter);
-        return [entity](const Workspace &workspace, const auto &, const auto &stop) {
-            return workspace::createEntity(workspace, entity, stop);
-        };
-    });
+    openForm(form, editContext, {}, FormDialog::tr("The entity has been created."),
+             [=]() -> Change {
+                 dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
+                                                deliveries->value(),
+                                                std::chrono::seconds(lock->value())};
+                 entity.requiresSession = sessions->isVisible() && sessions->isChecked();
+                 entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
+                 if (entity.kind == EntityKind::Subscription)
+                     entity.filter = textIn(filter);
+                 return [entity](const Workspace &workspace, const auto &, const auto &stop) {
+                     return workspace::createEntity(workspace, entity, stop);
+                 };
+             });
 }
 
-void askToCompose(const Errand &errand, const std::string &entity)
+void askToCompose(const EditContext &editContext, const std::string &entity)
 {
     auto *form = new FormDialog(
-        FormDialog::tr("A message to %1 on %2").arg(qt(entity), nameOfBus(errand)),
+        FormDialog::tr("A message to %1 on %2").arg(qt(entity), nameOfBus(editContext)),
         FormDialog::tr("It is sent once, and whatever reads the entity will act on it."),
-        FormDialog::tr("Send"), errand.parent);
+        FormDialog::tr("Send"), editContext.parent);
     auto *body = form->add(FormDialog::tr("Body"), makeEditor(170, R"({"id": 7})"));
     auto *properties = form->add(
         FormDialog::tr("Properties"),
@@ -153,9 +158,9 @@ void askToCompose(const Errand &errand, const std::string &entity)
     auto *lifetime = form->add(FormDialog::tr("Time to live"),
                                makeNumber(0, 70'000, 0, " min", FormDialog::tr("The entity's")));
     for (QWidget *field : std::initializer_list<QWidget *>{session, delay})
-        form->setRowVisible(field, errand.console.capabilities().sessions);
+        form->setRowVisible(field, editContext.console.capabilities().sessions);
     openForm(
-        form, errand, entity, FormDialog::tr("Sent one message to %1.").arg(qt(entity)),
+        form, editContext, entity, FormDialog::tr("Sent one message to %1.").arg(qt(entity)),
         [=]() -> Change {
             feeds::Draft draft{body->toPlainText().toStdString(), textIn(id)};
             draft.timeToLive = std::chrono::minutes(lifetime->value());
@@ -176,16 +181,16 @@ void askToCompose(const Errand &errand, const std::string &entity)
         });
 }
 
-void askToSwitch(const Errand &errand, const std::string &entity, bool enables)
+void askToSwitch(const EditContext &editContext, const std::string &entity, bool enables)
 {
     const QString verb = enables ? FormDialog::tr("Enable") : FormDialog::tr("Disable");
     auto *form = new FormDialog(
-        FormDialog::tr("%1 %2 on %3?").arg(verb, qt(entity), nameOfBus(errand)),
+        FormDialog::tr("%1 %2 on %3?").arg(verb, qt(entity), nameOfBus(editContext)),
         enables ? FormDialog::tr("Senders and receivers can use it again.")
                 : FormDialog::tr("Senders and receivers are refused until it is enabled. Its "
                                  "messages stay, but a disabled subscription gets no new ones."),
-        verb, errand.parent);
-    openForm(form, errand, entity,
+        verb, editContext.parent);
+    openForm(form, editContext, entity,
              (enables ? FormDialog::tr("%1 is enabled.") : FormDialog::tr("%1 is disabled."))
                  .arg(qt(entity)),
              [=]() -> Change {
@@ -196,25 +201,26 @@ void askToSwitch(const Errand &errand, const std::string &entity, bool enables)
              });
 }
 
-void askToAddRule(const Errand &errand, const std::string &subscription)
+void askToAddRule(const EditContext &editContext, const std::string &subscription)
 {
     auto *form = new FormDialog(
         FormDialog::tr("A new rule for %1").arg(qt(subscription)),
         FormDialog::tr(
             "A subscription gets what any one of its rules selects, so a rule never narrows it."),
-        FormDialog::tr("Add"), errand.parent);
+        FormDialog::tr("Add"), editContext.parent);
     QLineEdit *name = form->addText(FormDialog::tr("Name"));
     QLineEdit *filter = form->addText(FormDialog::tr("Filter"), "region = 'EU'");
-    openForm(
-        form, errand, subscription, FormDialog::tr("The rule has been added."), [=]() -> Change {
-            return [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
-                       const Workspace &workspace, const auto &confirmation, const auto &stop) {
-                return workspace::addRule(workspace, subscription, rule, confirmation, stop);
-            };
-        });
+    openForm(form, editContext, subscription, FormDialog::tr("The rule has been added."),
+             [=]() -> Change {
+                 return [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
+                            const Workspace &workspace, const auto &confirmation,
+                            const auto &stop) {
+                     return workspace::addRule(workspace, subscription, rule, confirmation, stop);
+                 };
+             });
 }
 
-void askToRemoveRule(const Errand &errand, const std::string &subscription,
+void askToRemoveRule(const EditContext &editContext, const std::string &subscription,
                      const dialect::Rule &rule, bool isLast)
 {
     auto *form = new FormDialog(
@@ -224,14 +230,15 @@ void askToRemoveRule(const Errand &errand, const std::string &subscription,
                               "all, and cannot get them later:\n%1")
              : FormDialog::tr("The subscription no longer gets what only this rule selects:\n%1"))
             .arg(cellText(rule.filter)),
-        FormDialog::tr("Remove"), errand.parent);
-    openForm(
-        form, errand, subscription, FormDialog::tr("The rule has been removed."), [=]() -> Change {
-            return [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
-                return workspace::removeRule(workspace, subscription, rule.name, confirmation,
-                                             stop);
-            };
-        });
+        FormDialog::tr("Remove"), editContext.parent);
+    openForm(form, editContext, subscription, FormDialog::tr("The rule has been removed."),
+             [=]() -> Change {
+                 return
+                     [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                         return workspace::removeRule(workspace, subscription, rule.name,
+                                                      confirmation, stop);
+                     };
+             });
 }
 
 } // namespace weir::ui

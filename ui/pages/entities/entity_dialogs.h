@@ -14,7 +14,7 @@ namespace weir::ui {
 
 class Console;
 
-struct Errand
+struct EditContext
 {
     Console &console;
     QWidget *parent;
@@ -22,11 +22,11 @@ struct Errand
 };
 
 /// `topic` is offered for a new subscription; it may be empty.
-void askToCreate(const Errand &errand, const std::string &topic);
-void askToCompose(const Errand &errand, const std::string &entity);
-void askToSwitch(const Errand &errand, const std::string &entity, bool enables);
-void askToAddRule(const Errand &errand, const std::string &subscription);
-void askToRemoveRule(const Errand &errand, const std::string &subscription,
+void askToCreate(const EditContext &editContext, const std::string &topic);
+void askToCompose(const EditContext &editContext, const std::string &entity);
+void askToSwitch(const EditContext &editContext, const std::string &entity, bool enables);
+void askToAddRule(const EditContext &editContext, const std::string &subscription);
+void askToRemoveRule(const EditContext &editContext, const std::string &subscription,
                      const dialect::Rule &rule, bool isLast);
 
 } // namespace weir::ui

@@ -53,9 +53,9 @@ private:
     QAction *m_resume = nullptr;
     QAction *m_restore = nullptr;
     QAction *m_export = nullptr;
-    Job m_jobReader;
-    Job m_itemReader;
-    Job m_exporter;
+    BackgroundTask m_jobReader;
+    BackgroundTask m_itemReader;
+    BackgroundTask m_exporter;
 };
 
 } // namespace weir::ui

@@ -47,15 +47,15 @@ void KeyDetails::showKey(const KeyLookup &lookup, const dedupe::Key &key)
     m_key = key;
     setHeading(cellText(key.process) + "  ›  " + cellText(key.id));
     m_forget->setEnabled(true);
-    m_job.start([lookup, key](const std::stop_token &) { return read(lookup, key); },
-                [this](const Result<Content> &content) {
-                    showContent(content ? *content : Content{qt(content.error().message)});
-                });
+    m_task.start([lookup, key](const std::stop_token &) { return read(lookup, key); },
+                 [this](const Result<Content> &content) {
+                     showContent(content ? *content : Content{qt(content.error().message)});
+                 });
 }
 
 void KeyDetails::showNothing()
 {
-    m_job.abandon();
+    m_task.abandon();
     setHeading(tr("No key selected"));
     m_forget->setEnabled(false);
     showContent(

@@ -44,7 +44,7 @@ private:
     Table *m_differences;
     QPlainTextEdit *m_body;
     QPushButton *m_forget;
-    Job m_job;
+    BackgroundTask m_task;
 };
 
 } // namespace weir::ui

@@ -67,8 +67,8 @@ private:
     Table *m_table;
     KeyDetails *m_details;
     QTimer m_typingPause;
-    Job m_search;
-    Job m_forgetting;
+    BackgroundTask m_search;
+    BackgroundTask m_forgetting;
 };
 
 } // namespace weir::ui

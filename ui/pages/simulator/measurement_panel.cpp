@@ -15,7 +15,7 @@ namespace weir::ui {
 namespace {
 
 using namespace simulation;
-using rehearsal::Moment;
+using measurement::Moment;
 
 constexpr int realSeconds = 20;
 
@@ -25,7 +25,7 @@ QList<ChartLine> linesOf(const std::vector<Moment> &moments)
     for (const Lane lane : {Synchronous, EventDriven}) {
         for (const auto counts : {&Moment::measured, &Moment::simulated}) {
             const bool isReal = counts == &Moment::measured;
-            ChartLine line{isReal ? laneNames[lane] : RehearsalPanel::tr("simulated"),
+            ChartLine line{isReal ? laneNames[lane] : MeasurementPanel::tr("simulated"),
                            countText((moments.back().*counts)[lane]), colorOf(lane),
                            isReal ? Qt::SolidLine : Qt::DashLine};
             for (const Moment &moment : moments)
@@ -39,12 +39,12 @@ QList<ChartLine> linesOf(const std::vector<Moment> &moments)
 
 } // namespace
 
-RehearsalPanel::RehearsalPanel(const Player &player)
+MeasurementPanel::MeasurementPanel(const Player &player)
     : m_player(player), m_chart(new TimeChart(tr("Completed for real"), TimeChart::Scale::Amount)),
       m_status(makeLabel("muted")), m_button(makeButton(tr("Run it for real"), "primary"))
 {
     m_button->setObjectName("runForReal");
-    m_status->setObjectName("rehearsal");
+    m_status->setObjectName("measurement");
     m_status->setWordWrap(true);
     m_status->setAlignment(Qt::AlignTop);
     m_chart->setEmptyText(tr("Documents completed, measured and simulated"));
@@ -66,9 +66,9 @@ RehearsalPanel::RehearsalPanel(const Player &player)
     row->addWidget(m_chart, 20);
     row->addWidget(table, 19);
     connect(m_button, &QPushButton::clicked, this,
-            [this] { m_job.isRunning() ? m_job.requestStop() : start(); });
+            [this] { m_task.isRunning() ? m_task.requestStop() : start(); });
     connect(&player, &Player::scenarioChanged, this, [this] {
-        if (m_job.isRunning())
+        if (m_task.isRunning())
             return;
         m_moments = std::make_shared<Moments>();
         m_status->setText(tr("Plays these settings for %1 s through the real engine, on a sandbox "
@@ -81,7 +81,7 @@ RehearsalPanel::RehearsalPanel(const Player &player)
     });
 }
 
-void RehearsalPanel::start()
+void MeasurementPanel::start()
 {
     Scenario scenario = m_player.scenario();
     scenario.seconds = realSeconds;
@@ -89,9 +89,9 @@ void RehearsalPanel::start()
     m_button->setText(tr("Stop"));
     m_status->setText(tr(
         "Real messages go through a real AMQP bus, to consumers that take the simulated times."));
-    m_job.start(
+    m_task.start(
         [scenario, moments = m_moments](const std::stop_token &stop) {
-            return rehearsal::play(
+            return measurement::play(
                 scenario,
                 [&moments](const Moment &moment) {
                     moments->update([&moment](auto &all) { all.push_back(moment); });
@@ -109,7 +109,7 @@ void RehearsalPanel::start()
         });
 }
 
-void RehearsalPanel::redraw()
+void MeasurementPanel::redraw()
 {
     const std::vector<Moment> moments = m_moments->copy();
     m_chart->setLines(moments.empty() ? QList<ChartLine>() : linesOf(moments), realSeconds);

@@ -16,21 +16,21 @@ namespace weir::ui {
 class TimeChart;
 
 /// Plays the scenario through the real engine, and draws what it measures beside the simulation.
-class RehearsalPanel : public QWidget
+class MeasurementPanel : public QWidget
 {
     Q_OBJECT
 
 public:
-    explicit RehearsalPanel(const Player &player);
+    explicit MeasurementPanel(const Player &player);
 
 private:
-    using Moments = Guarded<std::vector<rehearsal::Moment>>;
+    using Moments = Guarded<std::vector<measurement::Moment>>;
 
     void start();
     void redraw();
 
     const Player &m_player;
-    Job m_job;
+    BackgroundTask m_task;
     std::shared_ptr<Moments> m_moments = std::make_shared<Moments>();
     TextTableModel m_model;
     TimeChart *m_chart;

@@ -39,14 +39,14 @@ public:
 
 Result<> writeFile(const std::string &path, std::string_view bytes)
 {
-    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     file->write(bytes);
     return file->finish();
 }
 
 Result<> writeTable(const std::string &path, const std::deque<LiveRun::Sample> &samples)
 {
-    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     for (const std::vector<std::string> &row : tableOf(samples))
         file->writeRow(row);
     return file->finish();
@@ -80,7 +80,7 @@ SimulatorPage::SimulatorPage(const Console &console)
     below->addTab(tr("Charts"), charts);
     below->addTab(tr("One topic, three steps"), fanOut);
     below->addTab(tr("Sizing"), new SizingPanel(m_player, console));
-    below->addTab(tr("For real"), new RehearsalPanel(m_player));
+    below->addTab(tr("For real"), new MeasurementPanel(m_player));
 
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(16, 10, 16, 10);
@@ -156,7 +156,7 @@ QList<QAction *> SimulatorPage::makeFileActions()
 
 void SimulatorPage::openScenario(const QString &path)
 {
-    m_fileJob.start(
+    m_fileTask.start(
         [file = path.toStdString()](const std::stop_token &) -> Result<Scenario> {
             WEIR_ASSIGN(Scenario scenario, Scenario::load(file));
             WEIR_TRY(Player::checkFits(scenario));
@@ -173,7 +173,7 @@ void SimulatorPage::openScenario(const QString &path)
 void SimulatorPage::write(const QString &path,
                           const std::function<Result<>(const std::string &)> &writer)
 {
-    m_fileJob.start(
+    m_fileTask.start(
         [writer, file = path.toStdString()](const std::stop_token &) { return writer(file); },
         [this](const Result<> &outcome) { setBanner(m_problem, problemText(outcome)); });
 }

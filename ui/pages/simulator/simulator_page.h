@@ -41,7 +41,7 @@ private:
     QLabel *m_problem;
     QAction *m_present;
     QAction *m_leave;
-    Job m_fileJob;
+    BackgroundTask m_fileTask;
 };
 
 } // namespace weir::ui

@@ -95,7 +95,7 @@ void SizingPanel::compute()
         return;
     m_apply->setEnabled(false);
     m_answer->setText(tr("Simulating…"));
-    m_job.start(
+    m_task.start(
         [scenario = m_player.scenario(), target = m_target->value() / 1000](
             const std::stop_token &stop) { return simulation::size(scenario, target, stop); },
         [this](const Result<Sizing> &sizing) { showSizing(sizing); });

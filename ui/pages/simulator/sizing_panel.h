@@ -34,7 +34,7 @@ private:
 
     Player &m_player;
     const Console &m_console;
-    Job m_job;
+    BackgroundTask m_task;
     TextTableModel m_model;
     ValueSlider *m_target;
     QLabel *m_answer;

@@ -5,47 +5,48 @@ namespace weir::engine {
 using consumer::Breaker;
 using metrics::StageStatus;
 
-ConsumerLedger::ConsumerLedger(const project::ConsumerSettings &settings, StageContext &context)
+ConsumerCounters::ConsumerCounters(const project::ConsumerSettings &settings, StageContext &context)
     : m_context(context), m_breakers{Breaker(settings.pauseAfter), Breaker(settings.pauseAfter)}
 {}
 
-void ConsumerLedger::noteAnswer(Source source, const consumer::Job &job)
+void ConsumerCounters::noteAnswer(Source source, const consumer::Delivery &delivery)
 {
-    m_breakers[std::size_t(source)].noteAnswer(job.started);
+    m_breakers[std::size_t(source)].noteAnswer(delivery.started);
     publishPause();
 }
 
-void ConsumerLedger::noteFailure(Source source, const consumer::Job &job, bool isOutage)
+void ConsumerCounters::noteFailure(Source source, const consumer::Delivery &delivery, bool isOutage)
 {
     Breaker &breaker = m_breakers[std::size_t(source)];
-    breaker.noteFailure(job.position.sequence);
+    breaker.noteFailure(delivery.position.sequence);
     if (isOutage)
         breaker.trip();
-    m_context.status().update(
-        [&](StageStatus &status) { status.consumer->lastFailure = textOf(job.verdict.error()); });
+    m_context.status().update([&](StageStatus &status) {
+        status.consumer->lastFailure = textOf(delivery.verdict.error());
+    });
     publishPause();
 }
 
-bool ConsumerLedger::isOwnFault(Source source, const consumer::Job &job) const
+bool ConsumerCounters::isOwnFault(Source source, const consumer::Delivery &delivery) const
 {
-    return m_breakers[std::size_t(source)].isOwnFault(job.position.sequence);
+    return m_breakers[std::size_t(source)].isOwnFault(delivery.position.sequence);
 }
 
-bool ConsumerLedger::tripIfSeveralFail(Source source)
+bool ConsumerCounters::tripIfSeveralFail(Source source)
 {
     m_breakers[std::size_t(source)].tripIfSeveralFail();
     publishPause();
     return isTripped();
 }
 
-void ConsumerLedger::reset()
+void ConsumerCounters::reset()
 {
     for (Breaker &breaker : m_breakers)
         breaker.reset();
     publishPause();
 }
 
-void ConsumerLedger::publishPause()
+void ConsumerCounters::publishPause()
 {
     if (std::exchange(m_showsPause, isTripped()) == isTripped())
         return;
@@ -55,55 +56,55 @@ void ConsumerLedger::publishPause()
     });
 }
 
-void ConsumerLedger::countRetry()
+void ConsumerCounters::countRetry()
 {
     m_context.status().update([](StageStatus &status) { ++status.consumer->total.retried; });
 }
 
-void ConsumerLedger::record(const consumer::Jobs &settled)
+void ConsumerCounters::record(const consumer::Deliveries &settled)
 {
     if (settled.empty())
         return;
     const auto time = SteadyClock::now();
     m_context.status().update([&](StageStatus &status) {
         metrics::ConsumerFigures &figures = *status.consumer;
-        for (const consumer::JobPointer &job : settled) {
-            if (job->isStale) {
+        for (const consumer::DeliveryPointer &delivery : settled) {
+            if (delivery->isStale) {
                 ++figures.total.stale;
-            } else if (job->verdict) {
+            } else if (delivery->verdict) {
                 ++figures.total.completed;
-                figures.addLatency(time - job->started);
+                figures.addLatency(time - delivery->started);
             } else {
                 ++figures.total.deadLettered;
-                figures.lastFailure = textOf(job->verdict.error());
+                figures.lastFailure = textOf(delivery->verdict.error());
             }
         }
     });
-    for (const consumer::JobPointer &job : settled) {
+    for (const consumer::DeliveryPointer &delivery : settled) {
         for (Breaker &breaker : m_breakers)
-            breaker.forget(job->position.sequence);
+            breaker.forget(delivery->position.sequence);
     }
     m_context.noteSettlement();
 }
 
-void ConsumerLedger::doubt(const consumer::Jobs &unanswered)
+void ConsumerCounters::doubt(const consumer::Deliveries &unanswered)
 {
-    for (const consumer::JobPointer &job : unanswered)
-        m_doubts.add(job->position, job);
-    m_context.noteDoubts(m_doubts.size());
+    for (const consumer::DeliveryPointer &delivery : unanswered)
+        m_inDoubt.add(delivery->position, delivery);
+    m_context.noteInDoubt(m_inDoubt.size());
 }
 
-void ConsumerLedger::forgetDoubts()
+void ConsumerCounters::forgetInDoubt()
 {
-    m_doubts.clear();
-    m_context.noteDoubts(0);
+    m_inDoubt.clear();
+    m_context.noteInDoubt(0);
 }
 
-Result<> ConsumerLedger::reconcile(bus::Management &input)
+Result<> ConsumerCounters::reconcile(bus::Management &input)
 {
-    WEIR_ASSIGN(const consumer::Jobs gone, m_doubts.resolve(input));
+    WEIR_ASSIGN(const consumer::Deliveries gone, m_inDoubt.resolve(input));
     record(gone);
-    m_context.noteDoubts(0);
+    m_context.noteInDoubt(0);
     return {};
 }
 

@@ -10,28 +10,29 @@ namespace weir::engine {
 
 /// What a consumer remembers from one connection to the next: its counts, and whether it has
 /// paused itself. Owned by the consumer's thread.
-class ConsumerLedger
+class ConsumerCounters
 {
 public:
     /// A destination can be down while the handler works, so each has its own run of failures.
     enum class Source { Handler, Destination };
 
-    ConsumerLedger(const project::ConsumerSettings &settings, StageContext &context);
+    ConsumerCounters(const project::ConsumerSettings &settings, StageContext &context);
 
-    void noteAnswer(Source source, const consumer::Job &job);
-    /// The job has a transient failure as its verdict. `isOutage` if that is known for certain.
-    void noteFailure(Source source, const consumer::Job &job, bool isOutage = false);
-    bool isOwnFault(Source source, const consumer::Job &job) const;
+    void noteAnswer(Source source, const consumer::Delivery &delivery);
+    /// The delivery has a transient failure as its verdict. `isOutage` if that is known for
+    /// certain.
+    void noteFailure(Source source, const consumer::Delivery &delivery, bool isOutage = false);
+    bool isOwnFault(Source source, const consumer::Delivery &delivery) const;
     bool tripIfSeveralFail(Source source);
     bool isTripped() const { return m_breakers[0].isTripped() || m_breakers[1].isTripped(); }
     void reset();
 
     void countRetry();
-    /// The jobs have left the input for good.
-    void record(const consumer::Jobs &settled);
-    void doubt(const consumer::Jobs &unanswered);
+    /// The deliveries have left the input for good.
+    void record(const consumer::Deliveries &settled);
+    void doubt(const consumer::Deliveries &unanswered);
     Result<> reconcile(bus::Management &input);
-    void forgetDoubts();
+    void forgetInDoubt();
 
 private:
     void publishPause();
@@ -39,7 +40,7 @@ private:
     StageContext &m_context;
     std::array<consumer::Breaker, 2> m_breakers;
     bool m_showsPause = false;
-    Doubts<consumer::JobPointer> m_doubts;
+    InDoubtCommits<consumer::DeliveryPointer> m_inDoubt;
 };
 
 } // namespace weir::engine

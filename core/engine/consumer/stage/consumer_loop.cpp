@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using consumer::Settler;
 using handlers::FailureKind;
-using Source = ConsumerLedger::Source;
+using Source = ConsumerCounters::Source;
 
 constexpr std::size_t maxLocked = 2000;
 constexpr std::size_t maxUnsettled = 800;
@@ -25,8 +25,8 @@ constexpr Milliseconds quietTime = 50ms;
 constexpr Milliseconds timeToFinishOnStop = 5s;
 constexpr Milliseconds longestProbeWait = 30s;
 constexpr Milliseconds fetchInterval = 500ms;
-constexpr Milliseconds patienceForRenewals = 30s;
-constexpr Milliseconds patienceForOthers = 250ms;
+constexpr Milliseconds renewalTimeout = 30s;
+constexpr Milliseconds waitForOthers = 250ms;
 constexpr Milliseconds pruningInterval = 10min;
 
 } // namespace
@@ -44,9 +44,9 @@ ConsumerLoop::ConsumerLoop(const Parts &parts)
 Result<> ConsumerLoop::run()
 {
     Result<> outcome = work();
-    m_errands.waitForAll();
+    m_executor.waitForAll();
     closeSettled();
-    m_parts.ledger.doubt(m_settler.inDoubt());
+    m_parts.counters.doubt(m_settler.inDoubt());
 
     // Their messages will come again, but a handler is better not cut off for a lost connection.
     m_pool.withdraw();
@@ -61,8 +61,8 @@ Result<> ConsumerLoop::work()
 {
     for (;;) {
         noteReasonsToYield();
-        for (JobPointer &job : m_pool.takeFinished())
-            judge(std::move(job), Source::Handler);
+        for (DeliveryPointer &delivery : m_pool.takeFinished())
+            judge(std::move(delivery), Source::Handler);
         decide();
         WEIR_TRY(save());
         abandonDue();
@@ -86,12 +86,12 @@ void ConsumerLoop::noteReasonsToYield()
 {
     const Tuning tuning = m_parts.context.tuning();
     if (std::exchange(m_tuning, tuning).resumes != tuning.resumes)
-        m_parts.ledger.reset();
+        m_parts.counters.reset();
     const Time time = SteadyClock::now();
     if (now() < m_receiver.locksHoldUntil())
         m_locksHeldAt = time;
     m_hasLostLocks =
-        m_hasLostLocks || m_receiver.hasLostALock() || time > m_locksHeldAt + patienceForRenewals;
+        m_hasLostLocks || m_receiver.hasLostALock() || time > m_locksHeldAt + renewalTimeout;
     if (m_isYielding
         || !(m_hasLostLocks || m_parts.context.shouldYield()
              || tuning.transactions != m_parts.route.wantsTransactions()))
@@ -107,7 +107,7 @@ bool ConsumerLoop::takesMessages() const
     if (!m_isYielding || m_can.locks)
         return !m_isYielding;
     const SteadyClock::duration usual = m_pool.load().usualTime.value_or(0s);
-    return !m_parts.ledger.isTripped()
+    return !m_parts.counters.isTripped()
            && SteadyClock::now() + 2 * usual < m_yieldedAt + timeToFinishOnStop;
 }
 
@@ -161,8 +161,8 @@ std::size_t ConsumerLoop::roomForWaiting() const
         return room;
     for (const auto &entry : m_backingOff)
         room += m_lanes.waitingBehind(*entry.second);
-    for (const JobPointer &job : m_probed)
-        room += m_lanes.waitingBehind(*job);
+    for (const DeliveryPointer &delivery : m_probed)
+        room += m_lanes.waitingBehind(*delivery);
     return room;
 }
 
@@ -204,30 +204,30 @@ Result<> ConsumerLoop::admit()
     WEIR_TRY(m_absentees.dropGone());
     if (m_receiver.available() > 0) {
         m_parts.context.noteReceipt();
-        Jobs arrived;
+        Deliveries arrived;
         for (bus::Received &received : m_receiver.take(maxLocked)) {
-            Job &job = *arrived.emplace_back(Job::of(std::move(received)));
+            Delivery &delivery = *arrived.emplace_back(Delivery::of(std::move(received)));
             if (m_receiver.usesSessions())
-                job.session = {{}, dialect::sessionOf(job.message)};
+                delivery.session = {{}, dialect::sessionOf(delivery.message)};
         }
         m_inHand += arrived.size();
         m_lostLocksOfNewest = arrived.back()->lostLocks;
         WEIR_TRY(m_absentees.findBefore(arrived));
-        for (JobPointer &job : arrived) {
-            m_areAbsentComing = m_lanes.add(std::move(job));
+        for (DeliveryPointer &delivery : arrived) {
+            m_areAbsentComing = m_lanes.add(std::move(delivery));
             if (m_areAbsentComing)
                 m_nextFetch = {};
         }
         WEIR_TRY(m_parts.context.reached(Step::Received));
     }
 
-    Jobs due = m_lanes.takeReady();
+    Deliveries due = m_lanes.takeReady();
     WEIR_TRY(m_parts.records.recall(due));
-    for (JobPointer &job : due) {
-        if (job->isStale)
-            settle(std::move(job));
+    for (DeliveryPointer &delivery : due) {
+        if (delivery->isStale)
+            settle(std::move(delivery));
         else
-            m_ready.push_back(std::move(job));
+            m_ready.push_back(std::move(delivery));
     }
     return {};
 }
@@ -251,7 +251,7 @@ void ConsumerLoop::dispatch()
 {
     m_pool.setConcurrency(m_tuning.concurrency);
     m_pool.allowUntil(m_receiver.locksHoldUntil());
-    if (takesMessages() && !m_parts.ledger.isTripped()) {
+    if (takesMessages() && !m_parts.counters.isTripped()) {
         m_probes = 0;
         m_ready.insert(m_ready.begin(), m_probed.begin(), m_probed.end());
         m_pool.add({m_ready.begin(), m_ready.end()});
@@ -259,19 +259,19 @@ void ConsumerLoop::dispatch()
         return m_ready.clear();
     }
     if (m_isYielding || m_probes == 0) {
-        const Jobs unstarted = m_pool.withdraw();
+        const Deliveries unstarted = m_pool.withdraw();
         m_ready.insert(m_ready.begin(), unstarted.begin(), unstarted.end());
     }
     // A message that has not failed yet is the better probe: the others may be at fault themselves.
     const Time time = SteadyClock::now();
-    std::deque<JobPointer> &candidates = m_ready.empty() ? m_probed : m_ready;
+    std::deque<DeliveryPointer> &candidates = m_ready.empty() ? m_probed : m_ready;
     const consumer::HandlerPool::Load load = m_pool.load();
     if (m_isYielding
         || (m_probes > 0
             && (time < m_nextProbe || candidates.empty() || load.waiting + load.running > 0)))
         return;
     if (m_probes > 0) {
-        const auto probe = std::ranges::min_element(candidates, {}, &Job::attempt);
+        const auto probe = std::ranges::min_element(candidates, {}, &Delivery::attempt);
         m_pool.add({*probe});
         candidates.erase(probe);
     }
@@ -279,26 +279,26 @@ void ConsumerLoop::dispatch()
         m_nextProbe, time + std::min(1000ms * (1 << std::min(m_probes++, 5)), longestProbeWait));
 }
 
-void ConsumerLoop::judge(JobPointer job, Source source, bool isOutage)
+void ConsumerLoop::judge(DeliveryPointer delivery, Source source, bool isOutage)
 {
-    ConsumerLedger &ledger = m_parts.ledger;
-    const auto witnessed = std::ranges::find(m_undecided, job, &Undecided::witness);
+    ConsumerCounters &counters = m_parts.counters;
+    const auto witnessed = std::ranges::find(m_undecided, delivery, &Undecided::witness);
     if (witnessed != m_undecided.end())
         witnessed->witness.reset();
-    if (job->verdict || job->verdict.error().kind == FailureKind::Permanent) {
-        ledger.noteAnswer(source, *job); // A refusal too shows that the backend is there.
-        return m_unsaved.push_back(std::move(job));
+    if (delivery->verdict || delivery->verdict.error().kind == FailureKind::Permanent) {
+        counters.noteAnswer(source, *delivery); // A refusal too shows that the backend is there.
+        return m_unsaved.push_back(std::move(delivery));
     }
-    ledger.noteFailure(source, *job, isOutage);
+    counters.noteFailure(source, *delivery, isOutage);
     if (witnessed != m_undecided.end()) {
-        job->verdict = {};
-        m_lanes.putBack(std::move(job));
-    } else if (ledger.isTripped()) {
-        keepAsProbe(std::move(job));
-    } else if (job->attempt >= m_parts.settings.retry.maxAttempts) {
-        m_undecided.push_back({std::move(job), source, SteadyClock::now()});
+        delivery->verdict = {};
+        m_lanes.putBack(std::move(delivery));
+    } else if (counters.isTripped()) {
+        keepAsProbe(std::move(delivery));
+    } else if (delivery->attempt >= m_parts.settings.retry.maxAttempts) {
+        m_undecided.push_back({std::move(delivery), source, SteadyClock::now()});
     } else {
-        m_unsaved.push_back(std::move(job));
+        m_unsaved.push_back(std::move(delivery));
     }
 }
 
@@ -312,39 +312,39 @@ void ConsumerLoop::decide()
 // it would go ahead anyway if this one became a dead letter.
 bool ConsumerLoop::decide(Undecided &open)
 {
-    ConsumerLedger &ledger = m_parts.ledger;
-    if (!ledger.isOwnFault(open.source, *open.job)) {
+    ConsumerCounters &counters = m_parts.counters;
+    if (!counters.isOwnFault(open.source, *open.delivery)) {
         if (open.witness && !open.witness->isStale)
             return false;
-        if (ledger.tripIfSeveralFail(open.source)) {
-            keepAsProbe(std::move(open.job));
+        if (counters.tripIfSeveralFail(open.source)) {
+            keepAsProbe(std::move(open.delivery));
             return true;
         }
-        if (m_isYielding || SteadyClock::now() < open.since + patienceForOthers
+        if (m_isYielding || SteadyClock::now() < open.since + waitForOthers
             || m_inHand > m_undecided.size() + m_lanes.waiting())
             return false;
         const bool mayAsk = open.source == Source::Handler && !std::exchange(open.hasAsked, true);
-        open.witness = mayAsk ? m_lanes.letNextPass(*open.job) : nullptr;
+        open.witness = mayAsk ? m_lanes.letNextPass(*open.delivery) : nullptr;
         if (open.witness)
             return false;
-        if (open.job->verdict.error().isOutage) {
-            ledger.noteFailure(open.source, *open.job, true);
-            keepAsProbe(std::move(open.job));
+        if (open.delivery->verdict.error().isOutage) {
+            counters.noteFailure(open.source, *open.delivery, true);
+            keepAsProbe(std::move(open.delivery));
             return true;
         }
     }
-    m_unsaved.push_back(std::move(open.job));
+    m_unsaved.push_back(std::move(open.delivery));
     return true;
 }
 
-void ConsumerLoop::keepAsProbe(JobPointer job)
+void ConsumerLoop::keepAsProbe(DeliveryPointer delivery)
 {
-    m_parts.ledger.countRetry();
+    m_parts.counters.countRetry();
     m_nextProbe =
         std::max(m_nextProbe, SteadyClock::now()
-                                  + handlers::backoffAfter(1, job->verdict.error().retryAfter,
+                                  + handlers::backoffAfter(1, delivery->verdict.error().retryAfter,
                                                            {.firstBackoff = {}}));
-    m_probed.push_back(std::move(job));
+    m_probed.push_back(std::move(delivery));
 }
 
 // One write serves all that finished during the last.
@@ -355,49 +355,50 @@ Result<> ConsumerLoop::save()
             return {};
         WEIR_TRY(m_saved.result());
         WEIR_TRY(m_parts.context.reached(Step::Stored));
-        for (JobPointer &job : std::exchange(m_saving, {}))
-            settle(std::move(job));
+        for (DeliveryPointer &delivery : std::exchange(m_saving, {}))
+            settle(std::move(delivery));
     }
     consumer::Records &records = m_parts.records;
-    if (std::ranges::any_of(
-            m_unsaved, [&](const JobPointer &job) { return records.hasAnythingToSave(job); })) {
+    if (std::ranges::any_of(m_unsaved, [&](const DeliveryPointer &delivery) {
+            return records.hasAnythingToSave(delivery);
+        })) {
         m_saving = std::exchange(m_unsaved, {});
-        m_saved = m_errands.start([&] { return records.save(m_saving); });
+        m_saved = m_executor.start([&] { return records.save(m_saving); });
     }
-    for (JobPointer &job : std::exchange(m_unsaved, {}))
-        settle(std::move(job));
+    for (DeliveryPointer &delivery : std::exchange(m_unsaved, {}))
+        settle(std::move(delivery));
     return {};
 }
 
-void ConsumerLoop::settle(JobPointer job)
+void ConsumerLoop::settle(DeliveryPointer delivery)
 {
-    if (job->verdict)
-        return m_settler.add(std::move(job), bus::settlement::complete());
-    const handlers::HandlerFailure failure = job->verdict.error();
+    if (delivery->verdict)
+        return m_settler.add(std::move(delivery), bus::settlement::complete());
+    const handlers::HandlerFailure failure = delivery->verdict.error();
     const handlers::RetryPolicy &policy = m_parts.settings.retry;
     if (failure.kind == FailureKind::Permanent)
-        return m_settler.add(std::move(job),
+        return m_settler.add(std::move(delivery),
                              bus::settlement::deadLetter(failure.reason, failure.description));
-    if (fateAfter(failure.kind, job->attempt, policy) == handlers::Fate::Retry)
-        m_parts.ledger.countRetry();
+    if (fateAfter(failure.kind, delivery->attempt, policy) == handlers::Fate::Retry)
+        m_parts.counters.countRetry();
     // Nothing follows the last attempt. One beyond it shows that the bus allows more than we knew.
-    const Milliseconds backoff = job->attempt == policy.maxAttempts
+    const Milliseconds backoff = delivery->attempt == policy.maxAttempts
                                      ? 0ms
-                                     : backoffAfter(job->attempt, failure.retryAfter, policy);
-    m_backingOff.emplace(SteadyClock::now() + backoff, std::move(job));
+                                     : backoffAfter(delivery->attempt, failure.retryAfter, policy);
+    m_backingOff.emplace(SteadyClock::now() + backoff, std::move(delivery));
 }
 
 void ConsumerLoop::abandonDue()
 {
     for (const Time time = SteadyClock::now();
          !m_backingOff.empty() && m_backingOff.begin()->first <= time;) {
-        JobPointer job = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
+        DeliveryPointer delivery = std::move(m_backingOff.extract(m_backingOff.begin()).mapped());
         // Only Service Bus is sure to have a limit of its own, and to put a message back in its
         // place.
         const int most = m_parts.settings.retry.maxAttempts;
-        if (!m_can.locks && job->attempt < most) {
-            ++job->attempt;
-            m_ready.push_back(std::move(job));
+        if (!m_can.locks && delivery->attempt < most) {
+            ++delivery->attempt;
+            m_ready.push_back(std::move(delivery));
             continue;
         }
         amqp::Outcome outcome =
@@ -407,46 +408,48 @@ void ConsumerLoop::abandonDue()
                     "MaxDeliveryCountExceeded",
                     fmt::format("Message could not be consumed after {} delivery attempts.", most));
         outcome.details.push_back(
-            {dialect::lastErrorProperty, Value::text(textOf(job->verdict.error()))});
-        m_settler.add(std::move(job), std::move(outcome));
+            {dialect::lastErrorProperty, Value::text(textOf(delivery->verdict.error()))});
+        m_settler.add(std::move(delivery), std::move(outcome));
     }
 }
 
 void ConsumerLoop::closeSettled()
 {
-    Jobs gone;
-    for (auto &[job, result] : m_settler.takeSettled()) {
-        const bool hasOutputs = !std::exchange(job->effects.outputs, {}).empty();
+    Deliveries gone;
+    for (auto &[delivery, result] : m_settler.takeSettled()) {
+        const bool hasOutputs = !std::exchange(delivery->effects.outputs, {}).empty();
         if (!result && hasOutputs && result.error().kind != ErrorKind::LockLost) {
             const Error &refusal = result.error();
-            job->verdict = refusal.kind == ErrorKind::TooLarge
-                               ? handlers::permanentFailure("OutputTooLarge", refusal.message)
-                           : bus::isAboutTheMessage(refusal)
-                               ? handlers::permanentFailure("OutputRefused", refusal.message)
-                               : handlers::transientFailure("OutputRefused", refusal.message);
-            const bool isOutage = dialect::awaitsOperator(refusal)
-                                  || (refusal.kind == ErrorKind::Transient
-                                      && !m_parts.ledger.isOwnFault(Source::Destination, *job));
-            judge(std::move(job), Source::Destination, isOutage);
+            delivery->verdict = refusal.kind == ErrorKind::TooLarge
+                                    ? handlers::permanentFailure("OutputTooLarge", refusal.message)
+                                : bus::isAboutTheMessage(refusal)
+                                    ? handlers::permanentFailure("OutputRefused", refusal.message)
+                                    : handlers::transientFailure("OutputRefused", refusal.message);
+            const bool isOutage =
+                dialect::awaitsOperator(refusal)
+                || (refusal.kind == ErrorKind::Transient
+                    && !m_parts.counters.isOwnFault(Source::Destination, *delivery));
+            judge(std::move(delivery), Source::Destination, isOutage);
             continue;
         }
-        const bool wasRetry = !job->verdict && job->verdict.error().kind == FailureKind::Transient
-                              && job->attempt != m_parts.settings.retry.maxAttempts;
+        const bool wasRetry = !delivery->verdict
+                              && delivery->verdict.error().kind == FailureKind::Transient
+                              && delivery->attempt != m_parts.settings.retry.maxAttempts;
         --m_inHand;
-        m_receiver.forget(job->lock);
-        m_lanes.finish(*job, m_can.locks && (wasRetry || !result));
+        m_receiver.forget(delivery->lock);
+        m_lanes.finish(*delivery, m_can.locks && (wasRetry || !result));
         if (wasRetry || !result)
             m_nextFetch = {};
         if (!result)
             m_receiver.doubtLocks();
         if (result && hasOutputs)
-            m_parts.ledger.noteAnswer(Source::Destination, *job);
+            m_parts.counters.noteAnswer(Source::Destination, *delivery);
         if (result && !wasRetry)
-            gone.push_back(std::move(job));
+            gone.push_back(std::move(delivery));
         else if (!wasRetry)
-            m_parts.ledger.countRetry();
+            m_parts.counters.countRetry();
     }
-    m_parts.ledger.record(gone);
+    m_parts.counters.record(gone);
 }
 
 } // namespace weir::engine

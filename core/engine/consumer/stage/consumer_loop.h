@@ -19,7 +19,7 @@ public:
     {
         const project::ConsumerSettings &settings;
         consumer::Records &records;
-        ConsumerLedger &ledger;
+        ConsumerCounters &counters;
         bus::Route &route;
         StageContext &context;
         bool mayGiveBackFreely = true;
@@ -30,19 +30,19 @@ public:
     Result<> run();
 
 private:
-    using Job = consumer::Job;
-    using JobPointer = consumer::JobPointer;
-    using Jobs = consumer::Jobs;
+    using Delivery = consumer::Delivery;
+    using DeliveryPointer = consumer::DeliveryPointer;
+    using Deliveries = consumer::Deliveries;
     using Time = SteadyClock::time_point;
 
     /// It failed on its last attempt, and it is not known yet whether it or the backend is at
     /// fault.
     struct Undecided
     {
-        JobPointer job;
-        ConsumerLedger::Source source;
+        DeliveryPointer delivery;
+        ConsumerCounters::Source source;
         Time since;
-        JobPointer witness; ///< The next of its key, which was let past to show that.
+        DeliveryPointer witness; ///< The next of its key, which was let past to show that.
         bool hasAsked = false;
     };
 
@@ -57,12 +57,12 @@ private:
     Result<> admit();
     Result<> prune();
     void dispatch();
-    void judge(JobPointer job, ConsumerLedger::Source source, bool isOutage = false);
+    void judge(DeliveryPointer delivery, ConsumerCounters::Source source, bool isOutage = false);
     void decide();
     bool decide(Undecided &open);
-    void keepAsProbe(JobPointer job);
+    void keepAsProbe(DeliveryPointer delivery);
     Result<> save();
-    void settle(JobPointer job);
+    void settle(DeliveryPointer delivery);
     void abandonDue();
     void closeSettled();
 
@@ -83,19 +83,19 @@ private:
     Time m_nextFetch;
     bool m_areAbsentComing = false;
     Time m_nextPruning;
-    std::deque<JobPointer> m_ready;  ///< Held back from the handlers, while paused.
-    std::deque<JobPointer> m_probed; ///< They failed while paused, and have lost no delivery.
+    std::deque<DeliveryPointer> m_ready;  ///< Held back from the handlers, while paused.
+    std::deque<DeliveryPointer> m_probed; ///< They failed while paused, and have lost no delivery.
     std::list<Undecided> m_undecided;
     consumer::HandlerPool m_pool;
-    Jobs m_unsaved;
-    Jobs m_saving; ///< Until `m_saved` is ready they belong to the errand's thread.
-    Errands::Ticket m_saved;
-    std::multimap<Time, JobPointer> m_backingOff;
+    Deliveries m_unsaved;
+    Deliveries m_saving; ///< Until `m_saved` is ready they belong to the executor's thread.
+    SerialExecutor::Ticket m_saved;
+    std::multimap<Time, DeliveryPointer> m_backingOff;
     consumer::Settler m_settler;
 
     int m_probes = 0;
     Time m_nextProbe;
-    Errands m_errands;
+    SerialExecutor m_executor;
 };
 
 } // namespace weir::engine

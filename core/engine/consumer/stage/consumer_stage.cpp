@@ -29,20 +29,20 @@ public:
 
     Result<> serve(bus::Route &route, StageContext &context) override
     {
-        if (!m_ledger)
-            m_ledger.emplace(m_settings, context);
+        if (!m_counters)
+            m_counters.emplace(m_settings, context);
         if (route.connection().capabilities().safePeek)
-            WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+            WEIR_TRY(m_counters->reconcile(route.receiver().management()));
         else
-            m_ledger->forgetDoubts();
+            m_counters->forgetInDoubt();
         WEIR_ASSIGN(const bool mayGiveBackFreely,
                     bus::mayGiveBackFreely(route.connection(), m_settings.from));
         WEIR_TRY(route.receiver().recoverOrder());
         Result<> outcome =
-            ConsumerLoop({m_settings, *m_records, *m_ledger, route, context, mayGiveBackFreely})
+            ConsumerLoop({m_settings, *m_records, *m_counters, route, context, mayGiveBackFreely})
                 .run();
         if (outcome && context.isPaused())
-            m_ledger->reset(); // The operator has stepped in.
+            m_counters->reset(); // The operator has stepped in.
         return outcome;
     }
 
@@ -50,7 +50,7 @@ private:
     project::ConsumerSettings m_settings;
     std::shared_ptr<readmodel::Writer> m_readModel;
     std::unique_ptr<consumer::Records> m_records;
-    std::optional<ConsumerLedger> m_ledger;
+    std::optional<ConsumerCounters> m_counters;
 };
 
 } // namespace

@@ -11,7 +11,7 @@
 namespace weir::tables {
 namespace {
 
-constexpr std::chrono::seconds patience(5);
+constexpr std::chrono::seconds timeout(5);
 enum Status { Forbidden = 403, Missing = 404, Conflict = 409, Outdated = 412 };
 
 std::string parameter(const char *name, const std::string &value)
@@ -151,7 +151,7 @@ Result<std::vector<Table::Reply>> Table::perform(const std::vector<Call> &calls)
     std::vector<Reply> replies(calls.size());
     std::vector<const Call *> open(calls.size());
     std::iota(open.begin(), open.end(), calls.data());
-    for (bus::Backoff backoff(patience); !open.empty();) {
+    for (bus::Backoff backoff(timeout); !open.empty();) {
         std::vector<Result<Reply>> outcomes = performOnce(open);
         std::vector<const Call *> again;
         std::optional<Error> problem;

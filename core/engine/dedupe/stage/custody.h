@@ -14,7 +14,7 @@ public:
     {
         bus::Route &route;
         StageContext &context;
-        StoreErrands &errands;
+        StoreExecutor &executor;
     };
 
     explicit Custody(const Parts &parts) : m_parts(parts) {}

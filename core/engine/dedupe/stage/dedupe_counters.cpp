@@ -13,12 +13,12 @@ constexpr std::size_t changesShownPerBatch = 8;
 
 } // namespace
 
-DedupeLedger::DedupeLedger(std::string stage, const dedupe::Comparison &comparison,
-                           StageContext &context)
+DedupeCounters::DedupeCounters(std::string stage, const dedupe::Comparison &comparison,
+                               StageContext &context)
     : m_stage(std::move(stage)), m_comparison(comparison), m_context(context)
 {}
 
-void DedupeLedger::record(std::span<const Case> settled)
+void DedupeCounters::record(std::span<const Case> settled)
 {
     if (settled.empty())
         return;
@@ -36,27 +36,27 @@ void DedupeLedger::record(std::span<const Case> settled)
     m_context.noteSettlement();
 }
 
-void DedupeLedger::doubt(const Case &unanswered)
+void DedupeCounters::doubt(const Case &unanswered)
 {
-    m_doubts.add(unanswered.position, unanswered);
-    m_context.noteDoubts(m_doubts.size());
+    m_inDoubt.add(unanswered.position, unanswered);
+    m_context.noteInDoubt(m_inDoubt.size());
 }
 
-void DedupeLedger::forgetDoubts()
+void DedupeCounters::forgetInDoubt()
 {
-    m_doubts.clear();
-    m_context.noteDoubts(0);
+    m_inDoubt.clear();
+    m_context.noteInDoubt(0);
 }
 
-Result<> DedupeLedger::reconcile(bus::Management &input)
+Result<> DedupeCounters::reconcile(bus::Management &input)
 {
-    WEIR_ASSIGN(const std::vector<Case> gone, m_doubts.resolve(input));
+    WEIR_ASSIGN(const std::vector<Case> gone, m_inDoubt.resolve(input));
     record(gone);
-    m_context.noteDoubts(0);
+    m_context.noteInDoubt(0);
     return {};
 }
 
-std::string DedupeLedger::summaryOf(const Case &change) const
+std::string DedupeCounters::summaryOf(const Case &change) const
 {
     constexpr std::size_t longest = 240;
     const auto differences = change.previousBody

@@ -8,17 +8,17 @@
 namespace weir::engine {
 
 /// Counts each message of a dedupe stage once, when it has left the input for good.
-class DedupeLedger
+class DedupeCounters
 {
 public:
-    DedupeLedger(std::string stage, const dedupe::Comparison &comparison, StageContext &context);
+    DedupeCounters(std::string stage, const dedupe::Comparison &comparison, StageContext &context);
 
     void record(std::span<const dedupe::Case> settled);
     /// The settlement went out and got no answer.
     void doubt(const dedupe::Case &unanswered);
     /// Counts the doubtful messages that are gone from the input. The others will come again.
     Result<> reconcile(bus::Management &input);
-    void forgetDoubts();
+    void forgetInDoubt();
 
 private:
     std::string summaryOf(const dedupe::Case &change) const;
@@ -26,7 +26,7 @@ private:
     std::string m_stage;
     const dedupe::Comparison &m_comparison;
     StageContext &m_context;
-    Doubts<dedupe::Case> m_doubts;
+    InDoubtCommits<dedupe::Case> m_inDoubt;
 };
 
 } // namespace weir::engine

@@ -37,7 +37,7 @@ void DedupePipeline::Batch::reject(std::size_t index, dedupe::Rejection rejectio
 Result<> DedupePipeline::run()
 {
     Result<> outcome = work();
-    m_parts.errands.waitForAll();
+    m_parts.executor.waitForAll();
     accountForLeftovers();
     return outcome;
 }
@@ -180,7 +180,7 @@ Result<> DedupePipeline::start()
     m_keyHashesInFlight.insert(batch.keyHashes.begin(), batch.keyHashes.end());
     batch.transaction = m_parts.route.declare();
     batch.answers = {batch.transaction};
-    batch.stored = m_parts.errands.judge(batch);
+    batch.stored = m_parts.executor.judge(batch);
     return {};
 }
 
@@ -189,7 +189,7 @@ Result<> DedupePipeline::advance()
     for (; !m_setAside.empty() && m_setAside.front().answer.ready(); m_setAside.pop_front()) {
         const Aside &first = m_setAside.front();
         WEIR_TRY(first.answer.result());
-        m_parts.ledger.record({&first.entry, first.rejection ? 1U : 0U});
+        m_parts.counters.record({&first.entry, first.rejection ? 1U : 0U});
     }
     while (Batch *batch = nextToAdvance())
         WEIR_TRY(endPhase(*batch));
@@ -334,7 +334,7 @@ Result<> DedupePipeline::confirm(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Committed));
     batch.phase = Batch::Phase::Confirming;
-    batch.stored = m_parts.errands.confirm(batch.cases);
+    batch.stored = m_parts.executor.confirm(batch.cases);
     return {};
 }
 
@@ -345,7 +345,7 @@ Result<> DedupePipeline::finish()
         m_receiver.forget(input.lock);
     for (const std::size_t hash : m_inFlight.front().keyHashes)
         m_keyHashesInFlight.erase(hash);
-    m_parts.ledger.record(m_inFlight.front().cases);
+    m_parts.counters.record(m_inFlight.front().cases);
     m_inFlight.pop_front();
     m_parts.route.connection().extendGrace();
     return m_parts.context.reached(Step::Confirmed);
@@ -371,9 +371,9 @@ void DedupePipeline::accountForLeftovers()
 void DedupePipeline::account(const Case &entry, const Answer &answer)
 {
     if (!answer.ready() || (!answer.result() && !m_parts.route.health()))
-        m_parts.ledger.doubt(entry);
+        m_parts.counters.doubt(entry);
     else if (answer.result())
-        m_parts.ledger.record({&entry, 1});
+        m_parts.counters.record({&entry, 1});
 }
 
 } // namespace weir::engine

@@ -23,9 +23,9 @@ public:
     struct Parts
     {
         const project::DedupeSettings &settings;
-        StoreErrands &errands;
+        StoreExecutor &executor;
         Custody &custody;
-        DedupeLedger &ledger;
+        DedupeCounters &counters;
         bus::Route &route;
         StageContext &context;
     };
@@ -45,7 +45,7 @@ private:
         bus::Answer answer;
     };
 
-    struct Batch : StoreErrands::Judgement
+    struct Batch : StoreExecutor::Judgement
     {
         enum class Phase { Judging, Sending, Committing, Confirming };
 
@@ -56,7 +56,7 @@ private:
         /// What the phase waits for from the bus. While committing, one for each input.
         std::vector<bus::Answer> answers;
         /// The store's work. Until it is ready, `inputs` and `cases` belong to its thread.
-        Errands::Ticket stored;
+        SerialExecutor::Ticket stored;
 
         bool hasOutputs = false; ///< Each input that goes out has become its output.
         std::optional<dialect::Partition> partition;

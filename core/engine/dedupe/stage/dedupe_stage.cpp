@@ -64,14 +64,14 @@ public:
     {
         if (m_settings.isShared())
             WEIR_TRY(checkKeysHaveOneOwner(route));
-        if (!m_ledger)
-            m_ledger.emplace(m_settings.name, m_comparison, context);
+        if (!m_counters)
+            m_counters.emplace(m_settings.name, m_comparison, context);
         if (route.connection().capabilities().safePeek)
-            WEIR_TRY(m_ledger->reconcile(route.receiver().management()));
+            WEIR_TRY(m_counters->reconcile(route.receiver().management()));
         else
-            m_ledger->forgetDoubts();
-        StoreErrands errands(m_comparison, *m_store);
-        const Custody::Parts parts{route, context, errands};
+            m_counters->forgetInDoubt();
+        StoreExecutor executor(m_comparison, *m_store);
+        const Custody::Parts parts{route, context, executor};
         Result<> outcome = route.connection().capabilities().positions ? judgeBySequence(parts)
                                                                        : judgeWithBaton(parts);
         // An export from while it ran is now out of date.
@@ -91,7 +91,7 @@ private:
     {
         WEIR_TRY(parts.route.receiver().recoverOrder());
         return DedupePipeline(
-                   {m_settings, parts.errands, custody, *m_ledger, parts.route, parts.context})
+                   {m_settings, parts.executor, custody, *m_counters, parts.route, parts.context})
             .run();
     }
 
@@ -135,7 +135,7 @@ private:
     dedupe::Comparison m_comparison;
     std::optional<keys::StageState> m_state;
     std::unique_ptr<dedupe::StateStore> m_store;
-    std::optional<DedupeLedger> m_ledger;
+    std::optional<DedupeCounters> m_counters;
     std::string m_holder;
     BatonCustody::Carrier m_carrier = BatonCustody::Carrier::Binding;
     bool m_standsBy = false;

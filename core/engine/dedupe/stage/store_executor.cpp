@@ -6,54 +6,54 @@ namespace weir::engine {
 
 using dedupe::Case;
 
-Errands::Ticket StoreErrands::judge(Judgement &judgement)
+SerialExecutor::Ticket StoreExecutor::judge(Judgement &judgement)
 {
     return start({&judgement, &judgement.cases});
 }
 
-Errands::Ticket StoreErrands::confirm(std::vector<Case> &cases)
+SerialExecutor::Ticket StoreExecutor::confirm(std::vector<Case> &cases)
 {
     return start({nullptr, &cases});
 }
 
-Errands::Ticket StoreErrands::start(const Job &job)
+SerialExecutor::Ticket StoreExecutor::start(const Request &request)
 {
-    const auto shared = std::make_shared<Job>(job);
-    m_waiting.update([&shared](Jobs &waiting) { waiting.push_back(shared); });
-    return m_errands.start([this, shared] {
+    const auto shared = std::make_shared<Request>(request);
+    m_waiting.update([&shared](Requests &waiting) { waiting.push_back(shared); });
+    return m_executor.start([this, shared] {
         if (!shared->outcome)
             workOff();
         return *shared->outcome;
     });
 }
 
-void StoreErrands::workOff()
+void StoreExecutor::workOff()
 {
-    Jobs confirmations;
-    Jobs judgements;
-    m_waiting.update([&](Jobs &waiting) {
-        for (std::shared_ptr<Job> &job : std::exchange(waiting, {}))
-            (job->judgement ? judgements : confirmations).push_back(std::move(job));
+    Requests confirmations;
+    Requests judgements;
+    m_waiting.update([&](Requests &waiting) {
+        for (std::shared_ptr<Request> &request : std::exchange(waiting, {}))
+            (request->judgement ? judgements : confirmations).push_back(std::move(request));
     });
     workOff(confirmations, false);
     workOff(judgements, true);
 }
 
-void StoreErrands::workOff(const Jobs &jobs, bool judges)
+void StoreExecutor::workOff(const Requests &requests, bool judges)
 {
-    if (jobs.empty())
+    if (requests.empty())
         return;
     std::vector<Case> all;
-    all.reserve(jobs.size() * jobs.front()->cases->size());
+    all.reserve(requests.size() * requests.front()->cases->size());
     std::vector<dedupe::Key> withdrawn;
-    for (const std::shared_ptr<Job> &job : jobs) {
+    for (const std::shared_ptr<Request> &request : requests) {
         if (judges)
-            std::ranges::copy(job->judgement->withdrawn, std::back_inserter(withdrawn));
-        for (std::size_t i = 0; i < job->cases->size(); ++i) {
-            Case &current = all.emplace_back(std::move((*job->cases)[i]));
+            std::ranges::copy(request->judgement->withdrawn, std::back_inserter(withdrawn));
+        for (std::size_t i = 0; i < request->cases->size(); ++i) {
+            Case &current = all.emplace_back(std::move((*request->cases)[i]));
             if (!judges)
                 continue;
-            Message::Body body = job->judgement->inputs[i].message.body();
+            Message::Body body = request->judgement->inputs[i].message.body();
             current.content = m_comparison.digestOf(body, m_store.seed());
             current.body = std::move(body.bytes);
         }
@@ -63,14 +63,14 @@ void StoreErrands::workOff(const Jobs &jobs, bool judges)
     if (!judges) {
         outcome = m_store.confirm(all);
     } else if (outcome) {
-        const std::optional<dedupe::Evidence> &evidence = jobs.back()->judgement->evidence;
+        const std::optional<dedupe::Evidence> &evidence = requests.back()->judgement->evidence;
         outcome = m_store.judge(all, evidence ? &*evidence : nullptr);
     }
     auto next = all.begin();
-    for (const std::shared_ptr<Job> &job : jobs) {
-        for (Case &current : *job->cases)
+    for (const std::shared_ptr<Request> &request : requests) {
+        for (Case &current : *request->cases)
             current = std::move(*next++);
-        job->outcome = outcome;
+        request->outcome = outcome;
     }
 }
 

@@ -12,10 +12,10 @@ namespace weir::engine {
 /// store shares the next, so the batches that are under way must have no key in common.
 ///
 /// What a call is given belongs to that thread until its ticket is ready.
-class StoreErrands
+class StoreExecutor
 {
 public:
-    StoreErrands(const dedupe::Comparison &comparison, dedupe::StateStore &store)
+    StoreExecutor(const dedupe::Comparison &comparison, dedupe::StateStore &store)
         : m_comparison(comparison), m_store(store)
     {}
 
@@ -27,31 +27,31 @@ public:
         std::optional<dedupe::Evidence> evidence;
     };
 
-    Errands::Ticket judge(Judgement &judgement);
-    Errands::Ticket confirm(std::vector<dedupe::Case> &cases);
-    Errands::Ticket use(const std::function<Result<>(dedupe::StateStore &)> &work)
+    SerialExecutor::Ticket judge(Judgement &judgement);
+    SerialExecutor::Ticket confirm(std::vector<dedupe::Case> &cases);
+    SerialExecutor::Ticket use(const std::function<Result<>(dedupe::StateStore &)> &work)
     {
-        return m_errands.start([this, work] { return work(m_store); });
+        return m_executor.start([this, work] { return work(m_store); });
     }
-    void waitForAll() { m_errands.waitForAll(); }
+    void waitForAll() { m_executor.waitForAll(); }
 
 private:
-    struct Job
+    struct Request
     {
         const Judgement *judgement = nullptr; ///< Null for a confirmation.
         std::vector<dedupe::Case> *cases = nullptr;
         std::optional<Result<>> outcome;
     };
-    using Jobs = std::vector<std::shared_ptr<Job>>;
+    using Requests = std::vector<std::shared_ptr<Request>>;
 
-    Errands::Ticket start(const Job &job);
+    SerialExecutor::Ticket start(const Request &request);
     void workOff();
-    void workOff(const Jobs &jobs, bool judges);
+    void workOff(const Requests &requests, bool judges);
 
     const dedupe::Comparison &m_comparison;
     dedupe::StateStore &m_store;
-    Guarded<Jobs> m_waiting;
-    Errands m_errands;
+    Guarded<Requests> m_waiting;
+    SerialExecutor m_executor;
 };
 
 } // namespace weir::engine

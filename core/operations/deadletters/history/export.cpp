@@ -37,7 +37,7 @@ Node toJson(const Item &item)
 Result<LetterExport> LetterExport::create(const std::string &path)
 {
     LetterExport result;
-    WEIR_ASSIGN(result.m_file, exchange::OutputFile::create(path));
+    WEIR_ASSIGN(result.m_file, files::OutputFile::create(path));
     if (result.m_file->isTable())
         result.m_file->writeRow(
             {"sequence", "enqueued", "message_id", "reason", "description", "properties", "body"});
@@ -48,14 +48,14 @@ void LetterExport::add(const Message &letter)
 {
     ++m_count;
     if (!m_file->isTable())
-        return m_file->write(exchange::exportLine(letter));
+        return m_file->write(archive::exportLine(letter));
     constexpr std::size_t longestCell = 32'000; // A spreadsheet's cell holds no more.
     const dialect::Position position = positionOf(letter);
     const std::string body = bodies::Content::of(letter).bytes;
     m_file->writeRow(
         {dialect::sequenceText(position.sequence), isoText(fromUnixMs(position.enqueuedMs)),
          letter.field(Message::Field::MessageId).toText(), reasonOf(letter), descriptionOf(letter),
-         shortened(exchange::jsonLine(exchange::toJson(letter)["properties"]), longestCell),
+         shortened(archive::jsonLine(archive::toJson(letter)["properties"]), longestCell),
          shortened(isUtf8(body) ? body : "hex " + toHex(body.substr(0, longestCell)),
                    longestCell)});
 }
@@ -95,11 +95,11 @@ Node toJson(const JobRecord &job)
 // In pieces, since a job may have a million messages.
 Result<> writeJobLine(const Journal &journal, const JobRecord &job, const TextSink &write)
 {
-    const std::string head = exchange::jsonLine(toJson(job));
+    const std::string head = archive::jsonLine(toJson(job));
     write(head.substr(0, head.size() - 1) + R"(,"messages":[)");
     const char *separator = "";
     WEIR_TRY(journal.items(job.id, [&](const Item &item) {
-        write(std::exchange(separator, ",") + exchange::jsonLine(toJson(item)));
+        write(std::exchange(separator, ",") + archive::jsonLine(toJson(item)));
         return true;
     }));
     write("]}\n");
@@ -109,7 +109,7 @@ Result<> writeJobLine(const Journal &journal, const JobRecord &job, const TextSi
 Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &jobs,
                        const std::string &path)
 {
-    WEIR_ASSIGN(const auto file, exchange::OutputFile::create(path));
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     if (!file->isTable()) {
         for (const JobRecord &job : jobs)
             WEIR_TRY(writeJobLine(journal, job, [&](std::string_view text) { file->write(text); }));

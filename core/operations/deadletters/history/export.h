@@ -16,7 +16,7 @@ public:
     Result<std::int64_t> finish();
 
 private:
-    std::unique_ptr<exchange::OutputFile> m_file;
+    std::unique_ptr<files::OutputFile> m_file;
     std::int64_t m_count = 0;
 };
 

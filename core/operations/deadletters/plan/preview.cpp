@@ -126,8 +126,8 @@ private:
                 return add({number, {0, number + 1}}, letter);
             };
             const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
-            return exchange::readMessageFile(m_request.file, take,
-                                             sender ? (*sender)->maxMessageBytes() : SIZE_MAX);
+            return archive::readMessageFile(m_request.file, take,
+                                            sender ? (*sender)->maxMessageBytes() : SIZE_MAX);
         }
         if (m_request.action == Action::Restore) {
             WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));

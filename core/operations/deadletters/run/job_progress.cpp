@@ -2,11 +2,11 @@
 
 namespace weir::deadletters {
 
-Ledger::Ledger(Journal journal, JobRecord job, std::vector<Item> items)
+JobProgress::JobProgress(Journal journal, JobRecord job, std::vector<Item> items)
     : m_journal(std::move(journal)), m_job(std::move(job)), m_items(std::move(items))
 {}
 
-std::vector<Item *> Ledger::openItems(std::size_t most)
+std::vector<Item *> JobProgress::openItems(std::size_t most)
 {
     std::vector<Item *> open;
     for (Item &item : m_items) {
@@ -16,7 +16,7 @@ std::vector<Item *> Ledger::openItems(std::size_t most)
     return open;
 }
 
-void Ledger::mark(Item &item, Item::State state, std::string note, const Message *copy)
+void JobProgress::mark(Item &item, Item::State state, std::string note, const Message *copy)
 {
     m_job.counts.add(item.state, -1);
     m_job.counts.add(state);
@@ -27,7 +27,7 @@ void Ledger::mark(Item &item, Item::State state, std::string note, const Message
     m_unsaved.push_back({&item, copy});
 }
 
-Result<> Ledger::save(bool isSynced)
+Result<> JobProgress::save(bool isSynced)
 {
     if (m_unsaved.empty())
         return {};

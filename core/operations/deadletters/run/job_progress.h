@@ -7,10 +7,10 @@
 namespace weir::deadletters {
 
 /// The items of a running job. What it is told lasts once `save` has succeeded.
-class Ledger
+class JobProgress
 {
 public:
-    Ledger(Journal journal, JobRecord job, std::vector<Item> items);
+    JobProgress(Journal journal, JobRecord job, std::vector<Item> items);
 
     const Journal &journal() const { return m_journal; }
     JobRecord &job() { return m_job; }

@@ -26,11 +26,11 @@ std::string transferQueueOf(const Request &request)
 
 } // namespace
 
-JobRun::JobRun(const workspace::Workspace &workspace, Ledger &ledger, JobControl &control,
+JobRun::JobRun(const workspace::Workspace &workspace, JobProgress &jobProgress, JobControl &control,
                const std::stop_token &stop)
-    : m_workspace(workspace), m_ledger(ledger), m_request(ledger.job().request), m_control(control),
-      m_stop(stop), m_routing(workspace, stop), m_withdrawals(workspace, stop),
-      m_mover(ledger, m_routing, m_withdrawals), m_lookout(workspace, stop)
+    : m_workspace(workspace), m_progress(jobProgress), m_request(jobProgress.job().request),
+      m_control(control), m_stop(stop), m_routing(workspace, stop), m_withdrawals(workspace, stop),
+      m_mover(jobProgress, m_routing, m_withdrawals), m_peeker(workspace, stop)
 {}
 
 Result<> JobRun::run(bool isResumed)
@@ -39,7 +39,7 @@ Result<> JobRun::run(bool isResumed)
     // A resume looks at the whole queue, since the run before may have died before it could look.
     m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
                          && m_routing.capabilities().sessions
-                         && (isResumed || m_lookout.skipPresent(transferQueueOf(m_request)));
+                         && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
     const Result<> outcome = work();
     const Result<> transfers = checkTransfers();
     return finish(outcome ? transfers : outcome);
@@ -50,27 +50,27 @@ Result<> JobRun::work()
     WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source, m_request.edit));
     if (m_request.sends() && m_request.pace.trial > 0)
         WEIR_TRY(runTrial());
-    return workThrough(m_ledger.openItems());
+    return workThrough(m_progress.openItems());
 }
 
 Result<> JobRun::runTrial()
 {
     std::set<std::string> destinations;
-    for (const Item *item : m_ledger.openItems())
+    for (const Item *item : m_progress.openItems())
         destinations.insert(item->destination);
-    WEIR_ASSIGN(const Trial trial, Trial::prepare(m_lookout, m_routing, destinations));
+    WEIR_ASSIGN(const Trial trial, Trial::prepare(m_peeker, m_routing, destinations));
 
     // A message that was skipped or refused proves nothing, so the next takes its place.
     std::vector<Item *> sent;
     for (std::vector<Item *> items;
-         !(items = m_ledger.openItems(m_request.pace.trial - sent.size())).empty();) {
+         !(items = m_progress.openItems(m_request.pace.trial - sent.size())).empty();) {
         WEIR_TRY(workThrough(items));
         std::ranges::copy_if(items, std::back_inserter(sent),
                              [](const Item *item) { return item->state == State::Done; });
     }
     WEIR_TRY(checkTransfers());
     report(Phase::Trial);
-    return trial.judge(m_ledger, sent, m_request.pace.trialWait, m_stop);
+    return trial.judge(m_progress, sent, m_request.pace.trialWait, m_stop);
 }
 
 Result<> JobRun::workThrough(std::vector<Item *> items)
@@ -106,7 +106,7 @@ Result<> JobRun::removeFromQueue(std::span<Item *const> items)
     route->connection().extendGrace();
     const Result<> lastCommit = m_mover.catchUp(*route);
     route->close();
-    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(m_progress.save());
     return outcome ? lastCommit : outcome;
 }
 
@@ -114,44 +114,44 @@ Result<> JobRun::removeSetAside(std::span<Item *const> items)
 {
     WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
     for (auto item = items.begin(); item != items.end() && !isInterrupted(); ++item) {
-        WEIR_TRY(moveSetAside(*connection, m_ledger, m_mover, **item));
+        WEIR_TRY(moveSetAside(*connection, m_progress, m_mover, **item));
         report(Phase::Working);
     }
     connection->close();
     return {};
 }
 
-std::unique_ptr<Harvester> JobRun::harvesterFor(bus::Route &route,
-                                                std::span<Item *const> items) const
+std::unique_ptr<SelectiveReceiver> JobRun::receiverFor(bus::Route &route,
+                                                       std::span<Item *const> items) const
 {
     const std::int64_t first = items.front()->position.sequence;
     const dialect::EntityStatus *top =
         m_routing.entity(dialect::topLevelEntity(m_request.source.entity));
     if (dialect::isStandIn(first) || (top && top->settings.isPartitioned)
         || dialect::partitionIdOf(first) != dialect::partitionIdOf(items.back()->position.sequence))
-        return std::make_unique<Sweeper>(route, items, m_stop);
-    return std::make_unique<Picker>(route, items, 1s, m_stop);
+        return std::make_unique<UnorderedReceiver>(route, items, m_stop);
+    return std::make_unique<OrderedReceiver>(route, items, 1s, m_stop);
 }
 
 Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
 {
-    for (const auto harvester = harvesterFor(route, items); !harvester->isDone();) {
+    for (const auto selective = receiverFor(route, items); !selective->isDone();) {
         report(m_busySince ? Phase::WaitingForLocks : Phase::Working);
         WEIR_TRY(awaitTurn(route.connection()));
         if (isInterrupted())
             break;
-        WEIR_ASSIGN(Harvester::Harvest harvest, harvester->next(batchSize()));
-        WEIR_TRY(accountForGone(harvest.gone));
-        const bool waits = mayWaitFor(harvest.busy);
-        WEIR_TRY(skipSuperseded(route, harvest.picked));
-        WEIR_TRY(m_ledger.save());
+        WEIR_ASSIGN(SelectiveReceiver::Found found, selective->next(batchSize()));
+        WEIR_TRY(accountForGone(found.gone));
+        const bool waits = mayWaitFor(found.busy);
+        WEIR_TRY(skipSuperseded(route, found.picked));
+        WEIR_TRY(m_progress.save());
         if (waits)
             return {}; // The next pass starts from the head again, to keep the order.
-        const std::size_t count = harvest.picked.size();
+        const std::size_t count = found.picked.size();
         if (count == 0)
             continue;
         m_busySince.reset();
-        WEIR_TRY(m_mover.move(route, std::move(harvest.picked)));
+        WEIR_TRY(m_mover.move(route, std::move(found.picked)));
         m_backoff.reset();
         const bool checksTransfers = SteadyClock::now() >= m_nextTransferCheck;
         if (checksTransfers || m_request.pace.perSecond > 0)
@@ -187,14 +187,15 @@ Result<> JobRun::accountForGone(const std::vector<Item *> &gone)
     for (Item *item : gone) {
         std::int64_t other = 0;
         if (item->state == State::InFlight) {
-            WEIR_ASSIGN(other, m_ledger.journal().removerOf(m_ledger.job(), *item));
+            WEIR_ASSIGN(other, m_progress.journal().removerOf(m_progress.job(), *item));
         }
         if (other != 0)
-            m_ledger.mark(*item, State::Skipped, fmt::format("Job {} removed it.", other));
+            m_progress.mark(*item, State::Skipped, fmt::format("Job {} removed it.", other));
         else if (item->state == State::Waiting)
-            m_ledger.mark(*item, State::Skipped, "It was no longer in the queue.");
+            m_progress.mark(*item, State::Skipped, "It was no longer in the queue.");
         else
-            m_ledger.mark(*item, State::Done, "The bus's answer was lost; it had left the queue.");
+            m_progress.mark(*item, State::Done,
+                            "The bus's answer was lost; it had left the queue.");
     }
     return {};
 }
@@ -205,17 +206,18 @@ bool JobRun::mayWaitFor(const std::vector<Item *> &busy)
     if (busy.empty())
         return false;
     const dialect::EntityStatus *source = m_routing.entity(m_request.source.entity);
-    const Milliseconds patience = (source ? source->settings.lockDuration : 5min) + 3s;
+    const Milliseconds timeout = (source ? source->settings.lockDuration : 5min) + 3s;
     m_busySince = m_busySince.value_or(SteadyClock::now());
-    if (SteadyClock::now() - *m_busySince < patience) {
+    if (SteadyClock::now() - *m_busySince < timeout) {
         sleepFor(200ms, m_stop);
         return true;
     }
     for (Item *item : busy)
-        m_ledger.mark(*item, State::Failed,
-                      item->state == State::Sent
-                          ? "Its copy was sent, but another receiver keeps the dead letter locked."
-                          : "Another receiver keeps it locked, or the bus will not hand it out.");
+        m_progress.mark(
+            *item, State::Failed,
+            item->state == State::Sent
+                ? "Its copy was sent, but another receiver keeps the dead letter locked."
+                : "Another receiver keeps it locked, or the bus will not hand it out.");
     return false;
 }
 
@@ -231,7 +233,7 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
     WEIR_ASSIGN(const std::vector<Standing> standings, m_supersession.check(letters));
     for (std::size_t i = 0; i < batch.size(); ++i) {
         if (standings[i] == Standing::Superseded && batch[i].item->state != State::Sent) {
-            m_ledger.mark(*batch[i].item, State::Skipped, supersededNote);
+            m_progress.mark(*batch[i].item, State::Skipped, supersededNote);
             route.receiver().park(batch[i].lock);
         }
     }
@@ -247,7 +249,7 @@ Result<> JobRun::checkTransfers()
         return {};
     std::map<std::string, std::string> reasons;
     Result<> outcome;
-    std::ignore = m_lookout.look(
+    std::ignore = m_peeker.look(
         transferQueueOf(m_request), [&](const std::string &id, const Message &letter) {
             reasons[id] = descriptionOf(letter);
             if (dedupe::withdrawnKeysIn(letter))
@@ -256,17 +258,17 @@ Result<> JobRun::checkTransfers()
                                "there once the stage's input takes messages. {}",
                                transferQueueOf(m_request), reasons[id]);
         });
-    for (Item &item : reasons.empty() ? std::span<Item>() : m_ledger.items()) {
+    for (Item &item : reasons.empty() ? std::span<Item>() : m_progress.items()) {
         const auto found = reasons.find(item.newId);
         if (item.state != State::Done || item.newId.empty() || found == reasons.end())
             continue;
-        m_ledger.mark(item, State::Diverted, found->second);
+        m_progress.mark(item, State::Diverted, found->second);
         outcome = fail(ErrorKind::Refused,
                        "{} takes no messages, so the bus put the copies into {}. Replay them from "
                        "there once it does. {}",
                        item.destination, transferQueueOf(m_request), found->second);
     }
-    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(m_progress.save());
     return outcome;
 }
 
@@ -313,15 +315,15 @@ void JobRun::report(Phase phase)
 {
     m_control.status.update([&](JobStatus &status) {
         if (status.job.id == 0 || phase == Phase::Preparing || phase == Phase::Ended)
-            status.job = m_ledger.job();
-        status.job.counts = m_ledger.job().counts;
+            status.job = m_progress.job();
+        status.job.counts = m_progress.job().counts;
         status.phase = phase;
     });
 }
 
 Result<> JobRun::finish(Result<> outcome)
 {
-    JobRecord &job = m_ledger.job();
+    JobRecord &job = m_progress.job();
     job.ended = now();
     job.state = outcome                                        ? JobRecord::State::Finished
                 : outcome.error().kind == ErrorKind::Cancelled ? JobRecord::State::Cancelled
@@ -330,16 +332,16 @@ Result<> JobRun::finish(Result<> outcome)
         job.state = JobRecord::State::Interrupted;
     if (job.state == JobRecord::State::Stopped)
         job.note = outcome.error().message;
-    job.possibleRepeats = std::ranges::count(m_ledger.items(), repeatNote, &Item::note);
+    job.possibleRepeats = std::ranges::count(m_progress.items(), repeatNote, &Item::note);
     if (job.possibleRepeats > 0)
         job.note +=
             fmt::format("{}{} got no answer before the job was cut off, and may have "
                         "arrived twice. The job's history names them.",
                         job.note.empty() ? "" : " ", counted(job.possibleRepeats, "message"));
-    const Result<> recorded = m_ledger.journal().end(job);
+    const Result<> recorded = m_progress.journal().end(job);
 
     std::vector<std::int64_t> removed;
-    for (const Item &item : m_ledger.items()) {
+    for (const Item &item : m_progress.items()) {
         if (m_request.removes() && (item.state == State::Done || item.state == State::Diverted))
             removed.push_back(item.position.sequence);
         if (outcome && item.state == State::Failed)

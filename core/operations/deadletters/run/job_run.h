@@ -14,7 +14,7 @@ namespace weir::deadletters {
 class JobRun
 {
 public:
-    JobRun(const workspace::Workspace &workspace, Ledger &ledger, JobControl &control,
+    JobRun(const workspace::Workspace &workspace, JobProgress &jobProgress, JobControl &control,
            const std::stop_token &stop);
 
     Result<> run(bool isResumed);
@@ -27,7 +27,8 @@ private:
     Result<> workThrough(std::vector<Item *> items);
     Result<> removeFromQueue(std::span<Item *const> items);
     Result<> removeSetAside(std::span<Item *const> items);
-    std::unique_ptr<Harvester> harvesterFor(bus::Route &route, std::span<Item *const> items) const;
+    std::unique_ptr<SelectiveReceiver> receiverFor(bus::Route &route,
+                                                   std::span<Item *const> items) const;
     Result<> pickAndMove(bus::Route &route, std::span<Item *const> items);
     Result<> sendSaved(std::span<Item *const> items);
 
@@ -44,14 +45,14 @@ private:
     Result<> finish(Result<> outcome);
 
     const workspace::Workspace &m_workspace;
-    Ledger &m_ledger;
+    JobProgress &m_progress;
     const Request &m_request;
     JobControl &m_control;
     std::stop_token m_stop;
     workspace::Routing m_routing;
     keys::Withdrawals m_withdrawals;
     Mover m_mover;
-    Lookout m_lookout;
+    QueuePeeker m_peeker;
     Supersession m_supersession;
     bus::Backoff m_backoff{std::chrono::minutes(1)};
     bool m_watchesTransfers = false;

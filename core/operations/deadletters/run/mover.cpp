@@ -86,7 +86,7 @@ Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
         else
             route.receiver().park(picked.lock);
     }
-    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(m_progress.save());
     return outcome;
 }
 
@@ -103,8 +103,8 @@ Result<> Mover::moveByPartition(bus::Route &route, const Batch &batch)
             WEIR_TRY(moveInTransaction(route, group));
             continue;
         }
-        m_ledger.job().note = "Letters without a partition key cannot share a transaction with "
-                              "their copies, so they moved without one.";
+        m_progress.job().note = "Letters without a partition key cannot share a transaction with "
+                                "their copies, so they moved without one.";
         WEIR_TRY(moveStepByStep(route, group));
     }
     return {};
@@ -119,7 +119,7 @@ Result<Message> Mover::deliverableCopyOf(const Picked &picked)
     WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(picked.item->destination, copy));
     if (!reach.obstacle.empty())
         return fail(ErrorKind::Refused, "{}", reach.obstacle);
-    if (!reach.extras.empty() && !m_ledger.job().request.acceptsExtraRecipients)
+    if (!reach.extras.empty() && !m_progress.job().request.acceptsExtraRecipients)
         return fail(ErrorKind::Refused, "{} would now get a copy too.", joined(reach.extras, ", "));
     return copy;
 }
@@ -157,7 +157,7 @@ Result<> Mover::addWithdrawals(const Batch &batch)
     m_withdrawals.clear();
     for (const Picked *picked : batch)
         WEIR_TRY(
-            addWithdrawal(m_withdrawals, picked->letter, *picked->item, m_ledger.job().request));
+            addWithdrawal(m_withdrawals, picked->letter, *picked->item, m_progress.job().request));
     return {};
 }
 
@@ -193,9 +193,9 @@ Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::st
     connection.flush();
     // Nothing counts before the commit, so the bus and the disk can work at the same time.
     for (Picked *picked : batch)
-        m_ledger.mark(*picked->item, State::InFlight,
-                      mayHaveBeenSent(*picked->item) ? repeatNote : "", &picked->letter);
-    WEIR_TRY(m_ledger.save());
+        m_progress.mark(*picked->item, State::InFlight,
+                        mayHaveBeenSent(*picked->item) ? repeatNote : "", &picked->letter);
+    WEIR_TRY(m_progress.save());
     WEIR_TRY(awaitAll(connection, told));
     WEIR_TRY(awaitAll(connection, answersOf(sendings)));
     if (const Result<> allTold = bus::firstFailure(told); !allTold)
@@ -216,7 +216,7 @@ Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::st
     for (const Sending &sending : sendings) {
         if (const auto &answer = sending.answer.result();
             !answer && isVerdict(answer.error(), connection))
-            m_ledger.mark(*sending.picked->item, State::Failed, answer.error().message);
+            m_progress.mark(*sending.picked->item, State::Failed, answer.error().message);
     }
     std::erase_if(rest, [](const Picked *picked) { return !picked->item->isOpen(); });
     return rest.empty() ? Result<>() : moveInTransaction(route, std::move(rest));
@@ -272,10 +272,10 @@ Result<> Mover::catchUp(bus::Route &route)
     const Batch batch = addressesOf(commit->batch);
     if (const auto committed = route.connection().await(commit->answer); !committed)
         return giveUpTransactions(route, batch, committed.error());
-    m_ledger.job().usedTransactions = true;
+    m_progress.job().usedTransactions = true;
     for (Picked *picked : batch) {
         route.receiver().forget(picked->lock);
-        m_ledger.mark(*picked->item, State::Done);
+        m_progress.mark(*picked->item, State::Done);
     }
     return {};
 }
@@ -286,11 +286,11 @@ Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const 
     if (!isVerdict(refusal, route.connection()))
         return Failure(refusal);
     m_mayUseTransactions = false;
-    m_ledger.job().usedTransactions = false;
-    m_ledger.job().note =
+    m_progress.job().usedTransactions = false;
+    m_progress.job().note =
         "The bus refused a transaction, so the job went on without. " + refusal.message;
     for (const Picked *picked : batch) {
-        m_ledger.mark(*picked->item, State::Waiting);
+        m_progress.mark(*picked->item, State::Waiting);
         // A refused settlement has ended the delivery, but not its lock.
         if (route.receiver().deliveryTag(picked->lock).empty())
             std::ignore = route.receiver().management().abandon(picked->tag);
@@ -303,13 +303,13 @@ Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const 
 Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
                              const SenderSource &senderTo)
 {
-    const bool removes = m_ledger.job().request.removes();
+    const bool removes = m_progress.job().request.removes();
     WEIR_TRY(withdraw(batch));
     for (Picked *picked : batch)
-        m_ledger.mark(*picked->item, State::Waiting,
-                      mayHaveBeenSent(*picked->item) ? repeatNote : unansweredNote,
-                      removes ? &picked->letter : nullptr);
-    WEIR_TRY(m_ledger.save(true));
+        m_progress.mark(*picked->item, State::Waiting,
+                        mayHaveBeenSent(*picked->item) ? repeatNote : unansweredNote,
+                        removes ? &picked->letter : nullptr);
+    WEIR_TRY(m_progress.save(true));
     const std::vector<Sending> sendings = send(batch, senderTo, {});
     Result<> outcome = awaitAll(connection, answersOf(sendings));
     if (outcome && !removes)
@@ -322,19 +322,19 @@ Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
         Item &item = *sending.picked->item;
         const auto &answer = sending.answer.result();
         if (answer) {
-            m_ledger.mark(item, removes ? State::Sent : State::Done);
+            m_progress.mark(item, removes ? State::Sent : State::Done);
             continue;
         }
         if (connection.isOpen()) // Then the answer is a no.
-            m_ledger.mark(item, State::Waiting, item.note == repeatNote ? unansweredNote : "");
+            m_progress.mark(item, State::Waiting, item.note == repeatNote ? unansweredNote : "");
         if (!isVerdict(answer.error(), connection))
             outcome = Failure(answer.error());
         else if (isUnclear)
             again.push_back(sending.picked);
         else
-            m_ledger.mark(item, State::Failed, answer.error().message);
+            m_progress.mark(item, State::Failed, answer.error().message);
     }
-    WEIR_TRY(m_ledger.save(true));
+    WEIR_TRY(m_progress.save(true));
     WEIR_TRY(outcome);
     for (Picked *picked : again)
         WEIR_TRY(sendAndAwait(connection, {picked}, senderTo));
@@ -344,16 +344,16 @@ Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
 Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
 {
     WEIR_TRY(catchUp(route));
-    const bool sends = m_ledger.job().request.sends();
+    const bool sends = m_progress.job().request.sends();
     Batch unsent;
     for (Picked *picked : batch) {
         if (picked->item->state == State::Sent)
             continue;
         if (!sends)
-            m_ledger.mark(*picked->item, State::InFlight, {}, &picked->letter);
+            m_progress.mark(*picked->item, State::InFlight, {}, &picked->letter);
         unsent.push_back(picked);
     }
-    WEIR_TRY(m_ledger.save());
+    WEIR_TRY(m_progress.save());
     if (sends)
         WEIR_TRY(sendAndAwait(route.connection(), unsent,
                               [&route](const auto &entity) { return route.senderTo(entity); }));
@@ -378,7 +378,7 @@ Result<> Mover::remove(bus::Route &route, const Batch &batch)
         WEIR_TRY(bus::ping(receiver));
     for (std::size_t i = 0; i < batch.size(); ++i) {
         if (answers[i].result())
-            m_ledger.mark(*batch[i]->item, State::Done);
+            m_progress.mark(*batch[i]->item, State::Done);
     }
     return bus::firstFailure(answers);
 }
@@ -399,7 +399,8 @@ Result<> Mover::sendSaved(bus::Connection &connection, std::span<Item *const> it
         Batch batch;
         for (std::size_t bytes = 0; !items.empty() && bytes < batchBytes;
              items = items.subspan(1)) {
-            WEIR_ASSIGN(Message letter, m_ledger.journal().copyOf(m_ledger.job(), *items.front()));
+            WEIR_ASSIGN(Message letter,
+                        m_progress.journal().copyOf(m_progress.job(), *items.front()));
             bytes += letter.size();
             batch.push_back(&saved.emplace_back(Picked{items.front(), std::move(letter)}));
         }

@@ -15,9 +15,9 @@ namespace weir::deadletters {
 class Mover
 {
 public:
-    Mover(Ledger &ledger, workspace::Routing &routing, keys::Withdrawals &withdrawals)
-        : m_ledger(ledger), m_routing(routing), m_withdrawals(withdrawals),
-          m_copier(ledger.job().request)
+    Mover(JobProgress &jobProgress, workspace::Routing &routing, keys::Withdrawals &withdrawals)
+        : m_progress(jobProgress), m_routing(routing), m_withdrawals(withdrawals),
+          m_copier(jobProgress.job().request)
     {}
 
     /// False once the bus has refused a transaction from this queue.
@@ -67,7 +67,7 @@ private:
     Result<> sendAndAwait(bus::Connection &connection, const Batch &batch,
                           const SenderSource &senderTo);
 
-    Ledger &m_ledger;
+    JobProgress &m_progress;
     workspace::Routing &m_routing;
     keys::Withdrawals &m_withdrawals;
     Copier m_copier;

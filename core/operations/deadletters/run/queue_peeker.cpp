@@ -9,14 +9,14 @@
 
 namespace weir::deadletters {
 
-Lookout::Lookout(const workspace::Workspace &workspace, std::stop_token stop)
+QueuePeeker::QueuePeeker(const workspace::Workspace &workspace, std::stop_token stop)
     : m_workspace(workspace), m_stop(std::move(stop))
 {}
 
-Lookout::~Lookout() = default;
+QueuePeeker::~QueuePeeker() = default;
 
-Result<> Lookout::withManagement(const std::string &queue,
-                                 const std::function<Result<>(bus::Management &)> &work)
+Result<> QueuePeeker::withManagement(const std::string &queue,
+                                     const std::function<Result<>(bus::Management &)> &work)
 {
     const auto attempt = [&]() -> Result<> {
         if (!m_connection) {
@@ -38,13 +38,13 @@ Result<> Lookout::withManagement(const std::string &queue,
     });
 }
 
-bool Lookout::canPeek() const
+bool QueuePeeker::canPeek() const
 {
     return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain))
         .safePeek;
 }
 
-Result<std::int64_t> Lookout::depthOf(const std::string &queue)
+Result<std::int64_t> QueuePeeker::depthOf(const std::string &queue)
 {
     if (!m_catalog) {
         WEIR_ASSIGN(m_catalog, workspace::Catalog::open(m_workspace, m_stop));
@@ -56,7 +56,7 @@ Result<std::int64_t> Lookout::depthOf(const std::string &queue)
                                                        : status.counts.deadLetters;
 }
 
-Result<> Lookout::skipPresent(const std::string &queue)
+Result<> QueuePeeker::skipPresent(const std::string &queue)
 {
     if (!canPeek())
         return {};
@@ -66,7 +66,7 @@ Result<> Lookout::skipPresent(const std::string &queue)
     });
 }
 
-Result<> Lookout::look(const std::string &queue, const Visitor &visit)
+Result<> QueuePeeker::look(const std::string &queue, const Visitor &visit)
 {
     const auto visitOne = [&](Message &message) {
         visit(message.field(Message::Field::MessageId).toText(), message);

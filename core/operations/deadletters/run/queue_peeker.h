@@ -16,13 +16,13 @@ namespace weir::deadletters {
 
 /// Peeks for a job's copies. It has its own connection, since the job's is tied to one entity.
 /// Owned by the job's thread.
-class Lookout
+class QueuePeeker
 {
 public:
     using Visitor = std::function<void(const std::string &id, const Message &message)>;
 
-    Lookout(const workspace::Workspace &workspace, std::stop_token stop);
-    ~Lookout();
+    QueuePeeker(const workspace::Workspace &workspace, std::stop_token stop);
+    ~QueuePeeker();
 
     /// From now on, `look` leaves out what the queue holds already.
     Result<> skipPresent(const std::string &queue);

@@ -19,7 +19,7 @@ Journal::Copies importedCopies(const Preview &preview)
                         preview.request.file);
         };
         auto item = preview.items.begin();
-        WEIR_TRY(exchange::readMessageFile(
+        WEIR_TRY(archive::readMessageFile(
             preview.request.file, [&](Message &message, std::int64_t) -> Result<> {
                 if (item == preview.items.end()
                     || item->messageId != message.field(Message::Field::MessageId).toText())
@@ -64,8 +64,8 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
         journal.begin(request, preview.items,
                       request.action == Action::Import ? importedCopies(preview) : nullptr));
     WEIR_ASSIGN(JobRecord job, journal.job(id));
-    Ledger ledger(journal, std::move(job), std::move(preview.items));
-    return JobRun(workspace, ledger, control, stop).run(false);
+    JobProgress jobProgress(journal, std::move(job), std::move(preview.items));
+    return JobRun(workspace, jobProgress, control, stop).run(false);
 }
 
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
@@ -87,8 +87,8 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
         items.push_back(std::move(item));
         return true;
     }));
-    Ledger ledger(journal, std::move(job), std::move(items));
-    return JobRun(workspace, ledger, control, stop).run(true);
+    JobProgress jobProgress(journal, std::move(job), std::move(items));
+    return JobRun(workspace, jobProgress, control, stop).run(true);
 }
 
 } // namespace weir::deadletters

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 } // namespace
 
-Result<> Harvester::checkDepth(const bus::Receiver &receiver)
+Result<> SelectiveReceiver::checkDepth(const bus::Receiver &receiver)
 {
     if (receiver.parked() > maxPassed)
         return fail(ErrorKind::Refused,
@@ -23,20 +23,20 @@ Result<> Harvester::checkDepth(const bus::Receiver &receiver)
     return {};
 }
 
-Picker::Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
-               std::stop_token stop, bool isPartitioned)
+OrderedReceiver::OrderedReceiver(bus::Route &route, std::span<Item *const> wanted,
+                                 Milliseconds silence, std::stop_token stop, bool isPartitioned)
     : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop)),
       m_isPartitioned(isPartitioned)
 {}
 
-Item *Picker::pop()
+Item *OrderedReceiver::pop()
 {
     Item *item = m_wanted.front();
     m_wanted = m_wanted.subspan(1);
     return item;
 }
 
-Result<> Picker::sortArrivals(std::size_t most)
+Result<> OrderedReceiver::sortArrivals(std::size_t most)
 {
     bus::Receiver &receiver = m_route.receiver();
     for (bus::Received &received : receiver.take(SIZE_MAX)) {
@@ -58,19 +58,19 @@ Result<> Picker::sortArrivals(std::size_t most)
     return m_route.health();
 }
 
-void Picker::pickReady(std::size_t most, Harvest &harvest)
+void OrderedReceiver::pickReady(std::size_t most, Found &found)
 {
-    while (!isDone() && harvest.picked.size() < most) {
+    while (!isDone() && found.picked.size() < most) {
         auto ready = m_ready.extract(m_wanted.front()->position.sequence);
         if (!ready)
             return;
         bus::Received &received = ready.mapped();
-        harvest.picked.push_back({pop(), std::move(received.message), received.lock,
-                                  m_route.receiver().deliveryTag(received.lock)});
+        found.picked.push_back({pop(), std::move(received.message), received.lock,
+                                m_route.receiver().deliveryTag(received.lock)});
     }
 }
 
-Result<bool> Picker::awaitArrival(Milliseconds patience)
+Result<bool> OrderedReceiver::awaitArrival(Milliseconds timeout)
 {
     return bus::waitPunctually(
         m_route.connection(),
@@ -78,10 +78,10 @@ Result<bool> Picker::awaitArrival(Milliseconds patience)
             return m_route.receiver().available() > 0 || !m_route.health()
                    || m_stop.stop_requested();
         },
-        patience);
+        timeout);
 }
 
-Result<bool> Picker::isMissingFromAWholeScan(const dialect::Position &position)
+Result<bool> OrderedReceiver::isMissingFromAWholeScan(const dialect::Position &position)
 {
     if (!std::exchange(m_hasScanned, true)) {
         bus::Management &management = m_route.receiver().management();
@@ -101,7 +101,8 @@ Result<bool> Picker::isMissingFromAWholeScan(const dialect::Position &position)
 }
 
 // A page proves a letter gone only if it comes from the letter's own partition and passes it over.
-Result<bool> Picker::isGone(const dialect::Position &position, const std::vector<Message> &page)
+Result<bool> OrderedReceiver::isGone(const dialect::Position &position,
+                                     const std::vector<Message> &page)
 {
     const std::int64_t partition = dialect::partitionIdOf(position.sequence);
     if (!page.empty())
@@ -114,7 +115,7 @@ Result<bool> Picker::isGone(const dialect::Position &position, const std::vector
     return isMissing || !m_isCounted; // Without counts, "nothing from here on" is the last word.
 }
 
-Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
+Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
 {
     bus::Management &management = m_route.receiver().management();
     const int count = int(std::min<std::size_t>(m_wanted.size(), dialect::limit::peekPage));
@@ -130,20 +131,20 @@ Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
         const auto found = std::ranges::find(page, position, positionOf);
         WEIR_ASSIGN(const bool hasLeft, found == page.end() ? isGone(position, page) : false);
         if (hasLeft) {
-            harvest.gone.push_back(pop());
+            found.gone.push_back(pop());
         } else if (found != page.end()
                    && dialect::stateOf(*found) == dialect::MessageState::Deferred) {
             auto deferred = management.receiveDeferred(position.sequence);
             if (!deferred && deferred.error().kind == ErrorKind::Transient)
                 return Failure(deferred.error());
             if (deferred && *deferred)
-                harvest.picked.push_back(
+                found.picked.push_back(
                     {pop(), std::move((*deferred)->message), {}, (*deferred)->deliveryTag, true});
             else
-                harvest.busy.push_back(pop());
+                found.busy.push_back(pop());
             break;
         } else if (isLastResort && (m_ready.empty() || position.sequence < m_highestSeen)) {
-            harvest.busy.push_back(pop());
+            found.busy.push_back(pop());
         } else {
             break;
         }
@@ -151,17 +152,17 @@ Result<> Picker::lookForHead(bool isLastResort, Harvest &harvest)
     return {};
 }
 
-Result<Picker::Harvest> Picker::next(std::size_t most)
+Result<OrderedReceiver::Found> OrderedReceiver::next(std::size_t most)
 {
-    Harvest harvest;
+    Found found;
     bool hasLooked = false;
     while (!m_stop.stop_requested()) {
         WEIR_TRY(sortArrivals(most));
-        pickReady(most, harvest);
-        if (isDone() || harvest.picked.size() == most)
+        pickReady(most, found);
+        if (isDone() || found.picked.size() == most)
             break;
         const bool isPassedOver = m_highestSeen > m_wanted.front()->position.sequence;
-        const bool hasSome = !harvest.picked.empty();
+        const bool hasSome = !found.picked.empty();
         if (hasSome && isPassedOver)
             break;
         if (hasLooked || !isPassedOver) {
@@ -175,11 +176,11 @@ Result<Picker::Harvest> Picker::next(std::size_t most)
             if (m_route.receiver().isHeldBack()) // The silence is the budget's.
                 continue;
         }
-        WEIR_TRY(lookForHead(std::exchange(hasLooked, true), harvest));
-        if (!harvest.picked.empty() || !harvest.gone.empty() || !harvest.busy.empty())
+        WEIR_TRY(lookForHead(std::exchange(hasLooked, true), found));
+        if (!found.picked.empty() || !found.gone.empty() || !found.busy.empty())
             break;
     }
-    return harvest;
+    return found;
 }
 
 } // namespace weir::deadletters

@@ -22,10 +22,10 @@ struct Picked
 ///
 /// The bus hands out only the next free message. So each one that is not wanted stays locked until
 /// the route closes.
-class Harvester
+class SelectiveReceiver
 {
 public:
-    struct Harvest
+    struct Found
     {
         std::vector<Picked> picked;
         std::vector<Item *> gone;
@@ -35,32 +35,32 @@ public:
     /// So many locks take about a minute to get from Azure, and all must be renewed meanwhile.
     static constexpr std::size_t maxPassed = 200'000;
 
-    virtual ~Harvester() = default;
+    virtual ~SelectiveReceiver() = default;
     virtual bool isDone() const = 0;
     /// Accounts for at least one of the wanted messages, and picks up to `most`.
-    virtual Result<Harvest> next(std::size_t most) = 0;
+    virtual Result<Found> next(std::size_t most) = 0;
 
 protected:
     static Result<> checkDepth(const bus::Receiver &receiver);
 };
 
 /// Takes them in the order of their sequence numbers.
-class Picker : public Harvester
+class OrderedReceiver : public SelectiveReceiver
 {
 public:
     /// `wanted` is in rising sequence order. After `silence` without a delivery, a message that is
     /// still in the queue counts as busy.
-    Picker(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
-           std::stop_token stop, bool isPartitioned = false);
+    OrderedReceiver(bus::Route &route, std::span<Item *const> wanted, Milliseconds silence,
+                    std::stop_token stop, bool isPartitioned = false);
 
     bool isDone() const override { return m_wanted.empty(); }
-    Result<Harvest> next(std::size_t most) override;
+    Result<Found> next(std::size_t most) override;
 
 private:
     Result<> sortArrivals(std::size_t most);
-    void pickReady(std::size_t most, Harvest &harvest);
-    Result<bool> awaitArrival(Milliseconds patience);
-    Result<> lookForHead(bool isLastResort, Harvest &harvest);
+    void pickReady(std::size_t most, Found &found);
+    Result<bool> awaitArrival(Milliseconds timeout);
+    Result<> lookForHead(bool isLastResort, Found &found);
     Result<bool> isMissingFromAWholeScan(const dialect::Position &position);
     Result<bool> isGone(const dialect::Position &position, const std::vector<Message> &page);
     Item *pop();

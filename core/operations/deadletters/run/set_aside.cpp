@@ -9,28 +9,30 @@ namespace {
 
 using State = Item::State;
 
-Result<> cancel(bus::Management &management, Ledger &ledger, Item &item, const Message &scheduled)
+Result<> cancel(bus::Management &management, JobProgress &jobProgress, Item &item,
+                const Message &scheduled)
 {
-    ledger.mark(item, State::InFlight, {}, &scheduled);
-    WEIR_TRY(ledger.save());
+    jobProgress.mark(item, State::InFlight, {}, &scheduled);
+    WEIR_TRY(jobProgress.save());
     WEIR_TRY(management.cancelScheduled(item.position.sequence));
-    ledger.mark(item, State::Done,
-                dialect::scheduledTimeOf(scheduled) <= now()
-                    ? "Its time had come, so it may have been delivered all the same."
-                    : "");
+    jobProgress.mark(item, State::Done,
+                     dialect::scheduledTimeOf(scheduled) <= now()
+                         ? "Its time had come, so it may have been delivered all the same."
+                         : "");
     return {};
 }
 
-Result<> takeDeferred(bus::Connection &connection, bus::Management &management, Ledger &ledger,
-                      Mover &mover, Item &item)
+Result<> takeDeferred(bus::Connection &connection, bus::Management &management,
+                      JobProgress &jobProgress, Mover &mover, Item &item)
 {
     WEIR_ASSIGN(const auto deferred, management.receiveDeferred(item.position.sequence));
     if (!deferred)
         return fail(ErrorKind::Refused, "Another receiver keeps it locked.");
-    const bool sends = ledger.job().request.sends();
+    const bool sends = jobProgress.job().request.sends();
     if (item.state != State::Sent) {
-        ledger.mark(item, sends ? State::Waiting : State::InFlight, item.note, &deferred->message);
-        WEIR_TRY(ledger.save());
+        jobProgress.mark(item, sends ? State::Waiting : State::InFlight, item.note,
+                         &deferred->message);
+        WEIR_TRY(jobProgress.save());
         if (sends)
             WEIR_TRY(mover.sendSaved(connection, std::array{&item}));
     }
@@ -38,30 +40,31 @@ Result<> takeDeferred(bus::Connection &connection, bus::Management &management, 
         return management.deferAgain(deferred->deliveryTag);
     WEIR_TRY(mover.withdraw(item, deferred->message));
     WEIR_TRY(management.complete(deferred->deliveryTag));
-    ledger.mark(item, State::Done);
+    jobProgress.mark(item, State::Done);
     return {};
 }
 
-Result<> take(bus::Connection &connection, Ledger &ledger, Mover &mover, Item &item)
+Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &mover, Item &item)
 {
-    const std::string &entity = ledger.job().request.source.entity;
+    const std::string &entity = jobProgress.job().request.source.entity;
     WEIR_ASSIGN(const auto management, bus::Management::open(connection, entity));
     WEIR_ASSIGN(const std::vector<Message> page, management->peek(item.position.sequence, 1));
     if (page.empty() || positionOf(page.front()) != item.position
         || dialect::isActive(page.front())) {
         if (item.state == State::Waiting)
-            ledger.mark(item, State::Skipped, "It was no longer scheduled or deferred.");
+            jobProgress.mark(item, State::Skipped, "It was no longer scheduled or deferred.");
         else
-            ledger.mark(item, State::Done, "The bus's answer was lost; it had left the queue.");
+            jobProgress.mark(item, State::Done,
+                             "The bus's answer was lost; it had left the queue.");
         return {};
     }
     if (dialect::stateOf(page.front()) == dialect::MessageState::Scheduled)
         return mover.withdraw(item, page.front()).and_then([&] {
-            return cancel(*management, ledger, item, page.front());
+            return cancel(*management, jobProgress, item, page.front());
         });
 
     // On an entity without sessions the attach is refused, and none is needed.
-    std::optional<bus::Inlet> holder;
+    std::optional<bus::ReceivingLink> holder;
     if (const std::string session = dialect::sessionOf(page.front()); !session.empty()) {
         WEIR_TRY(connection.authorize(entity));
         holder.emplace(connection, entity).askForSession(session, std::chrono::seconds(5));
@@ -71,19 +74,20 @@ Result<> take(bus::Connection &connection, Ledger &ledger, Mover &mover, Item &i
         else if (held.error().kind != ErrorKind::Refused)
             return held;
     }
-    return takeDeferred(connection, *management, ledger, mover, item);
+    return takeDeferred(connection, *management, jobProgress, mover, item);
 }
 
 } // namespace
 
-Result<> moveSetAside(bus::Connection &connection, Ledger &ledger, Mover &mover, Item &item)
+Result<> moveSetAside(bus::Connection &connection, JobProgress &jobProgress, Mover &mover,
+                      Item &item)
 {
-    const Result<> outcome = take(connection, ledger, mover, item);
+    const Result<> outcome = take(connection, jobProgress, mover, item);
     if (!outcome && (bus::mayPass(outcome.error()) || outcome.error().kind != ErrorKind::Refused))
         return outcome;
     if (!outcome && item.isOpen())
-        ledger.mark(item, State::Failed, outcome.error().message);
-    return ledger.save();
+        jobProgress.mark(item, State::Failed, outcome.error().message);
+    return jobProgress.save();
 }
 
 } // namespace weir::deadletters

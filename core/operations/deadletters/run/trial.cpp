@@ -7,15 +7,15 @@
 
 namespace weir::deadletters {
 
-Result<Trial> Trial::prepare(Lookout &lookout, const workspace::Routing &routing,
+Result<Trial> Trial::prepare(QueuePeeker &peeker, const workspace::Routing &routing,
                              const std::set<std::string> &destinations)
 {
-    Trial trial(lookout);
+    Trial trial(peeker);
     for (const std::string &destination : destinations)
         trial.follow(routing, destination, 0);
     for (const auto *places : {&trial.m_waitingPlaces, &trial.m_deadPlaces}) {
         for (const std::string &queue : *places)
-            WEIR_TRY(lookout.skipPresent(queue));
+            WEIR_TRY(peeker.skipPresent(queue));
     }
     return trial;
 }
@@ -38,19 +38,20 @@ void Trial::follow(const workspace::Routing &routing, const std::string &path, i
         follow(routing, dialect::pathOf(entity.forwardTo), hops + 1);
 }
 
-Result<> Trial::checkNoneReturned(Ledger &ledger, const Sent &sent) const
+Result<> Trial::checkNoneReturned(JobProgress &jobProgress, const Sent &sent) const
 {
     std::set<std::string> returned;
     std::string why;
     for (const std::string &queue : m_deadPlaces)
-        WEIR_TRY(m_lookout->look(queue, [&](const std::string &id, const Message &letter) {
+        WEIR_TRY(m_peeker->look(queue, [&](const std::string &id, const Message &letter) {
             if (!sent.contains(id))
                 return;
             returned.insert(id);
             why = oneLine(reasonOf(letter) + ": " + descriptionOf(letter), 300);
-            ledger.mark(*sent.at(id), Item::State::Done, "It came back as a dead letter. " + why);
+            jobProgress.mark(*sent.at(id), Item::State::Done,
+                             "It came back as a dead letter. " + why);
         }));
-    WEIR_TRY(ledger.save());
+    WEIR_TRY(jobProgress.save());
     if (!returned.empty())
         return fail(ErrorKind::Refused, "The trial failed: {} of {} came back as dead letters. {}",
                     grouped(std::ssize(returned)), grouped(std::ssize(sent)), why);
@@ -58,7 +59,7 @@ Result<> Trial::checkNoneReturned(Ledger &ledger, const Sent &sent) const
 }
 
 // A copy in a consumer's hands shows in no count, so the trial lasts its whole time.
-Result<> Trial::judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wait,
+Result<> Trial::judgeByCounts(JobProgress &jobProgress, const Sent &sent, Milliseconds wait,
                               const std::stop_token &stop) const
 {
     std::set<std::string> neverEmpty = m_waitingPlaces;
@@ -67,16 +68,16 @@ Result<> Trial::judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wai
         if (!sleepFor(Milliseconds(500), stop))
             return fail(ErrorKind::Cancelled, "Stopped.");
         std::erase_if(neverEmpty, [this](const std::string &queue) {
-            return m_lookout->depthOf(queue).value_or(1) == 0;
+            return m_peeker->depthOf(queue).value_or(1) == 0;
         });
         const auto before = deadLetters;
         for (const std::string &queue : m_deadPlaces) {
-            WEIR_ASSIGN(deadLetters[queue], m_lookout->depthOf(queue));
+            WEIR_ASSIGN(deadLetters[queue], m_peeker->depthOf(queue));
         }
         if (deadLetters != before)
-            WEIR_TRY(checkNoneReturned(ledger, sent));
+            WEIR_TRY(checkNoneReturned(jobProgress, sent));
     }
-    WEIR_TRY(checkNoneReturned(ledger, sent));
+    WEIR_TRY(checkNoneReturned(jobProgress, sent));
     if (!neverEmpty.empty())
         return fail(
             ErrorKind::Refused,
@@ -85,25 +86,25 @@ Result<> Trial::judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wai
     return {};
 }
 
-Result<> Trial::judge(Ledger &ledger, std::span<Item *const> items, Milliseconds wait,
+Result<> Trial::judge(JobProgress &jobProgress, std::span<Item *const> items, Milliseconds wait,
                       const std::stop_token &stop) const
 {
     std::map<std::string, Item *> sent;
     for (Item *item : items)
         sent[item->newId] = item;
-    if (!m_lookout->canPeek())
-        return judgeByCounts(ledger, sent, wait, stop);
+    if (!m_peeker->canPeek())
+        return judgeByCounts(jobProgress, sent, wait, stop);
     const auto deadline = SteadyClock::now() + wait;
     // One clean look is not enough: a copy may be on its way from one entity to the next.
     for (int cleanLooks = 0; cleanLooks < 2;) {
         std::set<std::string> waiting;
         // In this order, so that a copy that fails between the two looks is not missed.
         for (const std::string &queue : m_waitingPlaces)
-            WEIR_TRY(m_lookout->look(queue, [&](const std::string &id, const Message &) {
+            WEIR_TRY(m_peeker->look(queue, [&](const std::string &id, const Message &) {
                 if (sent.contains(id))
                     waiting.insert(id);
             }));
-        WEIR_TRY(checkNoneReturned(ledger, sent));
+        WEIR_TRY(checkNoneReturned(jobProgress, sent));
         if (!waiting.empty() && SteadyClock::now() >= deadline)
             return fail(ErrorKind::Refused,
                         "The trial did not pass: {} of {} had not been consumed after {:g} s. Is "

@@ -13,23 +13,23 @@ class Trial
 {
 public:
     /// Call it before any of the copies is sent.
-    static Result<Trial> prepare(Lookout &lookout, const workspace::Routing &routing,
+    static Result<Trial> prepare(QueuePeeker &peeker, const workspace::Routing &routing,
                                  const std::set<std::string> &destinations);
 
     /// Fails if a copy comes back as a dead letter, or is still waiting when the time is up.
-    Result<> judge(Ledger &ledger, std::span<Item *const> items, Milliseconds wait,
+    Result<> judge(JobProgress &jobProgress, std::span<Item *const> items, Milliseconds wait,
                    const std::stop_token &stop) const;
 
 private:
-    explicit Trial(Lookout &lookout) : m_lookout(&lookout) {}
+    explicit Trial(QueuePeeker &peeker) : m_peeker(&peeker) {}
 
     void follow(const workspace::Routing &routing, const std::string &path, int hops);
     using Sent = std::map<std::string, Item *>;
-    Result<> checkNoneReturned(Ledger &ledger, const Sent &sent) const;
-    Result<> judgeByCounts(Ledger &ledger, const Sent &sent, Milliseconds wait,
+    Result<> checkNoneReturned(JobProgress &jobProgress, const Sent &sent) const;
+    Result<> judgeByCounts(JobProgress &jobProgress, const Sent &sent, Milliseconds wait,
                            const std::stop_token &stop) const;
 
-    Lookout *m_lookout;
+    QueuePeeker *m_peeker;
     std::set<std::string> m_waitingPlaces;
     std::set<std::string> m_deadPlaces;
 };

@@ -9,7 +9,8 @@
 
 namespace weir::deadletters {
 
-Sweeper::Sweeper(bus::Route &route, std::span<Item *const> wanted, std::stop_token stop)
+UnorderedReceiver::UnorderedReceiver(bus::Route &route, std::span<Item *const> wanted,
+                                     std::stop_token stop)
     : m_route(route), m_stop(std::move(stop))
 {
     // If a twin is missing, it must be one whose removal may have gone through, so those come last.
@@ -21,7 +22,7 @@ Sweeper::Sweeper(bus::Route &route, std::span<Item *const> wanted, std::stop_tok
     }
 }
 
-Result<> Sweeper::sweep(std::size_t most)
+Result<> UnorderedReceiver::sweep(std::size_t most)
 {
     bus::Receiver &receiver = m_route.receiver();
     WEIR_TRY(checkDepth(receiver));
@@ -42,19 +43,19 @@ Result<> Sweeper::sweep(std::size_t most)
     return {};
 }
 
-Result<Harvester::Harvest> Sweeper::next(std::size_t most)
+Result<SelectiveReceiver::Found> UnorderedReceiver::next(std::size_t most)
 {
     while (m_ready.empty() && !m_isExhausted && !m_stop.stop_requested())
         WEIR_TRY(sweep(most));
     if (m_ready.empty() && m_isExhausted)
         return accountForTheRest(most);
-    Harvest harvest;
-    for (; !m_ready.empty() && harvest.picked.size() < most; m_ready.pop_front())
-        harvest.picked.push_back(std::move(m_ready.front()));
-    return harvest;
+    Found found;
+    for (; !m_ready.empty() && found.picked.size() < most; m_ready.pop_front())
+        found.picked.push_back(std::move(m_ready.front()));
+    return found;
 }
 
-Result<Harvester::Harvest> Sweeper::accountForTheRest(std::size_t most)
+Result<SelectiveReceiver::Found> UnorderedReceiver::accountForTheRest(std::size_t most)
 {
     if (m_rest)
         return m_rest->next(most);
@@ -67,7 +68,7 @@ Result<Harvester::Harvest> Sweeper::accountForTheRest(std::size_t most)
     }
     WEIR_ASSIGN(const auto consumers,
                 bus::consumersOf(m_route.connection(), m_route.receiver().address()));
-    return consumers > 1 ? Harvest{.busy = m_leftOver} : Harvest{.gone = m_leftOver};
+    return consumers > 1 ? Found{.busy = m_leftOver} : Found{.gone = m_leftOver};
 }
 
 } // namespace weir::deadletters
