@@ -35,14 +35,8 @@ Link::Link(Connection &connection, Direction direction, std::string address, std
     m_connection.m_links.push_back(this);
 }
 
-Link::Link(Connection &connection, std::string address)
-    : m_connection(connection), m_address(std::move(address))
-{}
-
 Link::~Link()
 {
-    if (!m_link)
-        return;
     std::erase(m_connection.m_links, this);
     pn_link_set_context(m_link, nullptr);
     pn_link_close(m_link);

@@ -17,19 +17,17 @@ public:
     virtual ~Link();
 
     const std::string &address() const { return m_address; }
-    virtual const std::string &name() const { return m_name; }
+    const std::string &name() const { return m_name; }
     /// The reason, once the link or its connection has ended.
-    virtual Result<> health() const;
+    Result<> health() const;
     /// Whether the bus has accepted the link.
-    virtual bool isAttached() const;
+    bool isAttached() const;
 
 protected:
     enum class Direction { Sending, Receiving };
 
     /// A name is made up unless one is given.
     Link(Connection &connection, Direction direction, std::string address, std::string name = {});
-    /// For one that stands for other links, and has none of its own on the wire.
-    Link(Connection &connection, std::string address);
 
     Result<> attach();
     Connection &connection() const { return m_connection; }

@@ -32,7 +32,7 @@ int Received::attempt() const
 }
 
 Receiver::Receiver(Connection &connection, std::string address, Mode mode)
-    : Link(connection, std::move(address)), m_mode(mode),
+    : m_connection(connection), m_address(std::move(address)), m_mode(mode),
       m_chore(connection.chores().insert(connection.chores().end(), [this] { doChores(); })),
       m_recentBytes(dialect::limit::messageBytes)
 {}
@@ -412,7 +412,7 @@ void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, L
         std::vector<std::string> tags;
         for (pn_delivery_t *delivery : deliveries)
             tags.emplace_back(amqp::tagOf(delivery));
-        return m_management->renewLocks(tags, name());
+        return m_management->renewLocks(tags, m_link ? m_link->name() : std::string());
     });
 }
 

@@ -33,7 +33,7 @@ struct Received
 };
 
 /// Receives in peek-lock mode, and keeps each lock until its message is settled.
-class Receiver : public Link
+class Receiver
 {
 public:
     enum class Mode {
@@ -44,13 +44,14 @@ public:
 
     static Result<std::unique_ptr<Receiver>>
     open(Connection &connection, const std::string &address, Mode mode = Mode::Plain);
-    ~Receiver() override;
+    Receiver(const Receiver &) = delete;
+    Receiver &operator=(const Receiver &) = delete;
+    ~Receiver();
 
-    using Link::connection;
-    /// Empty with sessions, which each have a link of their own.
-    const std::string &name() const override { return m_link ? m_link->name() : Link::name(); }
-    bool isAttached() const override { return m_link && m_link->isAttached(); }
-    Result<> health() const override { return m_failure ? Failure(*m_failure) : Result<>(); }
+    Connection &connection() const { return m_connection; }
+    const std::string &address() const { return m_address; }
+    /// The reason, once a link that it needs or its connection has ended.
+    Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
     /// Only on a bus with a safe peek.
     Management &management() const { return *m_management; }
     bool usesSessions() const { return m_sessions != nullptr; }
@@ -122,8 +123,8 @@ private:
     Receiver(Connection &connection, std::string address, Mode mode);
     void arrive(ReceivingLink &link, pn_delivery_t *delivery);
     /// The bus answers a settlement.
-    void handle(pn_delivery_t *delivery) override;
-    void abort(const Error &reason) override;
+    void handle(pn_delivery_t *delivery);
+    void abort(const Error &reason);
     void doChores();
     void keepLocks();
     static Lease &leaseOf(Held &held);
@@ -131,6 +132,8 @@ private:
     void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time);
     std::size_t mostAtOnce() const;
 
+    Connection &m_connection;
+    std::string m_address;
     Mode m_mode;
     std::list<std::function<void()>>::iterator m_chore;
     std::unique_ptr<ReceivingLink> m_link; ///< Null with sessions.

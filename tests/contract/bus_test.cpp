@@ -67,15 +67,6 @@ private slots:
         QCOMPARE(scene.route->hasTransactions(), scene.bus->hasTransactions);
     }
 
-    void aReceiverIsALink()
-    {
-        const Scene scene(this);
-        const bus::Link &link = scene.route->receiver();
-        QVERIFY(link.health() && link.isAttached());
-        QVERIFY(link.name().starts_with("weir-"));
-        QCOMPARE(link.address(), "in");
-    }
-
     void completingRemoves()
     {
         const Scene scene(this);

@@ -1,6 +1,7 @@
 #include "ui/dialogs/peek_dialog.h"
 
 #include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
 #include "core/engine/dedupe/key.h"
 #include "core/project/workspace/looking.h"
@@ -51,8 +52,8 @@ QString stateText(const Message &message)
 
 QString nameText(const Message &message)
 {
-    QStringList parts{propertyText(message, dedupe::processProperty),
-                      propertyText(message, dedupe::keyProperty)};
+    QStringList parts{propertyText(message, dialect::processProperty),
+                      propertyText(message, dialect::keyProperty)};
     parts.removeAll("");
     if (parts.empty())
         parts << cellText(message.field(Message::Field::MessageId).toText());
@@ -65,12 +66,6 @@ QString nameText(const Message &message)
 } // namespace
 
 PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *parent)
-    : PeekDialog(std::as_const(console), entity, parent)
-{
-    m_consoleForJobs = &console;
-}
-
-PeekDialog::PeekDialog(const Console &console, const std::string &entity, QWidget *parent)
     : QDialog(parent), m_console(console), m_entity(entity),
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
@@ -168,7 +163,7 @@ void PeekDialog::showDetails(int row)
     if (row >= 0 && row < std::ssize(m_messages)) {
         const Message &message = m_messages[row];
         rows = propertyRows(message);
-        m_setAside->setVisible(m_consoleForJobs && !dialect::isActive(message));
+        m_setAside->setVisible(!dialect::isActive(message));
         m_setAside->setText(dialect::stateOf(message) == dialect::MessageState::Scheduled
                                 ? tr("Cancel it…")
                                 : tr("Recover it…"));
@@ -185,8 +180,7 @@ void PeekDialog::previewSetAside()
     const deadletters::Request request{.action = isScheduled ? Action::Discard : Action::Replay,
                                        .source = {m_entity},
                                        .areSetAside = true};
-    (new PreviewDialog(*m_consoleForJobs, request, {dialect::positionOrPlaceOf(message).sequence},
-                       this))
+    (new PreviewDialog(m_console, request, {dialect::positionOrPlaceOf(message).sequence}, this))
         ->open();
 }
 

@@ -22,8 +22,6 @@ class PeekDialog : public QDialog
 
 public:
     PeekDialog(Console &console, const std::string &entity, QWidget *parent);
-    /// It then offers no job on scheduled and deferred messages.
-    PeekDialog(const Console &console, const std::string &entity, QWidget *parent);
 
 private:
     void load();
@@ -31,8 +29,7 @@ private:
     void showDetails(int row);
     void previewSetAside();
 
-    const Console &m_console;
-    Console *m_consoleForJobs = nullptr;
+    Console &m_console;
     std::string m_entity;
     std::vector<Message> m_messages;
     TextTableModel m_listModel;

@@ -111,8 +111,6 @@ Result<> Entities::add(const EntitySettings &settings)
     Entity &entity = m_entities[caseFolded(settings.path)];
     entity.settings = settings;
     if (settings.kind == EntityKind::Subscription) {
-        if (const auto parsed = filter::Filter::parse(settings.filter))
-            entity.filter = *parsed;
         const std::vector<dialect::Rule> usual{
             {"$Default", settings.filter.empty() ? "1=1" : settings.filter}};
         const std::string own = m_store.rules(settings.path);

@@ -18,7 +18,6 @@ struct Rule
 struct Entity
 {
     dialect::EntitySettings settings;
-    std::optional<filter::Filter> filter; ///< That of its settings. Routing goes by `rules`.
     std::vector<Rule> rules;
     std::vector<Queue> queues;      ///< In the order of SubQueue. A topic has none.
     std::optional<Queue> scheduled; ///< A subscription has none.

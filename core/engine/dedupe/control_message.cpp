@@ -1,5 +1,6 @@
 #include "core/engine/dedupe/control_message.h"
 
+#include "core/bus/dialect/names.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
@@ -34,7 +35,7 @@ Message withdrawalOf(const std::string &process, const std::vector<std::string> 
     for (const std::string &id : ids)
         lines += QByteArray::fromStdString(id).toPercentEncoding().toStdString() + '\n';
     Message message = controlMessage("withdrawal", lines);
-    message.setProperty(processProperty, Value::text(process));
+    message.setProperty(dialect::processProperty, Value::text(process));
     return message;
 }
 
@@ -42,7 +43,7 @@ std::optional<std::vector<Key>> withdrawnKeysIn(const Message &message)
 {
     if (textOf(message, kindProperty) != "withdrawal")
         return std::nullopt;
-    const std::string process = textOf(message, processProperty);
+    const std::string process = textOf(message, dialect::processProperty);
     std::vector<Key> keys;
     for (const QByteArray &line : QByteArray::fromStdString(message.body().bytes).split('\n')) {
         if (!line.isEmpty())

@@ -1,5 +1,6 @@
 #include "core/engine/dedupe/key.h"
 
+#include "core/bus/dialect/names.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -44,8 +45,8 @@ tl::expected<std::string, Rejection> partOf(const Message &message, const char *
 
 tl::expected<Key, Rejection> keyOf(const Message &message)
 {
-    auto process = partOf(message, processProperty);
-    auto id = partOf(message, keyProperty);
+    auto process = partOf(message, dialect::processProperty);
+    auto id = partOf(message, dialect::keyProperty);
     if (!process && !id)
         return tl::unexpected(
             Rejection{process.error().reason + ", " + id.error().reason,

@@ -1,12 +1,8 @@
 #pragma once
 
-#include "core/bus/dialect/names.h"
 #include "core/message/message.h"
 
 namespace weir::dedupe {
-
-using dialect::keyProperty;
-using dialect::processProperty;
 
 struct Key
 {

@@ -1,7 +1,7 @@
 #include "core/bus/dialect/names.h"
 #include "core/handlers/catalog.h"
-#include "core/handlers/wait.h"
 #include "core/support/text.h"
+#include "core/support/threads/event_loop.h"
 
 #include <QDir>
 #include <QProcess>

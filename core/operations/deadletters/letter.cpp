@@ -42,7 +42,7 @@ std::string reasonOf(const Message &letter)
 
 std::string labelOf(const Message &letter)
 {
-    const std::string key = textOf(letter, dedupe::keyProperty);
+    const std::string key = textOf(letter, dialect::keyProperty);
     return oneLine(key.empty() ? letter.field(Message::Field::Subject).toText() : key, 200);
 }
 

@@ -1,5 +1,6 @@
 #include "core/operations/feeds/keyed_message.h"
 
+#include "core/bus/dialect/names.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
@@ -21,8 +22,8 @@ Message freshMessage(std::string_view body, std::string_view contentType)
 Message keyedMessage(const dedupe::Key &key, std::string_view json)
 {
     Message message = freshMessage(json, "application/json");
-    message.setProperty(dedupe::processProperty, Value::text(key.process));
-    message.setProperty(dedupe::keyProperty, Value::text(key.id));
+    message.setProperty(dialect::processProperty, Value::text(key.process));
+    message.setProperty(dialect::keyProperty, Value::text(key.id));
     return message;
 }
 

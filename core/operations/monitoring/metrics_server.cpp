@@ -1,7 +1,7 @@
 #include "core/operations/monitoring/metrics_server.h"
 
-#include "core/handlers/wait.h"
 #include "core/operations/monitoring/alert_monitor.h"
+#include "core/support/threads/event_loop.h"
 
 #include <QHttpServer>
 #include <QNetworkProxy>
@@ -47,7 +47,7 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
         http.bind(listener);
         started->set_value(listener->serverPort());
         QEventLoop loop;
-        handlers::runUnlessStopped(loop, stop);
+        runUnlessStopped(loop, stop);
     });
     WEIR_ASSIGN(const quint16 chosen, listening.get());
     QUrl url("http://host/metrics");

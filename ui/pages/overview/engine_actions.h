@@ -12,7 +12,7 @@ class EngineActions : public QObject
     Q_OBJECT
 
 public:
-    explicit EngineActions(Console &console, QWidget *window = nullptr);
+    EngineActions(Console &console, QWidget *window);
 
     QList<QAction *> all() const { return {m_start, m_pause, m_stop}; }
 

@@ -1,6 +1,7 @@
 #include "core/engine/dedupe/keys/withdrawals.h"
 
 #include "core/bus/backoff.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/engine/dedupe/comparison.h"
@@ -120,7 +121,7 @@ Result<Withdrawals::Notice> Withdrawals::noticeFor(const Message &message, const
 
     // It must pass the subscription's filter, as the message once did, and no neighbour's.
     Message model = message;
-    model.removeProperties({dedupe::keyProperty, dialect::deadLetterDescription});
+    model.removeProperties({dialect::keyProperty, dialect::deadLetterDescription});
     for (const auto &[property, value] : model.properties())
         notice.message.setProperty(property, value);
     notice.message.setProperty(dialect::replayMarker,
