@@ -140,14 +140,17 @@ private slots:
         const deadletters::Preview preview = bench.preview();
         const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
         QRandomGenerator random(4);
+        int struck = 0;
         for (std::int64_t done = 0, fault = 0; fault < 4; ++fault) {
             waitUntil([&] { return job.finished() || countsOf(*bus, "q").active > done; });
             QTest::qWait(random.bounded(30));
             fault % 2 == 0 ? proxy.dropReplies() : proxy.dropRequests();
             QTest::qWait(60);
+            struck += job.finished() ? 0 : 1;
             proxy.cut();
             done = countsOf(*bus, "q").active;
         }
+        QVERIFY2(struck >= 2, "The job ended before both kinds of fault could strike.");
         waitUntil([&] { return job.finished(); });
         QCOMPARE(bench.control.status.copy().job.counts.summary(), "6,000 done");
         QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(6000));
