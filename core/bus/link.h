@@ -21,7 +21,7 @@ public:
     /// The reason, once the link or its connection has ended.
     Result<> health() const;
     /// Whether the bus has accepted the link.
-    bool isAttached() const;
+    virtual bool isAttached() const;
 
 protected:
     enum class Direction { Sending, Receiving };

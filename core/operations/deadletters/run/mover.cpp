@@ -2,6 +2,7 @@
 
 #include "core/bus/backoff.h"
 #include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/queue_queries.h"
 #include "core/support/text.h"

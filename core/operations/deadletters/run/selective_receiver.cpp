@@ -128,12 +128,12 @@ Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
         const dialect::Position position = m_wanted.front()->position;
         if (m_ready.contains(position.sequence))
             break;
-        const auto found = std::ranges::find(page, position, positionOf);
-        WEIR_ASSIGN(const bool hasLeft, found == page.end() ? isGone(position, page) : false);
+        const auto peeked = std::ranges::find(page, position, positionOf);
+        WEIR_ASSIGN(const bool hasLeft, peeked == page.end() ? isGone(position, page) : false);
         if (hasLeft) {
             found.gone.push_back(pop());
-        } else if (found != page.end()
-                   && dialect::stateOf(*found) == dialect::MessageState::Deferred) {
+        } else if (peeked != page.end()
+                   && dialect::stateOf(*peeked) == dialect::MessageState::Deferred) {
             auto deferred = management.receiveDeferred(position.sequence);
             if (!deferred && deferred.error().kind == ErrorKind::Transient)
                 return Failure(deferred.error());
