@@ -182,11 +182,10 @@ Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::st
     bus::Connection &connection = route.connection();
     std::vector<bus::Answer> told;
     for (keys::Withdrawals::Notice &notice : notices) {
-        auto &[entrance, message] = notice;
         if (const auto partition = dialect::Partition::of(batch.front()->letter))
-            partition->sendThrough(message);
-        const Result<bus::Sender *> sender = route.senderTo(entrance);
-        told.push_back(sender ? (*sender)->send(message, transaction)
+            partition->sendThrough(notice.message);
+        const Result<bus::Sender *> sender = route.senderTo(notice.entrance);
+        told.push_back(sender ? (*sender)->send(notice.message, transaction)
                               : bus::Answer::of(Failure(sender.error())));
     }
     const std::vector<Sending> sendings = send(
