@@ -32,9 +32,16 @@ private slots:
 
     void aConsumerRetriesInOrderAndGivesUpOnTime()
     {
+        std::atomic<bool> hasRecovered = false;
         const Script script(
-            [](const Message &message, handlers::HandlerContext &context) -> handlers::Handled {
+            [&](const Message &message, handlers::HandlerContext &context) -> handlers::Handled {
                 const std::string body = message.body().bytes;
+                if (body == "after")
+                    hasRecovered = true;
+                // While both still fail it is an outage, and the consumer would rightly pause.
+                while (body == "never" && context.attempt() == 3 && !hasRecovered
+                       && sleepFor(Milliseconds(1), context.stop())) {
+                }
                 if (body == "never" || (body == "slow" && context.attempt() < 3))
                     return handlers::transientFailure("Down", "It is down.");
                 return echo(message, context);
