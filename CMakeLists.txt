@@ -40,7 +40,7 @@ if(WEIR_SANITIZE)
 endif()
 
 include(packaging/cmake/Libraries.cmake)
-include(packaging/cmake/Precompiled.cmake)
+include(packaging/cmake/BuildSpeed.cmake)
 include(packaging/cmake/Layers.cmake)
 
 add_subdirectory(core)

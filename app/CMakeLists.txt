@@ -5,6 +5,7 @@ target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI1
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
 target_link_libraries(weirctl PRIVATE weir_launch weir_simulation)
+weir_compile_together(weirctl weirctl ${weirctl_sources})
 target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
 add_executable(weir weir/main.cpp)

@@ -117,12 +117,12 @@ public:
 
     Result<> withdrawAll() override
     {
-        constexpr std::size_t keysAtOnce = 2000;
+        constexpr std::size_t keysPerWrite = 2000;
         std::vector<dedupe::Key> piece;
         WEIR_TRY(m_table.forEach({}, dedupe::Bodies::Without, [&](const dedupe::StoredKey &key) {
             if (key.record.confirmed)
                 piece.push_back(key.record.key);
-            return piece.size() < keysAtOnce ? Result<>() : withdraw(std::exchange(piece, {}));
+            return piece.size() < keysPerWrite ? Result<>() : withdraw(std::exchange(piece, {}));
         }));
         return withdraw(piece);
     }

@@ -18,3 +18,18 @@ weir_precompiled(weir_core_headers)
 weir_precompiled(weir_ui_headers LIBRARIES Qt6::Widgets
     HEADERS QAction QApplication QBoxLayout QComboBox QDialog QHeaderView QLabel QLineEdit QPainter
     QPushButton QTreeView)
+
+# Much of the rest goes on our own headers, and on the templates that each source instantiates anew.
+# So a folder's sources are compiled in groups, small enough that a change to one rebuilds quickly.
+# Private names must therefore differ within a folder.
+function(weir_compile_together target folder)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    string(MAKE_C_IDENTIFIER "${folder}" name)
+    list(FILTER ARGN INCLUDE REGEX "\\.cpp$")
+    set(count 0)
+    foreach(source IN LISTS ARGN)
+        math(EXPR group "${count} / 8")
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${name}_${group})
+        math(EXPR count "${count} + 1")
+    endforeach()
+endfunction()
