@@ -1,5 +1,5 @@
 #include "app/weirctl/commentary.h"
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/engine/engine.h"
 #include "core/support/text.h"
 

@@ -1,6 +1,6 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/sandbox/faults.h"
 
 namespace weir::app {

@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/bus/backoff.h"
-#include "core/project/workspace/catalog.h"
+#include "core/support/retry.h"
+#include "core/bus/catalog.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
 

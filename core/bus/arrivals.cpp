@@ -1,6 +1,6 @@
 #include "core/bus/arrivals.h"
 
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 
 #include <algorithm>
 #include <atomic>

@@ -5,13 +5,13 @@
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/link.h"
-#include "core/bus/tokens.h"
+#include "core/bus/servicebus/tokens.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
 #include "core/bus/amqp/transfer.h"
-#include "core/bus/network.h"
-#include "core/bus/rabbit_node.h"
+#include "core/support/http/way.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
 #include <QAbstractEventDispatcher>
 #include <QTimer>
 #include <proton/engine.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/bus/dialect/endpoint.h"
-#include "core/bus/pending.h"
+#include "core/bus/endpoint.h"
+#include "core/support/threads/future.h"
 #include "core/support/time.h"
 
 #include "core/bus/budget.h"

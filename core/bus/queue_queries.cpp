@@ -1,10 +1,10 @@
 #include "core/bus/queue_queries.h"
 
-#include "core/bus/bound_batons.h"
+#include "core/bus/rabbitmq/bound_batons.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/address.h"
-#include "core/bus/dialect/rabbit.h"
-#include "core/bus/rabbit_node.h"
+#include "core/bus/rabbitmq/words.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/support/text.h"
 
 namespace weir::bus {

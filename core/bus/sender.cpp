@@ -8,7 +8,7 @@
 
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/partition.h"
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 #include <proton/engine.h>
 
 namespace weir::bus {

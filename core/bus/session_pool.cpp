@@ -1,6 +1,6 @@
 #include "core/bus/session_pool.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
 

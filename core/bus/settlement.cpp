@@ -1,7 +1,7 @@
 #include "core/bus/settlement.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 #include "core/support/text.h"
 
 namespace weir::bus::settlement {

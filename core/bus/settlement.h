@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/bus/amqp/outcome.h"
-#include "core/bus/dialect/capabilities.h"
+#include "core/bus/capabilities.h"
 
 /// What becomes of a locked message.
 namespace weir::bus::settlement {

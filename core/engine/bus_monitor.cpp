@@ -1,5 +1,5 @@
 #include "core/engine/bus_monitor.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 
 namespace weir::engine {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/engine/engine.h"
 
-#include "core/bus/network.h"
+#include "core/support/http/way.h"
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 #include "core/engine/stage/supervisor.h"

@@ -1,5 +1,5 @@
 #include "core/bus/connection.h"
-#include "core/bus/rabbit_node.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/engine/engine.h"
 #include "tests/support/desk.h"
 #include "tests/support/rabbit.h"

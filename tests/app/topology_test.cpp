@@ -1,4 +1,4 @@
-#include "core/bus/dialect/atom_creation.h"
+#include "core/bus/servicebus/atom_creation.h"
 #include "tests/support/desk.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"

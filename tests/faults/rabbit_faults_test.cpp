@@ -1,5 +1,5 @@
 #include "core/bus/queue_queries.h"
-#include "core/bus/rabbit_node.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/route.h"
 #include "core/support/storage/folder.h"
 #include "tests/support/fault_proxy.h"

@@ -2,7 +2,7 @@
 // rest is sent: as it is, as AMQP frames after a valid sign-in, or as a signed HTTP request.
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/sandbox/sandbox.h"
 #include "core/project/project.h"
 #include "tests/fuzz/targets.h"

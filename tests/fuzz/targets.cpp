@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
-#include "core/bus/dialect/endpoint.h"
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/endpoint.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/engine/dedupe/azure_table/account.h"
 #include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/output.h"

@@ -1,7 +1,7 @@
 #include "tests/support/rabbit.h"
 
 #include "core/bus/connection.h"
-#include "core/bus/rabbit_node.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/project/workspace/topology.h"
 #include "tests/support/program.h"
 #include "tests/support/testing.h"

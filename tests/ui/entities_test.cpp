@@ -1,4 +1,4 @@
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "tests/support/rabbit.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"

@@ -4,7 +4,7 @@
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 #include "core/bus/dialect/replay_rule.h"
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "core/bus/dialect/layout.h"
 
 #include "core/bus/dialect/address.h"
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 #include "core/support/text.h"
 
 namespace weir::dialect {

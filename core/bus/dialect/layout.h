@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/dialect/capabilities.h"
+#include "core/bus/capabilities.h"
 
 #include <map>
 #include <set>

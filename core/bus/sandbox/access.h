@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/sandbox/broker.h"
 
 struct pn_transport_t;

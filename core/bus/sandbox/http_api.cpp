@@ -1,8 +1,8 @@
 #include "core/bus/sandbox/http_api.h"
 
-#include "core/bus/dialect/atom_creation.h"
+#include "core/bus/servicebus/atom_creation.h"
 #include "core/bus/dialect/names.h"
-#include "core/bus/dialect/sas_token.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/support/text.h"
 
 #include <QDateTime>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/dialect/endpoint.h"
+#include "core/bus/endpoint.h"
 #include "core/bus/sandbox/options.h"
 #include "core/support/threads/worker.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/bus/dialect/atom.h"
-#include "core/bus/dialect/endpoint.h"
+#include "core/bus/servicebus/atom.h"
+#include "core/bus/endpoint.h"
 #include "core/support/time.h"
 
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/support/time.h"
 
 #include <set>

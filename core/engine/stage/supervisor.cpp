@@ -1,6 +1,6 @@
 #include "core/engine/stage/supervisor.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/queue_queries.h"
 #include "core/engine/stage/diverted_outputs.h"

@@ -1,10 +1,10 @@
-#include "core/bus/administration.h"
+#include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/connection.h"
-#include "core/bus/network.h"
+#include "core/support/http/way.h"
 #include "core/bus/receiver.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/operations/doctor/doctor.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/support/text.h"
 
 #include <QDateTime>

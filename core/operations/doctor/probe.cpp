@@ -1,4 +1,4 @@
-#include "core/bus/administration.h"
+#include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/route.h"
 #include "core/operations/doctor/doctor.h"

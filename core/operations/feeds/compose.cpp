@@ -1,6 +1,6 @@
 #include "core/operations/feeds/compose.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"

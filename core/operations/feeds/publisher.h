@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/sender.h"
 #include "core/project/workspace/workspace.h"
 

@@ -1,7 +1,7 @@
 #include "core/operations/monitoring/webhook.h"
 
-#include "core/bus/backoff.h"
-#include "core/bus/web.h"
+#include "core/support/retry.h"
+#include "core/support/http/client.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/json/node.h"
 

@@ -1,6 +1,6 @@
-#include "core/bus/administration.h"
+#include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/dialect/names.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 

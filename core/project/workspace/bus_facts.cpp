@@ -1,9 +1,9 @@
 // What a workspace finds out about its bus once, and then remembers.
-#include "core/bus/administration.h"
-#include "core/bus/backoff.h"
+#include "core/bus/servicebus/atom_catalog.h"
+#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/filter/filter.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 

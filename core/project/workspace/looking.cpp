@@ -1,12 +1,12 @@
 #include "core/project/workspace/looking.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
 #include "core/bus/management.h"
 #include "core/bus/queue_queries.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include "core/support/text.h"
 
 namespace weir::workspace {

@@ -1,6 +1,6 @@
 #include "core/project/workspace/routing.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/message.h"

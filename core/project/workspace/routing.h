@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/bus/dialect/capabilities.h"
+#include "core/bus/capabilities.h"
 #include "core/message/filter/filter.h"
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 
 #include <map>
 #include <optional>

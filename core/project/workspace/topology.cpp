@@ -1,7 +1,7 @@
 #include "core/project/workspace/topology.h"
 
-#include "core/bus/backoff.h"
-#include "core/project/workspace/catalog.h"
+#include "core/support/retry.h"
+#include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 

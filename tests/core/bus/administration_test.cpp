@@ -1,4 +1,4 @@
-#include "core/bus/administration.h"
+#include "core/bus/servicebus/atom_catalog.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/project/workspace/topology.h"

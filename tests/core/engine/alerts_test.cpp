@@ -1,6 +1,6 @@
 #include "core/engine/metrics/alerts.h"
 
-#include "core/bus/web.h"
+#include "core/support/http/client.h"
 #include "core/operations/monitoring/alert_monitor.h"
 #include "tests/support/desk.h"
 #include "tests/support/scripted_handler.h"

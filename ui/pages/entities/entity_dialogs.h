@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/dialect/atom.h"
+#include "core/bus/servicebus/atom.h"
 
 #include <QString>
 

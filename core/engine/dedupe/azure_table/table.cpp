@@ -1,7 +1,7 @@
 #include "core/engine/dedupe/azure_table/table.h"
 
-#include "core/bus/backoff.h"
-#include "core/bus/web.h"
+#include "core/support/retry.h"
+#include "core/support/http/client.h"
 #include "core/support/text.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/dialect/endpoint.h"
+#include "core/bus/endpoint.h"
 #include "core/engine/dedupe/azure_table/account.h"
 #include "core/engine/dedupe/key_browser.h"
 #include "core/engine/dedupe/state_store.h"

@@ -1,6 +1,6 @@
 #include "core/engine/dedupe/keys/withdrawals.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/dialect/replay_rule.h"

@@ -1,6 +1,6 @@
 #include "core/engine/dedupe/stage/baton_custody.h"
 
-#include "core/bus/bound_batons.h"
+#include "core/bus/rabbitmq/bound_batons.h"
 #include "core/support/text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/queue_queries.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/stage/baton_custody.h"

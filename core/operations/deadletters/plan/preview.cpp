@@ -1,6 +1,6 @@
 #include "core/operations/deadletters/plan/preview.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/queue_queries.h"
 #include "core/operations/archive/message_file.h"

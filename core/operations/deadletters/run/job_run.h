@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/operations/deadletters/plan/supersession.h"
 #include "core/operations/deadletters/run/mover.h"
 #include "core/operations/deadletters/run/queue_peeker.h"

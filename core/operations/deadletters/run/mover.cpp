@@ -1,6 +1,6 @@
 #include "core/operations/deadletters/run/mover.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"

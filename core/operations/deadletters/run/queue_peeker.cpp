@@ -1,6 +1,6 @@
 #include "core/operations/deadletters/run/queue_peeker.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/management.h"

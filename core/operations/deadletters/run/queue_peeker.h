@@ -2,7 +2,7 @@
 
 #include "core/operations/deadletters/run/job_progress.h"
 
-#include "core/project/workspace/catalog.h"
+#include "core/bus/catalog.h"
 #include <map>
 #include <set>
 #include <stop_token>

@@ -1,6 +1,6 @@
 #include "core/operations/deadletters/run/set_aside.h"
 
-#include "core/bus/backoff.h"
+#include "core/support/retry.h"
 #include "core/bus/receiving_link.h"
 #include "core/operations/deadletters/letter.h"
 

@@ -1,7 +1,7 @@
 #include "core/operations/deadletters/run/unordered_receiver.h"
 
 #include "core/bus/dialect/places.h"
-#include "core/bus/dialect/rabbit.h"
+#include "core/bus/rabbitmq/words.h"
 #include "core/bus/queue_queries.h"
 #include "core/operations/deadletters/letter.h"
 

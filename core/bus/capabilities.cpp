@@ -1,0 +1,51 @@
+#include "core/bus/capabilities.h"
+
+#include <array>
+
+namespace weir::dialect {
+
+const Capabilities &Capabilities::of(BusKind kind)
+{
+    static const std::array<Capabilities, 3> all{{
+        {.name = "Azure Service Bus",
+         .locks = true,
+         .positions = true,
+         .safePeek = true,
+         .reasons = true,
+         .counts = true,
+         .listing = true,
+         .sessions = true},
+        {.name = "RabbitMQ",
+         .scans = true,
+         .reasons = true,
+         .counts = true,
+         .sendsToSubscriptions = true,
+         .freesOnClose = true},
+        {.name = "A plain AMQP 1.0 broker", .sendsToSubscriptions = true},
+    }};
+    return all.at(std::size_t(kind));
+}
+
+std::vector<std::string> Capabilities::limits() const
+{
+    std::vector<std::string> sentences;
+    const auto unless = [&sentences](bool has, const char *sentence) {
+        if (!has)
+            sentences.emplace_back(sentence);
+    };
+    unless(positions, "No sequence numbers: dedupe relies on being its queue's only consumer, and "
+                      "on the order of redeliveries.");
+    unless(safePeek,
+           scans ? "No safe peek: classic queues are scanned on request, and quorum queues never."
+                 : "No safe peek: messages and dead letters cannot be browsed or replayed.");
+    unless(reasons, "No dead-letter reasons: the broker decides what becomes of a rejected "
+                    "message, and may drop it.");
+    unless(counts, "No counts.");
+    unless(listing, counts ? "No list of entities: only those that the project declares are shown, "
+                             "and counts leave out messages in a consumer's hands."
+                           : "No management: create the entities with the broker's own tools.");
+    unless(sessions, "No message sessions, scheduling or deferral.");
+    return sentences;
+}
+
+} // namespace weir::dialect

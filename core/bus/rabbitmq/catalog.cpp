@@ -1,0 +1,304 @@
+#include "core/bus/connection.h"
+#include "core/bus/rabbitmq/words.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
+#include "core/bus/sender.h"
+#include "core/bus/catalog.h"
+#include "core/bus/rabbitmq/plan.h"
+#include "core/project/workspace/workspace.h"
+#include "core/support/text.h"
+
+#include <QByteArray>
+
+#include <algorithm>
+
+namespace weir::workspace {
+namespace {
+
+using dialect::EntityKind;
+using dialect::EntitySettings;
+using dialect::EntityStatus;
+using dialect::rabbit::nameAt;
+
+std::string textOf(const std::vector<Properties> &bindings)
+{
+    std::set<std::string> alternatives;
+    for (const Properties &binding : bindings) {
+        std::set<std::string> tests;
+        for (const auto &[name, value] : binding) {
+            if (name != "x-match")
+                tests.insert(fmt::format(
+                    fmt::runtime(value.kind() == Value::Kind::Text ? "{} = '{}'" : "{} = {}"), name,
+                    value.toText()));
+        }
+        alternatives.insert(tests.empty() ? "1=1" : joined({tests.begin(), tests.end()}, " AND "));
+    }
+    return joined({alternatives.begin(), alternatives.end()}, " OR ");
+}
+
+template<typename T>
+bool isMissing(const Result<T> &result)
+{
+    return !result && result.error().kind == ErrorKind::NotFound;
+}
+
+/// RabbitMQ cannot list its entities over AMQP, so this asks for those that the project declares.
+class RabbitCatalog : public Catalog
+{
+public:
+    RabbitCatalog(const Workspace &workspace, std::stop_token stop)
+        : m_workspace(workspace), m_project(workspace.project()), m_stop(std::move(stop))
+    {}
+
+    ~RabbitCatalog() override
+    {
+        if (m_connection)
+            m_connection->close();
+    }
+
+    Result<std::vector<EntityStatus>> entities() override
+    {
+        std::vector<EntityStatus> all;
+        for (const EntitySettings &declared : m_project.entities) {
+            if (Result<EntityStatus> found = entity(declared.path); !isMissing(found)) {
+                WEIR_ASSIGN(all.emplace_back(), std::move(found));
+            }
+        }
+        return all;
+    }
+
+    Result<EntityStatus> entity(const std::string &path) override
+    {
+        const EntitySettings *declared = m_project.entity(path);
+        EntityStatus status{declared ? *declared : EntitySettings{.path = path}};
+        if (status.settings.kind == EntityKind::Topic)
+            return checkExchange(*declared).map([&status] { return status; });
+        if (status.settings.kind == EntityKind::Subscription)
+            WEIR_TRY(bindings(*declared));
+        if (!rabbit::hasQueue(status.settings))
+            return status;
+        WEIR_ASSIGN(const bus::RabbitQueue main, queue(path));
+        status.counts.active = main.ready;
+        if (const auto limit = valueIn(main.arguments, "x-delivery-limit").asInteger();
+            limit
+            && *limit + 1
+                   != status.settings.maxDeliveries
+                          + rabbit::spareDeliveriesOf(m_project, status.settings))
+            status.settings.maxDeliveries = int(*limit + 1);
+        if (const auto letters = queue(dialect::deadLetterAddress(path)); !isMissing(letters)) {
+            WEIR_TRY(letters);
+            status.counts.deadLetters = letters->ready;
+        }
+        return status;
+    }
+
+    Result<std::vector<dialect::Rule>> rules(const std::string &subscription) override
+    {
+        const EntitySettings *declared = m_project.entity(subscription);
+        if (!declared)
+            return fail(ErrorKind::NotFound, "The project does not declare {}.",
+                        oneLine(subscription, 300));
+        WEIR_ASSIGN(std::vector<Properties> all, bindings(*declared));
+        std::vector<dialect::Rule> found;
+        for (Properties &binding : all) {
+            std::erase_if(binding, [](const Property &test) { return test.name == "x-match"; });
+            found.push_back(
+                dialect::Rule::correlating(fmt::format("binding {}", found.size() + 1), binding));
+        }
+        return found;
+    }
+
+    Result<std::vector<EntitySettings>> wanted(std::vector<std::string> &notes) override
+    {
+        for (const EntitySettings &declared : m_project.entities)
+            WEIR_TRY(rabbit::check(declared, notes));
+        return m_project.entities;
+    }
+
+    Result<Comparison> compare(const EntitySettings &, const EntitySettings &wanted) override
+    {
+        Comparison both;
+        if (wanted.kind == EntityKind::Subscription) {
+            WEIR_ASSIGN(both.onBus["filter"], bindings(wanted).map(textOf));
+            WEIR_ASSIGN(both.wanted["filter"], rabbit::bindingsOf(wanted).map(textOf));
+        }
+        if (!rabbit::hasQueue(wanted))
+            return both;
+        WEIR_ASSIGN(const bus::RabbitQueue present, queue(wanted.path));
+        for (const auto &[name, value] : rabbit::queueArguments(m_project, wanted)) {
+            const Value actual = name == "x-queue-type" ? Value::text(present.type)
+                                                        : valueIn(present.arguments, name);
+            both.onBus[name] = actual.isNull() ? "not set" : actual.toText();
+            // A limit cannot be changed, and one without spare deliveries is what the project says.
+            const bool isExactLimit =
+                name == "x-delivery-limit" && actual.asInteger() == wanted.maxDeliveries - 1;
+            both.wanted[name] = (isExactLimit ? actual : value).toText();
+        }
+        return both;
+    }
+
+    Result<> create(const EntitySettings &entity) override
+    {
+        std::vector<std::string> notes;
+        if (entity.kind != EntityKind::Queue && !m_project.entity(entity.path))
+            return notHere("a topic or a subscription");
+        WEIR_TRY(rabbit::check(entity, notes));
+        if (entity.kind == EntityKind::Topic)
+            return createTopic(entity);
+        if (rabbit::hasQueue(entity) && entity.forwardDeadLettersTo.empty())
+            WEIR_TRY(putQueue(nodeOf(dialect::deadLetterAddress(entity.path)),
+                              {{"x-queue-type", Value::text("classic")}}));
+        if (rabbit::hasQueue(entity))
+            WEIR_TRY(putQueue(nodeOf(entity.path), rabbit::queueArguments(m_project, entity)));
+        if (entity.kind != EntityKind::Subscription)
+            return {};
+        WEIR_ASSIGN(const std::vector<Properties> all, rabbit::bindingsOf(entity));
+        for (const Properties &binding : all)
+            WEIR_TRY(bind(nameAt(nodeOf(dialect::topLevelEntity(entity.path))), targetOf(entity),
+                          entity.path, binding));
+        return {};
+    }
+
+    Result<> setAvailability(const std::string &, dialect::Availability) override
+    {
+        return fail(ErrorKind::Refused, "RabbitMQ cannot disable a queue or an exchange.");
+    }
+    Result<> addRule(const std::string &, const dialect::Rule &) override
+    {
+        return notHere("a rule");
+    }
+    Result<> removeRule(const std::string &, const std::string &) override
+    {
+        return notHere("a rule");
+    }
+
+private:
+    static Failure notHere(const char *what)
+    {
+        return fail(ErrorKind::Refused,
+                    "On RabbitMQ {} comes from the project file, through 'weirctl topology apply'.",
+                    what);
+    }
+
+    std::string nodeOf(const std::string &address) const
+    {
+        return m_project.layout.nodeOf(dialect::BusKind::RabbitMq, address);
+    }
+    std::string targetOf(const EntitySettings &subscription) const
+    {
+        return nodeOf(subscription.forwardTo.empty() ? subscription.path : subscription.forwardTo);
+    }
+
+    Result<bus::RabbitNode *> node()
+    {
+        if (m_connection) // So that one which was lost while it lay idle shows as lost.
+            std::ignore = m_connection->waitFor([] { return false; }, {});
+        if (!m_connection || !m_connection->isOpen()) {
+            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+        }
+        return m_connection->rabbitNode();
+    }
+
+    Result<Value> request(const char *verb, const std::string &path, const Properties &body = {})
+    {
+        WEIR_ASSIGN(bus::RabbitNode * management, node());
+        return management->request(verb, path, body.empty() ? Value() : mapOf(body, Value::text));
+    }
+
+    Result<bus::RabbitQueue> queue(const std::string &address)
+    {
+        WEIR_ASSIGN(bus::RabbitNode * management, node());
+        return management->queue(nodeOf(address));
+    }
+
+    /// Fails with NotFound if there is none.
+    Result<std::vector<Properties>> bindings(const EntitySettings &subscription)
+    {
+        const auto encoded = [](const std::string &text) {
+            return QByteArray::fromStdString(text).toPercentEncoding().toStdString();
+        };
+        const std::string target = targetOf(subscription);
+        WEIR_ASSIGN(
+            const Value list,
+            request("GET",
+                    fmt::format("/bindings?src={}&dst{}={}&key={}",
+                                encoded(nameAt(nodeOf(dialect::topLevelEntity(subscription.path)))),
+                                dialect::rabbit::isExchange(target) ? 'e' : 'q',
+                                encoded(nameAt(target)), encoded(subscription.path))));
+        std::vector<Properties> all;
+        for (const std::string_view item :
+             encoding::itemsOf(list.encoded()).value_or(encoding::Slices()))
+            all.push_back(propertiesOf(valueIn(propertiesOf(item), "arguments").encoded()));
+        if (all.empty())
+            return fail(ErrorKind::NotFound, "The bus has no binding for {}.", subscription.path);
+        return all;
+    }
+
+    // No request reads an exchange. A binding proves one, and so does attaching, which needs a
+    // right.
+    Result<> checkExchange(const EntitySettings &topic)
+    {
+        for (const EntitySettings &other : m_project.entities) {
+            if (&other != &topic && dialect::topLevelEntity(other.path) == topic.path
+                && bindings(other))
+                return {};
+        }
+        WEIR_TRY(node());
+        WEIR_TRY(bus::Sender::open(*m_connection, topic.path));
+        return {};
+    }
+
+    Result<> putQueue(const std::string &path, const Properties &arguments)
+    {
+        WEIR_TRY(request(
+            "PUT", path,
+            {{"durable", Value::boolean(true)}, {"arguments", mapOf(arguments, Value::text)}}));
+        return {};
+    }
+
+    Result<> putExchange(const std::string &path, const char *type, const Properties &arguments)
+    {
+        WEIR_TRY(request("PUT", path,
+                         {{"type", Value::text(type)},
+                          {"durable", Value::boolean(true)},
+                          {"arguments", mapOf(arguments, Value::text)}}));
+        return {};
+    }
+
+    Result<> bind(const std::string &exchange, const std::string &target, const std::string &key,
+                  const Properties &arguments)
+    {
+        WEIR_TRY(request(
+            "POST", "/bindings",
+            {{"source", Value::text(exchange)},
+             {dialect::rabbit::isExchange(target) ? "destination_exchange" : "destination_queue",
+              Value::text(nameAt(target))},
+             {"binding_key", Value::text(key)},
+             {"arguments", mapOf(arguments, Value::text)}}));
+        return {};
+    }
+
+    Result<> createTopic(const EntitySettings &topic)
+    {
+        const std::string sink = dialect::rabbit::queueNode(rabbit::unmatched);
+        WEIR_TRY(putQueue(
+            sink, {{"x-queue-type", Value::text("classic")}, {"x-max-length", Value::int64(0)}}));
+        WEIR_TRY(putExchange(dialect::rabbit::exchangeNode(rabbit::unmatched), "fanout", {}));
+        WEIR_TRY(bind(rabbit::unmatched, sink, {}, {}));
+        return putExchange(nodeOf(topic.path), "headers",
+                           {{"alternate-exchange", Value::text(rabbit::unmatched)}});
+    }
+
+    const Workspace &m_workspace;
+    const project::Project &m_project;
+    std::stop_token m_stop;
+    std::unique_ptr<bus::Connection> m_connection;
+};
+
+} // namespace
+
+std::unique_ptr<Catalog> rabbitCatalog(const Workspace &workspace, const std::stop_token &stop)
+{
+    return std::make_unique<RabbitCatalog>(workspace, stop);
+}
+
+} // namespace weir::workspace

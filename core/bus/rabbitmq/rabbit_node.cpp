@@ -1,0 +1,116 @@
+#include "core/bus/rabbitmq/rabbit_node.h"
+
+#include "core/bus/amqp/transfer.h"
+#include "core/bus/connection.h"
+#include "core/bus/rabbitmq/words.h"
+#include "core/support/text.h"
+
+#include <proton/engine.h>
+
+namespace weir::bus {
+namespace {
+
+using dialect::rabbit::managementNode;
+
+void pairUp(pn_link_t *link)
+{
+    pn_terminus_set_address(pn_link_source(link), managementNode);
+    pn_terminus_set_address(pn_link_target(link), managementNode);
+    pn_link_set_snd_settle_mode(link, PN_SND_SETTLED);
+    amqp::setEntry(pn_link_properties(link), "paired", Value::boolean(true));
+}
+
+} // namespace
+
+class RabbitNode::Requests : public Link
+{
+public:
+    Requests(Connection &connection, const std::string &name)
+        : Link(connection, Direction::Sending, managementNode, name)
+    {
+        pairUp(link());
+    }
+
+    using Link::attach;
+    void send(const std::string &tag, const Message &request)
+    {
+        pn_delivery_settle(amqp::transfer(link(), tag, request.encode()));
+    }
+
+private:
+    void handle(pn_delivery_t *) override {}
+    void abort(const Error &) override {}
+};
+
+RabbitNode::RabbitNode(Connection &connection)
+    : Link(connection, Direction::Receiving, managementNode),
+      m_requests(std::make_unique<Requests>(connection, name()))
+{
+    pairUp(link());
+}
+
+RabbitNode::~RabbitNode() = default;
+
+Result<std::unique_ptr<RabbitNode>> RabbitNode::open(Connection &connection)
+{
+    std::unique_ptr<RabbitNode> node(new RabbitNode(connection));
+    WEIR_TRY(node->m_requests->attach());
+    WEIR_TRY(node->attach());
+    return node;
+}
+
+Result<Value> RabbitNode::request(std::string_view verb, const std::string &path, const Value &body)
+{
+    using enum Message::Field;
+    constexpr unsigned char valueSection = 0x77;
+    if (verb != "GET")
+        WEIR_TRY(connection().endpoint().checkWritable());
+    WEIR_ASSIGN(Message message, Message::parse(encoding::described(valueSection, body.encoded())));
+    const std::string id = std::to_string(++m_lastId);
+    message.setField(MessageId, Value::text(id));
+    message.setField(To, Value::text(path));
+    message.setField(Subject, Value::text(verb));
+    message.setField(ReplyTo, Value::text("$me"));
+
+    m_reply.reset();
+    pn_link_flow(link(), 1);
+    connection().flush();
+    m_requests->send(id, message);
+    WEIR_TRY(connection().waitUntil([this] { return m_reply || !health(); }));
+    WEIR_TRY(health());
+    WEIR_TRY(*m_reply);
+
+    const std::string status = (*m_reply)->field(Subject).toText();
+    const Message::Body answer = (*m_reply)->body();
+    if (!status.starts_with('2'))
+        return fail(status == "404"           ? ErrorKind::NotFound
+                    : status.starts_with('4') ? ErrorKind::Refused
+                                              : ErrorKind::Transient,
+                    "RabbitMQ says: {}.", oneLine(answer.bytes, 500));
+    return answer.isEncoded ? Value::fromEncoded(encoding::describedOf(answer.bytes)->value)
+                            : Value();
+}
+
+Result<RabbitQueue> RabbitNode::queue(const std::string &node)
+{
+    if (!node.starts_with("/queues/") || node.find('/', 8) != std::string::npos)
+        return fail(ErrorKind::Refused, "{} is not a queue.", oneLine(node, 300));
+    WEIR_ASSIGN(const Value answer, request("GET", node));
+    const Properties facts = propertiesOf(answer.encoded());
+    return RabbitQueue{valueIn(facts, "type").toText(),
+                       valueIn(facts, "message_count").asInteger().value_or(0),
+                       valueIn(facts, "consumer_count").asInteger().value_or(0),
+                       propertiesOf(valueIn(facts, "arguments").encoded())};
+}
+
+void RabbitNode::handle(pn_delivery_t *delivery)
+{
+    if (!amqp::hasArrived(delivery))
+        return;
+    Result<Message> reply = Message::parse(amqp::takeBytes(delivery));
+    pn_delivery_settle(delivery);
+    if (!reply || reply->field(Message::Field::CorrelationId).toText() == std::to_string(m_lastId))
+        m_reply = std::move(reply);
+}
+
+} // namespace weir::bus

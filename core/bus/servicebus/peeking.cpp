@@ -1,0 +1,234 @@
+// How Management sees every message, whichever partition answers and whatever its bytes are.
+#include "core/bus/servicebus/atom_catalog.h"
+#include "core/bus/dialect/address.h"
+#include "core/bus/dialect/broker_fields.h"
+#include "core/bus/dialect/conditions.h"
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/partition.h"
+#include "core/bus/management.h"
+#include "core/bus/servicebus/request_channel.h"
+
+#include <algorithm>
+
+namespace weir::bus {
+namespace {
+
+using Page = std::vector<Message>;
+using dialect::partitionIdOf;
+using dialect::startOfPartition;
+
+/// -1 if it has none.
+std::int64_t sequenceOf(const Message &message)
+{
+    return message.annotation(dialect::annotation::sequenceNumber)
+        .value_or(Value())
+        .asInteger()
+        .value_or(-1);
+}
+
+std::int64_t partitionOf(const Message &message)
+{
+    return partitionIdOf(sequenceOf(message));
+}
+
+/// The sections before the damage, with all of the message's bytes as the body.
+Message standInFor(std::string_view bytes, const Error &problem)
+{
+    constexpr int sectionsBeforeBody = 5;
+    Message standIn;
+    std::size_t sound = 0;
+    for (int i = 0; i < sectionsBeforeBody; ++i) {
+        sound += encoding::firstValue(bytes.substr(sound)).value_or("").size();
+        standIn = Message::parse(bytes.substr(0, sound)).value_or(standIn);
+    }
+    standIn.removeBody();
+    standIn.setBody(bytes);
+    standIn.setProperty(dialect::unreadableProperty, Value::text(problem.message));
+    if (!standIn.annotation(dialect::annotation::enqueuedTime))
+        standIn.setAnnotation(dialect::annotation::enqueuedTime, Value::time({}));
+    return standIn;
+}
+
+// The pages of a partitioned entity may be in any order.
+Page pageOf(const proton::value &reply)
+{
+    using Entries = std::vector<proton::value>;
+    const Entries entries = amqp::entryAs<Entries>(reply, "messages").value_or(Entries());
+    Page page;
+    page.reserve(entries.size());
+    for (const proton::value &entry : entries) {
+        const auto binary =
+            amqp::entryAs<proton::binary>(entry, "message").value_or(proton::binary());
+        const std::string_view bytes(reinterpret_cast<const char *>(binary.data()), binary.size());
+        Result<Message> message =
+            bytes.empty() ? fail(ErrorKind::Refused, "The bus gave it in an unknown form.")
+                          : Message::parse(bytes);
+        page.push_back(message ? std::move(*message) : standInFor(bytes, message.error()));
+    }
+    if (!page.empty() && dialect::Partition::of(page.back()))
+        std::ranges::sort(page, {}, sequenceOf);
+    return page;
+}
+
+amqp::ControlMap argumentsFor(std::int64_t fromSequence, std::int32_t count)
+{
+    return {{"from-sequence-number", fromSequence}, {"message-count", count}};
+}
+
+bool lacksNumber(const Message &message)
+{
+    return message.property(dialect::unreadableProperty) && sequenceOf(message) < 0;
+}
+
+} // namespace
+
+Result<Page> Management::ask(std::int64_t fromSequence, int count)
+{
+    const auto affordable =
+        std::int32_t(std::min(std::size_t(count), m_connection.budget().burst()));
+    WEIR_ASSIGN(const proton::value reply,
+                call(dialect::operation::peek, argumentsFor(fromSequence, affordable)));
+    Page page = pageOf(reply);
+    m_connection.spend(std::max<std::int64_t>(std::ssize(page), 1));
+    return page;
+}
+
+// A message whose own number is unreadable is known by the last number from which a peek gives it.
+Result<Page> Management::askNumbered(std::int64_t fromSequence, int count)
+{
+    WEIR_ASSIGN(Page page, ask(fromSequence, count));
+    if (std::ranges::none_of(page, lacksNumber))
+        return page;
+    if (page.size() > 1 && count > 1)
+        return askNumbered(fromSequence, std::min(int(page.size()), count) / 2);
+    WEIR_ASSIGN(const std::int64_t end,
+                gallop(fromSequence + 1, [bytes = page.front().encode()](const Message &message) {
+                    return message.encode() == bytes;
+                }));
+    page.front().setAnnotation(dialect::annotation::sequenceNumber, Value::int64(end - 1));
+    return page;
+}
+
+// Whichever partition is quickest answers, so an answer from a higher one says nothing about those
+// below it. Each gets many chances to be first.
+Result<Page> Management::lowestPage(std::int64_t fromSequence, Page page)
+{
+    constexpr std::size_t chancesEach = 12;
+    std::set<std::int64_t> rivals{partitionOf(page.front())};
+    for (std::size_t round = 0;
+         round <= rivals.size() && *rivals.begin() > partitionIdOf(fromSequence); ++round) {
+        WEIR_TRY(m_connection.awaitBudget());
+        std::array<RequestChannel::Reply, chancesEach> replies;
+        for (RequestChannel::Reply &reply : replies)
+            reply = m_channel->request(dialect::operation::peek,
+                                       proton::message(argumentsFor(fromSequence, 1)));
+        m_connection.spend(chancesEach);
+        for (const RequestChannel::Reply &reply : replies) {
+            const Result<proton::value> body = m_connection.await(reply);
+            if (!body && !dialect::isThrottling(body.error()))
+                return Failure(body.error());
+            if (!body)
+                m_connection.noteThrottling();
+            WEIR_ASSIGN(Page other, body ? pageOf(*body) : ask(fromSequence, 1));
+            if (other.empty() || sequenceOf(other.front()) < fromSequence)
+                continue;
+            rivals.insert(partitionOf(other.front()));
+            if (sequenceOf(other.front()) < sequenceOf(page.front()))
+                page = std::move(other);
+        }
+    }
+    m_partitions.merge(rivals);
+    return page;
+}
+
+Result<Page> Management::peek(std::int64_t fromSequence, int count)
+{
+    WEIR_ASSIGN(Page page, askNumbered(fromSequence, count));
+    if (page.empty()) { // Perhaps only the number's own partition was asked.
+        const auto next = m_partitions.upper_bound(partitionIdOf(fromSequence));
+        return next == m_partitions.end() ? page : peek(startOfPartition(*next), count);
+    }
+    if (const std::int64_t first = partitionOf(page.front()); first != partitionOf(page.back()))
+        std::erase_if(page,
+                      [first](const Message &message) { return partitionOf(message) != first; });
+    return lowestPage(fromSequence, std::move(page));
+}
+
+Result<> Management::browse(std::int64_t fromSequence, int pageSize,
+                            const std::function<bool(Message &)> &visit, const Ends &skipped)
+{
+    const auto pastSkipped = [&skipped](std::int64_t sequence) {
+        const auto end = skipped.find(partitionIdOf(sequence));
+        return end == skipped.end() ? sequence : std::max(sequence, end->second);
+    };
+    for (;;) {
+        WEIR_ASSIGN(Page page, peek(pastSkipped(fromSequence), pageSize));
+        if (page.empty())
+            return {};
+        const std::optional<dialect::Position> last = dialect::positionOf(page.back());
+        if (!last || last->sequence < fromSequence)
+            return fail(ErrorKind::Refused, "The bus's peeked messages are not numbered in order.");
+        fromSequence = last->sequence + 1;
+        if (!skipped.empty())
+            std::erase_if(page, [&](const Message &message) {
+                return sequenceOf(message) < pastSkipped(sequenceOf(message));
+            });
+        if (!std::ranges::all_of(page, visit))
+            return {};
+    }
+}
+
+Result<std::int64_t> Management::gallop(std::int64_t fromSequence,
+                                        const std::function<bool(const Message &)> &matches)
+{
+    bool isGrowing = true;
+    for (std::int64_t step = 1; step > 0;) {
+        WEIR_ASSIGN(const Page page, ask(fromSequence + step - 1, 1));
+        const bool isThere = !page.empty() && matches(page.front());
+        if (isThere)
+            fromSequence = std::max(fromSequence + step, sequenceOf(page.front()) + 1);
+        isGrowing = isGrowing && isThere && step < startOfPartition(1);
+        step = isGrowing ? 2 * step : step / 2;
+    }
+    return fromSequence;
+}
+
+Result<Management::Ends> Management::ends()
+{
+    Ends found;
+    for (std::int64_t from = 0;;) {
+        WEIR_ASSIGN(const Page page, peek(from, 1));
+        if (page.empty() || sequenceOf(page.front()) < from)
+            return found;
+        const std::int64_t id = partitionOf(page.front());
+        WEIR_ASSIGN(found[id], gallop(sequenceOf(page.front()) + 1, [id](const Message &message) {
+                        return lacksNumber(message) || partitionOf(message) == id;
+                    }));
+        if (!dialect::Partition::of(page.front()) || id == partitionIdOf(INT64_MAX))
+            return found;
+        from = startOfPartition(id + 1);
+    }
+}
+
+Result<std::int64_t> Management::end()
+{
+    return ends().map([](const Ends &all) { return all.empty() ? 0 : all.rbegin()->second; });
+}
+
+std::optional<std::int64_t> Management::count() const
+{
+    const dialect::Address queue = dialect::Address::parse(m_address);
+    const Connection::Options &options = m_connection.options();
+    const Result<dialect::EntityStatus> status =
+        Administration(options.stop, options.budget, Administration::briefly)
+            .entity(m_connection.endpoint(), queue.entity);
+    if (!status || status->settings.kind == dialect::EntityKind::Topic)
+        return std::nullopt;
+    const dialect::EntityCounts &counts = status->counts;
+    if (queue.subQueue == dialect::SubQueue::Main)
+        return counts.active + counts.scheduled;
+    return queue.subQueue == dialect::SubQueue::DeadLetters ? counts.deadLetters
+                                                            : counts.transferDeadLetters;
+}
+
+} // namespace weir::bus
