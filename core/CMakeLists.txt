@@ -1,10 +1,12 @@
-weir_library(support FOLDERS support support/threads support/storage support/json support/files
-    PUBLIC tl::expected fmt::fmt Qt6::Core SQLiteCpp SQLite::SQLite3
+weir_library(support
+    FOLDERS support support/threads support/storage support/json support/files support/http
+    PUBLIC tl::expected fmt::fmt Qt6::Network SQLiteCpp SQLite::SQLite3
     PRIVATE XxHash::XxHash simdjson::simdjson Csv::Csv ICU::uc)
 weir_library(message FOLDERS message message/filter message/bodies
     PUBLIC weir_support PRIVATE ZLIB::ZLIB)
-weir_library(bus FOLDERS bus/dialect bus/amqp bus/sandbox bus
-    PUBLIC weir_message Qt6::Network Proton::Cpp Proton::Core Qt6::WebSockets)
+weir_library(bus
+    FOLDERS bus/dialect bus/amqp bus bus/servicebus bus/rabbitmq bus/plain bus/registry bus/sandbox
+    PUBLIC weir_message Proton::Cpp Proton::Core Qt6::WebSockets)
 weir_library(handlers FOLDERS handlers/readmodel handlers handlers/builtin PUBLIC weir_bus)
 weir_library(project FOLDERS project project/profiles project/workspace
     PUBLIC weir_handlers PRIVATE tomlplusplus::tomlplusplus qt6keychain)

@@ -57,7 +57,7 @@ void mentionNone(const DeadLetterArguments &arguments)
 void mentionTransfers(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
-    if (arguments.transfer || workspace.knownKind() != dialect::BusKind::ServiceBus)
+    if (arguments.transfer || !workspace.capabilities().sessions)
         return;
     const std::string entity = queueOf(arguments).entity;
     constexpr std::int64_t most = 10;
@@ -121,8 +121,9 @@ Result<Query> queryOf(const DeadLetterArguments &arguments)
 Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
     if (!arguments.sequences.empty() || arguments.transfer) {
-        WEIR_ASSIGN(const dialect::BusKind kind, invocation.workspace->kind(invocation.stop));
-        if (const auto &can = dialect::Capabilities::of(kind); !can.positions)
+        WEIR_ASSIGN(const bus::Capabilities can,
+                    invocation.workspace->learnCapabilities(invocation.stop));
+        if (!can.positions)
             return fail(ErrorKind::BadInput, "{} has no {}.", can.name,
                         arguments.transfer ? "transfer dead-letter queues"
                                            : "sequence numbers. Select with --where or --contains");

@@ -32,7 +32,7 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
     if (profiles::isProfileName(choices.bus)) {
         WEIR_ASSIGN(original, profiles::find(choices.folder(), choices.bus));
     }
-    WEIR_ASSIGN(dialect::Endpoint endpoint, choices.endpointOf(original));
+    WEIR_ASSIGN(bus::Endpoint endpoint, choices.endpointOf(original));
     WEIR_ASSIGN(Profile profile, Profile::of(arguments.name, endpoint));
     // Saving a new key under an old name must not lift its protection.
     const Profile earlier = profiles::find(choices.folder(), arguments.name).value_or(Profile());

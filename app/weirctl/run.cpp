@@ -1,6 +1,6 @@
 #include "app/weirctl/commentary.h"
-#include "core/support/retry.h"
 #include "core/engine/engine.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 #include "core/operations/monitoring/metrics_server.h"
@@ -136,8 +136,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         printNote("Metrics are at " + server->url());
     }
     WEIR_ASSIGN(const auto engine,
-                engine::Engine::start(invocation.workspace, {arguments.only, arguments.untilIdle,
-                                                             bus::firstConnectTimeout}));
+                engine::Engine::start(invocation.workspace,
+                                      {arguments.only, arguments.untilIdle, firstConnectTimeout}));
     printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
     Result<> paused;

@@ -1,8 +1,8 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
-#include "core/support/retry.h"
 #include "core/bus/catalog.h"
 #include "core/project/workspace/looking.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::app {
@@ -12,11 +12,10 @@ namespace {
 Result<std::vector<dialect::EntityStatus>> readNamed(const Invocation &invocation,
                                                      const std::vector<std::string> &paths)
 {
-    WEIR_ASSIGN(const auto catalog,
-                workspace::Catalog::open(*invocation.workspace, invocation.stop));
+    WEIR_ASSIGN(const auto catalog, invocation.workspace->catalog(invocation.stop));
     std::vector<dialect::EntityStatus> entities;
     for (const std::string &path : paths) {
-        WEIR_ASSIGN(entities.emplace_back(), bus::withRetries(invocation.stop, [&] {
+        WEIR_ASSIGN(entities.emplace_back(), withRetries(invocation.stop, [&] {
                         return catalog->entity(dialect::pathOf(path));
                     }));
     }
@@ -63,9 +62,11 @@ Result<> statusCommand(const Invocation &invocation, const StatusArguments &argu
                       .add("entities", std::move(list)));
     else
         printTable(rows, 1);
-    if (invocation.workspace->knownKind() == dialect::BusKind::RabbitMq && !invocation.json)
-        printNote("On RabbitMQ only the project's entities are listed, and counts leave out "
-                  "messages in a consumer's hands.");
+    if (const bus::Capabilities &can = invocation.workspace->capabilities();
+        !can.listing && !invocation.json)
+        printNote(fmt::format("On {} only the project's entities are listed, and counts leave out "
+                              "messages in a consumer's hands.",
+                              can.name));
     return {};
 }
 

@@ -1,14 +1,12 @@
 #include "core/bus/arrivals.h"
 
-#include "core/bus/rabbitmq/words.h"
-
 #include <algorithm>
 #include <atomic>
 #include <climits>
 
 namespace weir::bus {
 
-Arrival Arrivals::number(const Message &message)
+Arrival Arrivals::number(const Message &message, std::int64_t earlierDeliveries)
 {
     static std::atomic<std::int64_t> counter = 0;
     m_lastMs = std::max(m_lastMs, toUnixMs(now()));
@@ -17,8 +15,7 @@ Arrival Arrivals::number(const Message &message)
     // repeat.
     const bool hasId = !message.field(Message::Field::MessageId).isNull();
     return {position, hasId ? dialect::Position{0, std::int64_t(message.fingerprint())} : position,
-            int(std::min<std::int64_t>(dialect::rabbit::earlierDeliveries(message), INT_MAX - 1))
-                + 1};
+            int(std::min<std::int64_t>(earlierDeliveries, INT_MAX - 1)) + 1};
 }
 
 } // namespace weir::bus

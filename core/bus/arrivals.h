@@ -18,7 +18,7 @@ struct Arrival
 class Arrivals
 {
 public:
-    Arrival number(const Message &message);
+    Arrival number(const Message &message, std::int64_t earlierDeliveries);
 
 private:
     std::int64_t m_lastMs = 0;

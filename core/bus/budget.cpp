@@ -48,9 +48,10 @@ void Budget::noteThrottling()
     m_pausedUntil = time + throttlingPause;
 }
 
-bool Budget::allows(Time readyAt) const
+Milliseconds Budget::waitFor(Time readyAt) const
 {
-    return SteadyClock::now() >= std::max(readyAt, m_pausedUntil.load());
+    const Time time = SteadyClock::now();
+    return std::chrono::ceil<Milliseconds>(std::max({readyAt, m_pausedUntil.load(), time}) - time);
 }
 
 } // namespace weir::bus

@@ -26,7 +26,8 @@ public:
     Time spend(std::int64_t credits);
     /// Everyone waits as long as the bus asks, and then goes at half the rate for a while.
     void noteThrottling();
-    bool allows(Time readyAt) const;
+    /// How long a spender must still wait.
+    Milliseconds waitFor(Time readyAt) const;
 
 private:
     double shareAt(Time time) const;

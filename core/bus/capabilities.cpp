@@ -1,30 +1,6 @@
 #include "core/bus/capabilities.h"
 
-#include <array>
-
-namespace weir::dialect {
-
-const Capabilities &Capabilities::of(BusKind kind)
-{
-    static const std::array<Capabilities, 3> all{{
-        {.name = "Azure Service Bus",
-         .locks = true,
-         .positions = true,
-         .safePeek = true,
-         .reasons = true,
-         .counts = true,
-         .listing = true,
-         .sessions = true},
-        {.name = "RabbitMQ",
-         .scans = true,
-         .reasons = true,
-         .counts = true,
-         .sendsToSubscriptions = true,
-         .freesOnClose = true},
-        {.name = "A plain AMQP 1.0 broker", .sendsToSubscriptions = true},
-    }};
-    return all.at(std::size_t(kind));
-}
+namespace weir::bus {
 
 std::vector<std::string> Capabilities::limits() const
 {
@@ -48,4 +24,4 @@ std::vector<std::string> Capabilities::limits() const
     return sentences;
 }
 
-} // namespace weir::dialect
+} // namespace weir::bus

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/connection.h"
 
 #include <map>
 #include <memory>
 #include <stop_token>
 
-namespace weir::workspace {
-
-class Workspace;
+namespace weir::bus {
 
 /// A bus's entities and rules, whatever its kind. Each call blocks. Owned by one worker thread.
 class Catalog
@@ -16,15 +14,25 @@ class Catalog
 public:
     /// By their keys in the project file.
     using Settings = std::map<std::string, std::string>;
+    using Facts = std::vector<std::pair<std::string, std::string>>;
     struct Comparison
     {
         Settings onBus;
         Settings wanted;
     };
 
-    /// Fails on a bus that has no management.
-    static Result<std::unique_ptr<Catalog>> open(const Workspace &workspace,
-                                                 const std::stop_token &stop);
+    /// For a question that work can go on without, since a firewall may swallow it.
+    static constexpr std::chrono::seconds briefly{10};
+
+    struct Access
+    {
+        std::function<Result<Endpoint>()> endpoint; ///< The sandbox may move between two calls.
+        Connection::Options options;
+        Milliseconds timeout = std::chrono::minutes(1);
+        /// As far as it is known.
+        std::function<std::string()> tier = [] { return std::string(); };
+    };
+
     virtual ~Catalog() = default;
 
     virtual Result<std::vector<dialect::EntityStatus>> entities() = 0;
@@ -38,6 +46,15 @@ public:
     virtual Result<Comparison> compare(const dialect::EntitySettings &onBus,
                                        const dialect::EntitySettings &wanted) = 0;
 
+    /// Its status and settings, for people.
+    virtual Result<Facts> factsOf(const dialect::EntitySettings &onBus) = 0;
+    /// "Basic", "Standard" or "Premium"; empty if the bus does not say.
+    virtual Result<std::string> tier() { return {}; }
+    /// The bus's clock, if it tells.
+    virtual std::optional<Timestamp> time() { return {}; }
+
+    /// With all its messages.
+    virtual Result<> remove(const std::string &path) = 0;
     virtual Result<> create(const dialect::EntitySettings &entity) = 0;
     virtual Result<> setAvailability(const std::string &path,
                                      dialect::Availability availability) = 0;
@@ -45,11 +62,4 @@ public:
     virtual Result<> removeRule(const std::string &subscription, const std::string &name) = 0;
 };
 
-/// All that an entity of this kind has, for people.
-Catalog::Settings settingsOf(const dialect::EntitySettings &entity);
-
-// Each is in the file of its name.
-std::unique_ptr<Catalog> atomCatalog(const Workspace &workspace, const std::stop_token &stop);
-std::unique_ptr<Catalog> rabbitCatalog(const Workspace &workspace, const std::stop_token &stop);
-
-} // namespace weir::workspace
+} // namespace weir::bus

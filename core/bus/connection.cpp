@@ -5,13 +5,13 @@
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/link.h"
-#include "core/bus/servicebus/tokens.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
 #include "core/bus/amqp/transfer.h"
-#include "core/support/http/way.h"
-#include "core/bus/rabbitmq/rabbit_node.h"
+#include "core/bus/dial.h"
+#include "core/bus/management.h"
+#include "core/bus/transport.h"
 #include <QAbstractEventDispatcher>
 #include <QTimer>
 #include <proton/engine.h>
@@ -37,7 +37,11 @@ Error errorOf(pn_condition_t *source, std::string_view whenUnset)
     const amqp::Condition condition = amqp::conditionOf(source);
     if (condition.name.empty())
         return {ErrorKind::Transient, std::string(whenUnset)};
-    return wireError(condition);
+    if (condition.name == http::proxyRefused)
+        return http::proxyRefusal();
+    return condition.name == http::tlsFailed
+               ? http::tlsFailure(condition.description)
+               : dialect::errorFrom(condition.name, condition.description);
 }
 
 // Proton and RabbitMQ give an idle time-out the condition of a full entity.
@@ -71,8 +75,7 @@ std::size_t roomIn(pn_session_t *session)
 
 } // namespace
 
-Connection::Connection(dialect::Endpoint endpoint, Options options,
-                       std::unique_ptr<amqp::Wire> wire)
+Connection::Connection(Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire)
     : m_endpoint(std::move(endpoint)), m_options(std::move(options)),
       m_driver(std::make_unique<amqp::Driver>(
           amqp::Driver::Role::Client, std::move(wire),
@@ -83,17 +86,14 @@ Connection::Connection(dialect::Endpoint endpoint, Options options,
     pn_connection_t *connection = m_driver->connection();
     m_driver->setIdleTimeout(m_options.idleTimeout);
     pn_sasl_t *sasl = pn_sasl(m_driver->transport());
-    const bool logsIn = !m_endpoint.isServiceBus() && !m_endpoint.keyName.empty();
+    const auto [host, user] = transport().greetingFor(m_endpoint);
+    const bool logsIn = !user.empty();
     pn_sasl_allowed_mechs(sasl, logsIn ? "PLAIN" : "ANONYMOUS");
     if (logsIn) {
         pn_sasl_set_allow_insecure_mechs(sasl, true); // Proton cannot know of TLS that Qt does.
-        pn_connection_set_user(connection, m_endpoint.keyName.c_str());
+        pn_connection_set_user(connection, user.c_str());
         pn_connection_set_password(connection, m_endpoint.key.c_str());
     }
-    const std::string &virtualHost = m_endpoint.virtualHost;
-    const std::string host = virtualHost.empty()                          ? m_endpoint.host
-                             : m_endpoint.kind == dialect::BusKind::Plain ? virtualHost
-                                                                          : "vhost:" + virtualHost;
     pn_connection_set_container(connection, ("weir-" + toHex(randomBytes(8))).c_str());
     pn_connection_set_hostname(connection, host.c_str());
     pn_connection_open(connection);
@@ -103,7 +103,7 @@ Connection::Connection(dialect::Endpoint endpoint, Options options,
 
 Connection::~Connection() = default;
 
-Result<std::unique_ptr<Connection>> Connection::open(const dialect::Endpoint &endpoint,
+Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
                                                      const Options &options)
 {
     WEIR_ASSIGN(auto wire, dial(endpoint));
@@ -123,37 +123,37 @@ Result<std::unique_ptr<Connection>> Connection::open(const dialect::Endpoint &en
         return Failure(error);
     }
     connection->m_handshakeTime = std::chrono::ceil<Milliseconds>(SteadyClock::now() - start);
-    WEIR_TRY(connection->learnKind());
-    if (endpoint.isServiceBus()) {
-        WEIR_ASSIGN(connection->m_tokens,
-                    Tokens::open(*connection, options.tokenLifetime, options.stop));
-    }
+    WEIR_TRY(connection->recogniseBroker());
+    WEIR_TRY(connection->transport().signIn(*connection));
     return connection;
 }
 
-Result<> Connection::learnKind()
+Result<> Connection::recogniseBroker()
 {
     pn_data_t *facts = pn_connection_remote_properties(m_driver->connection());
     const std::string name = amqp::entryOf(facts, "product").value_or(Value()).toText();
     const std::string version = amqp::entryOf(facts, "version").value_or(Value()).toText();
     m_product = oneLine(trimmed(name + ' ' + version), 100);
-    if (m_endpoint.kind)
-        return {};
-    m_endpoint.kind = name == "RabbitMQ" ? dialect::BusKind::RabbitMq : dialect::BusKind::Plain;
-    if (name == "RabbitMQ" && version.starts_with("3."))
-        return fail(ErrorKind::Refused,
-                    "This is {}, and Weir needs version 4. With ?dialect=plain it does what any "
-                    "broker allows.",
-                    m_product);
+    for (auto each = Transport::all().begin(); capabilities().isAssumed; ++each) {
+        WEIR_ASSIGN(const bool isItsOwn, (*each)->recognises(name, version));
+        m_endpoint.transport = isItsOwn ? *each : m_endpoint.transport;
+    }
     return {};
 }
 
-Result<RabbitNode *> Connection::rabbitNode()
+const Capabilities &Connection::capabilities() const
 {
-    if (!m_rabbitNode) {
-        WEIR_ASSIGN(m_rabbitNode, RabbitNode::open(*this));
-    }
-    return m_rabbitNode.get();
+    return transport().can;
+}
+
+std::string Connection::nodeOf(const std::string &address) const
+{
+    return transport().nodeOf(layout(), address);
+}
+
+Result<std::unique_ptr<Management>> Connection::openManagement(const std::string &address)
+{
+    return transport().openManagement(*this, address);
 }
 
 Result<> Connection::awaitBudget()
@@ -213,7 +213,7 @@ void Connection::flush()
 
 Result<> Connection::authorize(const std::string &address)
 {
-    return m_tokens ? m_tokens->authorize(address) : Result<>();
+    return transport().authorize(*this, address);
 }
 
 std::size_t Connection::roomForLinks() const
@@ -234,7 +234,7 @@ pn_session_t *Connection::sessionFor(const std::string &address)
     if (address == dialect::tokenNode)
         return m_tokenSession = m_tokenSession ? m_tokenSession : begin();
     if (m_entitySessions.empty())
-        m_beganWithCoordinator = address.empty() && m_endpoint.isServiceBus();
+        m_beganWithCoordinator = address.empty() && capabilities().sessions;
     else if (m_beganWithCoordinator && m_via.empty())
         m_via = dialect::topLevelEntity(dialect::Address::parse(address).entity);
     const auto roomy = std::ranges::find_if(
@@ -297,8 +297,6 @@ void Connection::keepHouse()
                   dialect::condition::forced});
 
     m_driver->tick();
-    if (m_tokens && isOpen())
-        m_tokens->renew();
     for (Link *link : m_links)
         link->keepHouse();
     flush();

@@ -5,7 +5,9 @@
 #include "core/support/time.h"
 
 #include "core/bus/budget.h"
+#include "core/bus/capabilities.h"
 #include "core/bus/dialect/layout.h"
+#include <any>
 #include <list>
 #include <vector>
 
@@ -22,8 +24,7 @@ struct Condition;
 namespace weir::bus {
 
 class Link;
-class RabbitNode;
-class Tokens;
+class Management;
 
 /// One connection to a bus, owned by the worker thread that opened it.
 ///
@@ -43,26 +44,25 @@ public:
         Milliseconds idleTimeout = std::chrono::minutes(1); ///< So long may the bus be silent.
     };
 
-    static Result<std::unique_ptr<Connection>> open(const dialect::Endpoint &endpoint,
+    static Result<std::unique_ptr<Connection>> open(const Endpoint &endpoint,
                                                     const Options &options);
     /// Drops the socket, as a crash would. Call `close` first for an orderly end.
     ~Connection();
 
     void close();
-    const dialect::Endpoint &endpoint() const { return m_endpoint; }
+    const Endpoint &endpoint() const { return m_endpoint; }
     const Options &options() const { return m_options; }
     bool isOpen() const { return !m_failure; }
     Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
-    dialect::BusKind kind() const { return *m_endpoint.kind; }
-    const dialect::Capabilities &capabilities() const { return dialect::Capabilities::of(kind()); }
+    const Transport &transport() const { return *m_endpoint.transport; }
+    const Capabilities &capabilities() const;
+    /// What the transport keeps for this connection.
+    std::any &transportState() { return m_transportState; }
     /// The broker's name and version, if it gave them.
     const std::string &product() const { return m_product; }
     /// The address on the wire.
-    std::string nodeOf(const std::string &address) const
-    {
-        return m_options.layout->nodeOf(kind(), address);
-    }
-    Result<RabbitNode *> rabbitNode();
+    std::string nodeOf(const std::string &address) const;
+    Result<std::unique_ptr<Management>> openManagement(const std::string &address);
     const dialect::Layout &layout() const { return *m_options.layout; }
 
     /// How long it took to open: a few round trips.
@@ -89,12 +89,11 @@ public:
         return pending.result();
     }
 
-    /// Puts a token for the address, and renews it from then on.
     Result<> authorize(const std::string &address);
 
     const Budget &budget() const { return *m_options.budget; }
     void spend(std::int64_t credits) { m_readyAt = m_options.budget->spend(credits); }
-    bool maySpend() const { return budget().allows(m_readyAt); }
+    bool maySpend() const { return budget().waitFor(m_readyAt).count() == 0; }
     Result<> awaitBudget();
     void noteThrottling() { m_options.budget->noteThrottling(); }
 
@@ -110,8 +109,8 @@ public:
 private:
     friend class Link;
 
-    Connection(dialect::Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire);
-    Result<> learnKind();
+    Connection(Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire);
+    Result<> recogniseBroker();
 
     pn_session_t *sessionFor(const std::string &address);
     void handle(pn_event_t *event);
@@ -119,15 +118,14 @@ private:
     void keepHouse();
     bool graceIsOver();
 
-    dialect::Endpoint m_endpoint;
+    Endpoint m_endpoint;
     Options m_options;
     std::unique_ptr<amqp::Driver> m_driver;
     std::unique_ptr<QTimer> m_housekeeping;
     std::vector<pn_session_t *> m_entitySessions;
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
-    std::unique_ptr<Tokens> m_tokens;
-    std::unique_ptr<RabbitNode> m_rabbitNode;
+    std::any m_transportState;
     std::list<std::function<void()>> m_chores;
     std::string m_product;
     Milliseconds m_handshakeTime{};

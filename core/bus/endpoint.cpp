@@ -1,17 +1,64 @@
 #include "core/bus/endpoint.h"
 
-#include "core/support/text.h"
+#include "core/bus/transport.h"
 
 #include <QUrl>
+#include <QUrlQuery>
 
-namespace weir::dialect {
-namespace {
+namespace weir::bus {
 
-constexpr std::uint16_t plainPort = 5672;
-constexpr std::uint16_t tlsPort = 5671;
-constexpr std::uint16_t emulatorWebPort = 5300;
+Result<Endpoint> Endpoint::fromUrl(const QString &text)
+{
+    const QUrl url(text, QUrl::StrictMode);
+    if (!url.isValid() || url.host().isEmpty() || url.hasFragment() || url.path().contains('@'))
+        return fail(ErrorKind::BadInput, "The connection string is not a valid URL. Characters "
+                                         "such as @, / and # in a password must be "
+                                         "percent-encoded.");
+    const QUrlQuery query(url);
+    const auto option = [&query](const char *name) {
+        return query.queryItemValue(name, QUrl::FullyDecoded).toStdString();
+    };
+    const QString path = url.path().mid(1);
+    Endpoint endpoint{.host = url.host().toStdString(),
+                      .port = std::uint16_t(url.port(0)),
+                      .useTls = url.scheme() == "amqps",
+                      .keyName = url.userName().toStdString(),
+                      .key = url.password().toStdString(),
+                      .virtualHost = path == "/" ? "" : path.toStdString(),
+                      .caFile = option("ca_file"),
+                      .proxy = option("proxy")};
+    for (const Transport *each : Transport::all()) {
+        if (!option("dialect").empty() && option("dialect") == each->dialect())
+            endpoint.transport = each;
+    }
+    if (!option("dialect").empty() && !endpoint.transport)
+        return fail(
+            ErrorKind::BadInput,
+            "The connection string has an unknown dialect. Leave it out, or write dialect=plain.");
+    return endpoint;
+}
 
-} // namespace
+Result<Endpoint> Endpoint::parse(std::string_view connectionString)
+{
+    QString text = QString::fromUtf8(connectionString).trimmed();
+    // As it is copied out of a settings file.
+    if (text.size() > 1 && text.front() == text.back()
+        && QStringLiteral("\"'").contains(text.front()))
+        text = text.mid(1, text.size() - 2).trimmed();
+    std::optional<Endpoint> found;
+    for (const Transport *each : Transport::all()) {
+        if (!found) {
+            WEIR_ASSIGN(found, each->readEndpoint(text));
+        }
+    }
+    WEIR_TRY(http::checkProxy(found.value().proxy));
+    return *found;
+}
+
+std::string Endpoint::connectionString() const
+{
+    return transport->textOf(*this);
+}
 
 std::string Endpoint::authority() const
 {
@@ -21,35 +68,22 @@ std::string Endpoint::authority() const
     return url.authority().toStdString();
 }
 
+bool Endpoint::isSandbox() const
+{
+    return transport->isSandbox(*this);
+}
+
 std::string Endpoint::identity() const
 {
-    if (isSandbox())
-        return keyName.substr(0, keyName.find('.')); // What follows names a right.
-    if (!isServiceBus()) {
-        const bool isUsualPort = port == plainPort || port == tlsPort;
-        return fmt::format("amqp-{}-{}", caseFolded(isUsualPort ? host : authority()), virtualHost);
-    }
-    // A namespace is one bus on all its ports; emulators on one machine differ only by port.
-    return caseFolded(useTls ? host : authority());
+    return transport->identityOf(*this);
 }
 
 std::uint16_t Endpoint::amqpPort() const
 {
     if (usesWebSockets)
-        return std::uint16_t(QUrl(QString::fromStdString(webUrl())).port(useTls ? 443 : 80));
+        return std::uint16_t(
+            transport->webSocketUrl(*this).value_or(QUrl()).port(useTls ? 443 : 80));
     return port != 0 ? port : useTls ? tlsPort : plainPort;
-}
-
-// Azure and Microsoft's emulator have AMQP and HTTP on ports of their own. The sandbox or a gateway
-// has one for both.
-std::string Endpoint::webUrl() const
-{
-    Endpoint web = *this;
-    if (useTls && port == tlsPort)
-        web.port = 0;
-    if (!useTls && !isSandbox() && !usesWebSockets && (port == 0 || port == plainPort))
-        web.port = emulatorWebPort;
-    return (useTls ? "https://" : "http://") + web.authority();
 }
 
 Result<> Endpoint::checkWritable() const
@@ -61,12 +95,4 @@ Result<> Endpoint::checkWritable() const
     return {};
 }
 
-Result<> checkProxy(const std::string &url)
-{
-    const QUrl proxy(QString::fromStdString(url));
-    if (!url.empty() && (proxy.scheme() != "http" || proxy.host().isEmpty()))
-        return fail(ErrorKind::BadInput, "A proxy is given as http://HOST:PORT.");
-    return {};
-}
-
-} // namespace weir::dialect
+} // namespace weir::bus

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/bus/capabilities.h"
-#include "core/support/result.h"
+#include "core/support/http/way.h"
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace weir::dialect {
+class QString;
 
-/// A sandbox's key name starts with this and ends in the sandbox's own id.
-constexpr std::string_view sandboxKeyPrefix = "weir-sandbox-";
+namespace weir::bus {
+
+class Transport;
 
 /// What a connection string or an AMQP URL says. `key`, `signature` and `proxy` hold secrets.
 struct Endpoint
@@ -26,8 +26,7 @@ struct Endpoint
     std::string signature; ///< A finished token, in place of a key.
     std::string entityPath;
 
-    /// Empty for a URL, until the broker has said what it is.
-    std::optional<BusKind> kind = BusKind::ServiceBus;
+    const Transport *transport = nullptr;
     std::string virtualHost;
     SignIn signIn = SignIn::Key;
     std::string tenant;
@@ -36,28 +35,28 @@ struct Endpoint
     std::string proxy;       ///< A URL; empty leaves the choice to the system.
     bool isReadOnly = false; ///< Every client of this endpoint then refuses to change the bus.
 
-    /// Errors never repeat any part of the text.
+    // Errors never repeat any part of the text.
     static Result<Endpoint> parse(std::string_view connectionString);
+    /// Of amqp:// or amqps://. It has a transport only if the URL names a dialect.
+    static Result<Endpoint> fromUrl(const QString &text);
     std::string connectionString() const;
 
     /// "host" or "host:port"
     std::string authority() const;
-    bool isServiceBus() const { return kind == BusKind::ServiceBus; }
-    bool isSandbox() const { return isServiceBus() && keyName.starts_with(sandboxKeyPrefix); }
+    bool isSandbox() const;
     /// Names the bus whichever key reaches it, and a sandbox whichever port it has today.
     std::string identity() const;
 
     std::uint16_t amqpPort() const;
-    /// Of the Atom API, without a slash at its end.
-    std::string webUrl() const;
-
+    /// Clear text is for brokers close by, so it passes the system's proxy by.
+    http::Way way() const { return {caFile, proxy, useTls}; }
     /// The key, password or token; empty if the sign-in needs none.
     std::string &secret() { return signature.empty() ? key : signature; }
     /// Fails if it is read-only.
     Result<> checkWritable() const;
 };
 
-/// Fails unless it is empty or the URL of an HTTP proxy.
-Result<> checkProxy(const std::string &url);
+constexpr std::uint16_t plainPort = 5672;
+constexpr std::uint16_t tlsPort = 5671;
 
-} // namespace weir::dialect
+} // namespace weir::bus

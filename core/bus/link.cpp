@@ -59,9 +59,8 @@ void Link::noteDetach(Error error)
         return reattach();
     if (dialect::isThrottling(error))
         m_connection.noteThrottling();
-    // Its token ran out, and a new connection gets a new one.
-    if (error.kind == ErrorKind::Denied && isAttached() && m_connection.endpoint().isServiceBus())
-        error.kind = ErrorKind::Transient;
+    if (isAttached())
+        error.kind = m_connection.transport().meaningOf(error, Transport::Occasion::LinkEnded);
     failWith(error);
 }
 

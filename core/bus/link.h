@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/bus/amqp/outcome.h"
-#include "core/bus/connection.h"
+#include "core/bus/transport.h"
 #include "core/support/time.h"
 
 struct pn_link_t;

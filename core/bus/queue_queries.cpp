@@ -1,10 +1,5 @@
 #include "core/bus/queue_queries.h"
 
-#include "core/bus/rabbitmq/bound_batons.h"
-#include "core/bus/connection.h"
-#include "core/bus/dialect/address.h"
-#include "core/bus/rabbitmq/words.h"
-#include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/support/text.h"
 
 namespace weir::bus {
@@ -12,18 +7,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Empty on another bus.
-Result<std::optional<RabbitQueue>> rabbitQueueAt(Connection &connection, const std::string &address)
+auto stateOf(Connection &connection, const std::string &address)
 {
-    if (connection.kind() != dialect::BusKind::RabbitMq)
-        return std::nullopt;
-    WEIR_ASSIGN(RabbitNode * node, connection.rabbitNode());
-    return node->queue(connection.nodeOf(address));
+    return connection.transport().stateOf(connection, address);
 }
 
 Failure somebodyElseConsumes(Connection &connection, const std::string &address)
 {
-    const auto batons = BoundBatons(connection, address).read();
+    const auto batons = connection.transport().batonsOf(connection, address);
     return fail(ErrorKind::Transient,
                 "Somebody else is consuming from {}, and on this bus Weir must be the only one.{}",
                 address,
@@ -54,7 +45,7 @@ Result<bool> isEmpty(Receiver &receiver)
         if (receiver.usesSessions())
             return !receiver.holdsAny();
     }
-    WEIR_ASSIGN(const auto queue, rabbitQueueAt(receiver.connection(), receiver.address()));
+    WEIR_ASSIGN(const auto queue, stateOf(receiver.connection(), receiver.address()));
     // The count leaves out what is on its way to us, and the end of a drain comes after that.
     WEIR_TRY(receiver.fetchAtHand(1));
     return !receiver.holdsAny() && (!queue || queue->ready == 0);
@@ -65,23 +56,20 @@ Result<> ping(Receiver &receiver)
     receiver.connection().flush();
     if (receiver.connection().capabilities().safePeek)
         WEIR_TRY(receiver.management().peek(INT64_MAX, 1));
-    WEIR_TRY(rabbitQueueAt(receiver.connection(), receiver.address()));
+    WEIR_TRY(stateOf(receiver.connection(), receiver.address()));
     return receiver.health();
 }
 
 Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const std::string &address)
 {
-    WEIR_ASSIGN(const auto queue, rabbitQueueAt(connection, address));
+    WEIR_ASSIGN(const auto queue, stateOf(connection, address));
     return queue ? std::optional(queue->consumers) : std::nullopt;
 }
 
 Result<bool> mayGiveBackFreely(Connection &connection, const std::string &address)
 {
-    WEIR_ASSIGN(const auto queue, rabbitQueueAt(connection, address));
-    if (!queue)
-        return connection.capabilities().locks;
-    return queue->type == "classic"
-           || valueIn(queue->arguments, "x-delivery-limit").asInteger() >= spareDeliveries;
+    WEIR_ASSIGN(const auto queue, stateOf(connection, address));
+    return queue ? queue->hasSpareDeliveries : connection.capabilities().locks;
 }
 
 Result<> awaitSoleUse(Connection &connection, const std::string &address)
@@ -103,42 +91,10 @@ Result<> checkSoleUse(Receiver &receiver)
                                : Result<>();
 }
 
-// A policy can give a queue its dead-letter exchange too, and that does not show.
-Result<> checkKeepsDeadLetters(Connection &connection, const std::string &address)
-{
-    WEIR_ASSIGN(const auto queue, rabbitQueueAt(connection, address));
-    if (!queue || !valueIn(queue->arguments, "x-dead-letter-exchange").isNull())
-        return {};
-    const auto letters = rabbitQueueAt(connection, dialect::deadLetterAddress(address));
-    if (!letters && letters.error().kind == ErrorKind::NotFound)
-        return fail(ErrorKind::Refused,
-                    "{} has no dead-letter queue, so RabbitMQ would delete what a stage rejects. "
-                    "If a policy gives it one, name that in the project's dead_letter_address.",
-                    address);
-    WEIR_TRY(letters);
-    return {};
-}
-
-Result<> checkMayHold(Connection &connection, const std::string &address)
-{
-    const dialect::Capabilities &can = connection.capabilities();
-    if (!can.safePeek && !can.scans)
-        return fail(ErrorKind::Refused,
-                    "{} has no safe way to look at messages. Use the broker's own tools.",
-                    can.name);
-    WEIR_ASSIGN(const auto queue, rabbitQueueAt(connection, address));
-    if (queue && queue->type != "classic")
-        return fail(ErrorKind::Refused,
-                    "{} is a {} queue. Each look would count as a delivery and could delete its "
-                    "messages, so Weir looks only at classic queues.",
-                    address, queue->type);
-    return {};
-}
-
 Result<> scan(Connection &connection, const std::string &address,
               const std::function<bool(Message &)> &visit)
 {
-    WEIR_TRY(checkMayHold(connection, address));
+    WEIR_TRY(connection.transport().checkMayHold(connection, address));
     WEIR_TRY(awaitSoleUse(connection, address));
     WEIR_ASSIGN(const auto receiver, Receiver::open(connection, address, Receiver::Mode::Looking));
     for (bool hasMore = true; hasMore;) {
@@ -148,7 +104,7 @@ Result<> scan(Connection &connection, const std::string &address,
         WEIR_ASSIGN(hasMore,
                     receiver->fetchAtHand(std::clamp<std::size_t>(receiver->parked(), 10, 1000)));
         for (Received &received : receiver->take(SIZE_MAX)) {
-            dialect::rabbit::present(received.message, std::int64_t(receiver->parked()));
+            connection.transport().present(received.message, std::int64_t(receiver->parked()));
             receiver->park(received.lock);
             if (!visit(received.message))
                 return {};

@@ -68,7 +68,7 @@ Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const s
         WEIR_TRY(receiver.m_link->attach());
     }
     if (connection.capabilities().locks) {
-        WEIR_ASSIGN(receiver.m_management, Management::open(connection, address));
+        WEIR_ASSIGN(receiver.m_management, connection.openManagement(address));
     }
     if (mode == Mode::Sessions) {
         receiver.m_sessions =
@@ -199,7 +199,7 @@ Answer Receiver::settle(Lock lock, amqp::Outcome outcome, const std::string &tra
     held.inTransaction = !transaction.empty();
     held.comesBack = outcome.kind == Kind::Released
                      || (outcome.kind == Kind::Modified && !outcome.undeliverable);
-    outcome = settlement::translated(std::move(outcome), connection().kind());
+    outcome = connection().transport().translated(std::move(outcome));
     outcome.transaction = transaction;
     amqp::setOutcome(held.delivery, outcome);
     if (connection().capabilities().locks)
@@ -315,7 +315,7 @@ void Receiver::arrive(ReceivingLink &link, pn_delivery_t *delivery)
     noteLease(held);
     std::optional<Arrival> arrival;
     if (message && !connection().capabilities().positions)
-        arrival = m_arrivals.number(*message);
+        arrival = m_arrivals.number(*message, connection().transport().earlierDeliveries(*message));
     if (message && !m_failure)
         m_arrived.push_back({lock, std::move(*message), arrival});
     else if (message || m_mode == Mode::Looking

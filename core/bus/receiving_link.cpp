@@ -88,10 +88,9 @@ void ReceivingLink::grant(std::size_t more)
         pn_link_flow(link(), int(more));
 }
 
-// Service Bus seldom fills credit that comes together with a drain, and a plain broker may not.
 void ReceivingLink::drain(std::size_t more)
 {
-    if (more > 0 && connection().kind() != dialect::BusKind::RabbitMq) {
+    if (more > 0 && !connection().capabilities().drainsAtOnce) {
         grant(more);
         return m_silence.start(timeToBegin + silenceOn(connection()));
     }

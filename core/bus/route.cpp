@@ -9,11 +9,11 @@ namespace {
 
 using Command = amqp::TransactionCommand;
 
-// How the Basic tier and other brokers word their refusal is not known.
 bool isRefusal(const Error &error, const Connection &connection)
 {
-    return connection.isOpen() && error.kind != ErrorKind::Cancelled
-           && (error.kind != ErrorKind::Transient || !connection.endpoint().isServiceBus());
+    const ErrorKind kind =
+        connection.transport().meaningOf(error, Transport::Occasion::CoordinatorRefused);
+    return connection.isOpen() && kind != ErrorKind::Cancelled && kind != ErrorKind::Transient;
 }
 
 } // namespace
@@ -34,7 +34,7 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
     WEIR_TRY(route->connection().authorize(ends.from));
     route->m_wantsTransactions = ends.wantsTransactions;
     if (ends.wantsTransactions && ends.mayUseTransactions
-        && route->connection().kind() != dialect::BusKind::RabbitMq)
+        && route->connection().capabilities().transactions)
         WEIR_TRY(route->openCoordinator());
     if (ends.needsSoleUse)
         WEIR_TRY(awaitSoleUse(route->connection(), ends.from));

@@ -3,12 +3,10 @@
 #include "core/bus/amqp/transaction_command.h"
 #include "core/bus/amqp/transfer.h"
 #include "core/bus/dialect/conditions.h"
-#include "core/bus/dialect/message_limits.h"
 #include "core/bus/dialect/names.h"
 
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/partition.h"
-#include "core/bus/rabbitmq/words.h"
 #include <proton/engine.h>
 
 namespace weir::bus {
@@ -65,12 +63,7 @@ std::size_t Sender::maxMessageBytes() const
 
 Result<> Sender::fits(const Message &message) const
 {
-    if (connection().kind() == dialect::BusKind::RabbitMq)
-        WEIR_TRY(dialect::rabbit::checkProperties(message));
-    const bool limitsProperties = connection().endpoint().isServiceBus();
-    return limitsProperties || message.size() > maxMessageBytes()
-               ? dialect::checkSize(message, maxMessageBytes())
-               : Result<>();
+    return connection().transport().checkMessage(message, maxMessageBytes());
 }
 
 bool Sender::hasCredit() const

@@ -1,7 +1,6 @@
 #include "core/bus/settlement.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/rabbitmq/words.h"
 #include "core/support/text.h"
 
 namespace weir::bus::settlement {
@@ -36,20 +35,6 @@ amqp::Outcome deadLetter(std::string_view reason, std::string_view description)
 amqp::Outcome defer()
 {
     return {.kind = Kind::Modified, .undeliverable = true};
-}
-
-amqp::Outcome translated(amqp::Outcome outcome, dialect::BusKind kind)
-{
-    if (kind == dialect::BusKind::Plain && outcome.kind == Kind::Modified)
-        outcome.details.clear();
-    if (kind != dialect::BusKind::RabbitMq)
-        return outcome;
-    for (Property &detail : outcome.details)
-        detail.name = dialect::rabbit::annotationFor(detail.name);
-    if (outcome.kind == Kind::Rejected)
-        return {
-            .kind = Kind::Modified, .details = std::move(outcome.details), .undeliverable = true};
-    return outcome;
 }
 
 } // namespace weir::bus::settlement

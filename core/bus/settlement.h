@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/bus/amqp/outcome.h"
-#include "core/bus/capabilities.h"
 
 /// What becomes of a locked message.
 namespace weir::bus::settlement {
@@ -14,8 +13,5 @@ amqp::Outcome release();
 amqp::Outcome deadLetter(std::string_view reason, std::string_view description);
 /// Sets it aside, to be fetched by its sequence number. Only Service Bus does this.
 amqp::Outcome defer();
-
-/// These are Service Bus's outcomes. This gives the one that means the same on another bus.
-amqp::Outcome translated(amqp::Outcome outcome, dialect::BusKind kind);
 
 } // namespace weir::bus::settlement

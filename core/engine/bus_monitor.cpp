@@ -41,10 +41,10 @@ metrics::BusSnapshot BusMonitor::snapshot() const
 
 void BusMonitor::run(const std::stop_token &stop)
 {
-    std::unique_ptr<workspace::Catalog> catalog;
+    std::unique_ptr<bus::Catalog> catalog;
     const auto read = [&]() -> Result<std::vector<dialect::EntityStatus>> {
         if (!catalog) {
-            WEIR_ASSIGN(catalog, workspace::Catalog::open(*m_workspace, stop));
+            WEIR_ASSIGN(catalog, m_workspace->catalog(stop));
         }
         return catalog->entities();
     };

@@ -1,38 +1,15 @@
 #include "core/engine/engine.h"
 
-#include "core/support/http/way.h"
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 #include "core/engine/stage/supervisor.h"
 #include "core/handlers/readmodel/writer.h"
 #include "core/support/text.h"
 
-#include <QNetworkAccessManager>
-#include <QNetworkRequest>
-
+#include <QUrl>
 #include <algorithm>
 
 namespace weir::engine {
-namespace {
-
-project::ConsumerSettings withWay(project::ConsumerSettings settings,
-                                  const workspace::Workspace &workspace)
-{
-    settings.handler.chooseWay =
-        [way = workspace.wayTo(QString::fromStdString(settings.handler.url))](
-            QNetworkAccessManager &network, QNetworkRequest &request) -> Result<> {
-        network.setProxy(bus::proxyFor(way));
-        if (request.url().scheme() != "https")
-            return {};
-        WEIR_ASSIGN(const QSslConfiguration tls, bus::tlsFor(way));
-        request.setSslConfiguration(tls);
-        return {};
-    };
-    return settings;
-}
-
-} // namespace
-
 Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
     : m_workspace(std::move(workspace))
 {}
@@ -74,10 +51,13 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     for (const project::DedupeSettings &settings : project.dedupeStages)
         add(makeDedupeStage(settings), {settings.name, settings.from}, {});
     const auto readModel = std::make_shared<readmodel::Writer>();
-    for (const project::ConsumerSettings &settings : project.consumers)
-        add(makeConsumerStage(withWay(settings, *engine->m_workspace), readModel),
+    for (project::ConsumerSettings settings : project.consumers) {
+        settings.handler.way =
+            engine->m_workspace->wayTo(QString::fromStdString(settings.handler.url));
+        add(makeConsumerStage(settings, readModel),
             {.name = settings.name, .input = settings.from, .consumer = metrics::ConsumerFigures()},
             Tuning::of(settings));
+    }
     return engine;
 }
 

@@ -2,10 +2,8 @@
 
 #include "core/handlers/check.h"
 #include "core/handlers/handler.h"
+#include "core/support/http/way.h"
 #include <set>
-
-class QNetworkAccessManager;
-class QNetworkRequest;
 
 namespace weir::handlers {
 
@@ -26,8 +24,7 @@ struct Settings
     std::vector<Level> levels;
     std::set<std::string> secretVariables;    ///< All that the project takes a secret from.
     std::vector<std::string> passedVariables; ///< The secret ones that a command gets all the same.
-    /// Sets the proxy and the trusted certificates. The engine supplies it.
-    std::function<Result<>(QNetworkAccessManager &, QNetworkRequest &)> chooseWay;
+    http::Way way;                            ///< To the URL. The engine supplies it.
 };
 
 using Factory = std::function<Result<std::unique_ptr<Handler>>(const Settings &)>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/dialect/entity.h"
 #include "core/project/section.h"
 
 namespace weir::project {

@@ -103,7 +103,7 @@ private:
                 {}, fmt::format("a project may have at most {} entities.", maxEntities));
         WEIR_ASSIGN(m_project.entities.emplace_back(), readEntity(section, kind, path));
         m_entitySections.push_back(section);
-        WEIR_TRY(addToLayout(section, kind, path));
+        WEIR_TRY(readAddresses(section, path));
         bool hasReplayRule = kind == EntityKind::Subscription;
         WEIR_TRY(section.read("replay_rule", hasReplayRule));
         if (hasReplayRule)
@@ -116,17 +116,13 @@ private:
         return {};
     }
 
-    Result<> addToLayout(const Section &section, EntityKind kind, const std::string &path)
+    Result<> readAddresses(const Section &section, const std::string &path)
     {
-        dialect::Layout &layout = m_project.layout;
-        layout.spellings[caseFolded(path)] = path;
-        if (kind == EntityKind::Topic)
-            layout.topics.insert(path);
         for (const auto &[key, address] :
              {std::pair("address", path),
               std::pair("dead_letter_address", dialect::deadLetterAddress(path))}) {
             if (section.has(key)) {
-                WEIR_ASSIGN(layout.addresses[address], section.required(key));
+                WEIR_ASSIGN(m_project.addresses[address], section.required(key));
             }
         }
         return {};
@@ -274,6 +270,8 @@ private:
                                           oneLine(pointer, 60)));
         }
         WEIR_TRY(readStore(section, stage));
+        m_project.consumed.insert(stage.from);
+        m_project.deduped.insert(stage.from);
         m_project.dedupeStages.push_back(std::move(stage));
         return {};
     }
@@ -324,6 +322,7 @@ private:
                                  "place: \"${{NAME}}\".",
                                  header.first));
         }
+        m_project.consumed.insert(consumer.from);
         m_project.consumers.push_back(std::move(consumer));
         return {};
     }

@@ -1,6 +1,5 @@
 #include "core/project/project.h"
 
-#include "core/bus/dialect/replay_rule.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/text.h"
 
@@ -48,16 +47,6 @@ Result<Project> Project::load(const std::string &path)
     return project;
 }
 
-std::vector<dialect::EntitySettings> Project::topology() const
-{
-    std::vector<dialect::EntitySettings> wanted = entities;
-    for (dialect::EntitySettings &settings : wanted) {
-        if (addressable.contains(settings.path))
-            settings.filter = dialect::withReplayRule(settings.filter, settings.path);
-    }
-    return wanted;
-}
-
 std::vector<std::string> Project::stageNames() const
 {
     std::vector<std::string> names;
@@ -90,15 +79,6 @@ std::vector<std::string> Project::programs() const
                             + (passed.empty() ? "" : " (which is given " + passed + ')'));
     }
     return lines;
-}
-
-const dialect::EntitySettings *Project::entity(std::string_view path) const
-{
-    const auto found =
-        std::ranges::find_if(entities, [path](const dialect::EntitySettings &entity) {
-            return equalIgnoringCase(entity.path, path);
-        });
-    return found == entities.end() ? nullptr : &*found;
 }
 
 const ConsumerSettings *Project::consumer(std::string_view stageName) const

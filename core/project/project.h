@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
 #include "core/bus/dialect/layout.h"
 #include "core/handlers/catalog.h"
 #include "core/handlers/retry_policy.h"
@@ -57,18 +56,15 @@ struct AlertSettings
     std::string webhookVariable() const;
 };
 
-/// The entities and stages of a project file. Every path is spelt as its entity was declared.
-struct Project
+/// The entities and stages of a project file.
+struct Project : dialect::Layout
 {
     std::string name;
-    std::vector<dialect::EntitySettings> entities;
-    std::set<std::string> addressable; ///< The subscriptions that a replay can address alone.
     std::vector<DedupeSettings> dedupeStages;
     std::vector<ConsumerSettings> consumers;
     std::vector<std::string> warnings; ///< On what is valid, but probably a mistake.
     std::optional<int> creditsPerSecond;
     AlertSettings alerts;
-    dialect::Layout layout;
 
     /// `load` takes this in place of a path.
     static constexpr const char *builtInName = "built-in";
@@ -78,15 +74,11 @@ struct Project
     /// Errors name `source` and the line. The files that it names are found from that path.
     static Result<Project> parse(std::string_view toml, const std::string &source);
 
-    /// The entities as a bus is to have them, with whole rules in place of the filters.
-    std::vector<dialect::EntitySettings> topology() const;
     std::vector<std::string> stageNames() const;
     /// The entities that the stages read.
     std::vector<std::string> stageInputs() const;
     /// What the `command` handlers would run: a program and its arguments for each, for people.
     std::vector<std::string> programs() const;
-    /// Ignores case, as the bus does.
-    const dialect::EntitySettings *entity(std::string_view path) const;
     const ConsumerSettings *consumer(std::string_view stageName) const;
 };
 

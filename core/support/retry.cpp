@@ -2,7 +2,7 @@
 
 #include <QRandomGenerator>
 
-namespace weir::bus {
+namespace weir {
 
 Result<> Backoff::waitAfter(const Error &error, const std::stop_token &stop)
 {
@@ -21,4 +21,4 @@ Result<> Backoff::waitAfter(const Error &error, const std::stop_token &stop)
     return {};
 }
 
-} // namespace weir::bus
+} // namespace weir

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace weir::bus {
+namespace weir {
 
 /// How long a command tries for its first connection.
 constexpr Milliseconds firstConnectTimeout = std::chrono::seconds(3);
@@ -45,4 +45,4 @@ auto withRetries(const std::stop_token &stop, Attempt attempt) -> decltype(attem
     }
 }
 
-} // namespace weir::bus
+} // namespace weir

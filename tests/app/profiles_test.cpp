@@ -1,7 +1,7 @@
-#include "core/bus/servicebus/sas_token.h"
-#include "core/bus/route.h"
-#include "core/operations/doctor/doctor.h"
 #include "core/bus/catalog.h"
+#include "core/bus/route.h"
+#include "core/bus/servicebus/sas_token.h"
+#include "core/operations/doctor/doctor.h"
 #include "tests/support/desk.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
@@ -32,7 +32,7 @@ struct Office : Desk
             .finish();
     }
 
-    Program::Ending with(const dialect::Endpoint &endpoint, Texts arguments) const
+    Program::Ending with(const bus::Endpoint &endpoint, Texts arguments) const
     {
         arguments.insert(arguments.end(), {"--bus", endpoint.connectionString()});
         return ctl(arguments);
@@ -132,7 +132,7 @@ private slots:
             "1");
         QCOMPARE(countsOf(*office.bus, "q").active, 0);
 
-        dialect::Endpoint endpoint = office.bus.endpoint();
+        bus::Endpoint endpoint = office.bus.endpoint();
         endpoint.isReadOnly = true;
         const auto connection = must(bus::Connection::open(endpoint, {}));
         QVERIFY(
@@ -140,7 +140,7 @@ private slots:
                           must(bus::Sender::open(*connection, "q"))->send(Message::withBody("x"))),
                       ErrorKind::Denied));
         QVERIFY(failsWith(bus::Receiver::open(*connection, "q"), ErrorKind::Denied));
-        QVERIFY(failsWith(must(bus::Management::open(*connection, "q"))->cancelScheduled(1),
+        QVERIFY(failsWith(must(connection->openManagement("q"))->cancelScheduled(1),
                           ErrorKind::Denied));
     }
 
@@ -180,8 +180,9 @@ private slots:
         const Desk desk;
         const TestBus bus("[queues.worker-queue]");
         send(*bus, "worker-queue", identified({"theirs"}));
-        dialect::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
-        real.signature = dialect::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
+        bus::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
+        real.signature =
+            servicebus::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
         real.keyName = real.key = "";
         const std::vector<Texts> commands{
             {"topology", "apply", "--bus", real.connectionString()},
@@ -191,7 +192,7 @@ private slots:
             QCOMPARE(ending.status, 2);
             WEIR_CONTAINS(ending.err, "--config built-in");
         }
-        QCOMPARE(must(must(workspace::Catalog::open(*bus, {}))->entities()).size(), 1U);
+        QCOMPARE(must(must((*bus).catalog({}))->entities()).size(), 1U);
         QCOMPARE(countsOf(*bus, "worker-queue").active, 1);
         for (Texts arguments : commands) {
             arguments.insert(arguments.end(), {"--config", "built-in"});
@@ -203,7 +204,7 @@ private slots:
     void aListenOnlyKeyWorksWithTypedNames()
     {
         const Office office;
-        const dialect::Endpoint listener = limitedTo(dialect::Right::Listen, office.bus.endpoint());
+        const bus::Endpoint listener = limitedTo(servicebus::Right::Listen, office.bus.endpoint());
         WEIR_CONTAINS(office.with(listener, {"status"}).err, "an entity that you name");
         QCOMPARE(at(office.with(listener, {"dlq", "list", "q", "--json"}).json(), "body"), "m");
         WEIR_CONTAINS(office.with(listener, {"dlq", "replay", "q", "--yes"}).err, "Send right");
@@ -217,9 +218,9 @@ private slots:
     void aTokenForOneEntityNeedsNoListing()
     {
         const Office office;
-        dialect::Endpoint single = office.bus.endpoint();
+        bus::Endpoint single = office.bus.endpoint();
         single.signature =
-            dialect::sasToken(single, "sb://127.0.0.1/q", now() + std::chrono::hours(1));
+            servicebus::sasToken(single, "sb://127.0.0.1/q", now() + std::chrono::hours(1));
         single.keyName = single.key = "";
         single.entityPath = "q";
         QCOMPARE(office.with(single, {"status", "--json"}).json()["entities"].children.size(), 1U);
@@ -263,7 +264,7 @@ private slots:
     void theDoctorFindsAClosedPortAWrongKeyAndAWrongClock()
     {
         Office office;
-        dialect::Endpoint wrong = office.bus.endpoint();
+        bus::Endpoint wrong = office.bus.endpoint();
         wrong.key = "hush";
         WEIR_CONTAINS(office.with(wrong, {"doctor"}).out, "FAIL  Sign-in");
         office.bus.advanceClock(std::chrono::minutes(3));
@@ -296,7 +297,7 @@ private slots:
             QVERIFY2(usual.at(subject) != other.at(subject)
                          && !other.at(subject).starts_with("No answer"),
                      subject);
-        QCOMPARE(must(must(workspace::Catalog::open(*bus, {}))->entities()).size(), 1U);
+        QCOMPARE(must(must((*bus).catalog({}))->entities()).size(), 1U);
     }
 };
 

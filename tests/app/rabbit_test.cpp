@@ -69,11 +69,13 @@ private slots:
     {
         const RabbitBus bus(*m_rabbit, "[queues.q]\nmax_deliveries = 4");
         const auto connection = must((*bus).connect({}));
-        const bus::RabbitQueue work = must(must(connection->rabbitNode())->queue("/queues/q"));
+        const rabbitmq::RabbitQueue work =
+            must(must(rabbitmq::RabbitNode::of(*connection))->queue("/queues/q"));
         QCOMPARE(work.type + valueIn(work.arguments, "x-delivery-limit").toText()
                      + valueIn(work.arguments, "x-dead-letter-strategy").toText(),
                  "quorum3at-least-once");
-        QCOMPARE(must(must(connection->rabbitNode())->queue("/queues/q.dlq")).type, "classic");
+        QCOMPARE(must(must(rabbitmq::RabbitNode::of(*connection))->queue("/queues/q.dlq")).type,
+                 "classic");
         const json::Node difference = apply("[queues.q]").json()["differences"].children.at(0);
         QCOMPARE(at(difference, "key") + at(difference, "bus") + at(difference, "project"),
                  "x-delivery-limit39");
@@ -166,7 +168,7 @@ private slots:
         for (const auto &[verb, path] :
              {std::pair("DELETE", "/queues/in"), std::pair("DELETE", "/queues/in.dlq"),
               std::pair("PUT", "/queues/in")})
-            must(must(connection->rabbitNode())
+            must(must(rabbitmq::RabbitNode::of(*connection))
                      ->request(verb, path,
                                verb[0] == 'P'
                                    ? mapOf({{"durable", Value::boolean(true)}}, Value::text)

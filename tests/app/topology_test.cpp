@@ -88,11 +88,11 @@ private slots:
     void elementsStandInAzuresOrder()
     {
         const QString xml = QString::fromStdString(
-            dialect::writeAtomCreation({.kind = dialect::EntityKind::Subscription,
-                                        .path = "t/Subscriptions/s",
-                                        .forwardTo = "q",
-                                        .filter = "a = 1"},
-                                       "https://h"));
+            servicebus::writeAtomCreation({.kind = dialect::EntityKind::Subscription,
+                                           .path = "t/Subscriptions/s",
+                                           .forwardTo = "q",
+                                           .filter = "a = 1"},
+                                          "https://h"));
         QVERIFY2(
             xml.contains(QRegularExpression("<LockDuration>PT60S.*<RequiresSession>.*<"
                                             "DefaultRuleDescription><Filter i:type=.SqlFilter"

@@ -26,7 +26,7 @@ Arena::Arena(Broker broker, Milliseconds roundTrip)
         return;
 
     m_name += fmt::format(" + {} ms", roundTrip.count());
-    dialect::Endpoint far = must(m_direct->endpoint());
+    bus::Endpoint far = must(m_direct->endpoint());
     m_proxy.emplace(far.port).setDelay(roundTrip / 2);
     far.port = m_proxy->port();
     m_measured =

@@ -109,7 +109,7 @@ private:
 
     void startEngine()
     {
-        dialect::Endpoint far = must(m_bus->endpoint());
+        bus::Endpoint far = must(m_bus->endpoint());
         far.port = m_proxy->port();
         m_engine.emplace(Texts{"run", "--data", m_folder.path("engine"), "--config", m_config,
                                "--bus", far.connectionString()});

@@ -1,12 +1,14 @@
 #include "tests/contract/any_bus.h"
 
+#include "core/bus/plain/transport.h"
 #include "tests/support/testing.h"
 
 namespace weir::testing {
 
-const dialect::Capabilities &EveryBusTest::Bus::can() const
+const bus::Capabilities &EveryBusTest::Bus::can() const
 {
-    return dialect::Capabilities::of(must(subject->kind({})));
+    must(subject->learnCapabilities({}));
+    return subject->capabilities();
 }
 
 void EveryBusTest::initTestCase_data()
@@ -50,12 +52,12 @@ std::unique_ptr<EveryBusTest::Bus> EveryBusTest::makeBus(const std::string &proj
                        .emplace(project, hasTransactions ? TestBus::Transactions::Offered
                                                          : TestBus::Transactions::Refused)
                        .workspace();
-    dialect::Endpoint endpoint = bus->sandbox->endpoint();
+    bus::Endpoint endpoint = bus->sandbox->endpoint();
     if (isPlain)
-        endpoint.kind.reset();
+        endpoint.transport = &plain::unrecognised();
     bus->subject = std::make_shared<workspace::Workspace>(
         bus->witness->dataFolder(), bus->witness->project(),
-        must(dialect::Endpoint::parse(endpoint.connectionString())));
+        must(bus::Endpoint::parse(endpoint.connectionString())));
     return bus;
 }
 

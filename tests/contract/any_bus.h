@@ -23,7 +23,7 @@ public:
             witness; ///< In the broker's own, which has counts.
         bool hasTransactions = false;
 
-        const dialect::Capabilities &can() const;
+        const bus::Capabilities &can() const;
     };
 
     std::unique_ptr<Bus> makeBus(const std::string &project);

@@ -1,7 +1,6 @@
-#include "core/bus/servicebus/atom_catalog.h"
+#include "core/bus/catalog.h"
 #include "core/bus/receiver.h"
 #include "core/operations/keys/transfer.h"
-#include "core/bus/catalog.h"
 #include "core/support/storage/backup.h"
 #include "core/support/text.h"
 #include "tests/support/fault_proxy.h"
@@ -286,7 +285,7 @@ private slots:
     {
         TestBus bus(dropping());
         day(bus, feedOf(3, "A"));
-        must(bus::Administration({}).remove(bus.endpoint(), "in"));
+        must(must((*bus).catalog({}))->remove("in"));
         bus.restart();
         const Scratch other;
         send(*bus, "in", {keyed("0", "B")});
@@ -559,7 +558,7 @@ private slots:
             engine = must(engine::Engine::start(bus.workspace(), {}));
             waitUntil([&] { return statusOf(*engine).state == State::Running; });
         }
-        const auto catalog = workspace::atomCatalog(*bus, {});
+        const auto catalog = must((*bus).catalog({}));
         must(catalog->setAvailability(entity.toStdString(), dialect::Availability::Disabled));
         if (!isRunning)
             engine = must(engine::Engine::start(bus.workspace(), {}));
@@ -654,7 +653,7 @@ private slots:
             sent.push_back(keyed(std::to_string(std::stoi(number) % 200), number));
         send(*bus, "in", sent);
         if (trouble == "missing")
-            must(bus::Administration({}).remove(bus.endpoint(), "out"));
+            must(must((*bus).catalog({}))->remove("out"));
         else
             bus.setFaults(trouble == "full" ? sandbox::Faults{.full = {"out"}}
                                             : sandbox::Faults{.disabled = {"out"}});
@@ -664,7 +663,7 @@ private slots:
             return status.state == State::Waiting || status.hasPausedItself();
         });
         if (trouble == "missing")
-            must(bus::Administration({}).create(bus.endpoint(), {.path = "out"}));
+            must(must((*bus).catalog({}))->create({.path = "out"}));
         bus.setFaults({});
         waitUntil([&] {
             const dialect::EntityCounts left = countsOf(*bus, "in");

@@ -31,7 +31,7 @@ private slots:
         const TestBus bus("[queues.q]");
         bus.setFaults({.idleTimeout = weNoticeFirst ? 60s : 2s});
         FaultProxy proxy(bus.endpoint().port);
-        dialect::Endpoint far = bus.endpoint();
+        bus::Endpoint far = bus.endpoint();
         far.port = proxy.port();
         const auto route = must(bus::Route::open(
             must(bus::Connection::open(far, {.idleTimeout = weNoticeFirst ? 2s : 60s})),

@@ -230,7 +230,7 @@ private slots:
         QFETCH(QString, project);
         const RabbitBus bus(*m_rabbit, "[queues.in]\nmax_deliveries = 1\n[queues.out]");
         const auto connection = must((*bus).connect({}));
-        bus::RabbitNode &node = *must(connection->rabbitNode());
+        rabbitmq::RabbitNode &node = *must(rabbitmq::RabbitNode::of(*connection));
         must(node.request("DELETE", "/queues/out"));
         const Value limit = mapOf(
             {{"x-max-length", Value::int64(30)}, {"x-overflow", Value::text("reject-publish")}},

@@ -2,8 +2,9 @@
 // rest is sent: as it is, as AMQP frames after a valid sign-in, or as a signed HTTP request.
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/sandbox/sandbox.h"
+#include "core/bus/servicebus/atom.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/project/project.h"
 #include "tests/fuzz/targets.h"
 
@@ -134,7 +135,7 @@ private:
         const QByteArray rest(input.data() + 1, qsizetype(input.size()) - 1);
         const std::string audience = "sb://" + m_sandbox->endpoint().authority() + '/';
         const std::string token =
-            dialect::sasToken(m_sandbox->endpoint(), audience, now() + std::chrono::hours(1));
+            servicebus::sasToken(m_sandbox->endpoint(), audience, now() + std::chrono::hours(1));
         if (input.starts_with('H')) {
             const qsizetype end = rest.indexOf('\n');
             return fmt::format("{} HTTP/1.1\r\nAuthorization: {}\r\nContent-Length: {}\r\n\r\n{}",
@@ -192,8 +193,8 @@ Target listenerTarget()
         listen,
         {"R" + signIn("sb://h/", "SharedAccessSignature sr=a&sig=b&se=1&skn=c"),
          "RGET /$Resources/queues HTTP/1.1\r\nHost: h\r\n\r\n", "HGET /$Resources/queues?$top=1\n",
-         "HPUT /made\n" + dialect::writeAtomEntry({{.path = "made"}}, "http://h"),
-         "HPUT /t/Subscriptions/a/Rules/r\n" + dialect::writeAtomRule({"r", "n = 1"}),
+         "HPUT /made\n" + servicebus::writeAtomEntry({{.path = "made"}}, "http://h"),
+         "HPUT /t/Subscriptions/a/Rules/r\n" + servicebus::writeAtomRule({"r", "n = 1"}),
          "HDELETE /made\n",
          frames({attach(2, false, "q"), transfer(2, 1, message), attach(3, true, "q"), credit(3),
                  composite(Disposition, {yes, number(0), number(5), yes, composite(Accepted, {})}),

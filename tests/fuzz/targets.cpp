@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/bus/endpoint.h"
+#include "core/bus/servicebus/connection_string.h"
 #include "core/bus/servicebus/sas_token.h"
 #include "core/engine/dedupe/azure_table/account.h"
 #include "core/engine/dedupe/comparison.h"
@@ -72,16 +73,16 @@ void messageSections(std::string_view bytes)
 
 void connectionStrings(std::string_view text)
 {
-    if (const auto endpoint = dialect::Endpoint::parse(text)) {
+    if (const auto endpoint = bus::Endpoint::parse(text)) {
         endpoint->identity();
-        endpoint->webUrl();
-        std::ignore = dialect::Endpoint::parse(endpoint->connectionString());
+        servicebus::webUrlOf(*endpoint);
+        std::ignore = bus::Endpoint::parse(endpoint->connectionString());
     }
     if (const auto account = tables::Account::parse(text))
         account->request("table");
-    const dialect::Endpoint own{.host = "h", .keyName = "k", .key = "secret"};
-    std::ignore = dialect::verifySasToken(text, own, {});
-    std::ignore = dialect::verifyJwt(text, own, {});
+    const bus::Endpoint own{.host = "h", .keyName = "k", .key = "secret"};
+    std::ignore = servicebus::verifySasToken(text, own, {});
+    std::ignore = servicebus::verifyJwt(text, own, {});
 }
 
 void packedBodies(std::string_view bytes)

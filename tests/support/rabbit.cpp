@@ -32,7 +32,7 @@ void Rabbit::start()
     m_process.start(WEIR_SOURCE "/tests/support/rabbitmq",
                     {QString::fromStdString(m_folder.path()), QString::number(m_port),
                      QString::number(freePort())});
-    const dialect::Endpoint endpoint = must(dialect::Endpoint::parse(url()));
+    const bus::Endpoint endpoint = must(bus::Endpoint::parse(url()));
     waitUntil([&] {
         if (m_process.waitForFinished(100))
             giveUp("RabbitMQ did not start: " + m_process.readAll().toStdString());
@@ -66,7 +66,8 @@ RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)
     const auto connection = must(m_workspace->connect({}));
     for (const dialect::EntitySettings &entity : m_workspace->project().entities) {
         for (const std::string &address : {entity.path, dialect::deadLetterAddress(entity.path)})
-            must(must(connection->rabbitNode())->request("DELETE", connection->nodeOf(address)));
+            must(must(rabbitmq::RabbitNode::of(*connection))
+                     ->request("DELETE", connection->nodeOf(address)));
     }
     connection->close();
     must(

@@ -36,7 +36,7 @@ TestBus::TestBus(std::string_view project, Transactions transactions, std::int64
 
 std::shared_ptr<const workspace::Workspace> TestBus::workspaceVia(std::uint16_t port) const
 {
-    dialect::Endpoint target = endpoint();
+    bus::Endpoint target = endpoint();
     target.port = port;
     return std::make_shared<workspace::Workspace>(m_folder.path("data"), m_project, target);
 }

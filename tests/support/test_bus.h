@@ -19,7 +19,7 @@ public:
     explicit TestBus(std::string_view project, Transactions transactions = Transactions::Offered,
                      std::int64_t sequenceBase = 0);
 
-    const dialect::Endpoint &endpoint() const { return m_sandbox->endpoint(); }
+    const bus::Endpoint &endpoint() const { return m_sandbox->endpoint(); }
     const Scratch &folder() const { return m_folder; }
     const workspace::Workspace &operator*() const { return *m_workspace; }
     std::shared_ptr<const workspace::Workspace> workspace() const { return m_workspace; }

@@ -36,7 +36,7 @@ void bury(const workspace::Workspace &workspace, const std::string &entity,
     send(workspace, dialect::topLevelEntity(entity), messages);
     const std::int64_t expected = countsOf(workspace, entity).deadLetters + std::ssize(messages);
     rejectAll(workspace, entity, reason, description);
-    if (workspace.knownKind() == dialect::BusKind::RabbitMq) // It moves them afterwards.
+    if (!workspace.capabilities().locks) // The bus moves them afterwards.
         waitUntil([&] { return countsOf(workspace, entity).deadLetters == expected; });
 }
 

@@ -29,7 +29,7 @@ void pick(Operator &user, const QString &filter)
 }
 
 std::shared_ptr<const workspace::Workspace> through(const TestBus &bus,
-                                                    const dialect::Endpoint &endpoint,
+                                                    const bus::Endpoint &endpoint,
                                                     const profiles::Profile &profile,
                                                     const project::Project &project = {})
 {
@@ -192,8 +192,9 @@ private slots:
     void startLeavesARealBusAloneWithoutAProject()
     {
         const TestBus bus("[queues.worker-queue]");
-        dialect::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
-        real.signature = dialect::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
+        bus::Endpoint real = bus.endpoint(); // Only its key's name tells a sandbox.
+        real.signature =
+            servicebus::sasToken(real, "sb://127.0.0.1/", now() + std::chrono::hours(1));
         real.keyName = real.key = "";
         Operator user(must(
             workspace::Workspace::open({bus.folder().path("data"), {}, real.connectionString()})));
@@ -206,7 +207,7 @@ private slots:
     {
         const TestBus bus("[queues.q]");
         bury(*bus, "q", identified({"found"}));
-        dialect::Endpoint endpoint = limitedTo(dialect::Right::Listen, bus.endpoint());
+        bus::Endpoint endpoint = limitedTo(servicebus::Right::Listen, bus.endpoint());
         endpoint.isReadOnly = true;
         Operator user(through(bus, endpoint, {"look"}));
         user.see("Access", "Read-only");

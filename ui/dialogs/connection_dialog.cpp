@@ -163,7 +163,7 @@ const Profile *ConnectionDialog::shownProfile() const
 void ConnectionDialog::showRow(int row)
 {
     const Profile profile = row >= 2 && shownProfile() ? *shownProfile() : Profile();
-    Result<dialect::Endpoint> endpoint = dialect::Endpoint::parse(profile.connection);
+    Result<bus::Endpoint> endpoint = bus::Endpoint::parse(profile.connection);
     m_name->setText(qt(profile.name));
     m_caFile->setText(endpoint ? qt(std::exchange(endpoint->caFile, {})) : QString());
     m_proxy->setText(endpoint ? qt(std::exchange(endpoint->proxy, {})) : QString());
@@ -196,7 +196,7 @@ Result<ConnectionDialog::Entry> ConnectionDialog::readForm()
     Entry entry;
     WEIR_ASSIGN(entry.endpoint, typed.endpointOf());
     if (const Profile *saved = shownProfile(); saved && entry.endpoint.secret() == "***") {
-        WEIR_ASSIGN(dialect::Endpoint old, profiles::unlock(Profile(*saved), askForSecret));
+        WEIR_ASSIGN(bus::Endpoint old, profiles::unlock(Profile(*saved), askForSecret));
         if (old.host != entry.endpoint.host)
             return fail(ErrorKind::BadInput,
                         "The saved secret is for {}. Paste the whole connection string.", old.host);

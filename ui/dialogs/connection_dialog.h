@@ -31,7 +31,7 @@ private:
     /// What the form says.
     struct Entry
     {
-        dialect::Endpoint endpoint;
+        bus::Endpoint endpoint;
         std::optional<profiles::Profile> profile; ///< If it has a name.
     };
 

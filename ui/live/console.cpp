@@ -86,9 +86,9 @@ demo::OutputAudit &Console::demoAudit()
     return m_traffic->audit();
 }
 
-const dialect::Capabilities &Console::capabilities() const
+const bus::Capabilities &Console::capabilities() const
 {
-    return dialect::Capabilities::of(m_workspace->knownKind().value_or(dialect::BusKind::Plain));
+    return m_workspace->capabilities();
 }
 
 std::vector<dialect::EntityStatus> Console::knownEntities() const

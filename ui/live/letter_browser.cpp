@@ -26,9 +26,7 @@ void LetterBrowser::open(const dialect::Address &queue)
 
 bool LetterBrowser::scansUnasked() const
 {
-    return dialect::Capabilities::of(
-               m_source.workspace->knownKind().value_or(dialect::BusKind::Plain))
-        .safePeek;
+    return m_source.workspace->capabilities().safePeek;
 }
 
 void LetterBrowser::scan()

@@ -97,7 +97,8 @@ void Header::refresh()
         std::ranges::count(m_console.engine().stages, metrics::StageStatus::State::Running,
                            &metrics::StageStatus::state)
         > 0;
-    const bool hasNoCounts = m_console.workspace()->knownKind() && !m_console.capabilities().counts;
+    const bool hasNoCounts =
+        !m_console.capabilities().isAssumed && !m_console.capabilities().counts;
     if (hasNoCounts
         || (bus.problem ? stageRuns && bus.problem->kind == ErrorKind::Denied
                         : bus.readAt.has_value()))

@@ -1,4 +1,5 @@
 #include "core/bus/amqp/wire.h"
+#include "core/support/http/way.h"
 
 #include <QTcpSocket>
 #include <QWebSocket>
@@ -152,8 +153,8 @@ std::unique_ptr<Wire> Wire::over(std::unique_ptr<QWebSocket> socket)
 
 Condition Wire::problemOf(QAbstractSocket::SocketError error, const QString &text)
 {
-    return {error == QAbstractSocket::SslHandshakeFailedError            ? tlsFailed
-            : error == QAbstractSocket::ProxyAuthenticationRequiredError ? proxyRefused
+    return {error == QAbstractSocket::SslHandshakeFailedError            ? http::tlsFailed
+            : error == QAbstractSocket::ProxyAuthenticationRequiredError ? http::proxyRefused
                                                                          : "proton:io",
             text.toStdString()};
 }

@@ -12,10 +12,6 @@ class QWebSocket;
 
 namespace weir::amqp {
 
-// The conditions of failures below AMQP that no retry can mend.
-constexpr const char *tlsFailed = "weir:tls";
-constexpr const char *proxyRefused = "weir:proxy";
-
 /// A stream of bytes under an AMQP connection. Owned by its socket's thread. Destroying it drops
 /// the socket without a goodbye.
 class Wire

@@ -1,11 +1,7 @@
 #include "core/bus/dialect/broker_fields.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/support/digest.h"
-#include "core/support/text.h"
 
-#include "core/bus/rabbitmq/words.h"
-#include "core/bus/dialect/replay_rule.h"
 #include <algorithm>
 #include <array>
 
@@ -88,37 +84,6 @@ std::int64_t toTicks(Timestamp time)
 Timestamp fromTicks(std::int64_t ticks)
 {
     return fromUnixMs((std::max<std::int64_t>(ticks, 0) - ticksAtUnixEpoch) / ticksPerMs);
-}
-
-void removeBrokerFields(Message &message)
-{
-    static const encoding::Slices names = {
-        annotation::sequenceNumber,      annotation::enqueuedTime,     annotation::lockedUntil,
-        annotation::messageState,        annotation::scheduledTime,    "x-opt-lock-token",
-        "x-opt-enqueue-sequence-number", annotation::deadLetterSource, annotation::partitionId};
-    message.removeAnnotations(names);
-    rabbit::removeAnnotations(message);
-    message.removeDeliveryAnnotations();
-    if (!message.header(Message::HeaderField::DeliveryCount).isNull())
-        message.setHeader(Message::HeaderField::DeliveryCount, Value());
-}
-
-std::string derivedId(std::string_view purpose, const Position &input, const Value &inputId)
-{
-    return toHex(Digest::of(fmt::format("{}\n{}\n{}\n{}", purpose, input.enqueuedMs, input.sequence,
-                                        inputId.toText()))
-                     .view());
-}
-
-void markAsOutput(Message &message, std::string_view purpose, const Position &input,
-                  const Value &inputId)
-{
-    removeBrokerFields(message);
-    static const encoding::Slices marker = {replayMarker};
-    message.removeProperties(marker);
-    message.setField(Message::Field::MessageId, Value::text(derivedId(purpose, input, inputId)));
-    if (!inputId.isNull())
-        message.setProperty(inputIdProperty, inputId);
 }
 
 std::string swapLockTokenOrder(std::string_view bytes)

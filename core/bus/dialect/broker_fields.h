@@ -35,17 +35,6 @@ std::string sessionOf(const Message &message);
 std::int64_t toTicks(Timestamp time);
 Timestamp fromTicks(std::int64_t ticks);
 
-/// Removes what the broker added for one delivery, so that the message can be sent on.
-void removeBrokerFields(Message &message);
-
-constexpr const char *inputIdProperty = "WeirInputId";
-/// The same each time that this input meets this purpose, and different for any other.
-std::string derivedId(std::string_view purpose, const Position &input, const Value &inputId);
-/// Removes the broker's fields, gives the message a derived id, and keeps the input's in a
-/// property.
-void markAsOutput(Message &message, std::string_view purpose, const Position &input,
-                  const Value &inputId);
-
 /// Turns a delivery tag into the lock token of management requests, and back.
 std::string swapLockTokenOrder(std::string_view bytes);
 

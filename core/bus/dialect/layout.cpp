@@ -1,37 +1,44 @@
 #include "core/bus/dialect/layout.h"
 
-#include "core/bus/dialect/address.h"
-#include "core/bus/rabbitmq/words.h"
+#include "core/bus/dialect/replay_rule.h"
 #include "core/support/text.h"
+
+#include <algorithm>
 
 namespace weir::dialect {
 
-std::string Layout::nodeOf(BusKind kind, const std::string &address) const
+const EntitySettings *Layout::entity(std::string_view path) const
 {
-    if (kind == BusKind::ServiceBus)
-        return address;
-    Address parsed = Address::parse(address);
-    if (const auto declared = spellings.find(caseFolded(parsed.entity));
-        declared != spellings.end())
-        parsed.entity = declared->second;
-    if (const auto written = addresses.find(parsed.text()); written != addresses.end())
-        return written->second;
-    if (kind == BusKind::Plain || (address.starts_with('/') && parsed.subQueue == SubQueue::Main))
-        return address;
-    // Never a bare name: RabbitMQ would quietly create a queue that is not durable.
-    if (parsed.subQueue == SubQueue::Main)
-        return topics.contains(parsed.entity) ? rabbit::exchangeNode(parsed.entity)
-                                              : rabbit::queueNode(parsed.entity);
-    return rabbit::queueNode(parsed.subQueue == SubQueue::DeadLetters ? parsed.entity + ".dlq"
-                                                                      : parsed.text());
+    const auto found = std::ranges::find_if(entities, [path](const EntitySettings &entity) {
+        return equalIgnoringCase(entity.path, path);
+    });
+    return found == entities.end() ? nullptr : &*found;
 }
 
-int Layout::creditsPerSend(const std::string &entity) const
+std::vector<EntitySettings> Layout::topology() const
 {
-    const std::string prefix = caseFolded(subscriptionPath(entity, ""));
-    return 1
-           + int(std::distance(spellings.lower_bound(prefix),
-                               spellings.lower_bound(prefix + '\xFF')));
+    std::vector<EntitySettings> wanted = entities;
+    for (EntitySettings &settings : wanted) {
+        if (addressable.contains(settings.path))
+            settings.filter = withReplayRule(settings.filter, settings.path);
+    }
+    return wanted;
+}
+
+Address Layout::spelt(const std::string &address) const
+{
+    Address parsed = Address::parse(address);
+    if (const EntitySettings *declared = entity(parsed.entity))
+        parsed.entity = declared->path;
+    return parsed;
+}
+
+int Layout::creditsPerSend(const std::string &path) const
+{
+    return 1 + int(std::ranges::count_if(entities, [&path](const EntitySettings &each) {
+               return each.kind == EntityKind::Subscription
+                      && equalIgnoringCase(topLevelEntity(each.path), path);
+           }));
 }
 
 } // namespace weir::dialect

@@ -1,25 +1,29 @@
 #pragma once
 
-#include "core/bus/capabilities.h"
+#include "core/bus/dialect/entity.h"
 
 #include <map>
 #include <set>
-#include <string>
 
 namespace weir::dialect {
 
-/// Where a project's entities are on a broker that has other addresses than Service Bus.
+/// What a project wants of a bus. Every path is spelt as its entity was declared.
 struct Layout
 {
-    std::map<std::string, std::string>
-        spellings; ///< Of each declared path, by its case-folded form.
-    std::set<std::string> topics;
+    std::vector<EntitySettings> entities;
+    std::set<std::string> addressable; ///< The subscriptions that a replay can address alone.
     std::map<std::string, std::string> addresses; ///< Those that the project gives as written.
+    std::set<std::string> consumed;               ///< The inputs of all stages.
+    std::set<std::string> deduped;                ///< Those of dedupe stages.
 
-    /// The address of a link to an entity or to its dead letters.
-    std::string nodeOf(BusKind kind, const std::string &address) const;
+    /// Ignores case, as the bus does.
+    const EntitySettings *entity(std::string_view path) const;
+    /// The entities with whole rules in place of the filters.
+    std::vector<EntitySettings> topology() const;
+    /// With its entity spelt as it was declared.
+    Address spelt(const std::string &address) const;
     /// One for the message, and one for each subscription whose filter it meets.
-    int creditsPerSend(const std::string &entity) const;
+    int creditsPerSend(const std::string &path) const;
 };
 
 } // namespace weir::dialect

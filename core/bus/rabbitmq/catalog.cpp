@@ -1,23 +1,20 @@
-#include "core/bus/connection.h"
-#include "core/bus/rabbitmq/words.h"
-#include "core/bus/rabbitmq/rabbit_node.h"
-#include "core/bus/sender.h"
-#include "core/bus/catalog.h"
 #include "core/bus/rabbitmq/plan.h"
-#include "core/project/workspace/workspace.h"
+#include "core/bus/rabbitmq/rabbit_node.h"
+#include "core/bus/rabbitmq/transport.h"
+#include "core/bus/rabbitmq/words.h"
+#include "core/bus/sender.h"
 #include "core/support/text.h"
 
 #include <QByteArray>
 
 #include <algorithm>
 
-namespace weir::workspace {
+namespace weir::rabbitmq {
 namespace {
 
 using dialect::EntityKind;
 using dialect::EntitySettings;
 using dialect::EntityStatus;
-using dialect::rabbit::nameAt;
 
 std::string textOf(const std::vector<Properties> &bindings)
 {
@@ -42,11 +39,11 @@ bool isMissing(const Result<T> &result)
 }
 
 /// RabbitMQ cannot list its entities over AMQP, so this asks for those that the project declares.
-class RabbitCatalog : public Catalog
+class RabbitCatalog : public bus::Catalog
 {
 public:
-    RabbitCatalog(const Workspace &workspace, std::stop_token stop)
-        : m_workspace(workspace), m_project(workspace.project()), m_stop(std::move(stop))
+    explicit RabbitCatalog(Access access)
+        : m_access(std::move(access)), m_layout(*m_access.options.layout)
     {}
 
     ~RabbitCatalog() override
@@ -58,7 +55,7 @@ public:
     Result<std::vector<EntityStatus>> entities() override
     {
         std::vector<EntityStatus> all;
-        for (const EntitySettings &declared : m_project.entities) {
+        for (const EntitySettings &declared : m_layout.entities) {
             if (Result<EntityStatus> found = entity(declared.path); !isMissing(found)) {
                 WEIR_ASSIGN(all.emplace_back(), std::move(found));
             }
@@ -68,21 +65,20 @@ public:
 
     Result<EntityStatus> entity(const std::string &path) override
     {
-        const EntitySettings *declared = m_project.entity(path);
+        const EntitySettings *declared = m_layout.entity(path);
         EntityStatus status{declared ? *declared : EntitySettings{.path = path}};
         if (status.settings.kind == EntityKind::Topic)
             return checkExchange(*declared).map([&status] { return status; });
         if (status.settings.kind == EntityKind::Subscription)
             WEIR_TRY(bindings(*declared));
-        if (!rabbit::hasQueue(status.settings))
+        if (!hasQueue(status.settings))
             return status;
-        WEIR_ASSIGN(const bus::RabbitQueue main, queue(path));
+        WEIR_ASSIGN(const RabbitQueue main, queue(path));
         status.counts.active = main.ready;
         if (const auto limit = valueIn(main.arguments, "x-delivery-limit").asInteger();
             limit
             && *limit + 1
-                   != status.settings.maxDeliveries
-                          + rabbit::spareDeliveriesOf(m_project, status.settings))
+                   != status.settings.maxDeliveries + spareDeliveriesOf(m_layout, status.settings))
             status.settings.maxDeliveries = int(*limit + 1);
         if (const auto letters = queue(dialect::deadLetterAddress(path)); !isMissing(letters)) {
             WEIR_TRY(letters);
@@ -93,7 +89,7 @@ public:
 
     Result<std::vector<dialect::Rule>> rules(const std::string &subscription) override
     {
-        const EntitySettings *declared = m_project.entity(subscription);
+        const EntitySettings *declared = m_layout.entity(subscription);
         if (!declared)
             return fail(ErrorKind::NotFound, "The project does not declare {}.",
                         oneLine(subscription, 300));
@@ -109,9 +105,9 @@ public:
 
     Result<std::vector<EntitySettings>> wanted(std::vector<std::string> &notes) override
     {
-        for (const EntitySettings &declared : m_project.entities)
-            WEIR_TRY(rabbit::check(declared, notes));
-        return m_project.entities;
+        for (const EntitySettings &declared : m_layout.entities)
+            WEIR_TRY(check(declared, notes));
+        return m_layout.entities;
     }
 
     Result<Comparison> compare(const EntitySettings &, const EntitySettings &wanted) override
@@ -119,12 +115,12 @@ public:
         Comparison both;
         if (wanted.kind == EntityKind::Subscription) {
             WEIR_ASSIGN(both.onBus["filter"], bindings(wanted).map(textOf));
-            WEIR_ASSIGN(both.wanted["filter"], rabbit::bindingsOf(wanted).map(textOf));
+            WEIR_ASSIGN(both.wanted["filter"], bindingsOf(wanted).map(textOf));
         }
-        if (!rabbit::hasQueue(wanted))
+        if (!hasQueue(wanted))
             return both;
-        WEIR_ASSIGN(const bus::RabbitQueue present, queue(wanted.path));
-        for (const auto &[name, value] : rabbit::queueArguments(m_project, wanted)) {
+        WEIR_ASSIGN(const RabbitQueue present, queue(wanted.path));
+        for (const auto &[name, value] : queueArguments(m_layout, wanted)) {
             const Value actual = name == "x-queue-type" ? Value::text(present.type)
                                                         : valueIn(present.arguments, name);
             both.onBus[name] = actual.isNull() ? "not set" : actual.toText();
@@ -136,22 +132,35 @@ public:
         return both;
     }
 
+    Result<Facts> factsOf(const EntitySettings &onBus) override
+    {
+        WEIR_ASSIGN(Comparison both, compare(onBus, onBus));
+        both.onBus.erase("filter");
+        return Facts(both.onBus.begin(), both.onBus.end());
+    }
+
+    Result<> remove(const std::string &path) override
+    {
+        WEIR_TRY(request("DELETE", nodeOf(path)));
+        return {};
+    }
+
     Result<> create(const EntitySettings &entity) override
     {
         std::vector<std::string> notes;
-        if (entity.kind != EntityKind::Queue && !m_project.entity(entity.path))
+        if (entity.kind != EntityKind::Queue && !m_layout.entity(entity.path))
             return notHere("a topic or a subscription");
-        WEIR_TRY(rabbit::check(entity, notes));
+        WEIR_TRY(check(entity, notes));
         if (entity.kind == EntityKind::Topic)
             return createTopic(entity);
-        if (rabbit::hasQueue(entity) && entity.forwardDeadLettersTo.empty())
+        if (hasQueue(entity) && entity.forwardDeadLettersTo.empty())
             WEIR_TRY(putQueue(nodeOf(dialect::deadLetterAddress(entity.path)),
                               {{"x-queue-type", Value::text("classic")}}));
-        if (rabbit::hasQueue(entity))
-            WEIR_TRY(putQueue(nodeOf(entity.path), rabbit::queueArguments(m_project, entity)));
+        if (hasQueue(entity))
+            WEIR_TRY(putQueue(nodeOf(entity.path), queueArguments(m_layout, entity)));
         if (entity.kind != EntityKind::Subscription)
             return {};
-        WEIR_ASSIGN(const std::vector<Properties> all, rabbit::bindingsOf(entity));
+        WEIR_ASSIGN(const std::vector<Properties> all, bindingsOf(entity));
         for (const Properties &binding : all)
             WEIR_TRY(bind(nameAt(nodeOf(dialect::topLevelEntity(entity.path))), targetOf(entity),
                           entity.path, binding));
@@ -181,49 +190,47 @@ private:
 
     std::string nodeOf(const std::string &address) const
     {
-        return m_project.layout.nodeOf(dialect::BusKind::RabbitMq, address);
+        return transport().nodeOf(m_layout, address);
     }
     std::string targetOf(const EntitySettings &subscription) const
     {
         return nodeOf(subscription.forwardTo.empty() ? subscription.path : subscription.forwardTo);
     }
 
-    Result<bus::RabbitNode *> node()
+    Result<RabbitNode *> node()
     {
         if (m_connection) // So that one which was lost while it lay idle shows as lost.
             std::ignore = m_connection->waitFor([] { return false; }, {});
         if (!m_connection || !m_connection->isOpen()) {
-            WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+            WEIR_ASSIGN(const bus::Endpoint endpoint, m_access.endpoint());
+            WEIR_ASSIGN(m_connection, bus::Connection::open(endpoint, m_access.options));
         }
-        return m_connection->rabbitNode();
+        return RabbitNode::of(*m_connection);
     }
 
     Result<Value> request(const char *verb, const std::string &path, const Properties &body = {})
     {
-        WEIR_ASSIGN(bus::RabbitNode * management, node());
+        WEIR_ASSIGN(RabbitNode * management, node());
         return management->request(verb, path, body.empty() ? Value() : mapOf(body, Value::text));
     }
 
-    Result<bus::RabbitQueue> queue(const std::string &address)
+    Result<RabbitQueue> queue(const std::string &address)
     {
-        WEIR_ASSIGN(bus::RabbitNode * management, node());
+        WEIR_ASSIGN(RabbitNode * management, node());
         return management->queue(nodeOf(address));
     }
 
     /// Fails with NotFound if there is none.
     Result<std::vector<Properties>> bindings(const EntitySettings &subscription)
     {
-        const auto encoded = [](const std::string &text) {
-            return QByteArray::fromStdString(text).toPercentEncoding().toStdString();
-        };
         const std::string target = targetOf(subscription);
-        WEIR_ASSIGN(
-            const Value list,
-            request("GET",
-                    fmt::format("/bindings?src={}&dst{}={}&key={}",
-                                encoded(nameAt(nodeOf(dialect::topLevelEntity(subscription.path)))),
-                                dialect::rabbit::isExchange(target) ? 'e' : 'q',
-                                encoded(nameAt(target)), encoded(subscription.path))));
+        WEIR_ASSIGN(const Value list,
+                    request("GET", fmt::format("/bindings?src={}&dst{}={}&key={}",
+                                               percentEncoded(nameAt(nodeOf(
+                                                   dialect::topLevelEntity(subscription.path)))),
+                                               isExchange(target) ? 'e' : 'q',
+                                               percentEncoded(nameAt(target)),
+                                               percentEncoded(subscription.path))));
         std::vector<Properties> all;
         for (const std::string_view item :
              encoding::itemsOf(list.encoded()).value_or(encoding::Slices()))
@@ -237,7 +244,7 @@ private:
     // right.
     Result<> checkExchange(const EntitySettings &topic)
     {
-        for (const EntitySettings &other : m_project.entities) {
+        for (const EntitySettings &other : m_layout.entities) {
             if (&other != &topic && dialect::topLevelEntity(other.path) == topic.path
                 && bindings(other))
                 return {};
@@ -267,38 +274,36 @@ private:
     Result<> bind(const std::string &exchange, const std::string &target, const std::string &key,
                   const Properties &arguments)
     {
-        WEIR_TRY(request(
-            "POST", "/bindings",
-            {{"source", Value::text(exchange)},
-             {dialect::rabbit::isExchange(target) ? "destination_exchange" : "destination_queue",
-              Value::text(nameAt(target))},
-             {"binding_key", Value::text(key)},
-             {"arguments", mapOf(arguments, Value::text)}}));
+        WEIR_TRY(request("POST", "/bindings",
+                         {{"source", Value::text(exchange)},
+                          {isExchange(target) ? "destination_exchange" : "destination_queue",
+                           Value::text(nameAt(target))},
+                          {"binding_key", Value::text(key)},
+                          {"arguments", mapOf(arguments, Value::text)}}));
         return {};
     }
 
     Result<> createTopic(const EntitySettings &topic)
     {
-        const std::string sink = dialect::rabbit::queueNode(rabbit::unmatched);
+        const std::string sink = queueNode(unmatched);
         WEIR_TRY(putQueue(
             sink, {{"x-queue-type", Value::text("classic")}, {"x-max-length", Value::int64(0)}}));
-        WEIR_TRY(putExchange(dialect::rabbit::exchangeNode(rabbit::unmatched), "fanout", {}));
-        WEIR_TRY(bind(rabbit::unmatched, sink, {}, {}));
+        WEIR_TRY(putExchange(exchangeNode(unmatched), "fanout", {}));
+        WEIR_TRY(bind(unmatched, sink, {}, {}));
         return putExchange(nodeOf(topic.path), "headers",
-                           {{"alternate-exchange", Value::text(rabbit::unmatched)}});
+                           {{"alternate-exchange", Value::text(unmatched)}});
     }
 
-    const Workspace &m_workspace;
-    const project::Project &m_project;
-    std::stop_token m_stop;
+    Access m_access;
+    const dialect::Layout &m_layout;
     std::unique_ptr<bus::Connection> m_connection;
 };
 
 } // namespace
 
-std::unique_ptr<Catalog> rabbitCatalog(const Workspace &workspace, const std::stop_token &stop)
+std::unique_ptr<bus::Catalog> makeCatalog(const bus::Catalog::Access &access)
 {
-    return std::make_unique<RabbitCatalog>(workspace, stop);
+    return std::make_unique<RabbitCatalog>(access);
 }
 
-} // namespace weir::workspace
+} // namespace weir::rabbitmq

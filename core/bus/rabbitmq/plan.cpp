@@ -1,12 +1,12 @@
 #include "core/bus/rabbitmq/plan.h"
 
+#include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
-#include "core/bus/queue_queries.h"
 #include "core/message/filter/filter.h"
 
 #include <algorithm>
 
-namespace weir::workspace::rabbit {
+namespace weir::rabbitmq {
 
 using dialect::EntityKind;
 using dialect::EntitySettings;
@@ -43,35 +43,33 @@ bool hasQueue(const EntitySettings &entity)
     return entity.kind != EntityKind::Topic && entity.forwardTo.empty();
 }
 
-int spareDeliveriesOf(const project::Project &project, const EntitySettings &entity)
+int spareDeliveriesOf(const dialect::Layout &layout, const EntitySettings &entity)
 {
-    return std::ranges::count(project.stageInputs(), entity.path) > 0 ? bus::spareDeliveries : 0;
+    return layout.consumed.contains(entity.path) ? spareDeliveries : 0;
 }
 
-Properties queueArguments(const project::Project &project, const EntitySettings &entity)
+Properties queueArguments(const dialect::Layout &layout, const EntitySettings &entity)
 {
     // Only a classic queue can be looked at without harm.
     const bool collectsDeadLetters =
-        std::ranges::count(project.entities, entity.path, &EntitySettings::forwardDeadLettersTo)
-        > 0;
+        std::ranges::count(layout.entities, entity.path, &EntitySettings::forwardDeadLettersTo) > 0;
     const std::string letters = entity.forwardDeadLettersTo.empty()
                                     ? dialect::deadLetterAddress(entity.path)
                                     : entity.forwardDeadLettersTo;
-    Properties arguments{{"x-queue-type", Value::text(collectsDeadLetters ? "classic" : "quorum")},
-                         {"x-dead-letter-exchange", Value::text("")},
-                         {"x-dead-letter-routing-key",
-                          Value::text(dialect::rabbit::nameAt(
-                              project.layout.nodeOf(dialect::BusKind::RabbitMq, letters)))}};
+    Properties arguments{
+        {"x-queue-type", Value::text(collectsDeadLetters ? "classic" : "quorum")},
+        {"x-dead-letter-exchange", Value::text("")},
+        {"x-dead-letter-routing-key", Value::text(nameAt(transport().nodeOf(layout, letters)))}};
     if (entity.timeToLive.count() > 0)
         arguments.push_back({"x-message-ttl", Value::int64(1000 * entity.timeToLive.count())});
     if (collectsDeadLetters)
         return arguments;
-    const int limit = entity.maxDeliveries - 1 + spareDeliveriesOf(project, entity);
+    const int limit = entity.maxDeliveries - 1 + spareDeliveriesOf(layout, entity);
     // By default a quorum queue may lose a message on its way to the dead letters.
     arguments.insert(arguments.end(), {{"x-delivery-limit", Value::int64(limit)},
                                        {"x-dead-letter-strategy", Value::text("at-least-once")},
                                        {"x-overflow", Value::text("reject-publish")}});
-    if (std::ranges::count(project.dedupeStages, entity.path, &project::DedupeSettings::from) > 0)
+    if (layout.deduped.contains(entity.path))
         arguments.push_back({"x-single-active-consumer", Value::boolean(true)});
     return arguments;
 }
@@ -107,4 +105,4 @@ Result<std::vector<Properties>> bindingsOf(const EntitySettings &subscription)
     return bindings;
 }
 
-} // namespace weir::workspace::rabbit
+} // namespace weir::rabbitmq

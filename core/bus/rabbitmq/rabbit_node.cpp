@@ -7,10 +7,8 @@
 
 #include <proton/engine.h>
 
-namespace weir::bus {
+namespace weir::rabbitmq {
 namespace {
-
-using dialect::rabbit::managementNode;
 
 void pairUp(pn_link_t *link)
 {
@@ -22,16 +20,16 @@ void pairUp(pn_link_t *link)
 
 } // namespace
 
-class RabbitNode::Requests : public Link
+class RabbitNode::Requests : public bus::Link
 {
 public:
-    Requests(Connection &connection, const std::string &name)
+    Requests(bus::Connection &connection, const std::string &name)
         : Link(connection, Direction::Sending, managementNode, name)
     {
         pairUp(link());
     }
 
-    using Link::attach;
+    using bus::Link::attach;
     void send(const std::string &tag, const Message &request)
     {
         pn_delivery_settle(amqp::transfer(link(), tag, request.encode()));
@@ -42,7 +40,7 @@ private:
     void abort(const Error &) override {}
 };
 
-RabbitNode::RabbitNode(Connection &connection)
+RabbitNode::RabbitNode(bus::Connection &connection)
     : Link(connection, Direction::Receiving, managementNode),
       m_requests(std::make_unique<Requests>(connection, name()))
 {
@@ -51,12 +49,15 @@ RabbitNode::RabbitNode(Connection &connection)
 
 RabbitNode::~RabbitNode() = default;
 
-Result<std::unique_ptr<RabbitNode>> RabbitNode::open(Connection &connection)
+Result<RabbitNode *> RabbitNode::of(bus::Connection &connection)
 {
-    std::unique_ptr<RabbitNode> node(new RabbitNode(connection));
-    WEIR_TRY(node->m_requests->attach());
-    WEIR_TRY(node->attach());
-    return node;
+    if (!connection.transportState().has_value()) {
+        const std::shared_ptr<RabbitNode> node(new RabbitNode(connection));
+        WEIR_TRY(node->m_requests->attach());
+        WEIR_TRY(node->attach());
+        connection.transportState() = node;
+    }
+    return std::any_cast<std::shared_ptr<RabbitNode>>(connection.transportState()).get();
 }
 
 Result<Value> RabbitNode::request(std::string_view verb, const std::string &path, const Value &body)
@@ -113,4 +114,4 @@ void RabbitNode::handle(pn_delivery_t *delivery)
         m_reply = std::move(reply);
 }
 
-} // namespace weir::bus
+} // namespace weir::rabbitmq

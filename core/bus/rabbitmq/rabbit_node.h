@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace weir::bus {
+namespace weir::rabbitmq {
 
 struct RabbitQueue
 {
@@ -16,10 +16,11 @@ struct RabbitQueue
 };
 
 /// RabbitMQ's management over AMQP: requests in the manner of HTTP, on a pair of links.
-class RabbitNode : private Link
+class RabbitNode : private bus::Link
 {
 public:
-    static Result<std::unique_ptr<RabbitNode>> open(Connection &connection);
+    /// The connection keeps it.
+    static Result<RabbitNode *> of(bus::Connection &connection);
     ~RabbitNode() override;
 
     /// Blocks, and gives the body of a good answer. An unknown request ends the AMQP session.
@@ -29,7 +30,7 @@ public:
 private:
     class Requests;
 
-    explicit RabbitNode(Connection &connection);
+    explicit RabbitNode(bus::Connection &connection);
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &) override {}
 
@@ -38,4 +39,4 @@ private:
     std::uint64_t m_lastId = 0;
 };
 
-} // namespace weir::bus
+} // namespace weir::rabbitmq

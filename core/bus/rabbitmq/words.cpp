@@ -2,7 +2,6 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
-#include "core/support/text.h"
 
 #include <QByteArray>
 #include <QtEndian>
@@ -11,16 +10,11 @@
 #include <algorithm>
 #include <array>
 
-namespace weir::dialect::rabbit {
+namespace weir::rabbitmq {
 namespace {
 
 constexpr std::string_view exchanges = "/exchanges/";
 constexpr std::string_view ownPrefix = "x-weir-";
-
-std::string percentEncoded(std::string_view name)
-{
-    return QByteArray(name.data(), qsizetype(name.size())).toPercentEncoding().toStdString();
-}
 
 Value annotationOn(const Message &message, std::string_view name)
 {
@@ -50,6 +44,11 @@ std::pair<std::string, std::string> inServiceBusWords(const std::string &reason)
 
 } // namespace
 
+std::string percentEncoded(std::string_view name)
+{
+    return QByteArray(name.data(), qsizetype(name.size())).toPercentEncoding().toStdString();
+}
+
 std::string queueNode(std::string_view name)
 {
     return "/queues/" + percentEncoded(name);
@@ -77,68 +76,46 @@ std::string annotationFor(std::string_view property)
     return std::string(ownPrefix).append(property);
 }
 
-void removeAnnotations(Message &message)
+encoding::Slices brokerAnnotations()
 {
-    static const std::array own{annotationFor(deadLetterReason),
-                                annotationFor(deadLetterDescription),
-                                annotationFor(lastErrorProperty)};
-    static const encoding::Slices names = {"x-exchange",
-                                           "x-routing-key",
-                                           "x-delivery-count",
-                                           "x-acquired-count",
-                                           "x-opt-deaths",
-                                           "x-first-death-exchange",
-                                           "x-first-death-queue",
-                                           "x-first-death-reason",
-                                           "x-last-death-exchange",
-                                           "x-last-death-queue",
-                                           "x-last-death-reason",
-                                           own[0],
-                                           own[1],
-                                           own[2],
-                                           placeAnnotation,
-                                           placeTimeAnnotation};
-    message.removeAnnotations(names);
+    static const std::array own{annotationFor(dialect::deadLetterReason),
+                                annotationFor(dialect::deadLetterDescription),
+                                annotationFor(dialect::lastErrorProperty)};
+    return {"x-exchange",
+            "x-routing-key",
+            "x-delivery-count",
+            "x-acquired-count",
+            "x-opt-deaths",
+            "x-first-death-exchange",
+            "x-first-death-queue",
+            "x-first-death-reason",
+            "x-last-death-exchange",
+            "x-last-death-queue",
+            "x-last-death-reason",
+            own[0],
+            own[1],
+            own[2]};
 }
 
-std::int64_t earlierDeliveries(const Message &message)
-{
-    std::int64_t count =
-        message.header(Message::HeaderField::DeliveryCount).asInteger().value_or(0);
-    for (const char *name : {"x-delivery-count", "x-acquired-count"})
-        count = std::max(count, annotationOn(message, name).asInteger().value_or(0));
-    return count;
-}
-
-void present(Message &message, std::int64_t place)
+void presentAsPeeked(Message &message, std::int64_t place)
 {
     const std::optional<Timestamp> created = message.field(Message::Field::CreationTime).asTime();
-    givePlace(message, place, timeOfDeath(message).value_or(created.value_or(Timestamp())));
+    dialect::givePlace(message, place,
+                       timeOfDeath(message).value_or(created.value_or(Timestamp())));
     const Value cause = annotationOn(message, "x-last-death-reason");
     if (cause.isNull())
         return;
     const auto [reason, description] = inServiceBusWords(cause.toText());
     for (const auto &[property, fallback] :
-         {std::pair(deadLetterReason, reason), std::pair(deadLetterDescription, description),
-          std::pair(lastErrorProperty, std::string())}) {
+         {std::pair(dialect::deadLetterReason, reason),
+          std::pair(dialect::deadLetterDescription, description),
+          std::pair(dialect::lastErrorProperty, std::string())}) {
         const Value own = annotationOn(message, annotationFor(property));
         if (!own.isNull() || !fallback.empty())
             message.setProperty(property, own.isNull() ? Value::text(fallback) : own);
     }
-    message.setAnnotation(annotation::deadLetterSource,
+    message.setAnnotation(dialect::annotation::deadLetterSource,
                           annotationOn(message, "x-last-death-queue"));
 }
 
-Result<> checkProperties(const Message &message)
-{
-    for (const auto &[name, value] : message.properties()) {
-        if (encoding::describedOf(value.encoded()))
-            return fail(ErrorKind::Refused,
-                        "RabbitMQ cannot take the property '{}': it is a described value, such as "
-                        "a .NET TimeSpan.",
-                        oneLine(name, 80));
-    }
-    return {};
-}
-
-} // namespace weir::dialect::rabbit
+} // namespace weir::rabbitmq

@@ -3,10 +3,11 @@
 #include "core/message/message.h"
 
 /// The words of RabbitMQ 4 on the wire.
-namespace weir::dialect::rabbit {
+namespace weir::rabbitmq {
 
 constexpr const char *managementNode = "/management";
 
+std::string percentEncoded(std::string_view name);
 std::string queueNode(std::string_view name);
 std::string exchangeNode(std::string_view name);
 bool isExchange(std::string_view node);
@@ -16,17 +17,8 @@ std::string nameAt(std::string_view node);
 /// RabbitMQ keeps nothing of a rejection, but a quorum queue keeps the annotations of a modified
 /// message. This gives the annotation that stands for one of our properties.
 std::string annotationFor(std::string_view property);
-/// Removes what RabbitMQ and `annotationFor` have added.
-void removeAnnotations(Message &message);
+/// What RabbitMQ and `annotationFor` add.
+encoding::Slices brokerAnnotations();
+void presentAsPeeked(Message &message, std::int64_t place);
 
-/// How often it was handed out before, whatever became of it then.
-std::int64_t earlierDeliveries(const Message &message);
-
-/// Gives a dead letter the reason, description and source that Service Bus would show, and a
-/// stand-in for a position. `place` counts the messages before it in the queue.
-void present(Message &message, std::int64_t place);
-
-/// A described value among the properties would end the AMQP session.
-Result<> checkProperties(const Message &message);
-
-} // namespace weir::dialect::rabbit
+} // namespace weir::rabbitmq

@@ -59,7 +59,7 @@ void Access::guard(pn_transport_t *transport)
 
 bool Access::signIn(std::string_view user, std::string_view password)
 {
-    if (user != m_identity.keyName || !dialect::sameSecret(password, m_identity.key))
+    if (user != m_identity.keyName || !servicebus::sameSecret(password, m_identity.key))
         return false;
     m_grants[""] = {"", Timestamp::max()};
     return true;
@@ -67,15 +67,16 @@ bool Access::signIn(std::string_view user, std::string_view password)
 
 Ruling<> Access::putToken(std::string_view token)
 {
-    const auto verify = token.starts_with("ey") ? dialect::verifyJwt : dialect::verifySasToken;
-    const Result<dialect::Grant> grant = verify(token, m_identity, now());
+    const auto verify =
+        token.starts_with("ey") ? servicebus::verifyJwt : servicebus::verifySasToken;
+    const Result<servicebus::Grant> grant = verify(token, m_identity, now());
     if (!grant)
         return refuse(dialect::condition::unauthorized, "{}", grant.error().message);
     m_grants[grant->path] = *grant;
     return {};
 }
 
-Ruling<> Access::check(std::string_view address, std::optional<dialect::Right> right) const
+Ruling<> Access::check(std::string_view address, std::optional<servicebus::Right> right) const
 {
     const auto covers = [&](const auto &entry) { return entry.second.covers(address, now()); };
     if (std::ranges::none_of(m_grants, covers))

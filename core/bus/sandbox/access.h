@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/sandbox/broker.h"
+#include "core/bus/servicebus/sas_token.h"
 
 struct pn_transport_t;
 
@@ -11,7 +11,7 @@ namespace weir::sandbox {
 class Access
 {
 public:
-    explicit Access(const dialect::Endpoint &identity) : m_identity(identity) {}
+    explicit Access(const bus::Endpoint &identity) : m_identity(identity) {}
 
     /// Offers the SASL mechanisms of Service Bus. This object must outlive the transport.
     void guard(pn_transport_t *transport);
@@ -20,11 +20,11 @@ public:
 
     bool hasSignedIn() const { return !m_grants.empty(); }
     /// Without a right, any will do.
-    Ruling<> check(std::string_view address, std::optional<dialect::Right> right = {}) const;
+    Ruling<> check(std::string_view address, std::optional<servicebus::Right> right = {}) const;
 
 private:
-    const dialect::Endpoint &m_identity;
-    std::map<std::string, dialect::Grant> m_grants;
+    const bus::Endpoint &m_identity;
+    std::map<std::string, servicebus::Grant> m_grants;
 };
 
 } // namespace weir::sandbox

@@ -1,6 +1,7 @@
 #include "core/bus/sandbox/entities.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/bus/servicebus/atom.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -9,6 +10,7 @@ namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
+using namespace servicebus;
 
 std::map<std::string, EntitySettings> byPath(const std::vector<EntitySettings> &entities)
 {

@@ -1,7 +1,7 @@
 #include "core/bus/sandbox/http_api.h"
 
-#include "core/bus/servicebus/atom_creation.h"
 #include "core/bus/dialect/names.h"
+#include "core/bus/servicebus/atom_creation.h"
 #include "core/bus/servicebus/sas_token.h"
 #include "core/support/text.h"
 
@@ -15,6 +15,7 @@ namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
+using namespace servicebus;
 
 constexpr QByteArrayView emptyLine = "\r\n\r\n";
 
@@ -163,7 +164,7 @@ struct Exchange
     }
 };
 
-Ruling<std::string> perform(const QByteArray &bytes, Broker &broker, const Endpoint &identity)
+Ruling<std::string> perform(const QByteArray &bytes, Broker &broker, const bus::Endpoint &identity)
 {
     const QByteArrayList lines = headOf(bytes);
     const QByteArrayList request = lines.front().split(' ');
@@ -217,7 +218,7 @@ bool isWholeHttpRequest(const QByteArray &bytes)
                   >= headerOf(headOf(bytes), "content-length:").toLongLong();
 }
 
-QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker, const Endpoint &identity)
+QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker, const bus::Endpoint &identity)
 {
     const Ruling<std::string> answer = perform(bytes, broker, identity);
     const bool creates = bytes.startsWith("PUT") && headerOf(headOf(bytes), "if-match:").isEmpty();

@@ -12,6 +12,6 @@ bool isWholeHttpRequest(const QByteArray &bytes);
 
 /// Answers one request of the Atom management API. The answer holds once the broker has committed.
 QByteArray answerHttpRequest(const QByteArray &bytes, Broker &broker,
-                             const dialect::Endpoint &identity);
+                             const bus::Endpoint &identity);
 
 } // namespace weir::sandbox

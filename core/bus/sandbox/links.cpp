@@ -12,6 +12,7 @@ namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
+using namespace servicebus;
 using Role = LinkEnd::Role;
 
 std::string addressOf(pn_link_t *link)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/dialect/entity.h"
 #include "core/bus/sandbox/faults.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/time.h"

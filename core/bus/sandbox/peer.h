@@ -18,7 +18,7 @@ public:
     struct Surroundings
     {
         Broker &broker;
-        const dialect::Endpoint &identity;
+        const bus::Endpoint &identity;
         bool offersTransactions;
         std::function<void()> requestCommit;
     };

@@ -9,6 +9,7 @@ namespace weir::sandbox {
 namespace {
 
 using namespace dialect;
+using namespace servicebus;
 using operations::Body;
 
 struct Spelling

@@ -3,6 +3,7 @@
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/message_limits.h"
 #include "core/bus/dialect/partition.h"
+#include "core/bus/forwarding.h"
 #include "core/support/digest.h"
 
 #include <QString>
@@ -91,7 +92,7 @@ void Router::publish(Entity &entity, Message message)
 {
     if (scheduledTimeOf(message) > m_clock())
         return void(schedule(entity, std::move(message)));
-    removeBrokerFields(message);
+    bus::removeBrokerFields(message);
     if (!isRepeat(entity, message))
         route(entity, message, 0);
 }
@@ -99,7 +100,7 @@ void Router::publish(Entity &entity, Message message)
 std::int64_t Router::schedule(Entity &entity, Message message)
 {
     const Timestamp due = std::max(scheduledTimeOf(message).value_or(Timestamp()), m_clock());
-    removeBrokerFields(message);
+    bus::removeBrokerFields(message);
     message.setAnnotation(annotation::scheduledTime, Value::time(due));
     StoredMessage stored = (entity.queues.empty() ? *entity.scheduled : entity.queues.front())
                                .number(message, m_clock());
@@ -224,7 +225,7 @@ void Router::deadLetter(Entity &entity, StoredMessage message)
     if (!collector || collector->queues.empty())
         return Place{&entity, SubQueue::DeadLetters}.queue().put(message);
     Message forwarded = presented(message);
-    removeBrokerFields(forwarded);
+    bus::removeBrokerFields(forwarded);
     forwarded.setAnnotation(annotation::deadLetterSource, Value::text(entity.settings.path));
     Queue &queue = Place{collector}.queue();
     queue.put(queue.number(forwarded, m_clock()));

@@ -9,7 +9,7 @@ namespace weir::sandbox {
 
 Result<std::unique_ptr<Sandbox>> Sandbox::start(Options options)
 {
-    const auto started = std::make_shared<std::promise<Result<dialect::Endpoint>>>();
+    const auto started = std::make_shared<std::promise<Result<bus::Endpoint>>>();
     const auto serve = [started, options = std::move(options)](const std::stop_token &stop) {
         const Result<std::unique_ptr<Server>> server = Server::start(options);
         if (!server)
@@ -20,7 +20,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(Options options)
         runUnlessStopped(loop, stop);
     };
 
-    std::future<Result<dialect::Endpoint>> endpoint = started->get_future();
+    std::future<Result<bus::Endpoint>> endpoint = started->get_future();
     std::unique_ptr<Sandbox> sandbox(new Sandbox);
     sandbox->m_worker = std::make_unique<Worker>("sandbox", serve);
     WEIR_ASSIGN(sandbox->m_endpoint, endpoint.get());

@@ -13,12 +13,12 @@ public:
     /// Returns once it listens.
     static Result<std::unique_ptr<Sandbox>> start(Options options);
 
-    const dialect::Endpoint &endpoint() const { return m_endpoint; }
+    const bus::Endpoint &endpoint() const { return m_endpoint; }
 
 private:
     Sandbox() = default;
 
-    dialect::Endpoint m_endpoint;
+    bus::Endpoint m_endpoint;
     std::unique_ptr<Worker> m_worker;
 };
 

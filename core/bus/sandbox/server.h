@@ -18,7 +18,7 @@ public:
     /// Answers all that was received, then says goodbye to each client.
     ~Server();
 
-    const dialect::Endpoint &endpoint() const { return m_identity; }
+    const bus::Endpoint &endpoint() const { return m_identity; }
 
 private:
     Server(Options options, std::unique_ptr<Store> store);
@@ -34,7 +34,7 @@ private:
     Options m_options;
     std::unique_ptr<Store> m_store;
     std::unique_ptr<Broker> m_broker; ///< Null while the store cannot be read.
-    dialect::Endpoint m_identity;
+    bus::Endpoint m_identity;
     std::list<Peer> m_peers;
     QTcpServer m_listener;
     QTimer m_commitTimer;

@@ -1,5 +1,7 @@
 #include "core/bus/sandbox/store.h"
 
+#include "core/bus/servicebus/sas_token.h"
+#include "core/bus/servicebus/transport.h"
 #include "core/support/digest.h"
 #include "core/support/storage/database.h"
 #include "core/support/text.h"
@@ -100,9 +102,10 @@ Result<> Store::commit()
     return std::exchange(m_health, {});
 }
 
-dialect::Endpoint Store::identity()
+bus::Endpoint Store::identity()
 {
-    dialect::Endpoint endpoint{.host = "127.0.0.1", .useTls = false};
+    bus::Endpoint endpoint{
+        .host = "127.0.0.1", .useTls = false, .transport = &servicebus::transport()};
     read([&] {
         if (Rows row = m_database->query("SELECT key_name, key, port FROM identity"); row.next()) {
             endpoint.keyName = row.bytes(0);
@@ -111,7 +114,7 @@ dialect::Endpoint Store::identity()
         }
     });
     if (endpoint.key.empty()) {
-        endpoint.keyName = std::string(dialect::sandboxKeyPrefix) + toHex(randomBytes(6));
+        endpoint.keyName = std::string(servicebus::sandboxKeyPrefix) + toHex(randomBytes(6));
         endpoint.key = toBase64(randomBytes(32));
         write([&] {
             m_database->run("INSERT INTO identity VALUES (?, ?, 0)", endpoint.keyName,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/dialect/entity.h"
 #include "core/bus/endpoint.h"
 #include "core/support/time.h"
 
@@ -48,7 +48,7 @@ public:
     Result<> commit();
 
     /// The key, made on first use, and the port of the last run.
-    dialect::Endpoint identity();
+    bus::Endpoint identity();
     void savePort(std::uint16_t port);
 
     std::vector<dialect::EntitySettings> entities();

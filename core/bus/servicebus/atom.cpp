@@ -11,7 +11,7 @@
 #include <array>
 #include <functional>
 
-namespace weir::dialect {
+namespace weir::servicebus {
 namespace {
 
 using namespace atom;
@@ -22,7 +22,6 @@ constexpr std::array<std::pair<const char *, std::int64_t EntityCounts::*>, 4> c
      {"ScheduledMessageCount", &EntityCounts::scheduled},
      {"TransferDeadLetterMessageCount", &EntityCounts::transferDeadLetters}}};
 
-constexpr std::array availabilityNames = {"Active", "Disabled", "SendDisabled", "ReceiveDisabled"};
 constexpr const char *never = "P10675199DT2H48M5.4775807S";
 
 /// What the sandbox cannot vary, and the SDKs insist on being told.
@@ -105,9 +104,9 @@ std::chrono::seconds durationOf(const QString &text)
 void readStatus(const QString &text, EntityStatus &entity)
 {
     // Any other is a passing state, such as "Creating".
-    const auto known = std::ranges::find(availabilityNames, text.toStdString());
-    if (known != availabilityNames.end())
-        entity.settings.availability = Availability(known - availabilityNames.begin());
+    const auto known = std::ranges::find(dialect::availabilityNames, text.toStdString());
+    if (known != dialect::availabilityNames.end())
+        entity.settings.availability = Availability(known - dialect::availabilityNames.begin());
     entity.isDisabled = !entity.settings.takesMessages();
 }
 
@@ -123,9 +122,9 @@ void readField(QXmlStreamReader &xml, EntityStatus &entity)
     if (name == "title")
         entity.settings.path = xml.readElementText().toStdString();
     else if (name == "ForwardTo")
-        entity.settings.forwardTo = pathOf(xml.readElementText().toStdString());
+        entity.settings.forwardTo = dialect::pathOf(xml.readElementText().toStdString());
     else if (name == "ForwardDeadLetteredMessagesTo")
-        entity.settings.forwardDeadLettersTo = pathOf(xml.readElementText().toStdString());
+        entity.settings.forwardDeadLettersTo = dialect::pathOf(xml.readElementText().toStdString());
     else if (name == "RequiresSession")
         entity.settings.requiresSession = xml.readElementText() == "true";
     else if (name == "LockDuration")
@@ -172,11 +171,6 @@ std::string firstText(const std::string &xml, QStringView name)
 }
 
 } // namespace
-
-std::string nameOf(Availability availability)
-{
-    return availabilityNames.at(std::size_t(availability));
-}
 
 std::string writeAtomFeed(const std::vector<EntityStatus> &entities, const std::string &baseUrl,
                           const std::string &nextPage)
@@ -252,4 +246,4 @@ std::string readAtomError(const std::string &xml)
     return firstText(xml, u"Detail");
 }
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

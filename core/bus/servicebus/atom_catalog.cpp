@@ -1,27 +1,21 @@
 #include "core/bus/servicebus/atom_catalog.h"
 
-#include "core/support/retry.h"
-#include "core/bus/budget.h"
-#include "core/bus/servicebus/credentials.h"
-#include "core/bus/servicebus/atom_creation.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
-#include "core/support/http/client.h"
+#include "core/bus/servicebus/atom_creation.h"
+#include "core/bus/servicebus/connection_string.h"
+#include "core/bus/servicebus/credentials.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
-#include <QDateTime>
-
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
-
-using dialect::EntityStatus;
 
 constexpr const char *changeUnderWay = "weir:conflict";
 
-QUrl urlFor(const dialect::Endpoint &endpoint, const std::string &path,
-            const std::string &query = {})
+QUrl urlFor(const bus::Endpoint &endpoint, const std::string &path, const std::string &query = {})
 {
-    QUrl url(QString::fromStdString(endpoint.webUrl()));
+    QUrl url(QString::fromStdString(webUrlOf(endpoint)));
     url.setPath('/' + QString::fromStdString(path), QUrl::DecodedMode);
     url.setQuery(QString::fromStdString("api-version=2021-05" + query));
     return url;
@@ -39,173 +33,171 @@ ErrorKind kindOfStatus(int status)
 
 } // namespace
 
-Administration::Administration(std::stop_token stop, std::shared_ptr<Budget> budget,
-                               Milliseconds timeout)
-    : m_stop(std::move(stop)), m_budget(budget ? std::move(budget) : std::make_shared<Budget>()),
-      m_web(std::make_unique<Web>(m_stop, timeout))
-{}
-
-Administration::~Administration() = default;
-
-Result<std::vector<EntityStatus>> Administration::entities(const Endpoint &endpoint)
+Result<std::vector<EntityStatus>> AtomCatalog::entities()
 {
-    std::vector<EntityStatus> all;
-    std::vector<EntityStatus> rest(1);
-    if (endpoint.entityPath.empty()) {
-        WEIR_ASSIGN(all, list(endpoint, "$Resources/Queues", dialect::readAtomFeed));
-        // The Basic tier has no topics, and may refuse even to list them.
-        auto topics = list(endpoint, "$Resources/Topics", dialect::readAtomFeed);
-        if (!topics && topics.error().kind != ErrorKind::Refused)
-            return topics;
-        rest = topics.value_or(std::vector<EntityStatus>());
-    } else {
-        WEIR_ASSIGN(rest.front(), entity(endpoint, endpoint.entityPath));
-    }
-    for (const EntityStatus &each : rest) {
-        all.push_back(each);
-        if (each.settings.kind == dialect::EntityKind::Topic)
-            WEIR_TRY(addSubscriptions(endpoint, each.settings.path, all));
+    Result<std::vector<EntityStatus>> all = listAll();
+    if (!all && all.error().kind == ErrorKind::Denied
+        && all.error().message.find("HTTP 401") != std::string::npos)
+        all.error().message += " A valid key with lesser rights gives no lists or counts, but "
+                               "works on an entity that you name.";
+    if (!all)
+        return all;
+    m_access.tier();                  // The budget depends on it.
+    for (EntityStatus &each : *all) { // The bus may list names in lower case.
+        if (const EntitySettings *declared = m_access.options.layout->entity(each.settings.path))
+            each.settings.path = declared->path;
     }
     return all;
 }
 
-Result<> Administration::addSubscriptions(const Endpoint &endpoint, const std::string &topic,
-                                          std::vector<EntityStatus> &all)
+Result<std::vector<EntityStatus>> AtomCatalog::listAll()
 {
-    WEIR_ASSIGN(auto subscriptions,
-                list(endpoint, dialect::subscriptionPath(topic, ""), dialect::readAtomFeed));
-    for (EntityStatus &subscription : subscriptions) {
-        subscription.settings.path = dialect::subscriptionPath(topic, subscription.settings.path);
-        all.push_back(std::move(subscription));
+    WEIR_ASSIGN(const Endpoint endpoint, m_access.endpoint());
+    std::vector<EntityStatus> all;
+    std::vector<EntityStatus> rest(1);
+    if (endpoint.entityPath.empty()) {
+        WEIR_ASSIGN(all, list("$Resources/Queues", readAtomFeed));
+        // The Basic tier has no topics, and may refuse even to list them.
+        auto topics = list("$Resources/Topics", readAtomFeed);
+        if (!topics && topics.error().kind != ErrorKind::Refused)
+            return topics;
+        rest = topics.value_or(std::vector<EntityStatus>());
+    } else {
+        WEIR_ASSIGN(rest.front(), entity(endpoint.entityPath));
     }
-    return {};
+    for (const EntityStatus &each : rest) {
+        all.push_back(each);
+        if (each.settings.kind != EntityKind::Topic)
+            continue;
+        const std::string prefix = dialect::subscriptionPath(each.settings.path, "");
+        WEIR_ASSIGN(auto subscriptions, list(prefix, readAtomFeed));
+        for (EntityStatus &subscription : subscriptions)
+            all.emplace_back(std::move(subscription)).settings.path.insert(0, prefix);
+    }
+    return all;
 }
 
-Result<EntityStatus> Administration::entity(const Endpoint &endpoint, const std::string &path)
+Result<EntityStatus> AtomCatalog::entity(const std::string &path)
 {
-    const Result<std::string> xml = perform(endpoint, {"GET", path, "describe " + path});
+    const Result<std::string> xml = perform({"GET", path, "describe " + path});
     if (!xml && xml.error().kind != ErrorKind::NotFound)
         return Failure(xml.error());
-    WEIR_ASSIGN(std::vector<EntityStatus> entries, dialect::readAtomFeed(xml.value_or("<feed/>")));
+    WEIR_ASSIGN(std::vector<EntityStatus> entries, readAtomFeed(xml.value_or("<feed/>")));
     if (entries.size() != 1) // A missing queue is an empty feed with a good status.
         return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(path, 300));
     entries.front().settings.path = path;
     return entries.front();
 }
 
-Result<std::vector<dialect::Rule>> Administration::rules(const Endpoint &endpoint,
-                                                         const std::string &subscription)
+Result<std::vector<dialect::Rule>> AtomCatalog::rules(const std::string &subscription)
 {
-    return list(endpoint, subscription + "/Rules/", dialect::readAtomRules);
+    return list(subscription + "/Rules/", readAtomRules);
 }
 
-Result<std::string> Administration::tier(const Endpoint &endpoint)
+Result<std::string> AtomCatalog::tier()
 {
-    return perform(endpoint, {"GET", "$namespaceinfo", "name its tier"}).map(dialect::readAtomTier);
+    return perform({"GET", "$namespaceinfo", "name its tier"}).map(readAtomTier);
 }
 
-Result<std::optional<Timestamp>> Administration::time(const Endpoint &endpoint)
+std::optional<Timestamp> AtomCatalog::time()
 {
-    WEIR_ASSIGN(
-        Web::Answer answer,
-        m_web->send("GET", QNetworkRequest(urlFor(endpoint, "$namespaceinfo")), {}, endpoint));
-    const QDateTime date = QDateTime::fromString(
-        QString::fromStdString(answer.headers["date"]).replace("GMT", "+0000"), Qt::RFC2822Date);
-    return date.isValid() ? std::optional(fromUnixMs(date.toMSecsSinceEpoch())) : std::nullopt;
+    const Result<http::Answer> answer =
+        m_access.endpoint().and_then([this](const Endpoint &endpoint) {
+            return send(endpoint, {"GET", QNetworkRequest(urlFor(endpoint, "$namespaceinfo"))});
+        });
+    return answer ? answer->timeIn("date") : std::nullopt;
 }
 
 template<typename T>
-Result<std::vector<T>> Administration::list(const Endpoint &endpoint, const std::string &path,
-                                            Result<std::vector<T>> (*read)(const std::string &))
+Result<std::vector<T>> AtomCatalog::list(const std::string &path,
+                                         Result<std::vector<T>> (*read)(const std::string &))
 {
     constexpr std::size_t pageSize = dialect::limit::listPage;
     for (std::vector<T> all;;) {
         WEIR_ASSIGN(const std::string xml,
-                    perform(endpoint, {"GET", path, "list its entities",
-                                       fmt::format("&$skip={}&$top={}", all.size(), pageSize)}));
+                    perform({"GET",
+                             path,
+                             "list its entities",
+                             {},
+                             fmt::format("&$skip={}&$top={}", all.size(), pageSize)}));
         WEIR_ASSIGN(const std::vector<T> page, read(xml));
         all.insert(all.end(), page.begin(), page.end());
-        if (page.empty() || (page.size() < pageSize && !dialect::hasNextPage(xml)))
+        if (page.empty() || (page.size() < pageSize && !hasNextPage(xml)))
             return all;
     }
 }
 
-Result<> Administration::create(const Endpoint &endpoint, const dialect::EntitySettings &entity)
+Result<> AtomCatalog::create(const EntitySettings &entity)
 {
-    WEIR_TRY(perform(endpoint, {"PUT",
-                                entity.path,
-                                "create " + entity.path,
-                                {},
-                                dialect::writeAtomCreation(entity, endpoint.webUrl())}));
+    WEIR_ASSIGN(const Endpoint endpoint, m_access.endpoint());
+    WEIR_TRY(perform({"PUT", entity.path, "create " + entity.path,
+                      writeAtomCreation(entity, webUrlOf(endpoint))}));
     return {};
 }
 
-Result<> Administration::setAvailability(const Endpoint &endpoint, const std::string &path,
-                                         dialect::Availability availability)
+Result<> AtomCatalog::setAvailability(const std::string &path, Availability availability)
 {
-    WEIR_TRY(entity(endpoint, path));
-    WEIR_ASSIGN(const std::string entry, perform(endpoint, {"GET", path, "describe " + path}));
-    WEIR_ASSIGN(const std::string changed, dialect::withAvailability(entry, availability));
-    WEIR_TRY(perform(endpoint, {"PUT", path, "change " + path, {}, changed, true}));
+    WEIR_TRY(entity(path));
+    WEIR_ASSIGN(const std::string entry, perform({"GET", path, "describe " + path}));
+    WEIR_ASSIGN(const std::string changed, withAvailability(entry, availability));
+    WEIR_TRY(perform({"PUT", path, "change " + path, changed, {}, true}));
     return {};
 }
 
-Result<> Administration::remove(const Endpoint &endpoint, const std::string &path)
+Result<> AtomCatalog::remove(const std::string &path)
 {
-    WEIR_TRY(perform(endpoint, {"DELETE", path, "delete " + path}));
+    WEIR_TRY(perform({"DELETE", path, "delete " + path}));
     return {};
 }
 
-Result<> Administration::addRule(const Endpoint &endpoint, const std::string &subscription,
-                                 const dialect::Rule &rule)
+Result<> AtomCatalog::addRule(const std::string &subscription, const Rule &rule)
 {
-    WEIR_TRY(perform(endpoint, {"PUT",
-                                subscription + "/Rules/" + rule.name,
-                                "create the rule " + rule.name,
-                                {},
-                                dialect::writeAtomRule(rule)}));
+    WEIR_TRY(perform({"PUT", subscription + "/Rules/" + rule.name, "create the rule " + rule.name,
+                      writeAtomRule(rule)}));
     return {};
 }
 
-Result<> Administration::removeRule(const Endpoint &endpoint, const std::string &subscription,
-                                    const std::string &name)
+Result<> AtomCatalog::removeRule(const std::string &subscription, const std::string &name)
 {
-    return remove(endpoint, subscription + "/Rules/" + name);
+    return remove(subscription + "/Rules/" + name);
 }
 
-Result<std::string> Administration::perform(const Endpoint &endpoint, const Call &call)
+Result<std::string> AtomCatalog::perform(const Call &call)
 {
+    WEIR_ASSIGN(const Endpoint endpoint, m_access.endpoint());
     if (call.verb != std::string_view("GET"))
         WEIR_TRY(endpoint.checkWritable());
-    Backoff backoff;
-    for (const auto deadline = SteadyClock::now() + std::chrono::seconds(30);;) {
-        while (!m_budget->allows(m_readyAt)) {
-            if (!sleepFor(Milliseconds(20), m_stop))
-                return fail(ErrorKind::Cancelled, "Stopped.");
-        }
-        m_readyAt = m_budget->spend(dialect::limit::entityOperationCredits);
+    bus::Budget &budget = *m_access.options.budget;
+    for (Backoff backoff(std::chrono::seconds(30));;) {
+        if (!sleepFor(budget.waitFor(m_readyAt), m_access.options.stop))
+            return fail(ErrorKind::Cancelled, "Stopped.");
+        m_readyAt = budget.spend(dialect::limit::entityOperationCredits);
         Result<std::string> answer = performOnce(endpoint, call);
-        if (answer || SteadyClock::now() > deadline)
+        if (!answer && dialect::isThrottling(answer.error()))
+            budget.noteThrottling();
+        else if (answer || answer.error().condition != changeUnderWay)
             return answer;
-        if (dialect::isThrottling(answer.error()))
-            m_budget->noteThrottling();
-        else if (answer.error().condition == changeUnderWay)
-            WEIR_TRY(backoff.waitAfter(answer.error(), m_stop));
-        else
-            return answer;
+        WEIR_TRY(backoff.waitAfter(answer.error(), m_access.options.stop));
     }
 }
 
-Result<std::string> Administration::performOnce(const Endpoint &endpoint, const Call &call)
+Result<http::Answer> AtomCatalog::send(const Endpoint &endpoint, const http::Request &request)
+{
+    if (!m_client)
+        m_client.emplace(http::Client::Options{endpoint.way(), m_access.timeout});
+    return m_client->send(request, m_access.options.stop);
+}
+
+Result<std::string> AtomCatalog::performOnce(const Endpoint &endpoint, const Call &call)
 {
     // Forwarding needs a token for its target too, so ours is then for the whole namespace.
     const bool forwards = call.body.find("<ForwardTo>") != std::string::npos;
     const bool forwardsDeadLetters =
         call.body.find("<ForwardDeadLetteredMessagesTo>") != std::string::npos;
     const std::string scope = forwards || forwardsDeadLetters ? "" : endpoint.entityPath;
-    WEIR_ASSIGN(
-        const Credential credential,
-        credentialFor(endpoint, endpoint.webUrl() + '/' + scope, std::chrono::hours(1), m_stop));
+    WEIR_ASSIGN(const Credential credential,
+                credentialFor(endpoint, webUrlOf(endpoint) + '/' + scope, std::chrono::hours(1),
+                              m_access.options.stop));
     const QByteArray token = QByteArray::fromStdString(credential.forHttp());
     QNetworkRequest request(urlFor(endpoint, call.path, call.query));
     request.setRawHeader("Authorization", token);
@@ -219,12 +211,12 @@ Result<std::string> Administration::performOnce(const Endpoint &endpoint, const 
     if (forwardsDeadLetters)
         request.setRawHeader("ServiceBusDlqSupplementaryAuthorization", token);
 
-    WEIR_ASSIGN(Web::Answer answer, m_web->send(call.verb, request, call.body, endpoint));
+    WEIR_ASSIGN(http::Answer answer, send(endpoint, {call.verb, request, call.body}));
     if (answer.status == 200 || answer.status == 201)
         return std::move(answer.body);
     const std::string message = fmt::format("{} would not {} (HTTP {}). {}", endpoint.authority(),
                                             oneLine(call.purpose, 300), answer.status,
-                                            oneLine(dialect::readAtomError(answer.body), 1000));
+                                            oneLine(readAtomError(answer.body), 1000));
     // Only to a creation does 409 say that the entity exists.
     if (answer.status == 409 && (call.replaces || call.body.empty()))
         return Failure(Error{ErrorKind::Transient, message, changeUnderWay});
@@ -233,4 +225,4 @@ Result<std::string> Administration::performOnce(const Endpoint &endpoint, const 
               answer.status == 503 || answer.status == 429 ? dialect::condition::busy : ""});
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

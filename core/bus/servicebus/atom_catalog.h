@@ -1,49 +1,33 @@
 #pragma once
 
+#include "core/bus/catalog.h"
 #include "core/bus/servicebus/atom.h"
-#include "core/bus/endpoint.h"
-#include "core/support/time.h"
+#include "core/support/http/client.h"
 
-#include <memory>
-#include <stop_token>
+namespace weir::servicebus {
 
-namespace weir::bus {
-
-class Budget;
-class Web;
-
-/// The Atom management API, which needs the Manage right. Owned by one worker thread.
-class Administration
+/// The Atom management API, which needs the Manage right.
+class AtomCatalog : public bus::Catalog
 {
 public:
-    using Endpoint = dialect::Endpoint;
+    explicit AtomCatalog(Access access) : m_access(std::move(access)) {}
 
-    /// For a question that work can go on without, since a firewall may swallow it.
-    static constexpr std::chrono::seconds briefly{10};
+    /// All, or those under the EntityPath.
+    Result<std::vector<EntityStatus>> entities() override;
+    Result<EntityStatus> entity(const std::string &path) override;
+    Result<std::vector<Rule>> rules(const std::string &subscription) override;
+    Result<std::vector<EntitySettings>> wanted(std::vector<std::string> &notes) override;
+    Result<Comparison> compare(const EntitySettings &onBus, const EntitySettings &wanted) override;
+    Result<Facts> factsOf(const EntitySettings &onBus) override;
+    Result<std::string> tier() override;
+    /// It tells anyone, whatever their rights.
+    std::optional<Timestamp> time() override;
 
-    explicit Administration(std::stop_token stop, std::shared_ptr<Budget> budget = {},
-                            Milliseconds timeout = std::chrono::minutes(1));
-    ~Administration();
-
-    /// Every queue, topic and subscription with its counts, or those under the EntityPath.
-    Result<std::vector<dialect::EntityStatus>> entities(const Endpoint &endpoint);
-    Result<dialect::EntityStatus> entity(const Endpoint &endpoint, const std::string &path);
-    Result<std::vector<dialect::Rule>> rules(const Endpoint &endpoint,
-                                             const std::string &subscription);
-    /// "Basic", "Standard" or "Premium"; empty if the bus does not say.
-    Result<std::string> tier(const Endpoint &endpoint);
-    /// The bus's clock. It tells anyone, whatever their rights.
-    Result<std::optional<Timestamp>> time(const Endpoint &endpoint);
-
-    Result<> create(const Endpoint &endpoint, const dialect::EntitySettings &entity);
-    Result<> setAvailability(const Endpoint &endpoint, const std::string &path,
-                             dialect::Availability availability);
-    /// With all its messages.
-    Result<> remove(const Endpoint &endpoint, const std::string &path);
-    Result<> addRule(const Endpoint &endpoint, const std::string &subscription,
-                     const dialect::Rule &rule);
-    Result<> removeRule(const Endpoint &endpoint, const std::string &subscription,
-                        const std::string &name);
+    Result<> remove(const std::string &path) override;
+    Result<> create(const EntitySettings &entity) override;
+    Result<> setAvailability(const std::string &path, Availability availability) override;
+    Result<> addRule(const std::string &subscription, const Rule &rule) override;
+    Result<> removeRule(const std::string &subscription, const std::string &name) override;
 
 private:
     struct Call
@@ -51,25 +35,24 @@ private:
         const char *verb;
         std::string path;
         std::string purpose; ///< It completes "The bus would not".
-        std::string query;
         std::string body;
+        std::string query;
         bool replaces = false;
     };
 
+    Result<std::vector<EntityStatus>> listAll();
     template<typename T>
-    Result<std::vector<T>> list(const Endpoint &endpoint, const std::string &path,
+    Result<std::vector<T>> list(const std::string &path,
                                 Result<std::vector<T>> (*read)(const std::string &));
-    Result<> addSubscriptions(const Endpoint &endpoint, const std::string &topic,
-                              std::vector<dialect::EntityStatus> &all);
     /// Waits for the budget, and tries again for a while if it is throttled, or if another
     /// change is under way.
-    Result<std::string> perform(const Endpoint &endpoint, const Call &call);
-    Result<std::string> performOnce(const Endpoint &endpoint, const Call &call);
+    Result<std::string> perform(const Call &call);
+    Result<std::string> performOnce(const bus::Endpoint &endpoint, const Call &call);
+    Result<http::Answer> send(const bus::Endpoint &endpoint, const http::Request &request);
 
-    std::stop_token m_stop;
-    std::shared_ptr<Budget> m_budget;
+    Access m_access;
     SteadyClock::time_point m_readyAt;
-    std::unique_ptr<Web> m_web;
+    std::optional<http::Client> m_client;
 };
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <map>
 
-namespace weir::dialect {
+namespace weir::servicebus {
 namespace {
 
 // Each kind has its own order, and Azure silently ignores an element that is out of place.
@@ -130,4 +130,4 @@ Result<EntitySettings> readAtomCreation(const std::string &xml)
     return settings;
 }
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

@@ -3,7 +3,7 @@
 #include "core/bus/servicebus/atom.h"
 
 // The document that creates an entity.
-namespace weir::dialect {
+namespace weir::servicebus {
 
 /// A subscription gets its filter as its first rule, so that it never accepts everything meanwhile.
 std::string writeAtomCreation(const EntitySettings &settings, const std::string &baseUrl);
@@ -13,4 +13,4 @@ Result<EntitySettings> readAtomCreation(const std::string &xml);
 /// The entity's entry as the bus gave it, with only its status changed.
 Result<std::string> withAvailability(const std::string &entry, Availability availability);
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace weir::dialect::atom {
+namespace weir::servicebus::atom {
 
 constexpr const char *feedNamespace = "http://www.w3.org/2005/Atom";
 constexpr const char *schemaNamespace = "http://www.w3.org/2001/XMLSchema-instance";
@@ -15,4 +15,4 @@ constexpr const char *countsNamespace =
 inline constexpr std::array descriptionNames = {"QueueDescription", "TopicDescription",
                                                 "SubscriptionDescription"};
 
-} // namespace weir::dialect::atom
+} // namespace weir::servicebus::atom

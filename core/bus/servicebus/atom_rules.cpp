@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-namespace weir::dialect {
+namespace weir::servicebus {
 namespace {
 
 using namespace atom;
@@ -109,26 +109,7 @@ void writeRuleEntry(QXmlStreamWriter &xml, const Rule &rule, const std::string &
     endEntry(xml);
 }
 
-std::string doubled(const std::string &text, const QString &closing)
-{
-    return QString::fromStdString(text).replace(closing, closing + closing).toStdString();
-}
-
 } // namespace
-
-Rule Rule::correlating(std::string name, Properties equalities)
-{
-    std::vector<std::string> tests;
-    for (const auto &[property, value] : equalities) {
-        const bool isBare = value.asReal() || value.asBoolean();
-        tests.push_back(fmt::format(
-            "{} = {}",
-            property.starts_with(systemPrefix) ? property : '[' + doubled(property, "]") + ']',
-            isBare ? value.toText() : '\'' + doubled(value.toText(), "'") + '\''));
-    }
-    return {
-        std::move(name), tests.empty() ? "1=1" : joined(tests, " AND "), {}, std::move(equalities)};
-}
 
 void atom::writeRuleFields(QXmlStreamWriter &xml, const Rule &rule)
 {
@@ -165,4 +146,4 @@ Result<std::vector<Rule>> readAtomRules(const std::string &xml)
     return readEntries(xml, readRuleField);
 }
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

@@ -9,7 +9,7 @@
 #include <functional>
 
 // What the readers and writers of Atom documents share.
-namespace weir::dialect::atom {
+namespace weir::servicebus::atom {
 
 template<typename T>
 void element(QXmlStreamWriter &xml, const char *name, const T &value)
@@ -77,4 +77,4 @@ Result<std::vector<T>> readEntries(const std::string &xml, void (*read)(QXmlStre
     return entries;
 }
 
-} // namespace weir::dialect::atom
+} // namespace weir::servicebus::atom

@@ -1,12 +1,12 @@
-#include "core/bus/endpoint.h"
-#include "core/support/text.h"
+#include "core/bus/servicebus/connection_string.h"
+
+#include "core/bus/servicebus/transport.h"
 
 #include <QMap>
 #include <QRegularExpression>
 #include <QUrl>
-#include <QUrlQuery>
 
-namespace weir::dialect {
+namespace weir::servicebus {
 namespace {
 
 using Parts = QMap<QString, QString>;
@@ -83,6 +83,7 @@ Result<Endpoint> fromParts(const Parts &parts)
                       .key = parts["sharedaccesskey"].toStdString(),
                       .signature = parts["sharedaccesssignature"].toStdString(),
                       .entityPath = parts["entitypath"].toStdString(),
+                      .transport = &transport(),
                       .usesWebSockets = parts["transporttype"].toLower() == "amqpwebsockets",
                       .caFile = parts["cafile"].toStdString(),
                       .proxy = parts["proxy"].toStdString()};
@@ -90,67 +91,21 @@ Result<Endpoint> fromParts(const Parts &parts)
     return endpoint;
 }
 
-Result<Endpoint> fromUrl(const QString &text)
-{
-    const QUrl url(text, QUrl::StrictMode);
-    if (!url.isValid() || url.host().isEmpty() || url.hasFragment() || url.path().contains('@'))
-        return invalid("is not a valid URL. Characters such as @, / and # in a password must be "
-                       "percent-encoded");
-    const QUrlQuery query(url);
-    const auto option = [&query](const char *name) {
-        return query.queryItemValue(name, QUrl::FullyDecoded).toStdString();
-    };
-    const QString path = url.path().mid(1);
-    Endpoint endpoint{.host = url.host().toStdString(),
-                      .port = std::uint16_t(url.port(0)),
-                      .useTls = url.scheme() == "amqps",
-                      .keyName = url.userName().toStdString(),
-                      .key = url.password().toStdString(),
-                      .kind = std::nullopt,
-                      .virtualHost = path == "/" ? "" : path.toStdString(),
-                      .caFile = option("ca_file"),
-                      .proxy = option("proxy")};
-    if (option("dialect") == "plain") {
-        endpoint.kind = BusKind::Plain;
-    } else if (!option("dialect").empty()) {
-        return invalid("has an unknown dialect. Leave it out, or write dialect=plain");
-    } else if (isNamespace(url.host()) && endpoint.useTls && !endpoint.key.empty()) {
-        endpoint.kind = BusKind::ServiceBus;
-        endpoint.entityPath = std::exchange(endpoint.virtualHost, {});
-    }
-    return endpoint;
-}
+} // namespace
 
-std::string urlOf(const Endpoint &endpoint)
+Result<std::optional<Endpoint>> readConnectionString(const QString &text)
 {
-    const auto encoded = [](const std::string &text) {
-        return QByteArray::fromStdString(text).toPercentEncoding("*").toStdString();
-    };
-    std::string url = endpoint.useTls ? "amqps://" : "amqp://";
-    if (!endpoint.keyName.empty())
-        url += fmt::format("{}:{}@", encoded(endpoint.keyName), encoded(endpoint.key));
-    url += endpoint.authority()
-           + (endpoint.virtualHost.empty() ? "" : '/' + encoded(endpoint.virtualHost));
-    std::vector<std::string> options;
-    for (const auto &[name, value] :
-         {std::pair("dialect", std::string(endpoint.kind == BusKind::Plain ? "plain" : "")),
-          std::pair("ca_file", endpoint.caFile), std::pair("proxy", endpoint.proxy)}) {
-        if (!value.empty())
-            options.push_back(fmt::format("{}={}", name, encoded(value)));
-    }
-    return options.empty() ? url : url + '?' + joined(options, "&");
-}
-
-Result<Endpoint> fromAnyForm(QString text)
-{
-    // As it is copied out of a settings file.
-    if (text.size() > 1 && text.front() == text.back()
-        && QStringLiteral("\"'").contains(text.front()))
-        text = text.mid(1, text.size() - 2).trimmed();
     static const QRegularExpression url("^amqps?://", QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression bareName(R"(^((sb|https)://)?[\w.:-]+/?$)");
-    if (text.contains(url))
-        return fromUrl(text);
+    if (text.contains(url)) {
+        WEIR_ASSIGN(Endpoint endpoint, Endpoint::fromUrl(text));
+        if (endpoint.transport || !isNamespace(QUrl(text).host()) || !endpoint.useTls
+            || endpoint.key.empty())
+            return std::nullopt;
+        endpoint.transport = &transport();
+        endpoint.entityPath = std::exchange(endpoint.virtualHost, {});
+        return endpoint;
+    }
     if (text.contains(bareName) && (isNamespace(text) || text.startsWith("sb://")))
         return fromParts({{"endpoint", text},
                           {"authentication", qEnvironmentVariableIsEmpty("AZURE_CLIENT_SECRET")
@@ -159,36 +114,39 @@ Result<Endpoint> fromAnyForm(QString text)
     return split(text).and_then(fromParts);
 }
 
-} // namespace
-
-Result<Endpoint> Endpoint::parse(std::string_view connectionString)
+std::string connectionStringOf(const Endpoint &endpoint)
 {
-    WEIR_ASSIGN(Endpoint endpoint, fromAnyForm(QString::fromUtf8(connectionString).trimmed()));
-    WEIR_TRY(checkProxy(endpoint.proxy));
-    return endpoint;
-}
-
-std::string Endpoint::connectionString() const
-{
-    if (!isServiceBus())
-        return urlOf(*this);
-    std::string text = "Endpoint=sb://" + authority();
+    std::string text = "Endpoint=sb://" + endpoint.authority();
     const auto add = [&text](const char *name, const std::string &value) {
         if (!value.empty())
             text += fmt::format(";{}={}", name, value);
     };
-    const bool usesKey = signIn == SignIn::Key;
-    add("Authentication", std::array{"", "AzureCli", "ServicePrincipal"}.at(std::size_t(signIn)));
-    add("TenantId", tenant);
-    add(usesKey ? "SharedAccessKeyName" : "ClientId", keyName);
-    add(usesKey ? "SharedAccessKey" : "ClientSecret", key);
-    add("SharedAccessSignature", signature);
-    add("EntityPath", entityPath);
-    add("TransportType", usesWebSockets ? "AmqpWebSockets" : "");
-    add("CaFile", caFile);
-    add("Proxy", proxy);
-    add("UseDevelopmentEmulator", useTls ? "" : "true");
+    const bool usesKey = endpoint.signIn == SignIn::Key;
+    add("Authentication",
+        std::array{"", "AzureCli", "ServicePrincipal"}.at(std::size_t(endpoint.signIn)));
+    add("TenantId", endpoint.tenant);
+    add(usesKey ? "SharedAccessKeyName" : "ClientId", endpoint.keyName);
+    add(usesKey ? "SharedAccessKey" : "ClientSecret", endpoint.key);
+    add("SharedAccessSignature", endpoint.signature);
+    add("EntityPath", endpoint.entityPath);
+    add("TransportType", endpoint.usesWebSockets ? "AmqpWebSockets" : "");
+    add("CaFile", endpoint.caFile);
+    add("Proxy", endpoint.proxy);
+    add("UseDevelopmentEmulator", endpoint.useTls ? "" : "true");
     return text;
 }
 
-} // namespace weir::dialect
+// Azure and Microsoft's emulator have AMQP and HTTP on ports of their own. The sandbox or a gateway
+// has one for both.
+std::string webUrlOf(Endpoint endpoint)
+{
+    constexpr std::uint16_t emulatorWebPort = 5300;
+    if (endpoint.useTls && endpoint.port == bus::tlsPort)
+        endpoint.port = 0;
+    if (!endpoint.useTls && !endpoint.isSandbox() && !endpoint.usesWebSockets
+        && (endpoint.port == 0 || endpoint.port == bus::plainPort))
+        endpoint.port = emulatorWebPort;
+    return (endpoint.useTls ? "https://" : "http://") + endpoint.authority();
+}
+
+} // namespace weir::servicebus

@@ -1,14 +1,14 @@
 #include "core/bus/servicebus/credentials.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/servicebus/sas_token.h"
 #include "core/bus/servicebus/entra.h"
+#include "core/bus/servicebus/sas_token.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
 
 #include <map>
 
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
 
 struct Cached
@@ -17,7 +17,7 @@ struct Cached
     Timestamp renewAt;
 };
 
-Result<Credential> renewIfDue(Cached &cached, const dialect::Endpoint &endpoint,
+Result<Credential> renewIfDue(Cached &cached, const bus::Endpoint &endpoint,
                               const std::stop_token &stop)
 {
     if (now() >= cached.renewAt) {
@@ -41,23 +41,21 @@ std::string Credential::forHttp() const
     return type == std::string_view(dialect::entraTokenType) ? "Bearer " + token : token;
 }
 
-Result<Credential> credentialFor(const dialect::Endpoint &endpoint, const std::string &audience,
+Result<Credential> credentialFor(const bus::Endpoint &endpoint, const std::string &audience,
                                  Milliseconds lifetime, const std::stop_token &stop)
 {
-    if (endpoint.signIn != dialect::Endpoint::SignIn::Key) {
+    if (endpoint.signIn != bus::Endpoint::SignIn::Key) {
         static Guarded<std::map<std::string, Cached>> cache;
         return cache.update([&](auto &tokens) {
             return renewIfDue(tokens[endpoint.connectionString()], endpoint, stop);
         });
     }
-    if (const auto expiry = dialect::expiryOfSasToken(endpoint.signature);
-        expiry && *expiry <= now())
+    if (const auto expiry = expiryOfSasToken(endpoint.signature); expiry && *expiry <= now())
         return fail(ErrorKind::Denied,
                     "The token expired at {}. A ready-made token cannot be renewed; get a new one.",
                     isoText(*expiry));
-    return Credential{dialect::sasTokenType,
-                      dialect::sasToken(endpoint, audience, now() + lifetime),
+    return Credential{dialect::sasTokenType, sasToken(endpoint, audience, now() + lifetime),
                       now() + lifetime / 2};
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -5,7 +5,7 @@
 
 #include <stop_token>
 
-namespace weir::bus {
+namespace weir::servicebus {
 
 struct Credential
 {
@@ -19,7 +19,7 @@ struct Credential
 
 /// Signs a token with the endpoint's key, or takes its ready-made one, or gets one from Entra ID.
 /// The last may block for seconds, and its tokens are shared by the whole process.
-Result<Credential> credentialFor(const dialect::Endpoint &endpoint, const std::string &audience,
+Result<Credential> credentialFor(const bus::Endpoint &endpoint, const std::string &audience,
                                  Milliseconds lifetime, const std::stop_token &stop);
 
-} // namespace weir::bus
+} // namespace weir::servicebus

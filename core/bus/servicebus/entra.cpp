@@ -1,16 +1,15 @@
 #include "core/bus/servicebus/entra.h"
 
 #include "core/support/http/client.h"
+#include "core/support/json/node.h"
 #include "core/support/text.h"
 
 #include <QDateTime>
 #include <QHostAddress>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QProcess>
 #include <QStandardPaths>
 
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
 
 constexpr const char *resource = "https://servicebus.azure.net/";
@@ -20,18 +19,26 @@ QString givenOr(const std::string &given, const char *variable)
     return given.empty() ? qEnvironmentVariable(variable) : QString::fromStdString(given);
 }
 
-Result<EntraToken> tokenFrom(const QJsonValue &text, Timestamp expiry, const char *issuer)
+/// Empty if the answer has no such member.
+QString memberOf(const Result<json::Node> &answer, std::string_view name)
 {
-    if (text.toString().isEmpty())
+    const json::Node *member = answer ? answer->find(name) : nullptr;
+    return member && member->kind != json::Node::Kind::Null ? QString::fromStdString(member->text)
+                                                            : QString();
+}
+
+Result<EntraToken> tokenFrom(const QString &text, Timestamp expiry, const char *issuer)
+{
+    if (text.isEmpty())
         return fail(ErrorKind::Denied, "{} gave no token.", issuer);
     if (expiry <= now())
         return fail(ErrorKind::Denied,
                     "{} gave a token that expired at {}. Is this machine's clock right?", issuer,
                     isoText(expiry));
-    return EntraToken{text.toString().toStdString(), expiry};
+    return EntraToken{text.toStdString(), expiry};
 }
 
-Result<EntraToken> askAzureCli(const dialect::Endpoint &endpoint, const std::stop_token &stop)
+Result<EntraToken> askAzureCli(const bus::Endpoint &endpoint, const std::stop_token &stop)
 {
     const QString program = QStandardPaths::findExecutable("az");
     if (program.isEmpty())
@@ -59,16 +66,16 @@ Result<EntraToken> askAzureCli(const dialect::Endpoint &endpoint, const std::sto
                     "The Azure CLI is not signed in; run 'az login'. It said: {}",
                     oneLine(trimmed(cli.readAllStandardError().toStdString()), 400));
 
-    const QJsonObject answer = QJsonDocument::fromJson(cli.readAllStandardOutput()).object();
-    // Before version 2.54 it gave only local time, without a zone.
-    const qint64 seconds = answer["expires_on"].toInteger(
-        QDateTime::fromString(answer["expiresOn"].toString().left(19), "yyyy-MM-dd HH:mm:ss")
-            .toSecsSinceEpoch());
-    return tokenFrom(answer["accessToken"], fromUnixMs(1000 * seconds), "The Azure CLI");
+    const Result<json::Node> answer = json::parse(cli.readAllStandardOutput().toStdString());
+    qint64 seconds = memberOf(answer, "expires_on").toLongLong();
+    if (seconds == 0) // Before version 2.54 it gave only local time, without a zone.
+        seconds =
+            QDateTime::fromString(memberOf(answer, "expiresOn").left(19), "yyyy-MM-dd HH:mm:ss")
+                .toSecsSinceEpoch();
+    return tokenFrom(memberOf(answer, "accessToken"), fromUnixMs(1000 * seconds), "The Azure CLI");
 }
 
-Result<EntraToken> askAsServicePrincipal(const dialect::Endpoint &endpoint,
-                                         const std::stop_token &stop)
+Result<EntraToken> askAsServicePrincipal(const bus::Endpoint &endpoint, const std::stop_token &stop)
 {
     const QString tenant = givenOr(endpoint.tenant, "AZURE_TENANT_ID");
     const QString client = givenOr(endpoint.keyName, "AZURE_CLIENT_ID");
@@ -92,30 +99,28 @@ Result<EntraToken> askAsServicePrincipal(const dialect::Endpoint &endpoint,
         fmt::format("grant_type=client_credentials&client_id={}&client_secret={}&scope={}",
                     encoded(client), encoded(secret), encoded(QString(resource) + "/.default"));
     const Timestamp asked = now();
-    WEIR_ASSIGN(const Web::Answer reply,
-                Web(stop).send("POST", request, form,
-                               {.caFile = endpoint.caFile, .proxy = endpoint.proxy}));
-
-    const QJsonObject answer =
-        QJsonDocument::fromJson(QByteArray::fromStdString(reply.body)).object();
+    WEIR_ASSIGN(const http::Answer reply,
+                http::Client({http::Way{endpoint.caFile, endpoint.proxy, true}})
+                    .send({"POST", request, form}, stop));
+    const Result<json::Node> answer = json::parse(reply.body);
     if (reply.status != 200)
         return fail(
             reply.status >= 500 || reply.status == 429 ? ErrorKind::Transient : ErrorKind::Denied,
             "Entra ID refused the service principal (HTTP {}). {}", reply.status,
-            oneLine(answer["error_description"].toString().replace(secret, "***").toStdString(),
+            oneLine(memberOf(answer, "error_description").replace(secret, "***").toStdString(),
                     400));
-    return tokenFrom(answer["access_token"],
-                     asked + std::chrono::seconds(answer["expires_in"].toVariant().toInt()),
+    return tokenFrom(memberOf(answer, "access_token"),
+                     asked + std::chrono::seconds(memberOf(answer, "expires_in").toInt()),
                      "Entra ID");
 }
 
 } // namespace
 
-Result<EntraToken> signInToEntra(const dialect::Endpoint &endpoint, const std::stop_token &stop)
+Result<EntraToken> signInToEntra(const bus::Endpoint &endpoint, const std::stop_token &stop)
 {
-    return endpoint.signIn == dialect::Endpoint::SignIn::AzureCli
+    return endpoint.signIn == bus::Endpoint::SignIn::AzureCli
                ? askAzureCli(endpoint, stop)
                : askAsServicePrincipal(endpoint, stop);
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -5,7 +5,7 @@
 
 #include <stop_token>
 
-namespace weir::bus {
+namespace weir::servicebus {
 
 struct EntraToken
 {
@@ -14,6 +14,6 @@ struct EntraToken
 };
 
 /// Through the Azure CLI's login or as a service principal, as the endpoint says. It blocks.
-Result<EntraToken> signInToEntra(const dialect::Endpoint &endpoint, const std::stop_token &stop);
+Result<EntraToken> signInToEntra(const bus::Endpoint &endpoint, const std::stop_token &stop);
 
-} // namespace weir::bus
+} // namespace weir::servicebus

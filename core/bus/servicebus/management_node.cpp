@@ -1,13 +1,12 @@
-#include "core/bus/management.h"
+#include "core/bus/servicebus/management_node.h"
 
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
-#include "core/bus/servicebus/request_channel.h"
 
 #include "core/bus/dialect/conditions.h"
 
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
 
 std::vector<proton::uuid> tokensOf(const std::vector<std::string> &deliveryTags)
@@ -19,7 +18,7 @@ std::vector<proton::uuid> tokensOf(const std::vector<std::string> &deliveryTags)
     return tokens;
 }
 
-Management::Renewal renewalFrom(const RequestChannel::Reply &reply)
+ManagementNode::Renewal renewalFrom(const RequestChannel::Reply &reply)
 {
     return [reply]() -> std::optional<Result<Timestamp>> {
         if (!reply.ready())
@@ -38,22 +37,7 @@ Management::Renewal renewalFrom(const RequestChannel::Reply &reply)
 
 } // namespace
 
-Management::Management(Connection &connection, std::string address,
-                       std::unique_ptr<RequestChannel> channel)
-    : m_connection(connection), m_address(std::move(address)), m_channel(std::move(channel))
-{}
-
-Management::~Management() = default;
-
-Result<std::unique_ptr<Management>> Management::open(Connection &connection,
-                                                     const std::string &address)
-{
-    WEIR_ASSIGN(auto channel,
-                RequestChannel::open(connection, dialect::managementAddress(address)));
-    return std::unique_ptr<Management>(new Management(connection, address, std::move(channel)));
-}
-
-Result<proton::value> Management::call(const char *operation, amqp::ControlMap arguments)
+Result<proton::value> ManagementNode::call(const char *operation, amqp::ControlMap arguments)
 {
     const bool isPeek = operation == std::string_view(dialect::operation::peek);
     const auto unanswered = [this] {
@@ -73,10 +57,9 @@ Result<proton::value> Management::call(const char *operation, amqp::ControlMap a
         const RequestChannel::Reply pending = m_channel->request(operation, request);
         if (isPeek) {
             WEIR_TRY(m_connection.waitFor([&pending] { return pending.ready(); }, m_peekTimeout));
-            m_isPeekOverdue = [pending] { return !pending.ready(); };
-            if (!pending.ready())
+            m_overduePeek = pending.ready() ? std::nullopt : std::optional(pending);
+            if (m_overduePeek)
                 return unanswered();
-            m_isPeekOverdue = {};
         }
         Result<proton::value> reply = m_connection.await(pending);
         if (reply || !dialect::isThrottling(reply.error()) || SteadyClock::now() > deadline)
@@ -85,13 +68,14 @@ Result<proton::value> Management::call(const char *operation, amqp::ControlMap a
     }
 }
 
-void Management::enterSession(std::string id, std::string linkName)
+void ManagementNode::enterSession(std::string id, std::string linkName)
 {
     m_session = std::move(id);
     m_sessionLink = std::move(linkName);
 }
 
-Result<std::optional<Management::Deferred>> Management::receiveDeferred(std::int64_t sequence)
+Result<std::optional<ManagementNode::Deferred>>
+ManagementNode::receiveDeferred(std::int64_t sequence)
 {
     WEIR_ASSIGN(const proton::value reply, call(dialect::operation::receiveDeferred,
                                                 {{"sequence-numbers", std::vector{sequence}},
@@ -111,7 +95,7 @@ Result<std::optional<Management::Deferred>> Management::receiveDeferred(std::int
                     std::move(message)};
 }
 
-Result<std::int64_t> Management::schedule(const Message &message)
+Result<std::int64_t> ManagementNode::schedule(const Message &message)
 {
     amqp::ControlMap entry{{"message-id", message.field(Message::Field::MessageId).toText()},
                            {"message", proton::binary(message.encode())}};
@@ -126,34 +110,37 @@ Result<std::int64_t> Management::schedule(const Message &message)
     return sequences->front();
 }
 
-Result<> Management::cancelScheduled(std::int64_t sequence)
+Result<> ManagementNode::cancelScheduled(std::int64_t sequence)
 {
     WEIR_TRY(
         call(dialect::operation::cancelScheduled, {{"sequence-numbers", std::vector{sequence}}}));
     return {};
 }
 
-Result<> Management::settle(const std::string &deliveryTag, const char *status)
+Result<> ManagementNode::settle(const std::string &deliveryTag, Disposition disposition)
 {
+    const char *status =
+        std::array{"completed", "abandoned", "defered"}.at(std::size_t(disposition));
     WEIR_TRY(
         call(dialect::operation::updateDisposition, {{"lock-tokens", tokensOf({deliveryTag})},
                                                      {"disposition-status", std::string(status)}}));
     return {};
 }
 
-Management::Renewal Management::renewLocks(const std::vector<std::string> &deliveryTags,
-                                           const std::string &receiverName)
+ManagementNode::Renewal ManagementNode::renewLocks(const std::vector<std::string> &deliveryTags,
+                                                   const std::string &receiverName)
 {
     proton::message request(amqp::ControlMap{{"lock-tokens", tokensOf(deliveryTags)}});
     request.properties().put("associated-link-name", receiverName);
     return renewalFrom(m_channel->request(dialect::operation::renewLock, request));
 }
 
-Management::Renewal Management::renewSession(const std::string &id, const std::string &receiverName)
+ManagementNode::Renewal ManagementNode::renewSession(const std::string &id,
+                                                     const std::string &receiverName)
 {
     proton::message request(amqp::ControlMap{{"session-id", id}});
     request.properties().put("associated-link-name", receiverName);
     return renewalFrom(m_channel->request(dialect::operation::renewSessionLock, request));
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -1,16 +1,15 @@
-// How Management sees every message, whichever partition answers and whatever its bytes are.
-#include "core/bus/servicebus/atom_catalog.h"
+// How ManagementNode sees every message, whichever partition answers and whatever its bytes are.
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
-#include "core/bus/management.h"
-#include "core/bus/servicebus/request_channel.h"
+#include "core/bus/servicebus/atom_catalog.h"
+#include "core/bus/servicebus/management_node.h"
 
 #include <algorithm>
 
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
 
 using Page = std::vector<Message>;
@@ -82,7 +81,7 @@ bool lacksNumber(const Message &message)
 
 } // namespace
 
-Result<Page> Management::ask(std::int64_t fromSequence, int count)
+Result<Page> ManagementNode::ask(std::int64_t fromSequence, int count)
 {
     const auto affordable =
         std::int32_t(std::min(std::size_t(count), m_connection.budget().burst()));
@@ -94,7 +93,7 @@ Result<Page> Management::ask(std::int64_t fromSequence, int count)
 }
 
 // A message whose own number is unreadable is known by the last number from which a peek gives it.
-Result<Page> Management::askNumbered(std::int64_t fromSequence, int count)
+Result<Page> ManagementNode::askNumbered(std::int64_t fromSequence, int count)
 {
     WEIR_ASSIGN(Page page, ask(fromSequence, count));
     if (std::ranges::none_of(page, lacksNumber))
@@ -111,7 +110,7 @@ Result<Page> Management::askNumbered(std::int64_t fromSequence, int count)
 
 // Whichever partition is quickest answers, so an answer from a higher one says nothing about those
 // below it. Each gets many chances to be first.
-Result<Page> Management::lowestPage(std::int64_t fromSequence, Page page)
+Result<Page> ManagementNode::lowestPage(std::int64_t fromSequence, Page page)
 {
     constexpr std::size_t chancesEach = 12;
     std::set<std::int64_t> rivals{partitionOf(page.front())};
@@ -141,7 +140,7 @@ Result<Page> Management::lowestPage(std::int64_t fromSequence, Page page)
     return page;
 }
 
-Result<Page> Management::peek(std::int64_t fromSequence, int count)
+Result<Page> ManagementNode::peek(std::int64_t fromSequence, int count)
 {
     WEIR_ASSIGN(Page page, askNumbered(fromSequence, count));
     if (page.empty()) { // Perhaps only the number's own partition was asked.
@@ -154,8 +153,8 @@ Result<Page> Management::peek(std::int64_t fromSequence, int count)
     return lowestPage(fromSequence, std::move(page));
 }
 
-Result<> Management::browse(std::int64_t fromSequence, int pageSize,
-                            const std::function<bool(Message &)> &visit, const Ends &skipped)
+Result<> ManagementNode::browse(std::int64_t fromSequence, int pageSize,
+                                const std::function<bool(Message &)> &visit, const Ends &skipped)
 {
     const auto pastSkipped = [&skipped](std::int64_t sequence) {
         const auto end = skipped.find(partitionIdOf(sequence));
@@ -178,8 +177,8 @@ Result<> Management::browse(std::int64_t fromSequence, int pageSize,
     }
 }
 
-Result<std::int64_t> Management::gallop(std::int64_t fromSequence,
-                                        const std::function<bool(const Message &)> &matches)
+Result<std::int64_t> ManagementNode::gallop(std::int64_t fromSequence,
+                                            const std::function<bool(const Message &)> &matches)
 {
     bool isGrowing = true;
     for (std::int64_t step = 1; step > 0;) {
@@ -193,7 +192,7 @@ Result<std::int64_t> Management::gallop(std::int64_t fromSequence,
     return fromSequence;
 }
 
-Result<Management::Ends> Management::ends()
+Result<ManagementNode::Ends> ManagementNode::ends()
 {
     Ends found;
     for (std::int64_t from = 0;;) {
@@ -210,18 +209,12 @@ Result<Management::Ends> Management::ends()
     }
 }
 
-Result<std::int64_t> Management::end()
-{
-    return ends().map([](const Ends &all) { return all.empty() ? 0 : all.rbegin()->second; });
-}
-
-std::optional<std::int64_t> Management::count() const
+std::optional<std::int64_t> ManagementNode::count() const
 {
     const dialect::Address queue = dialect::Address::parse(m_address);
-    const Connection::Options &options = m_connection.options();
-    const Result<dialect::EntityStatus> status =
-        Administration(options.stop, options.budget, Administration::briefly)
-            .entity(m_connection.endpoint(), queue.entity);
+    const Result<EntityStatus> status = AtomCatalog({[this] { return m_connection.endpoint(); },
+                                                     m_connection.options(), AtomCatalog::briefly})
+                                            .entity(queue.entity);
     if (!status || status->settings.kind == dialect::EntityKind::Topic)
         return std::nullopt;
     const dialect::EntityCounts &counts = status->counts;
@@ -231,4 +224,4 @@ std::optional<std::int64_t> Management::count() const
                                                             : counts.transferDeadLetters;
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

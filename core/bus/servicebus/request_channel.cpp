@@ -6,7 +6,7 @@
 
 #include <proton/engine.h>
 
-namespace weir::bus {
+namespace weir::servicebus {
 namespace {
 
 // `$cbs` spells its properties with hyphens and `$management` without.
@@ -37,14 +37,14 @@ Result<proton::value> bodyOf(const proton::message &reply)
 
 } // namespace
 
-RequestChannel::RequestChannel(Connection &connection, std::unique_ptr<Sender> requests)
+RequestChannel::RequestChannel(bus::Connection &connection, std::unique_ptr<bus::Sender> requests)
     : Link(connection, Direction::Receiving, requests->address()), m_requests(std::move(requests))
 {}
 
-Result<std::unique_ptr<RequestChannel>> RequestChannel::open(Connection &connection,
+Result<std::unique_ptr<RequestChannel>> RequestChannel::open(bus::Connection &connection,
                                                              const std::string &node)
 {
-    WEIR_ASSIGN(std::unique_ptr<Sender> requests, Sender::open(connection, node));
+    WEIR_ASSIGN(std::unique_ptr<bus::Sender> requests, bus::Sender::open(connection, node));
     std::unique_ptr<RequestChannel> channel(new RequestChannel(connection, std::move(requests)));
     WEIR_TRY(channel->attach());
     return channel;
@@ -94,4 +94,4 @@ void RequestChannel::keepHouse()
     });
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

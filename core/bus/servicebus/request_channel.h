@@ -3,16 +3,16 @@
 #include "core/bus/amqp/control.h"
 #include "core/bus/sender.h"
 
-namespace weir::bus {
+namespace weir::servicebus {
 
 /// The pair of links to `$cbs` or to an entity's `$management` node.
-class RequestChannel : private Link
+class RequestChannel : private bus::Link
 {
 public:
     /// The body of a reply with a good status.
     using Reply = Pending<proton::value>;
 
-    static Result<std::unique_ptr<RequestChannel>> open(Connection &connection,
+    static Result<std::unique_ptr<RequestChannel>> open(bus::Connection &connection,
                                                         const std::string &node);
 
     Reply request(const char *operation, proton::message message);
@@ -20,11 +20,11 @@ public:
 private:
     struct Outstanding
     {
-        Answer transfer;
+        bus::Answer transfer;
         Reply reply;
     };
 
-    RequestChannel(Connection &connection, std::unique_ptr<Sender> requests);
+    RequestChannel(bus::Connection &connection, std::unique_ptr<bus::Sender> requests);
 
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
@@ -35,10 +35,10 @@ private:
         return true;
     }
 
-    std::unique_ptr<Sender> m_requests;
+    std::unique_ptr<bus::Sender> m_requests;
     std::string m_replyAddress = name(); ///< It outlasts the link's name.
     std::map<std::string, Outstanding> m_outstanding;
     std::uint64_t m_nextId = 0;
 };
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -1,15 +1,14 @@
 #include "core/bus/servicebus/sas_token.h"
 
 #include "core/bus/dialect/address.h"
+#include "core/support/json/node.h"
 #include "core/support/text.h"
 
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QMap>
 #include <QMessageAuthenticationCode>
 #include <array>
 
-namespace weir::dialect {
+namespace weir::servicebus {
 namespace {
 
 constexpr std::string_view scheme = "SharedAccessSignature ";
@@ -50,7 +49,7 @@ Result<Grant> unlessExpired(Grant grant, Timestamp time)
 
 } // namespace
 
-std::string sasToken(const Endpoint &endpoint, std::string_view audience, Timestamp expiry)
+std::string sasToken(const bus::Endpoint &endpoint, std::string_view audience, Timestamp expiry)
 {
     if (!endpoint.signature.empty())
         return endpoint.signature;
@@ -73,7 +72,7 @@ std::string nameOf(Right right)
     return std::array{"Manage", "Listen", "Send"}.at(std::size_t(right));
 }
 
-Endpoint limitedTo(Right right, Endpoint sandbox)
+bus::Endpoint limitedTo(Right right, bus::Endpoint sandbox)
 {
     if (right != Right::Manage) {
         sandbox.keyName += '.' + caseFolded(nameOf(right));
@@ -85,10 +84,11 @@ Endpoint limitedTo(Right right, Endpoint sandbox)
 bool Grant::covers(std::string_view address, Timestamp time) const
 {
     return time < expiry
-           && (path.empty() || (caseFolded(pathOf(address)) + '/').starts_with(path + '/'));
+           && (path.empty()
+               || (caseFolded(dialect::pathOf(address)) + '/').starts_with(path + '/'));
 }
 
-Result<Grant> verifySasToken(std::string_view token, const Endpoint &endpoint, Timestamp time)
+Result<Grant> verifySasToken(std::string_view token, const bus::Endpoint &endpoint, Timestamp time)
 {
     if (!token.starts_with(scheme))
         return fail(ErrorKind::Denied, "The token is not a shared access signature.");
@@ -98,18 +98,18 @@ Result<Grant> verifySasToken(std::string_view token, const Endpoint &endpoint, T
     };
 
     for (const Right right : {Right::Manage, Right::Listen, Right::Send}) {
-        const Endpoint policy = limitedTo(right, endpoint);
+        const bus::Endpoint policy = limitedTo(right, endpoint);
         if (decoded("skn") == policy.keyName
             && sameSecret(decoded("sig"),
                           sign(fields["sr"], fields["se"], policy.key).toStdString()))
-            return unlessExpired({caseFolded(pathOf(decoded("sr"))),
+            return unlessExpired({caseFolded(dialect::pathOf(decoded("sr"))),
                                   fromUnixSeconds(fields["se"].toLongLong()), right},
                                  time);
     }
     return fail(ErrorKind::Denied, "The key or its name is wrong for this bus.");
 }
 
-Result<Grant> verifyJwt(std::string_view token, const Endpoint &endpoint, Timestamp time)
+Result<Grant> verifyJwt(std::string_view token, const bus::Endpoint &endpoint, Timestamp time)
 {
     constexpr auto base64Url = QByteArray::Base64UrlEncoding;
     const QByteArrayList parts = toArray(token).split('.');
@@ -118,9 +118,11 @@ Result<Grant> verifyJwt(std::string_view token, const Endpoint &endpoint, Timest
     if (!sameSecret(QByteArray::fromBase64(parts.value(2), base64Url).toStdString(),
                     expected.toStdString()))
         return fail(ErrorKind::Denied, "The token was not issued for this bus.");
-    const QJsonObject claims =
-        QJsonDocument::fromJson(QByteArray::fromBase64(parts[1], base64Url)).object();
-    return unlessExpired({{}, fromUnixSeconds(claims["exp"].toInteger())}, time);
+    const Result<json::Node> claims =
+        json::parse(QByteArray::fromBase64(parts[1], base64Url).toStdString());
+    return unlessExpired(
+        {{}, fromUnixSeconds(toArray(claims.value_or(json::Node())["exp"].text).toLongLong())},
+        time);
 }
 
 bool sameSecret(std::string_view a, std::string_view b)
@@ -129,4 +131,4 @@ bool sameSecret(std::string_view a, std::string_view b)
            == QCryptographicHash::hash(toArray(b), QCryptographicHash::Sha256);
 }
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

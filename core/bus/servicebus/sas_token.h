@@ -5,10 +5,13 @@
 #include "core/support/time.h"
 #include <optional>
 
-namespace weir::dialect {
+namespace weir::servicebus {
+
+/// A sandbox's key name starts with this and ends in the sandbox's own id.
+constexpr std::string_view sandboxKeyPrefix = "weir-sandbox-";
 
 /// The endpoint's ready-made token, or one signed with its key.
-std::string sasToken(const Endpoint &endpoint, std::string_view audience, Timestamp expiry);
+std::string sasToken(const bus::Endpoint &endpoint, std::string_view audience, Timestamp expiry);
 
 /// Of a ready-made token.
 std::optional<Timestamp> expiryOfSasToken(std::string_view token);
@@ -18,7 +21,7 @@ enum class Right { Manage, Listen, Send };
 /// "Manage"
 std::string nameOf(Right right);
 /// A sandbox has a key for each right, derived from its main one.
-Endpoint limitedTo(Right right, Endpoint sandbox);
+bus::Endpoint limitedTo(Right right, bus::Endpoint sandbox);
 
 /// The right to use a path and all below it.
 struct Grant
@@ -32,12 +35,12 @@ struct Grant
 };
 
 /// Checks the signature and the expiry. The host in the token is not compared.
-Result<Grant> verifySasToken(std::string_view token, const Endpoint &endpoint, Timestamp time);
+Result<Grant> verifySasToken(std::string_view token, const bus::Endpoint &endpoint, Timestamp time);
 
 /// A sandbox stands in for Entra ID too: it takes a JWT that is signed with its key (HS256).
-Result<Grant> verifyJwt(std::string_view token, const Endpoint &endpoint, Timestamp time);
+Result<Grant> verifyJwt(std::string_view token, const bus::Endpoint &endpoint, Timestamp time);
 
 /// Compares in a time that says nothing about where two secrets differ.
 bool sameSecret(std::string_view a, std::string_view b);
 
-} // namespace weir::dialect
+} // namespace weir::servicebus

@@ -1,22 +1,15 @@
 #include "core/bus/servicebus/tokens.h"
 
-#include "core/bus/servicebus/credentials.h"
 #include "core/bus/dialect/names.h"
+#include "core/bus/servicebus/credentials.h"
 
-namespace weir::bus {
+namespace weir::servicebus {
 
-Tokens::Tokens(Connection &connection, std::unique_ptr<RequestChannel> channel,
-               Milliseconds lifetime)
-    : m_connection(connection), m_channel(std::move(channel)), m_lifetime(lifetime)
-{}
-
-Result<std::unique_ptr<Tokens>> Tokens::open(Connection &connection, Milliseconds lifetime,
-                                             std::stop_token stop)
+Tokens::Tokens(bus::Connection &connection, std::unique_ptr<RequestChannel> channel)
+    : m_connection(connection), m_channel(std::move(channel))
 {
-    WEIR_ASSIGN(auto channel, RequestChannel::open(connection, dialect::tokenNode));
-    std::unique_ptr<Tokens> tokens(new Tokens(connection, std::move(channel), lifetime));
-    tokens->m_stop = std::move(stop);
-    return tokens;
+    m_renewals.callOnTimeout([this] { renew(); });
+    m_renewals.start(100);
 }
 
 Result<> Tokens::authorize(const std::string &address)
@@ -32,11 +25,11 @@ Result<> Tokens::authorize(const std::string &address)
 void Tokens::renew()
 {
     for (auto &[address, token] : m_tokens) {
-        if (!token.reply.ready())
+        if (!token.reply.ready() || !m_connection.isOpen())
             continue;
         // Wall time, unlike steady time, goes on while a laptop sleeps.
-        const Milliseconds retryAfter =
-            std::min<Milliseconds>(m_lifetime / 100, std::chrono::seconds(5));
+        const Milliseconds retryAfter = std::min<Milliseconds>(
+            m_connection.options().tokenLifetime / 100, std::chrono::seconds(5));
         if (now() >= (token.reply.result() ? token.renewAt : token.putAt + retryAfter))
             token = put(address);
     }
@@ -44,9 +37,10 @@ void Tokens::renew()
 
 Tokens::Token Tokens::put(const std::string &address)
 {
-    const dialect::Endpoint &endpoint = m_connection.endpoint();
+    const bus::Endpoint &endpoint = m_connection.endpoint();
     const std::string audience = fmt::format("sb://{}/{}", endpoint.authority(), address);
-    const Result<Credential> credential = credentialFor(endpoint, audience, m_lifetime, m_stop);
+    const Result<Credential> credential = credentialFor(
+        endpoint, audience, m_connection.options().tokenLifetime, m_connection.options().stop);
     if (!credential)
         return {RequestChannel::Reply::of(Failure(credential.error())), now()};
     proton::message message(credential->token);
@@ -56,4 +50,4 @@ Tokens::Token Tokens::put(const std::string &address)
             credential->renewAt};
 }
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -1,18 +1,17 @@
 #pragma once
 
 #include "core/bus/servicebus/request_channel.h"
+#include <QTimer>
 
-namespace weir::bus {
+namespace weir::servicebus {
 
 /// Puts a connection's tokens through `$cbs`, and puts them again before they expire.
 class Tokens
 {
 public:
-    static Result<std::unique_ptr<Tokens>> open(Connection &connection, Milliseconds lifetime,
-                                                std::stop_token stop = {});
+    Tokens(bus::Connection &connection, std::unique_ptr<RequestChannel> channel);
 
     Result<> authorize(const std::string &address);
-    void renew();
 
 private:
     struct Token
@@ -22,14 +21,13 @@ private:
         Timestamp renewAt;
     };
 
-    Tokens(Connection &connection, std::unique_ptr<RequestChannel> channel, Milliseconds lifetime);
+    void renew();
     Token put(const std::string &address);
 
-    Connection &m_connection;
+    bus::Connection &m_connection;
     std::unique_ptr<RequestChannel> m_channel;
-    Milliseconds m_lifetime;
-    std::stop_token m_stop;
+    QTimer m_renewals;
     std::map<std::string, Token> m_tokens;
 };
 
-} // namespace weir::bus
+} // namespace weir::servicebus

@@ -1,6 +1,7 @@
 #include "core/engine/consumer/attempt.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/bus/forwarding.h"
 #include "core/engine/dedupe/stamp.h"
 #include "core/support/text.h"
 
@@ -26,9 +27,8 @@ Attempt attempt(handlers::Handler &handler, const Delivery &delivery,
 {
     const Value inputId = delivery.message.field(Message::Field::MessageId);
     const dialect::Position identity = delivery.identity.value_or(delivery.position);
-    handlers::HandlerContext context({settings.to,
-                                      dialect::derivedId(settings.name, identity, inputId),
-                                      delivery.attempt, stop});
+    handlers::HandlerContext context(
+        {settings.to, bus::derivedId(settings.name, identity, inputId), delivery.attempt, stop});
     if (handlers::Handled verdict = callGuarded(handler, delivery.message, context); !verdict)
         return {std::move(verdict)};
 
@@ -40,8 +40,8 @@ Attempt attempt(handlers::Handler &handler, const Delivery &delivery,
                         done.effects.outputs.size(), dialect::limit::messagesPerTransaction))};
     int number = 0;
     for (auto &[entity, message] : done.effects.outputs) {
-        dialect::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
-                              inputId);
+        bus::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
+                          inputId);
         dedupe::inheritStamps(message, delivery.message);
         if (delivery.partition)
             delivery.partition->sendThrough(message);

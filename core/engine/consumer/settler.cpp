@@ -18,7 +18,7 @@ bool Settler::Batch::hasEndedPhase() const
 {
     return transaction.ready() && discharge.ready()
            && std::all_of(members.rbegin(), members.rend(),
-                          [](const Member &member) { return allReady(member.answers); });
+                          [](const Member &member) { return bus::allReady(member.answers); });
 }
 
 void Settler::add(DeliveryPointer delivery, amqp::Outcome outcome)
@@ -43,14 +43,14 @@ bool Settler::canAdvance() const
             return true;
         ahead = &batch;
     }
-    return canStart() || (!m_plain.empty() && allReady(m_plain.front().answers));
+    return canStart() || (!m_plain.empty() && bus::allReady(m_plain.front().answers));
 }
 
 Result<> Settler::advance()
 {
     // With a broken route every answer is a failure, and says nothing about what the bus did.
     WEIR_TRY(m_route.health());
-    for (; !m_plain.empty() && allReady(m_plain.front().answers); m_plain.pop_front())
+    for (; !m_plain.empty() && bus::allReady(m_plain.front().answers); m_plain.pop_front())
         report(std::move(m_plain.front().delivery), bus::firstFailure(m_plain.front().answers));
 
     // No batch overtakes another, so outputs keep the order in which their handlers finished.

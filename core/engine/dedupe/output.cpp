@@ -1,4 +1,5 @@
 #include "core/engine/dedupe/output.h"
+#include "core/bus/forwarding.h"
 
 namespace weir::dedupe {
 
@@ -7,10 +8,10 @@ Message outputFor(Message input, std::string_view stage, Verdict verdict,
 {
     const char *isDuplicate = goesOutAsChanged(verdict) ? "FALSE" : "TRUE";
     input.setProperty(verdictProperty, Value::text(isDuplicate));
-    dialect::markAsOutput(input, fmt::format("{}\n{}", stage, isDuplicate),
-                          identity ? *identity
-                                   : dialect::positionOf(input).value_or(dialect::Position()),
-                          input.field(Message::Field::MessageId));
+    bus::markAsOutput(input, fmt::format("{}\n{}", stage, isDuplicate),
+                      identity ? *identity
+                               : dialect::positionOf(input).value_or(dialect::Position()),
+                      input.field(Message::Field::MessageId));
     return input;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/dialect/entity.h"
 #include "core/engine/dedupe/key.h"
 #include "core/engine/metrics/consumer_figures.h"
 #include "core/engine/metrics/tally.h"

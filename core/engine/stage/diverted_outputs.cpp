@@ -1,13 +1,14 @@
 #include "core/engine/stage/diverted_outputs.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
+#include "core/bus/forwarding.h"
 #include "core/engine/consumer/settler.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
 #include "core/engine/dedupe/stamp.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::engine {
@@ -23,7 +24,7 @@ std::string destinationOf(const Message &letter)
 
 Message outputIn(Message letter)
 {
-    dialect::removeBrokerFields(letter);
+    bus::removeBrokerFields(letter);
     letter.removeProperties({dialect::deadLetterReason, dialect::deadLetterDescription});
     return letter;
 }
@@ -86,9 +87,9 @@ Result<> DivertedOutputs::look()
 
 Result<> DivertedOutputs::sendOn()
 {
-    auto management = bus::Management::open(m_route.connection(), m_queue);
+    auto management = m_route.connection().openManagement(m_queue);
     if (!management)
-        return bus::mayPass(management.error()) ? Failure(management.error()) : Result<>();
+        return mayPass(management.error()) ? Failure(management.error()) : Result<>();
     m_management = std::move(*management);
     m_management->setPeekTimeout(peekTimeout);
     WEIR_ASSIGN(std::vector<Message> outputs, findSendable());
@@ -119,8 +120,7 @@ Result<std::vector<Message>> DivertedOutputs::findSendable()
         }
         if (route->hasTransactions() && !working.contains(to)) {
             const Result<> tried = trySending(*route, to, outputIn(letter));
-            if (!tried
-                && (bus::mayPass(tried.error()) || tried.error().kind == ErrorKind::Cancelled))
+            if (!tried && (mayPass(tried.error()) || tried.error().kind == ErrorKind::Cancelled))
                 return tried;
             if (!tried && !dialect::objectsToTransactions(tried.error()))
                 return bus::isAboutTheMessage(tried.error())

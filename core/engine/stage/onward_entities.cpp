@@ -2,7 +2,6 @@
 
 #include "core/bus/dialect/address.h"
 #include "core/bus/route.h"
-#include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 
 namespace weir::engine {
@@ -28,11 +27,11 @@ void addOnward(const std::string &from, const project::Project &project,
 
 } // namespace
 
-OnwardEntities::OnwardEntities(const workspace::Workspace &workspace,
-                               const std::string &destination, const std::stop_token &stop)
-    : m_catalog(workspace::atomCatalog(workspace, stop))
+OnwardEntities::OnwardEntities(std::unique_ptr<bus::Catalog> catalog,
+                               const project::Project &project, const std::string &destination)
+    : m_catalog(std::move(catalog))
 {
-    addOnward(destination, workspace.project(), m_paths);
+    addOnward(destination, project, m_paths);
 }
 
 Result<> OnwardEntities::look()

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/bus/catalog.h"
-#include "core/support/time.h"
+#include "core/project/project.h"
 
 #include <set>
 
@@ -13,15 +13,15 @@ namespace weir::engine {
 class OnwardEntities
 {
 public:
-    OnwardEntities(const workspace::Workspace &workspace, const std::string &destination,
-                   const std::stop_token &stop);
+    OnwardEntities(std::unique_ptr<bus::Catalog> catalog, const project::Project &project,
+                   const std::string &destination);
 
     /// Fails if one is known to be disabled. Knowing takes the Manage right.
     Result<> look();
 
 private:
     std::set<std::string> m_paths;
-    std::unique_ptr<workspace::Catalog> m_catalog;
+    std::unique_ptr<bus::Catalog> m_catalog;
     SteadyClock::time_point m_unreadableUntil;
 };
 

@@ -1,9 +1,8 @@
 #include "core/engine/stage/supervisor.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/conditions.h"
-#include "core/bus/queue_queries.h"
 #include "core/engine/stage/diverted_outputs.h"
+#include "core/support/retry.h"
 
 namespace weir::engine {
 
@@ -30,15 +29,15 @@ void Supervisor::run(const std::stop_token &stop)
 
 Result<> Supervisor::keepServing(const std::stop_token &stop)
 {
-    for (bus::Backoff backoff;;) {
+    for (Backoff backoff;;) {
         const Result<> prepared = m_stage->prepare(m_setup.workspace);
         if (prepared)
             break;
         report(State::Waiting, prepared.error());
         WEIR_TRY(backoff.waitAfter(prepared.error(), stop));
     }
-    bus::Backoff first(m_setup.firstConnectTimeout);
-    bus::Backoff later;
+    Backoff first(m_setup.firstConnectTimeout);
+    Backoff later;
     while (!stop.stop_requested()) {
         if (m_context.isPaused()) {
             report(State::Paused);
@@ -59,7 +58,7 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
             dialect::awaitsOperator(error) || error.condition == bus::destinationDown;
         if (awaitsOperator && m_context.mayWait())
             error.kind = ErrorKind::Transient;
-        if (bus::mayPass(error) && !isRoutine)
+        if (mayPass(error) && !isRoutine)
             report(awaitsOperator ? State::Waiting : State::Reconnecting, error);
         WEIR_TRY((m_hasConnected || awaitsOperator ? later : first).waitAfter(error, stop));
     }
@@ -71,7 +70,7 @@ Result<> Supervisor::serveOnce(const std::stop_token &stop)
     WEIR_TRY(m_stage->reachState(m_setup.workspace));
     WEIR_ASSIGN(auto connection, m_setup.workspace.connect(stop));
     const bus::Route::Ends ends = endsToOpen(stop);
-    WEIR_TRY(bus::checkKeepsDeadLetters(*connection, ends.from));
+    WEIR_TRY(connection->transport().checkKeepsDeadLetters(*connection, ends.from));
     WEIR_ASSIGN(const auto route, bus::Route::open(std::move(connection), ends));
     m_hasConnected = true;
     m_context.status().update([&](StageStatus &status) {
@@ -92,11 +91,13 @@ Result<> Supervisor::serveOnce(const std::stop_token &stop)
 
 Result<> Supervisor::serve(bus::Route &route, const std::stop_token &stop)
 {
-    const dialect::Capabilities &can = route.connection().capabilities();
+    const bus::Capabilities &can = route.connection().capabilities();
     if (can.safePeek)
         route.receiver().management().setPeekTimeout(peekTimeout);
-    if (!m_onward && route.connection().kind() == dialect::BusKind::ServiceBus)
-        m_onward.emplace(m_setup.workspace, m_stage->ends().to, stop);
+    if (!m_onward && can.listing) {
+        WEIR_ASSIGN(auto catalog, m_setup.workspace.catalog(stop));
+        m_onward.emplace(std::move(catalog), m_setup.workspace.project(), m_stage->ends().to);
+    }
     const Result<> isOpen = lookOnward();
     WEIR_TRY(doubtWhatWasMissed());
     WEIR_TRY(isOpen);

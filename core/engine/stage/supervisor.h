@@ -44,7 +44,7 @@ private:
     StageContext m_context;
     bool m_hasConnected = false;
     std::string m_whyNoTransactions;        ///< Once the bus has objected to them.
-    std::optional<OnwardEntities> m_onward; ///< Only on Service Bus.
+    std::optional<OnwardEntities> m_onward; ///< Only where they can be disabled.
     std::uint64_t m_settlementsSeenOnward = 0;
     std::string m_whyMissed; ///< Of outputs that an onward entity may have missed.
     Worker m_worker;

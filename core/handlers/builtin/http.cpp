@@ -1,14 +1,11 @@
 #include "core/bus/dialect/names.h"
 #include "core/handlers/catalog.h"
+#include "core/support/http/client.h"
 #include "core/support/text.h"
-#include "core/support/threads/event_loop.h"
 #include "core/support/version.h"
 
-#include <QDateTime>
-#include <QNetworkAccessManager>
-#include <QNetworkProxy>
-#include <QNetworkReply>
 #include <QRegularExpression>
+#include <QSslConfiguration>
 
 namespace weir::handlers {
 namespace {
@@ -55,15 +52,14 @@ QByteArray headerText(const std::string &text)
     return QByteArray::fromStdString(text).toPercentEncoding(" !\"#$&'()*+,/:;<=>?@[\\]^`{|}");
 }
 
-Milliseconds retryAfterOf(const QNetworkReply &reply)
+Milliseconds retryAfterOf(const http::Answer &answer)
 {
-    const QByteArray text = reply.rawHeader("Retry-After").trimmed();
     bool isNumber = false;
-    if (const uint seconds = text.toUInt(&isNumber); isNumber)
+    if (const uint seconds =
+            QByteArray::fromStdString(answer.header("retry-after")).toUInt(&isNumber);
+        isNumber)
         return std::chrono::seconds(seconds);
-    const QDateTime time =
-        QDateTime::fromString(QString(text).replace("GMT", "+0000"), Qt::RFC2822Date);
-    return Milliseconds(time.isValid() ? QDateTime::currentDateTimeUtc().msecsTo(time) : 0);
+    return answer.timeIn("retry-after").value_or(now()) - now();
 }
 
 /// Any other status speaks of the endpoint or of our credentials, and would meet every message.
@@ -73,56 +69,29 @@ bool blamesTheMessage(int status)
     return std::ranges::find(statuses, status) != statuses.end();
 }
 
-/// A request that is taken up and then fails may owe that to its message.
-bool showsAnOutage(int status, QNetworkReply::NetworkError error)
-{
-    if (status != 0)
-        return status / 100 != 2 && status != 408 && status != 500 && status != 504;
-    return error != QNetworkReply::RemoteHostClosedError && error != QNetworkReply::TimeoutError;
-}
-
 class Http : public Handler
 {
 public:
-    explicit Http(Target target) : m_target(std::move(target))
-    {
-        m_network.setProxy(QNetworkProxy::NoProxy);
-    }
-
-    Result<> chooseWay(const Settings &settings)
-    {
-        return settings.chooseWay ? settings.chooseWay(m_network, m_target.request) : Result<>();
-    }
+    Http(Target target, const http::Way &way)
+        : m_target(std::move(target)), m_client({way, {}, maxResponseBytes})
+    {}
 
     Handled handle(const Message &message, HandlerContext &context) override
     {
-        QEventLoop loop;
-        QByteArray response;
-        const std::unique_ptr<QNetworkReply> reply(m_network.post(
-            requestFor(message, context), QByteArray::fromStdString(message.body().bytes)));
-        reply->setReadBufferSize(maxResponseBytes);
-        QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
-        QObject::connect(reply.get(), &QNetworkReply::readyRead, &loop, [&] {
-            if (response.append(reply->readAll()).size() > maxResponseBytes)
-                loop.quit();
-        });
-        runUnlessStopped(loop, context.stop());
-
-        const bool isTooLarge = response.size() > maxResponseBytes;
-        if (!reply->isFinished() && !isTooLarge)
-            return transientFailure("Stopped", "The server had not answered.");
-        WEIR_TRY(verdictOf(*reply, response));
-        if (response.isEmpty() || !context.hasDestination())
+        const Result<http::Answer> answer = m_client.send(
+            {"POST", requestFor(message, context), message.body().bytes}, context.stop());
+        WEIR_TRY(verdictOf(answer));
+        if (answer->body.empty() || !context.hasDestination())
             return {};
-        if (isTooLarge)
+        if (answer->isCut)
             return permanentFailure(
                 "OutputTooLarge",
                 fmt::format("The response has more than the {} bytes that a message may have.",
                             grouped(maxResponseBytes)));
-        Message output = followUp(message, response.toStdString());
-        if (const QByteArray type = reply->rawHeader("Content-Type"); !type.isEmpty())
+        Message output = followUp(message, answer->body);
+        if (const std::string type = answer->header("content-type"); !type.empty())
             output.setField(Message::Field::ContentType,
-                            Value::symbol(headerText(type.toStdString()).toStdString()));
+                            Value::symbol(headerText(type).toStdString()));
         context.publish(std::move(output));
         return {};
     }
@@ -146,41 +115,42 @@ private:
         return request;
     }
 
-    Handled verdictOf(const QNetworkReply &reply, const QByteArray &response) const
+    // A request that is taken up and then fails may owe that to its message. Any other shows an
+    // outage.
+    Handled verdictOf(const Result<http::Answer> &answer) const
     {
-        const int status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
-        const bool isSuccess = status / 100 == 2;
-        if (isSuccess && reply.error() == QNetworkReply::NoError)
+        if (!answer && answer.error().kind == ErrorKind::Cancelled)
+            return transientFailure("Stopped", "The server had not answered.");
+        if (!answer)
+            return tl::unexpected(
+                HandlerFailure{.reason = "HttpUnreachable",
+                               .description = withoutSecrets(answer.error().message),
+                               .isOutage = answer.error().condition != http::brokeOff});
+        const int status = answer->status;
+        if (status / 100 == 2)
             return {};
-        const auto transient = [&](const char *reason, std::string description) {
-            auto failure = transientFailure(reason, std::move(description), retryAfterOf(reply));
-            failure.value().isOutage = showsAnOutage(status, reply.error());
-            return failure;
-        };
-        if (isSuccess || status == 0)
-            return transient("HttpUnreachable",
-                             fmt::format("No whole answer from {}: {}.",
-                                         reply.url().authority().toStdString(),
-                                         withoutSecrets(reply.errorString().toUtf8())));
-
-        const std::string answer = fmt::format(
-            "HTTP {}{}{}", status, response.isEmpty() ? "" : ": ", withoutSecrets(response));
+        const std::string text = fmt::format(
+            "HTTP {}{}{}", status, answer->body.empty() ? "" : ": ", withoutSecrets(answer->body));
         if (blamesTheMessage(status))
-            return permanentFailure("HttpRejected", answer);
-        return transient("HttpFailed", answer);
+            return permanentFailure("HttpRejected", text);
+        return tl::unexpected(
+            HandlerFailure{.reason = "HttpFailed",
+                           .description = text,
+                           .retryAfter = retryAfterOf(*answer),
+                           .isOutage = status != 408 && status != 500 && status != 504});
     }
 
     // Servers quote the request in their complaints.
-    std::string withoutSecrets(QByteArray text) const
+    std::string withoutSecrets(const std::string &said) const
     {
+        QByteArray text = QByteArray::fromStdString(said);
         for (const QByteArray &secret : m_target.secrets)
             text.replace(secret, "[secret]");
         return shortened(QString::fromUtf8(text).trimmed().toStdString(), 3000);
     }
 
     Target m_target;
-    QEventLoop m_firstLoop; ///< Gives a plain thread the event dispatcher that the network needs.
-    QNetworkAccessManager m_network;
+    http::Client m_client;
 };
 
 } // namespace
@@ -202,11 +172,6 @@ Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
     QNetworkRequest &request = target.request;
     if (const QString query = request.url().query(); !query.isEmpty())
         target.secrets << query.toUtf8();
-    // Following a redirect would turn the POST into a GET, and carry the headers elsewhere.
-    request.setAttribute(QNetworkRequest::RedirectPolicyAttribute,
-                         QNetworkRequest::ManualRedirectPolicy);
-    request.setAttribute(QNetworkRequest::CookieLoadControlAttribute, QNetworkRequest::Manual);
-    request.setAttribute(QNetworkRequest::CookieSaveControlAttribute, QNetworkRequest::Manual);
     request.setHeader(QNetworkRequest::UserAgentHeader, QString("Weir/%1").arg(version()));
     for (const auto &[name, text] : settings.headers) {
         WEIR_ASSIGN(const QByteArray value, expand(text, target.secrets));
@@ -214,9 +179,9 @@ Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
             return fail(ErrorKind::BadInput, "The header {} has a line break.", name);
         request.setRawHeader(QByteArray::fromStdString(name), value);
     }
-    auto handler = std::make_unique<Http>(std::move(target));
-    WEIR_TRY(handler->chooseWay(settings));
-    return handler;
+    if (request.url().scheme() == "https")
+        WEIR_TRY(settings.way.tls());
+    return std::make_unique<Http>(std::move(target), settings.way);
 }
 
 } // namespace weir::handlers

@@ -1,35 +1,33 @@
-#include "core/bus/servicebus/atom_catalog.h"
-#include "core/bus/connection.h"
-#include "core/support/http/way.h"
 #include "core/bus/receiver.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/operations/doctor/doctor.h"
-#include "core/bus/catalog.h"
 #include "core/support/text.h"
 
 #include <QDateTime>
 #include <QHostInfo>
 #include <QSslSocket>
 
+#include <QNetworkProxy>
+#include <QSslConfiguration>
+#include <QUrl>
 #include <algorithm>
 
 namespace weir::doctor {
 namespace {
 
 using enum Finding::Verdict;
-using SignIn = dialect::Endpoint::SignIn;
 
 constexpr int socketTimeoutMs = 8000;
 
 class Examination
 {
 public:
-    Examination(const workspace::Workspace &workspace, dialect::Endpoint endpoint,
-                std::string entity, std::stop_token stop)
+    Examination(const workspace::Workspace &workspace, bus::Endpoint endpoint, std::string entity,
+                std::stop_token stop)
         : m_workspace(workspace), m_endpoint(std::move(endpoint)), m_entity(std::move(entity)),
           m_stop(std::move(stop))
     {
-        m_socket.setProxy(bus::proxyFor(m_endpoint));
+        m_socket.setProxy(m_endpoint.way().networkProxy());
     }
 
     Finding name()
@@ -61,8 +59,8 @@ public:
                     Passed,
                     fmt::format("Port {} answers{}.", m_endpoint.amqpPort(),
                                 m_endpoint.proxy.empty() ? "" : " through the proxy")};
-        const bool mayTunnel =
-            m_endpoint.isServiceBus() && m_endpoint.useTls && !m_endpoint.usesWebSockets;
+        const bool mayTunnel = m_endpoint.transport->webSocketUrl(m_endpoint) && m_endpoint.useTls
+                               && !m_endpoint.usesWebSockets;
         return {{},
                 Failed,
                 fmt::format("Port {} does not answer: {}.", m_endpoint.amqpPort(),
@@ -81,7 +79,7 @@ public:
                                  Warned,
                                  "Not used, so messages and passwords travel in the clear.",
                                  "Use amqps:// if the broker offers it."};
-        const Result<QSslConfiguration> configuration = bus::tlsFor(m_endpoint);
+        const Result<QSslConfiguration> configuration = m_endpoint.way().tls();
         if (!configuration)
             return {{},
                     Failed,
@@ -90,8 +88,7 @@ public:
         m_socket.setSslConfiguration(*configuration);
         m_socket.startClientEncryption();
         if (!m_socket.waitForEncrypted(socketTimeoutMs)) {
-            const std::string both =
-                bus::wireError({amqp::tlsFailed, m_socket.errorString().toStdString()}).message;
+            const std::string both = http::tlsFailure(m_socket.errorString().toStdString()).message;
             const std::size_t advice = both.rfind(". ");
             return {{}, Failed, both.substr(0, advice + 1), both.substr(advice + 2)};
         }
@@ -119,24 +116,14 @@ public:
                                                               ? "the sandbox"
                                                               : m_connection->capabilities().name
                                                         : m_connection->product())};
-        return {{},
-                Failed,
-                outcome.error().message,
-                !m_endpoint.isServiceBus() ? "Check the user, the password and the virtual host."
-                : m_endpoint.signIn == SignIn::AzureCli
-                    ? "Run 'az login' with an account of the namespace's tenant."
-                : m_endpoint.signIn == SignIn::ServicePrincipal
-                    ? "Check the tenant, the client id and the secret, which may have expired."
-                    : "Copy the connection string afresh from Shared access policies. For one "
-                      "entity's key, name that entity."};
+        return {
+            {}, Failed, outcome.error().message, m_endpoint.transport->signInAdvice(m_endpoint)};
     }
 
     Finding rights()
     {
-        const auto listed =
-            workspace::Catalog::open(m_workspace, m_stop).and_then([](const auto &catalog) {
-                return catalog->entities();
-            });
+        const auto listed = m_workspace.catalog(m_stop).and_then(
+            [](const auto &catalog) { return catalog->entities(); });
         if (m_entity.empty())
             m_entity = firstQueueOf(listed.value_or(std::vector<dialect::EntityStatus>()));
         std::vector<std::string> has;
@@ -183,7 +170,7 @@ public:
 
     Finding tier()
     {
-        if (!m_endpoint.isServiceBus())
+        if (!m_connection->capabilities().tiers)
             return {{},
                     Skipped,
                     "Only Service Bus has tiers. Of this broker:\n"
@@ -207,9 +194,9 @@ public:
     Finding clock()
     {
         const auto theirs =
-            m_endpoint.isServiceBus()
-                ? bus::Administration(m_stop).time(m_endpoint).value_or(std::nullopt)
-                : std::nullopt;
+            m_endpoint.transport->openCatalog({[this] { return m_endpoint; }, {.stop = m_stop}})
+                .map(&bus::Catalog::time)
+                .value_or(std::nullopt);
         if (!theirs)
             return {{}, Skipped, "The bus does not tell its time."};
         const auto ahead = std::chrono::round<std::chrono::seconds>(now() - *theirs).count();
@@ -248,12 +235,11 @@ private:
                 return entity.settings.path;
         }
         const std::vector<std::string> inputs = m_workspace.project().stageInputs();
-        return inputs.empty() || m_connection->kind() == dialect::BusKind::Plain ? ""
-                                                                                 : inputs.front();
+        return inputs.empty() || !m_connection->capabilities().counts ? "" : inputs.front();
     }
 
     const workspace::Workspace &m_workspace;
-    dialect::Endpoint m_endpoint;
+    bus::Endpoint m_endpoint;
     std::string m_entity;
     std::stop_token m_stop;
     QSslSocket m_socket;
@@ -282,7 +268,7 @@ std::string nameOf(Finding::Verdict verdict)
 void examine(const workspace::Workspace &workspace, const std::string &entity, const Report &report,
              const std::stop_token &stop)
 {
-    const Result<dialect::Endpoint> endpoint = workspace.endpoint();
+    const Result<bus::Endpoint> endpoint = workspace.endpoint();
     if (!endpoint)
         return report({"Sandbox", Failed, endpoint.error().message, "Choose another data folder."});
     Examination examination(workspace, *endpoint, entity, stop);

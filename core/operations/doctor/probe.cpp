@@ -1,4 +1,3 @@
-#include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/route.h"
 #include "core/operations/doctor/doctor.h"
@@ -18,10 +17,8 @@ namespace settlement = bus::settlement;
 class Experiment
 {
 public:
-    Experiment(const workspace::Workspace &workspace, dialect::Endpoint endpoint,
-               std::stop_token stop)
-        : m_workspace(workspace), m_endpoint(std::move(endpoint)), m_stop(std::move(stop)),
-          m_administration({}, workspace.budget())
+    Experiment(const workspace::Workspace &workspace, bus::Catalog &catalog, std::stop_token stop)
+        : m_workspace(workspace), m_catalog(catalog), m_stop(std::move(stop))
     {}
 
     /// Gives the entities that it could not delete.
@@ -30,7 +27,7 @@ public:
         if (m_route)
             m_route->close();
         std::erase_if(m_created, [this](const std::string &path) {
-            const Result<> removed = m_administration.remove(m_endpoint, path);
+            const Result<> removed = m_catalog.remove(path);
             return removed || removed.error().kind == ErrorKind::NotFound;
         });
         return m_created;
@@ -72,7 +69,7 @@ public:
     Observation foreignPeek()
     {
         WEIR_TRY(receiveOne(true));
-        WEIR_ASSIGN(const auto management, bus::Management::open(m_route->connection(), m_other));
+        WEIR_ASSIGN(const auto management, m_route->connection().openManagement(m_other));
         return management->peek(0, 1).map([](auto &&) { return "It works."; });
     }
 
@@ -137,7 +134,7 @@ public:
     Observation listedNames()
     {
         WEIR_TRY(create({.path = m_queue}));
-        WEIR_ASSIGN(const auto entities, m_administration.entities(m_endpoint));
+        WEIR_ASSIGN(const auto entities, m_catalog.entities());
         const bool keepsCase =
             std::ranges::count(entities, m_queue,
                                [](const auto &entity) { return entity.settings.path; })
@@ -167,7 +164,7 @@ private:
     {
         if (entity.kind != EntityKind::Subscription) // Before, in case the answer is lost.
             m_created.push_back(entity.path);
-        return m_administration.create(m_endpoint, entity).map_error([](const Error &error) {
+        return m_catalog.create(entity).map_error([](const Error &error) {
             return Error{ErrorKind::NotFound, error.message}; // No answer to the question itself.
         });
     }
@@ -271,9 +268,8 @@ private:
     }
 
     const workspace::Workspace &m_workspace;
-    dialect::Endpoint m_endpoint;
+    bus::Catalog &m_catalog;
     std::stop_token m_stop;
-    bus::Administration m_administration; ///< It ignores a stop, so that nothing is left behind.
     std::string m_queue = "Weir-Probe-" + toHex(randomBytes(6));
     std::string m_other = m_queue + "-other";
     std::vector<std::string> m_created;
@@ -307,11 +303,12 @@ Result<> probe(const workspace::Workspace &workspace, const Report &report,
 {
     using enum Finding::Verdict;
     WEIR_TRY(workspace.checkWritable());
-    WEIR_ASSIGN(const dialect::Endpoint endpoint, workspace.endpoint());
-    if (!endpoint.isServiceBus())
+    if (!workspace.capabilities().sessions)
         return fail(ErrorKind::Refused, "The probe's questions are about Service Bus.");
+    WEIR_ASSIGN(const auto catalog,
+                workspace.catalog({})); // It ignores a stop, so that nothing is left behind.
     for (const auto &[subject, question] : questions) {
-        Experiment experiment(workspace, endpoint, stop);
+        Experiment experiment(workspace, *catalog, stop);
         const Observation seen = (experiment.*question)();
         const std::vector<std::string> leftBehind = experiment.cleanUp();
         if (!seen && seen.error().kind == ErrorKind::Denied)

@@ -1,6 +1,5 @@
 #include "core/operations/feeds/compose.h"
 
-#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
@@ -9,6 +8,7 @@
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/json/node.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::feeds {
@@ -37,8 +37,7 @@ Result<> sendOne(const workspace::Workspace &workspace, const std::string &entit
 {
     WEIR_TRY(workspace.checkWritable());
     WEIR_TRY(workspace.checkConfirmed(entity, confirmation));
-    WEIR_ASSIGN(const auto connection,
-                bus::withRetries(stop, [&] { return workspace.connect(stop); }));
+    WEIR_ASSIGN(const auto connection, withRetries(stop, [&] { return workspace.connect(stop); }));
     if (dialect::scheduledTimeOf(message) && !connection->capabilities().sessions)
         return fail(ErrorKind::BadInput, "{} cannot schedule a message.",
                     connection->capabilities().name);

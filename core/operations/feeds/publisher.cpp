@@ -66,7 +66,7 @@ Result<> Publisher::collectAnswers()
         WEIR_TRY(m_outstanding.front().answer.result());
         m_outstandingBytes -= m_outstanding.front().message.size();
         ++m_accepted;
-        m_backoff = bus::Backoff(std::chrono::minutes(1));
+        m_backoff = Backoff(std::chrono::minutes(1));
     }
     return m_sender->health();
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/support/retry.h"
 #include "core/bus/sender.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 
 #include <deque>
 
@@ -39,7 +39,7 @@ private:
     const workspace::Workspace &m_workspace;
     std::string m_entity;
     std::stop_token m_stop;
-    bus::Backoff m_backoff{bus::firstConnectTimeout};
+    Backoff m_backoff{firstConnectTimeout};
     std::unique_ptr<bus::Connection> m_connection;
     std::unique_ptr<bus::Sender> m_sender;
     std::deque<Outstanding> m_outstanding;

@@ -95,7 +95,7 @@ private:
 
 Result<std::int64_t> Transfer::exportTo(const std::string &path) const
 {
-    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
     WEIR_ASSIGN(const dedupe::KeyBrowser browser, state.openBrowser(stop));
     KeyFileHeader header{
         bus.identity(), state.settings.name, dedupe::Comparison(state.settings).signature(),
@@ -129,7 +129,7 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
                     withoutBody += key.content ? 0 : 1;
                     return checkGoesOn(stop);
                 }));
-    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
     const bool isOwn =
         header.bus == bus.identity() && caseFolded(header.stage) == caseFolded(state.settings.name);
     if (!isOwn && foreign == Foreign::Refuse)
@@ -185,7 +185,7 @@ Result<ImportReport> Transfer::seedFrom(const std::string &table,
     WEIR_TRY(state.workspace.checkWritable());
     WEIR_TRY(project::checkTableName(table));
     WEIR_ASSIGN(auto account, tables::Account::fromEnvironment(connectionVariable));
-    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
     WEIR_ASSIGN(auto store, state.openStore());
     Intake intake(*this, std::move(store));
 
@@ -204,7 +204,7 @@ Result<ImportReport> Transfer::seedFrom(const std::string &table,
              dedupe::KeptContent{
                  written.isValid() ? fromUnixMs(written.toMSecsSinceEpoch()) : now(), body.text}});
     };
-    WEIR_TRY(tables::Table(std::move(account), table, stop, bus)
+    WEIR_TRY(tables::Table(std::move(account), table, stop, bus.way())
                  .query({}, "PartitionKey,RowKey,Timestamp,JsonText", take));
     WEIR_TRY(intake.flush());
     if (intake.report.unusable > 0 && intake.report.imported + intake.report.kept == 0)

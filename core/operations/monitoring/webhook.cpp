@@ -1,9 +1,9 @@
 #include "core/operations/monitoring/webhook.h"
 
-#include "core/support/retry.h"
-#include "core/support/http/client.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/http/client.h"
 #include "core/support/json/node.h"
+#include "core/support/retry.h"
 
 namespace weir::monitoring {
 namespace {
@@ -40,10 +40,11 @@ Result<> post(const workspace::Workspace &workspace, const metrics::Alert &alert
     QNetworkRequest request(url);
     request.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
 
-    bus::Web web({}); // A last alert still goes out while the program ends.
-    for (bus::Backoff backoff(std::chrono::minutes(1));;) {
-        const Result<bus::Web::Answer> answer =
-            web.send("POST", request, payloadOf(alert, workspace.busName()), workspace.wayTo(url));
+    http::Client client({workspace.wayTo(url)});
+    for (Backoff backoff(std::chrono::minutes(1));;) {
+        // Without the stop, so that a last alert still goes out while the program ends.
+        const Result<http::Answer> answer =
+            client.send({"POST", request, payloadOf(alert, workspace.busName())}, {});
         if (answer && answer->status / 100 == 2)
             return {};
         const Error error =

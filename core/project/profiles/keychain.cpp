@@ -48,7 +48,7 @@ Result<> keychain::remove(const Profile &profile)
     return complete(job, profile);
 }
 
-Result<dialect::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt)
+Result<bus::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt)
 {
     const std::string given = qEnvironmentVariable(profile.variable().c_str()).toStdString();
     if (!given.empty() || !profile.needsSecret())

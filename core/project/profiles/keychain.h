@@ -20,6 +20,6 @@ namespace weir::profiles {
 using SecretPrompt = std::function<std::optional<std::string>(const Profile &)>;
 
 /// Takes the secret from the environment, or else from the keychain, or else from the prompt.
-Result<dialect::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt);
+Result<bus::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt);
 
 } // namespace weir::profiles

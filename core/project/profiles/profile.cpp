@@ -47,7 +47,7 @@ Result<std::vector<Profile>> allBut(const std::string &dataFolder, const std::st
 
 } // namespace
 
-Result<Profile> Profile::of(const std::string &name, dialect::Endpoint endpoint)
+Result<Profile> Profile::of(const std::string &name, bus::Endpoint endpoint)
 {
     if (!isProfileName(name))
         return fail(ErrorKind::BadInput,
@@ -63,16 +63,16 @@ Result<Profile> Profile::of(const std::string &name, dialect::Endpoint endpoint)
 
 bool Profile::needsSecret() const
 {
-    Result<dialect::Endpoint> masked = dialect::Endpoint::parse(connection);
+    Result<bus::Endpoint> masked = bus::Endpoint::parse(connection);
     return masked && masked->secret() == mask;
 }
 
-Result<dialect::Endpoint> Profile::endpoint(const std::string &secret) const
+Result<bus::Endpoint> Profile::endpoint(const std::string &secret) const
 {
-    WEIR_ASSIGN(dialect::Endpoint whole, dialect::Endpoint::parse(connection));
+    WEIR_ASSIGN(bus::Endpoint whole, bus::Endpoint::parse(connection));
     if (whole.secret() == mask) {
         // People paste the whole string when asked for its key.
-        Result<dialect::Endpoint> pasted = dialect::Endpoint::parse(secret);
+        Result<bus::Endpoint> pasted = bus::Endpoint::parse(secret);
         whole.secret() = pasted ? pasted->secret() : secret;
     }
     whole.isReadOnly = isReadOnly;
@@ -86,7 +86,7 @@ std::string Profile::variable() const
 
 std::string Profile::keychainEntry() const
 {
-    return name + '@' + dialect::Endpoint::parse(connection).value_or(dialect::Endpoint()).host;
+    return name + '@' + bus::Endpoint::parse(connection).value_or(bus::Endpoint()).host;
 }
 
 bool isProfileName(std::string_view text)

@@ -15,9 +15,9 @@ struct Profile
     bool isProduction = false;
 
     /// Leaves the endpoint's secret out.
-    static Result<Profile> of(const std::string &name, dialect::Endpoint endpoint);
+    static Result<Profile> of(const std::string &name, bus::Endpoint endpoint);
     bool needsSecret() const;
-    Result<dialect::Endpoint> endpoint(const std::string &secret) const;
+    Result<bus::Endpoint> endpoint(const std::string &secret) const;
 
     /// The environment variable that may hold its secret.
     std::string variable() const;

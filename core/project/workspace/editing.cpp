@@ -1,8 +1,8 @@
 #include "core/project/workspace/editing.h"
 
+#include "core/bus/catalog.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/filter/filter.h"
-#include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 
@@ -11,13 +11,14 @@ namespace {
 
 using dialect::EntityKind;
 
-Result<std::unique_ptr<Catalog>> openForChange(const Workspace &workspace, const std::string &path,
-                                               const std::string &confirmation,
-                                               const std::stop_token &stop)
+Result<std::unique_ptr<bus::Catalog>> openForChange(const Workspace &workspace,
+                                                    const std::string &path,
+                                                    const std::string &confirmation,
+                                                    const std::stop_token &stop)
 {
     WEIR_TRY(workspace.checkWritable());
     WEIR_TRY(workspace.checkConfirmed(path, confirmation));
-    return Catalog::open(workspace, stop);
+    return workspace.catalog(stop);
 }
 
 Result<> checkFilter(const std::string &text)

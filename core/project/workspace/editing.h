@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/bus/servicebus/atom.h"
+#include "core/bus/dialect/entity.h"
+#include "core/support/result.h"
 
 #include <stop_token>
 

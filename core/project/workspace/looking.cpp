@@ -1,12 +1,12 @@
 #include "core/project/workspace/looking.h"
 
-#include "core/support/retry.h"
+#include "core/bus/catalog.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
 #include "core/bus/management.h"
 #include "core/bus/queue_queries.h"
-#include "core/bus/catalog.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::workspace {
@@ -52,8 +52,8 @@ Result<> browseAll(bus::Management &management, Walk &walk, std::int64_t limit,
 Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspace,
                                                         const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const auto catalog, Catalog::open(workspace, stop));
-    return bus::withRetries(stop, [&] { return catalog->entities(); });
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    return withRetries(stop, [&] { return catalog->entities(); });
 }
 
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
@@ -61,7 +61,7 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
               std::int64_t fromSequence)
 {
     Walk walk{.next = fromSequence, .isFromStart = fromSequence == 0};
-    bus::Backoff backoff(bus::firstConnectTimeout);
+    Backoff backoff(firstConnectTimeout);
     const auto visitOne = [&](Message &message) {
         const std::int64_t sequence = dialect::positionOrPlaceOf(message).sequence;
         if (sequence < walk.next) // A scan cannot start in the middle.
@@ -74,8 +74,8 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
     const auto look = [&](bus::Connection &connection) -> Result<> {
         if (!connection.capabilities().safePeek)
             return limit > 0 ? bus::scan(connection, address, visitOne)
-                             : bus::checkMayHold(connection, address);
-        WEIR_ASSIGN(const auto management, bus::Management::open(connection, address));
+                             : connection.transport().checkMayHold(connection, address);
+        WEIR_ASSIGN(const auto management, connection.openManagement(address));
         return limit > 0 ? browseAll(*management, walk, limit, visitOne, stop) : Result<>();
     };
     for (;;) {
@@ -95,19 +95,11 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
 Result<Description> describe(const Workspace &workspace, const std::string &path,
                              const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const auto catalog, Catalog::open(workspace, stop));
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
     Description found;
-    WEIR_ASSIGN(found.status, bus::withRetries(stop, [&] { return catalog->entity(path); }));
+    WEIR_ASSIGN(found.status, withRetries(stop, [&] { return catalog->entity(path); }));
     const dialect::EntitySettings &settings = found.status.settings;
-    Catalog::Settings all = settingsOf(settings);
-    if (workspace.knownKind() == dialect::BusKind::ServiceBus) {
-        found.facts.emplace_back("status", nameOf(settings.availability));
-    } else { // It has settings of its own.
-        WEIR_ASSIGN(const Catalog::Comparison both, catalog->compare(settings, settings));
-        all = both.onBus;
-        all.erase("filter");
-    }
-    found.facts.insert(found.facts.end(), all.begin(), all.end());
+    WEIR_ASSIGN(found.facts, catalog->factsOf(settings));
     if (settings.kind == dialect::EntityKind::Subscription) {
         WEIR_ASSIGN(found.rules, catalog->rules(path));
     }

@@ -1,10 +1,10 @@
 #include "core/project/workspace/routing.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/message.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 #include <algorithm>
 
@@ -20,16 +20,17 @@ Routing::Routing(const Workspace &workspace, const std::stop_token &stop)
 
 void Routing::refresh()
 {
-    const auto entities = Catalog::open(m_workspace, m_stop).and_then([this](auto catalog) {
+    const auto entities = m_workspace.catalog(m_stop).and_then([this](auto catalog) {
         m_catalog = std::move(catalog);
-        return bus::withRetries(m_stop, [this] { return m_catalog->entities(); });
+        return withRetries(m_stop, [this] { return m_catalog->entities(); });
     });
     if (!entities && m_isListed)
         return; // Old rules are a better guard than none.
     m_nodes.clear();
     m_problem.clear();
     m_isListed = entities.has_value();
-    m_listsAll = m_isListed && capabilities().listing && m_workspace.onlyEntity().empty();
+    m_listsAll =
+        m_isListed && m_workspace.capabilities().listing && m_workspace.onlyEntity().empty();
     if (!entities) {
         m_problem = entities.error().message;
         return;
@@ -61,14 +62,10 @@ std::string Routing::spelling(const std::string &path) const
     return known ? known->settings.path : path;
 }
 
-const dialect::Capabilities &Routing::capabilities() const
-{
-    return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain));
-}
-
 std::string Routing::entranceOf(const std::string &destination) const
 {
-    return capabilities().sendsToSubscriptions ? destination : dialect::topLevelEntity(destination);
+    return m_workspace.capabilities().sendsToSubscriptions ? destination
+                                                           : dialect::topLevelEntity(destination);
 }
 
 std::vector<std::string> Routing::subscriptionsOf(const std::string &topic) const
@@ -105,9 +102,8 @@ void Routing::readRules(Node &subscription)
         return {};
     };
     subscription.rules.emplace();
-    const Result<> outcome = bus::withRetries(m_stop, read);
-    if (!outcome
-        && (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)) {
+    const Result<> outcome = withRetries(m_stop, read);
+    if (!outcome && (mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)) {
         subscription.rules.reset();
         m_passingFailure = outcome.error();
     } else if (!outcome) {

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/bus/capabilities.h"
-#include "core/message/filter/filter.h"
 #include "core/bus/catalog.h"
+#include "core/message/filter/filter.h"
 
 #include <map>
 #include <optional>
 
 namespace weir::workspace {
+
+class Workspace;
 
 /// Where the bus would take one message.
 struct Reach
@@ -36,7 +37,6 @@ public:
     const dialect::EntityStatus *entity(std::string_view path) const;
     /// As the bus spells it.
     std::string spelling(const std::string &path) const;
-    const dialect::Capabilities &capabilities() const;
     /// Where a message for this destination must be sent.
     std::string entranceOf(const std::string &destination) const;
     std::vector<std::string> subscriptionsOf(const std::string &topic) const;
@@ -69,7 +69,7 @@ private:
 
     const Workspace &m_workspace;
     std::stop_token m_stop;
-    std::unique_ptr<Catalog> m_catalog;               ///< Null if the bus has none.
+    std::unique_ptr<bus::Catalog> m_catalog;          ///< Null if the bus has none.
     std::map<std::string, Node, std::less<>> m_nodes; ///< By case-folded path.
     bool m_isListed = false;
     bool m_listsAll = false;

@@ -45,7 +45,7 @@ SharedSandbox::SharedSandbox(const std::string &folder, sandbox::Options options
 
 SharedSandbox::~SharedSandbox() = default;
 
-Result<dialect::Endpoint> SharedSandbox::endpoint()
+Result<bus::Endpoint> SharedSandbox::endpoint()
 {
     const std::scoped_lock guard(m_mutex);
     if (m_hosted)
@@ -55,7 +55,7 @@ Result<dialect::Endpoint> SharedSandbox::endpoint()
         if (lock)
             return host(std::move(lock));
         const std::string announcement = contentOf(m_connectionPath);
-        if (auto hosted = dialect::Endpoint::parse(announcement.substr(0, announcement.find('\n'))))
+        if (auto hosted = bus::Endpoint::parse(announcement.substr(0, announcement.find('\n'))))
             return hosted;
         std::this_thread::sleep_for(20ms); // The first host is still starting.
     }
@@ -81,7 +81,7 @@ std::optional<std::string> SharedSandbox::firstEntityNotAsWanted()
     return std::nullopt;
 }
 
-Result<dialect::Endpoint> SharedSandbox::host(std::unique_ptr<storage::FileLock> lock)
+Result<bus::Endpoint> SharedSandbox::host(std::unique_ptr<storage::FileLock> lock)
 {
     WEIR_ASSIGN(auto started, sandbox::Sandbox::start(m_options));
     std::string announcement = started->endpoint().connectionString() + '\n';

@@ -19,7 +19,7 @@ public:
 
     /// Becomes the host if there is none. Asking before each connection is what takes over from
     /// a host that has gone.
-    Result<dialect::Endpoint> endpoint();
+    Result<bus::Endpoint> endpoint();
     bool isHost() const;
     const std::string &storePath() const { return m_options.storePath; }
     Guarded<sandbox::Faults> &faults() const { return *m_options.faults; }
@@ -27,7 +27,7 @@ public:
     std::optional<std::string> firstEntityNotAsWanted();
 
 private:
-    Result<dialect::Endpoint> host(std::unique_ptr<storage::FileLock> lock);
+    Result<bus::Endpoint> host(std::unique_ptr<storage::FileLock> lock);
 
     const std::string m_lockPath;
     const std::string m_connectionPath;

@@ -1,8 +1,8 @@
 #include "core/project/workspace/topology.h"
 
-#include "core/support/retry.h"
 #include "core/bus/catalog.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::workspace {
@@ -12,7 +12,8 @@ using dialect::EntityKind;
 using dialect::EntitySettings;
 using Index = std::map<std::string, EntitySettings>;
 
-void addDifferences(const std::string &path, const Catalog::Comparison &both, TopologyPlan &plan)
+void addDifferences(const std::string &path, const bus::Catalog::Comparison &both,
+                    TopologyPlan &plan)
 {
     const std::size_t before = plan.differences.size();
     for (const auto &[key, value] : both.wanted) {
@@ -35,7 +36,7 @@ void moveInOrder(const std::string &path, Index &missing, std::vector<EntitySett
     ordered.push_back(entity);
 }
 
-Result<TopologyPlan> plan(Catalog &catalog)
+Result<TopologyPlan> plan(bus::Catalog &catalog)
 {
     TopologyPlan result;
     WEIR_ASSIGN(const std::vector<EntitySettings> declared, catalog.wanted(result.notes));
@@ -55,7 +56,7 @@ Result<TopologyPlan> plan(Catalog &catalog)
             return fail(ErrorKind::Refused,
                         "The bus has {} as a {}. Give it another name in the project.", wanted.path,
                         found->second.kind == EntityKind::Topic ? "topic" : "queue");
-        WEIR_ASSIGN(const Catalog::Comparison both, catalog.compare(found->second, wanted));
+        WEIR_ASSIGN(const bus::Catalog::Comparison both, catalog.compare(found->second, wanted));
         addDifferences(wanted.path, both, result);
     }
     while (!missing.empty())
@@ -67,8 +68,8 @@ Result<TopologyPlan> plan(Catalog &catalog)
 
 Result<TopologyPlan> planTopology(const Workspace &workspace, const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const auto catalog, Catalog::open(workspace, stop));
-    return bus::withRetries(stop, [&] { return plan(*catalog); });
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    return withRetries(stop, [&] { return plan(*catalog); });
 }
 
 Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
@@ -76,7 +77,7 @@ Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
                        const std::stop_token &stop)
 {
     WEIR_TRY(workspace.checkProjectChosen());
-    WEIR_ASSIGN(const auto catalog, Catalog::open(workspace, stop));
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
     for (const EntitySettings &entity : plan.missing) {
         // No retry: after a lost answer only a new plan can tell what exists.
         WEIR_TRY(catalog->create(entity));

@@ -28,14 +28,13 @@ bool isExempt(const QString &host)
 
 } // namespace
 
-dialect::Endpoint Workspace::wayTo(const QUrl &server) const
+http::Way Workspace::wayTo(const QUrl &server) const
 {
     // To a proxy on another machine, localhost is that machine.
     const bool isDirect = isExempt(server.host())
                           || (isThisMachine(server.host())
                               && !isThisMachine(QUrl(QString::fromStdString(m_proxy)).host()));
-    // With no proxy of its own, an endpoint takes the system's only if it uses TLS.
-    return {.useTls = !isDirect, .caFile = m_caFile, .proxy = isDirect ? "" : m_proxy};
+    return {m_caFile, isDirect ? "" : m_proxy, !isDirect};
 }
 
 } // namespace weir::workspace

@@ -1,12 +1,14 @@
 #include "core/project/workspace/workspace.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/bus/servicebus/transport.h"
 #include "core/project/workspace/shared_sandbox.h"
 #include "core/support/text.h"
 
 #include <QDir>
 #include <QFileInfo>
 #include <QStandardPaths>
+#include <QUrl>
 
 namespace weir::workspace {
 
@@ -19,19 +21,19 @@ std::string Choices::folder() const
         .toStdString();
 }
 
-Result<dialect::Endpoint> Choices::endpointOf(const std::optional<profiles::Profile> &profile) const
+Result<bus::Endpoint> Choices::endpointOf(const std::optional<profiles::Profile> &profile) const
 {
-    WEIR_TRY(dialect::checkProxy(proxy));
-    WEIR_ASSIGN(dialect::Endpoint endpoint,
-                profile ? profiles::unlock(*profile, askForSecret) : dialect::Endpoint::parse(bus));
+    WEIR_TRY(http::checkProxy(proxy));
+    WEIR_ASSIGN(bus::Endpoint endpoint,
+                profile ? profiles::unlock(*profile, askForSecret) : bus::Endpoint::parse(bus));
     endpoint.proxy = proxy.empty() ? endpoint.proxy : proxy;
     endpoint.caFile = caFile.empty() ? endpoint.caFile : caFile;
     if (!endpoint.caFile.empty()) // A profile may be used from any folder.
         endpoint.caFile =
             QFileInfo(QString::fromStdString(endpoint.caFile)).absoluteFilePath().toStdString();
     endpoint.usesWebSockets = endpoint.usesWebSockets || usesWebSockets;
-    if (endpoint.usesWebSockets && !endpoint.isServiceBus())
-        return fail(ErrorKind::BadInput, "Weir uses WebSockets only with Service Bus.");
+    if (endpoint.usesWebSockets)
+        WEIR_TRY(endpoint.transport->webSocketUrl(endpoint));
     return endpoint;
 }
 
@@ -44,11 +46,11 @@ Result<std::shared_ptr<Workspace>> Workspace::open(const Choices &choices)
     if (profiles::isProfileName(choices.bus)) {
         WEIR_ASSIGN(profile, profiles::find(choices.folder(), choices.bus));
     }
-    std::optional<dialect::Endpoint> bus;
+    std::optional<bus::Endpoint> bus;
     if (!choices.bus.empty()) {
         WEIR_ASSIGN(bus, choices.endpointOf(profile));
     }
-    WEIR_TRY(dialect::checkProxy(choices.proxy));
+    WEIR_TRY(http::checkProxy(choices.proxy));
     auto workspace = std::make_shared<Workspace>(choices.folder(), std::move(project), bus,
                                                  choices.sandboxPort, std::move(profile));
     workspace->m_isProjectChosen = !choices.projectFile.empty();
@@ -58,19 +60,18 @@ Result<std::shared_ptr<Workspace>> Workspace::open(const Choices &choices)
 }
 
 Workspace::Workspace(std::string dataFolder, project::Project project,
-                     std::optional<dialect::Endpoint> bus, std::optional<std::uint16_t> sandboxPort,
+                     std::optional<bus::Endpoint> bus, std::optional<std::uint16_t> sandboxPort,
                      std::optional<profiles::Profile> profile)
     : m_dataFolder(std::move(dataFolder)), m_project(std::move(project)), m_bus(std::move(bus)),
       m_sandbox(std::make_unique<SharedSandbox>(
           m_dataFolder + "/sandbox",
           sandbox::Options{.entities = m_project.topology(), .port = sandboxPort})),
-      m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project.layout))
+      m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project)),
+      m_transport(m_bus ? m_bus->transport : &servicebus::transport())
 {
-    m_facts.update(
-        [this](Facts &facts) { facts.kind = m_bus ? m_bus->kind : dialect::BusKind::ServiceBus; });
     // Until a namespace has named its tier, it is taken to be Standard.
     const bool isNamespace = !usesSandbox() && m_bus->useTls;
-    if (knownKind() == dialect::BusKind::ServiceBus)
+    if (capabilities().tiers)
         m_budget->setRate(m_project.creditsPerSecond.value_or(
             isNamespace ? dialect::limit::creditsPerSecond / 2 : 0));
 }
@@ -101,7 +102,7 @@ Guarded<sandbox::Faults> &Workspace::sandboxFaults() const
     return m_sandbox->faults();
 }
 
-Result<dialect::Endpoint> Workspace::endpoint() const
+Result<bus::Endpoint> Workspace::endpoint() const
 {
     return m_bus ? *m_bus : m_sandbox->endpoint();
 }
@@ -139,7 +140,7 @@ std::vector<std::string> Workspace::warnings() const
 
 Result<std::string> Workspace::statePath(const std::string &stage) const
 {
-    WEIR_ASSIGN(const dialect::Endpoint target, endpoint());
+    WEIR_ASSIGN(const bus::Endpoint target, endpoint());
     const QByteArray folder = QByteArray::fromStdString(target.identity()).toPercentEncoding();
     return fmt::format("{}/state/{}/{}.sqlite", m_dataFolder, folder.toStdString(),
                        caseFolded(stage));

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/bus/budget.h"
-#include "core/bus/connection.h"
 #include "core/bus/sandbox/faults.h"
+#include "core/bus/transport.h"
 #include "core/project/profiles/keychain.h"
 #include "core/project/project.h"
 #include "core/support/threads/guarded.h"
+#include <atomic>
 #include <map>
 
 class QUrl;
@@ -30,8 +30,7 @@ struct Choices
     /// The chosen one, or else the user's usual one.
     std::string folder() const;
     /// Of a connection string; a profile's may need the keychain, and so the main thread.
-    Result<dialect::Endpoint>
-    endpointOf(const std::optional<profiles::Profile> &profile = {}) const;
+    Result<bus::Endpoint> endpointOf(const std::optional<profiles::Profile> &profile = {}) const;
 };
 
 /// A data folder, a project and a bus. Any thread may call it.
@@ -40,8 +39,8 @@ class Workspace
 public:
     /// Reads the project. It connects to nothing and writes nothing.
     static Result<std::shared_ptr<Workspace>> open(const Choices &choices);
-    Workspace(std::string dataFolder, project::Project project,
-              std::optional<dialect::Endpoint> bus, std::optional<std::uint16_t> sandboxPort = {},
+    Workspace(std::string dataFolder, project::Project project, std::optional<bus::Endpoint> bus,
+              std::optional<std::uint16_t> sandboxPort = {},
               std::optional<profiles::Profile> profile = {});
     ~Workspace();
 
@@ -65,20 +64,23 @@ public:
     /// sandbox.
     Result<> checkProjectChosen() const;
     /// The proxy and the CA file for a server other than the bus.
-    dialect::Endpoint wayTo(const QUrl &server) const;
+    http::Way wayTo(const QUrl &server) const;
     /// What all of this process's work on the bus shares.
     const std::shared_ptr<bus::Budget> &budget() const { return m_budget; }
-    /// Empty until a broker behind a URL has been reached.
-    std::optional<dialect::BusKind> knownKind() const;
+    /// They are assumed until a broker behind a URL has been reached.
+    const bus::Capabilities &capabilities() const { return m_transport.load()->can; }
+
     const std::string &sandboxStorePath() const;
     /// They strike only a sandbox that this workspace hosts.
     Guarded<sandbox::Faults> &sandboxFaults() const;
 
     // These may start the sandbox, so they wait on the disk.
-    Result<dialect::Endpoint> endpoint() const;
+    Result<bus::Endpoint> endpoint() const;
     Result<std::unique_ptr<bus::Connection>> connect(const std::stop_token &stop) const;
     // These ask the bus once, and remember.
-    Result<dialect::BusKind> kind(const std::stop_token &stop) const;
+    Result<bus::Capabilities> learnCapabilities(const std::stop_token &stop) const;
+    /// Fails on a bus that has no management.
+    Result<std::unique_ptr<bus::Catalog>> catalog(const std::stop_token &stop) const;
     /// "Basic", "Standard" or "Premium"; empty if it cannot be known.
     std::string tier(const std::stop_token &stop) const;
     /// As the bus has them, or else as the project does.
@@ -92,15 +94,9 @@ public:
     Result<std::string> readModelPath() const { return statePath("@read-model"); }
 
 private:
-    struct Facts
-    {
-        std::optional<dialect::BusKind> kind;
-        std::map<std::string, std::optional<dialect::EntitySettings>> entities;
-    };
-
     std::string m_dataFolder;
     project::Project m_project;
-    std::optional<dialect::Endpoint> m_bus;
+    std::optional<bus::Endpoint> m_bus;
     bool m_isProjectChosen = true;
     std::string m_proxy;
     std::string m_caFile;
@@ -108,7 +104,8 @@ private:
     std::optional<profiles::Profile> m_profile;
     std::shared_ptr<bus::Budget> m_budget = std::make_shared<bus::Budget>();
     std::shared_ptr<const dialect::Layout> m_layout;
-    mutable Guarded<Facts> m_facts;
+    mutable std::atomic<const bus::Transport *> m_transport;
+    mutable Guarded<std::map<std::string, std::optional<dialect::EntitySettings>>> m_settings;
     mutable std::mutex m_tierMutex; ///< For the two below. It is held while the bus is asked.
     mutable std::string m_tier;
     mutable SteadyClock::time_point m_tierValidUntil;

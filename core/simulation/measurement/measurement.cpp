@@ -21,8 +21,7 @@ constexpr const char *topic = "documents";
 /// retries.
 Result<project::Project> projectFor(const Scenario &scenario)
 {
-    project::Project project{.name = "measurement",
-                             .entities = {{dialect::EntityKind::Topic, topic}}};
+    project::Project project{{.entities = {{dialect::EntityKind::Topic, topic}}}, "measurement"};
     for (std::size_t lane = 0; lane < LaneCount; ++lane) {
         const Service service = Service::of(scenario, Lane(lane));
         if (service.workers > project::ConsumerSettings::maxConcurrency)
@@ -84,9 +83,8 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
     WEIR_ASSIGN(project::Project project, projectFor(scenario));
     const auto workspace = std::make_shared<workspace::Workspace>(folder.path().toStdString(),
                                                                   std::move(project), std::nullopt);
-    WEIR_ASSIGN(
-        const auto engine,
-        engine::Engine::start(workspace, {.firstConnectTimeout = bus::firstConnectTimeout}));
+    WEIR_ASSIGN(const auto engine,
+                engine::Engine::start(workspace, {.firstConnectTimeout = firstConnectTimeout}));
 
     Moment moment;
     for (bool isRunning = false; !isRunning && sleepFor(Milliseconds(10), stop);) {

@@ -1,58 +1,70 @@
 #pragma once
 
-#include "core/bus/endpoint.h"
+#include "core/support/http/way.h"
+#include "core/support/time.h"
 
 #include <QNetworkRequest>
 
-#include <chrono>
 #include <map>
 #include <memory>
-#include <stop_token>
 #include <vector>
 
 class QNetworkAccessManager;
 
-namespace weir::bus {
+namespace weir::http {
+
+/// The condition when a server took a request, and then gave no whole answer.
+constexpr const char *brokeOff = "weir:broke-off";
+
+struct Request
+{
+    const char *verb;
+    QNetworkRequest head;
+    std::string body;
+};
+
+struct Answer
+{
+    int status = 0;
+    std::string body;
+    std::map<std::string, std::string> headers; ///< Names in lower case.
+    bool isCut = false;                         ///< The body is longer than the client reads.
+
+    std::string header(const std::string &name) const;
+    /// Of a header that holds an HTTP date.
+    std::optional<Timestamp> timeIn(const std::string &name) const;
+};
 
 /// HTTP requests that block. Owned by one worker thread, whose event loop runs meanwhile.
-class Web
+///
+/// Any status is an answer. It keeps no cookies and follows no redirect, which would carry a token
+/// to another host.
+class Client
 {
 public:
-    struct Answer
+    struct Options
     {
-        int status = 0;
-        std::string body;
-        std::map<std::string, std::string> headers; ///< Names in lower case.
+        Way way;
+        Milliseconds timeout = std::chrono::seconds(10); ///< Of a silence. Zero is none.
+        /// So much of a body is read. Without it, one beyond 512 MiB is an error.
+        std::optional<qint64> cutsAt;
     };
 
-    struct Request
-    {
-        const char *verb;
-        QNetworkRequest head;
-        std::string body;
-    };
+    explicit Client(Options options);
+    ~Client();
 
-    explicit Web(std::stop_token stop,
-                 std::chrono::milliseconds timeout = std::chrono::seconds(10));
-    ~Web();
-
-    /// Takes the CA file and the proxy of `way`. Any status is an answer, and no redirect is
-    /// followed, since that would carry a token to another host. Errors name only the host.
-    Result<Answer> send(const char *verb, const QNetworkRequest &request,
-                        const std::string &body = {}, const dialect::Endpoint &way = {});
-
-    /// As `send`, with up to 48 under way at once. After a request that gets no answer, those that
-    /// have not started fail with it.
+    Result<Answer> send(const Request &request, const std::stop_token &stop);
+    /// Up to 48 are under way at once. After a request that gets no answer, those that have not
+    /// started fail with it.
     std::vector<Result<Answer>> sendAll(const std::vector<Request> &requests,
-                                        const dialect::Endpoint &way = {});
+                                        const std::stop_token &stop);
 
 private:
     class Flight;
 
-    std::stop_token m_stop;
-    std::chrono::milliseconds m_timeout;
+    Options m_options;
     /// Qt gives each no more than six connections to a host.
     std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
 };
 
-} // namespace weir::bus
+} // namespace weir::http

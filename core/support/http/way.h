@@ -1,22 +1,33 @@
 #pragma once
 
-#include "core/bus/amqp/wire.h"
-#include "core/bus/endpoint.h"
+#include "core/support/result.h"
 
-#include <QNetworkProxy>
-#include <QSslConfiguration>
+class QNetworkProxy;
+class QSslConfiguration;
 
-// The way to a bus below AMQP and HTTP: TLS, a proxy, perhaps a WebSocket.
-namespace weir::bus {
+namespace weir::http {
 
-/// It always verifies the peer. Fails if the endpoint's CA file has no certificate.
-Result<QSslConfiguration> tlsFor(const dialect::Endpoint &endpoint);
-QNetworkProxy proxyFor(const dialect::Endpoint &endpoint);
+// The conditions of failures on the way that no retry can mend.
+constexpr const char *tlsFailed = "weir:tls";
+constexpr const char *proxyRefused = "weir:proxy";
 
-/// Starts to connect, and does not wait.
-Result<std::unique_ptr<amqp::Wire>> dial(const dialect::Endpoint &endpoint);
+/// How a server is reached, below HTTP or AMQP.
+struct Way
+{
+    std::string caFile;            ///< Certificates to trust besides the system's.
+    std::string proxy;             ///< A URL, which may hold a secret.
+    bool takesSystemProxy = false; ///< If it has none of its own.
 
-/// A failure of the wire, with the next step where there is one.
-Error wireError(const amqp::Condition &problem);
+    /// It always verifies the peer. Fails if the CA file has no certificate.
+    Result<QSslConfiguration> tls() const;
+    QNetworkProxy networkProxy() const;
+};
 
-} // namespace weir::bus
+/// Fails unless it is empty or the URL of an HTTP proxy.
+Result<> checkProxy(const std::string &url);
+
+// Each says what to do next.
+Error tlsFailure(std::string cause);
+Error proxyRefusal();
+
+} // namespace weir::http

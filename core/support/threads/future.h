@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-namespace weir::bus {
+namespace weir {
 
 /// An answer that the bus has yet to give. Copies share it; all stay on the connection's thread.
 template<typename T = void>
@@ -34,4 +34,4 @@ private:
         std::make_shared<std::optional<Result<T>>>();
 };
 
-} // namespace weir::bus
+} // namespace weir

@@ -1,4 +1,3 @@
-#include "core/bus/servicebus/atom_catalog.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/project/workspace/topology.h"
@@ -39,13 +38,12 @@ private slots:
         const TestBus bus("[queues.q]");
         const sandbox::Faults faults;
         bus.setFaults(faults);
-        bus::Administration administration({});
-        QVERIFY(
-            failsWith(administration.create(bus.endpoint(), {.path = "q"}), ErrorKind::Refused));
+        const auto catalog = must((*bus).catalog({}));
+        QVERIFY(failsWith(catalog->create({.path = "q"}), ErrorKind::Refused));
         *faults.conflicts = 2;
         QCOMPARE(problemOf(workspace::setEnabled(*bus, "q", false, {}, {})), "(no error)");
         QCOMPARE(faults.conflicts->exchange(2), 0);
-        QCOMPARE(problemOf(administration.remove(bus.endpoint(), "q")), "(no error)");
+        QCOMPARE(problemOf(catalog->remove("q")), "(no error)");
         QVERIFY(must(workspace::readEntities(*bus, {})).empty());
     }
 
@@ -53,10 +51,9 @@ private slots:
     {
         const TestBus bus("[queues.q]");
         FaultProxy proxy(bus.endpoint().port);
-        dialect::Endpoint far = bus.endpoint();
-        far.port = proxy.port();
+        const auto far = bus.workspaceVia(proxy.port());
         proxy.stallFor(std::chrono::seconds(11));
-        QCOMPARE(problemOf(bus::Administration({}).entity(far, "q")), "(no error)");
+        QCOMPARE(problemOf(must(far->catalog({}))->entity("q")), "(no error)");
     }
 
     void theBasicTiersLongestLifeIsNoDifference()

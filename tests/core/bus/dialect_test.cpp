@@ -13,7 +13,7 @@ class DialectTest : public QObject
 private slots:
     void connectionStringsAreRead()
     {
-        const auto endpoint = must(dialect::Endpoint::parse(
+        const auto endpoint = must(bus::Endpoint::parse(
             "Endpoint=sb://localhost:5673/;SharedAccessKeyName=k;"
             "SharedAccessKey=YQ==;EntityPath=q;UseDevelopmentEmulator=true;\n"));
         QCOMPARE(endpoint.port, 5673);
@@ -53,48 +53,46 @@ private slots:
         QFETCH(QString, text);
         QFETCH(QString, expected);
         qunsetenv("AZURE_CLIENT_SECRET");
-        QCOMPARE(must(dialect::Endpoint::parse(text.toStdString())).connectionString(),
+        QCOMPARE(must(bus::Endpoint::parse(text.toStdString())).connectionString(),
                  expected.toStdString());
     }
 
     void errorsNeverRepeatTheKey()
     {
-        WEIR_CONTAINS(problemOf(dialect::Endpoint::parse("AccountName=a;AccountKey=hush")),
-                      "Storage");
+        WEIR_CONTAINS(problemOf(bus::Endpoint::parse("AccountName=a;AccountKey=hush")), "Storage");
         for (const char *text :
              {"AccountName=a;AccountKey=hush", "hush", "Endpoint=sb://h/;SharedAccessKey=hush",
               "amqp://me:hush/@h", "amqp://me:hush#@h", "Endpoint=sb://h;Authentication=hush"}) {
-            const auto endpoint = dialect::Endpoint::parse(text);
+            const auto endpoint = bus::Endpoint::parse(text);
             QVERIFY(!endpoint && problemOf(endpoint).find("hush") == std::string::npos);
         }
     }
 
     void tokenMatchesMicrosoftsSignature()
     {
-        const dialect::Endpoint endpoint{.keyName = "test-policy",
-                                         .key = "RkFLRS1LRVktRk9SLVRFU1RTLU5PVC1BLVNFQ1JFVCE="};
+        const bus::Endpoint endpoint{.keyName = "test-policy",
+                                     .key = "RkFLRS1LRVktRk9SLVRFU1RTLU5PVC1BLVNFQ1JFVCE="};
         const Timestamp expiry = fromUnixMs(1893456000000);
-        const std::string token = dialect::sasToken(
+        const std::string token = servicebus::sasToken(
             endpoint, "sb://example.servicebus.windows.net/orders/$DeadLetterQueue", expiry);
         WEIR_CONTAINS(token,
                       "&sig=o%2BrKjviqY9Nfh8Uc77zd%2BMmCYrv4umLLgF8C8aMH6b4%3D&se=1893456000");
 
         const Timestamp before = expiry - Milliseconds(1);
-        const dialect::Grant grant = must(dialect::verifySasToken(token, endpoint, before));
+        const servicebus::Grant grant = must(servicebus::verifySasToken(token, endpoint, before));
         QVERIFY(grant.covers("ORDERS/$deadletterqueue/$management", before));
         QVERIFY(!grant.covers("orders", before));
-        QVERIFY(!dialect::verifySasToken(token, endpoint, expiry));
+        QVERIFY(!servicebus::verifySasToken(token, endpoint, expiry));
     }
 
     void microsoftsEmulatorIsManagedOnAPortOfItsOwn()
     {
         const auto webUrl = [](const char *authority, const char *keyName) {
-            return must(dialect::Endpoint::parse(
-                            fmt::format("Endpoint=sb://"
-                                        "{};SharedAccessKeyName={};SharedAccessKey=k;"
-                                        "UseDevelopmentEmulator=true",
-                                        authority, keyName)))
-                .webUrl();
+            return servicebus::webUrlOf(
+                must(bus::Endpoint::parse(fmt::format("Endpoint=sb://"
+                                                      "{};SharedAccessKeyName={};SharedAccessKey=k;"
+                                                      "UseDevelopmentEmulator=true",
+                                                      authority, keyName))));
         };
         QCOMPARE(webUrl("localhost", "Root"), "http://localhost:5300");
         QCOMPARE(webUrl("localhost:5672", "Root"), "http://localhost:5300");
@@ -136,4 +134,5 @@ WEIR_REGISTER_TEST(DialectTest)
 
 } // namespace weir::testing
 
+#include "core/bus/servicebus/connection_string.h"
 #include "dialect_test.moc"

@@ -42,7 +42,7 @@ private slots:
         QVERIFY(std::ranges::is_sorted(seen, {}, sequenceOf));
         QCOMPARE(dialect::partitionIdOf(sequenceOf(seen.back())), 16);
         const auto connection = bus.connect();
-        QCOMPARE(must(must(bus::Management::open(*connection, "q"))->end()),
+        QCOMPARE(must(must(connection->openManagement("q"))->ends()).at(16),
                  sequenceOf(seen.back()) + 1);
     }
 
@@ -155,7 +155,7 @@ private slots:
         bus.setFaults({.ignoresPeeks = true});
         std::stop_source stop;
         const auto connection = must(bus::Connection::open(bus.endpoint(), {stop.get_token()}));
-        const auto management = must(bus::Management::open(*connection, "q"));
+        const auto management = must(connection->openManagement("q"));
         stop.request_stop();
         QVERIFY(failsWith(management->peek(0, 1), ErrorKind::Cancelled));
     }

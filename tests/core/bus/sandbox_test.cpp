@@ -41,7 +41,7 @@ private slots:
     void theKeyIsChecked()
     {
         const TestBus bus("[queues.q]");
-        dialect::Endpoint wrong = bus.endpoint();
+        bus::Endpoint wrong = bus.endpoint();
         wrong.key = "guess";
         const workspace::Workspace stranger(bus.folder().path(), {}, wrong);
         QVERIFY(failsWith(bus::Sender::open(*must(stranger.connect({})), "q"), ErrorKind::Denied));

@@ -1,7 +1,7 @@
 #include "core/engine/metrics/alerts.h"
 
-#include "core/support/http/client.h"
 #include "core/operations/monitoring/alert_monitor.h"
+#include "core/support/http/client.h"
 #include "tests/support/desk.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
@@ -113,10 +113,10 @@ private slots:
         Program run({"run", "--metrics", "0", "--data", desk.folder.path("data")});
         const QString url = QString::fromStdString(run.readErrorLine()).section(' ', -1);
         QVERIFY2(url.startsWith("http://127.0.0.1:"), qPrintable(url));
-        bus::Web web({});
+        http::Client client({});
         std::string page;
         waitUntil([&] {
-            page = must(web.send("GET", QNetworkRequest(url))).body;
+            page = must(client.send({"GET", QNetworkRequest(url)}, {})).body;
             return page.find("verdict=\"duplicate\"} 3\n") != std::string::npos
                    && page.find("weir_counts_available 1") != std::string::npos;
         });

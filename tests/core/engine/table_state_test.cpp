@@ -123,7 +123,7 @@ private slots:
     void enginesMustAgreeOnTheNameOfABroker()
     {
         tablestate::Location place = location();
-        place.way.kind = dialect::BusKind::RabbitMq;
+        place.hasPositions = false;
         openAt(place);
         place.bus = "another node";
         WEIR_CONTAINS(problemOf(tablestate::openStore(place, {"bytes"})), "the same host name");

@@ -87,7 +87,7 @@ Texts essenceOf(std::vector<Message> messages)
 {
     Texts essences;
     for (Message &message : messages) {
-        dialect::removeBrokerFields(message);
+        bus::removeBrokerFields(message);
         message.removeProperties({"WeirOriginalId", "WeirReplayCount", "edited"});
         message.setProperty("last", Value()); // So that each has the section.
         message.setField(Field::MessageId, Value());
@@ -274,3 +274,4 @@ WEIR_REGISTER_TEST(ArchiveTest)
 } // namespace weir::testing
 
 #include "archive_test.moc"
+#include "core/bus/forwarding.h"

@@ -181,7 +181,7 @@ const dialect::EntityStatus *EntitiesPage::current() const
 void EntitiesPage::showState()
 {
     const dialect::EntityStatus *entity = current();
-    const dialect::Capabilities &can = m_console.capabilities();
+    const bus::Capabilities &can = m_console.capabilities();
     const bool mayChange = !m_console.workspace()->isReadOnly();
     const bool isTopic = entity && entity->settings.kind == EntityKind::Topic;
     m_peek->setEnabled(!m_path.empty() && (can.safePeek || (can.scans && !isTopic)));

@@ -101,7 +101,7 @@ void OverviewPage::redraw()
     setBanner(m_problem, problems());
     setBanner(m_warnings, qt(joined(m_console.bus().warnings, "\n")));
     m_mode->setText(transactionMode());
-    m_mode->setToolTip(plainToolTip(m_console.workspace()->knownKind()
+    m_mode->setToolTip(plainToolTip(!m_console.capabilities().isAssumed
                                         ? qt(joined(m_console.capabilities().limits(), "\n"))
                                         : QString()));
     m_tiles->refresh();
@@ -137,7 +137,7 @@ QString OverviewPage::problems() const
     }
     if (const std::optional<Error> &problem = m_console.bus().problem;
         problem && lines.empty()
-        && (m_console.capabilities().counts || !m_console.workspace()->knownKind()))
+        && (m_console.capabilities().counts || m_console.capabilities().isAssumed))
         lines << tr("The counts cannot be read. %1").arg(qt(problem->message));
     return lines.join('\n');
 }

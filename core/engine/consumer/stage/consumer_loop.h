@@ -68,7 +68,7 @@ private:
 
     Parts m_parts;
     bus::Receiver &m_receiver;
-    const dialect::Capabilities &m_can;
+    const bus::Capabilities &m_can;
     Tuning m_tuning;
     bool m_isYielding = false;
     Time m_yieldedAt;

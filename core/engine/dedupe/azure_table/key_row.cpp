@@ -69,7 +69,7 @@ std::optional<std::string> piecesOf(const Entity &entity, const char *name)
 Scope::Scope(const Location &location)
 {
     const std::string source =
-        caseFolded(location.input) + '@' + (location.way.isServiceBus() ? location.bus : "");
+        caseFolded(location.input) + '@' + (location.hasPositions ? location.bus : "");
     m_prefix =
         escaped(caseFolded(location.stage)) + '.' + toHex(Digest::of(source).view()).substr(0, 16);
 }

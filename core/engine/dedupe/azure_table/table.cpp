@@ -1,7 +1,7 @@
 #include "core/engine/dedupe/azure_table/table.h"
 
-#include "core/support/retry.h"
 #include "core/support/http/client.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 #include <QRegularExpression>
@@ -37,7 +37,7 @@ struct Table::Call
     const char *contentType = "application/json";
 };
 
-struct Table::Reply : bus::Web::Answer
+struct Table::Reply : http::Answer
 {
     std::vector<std::string> etags;
 
@@ -57,17 +57,16 @@ struct Table::Reply : bus::Web::Answer
     }
 };
 
-Table::Table(Account account, std::string name, std::stop_token stop, const dialect::Endpoint &way)
-    : m_account(std::move(account)), m_name(std::move(name)), m_stop(std::move(stop))
+Table::Table(Account account, std::string name, std::stop_token stop, http::Way way)
+    : m_account(std::move(account)), m_name(std::move(name)), m_stop(std::move(stop)),
+      m_way(std::move(way))
 {
-    m_way.useTls = QUrl(QString::fromStdString(m_account.url)).scheme() == "https";
-    m_way.caFile = way.caFile;
-    m_way.proxy = way.proxy;
+    m_way.takesSystemProxy = QUrl(QString::fromStdString(m_account.url)).scheme() == "https";
 }
 
 Table::~Table()
 {
-    m_thread.call([this] { m_web.reset(); });
+    m_thread.call([this] { m_client.reset(); });
 }
 
 Result<> Table::create()
@@ -151,7 +150,7 @@ Result<std::vector<Table::Reply>> Table::perform(const std::vector<Call> &calls)
     std::vector<Reply> replies(calls.size());
     std::vector<const Call *> open(calls.size());
     std::iota(open.begin(), open.end(), calls.data());
-    for (bus::Backoff backoff(timeout); !open.empty();) {
+    for (Backoff backoff(timeout); !open.empty();) {
         std::vector<Result<Reply>> outcomes = performOnce(open);
         std::vector<const Call *> again;
         std::optional<Error> problem;
@@ -177,24 +176,24 @@ Result<std::vector<Table::Reply>> Table::perform(const std::vector<Call> &calls)
 
 std::vector<Result<Table::Reply>> Table::performOnce(const std::vector<const Call *> &calls)
 {
-    std::vector<bus::Web::Request> requests;
+    std::vector<http::Request> requests;
     for (const Call *call : calls) {
         requests.push_back({call->body.empty() ? "GET" : "POST",
                             m_account.request(call->path, call->query), call->body});
         if (!call->body.empty())
             requests.back().head.setRawHeader("Content-Type", call->contentType);
     }
-    std::vector<Result<bus::Web::Answer>> answers;
+    std::vector<Result<http::Answer>> answers;
     m_thread.call([&] {
-        if (!m_web)
-            m_web = std::make_unique<bus::Web>(m_stop);
-        answers = m_web->sendAll(requests, m_way);
+        if (!m_client)
+            m_client = std::make_unique<http::Client>(http::Client::Options{m_way});
+        answers = m_client->sendAll(requests, m_stop);
     });
 
     std::vector<Result<Reply>> replies;
     replies.reserve(answers.size());
-    for (Result<bus::Web::Answer> &answer : answers) {
-        replies.push_back(std::move(answer).map([](bus::Web::Answer &&whole) {
+    for (Result<http::Answer> &answer : answers) {
+        replies.push_back(std::move(answer).map([](http::Answer &&whole) {
             Reply reply{std::move(whole)};
             if (reply.status == 202) { // The true statuses of a transaction are in its body.
                 TransactionReply inner = TransactionReply::parse(reply.body);

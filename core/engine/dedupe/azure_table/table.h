@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/bus/endpoint.h"
 #include "core/engine/dedupe/azure_table/account.h"
 #include "core/engine/dedupe/azure_table/transaction.h"
+#include "core/support/http/way.h"
 #include "core/support/json/node.h"
 #include "core/support/threads/event_thread.h"
 
@@ -10,8 +10,8 @@
 #include <optional>
 #include <stop_token>
 
-namespace weir::bus {
-class Web;
+namespace weir::http {
+class Client;
 }
 
 namespace weir::tables {
@@ -23,9 +23,7 @@ using Entity = json::Node;
 class Table
 {
 public:
-    /// It takes the proxy and the CA file of `way`.
-    Table(Account account, std::string name, std::stop_token stop,
-          const dialect::Endpoint &way = {});
+    Table(Account account, std::string name, std::stop_token stop, http::Way way = {});
     ~Table();
 
     const std::string &name() const { return m_name; }
@@ -54,8 +52,8 @@ private:
     Account m_account;
     std::string m_name;
     std::stop_token m_stop;
-    dialect::Endpoint m_way;
-    std::unique_ptr<bus::Web> m_web;
+    http::Way m_way;
+    std::unique_ptr<http::Client> m_client;
     EventThread m_thread{"table"}; ///< Sockets belong to one thread, and callers come from many.
 };
 

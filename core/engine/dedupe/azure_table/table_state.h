@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/bus/endpoint.h"
 #include "core/engine/dedupe/azure_table/account.h"
 #include "core/engine/dedupe/key_browser.h"
 #include "core/engine/dedupe/state_store.h"
+#include "core/support/http/way.h"
 
 #include <stop_token>
 
@@ -18,7 +18,8 @@ struct Location
     std::string stage;
     Result<> mayWrite;
     std::string input;
-    dialect::Endpoint way; ///< The bus's, for its kind, proxy and CA file.
+    http::Way way;
+    bool hasPositions = true; ///< Those of the bus, as opposed to a receiver's own.
 };
 
 /// It makes the table if needed. A transient failure leaves it fit for use.

@@ -18,14 +18,15 @@ Result<tablestate::Location> locationOf(const StageState &state)
 {
     const project::DedupeSettings &settings = state.settings;
     WEIR_ASSIGN(auto account, tables::Account::fromEnvironment(settings.connectionVariable));
-    WEIR_ASSIGN(const dialect::Endpoint bus, state.workspace.endpoint());
+    WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
     return tablestate::Location{std::move(account),
                                 settings.table,
                                 bus.identity(),
                                 settings.name,
                                 state.workspace.checkWritable(),
                                 settings.from,
-                                bus};
+                                bus.way(),
+                                bus.transport->can.positions};
 }
 
 /// The file that names the store which the stage has used last from this data folder. It is written

@@ -1,14 +1,15 @@
 #include "core/engine/dedupe/keys/withdrawals.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/dialect/replay_rule.h"
+#include "core/bus/forwarding.h"
 #include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/control_message.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/output.h"
 #include "core/engine/dedupe/stamp.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::keys {
@@ -19,7 +20,7 @@ constexpr std::size_t keyBytesPerNotice = 48 << 10;
 
 bool isFinal(const Error &error)
 {
-    return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled;
+    return !mayPass(error) && error.kind != ErrorKind::Cancelled;
 }
 
 } // namespace
@@ -63,8 +64,7 @@ Result<> Withdrawals::add(const Message &message, const std::vector<dialect::Add
     if (!key)
         return {};
     const std::set<std::string> inputs = inputsFor(message, places);
-    if (inputs.empty() && !m_workspace.hasChosenProject()
-        && message.property(dialect::inputIdProperty)
+    if (inputs.empty() && !m_workspace.hasChosenProject() && message.property(bus::inputIdProperty)
         && message.property(dedupe::verdictProperty).value_or(Value()).toText() == "FALSE")
         return fail(ErrorKind::Refused,
                     "It has passed a dedupe stage, which must be told of this, but an earlier "

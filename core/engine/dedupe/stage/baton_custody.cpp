@@ -1,6 +1,5 @@
 #include "core/engine/dedupe/stage/baton_custody.h"
 
-#include "core/bus/rabbitmq/bound_batons.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -22,8 +21,8 @@ Result<> BatonCustody::begin()
     WEIR_ASSIGN(dedupe::Evidence evidence, load());
     m_tokens = std::move(evidence.batons);
     m_isAccountedFor = m_tokens.empty(); // State from before any baton has none to show.
-    if (m_carrier == Carrier::Binding)
-        return readBinding();
+    if (m_carrier == Carrier::Broker)
+        return readFromBroker();
     if (m_carrier == Carrier::Message)
         WEIR_TRY(m_parts.route.senderTo(m_parts.route.receiver().address()));
     else
@@ -37,12 +36,13 @@ bool BatonCustody::isOwn(const std::string &token) const
 }
 
 // The token stays as it is, so that an engine which judges nothing costs the last one nothing.
-Result<> BatonCustody::readBinding()
+Result<> BatonCustody::readFromBroker()
 {
-    const bus::BoundBatons batons(m_parts.route.connection(), m_parts.route.receiver().address());
-    WEIR_ASSIGN(const auto entries, batons.read());
+    bus::Connection &connection = m_parts.route.connection();
+    WEIR_ASSIGN(const auto entries,
+                connection.transport().batonsOf(connection, m_parts.route.receiver().address()));
     std::string token;
-    for (const bus::BoundBatons::Entry &entry : entries) {
+    for (const bus::Transport::Baton &entry : entries) {
         if (entry.token.empty() || (!token.empty() && !isOwn(token)))
             continue;
         token = entry.token;
@@ -50,7 +50,8 @@ Result<> BatonCustody::readBinding()
         if (!isOwn(token))
             doubtBecauseOf(entry.holder);
     }
-    return batons.replace(token, m_holder);
+    return connection.transport().replaceBatons(connection, m_parts.route.receiver().address(),
+                                                {token, m_holder});
 }
 
 void BatonCustody::doubtBecauseOf(const std::string &holder)
@@ -136,9 +137,9 @@ Result<> BatonCustody::change()
     bus::Route &route = m_parts.route;
     for (const bus::Lock foreign : std::exchange(m_foreign, {}))
         route.receiver().settle(foreign, bus::settlement::complete());
-    if (m_carrier == Carrier::Binding)
-        return bus::BoundBatons(route.connection(), route.receiver().address())
-            .replace(token, m_holder);
+    if (m_carrier == Carrier::Broker)
+        return route.connection().transport().replaceBatons(
+            route.connection(), route.receiver().address(), {token, m_holder});
     if (m_carrier == Carrier::None)
         return {};
     m_awaited = token;

@@ -12,7 +12,7 @@ class BatonCustody : public Custody
 {
 public:
     /// Where the token is kept, from the best place to none.
-    enum class Carrier { Binding, Message, None };
+    enum class Carrier { Broker, Message, None };
 
     BatonCustody(const Parts &parts, Carrier carrier, std::string holder)
         : Custody(parts), m_carrier(carrier), m_holder(std::move(holder))
@@ -26,7 +26,7 @@ public:
 
 private:
     bool isOwn(const std::string &token) const;
-    Result<> readBinding();
+    Result<> readFromBroker();
     Result<> receive(bus::Lock lock, const dedupe::Baton &baton);
     void doubtBecauseOf(const std::string &holder);
     Result<> change();

@@ -1,12 +1,12 @@
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 
-#include "core/support/retry.h"
 #include "core/bus/queue_queries.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/stage/baton_custody.h"
 #include "core/engine/dedupe/stage/dedupe_pipeline.h"
 #include "core/engine/dedupe/stage/sequence_custody.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 #include "core/support/storage/folder.h"
 
 namespace weir::engine {
@@ -109,17 +109,17 @@ private:
     Result<> judgeWithBaton(const Custody::Parts &parts)
     {
         using Carrier = BatonCustody::Carrier;
-        if (parts.route.connection().kind() != dialect::BusKind::RabbitMq)
+        if (!parts.route.connection().capabilities().keepsBatons)
             m_carrier = std::max(m_carrier, Carrier::Message);
         BatonCustody custody(parts, m_carrier, m_holder);
         const Result<> begun = custody.begin();
         if (begun)
             return judge(parts, custody);
-        if (bus::mayPass(begun.error()) || begun.error().kind == ErrorKind::Cancelled
+        if (mayPass(begun.error()) || begun.error().kind == ErrorKind::Cancelled
             || begun.error().kind == ErrorKind::Storage || m_carrier == Carrier::None)
             return begun;
         // The refusal may have ended the connection, and the next one tries another way.
-        m_carrier = m_carrier == Carrier::Binding ? Carrier::Message : Carrier::None;
+        m_carrier = m_carrier == Carrier::Broker ? Carrier::Message : Carrier::None;
         return {};
     }
 
@@ -137,7 +137,7 @@ private:
     std::unique_ptr<dedupe::StateStore> m_store;
     std::optional<DedupeCounters> m_counters;
     std::string m_holder;
-    BatonCustody::Carrier m_carrier = BatonCustody::Carrier::Binding;
+    BatonCustody::Carrier m_carrier = BatonCustody::Carrier::Broker;
     bool m_standsBy = false;
 };
 

@@ -181,9 +181,8 @@ Result<> SequenceCustody::lookInQueue(Run range, SequenceSet &missing)
 void SequenceCustody::lookAmongDeadLetters(Run range, SequenceSet &missing)
 {
     if (!m_deadLetters) {
-        auto opened =
-            bus::Management::open(m_parts.route.connection(),
-                                  dialect::deadLetterAddress(m_parts.route.receiver().address()));
+        auto opened = m_parts.route.connection().openManagement(
+            dialect::deadLetterAddress(m_parts.route.receiver().address()));
         if (!opened)
             return;
         m_deadLetters = std::move(*opened);

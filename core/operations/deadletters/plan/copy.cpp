@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/replay_rule.h"
+#include "core/bus/forwarding.h"
 #include "core/bus/route.h"
 #include "core/operations/deadletters/letter.h"
 #include "core/project/project.h"
@@ -115,7 +116,7 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
                                              dialect::deadLetterDescription,
                                              dialect::lastErrorProperty, dialect::replayMarker};
     const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
-    dialect::removeBrokerFields(letter);
+    bus::removeBrokerFields(letter);
     if (m_request.areSetAside && due > time)
         letter.setAnnotation(dialect::annotation::scheduledTime, Value::time(*due));
     letter.removeProperties(dropped);
@@ -135,8 +136,8 @@ void Copier::giveId(Message &copy, const Item &item) const
     if (m_request.keepsIds && !oldId.isNull())
         return;
     copy.setField(Field::MessageId,
-                  Value::text(dialect::derivedId(m_purpose + caseFolded(item.destination),
-                                                 item.position, oldId)));
+                  Value::text(bus::derivedId(m_purpose + caseFolded(item.destination),
+                                             item.position, oldId)));
     if (!oldId.isNull())
         copy.setProperty(
             copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);

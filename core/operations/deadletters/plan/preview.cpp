@@ -1,6 +1,5 @@
 #include "core/operations/deadletters/plan/preview.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/queue_queries.h"
 #include "core/operations/archive/message_file.h"
@@ -12,6 +11,7 @@
 #include "core/project/workspace/routing.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/digest.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 #include <cmath>
 
@@ -31,7 +31,7 @@ public:
     {
         WEIR_TRY(completeRequest());
         m_copier.emplace(m_request);
-        WEIR_TRY(bus::withRetries(m_stop, [this] { return connect(m_request.sends()); }));
+        WEIR_TRY(withRetries(m_stop, [this] { return connect(m_request.sends()); }));
         WEIR_ASSIGN(m_supersession,
                     Supersession::open(m_workspace, m_request.source, m_request.edit));
         WEIR_TRY(readLetters(sequences));
@@ -192,7 +192,7 @@ private:
             item.state = Item::State::Skipped;
             item.note = supersededNote;
         } else if (const Result<> outcome = plan(item, letter); !outcome) {
-            if (bus::mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
+            if (mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
                 return outcome;
             item.state = Item::State::Failed;
             item.note = outcome.error().message;
@@ -234,7 +234,7 @@ private:
             WEIR_TRY(connect(false));
         }
         const auto &sender = senderTo(entrance);
-        m_preview.credits += m_workspace.project().layout.creditsPerSend(entrance);
+        m_preview.credits += m_workspace.project().creditsPerSend(entrance);
         WEIR_TRY(sender);
         WEIR_TRY((*sender)->fits(copy));
 

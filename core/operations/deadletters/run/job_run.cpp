@@ -38,7 +38,7 @@ Result<> JobRun::run(bool isResumed)
     report(Phase::Preparing);
     // A resume looks at the whole queue, since the run before may have died before it could look.
     m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
-                         && m_routing.capabilities().sessions
+                         && m_workspace.capabilities().sessions
                          && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
     const Result<> outcome = work();
     const Result<> transfers = checkTransfers();

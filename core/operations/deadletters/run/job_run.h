@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/support/retry.h"
 #include "core/operations/deadletters/plan/supersession.h"
 #include "core/operations/deadletters/run/mover.h"
 #include "core/operations/deadletters/run/queue_peeker.h"
 #include "core/operations/deadletters/run/runner.h"
 #include "core/project/workspace/routing.h"
+#include "core/support/retry.h"
 
 namespace weir::deadletters {
 
@@ -54,7 +54,7 @@ private:
     Mover m_mover;
     QueuePeeker m_peeker;
     Supersession m_supersession;
-    bus::Backoff m_backoff{std::chrono::minutes(1)};
+    Backoff m_backoff{std::chrono::minutes(1)};
     bool m_watchesTransfers = false;
     SteadyClock::time_point m_nextBatch;
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();

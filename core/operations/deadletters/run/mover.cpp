@@ -1,10 +1,10 @@
 #include "core/operations/deadletters/run/mover.h"
 
-#include "core/support/retry.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/queue_queries.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::deadletters {
@@ -16,7 +16,7 @@ using State = Item::State;
 /// what it had done by then, whatever reason comes with it.
 bool isVerdict(const Error &error, const bus::Connection &connection)
 {
-    return !bus::mayPass(error) && error.kind != ErrorKind::Cancelled && connection.isOpen();
+    return !mayPass(error) && error.kind != ErrorKind::Cancelled && connection.isOpen();
 }
 
 bool mayHaveBeenSent(const Item &item)
@@ -83,7 +83,8 @@ Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
         if (picked.item->state != State::Failed)
             continue;
         if (picked.isDeferred)
-            std::ignore = route.receiver().management().abandon(picked.tag); // Or it runs out.
+            std::ignore = route.receiver().management().settle(
+                picked.tag, bus::Management::Disposition::Abandoned); // Or it runs out.
         else
             route.receiver().park(picked.lock);
     }
@@ -293,7 +294,8 @@ Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const 
         m_progress.mark(*picked->item, State::Waiting);
         // A refused settlement has ended the delivery, but not its lock.
         if (route.receiver().deliveryTag(picked->lock).empty())
-            std::ignore = route.receiver().management().abandon(picked->tag);
+            std::ignore = route.receiver().management().settle(
+                picked->tag, bus::Management::Disposition::Abandoned);
     }
     return fail(ErrorKind::Transient, "{}", refusal.message);
 }
@@ -368,11 +370,12 @@ Result<> Mover::remove(bus::Route &route, const Batch &batch)
     bus::Receiver &receiver = route.receiver();
     std::vector<bus::Answer> answers;
     for (const Picked *picked : batch)
-        answers.push_back(picked->isDeferred
-                              ? bus::Answer::of(receiver.management().complete(picked->tag).map([] {
-                                    return std::string();
-                                }))
-                              : receiver.settle(picked->lock, bus::settlement::complete()));
+        answers.push_back(
+            picked->isDeferred
+                ? bus::Answer::of(receiver.management()
+                                      .settle(picked->tag, bus::Management::Disposition::Completed)
+                                      .map([] { return std::string(); }))
+                : receiver.settle(picked->lock, bus::settlement::complete()));
     WEIR_TRY(awaitAll(route.connection(), answers));
     if (!route.connection().capabilities().locks)
         WEIR_TRY(bus::ping(receiver));

@@ -1,11 +1,11 @@
 #include "core/operations/deadletters/run/queue_peeker.h"
 
-#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/management.h"
 #include "core/project/workspace/looking.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/retry.h"
 
 namespace weir::deadletters {
 
@@ -24,11 +24,11 @@ Result<> QueuePeeker::withManagement(const std::string &queue,
         }
         std::unique_ptr<bus::Management> &management = m_managements[queue];
         if (!management) {
-            WEIR_ASSIGN(management, bus::Management::open(*m_connection, queue));
+            WEIR_ASSIGN(management, m_connection->openManagement(queue));
         }
         return work(*management);
     };
-    return bus::withRetries(m_stop, [&] {
+    return withRetries(m_stop, [&] {
         Result<> outcome = attempt();
         if (!outcome) {
             m_managements.clear();
@@ -40,18 +40,17 @@ Result<> QueuePeeker::withManagement(const std::string &queue,
 
 bool QueuePeeker::canPeek() const
 {
-    return dialect::Capabilities::of(m_workspace.knownKind().value_or(dialect::BusKind::Plain))
-        .safePeek;
+    return m_workspace.capabilities().safePeek;
 }
 
 Result<std::int64_t> QueuePeeker::depthOf(const std::string &queue)
 {
     if (!m_catalog) {
-        WEIR_ASSIGN(m_catalog, workspace::Catalog::open(m_workspace, m_stop));
+        WEIR_ASSIGN(m_catalog, m_workspace.catalog(m_stop));
     }
     const dialect::Address address = dialect::Address::parse(queue);
     WEIR_ASSIGN(const dialect::EntityStatus status,
-                bus::withRetries(m_stop, [&] { return m_catalog->entity(address.entity); }));
+                withRetries(m_stop, [&] { return m_catalog->entity(address.entity); }));
     return address.subQueue == dialect::SubQueue::Main ? status.counts.active
                                                        : status.counts.deadLetters;
 }

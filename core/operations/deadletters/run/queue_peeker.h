@@ -41,7 +41,7 @@ private:
     std::unique_ptr<bus::Connection> m_connection;
     std::map<std::string, std::unique_ptr<bus::Management>> m_managements;
     std::map<std::string, std::map<std::int64_t, std::int64_t>> m_starts; ///< By partition.
-    std::unique_ptr<workspace::Catalog> m_catalog;
+    std::unique_ptr<bus::Catalog> m_catalog;
 };
 
 } // namespace weir::deadletters

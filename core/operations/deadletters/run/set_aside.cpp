@@ -1,8 +1,8 @@
 #include "core/operations/deadletters/run/set_aside.h"
 
-#include "core/support/retry.h"
 #include "core/bus/receiving_link.h"
 #include "core/operations/deadletters/letter.h"
+#include "core/support/retry.h"
 
 namespace weir::deadletters {
 namespace {
@@ -37,9 +37,10 @@ Result<> takeDeferred(bus::Connection &connection, bus::Management &management,
             WEIR_TRY(mover.sendSaved(connection, std::array{&item}));
     }
     if (!item.isOpen()) // Its copy was refused. An abandon would count as a delivery.
-        return management.deferAgain(deferred->deliveryTag);
+        return management.settle(deferred->deliveryTag,
+                                 bus::Management::Disposition::DeferredAgain);
     WEIR_TRY(mover.withdraw(item, deferred->message));
-    WEIR_TRY(management.complete(deferred->deliveryTag));
+    WEIR_TRY(management.settle(deferred->deliveryTag, bus::Management::Disposition::Completed));
     jobProgress.mark(item, State::Done);
     return {};
 }
@@ -47,7 +48,7 @@ Result<> takeDeferred(bus::Connection &connection, bus::Management &management,
 Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &mover, Item &item)
 {
     const std::string &entity = jobProgress.job().request.source.entity;
-    WEIR_ASSIGN(const auto management, bus::Management::open(connection, entity));
+    WEIR_ASSIGN(const auto management, connection.openManagement(entity));
     WEIR_ASSIGN(const std::vector<Message> page, management->peek(item.position.sequence, 1));
     if (page.empty() || positionOf(page.front()) != item.position
         || dialect::isActive(page.front())) {
@@ -83,7 +84,7 @@ Result<> moveSetAside(bus::Connection &connection, JobProgress &jobProgress, Mov
                       Item &item)
 {
     const Result<> outcome = take(connection, jobProgress, mover, item);
-    if (!outcome && (bus::mayPass(outcome.error()) || outcome.error().kind != ErrorKind::Refused))
+    if (!outcome && (mayPass(outcome.error()) || outcome.error().kind != ErrorKind::Refused))
         return outcome;
     if (!outcome && item.isOpen())
         jobProgress.mark(item, State::Failed, outcome.error().message);

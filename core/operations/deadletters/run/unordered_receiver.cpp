@@ -1,7 +1,6 @@
 #include "core/operations/deadletters/run/unordered_receiver.h"
 
 #include "core/bus/dialect/places.h"
-#include "core/bus/rabbitmq/words.h"
 #include "core/bus/queue_queries.h"
 #include "core/operations/deadletters/letter.h"
 
@@ -31,7 +30,7 @@ Result<> UnorderedReceiver::sweep(std::size_t most)
     m_isExhausted = receiver.available() == 0;
     for (bus::Received &received : receiver.take(SIZE_MAX)) {
         if (received.arrival)
-            dialect::rabbit::present(received.message, 0);
+            m_route.connection().transport().present(received.message, 0);
         const auto [first, end] =
             m_wanted.equal_range(dialect::identityAt(positionOf(received.message)));
         if (first == end)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/bus/amqp/wire.h"
+#include "core/bus/endpoint.h"
+
+namespace weir::bus {
+
+/// Starts to connect, through TLS, a proxy and a WebSocket as the endpoint says. It does not wait.
+Result<std::unique_ptr<amqp::Wire>> dial(const Endpoint &endpoint);
+
+} // namespace weir::bus
