@@ -100,7 +100,7 @@ Result<> watch(const Invocation &invocation, const std::function<Result<>(JobCon
         const Worker worker("job", [&](const std::stop_token &) { outcome = job(control); });
         ProgressBar bar("Job");
         auto lastPhase = JobStatus::Phase::Preparing;
-        for (; !worker.finished(); sleepFor(Milliseconds(10), {})) {
+        while (!worker.waitFor(Milliseconds(20))) {
             const auto [counts, phase] = control.status.update(
                 [](const JobStatus &status) { return std::pair(status.job.counts, status.phase); });
             const std::string detail = nameOf(phase) + ": " + counts.summary();

@@ -150,8 +150,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         if (isIdle)
             paused = firstPause(engine->snapshot());
     }
-    for (engine->requestStop(); !engine->finished();)
-        std::this_thread::sleep_for(Milliseconds(5));
+    engine->stopAndWait();
 
     const EngineSnapshot snapshot = engine->snapshot();
     commentary.monitor(snapshot);

@@ -83,7 +83,7 @@ public:
     void flush();
 
     template<typename T>
-    Result<T> await(const Pending<T> &pending)
+    Result<T> await(const Future<T> &pending)
     {
         WEIR_TRY(waitUntil([&pending] { return pending.ready(); }));
         return pending.result();

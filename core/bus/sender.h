@@ -9,7 +9,7 @@
 namespace weir::bus {
 
 /// The bus's answer to one transfer or settlement. After a declare it holds the transaction's id.
-using Answer = Pending<std::string>;
+using Answer = Future<std::string>;
 
 /// Of answers that are all ready.
 inline Result<> firstFailure(const std::vector<Answer> &answers)

@@ -66,10 +66,11 @@ void BusMonitor::run(const std::stop_token &stop)
             return pauseAfter(snapshot, *m_workspace);
         });
         const bool isQuiet = SteadyClock::now() - lastChange > quietAfter;
-        const auto due = SteadyClock::now() + (isQuiet ? std::max(pause, quietPause) : pause);
-        while (SteadyClock::now() < due && sleepFor(250ms, stop)
-               && !m_refreshWanted.exchange(false)) {
-        }
+        constexpr Milliseconds leastPause = 250ms;
+        sleepFor(leastPause, stop);
+        m_refreshWanted.waitUntil(std::identity(), stop,
+                                  (isQuiet ? std::max(pause, quietPause) : pause) - leastPause);
+        m_refreshWanted.set(false);
     }
 }
 

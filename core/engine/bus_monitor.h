@@ -17,14 +17,14 @@ public:
 
     /// Counts that are long overdue come with a problem, as after a failed reading.
     metrics::BusSnapshot snapshot() const;
-    void refreshSoon() { m_refreshWanted = true; }
+    void refreshSoon() { m_refreshWanted.set(true); }
 
 private:
     void run(const std::stop_token &stop);
 
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Guarded<metrics::BusSnapshot> m_snapshot;
-    std::atomic<bool> m_refreshWanted = false;
+    Guarded<bool> m_refreshWanted;
     Worker m_worker;
 };
 

@@ -74,6 +74,20 @@ void Engine::requestStop()
         stage->requestStop();
 }
 
+void Engine::stopAndWait()
+{
+    requestStop();
+    for (const auto &stage : m_stages)
+        stage->wait();
+}
+
+void Engine::setPaused(bool paused)
+{
+    m_controls.paused = paused;
+    for (const auto &stage : m_stages)
+        stage->context().wake();
+}
+
 bool Engine::finished() const
 {
     return std::ranges::all_of(m_stages, &Supervisor::finished);

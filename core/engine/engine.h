@@ -7,7 +7,8 @@ namespace weir::engine {
 
 class Supervisor;
 
-/// Runs a project's stages, each on its own thread. No call waits, except the destructor.
+/// Runs a project's stages, each on its own thread. No call waits, except `stopAndWait` and the
+/// destructor.
 class Engine
 {
 public:
@@ -25,10 +26,11 @@ public:
     ~Engine();
 
     /// A paused stage holds no locks.
-    void setPaused(bool paused) { m_controls.paused = paused; }
+    void setPaused(bool paused);
     bool isPaused() const { return m_controls.paused; }
     void tune(const std::string &stage, const Tuning &tuning);
     void requestStop();
+    void stopAndWait();
     bool finished() const;
     /// Every input is empty, locked messages included, but for those of consumers that have paused
     /// themselves. Needs `watchesForIdle`.

@@ -1,19 +1,16 @@
 #include "core/handlers/body.h"
 
-#include <QStringDecoder>
+#include "core/support/text.h"
 
 namespace weir::handlers {
 
 Result<std::string> textOf(const Message &message)
 {
     const Message::Body body = message.body();
-    QStringDecoder decoder(
-        QStringDecoder::encodingForData(body.bytes).value_or(QStringDecoder::Utf8),
-        QStringDecoder::Flag::Stateless);
-    const QString text = decoder.decode(body.bytes);
-    if (body.isEncoded || decoder.hasError() || text.contains(QChar(0)))
+    const std::optional<std::string> text = decodedText(body.bytes);
+    if (body.isEncoded || !text || text->find('\0') != std::string::npos)
         return fail(ErrorKind::BadInput, "The body is not Unicode text.");
-    return text.toStdString();
+    return *text;
 }
 
 Result<json::Node> jsonOf(const Message &message)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/handlers/handler.h"
+#include "core/support/retry.h"
 
 #include <algorithm>
 
@@ -24,8 +25,7 @@ inline Fate fateAfter(FailureKind kind, int attempt, const RetryPolicy &policy)
 /// Doubles with each attempt, up to a minute. A backend may ask for more, up to an hour.
 inline Milliseconds backoffAfter(int attempt, Milliseconds retryAfter, const RetryPolicy &policy)
 {
-    const Milliseconds doubled = policy.firstBackoff * (1 << std::clamp(attempt - 1, 0, 20));
-    return std::max(std::min<Milliseconds>(doubled, std::chrono::minutes(1)),
+    return std::max(retryDelay(attempt, policy.firstBackoff, std::chrono::minutes(1)),
                     std::min<Milliseconds>(retryAfter, std::chrono::hours(1)));
 }
 

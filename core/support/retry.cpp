@@ -12,9 +12,8 @@ Result<> Backoff::waitAfter(const Error &error, const std::stop_token &stop)
     if (!mayPass(error) || failingFor >= m_timeout)
         return Failure(error);
 
-    // Waiting as long as all waits so far doubles the delay. Jitter keeps clients out of step.
-    const Milliseconds delay = std::clamp(m_waited, Milliseconds(20), Milliseconds(15'000));
-    m_waited += delay;
+    const Milliseconds delay = retryDelay(m_failures++, Milliseconds(20), std::chrono::seconds(15));
+    // It keeps clients out of step.
     const Milliseconds jitter(QRandomGenerator::global()->bounded(int(delay.count() / 4)));
     if (!sleepFor(delay - jitter, stop))
         return fail(ErrorKind::Cancelled, "Stopped.");

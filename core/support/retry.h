@@ -3,6 +3,7 @@
 #include "core/support/result.h"
 #include "core/support/time.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace weir {
@@ -13,6 +14,12 @@ constexpr Milliseconds firstConnectTimeout = std::chrono::seconds(3);
 inline bool mayPass(const Error &error)
 {
     return error.kind == ErrorKind::Transient || error.kind == ErrorKind::LockLost;
+}
+
+/// The wait after a failed attempt. Attempts start at 1, and each doubles it.
+inline Milliseconds retryDelay(int attempt, Milliseconds first, Milliseconds longest)
+{
+    return std::min(first * (1 << std::clamp(attempt - 1, 0, 20)), longest);
 }
 
 /// Decides whether and when to connect again after a failure.
@@ -29,7 +36,7 @@ public:
 
 private:
     Milliseconds m_timeout;
-    Milliseconds m_waited{};
+    int m_failures = 0;
     std::optional<SteadyClock::time_point> m_firstFailure;
 };
 

@@ -6,7 +6,9 @@
 #include <QString>
 
 #include <QRegularExpression>
+#include <QStringDecoder>
 #include <algorithm>
+#include <unicode/ucnv.h>
 
 namespace weir {
 namespace {
@@ -57,6 +59,30 @@ bool equalIgnoringCase(std::string_view a, std::string_view b)
 bool isUtf8(std::string_view bytes)
 {
     return borrowed(bytes).isValidUtf8();
+}
+
+ByteOrderMark markOf(std::string_view bytes)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    int size = 0;
+    const char *encoding = ucnv_detectUnicodeSignature(
+        bytes.data(), int(std::min<std::size_t>(bytes.size(), 4)), &size, &status);
+    // The marks of other encodings are plain text in UTF-8.
+    return encoding && QStringConverter::encodingForName(encoding)
+               ? ByteOrderMark{encoding, std::size_t(size)}
+               : ByteOrderMark();
+}
+
+std::optional<std::string> decodedText(std::string_view bytes)
+{
+    const ByteOrderMark mark = markOf(bytes);
+    QStringDecoder decoder(mark.encoding ? mark.encoding : "UTF-8",
+                           QStringDecoder::Flag::Stateless);
+    const QString text = decoder.decode(bytes);
+    const bool isWhole = mark.size % 2 == 1 || mark.size == 0 || bytes.size() % mark.size == 0;
+    return decoder.hasError() || !isWhole || !text.isValidUtf16()
+               ? std::nullopt
+               : std::optional(text.toStdString());
 }
 
 std::string shortened(std::string_view text, std::size_t maxBytes)

@@ -14,6 +14,15 @@ std::string caseFolded(std::string_view text);
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 bool isUtf8(std::string_view bytes);
 
+struct ByteOrderMark
+{
+    const char *encoding = nullptr; ///< Such as "UTF-16LE"; null without a mark.
+    std::size_t size = 0;
+};
+ByteOrderMark markOf(std::string_view bytes);
+/// By its byte-order mark, or else as UTF-8. Empty if it is not valid.
+std::optional<std::string> decodedText(std::string_view bytes);
+
 /// At most `maxBytes` of the text and an ellipsis, cut between characters.
 std::string shortened(std::string_view text, std::size_t maxBytes);
 /// Shortened, and with control characters replaced, so that it cannot steer a terminal.

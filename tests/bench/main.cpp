@@ -1,9 +1,8 @@
 #include "tests/bench/bench.h"
+#include "ui/live/background_task.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
-
-#include <QThreadPool>
 
 // Runs the benchmarks that the arguments name, or all of them.
 int main(int argc, char **argv)
@@ -36,6 +35,6 @@ int main(int argc, char **argv)
         } catch (const std::runtime_error &) {
             return 1; // It has said why, and unwinding has stopped its servers.
         }
-        QThreadPool::globalInstance()->waitForDone();
+        weir::ui::BackgroundTask::waitForAll();
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/threads/event_thread.h"
+#include "core/support/threads/serial_executor.h"
 #include "core/support/time.h"
 
 #include <QTcpServer>
@@ -38,7 +38,7 @@ private:
     bool m_dropsReplies = false;
     Milliseconds m_delay{};
     SteadyClock::time_point m_stalledUntil;
-    EventThread m_thread{"fault proxy"};
+    SerialExecutor m_thread{"fault proxy"};
 };
 
 } // namespace weir::testing

@@ -1,8 +1,8 @@
 #include "tests/support/testing.h"
+#include "ui/live/background_task.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
-#include <QThreadPool>
 
 int main(int argc, char **argv)
 {
@@ -10,6 +10,6 @@ int main(int argc, char **argv)
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
     const int status = weir::testing::runNamedTest(argc, argv);
     // A job may hold a sandbox, which needs the application to stop.
-    QThreadPool::globalInstance()->waitForDone();
+    weir::ui::BackgroundTask::waitForAll();
     return status;
 }

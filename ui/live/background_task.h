@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/support/threads/worker.h"
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -25,22 +26,19 @@ public:
         });
     }
 
-    bool isRunning() const { return m_current && m_current->isWanted; }
+    bool isRunning() const { return *m_isWanted; }
     /// Asks the work to end early. Its result still comes.
     void requestStop();
     void abandon();
+    /// Before the program ends.
+    static void waitForAll();
 
 private:
     using Task = std::function<std::function<void()>(const std::stop_token &)>;
-    struct Run
-    {
-        std::stop_source stop;
-        bool isWanted = true; ///< GUI thread only.
-    };
-
     void launch(Task task);
 
-    std::shared_ptr<Run> m_current;
+    std::weak_ptr<Worker> m_worker;
+    std::shared_ptr<bool> m_isWanted = std::make_shared<bool>(); ///< GUI thread only.
 };
 
 } // namespace weir::ui

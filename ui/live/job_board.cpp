@@ -95,7 +95,7 @@ void JobBoard::resume(const JobRecord &job)
 void JobBoard::setPaused(int ticket, bool isPaused)
 {
     if (Slot *slot = find(ticket))
-        slot->control.isPaused = slot->entry.isPaused = isPaused;
+        slot->control.isPaused.set(slot->entry.isPaused = isPaused);
     emit changed();
 }
 

@@ -2,13 +2,13 @@
 
 #include "core/simulation/demo/bad_night.h"
 #include "ui/dialogs/secret_prompt.h"
+#include "ui/live/background_task.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 
 #include <QApplication>
-#include <QThreadPool>
 
 namespace weir::ui {
 
@@ -21,7 +21,7 @@ Shell::Shell(Memory *memory) : m_memory(memory)
 Shell::~Shell()
 {
     m_scene.reset();
-    QThreadPool::globalInstance()->waitForDone();
+    BackgroundTask::waitForAll();
 }
 
 Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)

@@ -10,7 +10,7 @@ class RequestChannel : private bus::Link
 {
 public:
     /// The body of a reply with a good status.
-    using Reply = Pending<proton::value>;
+    using Reply = Future<proton::value>;
 
     static Result<std::unique_ptr<RequestChannel>> open(bus::Connection &connection,
                                                         const std::string &node);

@@ -18,7 +18,8 @@ constexpr std::size_t maxHungThreads = 64;
 
 } // namespace
 
-// A hung thread may outlive the pool, so threads are detached and share this.
+// A hung thread may outlive the pool, so threads are detached and share this. They are no Workers,
+// as each of those has an event loop and so takes a file handle.
 struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
 {
     struct Run

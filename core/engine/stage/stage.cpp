@@ -8,13 +8,14 @@ using metrics::StageStatus;
 StageContext::StageContext(const StageStatus &status, const Tuning &tuning, Controls &controls)
     : m_controls(controls)
 {
-    m_status.update([&](StageStatus &own) { own = status; });
+    m_status.set(status);
     tune(tuning);
 }
 
-void StageContext::tune(const Tuning &tuning)
+void StageContext::waitWhilePaused()
 {
-    m_tuning.update([&](Tuning &own) { own = tuning; });
+    m_tuning.waitUntil([this](const Tuning &own) { return !own.paused && !m_controls.paused; },
+                       m_stop);
 }
 
 Result<> StageContext::reached(Step step) const

@@ -44,11 +44,17 @@ public:
     const Guarded<metrics::StageStatus> &status() const { return m_status; }
     bool isIdle() const { return m_emptyAtActivity == m_controls.activity; }
     Tuning tuning() const { return m_tuning.copy(); }
-    void tune(const Tuning &tuning);
+    void tune(const Tuning &tuning) { m_tuning.set(tuning); }
+    /// The controls have changed.
+    void wake()
+    {
+        m_tuning.update([](const Tuning &) {});
+    }
 
     void setStop(std::stop_token stop) { m_stop = std::move(stop); }
     const std::stop_token &stop() const { return m_stop; }
     bool isPaused() const { return m_controls.paused || tuning().paused; }
+    void waitWhilePaused();
     /// Time to finish what is in hand and let go of the rest.
     bool shouldYield() const { return m_stop.stop_requested() || m_obstacle || isPaused(); }
     /// The stage yields, and then waits for this to pass. Only its own thread may call these two.

@@ -41,7 +41,7 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
     while (!stop.stop_requested()) {
         if (m_context.isPaused()) {
             report(State::Paused);
-            sleepFor(Milliseconds(50), stop);
+            m_context.waitWhilePaused();
             continue;
         }
         const std::uint64_t settlements = m_context.settlements();

@@ -26,6 +26,7 @@ public:
     const std::string &name() const { return m_name; }
     StageContext &context() { return m_context; }
     void requestStop() { m_worker.requestStop(); }
+    void wait() const { m_worker.waitFor(Milliseconds::max()); }
     bool finished() const { return m_worker.finished(); }
 
 private:

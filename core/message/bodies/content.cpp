@@ -41,14 +41,13 @@ void unwrap(Content &content, Wrapping wrapping, std::string inner)
 
 void decodeUtf16(Content &content)
 {
-    const bool isBigEndian = content.bytes.starts_with("\xFE\xFF");
-    if (!isBigEndian && !content.bytes.starts_with("\xFF\xFE"))
-        return;
-    QStringDecoder decoder(QStringDecoder::Utf16, QStringDecoder::Flag::Stateless);
-    const QString text = decoder.decode(content.bytes);
-    if (content.bytes.size() % 2 == 0 && text.isValidUtf16())
-        unwrap(content, isBigEndian ? Wrapping::Utf16BigEndian : Wrapping::Utf16,
-               text.toStdString());
+    const ByteOrderMark mark = markOf(content.bytes);
+    if (std::optional<std::string> text =
+            mark.size == 2 ? decodedText(content.bytes) : std::nullopt)
+        unwrap(content,
+               mark.encoding == std::string_view("UTF-16BE") ? Wrapping::Utf16BigEndian
+                                                             : Wrapping::Utf16,
+               std::move(*text));
 }
 
 std::string packed(const std::string &bytes, Wrapping wrapping)

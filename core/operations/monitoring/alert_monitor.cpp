@@ -141,7 +141,8 @@ void AlertMonitor::keepHistory(const std::stop_token &stop)
 void AlertMonitor::callWebhook(const std::stop_token &stop)
 {
     for (bool goesOn = true; goesOn;) {
-        goesOn = sleepFor(200ms, stop);
+        m_state.waitUntil([](const State &state) { return !state.unsent.empty(); }, stop);
+        goesOn = !stop.stop_requested();
         for (const Alert &alert :
              m_state.update([](State &state) { return std::exchange(state.unsent, {}); })) {
             const Result<> posted = post(*m_workspace, alert, stop);

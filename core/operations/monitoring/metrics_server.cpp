@@ -2,12 +2,11 @@
 
 #include "core/operations/monitoring/alert_monitor.h"
 #include "core/support/threads/event_loop.h"
+#include "core/support/threads/future.h"
 
 #include <QHttpServer>
 #include <QNetworkProxy>
 #include <QTcpServer>
-
-#include <future>
 
 namespace weir::monitoring {
 
@@ -27,8 +26,7 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
             ErrorKind::BadInput,
             "The metrics' address is a port, or an IP address and a port such as 0.0.0.0:9464.");
 
-    const auto started = std::make_shared<std::promise<Result<quint16>>>();
-    std::future<Result<quint16>> listening = started->get_future();
+    const Future<quint16> started;
     auto server = std::make_unique<MetricsServer>();
     server->m_worker = std::make_unique<Worker>("metrics server", [=, &watch](
                                                                       const std::stop_token &stop) {
@@ -42,14 +40,14 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
         auto *listener = new QTcpServer(&http);
         listener->setProxy(QNetworkProxy::NoProxy);
         if (!listener->listen(interface, port))
-            return started->set_value(fail(ErrorKind::Refused, "Cannot serve metrics on {}: {}.",
-                                           address, listener->errorString().toStdString()));
+            return started.resolve(fail(ErrorKind::Refused, "Cannot serve metrics on {}: {}.",
+                                        address, listener->errorString().toStdString()));
         http.bind(listener);
-        started->set_value(listener->serverPort());
+        started.resolve(listener->serverPort());
         QEventLoop loop;
         runUnlessStopped(loop, stop);
     });
-    WEIR_ASSIGN(const quint16 chosen, listening.get());
+    WEIR_ASSIGN(const quint16 chosen, started.result());
     QUrl url("http://host/metrics");
     url.setHost(interface.toString());
     url.setPort(chosen);

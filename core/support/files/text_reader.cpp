@@ -41,12 +41,10 @@ Result<std::unique_ptr<TextReader>> TextReader::open(const std::string &path,
     std::unique_ptr<TextReader> reader(new TextReader(path));
     WEIR_TRY(openForReading(reader->m_file));
 
-    const QByteArray start = reader->m_file.peek(4);
+    const ByteOrderMark mark = markOf(reader->m_file.peek(4).toStdString());
+    reader->m_file.skip(qint64(mark.size));
+    reader->m_encoding = mark.encoding ? mark.encoding : encoding.empty() ? "UTF-8" : encoding;
     UErrorCode status = U_ZERO_ERROR;
-    int markBytes = 0;
-    const char *marked = ucnv_detectUnicodeSignature(start, int(start.size()), &markBytes, &status);
-    reader->m_file.skip(markBytes);
-    reader->m_encoding = marked ? marked : encoding.empty() ? "UTF-8" : encoding;
     reader->m_converter.reset(ucnv_open(reader->m_encoding.c_str(), &status));
     if (U_FAILURE(status))
         return fail(ErrorKind::BadInput,

@@ -2,23 +2,64 @@
 
 #include <QAbstractEventDispatcher>
 
+#include <utility>
+
 namespace weir {
 
-SerialExecutor::Ticket SerialExecutor::start(std::function<Result<>()> work)
+SerialExecutor::SerialExecutor(const char *name)
+    : m_worker(name, [this](const std::stop_token &stop) { serve(stop); })
+{}
+
+void SerialExecutor::post(std::function<void()> step)
 {
-    const auto task = std::make_shared<std::packaged_task<Result<>()>>(std::move(work));
-    Ticket ticket;
-    ticket.m_result = task->get_future();
-    m_thread.post([task, caller = QAbstractEventDispatcher::instance()] {
-        (*task)();
-        caller->wakeUp();
-    });
-    return ticket;
+    const std::scoped_lock lock(m_mutex);
+    m_steps.push_back(std::move(step));
+    if (m_events && m_steps.size() == 1)
+        m_events->wakeUp();
 }
 
-void SerialExecutor::waitForAll()
+Future<> SerialExecutor::start(std::function<Result<>()> step)
 {
-    m_thread.call([] {});
+    Future<> done;
+    post([done, step = std::move(step), caller = QAbstractEventDispatcher::instance()] {
+        done.resolve(step());
+        caller->wakeUp();
+    });
+    return done;
+}
+
+void SerialExecutor::call(const std::function<void()> &step)
+{
+    const Future<> done;
+    post([done, &step] {
+        step();
+        done.resolve({});
+    });
+    done.result();
+}
+
+void SerialExecutor::serve(const std::stop_token &stop)
+{
+    QAbstractEventDispatcher *events = QAbstractEventDispatcher::instance();
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_events = events;
+    }
+    const std::stop_callback wake(stop, [events] { events->wakeUp(); });
+    for (runSteps(); !stop.stop_requested(); runSteps())
+        events->processEvents(QEventLoop::WaitForMoreEvents);
+    runSteps();
+}
+
+// A step may run an event loop of its own and so use up the wake-up meant for the next.
+void SerialExecutor::runSteps()
+{
+    for (std::unique_lock lock(m_mutex); !m_steps.empty(); lock.lock()) {
+        const std::function<void()> step = std::move(m_steps.front());
+        m_steps.pop_front();
+        lock.unlock();
+        step();
+    }
 }
 
 } // namespace weir

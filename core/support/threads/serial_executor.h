@@ -1,37 +1,41 @@
 #pragma once
 
-#include "core/support/result.h"
-#include "core/support/threads/event_thread.h"
+#include "core/support/threads/future.h"
+#include "core/support/threads/worker.h"
 
-#include <functional>
-#include <future>
+#include <deque>
+#include <mutex>
+
+class QAbstractEventDispatcher;
 
 namespace weir {
 
-/// Runs work beside a stage's thread, one piece at a time and in order, so that the stage need not
-/// wait for the disk. Finishing a piece wakes the stage's event loop.
+/// A worker that runs steps in order, and serves its Qt sockets and timers between them. Steps are
+/// handed over through the standard library, whose locks ThreadSanitizer sees, unlike Qt's.
+/// Destruction waits for all steps.
 class SerialExecutor
 {
 public:
-    class Ticket
+    explicit SerialExecutor(const char *name);
+
+    /// Its end wakes the caller's event loop, which must outlive it.
+    Future<> start(std::function<Result<>()> step);
+    /// Returns when the step has run.
+    void call(const std::function<void()> &step);
+    void waitForAll()
     {
-    public:
-        bool ready() const
-        {
-            return m_result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-        }
-        const Result<> &result() const { return m_result.get(); }
-
-    private:
-        friend class SerialExecutor;
-        std::shared_future<Result<>> m_result;
-    };
-
-    Ticket start(std::function<Result<>()> work);
-    void waitForAll();
+        call([] {});
+    }
 
 private:
-    EventThread m_thread{"executor"};
+    void post(std::function<void()> step);
+    void serve(const std::stop_token &stop);
+    void runSteps();
+
+    std::mutex m_mutex;
+    std::deque<std::function<void()>> m_steps;
+    QAbstractEventDispatcher *m_events = nullptr;
+    Worker m_worker;
 };
 
 } // namespace weir

@@ -17,6 +17,11 @@ Worker::Worker(const char *name, std::function<void(std::stop_token)> work)
     m_thread->start();
 }
 
+bool Worker::waitFor(std::chrono::milliseconds timeout) const
+{
+    return m_thread->wait(QDeadlineTimer(timeout)) && finished();
+}
+
 Worker::~Worker()
 {
     requestStop();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -18,6 +19,8 @@ public:
 
     void requestStop() { m_stop.request_stop(); }
     bool finished() const { return m_finished; }
+    /// Gives whether it has finished.
+    bool waitFor(std::chrono::milliseconds timeout) const;
 
 private:
     std::stop_source m_stop;

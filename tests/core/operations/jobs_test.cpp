@@ -204,13 +204,13 @@ private slots:
             const Worker job("job",
                              [&](const std::stop_token &stop) { bench.carryOut(preview, stop); });
             waitUntil([&] { return bench.control.status.copy().job.counts.done == 1; });
-            bench.control.isPaused = true;
+            bench.control.isPaused.set(true);
             waitUntil(
                 [&] { return bench.control.status.copy().phase == JobStatus::Phase::Paused; });
             const Stranger stranger(bus, "q");
             QCOMPARE(stranger.lock(19).size(), 19U);
             must(stranger.receiver->releaseAll());
-            bench.control.isPaused = false;
+            bench.control.isPaused.set(false);
             waitUntil(
                 [&] { return bench.control.status.copy().phase == JobStatus::Phase::Working; });
         }

@@ -275,8 +275,7 @@ void ConsumerLoop::dispatch()
         m_pool.add({*probe});
         candidates.erase(probe);
     }
-    m_nextProbe = std::max(
-        m_nextProbe, time + std::min(1000ms * (1 << std::min(m_probes++, 5)), longestProbeWait));
+    m_nextProbe = std::max(m_nextProbe, time + retryDelay(++m_probes, 1s, longestProbeWait));
 }
 
 void ConsumerLoop::judge(DeliveryPointer delivery, Source source, bool isOutage)

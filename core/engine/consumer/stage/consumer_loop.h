@@ -89,13 +89,13 @@ private:
     consumer::HandlerPool m_pool;
     Deliveries m_unsaved;
     Deliveries m_saving; ///< Until `m_saved` is ready they belong to the executor's thread.
-    SerialExecutor::Ticket m_saved;
+    Future<> m_saved;
     std::multimap<Time, DeliveryPointer> m_backingOff;
     consumer::Settler m_settler;
 
     int m_probes = 0;
     Time m_nextProbe;
-    SerialExecutor m_executor;
+    SerialExecutor m_executor{"records"};
 };
 
 } // namespace weir::engine

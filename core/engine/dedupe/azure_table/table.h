@@ -4,7 +4,7 @@
 #include "core/engine/dedupe/azure_table/transaction.h"
 #include "core/support/http/way.h"
 #include "core/support/json/node.h"
-#include "core/support/threads/event_thread.h"
+#include "core/support/threads/serial_executor.h"
 
 #include <functional>
 #include <optional>
@@ -54,7 +54,7 @@ private:
     std::stop_token m_stop;
     http::Way m_way;
     std::unique_ptr<http::Client> m_client;
-    EventThread m_thread{"table"}; ///< Sockets belong to one thread, and callers come from many.
+    SerialExecutor m_thread{"table"}; ///< Sockets belong to one thread, and callers come from many.
 };
 
 } // namespace weir::tables

@@ -12,7 +12,7 @@ Result<> Custody::endDoubt()
 // Locks are renewed meanwhile.
 Result<> Custody::withStore(const std::function<Result<>(dedupe::StateStore &)> &work)
 {
-    const SerialExecutor::Ticket ticket = m_parts.executor.use(work);
+    const Future<> ticket = m_parts.executor.use(work);
     const Result<bool> waited = m_parts.route.connection().waitFor(
         [&ticket] { return ticket.ready(); }, std::chrono::hours(24));
     WEIR_TRY(ticket.result());

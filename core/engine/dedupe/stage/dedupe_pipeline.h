@@ -56,7 +56,7 @@ private:
         /// What the phase waits for from the bus. While committing, one for each input.
         std::vector<bus::Answer> answers;
         /// The store's work. Until it is ready, `inputs` and `cases` belong to its thread.
-        SerialExecutor::Ticket stored;
+        Future<> stored;
 
         bool hasOutputs = false; ///< Each input that goes out has become its output.
         std::optional<dialect::Partition> partition;

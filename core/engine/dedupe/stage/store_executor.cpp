@@ -6,17 +6,17 @@ namespace weir::engine {
 
 using dedupe::Case;
 
-SerialExecutor::Ticket StoreExecutor::judge(Judgement &judgement)
+Future<> StoreExecutor::judge(Judgement &judgement)
 {
     return start({&judgement, &judgement.cases});
 }
 
-SerialExecutor::Ticket StoreExecutor::confirm(std::vector<Case> &cases)
+Future<> StoreExecutor::confirm(std::vector<Case> &cases)
 {
     return start({nullptr, &cases});
 }
 
-SerialExecutor::Ticket StoreExecutor::start(const Request &request)
+Future<> StoreExecutor::start(const Request &request)
 {
     const auto shared = std::make_shared<Request>(request);
     m_waiting.update([&shared](Requests &waiting) { waiting.push_back(shared); });

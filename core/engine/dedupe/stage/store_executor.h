@@ -27,9 +27,9 @@ public:
         std::optional<dedupe::Evidence> evidence;
     };
 
-    SerialExecutor::Ticket judge(Judgement &judgement);
-    SerialExecutor::Ticket confirm(std::vector<dedupe::Case> &cases);
-    SerialExecutor::Ticket use(const std::function<Result<>(dedupe::StateStore &)> &work)
+    Future<> judge(Judgement &judgement);
+    Future<> confirm(std::vector<dedupe::Case> &cases);
+    Future<> use(const std::function<Result<>(dedupe::StateStore &)> &work)
     {
         return m_executor.start([this, work] { return work(m_store); });
     }
@@ -44,14 +44,14 @@ private:
     };
     using Requests = std::vector<std::shared_ptr<Request>>;
 
-    SerialExecutor::Ticket start(const Request &request);
+    Future<> start(const Request &request);
     void workOff();
     void workOff(const Requests &requests, bool judges);
 
     const dedupe::Comparison &m_comparison;
     dedupe::StateStore &m_store;
     Guarded<Requests> m_waiting;
-    SerialExecutor m_executor;
+    SerialExecutor m_executor{"store"};
 };
 
 } // namespace weir::engine

@@ -78,10 +78,10 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
     while (!items.empty()) {
         if (m_stop.stop_requested())
             return fail(ErrorKind::Cancelled, "Stopped.");
-        if (m_control.isPaused) {
+        if (m_control.isPaused.copy()) {
             report(Phase::Paused);
             m_rulesReadAt = SteadyClock::now() - 1h;
-            sleepFor(50ms, m_stop);
+            m_control.isPaused.waitUntil(std::logical_not(), m_stop);
             continue;
         }
         const Result<> outcome = !m_request.removes()    ? sendSaved(items)
@@ -308,7 +308,7 @@ Result<> JobRun::awaitTurn(bus::Connection &connection)
 
 bool JobRun::isInterrupted() const
 {
-    return m_stop.stop_requested() || m_control.isPaused;
+    return m_stop.stop_requested() || m_control.isPaused.copy();
 }
 
 void JobRun::report(Phase phase)

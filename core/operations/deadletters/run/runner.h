@@ -21,7 +21,7 @@ std::string nameOf(JobStatus::Phase phase);
 /// What a running job shares with other threads.
 struct JobControl
 {
-    std::atomic<bool> isPaused = false;
+    Guarded<bool> isPaused;
     std::atomic<bool> isShuttingDown = false; ///< A stop then interrupts the job, and is no cancel.
     Guarded<JobStatus> status;
 };
