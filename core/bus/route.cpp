@@ -70,18 +70,26 @@ Result<Sender *> Route::senderTo(const std::string &entity)
 {
     if (m_sender && entity == m_sender->address())
         return m_sender.get();
-    if (const auto known = m_otherSenders.find(entity);
-        known != m_otherSenders.end() && known->second->health())
+    const auto known = m_otherSenders.find(entity);
+    if (known != m_otherSenders.end() && known->second->health())
         return known->second.get();
     WEIR_ASSIGN(auto sender, Sender::open(*m_connection, entity));
+    m_replacedSenders += known == m_otherSenders.end() ? 0 : 1;
     return (m_otherSenders[entity] = std::move(sender)).get();
+}
+
+std::size_t Route::lostSenders() const
+{
+    return m_replacedSenders + std::ranges::count_if(m_otherSenders, [](const auto &entry) {
+               return !entry.second->health();
+           });
 }
 
 Result<> Route::health() const
 {
     if (const std::optional<Error> &setback = m_connection->setback())
         return Failure(Error{ErrorKind::Transient, setback->message, setback->condition});
-    WEIR_TRY(m_receiver->health());
+    WEIR_TRY(m_receiver ? m_receiver->health() : m_connection->health());
     for (const Link *link : {m_sender.get(), m_coordinator.get()}) {
         if (link)
             WEIR_TRY(link->health());
@@ -89,23 +97,19 @@ Result<> Route::health() const
     return {};
 }
 
-void Route::markOutput(const Sender &sender, Message &output) const
+void Route::markOutput(Outgoing &output) const
 {
     if (mayDivert())
-        output.setAnnotation(destinationAnnotation, Value::text(sender.address()));
+        output.message.setAnnotation(destinationAnnotation, Value::text(output.entity));
 }
 
 Answer Route::declare()
 {
-    if (!m_coordinator)
-        return Answer::of(std::string());
     return m_declared.emplace_back(m_coordinator->sendEncoded(Command{}.encode()));
 }
 
 Answer Route::discharge(const std::string &transaction, bool commits)
 {
-    if (!m_coordinator)
-        return Answer::of(std::string());
     std::erase_if(m_declared, [&](const Answer &declared) {
         return declared.ready() && declared.result().value_or("") == transaction;
     });
@@ -120,7 +124,8 @@ void Route::close()
         if (const Result<std::string> id = m_connection->await(declared))
             std::ignore = m_connection->await(rollBack(*id));
     }
-    std::ignore = m_receiver->releaseAll();
+    if (m_receiver)
+        std::ignore = m_receiver->releaseAll();
     m_connection->close();
 }
 

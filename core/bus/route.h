@@ -33,11 +33,16 @@ public:
     static Result<std::unique_ptr<Route>> open(std::unique_ptr<Connection> connection,
                                                const Ends &ends);
 
+    /// One that only sends.
+    explicit Route(std::unique_ptr<Connection> connection);
+
     Connection &connection() const { return *m_connection; }
     Receiver &receiver() const { return *m_receiver; }
     Sender &sender() const { return *m_sender; }
     /// To any entity. The first call for one waits for the bus.
     Result<Sender *> senderTo(const std::string &entity);
+    /// Rises whenever the bus ends the link of one of those.
+    std::size_t lostSenders() const;
     bool wantsTransactions() const { return m_wantsTransactions; }
     bool hasTransactions() const { return m_coordinator != nullptr; }
     /// Whether what a destination cannot take lands in the input's transfer dead-letter queue.
@@ -45,11 +50,11 @@ public:
     Result<> health() const;
 
     /// So that it can be sent on if it is diverted.
-    void markOutput(const Sender &sender, Message &output) const;
+    void markOutput(Outgoing &output) const;
 
     /// For a route that was opened without. Its transactions can span entities only by send-via.
     Result<> openCoordinator();
-    /// Without transactions the id is empty, and committing does nothing.
+    // Only if it has transactions.
     Answer declare();
     Answer commit(const std::string &transaction) { return discharge(transaction, true); }
     Answer rollBack(const std::string &transaction) { return discharge(transaction, false); }
@@ -58,8 +63,6 @@ public:
     void close();
 
 private:
-    explicit Route(std::unique_ptr<Connection> connection);
-
     Answer discharge(const std::string &transaction, bool commits);
 
     std::unique_ptr<Connection> m_connection;
@@ -67,6 +70,7 @@ private:
     std::unique_ptr<Receiver> m_receiver;
     std::unique_ptr<Sender> m_sender;
     std::map<std::string, std::unique_ptr<Sender>> m_otherSenders;
+    std::size_t m_replacedSenders = 0;
     std::vector<Answer> m_declared;
     bool m_wantsTransactions = true;
 };

@@ -75,12 +75,6 @@ Answer Sender::send(const Message &message, const std::string &transaction)
 {
     if (const Result<> size = fits(message); !size)
         return Answer::of(Failure(size.error()));
-    // Its input has no partition key, so the bus would refuse it inside the transaction.
-    if (message.annotation(dialect::annotation::viaPartitionKey) == Value::text("")) {
-        Message alone = message;
-        alone.removeAnnotations({dialect::annotation::viaPartitionKey});
-        return send(alone);
-    }
     if (!m_givesPartitionKeys || !dialect::partitionKeyOf(message).empty())
         return sendEncoded(message.encode(), transaction);
     // One key's messages keep their order only within one partition.

@@ -50,14 +50,9 @@ public:
         int attempt = 1;
         std::stop_token stop;
     };
-    struct Output
-    {
-        std::string entity;
-        Message message;
-    };
     struct Effects
     {
-        std::vector<Output> outputs;
+        std::vector<Outgoing> outputs;
         std::optional<std::string> searchText;
     };
 

@@ -99,4 +99,11 @@ private:
     std::array<std::string, SlotCount> m_sections;
 };
 
+/// A message, and the entity that it is to be sent to.
+struct Outgoing
+{
+    std::string entity;
+    Message message;
+};
+
 } // namespace weir

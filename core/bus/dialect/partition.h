@@ -13,8 +13,7 @@ struct Partition
 
     /// Empty if the entity is not partitioned.
     static std::optional<Partition> of(const Message &received);
-    /// Lets an output pass through this partition. Without a key it leaves an empty one, and
-    /// `bus::Sender` then sends the output outside the transaction.
+    /// Lets an output pass through this partition.
     void sendThrough(Message &output) const;
 
     auto operator<=>(const Partition &) const = default;

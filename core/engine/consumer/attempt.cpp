@@ -43,8 +43,6 @@ Attempt attempt(handlers::Handler &handler, const Delivery &delivery,
         bus::markAsOutput(message, fmt::format("{}\n{}", settings.name, ++number), identity,
                           inputId);
         dedupe::inheritStamps(message, delivery.message);
-        if (delivery.partition)
-            delivery.partition->sendThrough(message);
     }
     return done;
 }

@@ -3,7 +3,6 @@
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/forwarding.h"
-#include "core/engine/consumer/settler.h"
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
 #include "core/engine/dedupe/stamp.h"
@@ -203,15 +202,15 @@ Result<> DivertedOutputs::move(Sequences wanted, bool wantsTransactions) const
 {
     WEIR_ASSIGN(const auto route, open(wantsTransactions));
     bus::Receiver &receiver = route->receiver();
-    consumer::Settler settler(*route, [](consumer::Settler::Moment) { return Result<>(); });
+    bus::Batcher batcher(*route, {});
     const auto work = [&]() -> Result<> {
-        while (!wanted.empty() || settler.size() > 0) {
+        while (!wanted.empty() || batcher.size() > 0) {
             receiver.prefetch(lettersAtOnce);
             WEIR_ASSIGN(const bool woken,
                         route->connection().waitFor(
-                            [&] { return receiver.available() > 0 || settler.canAdvance(); },
+                            [&] { return receiver.available() > 0 || batcher.canAdvance(); },
                             letterTimeout));
-            if (!woken && settler.size() == 0 && !receiver.isHeldBack())
+            if (!woken && batcher.size() == 0 && !receiver.isHeldBack())
                 return fail(ErrorKind::Transient, "Somebody else holds the outputs in {}.",
                             m_queue);
             for (bus::Received &received : receiver.take(SIZE_MAX)) {
@@ -219,16 +218,15 @@ Result<> DivertedOutputs::move(Sequences wanted, bool wantsTransactions) const
                     receiver.park(received.lock);
                     continue;
                 }
-                const consumer::DeliveryPointer delivery =
-                    consumer::Delivery::of(std::move(received));
-                delivery->effects.outputs = {
-                    {destinationOf(delivery->message), outputIn(delivery->message)}};
-                settler.add(delivery, bus::settlement::complete());
+                batcher.add({received.lock,
+                             {{destinationOf(received.message), outputIn(received.message)}}},
+                            dialect::Partition::of(received.message));
             }
-            WEIR_TRY(settler.advance());
-            for (const auto &[delivery, result] : settler.takeSettled()) {
-                WEIR_TRY(result);
-                receiver.forget(delivery->lock);
+            WEIR_TRY(route->health());
+            WEIR_TRY(batcher.advance());
+            for (const bus::Move &done : batcher.takeFinished()) {
+                WEIR_TRY(done.result);
+                receiver.forget(*done.lock);
             }
         }
         return {};

@@ -2,7 +2,7 @@
 
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
-#include "core/bus/management.h"
+#include "core/bus/receiver.h"
 
 #include <map>
 
@@ -18,17 +18,17 @@ public:
         m_entries[position.sequence] = std::move(entry);
     }
     std::int64_t size() const { return std::ssize(m_entries); }
-    /// Without a peek nobody can tell. Those that come again are counted then.
-    void clear() { m_entries.clear(); }
-
-    /// Peeks, and gives those that have left the input. The others will come again.
-    Result<std::vector<T>> resolve(bus::Management &input)
+    /// Peeks, and gives those that have left the input. The others will come again, and so are
+    /// counted then. Without a peek nobody can tell.
+    Result<std::vector<T>> resolve(bus::Receiver &input)
     {
         std::vector<T> gone;
+        if (!input.connection().capabilities().safePeek)
+            m_entries.clear();
         if (m_entries.empty())
             return gone;
         const std::int64_t last = m_entries.rbegin()->first;
-        WEIR_TRY(input.browse(
+        WEIR_TRY(input.management().browse(
             m_entries.begin()->first, dialect::limit::peekPage, [&](const Message &message) {
                 const std::int64_t sequence =
                     dialect::positionOf(message).value_or(dialect::Position()).sequence;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/route.h"
+#include "core/bus/batcher.h"
 #include "core/engine/metrics/snapshot.h"
 #include "core/engine/stage/tuning.h"
 #include "core/support/threads/guarded.h"
@@ -16,12 +16,7 @@ namespace weir::engine {
 /// A stage goes on without an answer to a peek after this long.
 constexpr Milliseconds peekTimeout = std::chrono::seconds(10);
 
-/// The steps of a batch, in order.
-enum class Step { Received, Stored, Sent, Acknowledged, CommitSent, Committed, Confirmed };
-
-/// Called on the stage's thread after each step. An error is the stage's own from there on,
-/// which is how the fault tests strike at an exact moment.
-using StepObserver = std::function<Result<>(Step)>;
+using bus::Step, bus::StepObserver;
 
 /// What an engine and all its stages share.
 struct Controls

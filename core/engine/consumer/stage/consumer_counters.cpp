@@ -87,20 +87,13 @@ void ConsumerCounters::record(const consumer::Deliveries &settled)
     m_context.noteSettlement();
 }
 
-void ConsumerCounters::doubt(const consumer::Deliveries &unanswered)
+void ConsumerCounters::doubt(const consumer::DeliveryPointer &unanswered)
 {
-    for (const consumer::DeliveryPointer &delivery : unanswered)
-        m_inDoubt.add(delivery->position, delivery);
+    m_inDoubt.add(unanswered->position, unanswered);
     m_context.noteInDoubt(m_inDoubt.size());
 }
 
-void ConsumerCounters::forgetInDoubt()
-{
-    m_inDoubt.clear();
-    m_context.noteInDoubt(0);
-}
-
-Result<> ConsumerCounters::reconcile(bus::Management &input)
+Result<> ConsumerCounters::reconcile(bus::Receiver &input)
 {
     WEIR_ASSIGN(const consumer::Deliveries gone, m_inDoubt.resolve(input));
     record(gone);

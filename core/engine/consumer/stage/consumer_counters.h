@@ -30,9 +30,8 @@ public:
     void countRetry();
     /// The deliveries have left the input for good.
     void record(const consumer::Deliveries &settled);
-    void doubt(const consumer::Deliveries &unanswered);
-    Result<> reconcile(bus::Management &input);
-    void forgetInDoubt();
+    void doubt(const consumer::DeliveryPointer &unanswered);
+    Result<> reconcile(bus::Receiver &input);
 
 private:
     void publishPause();

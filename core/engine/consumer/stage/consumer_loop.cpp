@@ -11,7 +11,6 @@ namespace weir::engine {
 namespace {
 
 using namespace std::chrono_literals;
-using consumer::Settler;
 using handlers::FailureKind;
 using Source = ConsumerCounters::Source;
 
@@ -35,10 +34,8 @@ ConsumerLoop::ConsumerLoop(const Parts &parts)
     : m_parts(parts), m_receiver(parts.route.receiver()),
       m_can(parts.route.connection().capabilities()), m_tuning(parts.context.tuning()),
       m_pool(parts.settings),
-      m_settler(parts.route, [&context = parts.context](Settler::Moment moment) {
-          return context.reached(moment == Settler::Moment::Acknowledged ? Step::Acknowledged
-                                                                         : Step::CommitSent);
-      })
+      m_batcher(parts.route,
+                {[&context = parts.context](Step step, auto &) { return context.reached(step); }})
 {}
 
 Result<> ConsumerLoop::run()
@@ -46,7 +43,10 @@ Result<> ConsumerLoop::run()
     Result<> outcome = work();
     m_executor.waitForAll();
     closeSettled();
-    m_parts.counters.doubt(m_settler.inDoubt());
+    for (const bus::Move &move : m_batcher.takeUnfinished()) {
+        if (move.state >= bus::Move::State::PerhapsGone)
+            m_parts.counters.doubt(std::any_cast<DeliveryPointer>(move.subject));
+    }
 
     // Their messages will come again, but a handler is better not cut off for a lost connection.
     m_pool.withdraw();
@@ -66,7 +66,8 @@ Result<> ConsumerLoop::work()
         decide();
         WEIR_TRY(save());
         abandonDue();
-        WEIR_TRY(m_settler.advance());
+        WEIR_TRY(m_parts.route.health());
+        WEIR_TRY(m_batcher.advance());
         closeSettled();
         WEIR_TRY(m_parts.context.watchOutputs());
         WEIR_TRY(admit());
@@ -126,10 +127,10 @@ Result<> ConsumerLoop::wait()
     return m_inHand > 0 ? Result<>() : m_parts.context.lookForIdle(m_receiver);
 }
 
-bool ConsumerLoop::hasWork() const
+bool ConsumerLoop::hasWork()
 {
     return ((m_receiver.available() > 0 || m_lanes.hasReady()) && takesMessages())
-           || (m_saving.empty() ? !m_unsaved.empty() : m_saved.ready()) || m_settler.canAdvance()
+           || (m_saving.empty() ? !m_unsaved.empty() : m_saved.ready()) || m_batcher.canAdvance()
            || (!m_backingOff.empty() && m_backingOff.begin()->first <= SteadyClock::now())
            || m_pool.load().finished > 0 || !m_parts.route.health();
 }
@@ -146,7 +147,7 @@ bool ConsumerLoop::hasWoundDown()
         m_parts.route.connection().extendGrace();
         return false;
     }
-    return load.finished == 0 && m_unsaved.empty() && m_saving.empty() && m_settler.size() == 0;
+    return load.finished == 0 && m_unsaved.empty() && m_saving.empty() && m_batcher.size() == 0;
 }
 
 // Messages that wait for their key take no room from the others. But all that is held loses a
@@ -178,7 +179,7 @@ void ConsumerLoop::grantCredit()
     const std::size_t ahead =
         load.usualTime && !areWorn ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
     const std::size_t unsettled =
-        load.finished + m_unsaved.size() + m_saving.size() + m_settler.size();
+        load.finished + m_unsaved.size() + m_saving.size() + m_batcher.size();
     const std::size_t parked =
         m_backingOff.size() + m_probed.size() + m_undecided.size() + roomForWaiting();
     const std::size_t forHandlers = concurrency + std::clamp<std::size_t>(ahead, 1, maxLookAhead);
@@ -372,12 +373,12 @@ Result<> ConsumerLoop::save()
 void ConsumerLoop::settle(DeliveryPointer delivery)
 {
     if (delivery->verdict)
-        return m_settler.add(std::move(delivery), bus::settlement::complete());
+        return settleAs(std::move(delivery), bus::settlement::complete());
     const handlers::HandlerFailure failure = delivery->verdict.error();
     const handlers::RetryPolicy &policy = m_parts.settings.retry;
     if (failure.kind == FailureKind::Permanent)
-        return m_settler.add(std::move(delivery),
-                             bus::settlement::deadLetter(failure.reason, failure.description));
+        return settleAs(std::move(delivery),
+                        bus::settlement::deadLetter(failure.reason, failure.description));
     if (fateAfter(failure.kind, delivery->attempt, policy) == handlers::Fate::Retry)
         m_parts.counters.countRetry();
     // Nothing follows the last attempt. One beyond it shows that the bus allows more than we knew.
@@ -385,6 +386,18 @@ void ConsumerLoop::settle(DeliveryPointer delivery)
                                      ? 0ms
                                      : backoffAfter(delivery->attempt, failure.retryAfter, policy);
     m_backingOff.emplace(SteadyClock::now() + backoff, std::move(delivery));
+}
+
+// Only one that is completed has outputs.
+void ConsumerLoop::settleAs(DeliveryPointer delivery, amqp::Outcome outcome)
+{
+    const Delivery &own = *delivery;
+    if (own.effects.outputs.empty())
+        return m_batcher.settle(own.lock, std::move(outcome), std::move(delivery));
+    for (Outgoing &output : delivery->effects.outputs)
+        m_parts.route.markOutput(output);
+    m_batcher.add({own.lock, std::exchange(delivery->effects.outputs, {}), delivery},
+                  own.partition);
 }
 
 void ConsumerLoop::abandonDue()
@@ -408,15 +421,17 @@ void ConsumerLoop::abandonDue()
                     fmt::format("Message could not be consumed after {} delivery attempts.", most));
         outcome.details.push_back(
             {dialect::lastErrorProperty, Value::text(textOf(delivery->verdict.error()))});
-        m_settler.add(std::move(delivery), std::move(outcome));
+        settleAs(std::move(delivery), std::move(outcome));
     }
 }
 
 void ConsumerLoop::closeSettled()
 {
     Deliveries gone;
-    for (auto &[delivery, result] : m_settler.takeSettled()) {
-        const bool hasOutputs = !std::exchange(delivery->effects.outputs, {}).empty();
+    for (bus::Move &move : m_batcher.takeFinished()) {
+        auto delivery = std::any_cast<DeliveryPointer>(std::move(move.subject));
+        const Result<> &result = move.result;
+        const bool hasOutputs = !move.outputs.empty();
         if (!result && hasOutputs && result.error().kind != ErrorKind::LockLost) {
             const Error &refusal = result.error();
             delivery->verdict = refusal.kind == ErrorKind::TooLarge

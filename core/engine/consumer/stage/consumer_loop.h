@@ -4,14 +4,13 @@
 #include "core/engine/consumer/handler_pool.h"
 #include "core/engine/consumer/key_lanes.h"
 #include "core/engine/consumer/records.h"
-#include "core/engine/consumer/settler.h"
 #include "core/engine/consumer/stage/consumer_counters.h"
 #include "core/support/threads/serial_executor.h"
 
 namespace weir::engine {
 
 /// Moves a consumer's messages from part to part, for the life of one connection:
-/// lanes, handlers, records, perhaps a backoff, and the settler.
+/// lanes, handlers, records, perhaps a backoff, and the batcher.
 class ConsumerLoop
 {
 public:
@@ -49,7 +48,7 @@ private:
     Result<> work();
     void noteReasonsToYield();
     Result<> wait();
-    bool hasWork() const;
+    bool hasWork();
     bool takesMessages() const;
     bool hasWoundDown();
     std::size_t roomForWaiting() const;
@@ -63,6 +62,7 @@ private:
     void keepAsProbe(DeliveryPointer delivery);
     Result<> save();
     void settle(DeliveryPointer delivery);
+    void settleAs(DeliveryPointer delivery, amqp::Outcome outcome);
     void abandonDue();
     void closeSettled();
 
@@ -91,7 +91,7 @@ private:
     Deliveries m_saving; ///< Until `m_saved` is ready they belong to the executor's thread.
     Future<> m_saved;
     std::multimap<Time, DeliveryPointer> m_backingOff;
-    consumer::Settler m_settler;
+    bus::Batcher m_batcher;
 
     int m_probes = 0;
     Time m_nextProbe;

@@ -31,10 +31,7 @@ public:
     {
         if (!m_counters)
             m_counters.emplace(m_settings, context);
-        if (route.connection().capabilities().safePeek)
-            WEIR_TRY(m_counters->reconcile(route.receiver().management()));
-        else
-            m_counters->forgetInDoubt();
+        WEIR_TRY(m_counters->reconcile(route.receiver()));
         WEIR_ASSIGN(const bool mayGiveBackFreely,
                     bus::mayGiveBackFreely(route.connection(), m_settings.from));
         WEIR_TRY(route.receiver().recoverOrder());

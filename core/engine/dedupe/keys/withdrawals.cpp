@@ -37,8 +37,8 @@ Withdrawals::Withdrawals(const workspace::Workspace &workspace, std::stop_token 
 Withdrawals::~Withdrawals()
 {
     m_senders.clear();
-    if (m_connection)
-        m_connection->close();
+    if (m_route)
+        m_route->close();
 }
 
 std::set<std::string> Withdrawals::inputsFor(const Message &message,
@@ -90,7 +90,7 @@ Result<> Withdrawals::add(const Message &message, const dedupe::Key &key, const 
         name.lane = name.lane.empty() ? dialect::bucketOf(message) : name.lane;
     }
     if (!m_groups.contains(name)) {
-        Result<Notice> notice = sender.and_then([&](auto) { return noticeFor(message, name); });
+        Result<Outgoing> notice = sender.and_then([&](auto) { return noticeFor(message, name); });
         if (!notice && !isFinal(notice.error()))
             return Failure(notice.error());
         if (!notice && !stateOf(input))
@@ -107,16 +107,16 @@ Result<> Withdrawals::add(const Message &message, const dedupe::Key &key, const 
     return {};
 }
 
-Result<Withdrawals::Notice> Withdrawals::noticeFor(const Message &message, const GroupName &name)
+Result<Outgoing> Withdrawals::noticeFor(const Message &message, const GroupName &name)
 {
     WEIR_ASSIGN(const bus::Sender *sender, senderTo(name.input));
-    Notice notice{sender->address(), dedupe::withdrawalOf(name.process, {})};
+    Outgoing notice{sender->address(), dedupe::withdrawalOf(name.process, {})};
     const bool needsSession = m_workspace.settingsOf(name.input, m_stop).requiresSession;
     if (needsSession)
         notice.message.setField(Message::Field::GroupId, Value::text(name.lane));
     else if (!name.lane.empty())
         notice.message.setAnnotation(dialect::annotation::partitionKey, Value::text(name.lane));
-    if (notice.entrance == name.input)
+    if (notice.entity == name.input)
         return notice;
 
     // It must pass the subscription's filter, as the message once did, and no neighbour's.
@@ -141,20 +141,15 @@ Result<bus::Sender *> Withdrawals::senderTo(const std::string &entity)
 {
     if (const auto refusal = m_refusals.find(entity); refusal != m_refusals.end())
         return Failure(refusal->second);
-    if (!m_connection || !m_connection->isOpen()) {
-        m_senders.clear();
-        WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+    if (!m_route || !m_route->connection().isOpen()) {
+        WEIR_ASSIGN(auto connection, m_workspace.connect(m_stop));
+        m_route.emplace(std::move(connection));
     }
-    std::unique_ptr<bus::Sender> &sender = m_senders[entity];
-    if (sender && sender->health())
-        return sender.get();
-    auto opened = bus::Sender::open(*m_connection, m_connection->capabilities().sendsToSubscriptions
-                                                       ? entity
-                                                       : dialect::topLevelEntity(entity));
-    if (!opened && isFinal(opened.error()))
-        m_refusals.emplace(entity, opened.error());
-    WEIR_ASSIGN(sender, std::move(opened));
-    return sender.get();
+    Result<bus::Sender *> sender = m_route->senderTo(
+        m_workspace.capabilities().sendsToSubscriptions ? entity : dialect::topLevelEntity(entity));
+    if (!sender && isFinal(sender.error()))
+        m_refusals.emplace(entity, sender.error());
+    return sender;
 }
 
 Result<dedupe::KeyBrowser> Withdrawals::stateOf(const std::string &input)
@@ -173,9 +168,9 @@ Result<dedupe::KeyBrowser> Withdrawals::stateOf(const std::string &input)
     return fail(ErrorKind::NotFound, "This data folder has no state of that stage.");
 }
 
-Result<std::vector<Withdrawals::Notice>> Withdrawals::take()
+Result<std::vector<Outgoing>> Withdrawals::take()
 {
-    std::vector<Notice> notices;
+    std::vector<Outgoing> notices;
     for (auto &[name, group] : std::exchange(m_groups, {})) {
         std::vector<dedupe::Key> keys;
         std::vector<std::string> ids;
@@ -203,13 +198,13 @@ Result<std::vector<Withdrawals::Notice>> Withdrawals::take()
 
 Result<> Withdrawals::send()
 {
-    WEIR_ASSIGN(const std::vector<Notice> notices, take());
+    WEIR_ASSIGN(const std::vector<Outgoing> notices, take());
     for (auto next = notices.begin(); next != notices.end();) {
         WEIR_ASSIGN(bus::Sender * sender, senderTo(next->entrance));
         std::vector<bus::Answer> answers;
         for (; next != notices.end() && next->entrance == sender->address(); ++next)
             answers.push_back(sender->send(next->message));
-        WEIR_TRY(m_connection->waitUntil([&answers] { return bus::allReady(answers); }));
+        WEIR_TRY(m_route->connection().waitUntil([&answers] { return bus::allReady(answers); }));
         WEIR_TRY(bus::firstFailure(answers).map_error([sender](Error error) {
             error.message = fmt::format("The dedupe stage that reads from {} cannot be told. {}",
                                         sender->address(), error.message);

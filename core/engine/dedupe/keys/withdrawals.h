@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bus/sender.h"
+#include "core/bus/route.h"
 #include "core/engine/dedupe/key_browser.h"
 #include "core/engine/dedupe/keys/downstream.h"
 #include "core/project/workspace/routing.h"
@@ -13,11 +13,6 @@ namespace weir::keys {
 class Withdrawals
 {
 public:
-    struct Notice
-    {
-        std::string entrance; ///< Where it must be sent.
-        Message message;
-    };
     /// How a stage hears of it.
     enum class Way { ThroughItsInput, InThisDataFolder };
 
@@ -38,14 +33,14 @@ public:
     void clear() { m_groups.clear(); }
 
     /// The messages that tell of all that was added. Where none can, the state is changed at once.
-    Result<std::vector<Notice>> take();
+    Result<std::vector<Outgoing>> take();
     /// Takes them and sends them, on a connection of its own, until the bus has accepted them.
     Result<> send();
 
 private:
     struct Group
     {
-        std::optional<Notice> notice; ///< Without its keys. Empty if the input is out of reach.
+        std::optional<Outgoing> notice; ///< Without its keys. Empty if the input is out of reach.
         std::vector<std::string> ids;
     };
     struct GroupName
@@ -60,7 +55,7 @@ private:
     std::set<std::string> inputsFor(const Message &message,
                                     const std::vector<dialect::Address> &places) const;
     Result<> add(const Message &message, const dedupe::Key &key, const std::string &input);
-    Result<Notice> noticeFor(const Message &message, const GroupName &name);
+    Result<Outgoing> noticeFor(const Message &message, const GroupName &name);
     Result<bus::Sender *> senderTo(const std::string &entity);
     Result<dedupe::KeyBrowser> stateOf(const std::string &input);
 
@@ -72,8 +67,7 @@ private:
     std::map<std::string, Error> m_refusals; ///< Of attaching.
     std::map<std::string, dedupe::KeyBrowser> m_states;
     std::optional<workspace::Routing> m_routing;
-    std::unique_ptr<bus::Connection> m_connection;
-    std::map<std::string, std::unique_ptr<bus::Sender>> m_senders;
+    std::optional<bus::Route> m_route;
 };
 
 } // namespace weir::keys

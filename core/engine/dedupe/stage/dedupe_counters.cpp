@@ -42,13 +42,7 @@ void DedupeCounters::doubt(const Case &unanswered)
     m_context.noteInDoubt(m_inDoubt.size());
 }
 
-void DedupeCounters::forgetInDoubt()
-{
-    m_inDoubt.clear();
-    m_context.noteInDoubt(0);
-}
-
-Result<> DedupeCounters::reconcile(bus::Management &input)
+Result<> DedupeCounters::reconcile(bus::Receiver &input)
 {
     WEIR_ASSIGN(const std::vector<Case> gone, m_inDoubt.resolve(input));
     record(gone);

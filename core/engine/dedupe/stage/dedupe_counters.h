@@ -17,8 +17,7 @@ public:
     /// The settlement went out and got no answer.
     void doubt(const dedupe::Case &unanswered);
     /// Counts the doubtful messages that are gone from the input. The others will come again.
-    Result<> reconcile(bus::Management &input);
-    void forgetInDoubt();
+    Result<> reconcile(bus::Receiver &input);
 
 private:
     std::string summaryOf(const dedupe::Case &change) const;

@@ -10,29 +10,24 @@
 namespace weir::engine {
 namespace {
 
-using bus::Answer;
 using dedupe::Case;
 using dedupe::Verdict;
 
 constexpr Milliseconds idleTime(50);
-constexpr Milliseconds resendInterval(1000);
 
 } // namespace
 
-bool DedupePipeline::Batch::hasEndedPhase() const
-{
-    return bus::allReady(answers) && stored.ready()
-           && (!resendAt || SteadyClock::now() >= *resendAt);
-}
-
-void DedupePipeline::Batch::reject(std::size_t index, dedupe::Rejection rejection)
-{
-    const auto offset = std::ptrdiff_t(index);
-    asides.push_back({inputs[index].lock, std::move(cases[index]), std::move(rejection)});
-    cases.erase(cases.begin() + offset);
-    inputs.erase(inputs.begin() + offset);
-    firstUnsent -= index < firstUnsent ? 1 : 0;
-}
+DedupePipeline::DedupePipeline(const Parts &parts)
+    : m_parts(parts), m_receiver(parts.route.receiver()),
+      m_batcher(parts.route,
+                {.reached =
+                     [this](Step step, auto &) {
+                         if (step == Step::Acknowledged && std::exchange(m_isWaiting, false))
+                             m_parts.context.noteWaiting({});
+                         return m_parts.context.reached(step);
+                     },
+                 .remedyFor = [this](auto &, const auto &refusal) { return remedyFor(refusal); }})
+{}
 
 Result<> DedupePipeline::run()
 {
@@ -45,7 +40,9 @@ Result<> DedupePipeline::run()
 Result<> DedupePipeline::work()
 {
     bus::Connection &connection = m_parts.route.connection();
-    const auto hasWork = [this] { return canAdvance() || canStart() || !m_parts.route.health(); };
+    const auto hasWork = [this] {
+        return m_batcher.canAdvance() || nextToAdvance() || canStart() || !m_parts.route.health();
+    };
     for (;;) {
         WEIR_TRY(advance());
         WEIR_TRY(m_parts.route.health());
@@ -62,7 +59,7 @@ Result<> DedupePipeline::work()
 
         if (canStart()) {
             WEIR_TRY(m_next.isEmpty() ? gather() : start());
-        } else if (!m_inFlight.empty() || !m_setAside.empty()) {
+        } else if (!m_inFlight.empty() || m_batcher.size() > 0) {
             WEIR_TRY(connection.waitUntil(hasWork));
         } else {
             WEIR_ASSIGN(const bool woken, connection.waitFor(hasWork, idleTime));
@@ -80,7 +77,7 @@ bool DedupePipeline::takesMessages() const
 
 bool DedupePipeline::isFinished() const
 {
-    return m_parts.context.shouldYield() && m_inFlight.empty() && m_setAside.empty()
+    return m_parts.context.shouldYield() && m_inFlight.empty() && m_batcher.size() == 0
            && (!takesMessages()
                || (!m_receiver.isFetching() && m_receiver.available() == 0 && m_next.isEmpty()));
 }
@@ -97,16 +94,11 @@ bool DedupePipeline::canStart() const
         m_next.keyHashes, [this](std::size_t hash) { return m_keyHashesInFlight.contains(hash); });
 }
 
-bool DedupePipeline::canAdvance()
-{
-    return (!m_setAside.empty() && m_setAside.front().answer.ready()) || nextToAdvance();
-}
-
 DedupePipeline::Batch *DedupePipeline::nextToAdvance()
 {
     const Batch *ahead = nullptr;
     for (Batch &batch : m_inFlight) {
-        if ((!ahead || ahead->phase > batch.phase) && batch.hasEndedPhase())
+        if ((!ahead || ahead->phase > batch.phase) && batch.stored.ready() && batch.moving == 0)
             return &batch;
         ahead = &batch;
     }
@@ -121,6 +113,7 @@ Result<> DedupePipeline::gather()
     if (inputs.empty())
         return {};
     m_parts.context.noteReceipt();
+    m_next.partition = dialect::Partition::of(inputs.front().message);
     for (bus::Received &input : inputs) {
         Case entry{.position = input.position(), .mayBeStale = !input.arrival};
         auto key = admit(input.message);
@@ -153,21 +146,20 @@ tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message
     const bus::Sender &sender = m_parts.route.sender();
     if (input.size() + dedupe::forwardingOverhead
         > std::min(sender.maxMessageBytes(), dialect::limit::propertyBytes)) {
-        Message output = outputFor(input, {}, {});
-        m_parts.route.markOutput(sender, output);
-        if (const Result<> size = sender.fits(output); !size)
+        if (const Result<> size = sender.fits(outputFor(input, {}, {}).message); !size)
             return tl::unexpected(dedupe::Rejection{"TooLargeToForward", size.error().message});
     }
     return dedupe::keyOf(input);
 }
 
-Message DedupePipeline::outputFor(Message input, const Case &entry,
-                                  const dialect::Position &identity) const
+Outgoing DedupePipeline::outputFor(Message input, const Case &entry,
+                                   const dialect::Position &identity) const
 {
-    Message output =
-        dedupe::outputFor(std::move(input), m_parts.settings.name, entry.verdict, identity);
+    Outgoing output{m_parts.settings.to, dedupe::outputFor(std::move(input), m_parts.settings.name,
+                                                           entry.verdict, identity)};
     if (goesOutAsChanged(entry.verdict))
-        dedupe::addStamp(output, {m_parts.settings.from, entry.content});
+        dedupe::addStamp(output.message, {m_parts.settings.from, entry.content});
+    m_parts.route.markOutput(output);
     return output;
 }
 
@@ -178,65 +170,30 @@ Result<> DedupePipeline::start()
     WEIR_ASSIGN(m_next.evidence, m_parts.custody.vouch());
     Batch &batch = m_inFlight.emplace_back(std::exchange(m_next, {}));
     m_keyHashesInFlight.insert(batch.keyHashes.begin(), batch.keyHashes.end());
-    batch.transaction = m_parts.route.declare();
-    batch.answers = {batch.transaction};
+    batch.onBus = &m_batcher.open(batch.partition);
     batch.stored = m_parts.executor.judge(batch);
     return {};
 }
 
 Result<> DedupePipeline::advance()
 {
-    for (; !m_setAside.empty() && m_setAside.front().answer.ready(); m_setAside.pop_front()) {
-        const Aside &first = m_setAside.front();
-        WEIR_TRY(first.answer.result());
-        m_parts.counters.record({&first.entry, first.rejection ? 1U : 0U});
+    WEIR_TRY(m_batcher.advance());
+    Result<> outcome;
+    for (const bus::Move &finished : m_batcher.takeFinished()) {
+        if (Result<> noted = noteFinished(finished); outcome)
+            outcome = std::move(noted);
     }
-    while (Batch *batch = nextToAdvance())
-        WEIR_TRY(endPhase(*batch));
-    return {};
-}
-
-Result<> DedupePipeline::endPhase(Batch &batch)
-{
-    WEIR_TRY(batch.stored.result());
-    if (Result<> answers = bus::firstFailure(batch.answers); !answers)
-        return batch.phase == Batch::Phase::Sending ? sendAgain(batch) : answers;
-    switch (batch.phase) {
-    case Batch::Phase::Judging:
-        return send(batch);
-    case Batch::Phase::Sending:
-        return commit(batch);
-    case Batch::Phase::Committing:
-        return confirm(batch);
-    default:
-        return finish();
-    }
-}
-
-void DedupePipeline::makeOutputs(Batch &batch)
-{
-    batch.hasOutputs = true;
-    if (m_parts.route.hasTransactions() && !batch.inputs.empty())
-        batch.partition = dialect::Partition::of(batch.inputs.front().message);
-    for (std::size_t i = 0; i < batch.inputs.size();) {
-        const Case &entry = batch.cases[i];
-        if (entry.verdict == Verdict::DeadLettered) {
-            batch.reject(i, {"KeyInTwoSessions",
-                             "Its key has a change under way in another message session, so two "
-                             "engines could judge it at once. Give all messages of a key the same "
-                             "session, and replay this one."});
-            continue;
+    WEIR_TRY(outcome);
+    while (Batch *batch = nextToAdvance()) {
+        WEIR_TRY(batch->stored.result());
+        if (batch->phase == Batch::Phase::Moving) {
+            batch->phase = Batch::Phase::Confirming;
+            batch->stored = m_parts.executor.confirm(batch->gone);
+        } else {
+            WEIR_TRY(batch->phase == Batch::Phase::Judging ? move(*batch) : finish());
         }
-        auto &[lock, message, arrival] = batch.inputs[i++];
-        if (!goesOut(entry))
-            continue;
-        dialect::Position identity = arrival ? arrival->identity : entry.position;
-        if (entry.turn)
-            identity.enqueuedMs = dedupe::Turn{entry.position.sequence}.count();
-        message = outputFor(std::move(message), entry, identity);
-        if (batch.partition)
-            batch.partition->sendThrough(message);
     }
+    return {};
 }
 
 bool DedupePipeline::goesOut(const Case &entry) const
@@ -245,107 +202,99 @@ bool DedupePipeline::goesOut(const Case &entry) const
            || goesOutAsChanged(entry.verdict);
 }
 
-Result<> DedupePipeline::send(Batch &batch)
+Result<> DedupePipeline::move(Batch &batch)
 {
     WEIR_TRY(m_parts.context.reached(Step::Stored));
-    if (!batch.hasOutputs)
-        makeOutputs(batch);
-    // Outside the transaction: some brokers ignore a rejection inside one.
-    for (Aside &aside : std::exchange(batch.asides, {})) {
-        aside.entry.verdict = Verdict::DeadLettered;
-        aside.answer =
-            m_receiver.settle(aside.lock, aside.rejection ? bus::settlement::deadLetter(
-                                              aside.rejection->reason, aside.rejection->description)
-                                                          : bus::settlement::complete());
-        m_setAside.push_back(std::move(aside));
-    }
-
-    bus::Route &route = m_parts.route;
-    const std::string &transaction = *batch.transaction.result();
-    batch.phase = Batch::Phase::Sending;
-    batch.answers.clear();
-    batch.sent.clear();
-    batch.resendAt.reset();
-    for (std::size_t i = batch.firstUnsent; i < batch.inputs.size(); ++i) {
-        if (!goesOut(batch.cases[i]))
+    for (Aside &aside : batch.asides)
+        setAside(std::move(aside));
+    std::vector<bus::Move> &moves = batch.onBus->moves;
+    moves.reserve(batch.inputs.size());
+    for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
+        const Case &entry = batch.cases[i];
+        auto &[lock, message, arrival] = batch.inputs[i];
+        if (entry.verdict == Verdict::DeadLettered) {
+            setAside({lock,
+                      entry,
+                      {{"KeyInTwoSessions",
+                        "Its key has a change under way in another message session, so two "
+                        "engines could judge it at once. Give all messages of a key the same "
+                        "session, and replay this one."}}});
             continue;
-        route.markOutput(route.sender(), batch.inputs[i].message);
-        batch.answers.push_back(route.sender().send(batch.inputs[i].message, transaction));
-        batch.sent.push_back(i);
+        }
+        moves.push_back({.lock = lock, .subject = Place(&batch, i)});
+        dialect::Position identity = arrival ? arrival->identity : entry.position;
+        if (entry.turn)
+            identity.enqueuedMs = dedupe::Turn{entry.position.sequence}.count();
+        if (goesOut(entry))
+            moves.back().outputs.push_back(outputFor(std::move(message), entry, identity));
     }
-    for (std::size_t i = 0; route.hasTransactions() && i < batch.inputs.size(); ++i)
-        batch.answers.push_back(
-            m_receiver.settle(batch.inputs[i].lock, bus::settlement::complete(), transaction));
-    route.connection().flush();
-    return m_parts.context.reached(Step::Sent);
+    batch.phase = Batch::Phase::Moving;
+    batch.moving = moves.size();
+    std::exchange(batch.onBus, nullptr)->isFilled = true;
+    return {};
+}
+
+void DedupePipeline::setAside(Aside aside)
+{
+    if (!aside.rejection)
+        return m_batcher.settle(aside.lock, bus::settlement::complete(), {});
+    aside.entry.verdict = Verdict::DeadLettered;
+    m_batcher.settle(
+        aside.lock,
+        bus::settlement::deadLetter(aside.rejection->reason, aside.rejection->description),
+        std::move(aside.entry));
 }
 
 // An output that is refused for what it is makes its input a dead letter. If the destination is at
 // fault, the inputs go back, unless that would use up their deliveries: then they wait here.
-Result<> DedupePipeline::sendAgain(Batch &batch)
+Result<bus::Batcher::Remedy> DedupePipeline::remedyFor(const bus::Batcher::Refusal &refusal)
 {
-    bus::Route &route = m_parts.route;
-    WEIR_TRY(route.health());
-    const bool waitsHere = !route.connection().capabilities().locks && m_parts.context.mayWait()
-                           && !m_parts.context.shouldYield();
-    batch.firstUnsent = route.hasTransactions() ? 0 : batch.inputs.size();
-    for (std::size_t i = batch.answers.size(); i-- > 0;) {
-        const Result<std::string> &answer = batch.answers[i].result();
-        if (answer)
-            continue;
-        if (i >= batch.sent.size() || (!bus::isAboutTheMessage(answer.error()) && !waitsHere))
-            return Failure(answer.error());
-        if (bus::isAboutTheMessage(answer.error())) {
-            for (Case &entry : batch.cases)
-                entry.confirms = entry.confirms && entry.key != batch.cases[batch.sent[i]].key;
-            batch.reject(batch.sent[i], {"OutputRefused", answer.error().message});
-        } else {
-            batch.firstUnsent = std::min(batch.firstUnsent, batch.sent[i]);
-            batch.resendAt = SteadyClock::now() + resendInterval;
-            m_parts.context.noteWaiting(answer.error());
-            m_isWaiting = true;
-        }
-    }
-    batch.phase = Batch::Phase::Judging;
-    batch.answers = {route.rollBack(*batch.transaction.result())};
-    batch.answers.push_back(batch.transaction = route.declare());
-    return {};
+    const bool isOfOutput = refusal.of == bus::Batcher::Refusal::Of::Output;
+    if (isOfOutput && bus::isAboutTheMessage(refusal.error))
+        return bus::Batcher::Remedy::LeaveOut;
+    if (!isOfOutput || m_parts.route.connection().capabilities().locks || !m_parts.context.mayWait()
+        || m_parts.context.shouldYield())
+        return Failure(refusal.error);
+    m_parts.context.noteWaiting(refusal.error);
+    m_isWaiting = true;
+    return bus::Batcher::Remedy::SendAgainLater;
 }
 
-Result<> DedupePipeline::commit(Batch &batch)
+Result<> DedupePipeline::noteFinished(const bus::Move &finished)
 {
-    WEIR_TRY(m_parts.context.reached(Step::Acknowledged));
-    if (std::exchange(m_isWaiting, false))
-        m_parts.context.noteWaiting({});
-    batch.phase = Batch::Phase::Committing;
-    batch.answers.clear();
-    if (m_parts.route.hasTransactions()) {
-        batch.answers.assign(batch.inputs.size(),
-                             m_parts.route.commit(*batch.transaction.result()));
-    } else {
-        for (const bus::Received &input : batch.inputs)
-            batch.answers.push_back(m_receiver.settle(input.lock, bus::settlement::complete()));
-    }
-    m_parts.route.connection().flush();
-    return m_parts.context.reached(Step::CommitSent);
-}
+    using State = bus::Move::State;
+    const auto *place = std::any_cast<Place>(&finished.subject);
+    const Case *entry =
+        place ? &place->first->cases[place->second] : std::any_cast<Case>(&finished.subject);
+    if (entry && finished.state == State::PerhapsGone)
+        m_parts.counters.doubt(*entry);
+    if (!place && entry && finished.state == State::Gone)
+        m_parts.counters.record({entry, 1});
+    if (!place)
+        return finished.result;
 
-Result<> DedupePipeline::confirm(Batch &batch)
-{
-    WEIR_TRY(m_parts.context.reached(Step::Committed));
-    batch.phase = Batch::Phase::Confirming;
-    batch.stored = m_parts.executor.confirm(batch.cases);
+    auto &[batch, index] = *place;
+    --batch->moving;
+    if (finished.state == State::Gone) {
+        batch->gone.push_back(std::move(batch->cases[index]));
+        batch->goneLocks.push_back(*finished.lock);
+    }
+    if (finished.result || finished.state != State::Untouched)
+        return finished.result;
+    for (Case &other : batch->cases)
+        other.confirms = other.confirms && other.key != entry->key;
+    setAside({*finished.lock, *entry, {{"OutputRefused", finished.result.error().message}}});
     return {};
 }
 
 // Only now may their sessions go to another engine, which would take unconfirmed keys for changed.
 Result<> DedupePipeline::finish()
 {
-    for (const bus::Received &input : m_inFlight.front().inputs)
-        m_receiver.forget(input.lock);
+    for (const bus::Lock lock : m_inFlight.front().goneLocks)
+        m_receiver.forget(lock);
     for (const std::size_t hash : m_inFlight.front().keyHashes)
         m_keyHashesInFlight.erase(hash);
-    m_parts.counters.record(m_inFlight.front().cases);
+    m_parts.counters.record(m_inFlight.front().gone);
     m_inFlight.pop_front();
     m_parts.route.connection().extendGrace();
     return m_parts.context.reached(Step::Confirmed);
@@ -354,26 +303,15 @@ Result<> DedupePipeline::finish()
 // After a failure the state stays as it is. Only the counts need to know what went through.
 void DedupePipeline::accountForLeftovers()
 {
-    for (const Aside &aside : m_setAside) {
-        if (aside.rejection)
-            account(aside.entry, aside.answer);
+    for (const auto take : {&bus::Batcher::takeFinished, &bus::Batcher::takeUnfinished}) {
+        for (const bus::Move &left : (m_batcher.*take)())
+            std::ignore = noteFinished(left);
     }
     for (const Batch &batch : m_inFlight) {
-        for (std::size_t i = 0; batch.phase == Batch::Phase::Confirming && i < batch.inputs.size();
-             ++i)
-            m_receiver.forget(batch.inputs[i].lock);
-        for (std::size_t i = 0; batch.phase >= Batch::Phase::Committing && i < batch.cases.size();
-             ++i)
-            account(batch.cases[i], batch.answers[i]);
+        for (const bus::Lock lock : batch.goneLocks)
+            m_receiver.forget(lock);
+        m_parts.counters.record(batch.gone);
     }
-}
-
-void DedupePipeline::account(const Case &entry, const Answer &answer)
-{
-    if (!answer.ready() || (!answer.result() && !m_parts.route.health()))
-        m_parts.counters.doubt(entry);
-    else if (answer.result())
-        m_parts.counters.record({&entry, 1});
 }
 
 } // namespace weir::engine

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/bus/dialect/partition.h"
 #include "core/engine/dedupe/stage/custody.h"
 #include "core/engine/dedupe/stage/dedupe_counters.h"
 
@@ -30,8 +29,7 @@ public:
         StageContext &context;
     };
 
-    explicit DedupePipeline(const Parts &parts) : m_parts(parts), m_receiver(parts.route.receiver())
-    {}
+    explicit DedupePipeline(const Parts &parts);
 
     Result<> run();
 
@@ -42,63 +40,55 @@ private:
         bus::Lock lock{};
         dedupe::Case entry;
         std::optional<dedupe::Rejection> rejection;
-        bus::Answer answer;
     };
 
     struct Batch : StoreExecutor::Judgement
     {
-        enum class Phase { Judging, Sending, Committing, Confirming };
+        enum class Phase { Judging, Moving, Confirming };
 
         std::vector<Aside> asides;
         std::vector<std::size_t> keyHashes; ///< A collision only makes a batch wait.
-        Phase phase = Phase::Judging;
-        bus::Answer transaction;
-        /// What the phase waits for from the bus. While committing, one for each input.
-        std::vector<bus::Answer> answers;
-        /// The store's work. Until it is ready, `inputs` and `cases` belong to its thread.
-        Future<> stored;
-
-        bool hasOutputs = false; ///< Each input that goes out has become its output.
         std::optional<dialect::Partition> partition;
-        /// While sending, the input of each answer to a send. Those answers come first.
-        std::vector<std::size_t> sent;
-        std::size_t firstUnsent = 0;
-        std::optional<SteadyClock::time_point> resendAt;
+        Phase phase = Phase::Judging;
+        /// The store's work. Until it is ready, what it was given belongs to its thread.
+        Future<> stored;
+        bus::Batcher::Batch *onBus = nullptr; ///< While judging.
+        std::size_t moving = 0;
+        std::vector<dedupe::Case> gone;
+        std::vector<bus::Lock> goneLocks;
 
         bool isEmpty() const { return inputs.empty() && asides.empty(); }
-        bool hasEndedPhase() const;
-        void reject(std::size_t index, dedupe::Rejection rejection);
     };
+
+    /// What the batcher knows an input by.
+    using Place = std::pair<Batch *, std::size_t>;
+
     Result<> work();
     bool takesMessages() const;
     bool isFinished() const;
     bool canStart() const;
-    bool canAdvance();
     Batch *nextToAdvance();
 
     Result<> gather();
     tl::expected<dedupe::Key, dedupe::Rejection> admit(const Message &input) const;
-    Message outputFor(Message input, const dedupe::Case &entry,
-                      const dialect::Position &identity) const;
+    Outgoing outputFor(Message input, const dedupe::Case &entry,
+                       const dialect::Position &identity) const;
     Result<> start();
     Result<> advance();
-    Result<> endPhase(Batch &batch);
-    void makeOutputs(Batch &batch);
     bool goesOut(const dedupe::Case &entry) const;
-    Result<> send(Batch &batch);
-    Result<> sendAgain(Batch &batch);
-    Result<> commit(Batch &batch);
-    Result<> confirm(Batch &batch);
+    Result<> move(Batch &batch);
+    void setAside(Aside aside);
+    Result<bus::Batcher::Remedy> remedyFor(const bus::Batcher::Refusal &refusal);
+    Result<> noteFinished(const bus::Move &finished);
     Result<> finish();
     void accountForLeftovers();
-    void account(const dedupe::Case &entry, const bus::Answer &answer);
 
     Parts m_parts;
     bus::Receiver &m_receiver;
     Batch m_next;
     std::list<Batch> m_inFlight;
     std::unordered_set<std::size_t> m_keyHashesInFlight;
-    std::deque<Aside> m_setAside;
+    bus::Batcher m_batcher;
     bool m_isWaiting = false;
 };
 

@@ -66,10 +66,7 @@ public:
             WEIR_TRY(checkKeysHaveOneOwner(route));
         if (!m_counters)
             m_counters.emplace(m_settings.name, m_comparison, context);
-        if (route.connection().capabilities().safePeek)
-            WEIR_TRY(m_counters->reconcile(route.receiver().management()));
-        else
-            m_counters->forgetInDoubt();
+        WEIR_TRY(m_counters->reconcile(route.receiver()));
         StoreExecutor executor(m_comparison, *m_store);
         const Custody::Parts parts{route, context, executor};
         Result<> outcome = route.connection().capabilities().positions ? judgeBySequence(parts)

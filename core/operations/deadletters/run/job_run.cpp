@@ -30,7 +30,7 @@ JobRun::JobRun(const workspace::Workspace &workspace, JobProgress &jobProgress, 
                const std::stop_token &stop)
     : m_workspace(workspace), m_progress(jobProgress), m_request(jobProgress.job().request),
       m_control(control), m_stop(stop), m_routing(workspace, stop), m_withdrawals(workspace, stop),
-      m_mover(jobProgress, m_routing, m_withdrawals), m_peeker(workspace, stop)
+      m_peeker(workspace, stop)
 {}
 
 Result<> JobRun::run(bool isResumed)
@@ -84,9 +84,9 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
             m_control.isPaused.waitUntil(std::logical_not(), m_stop);
             continue;
         }
-        const Result<> outcome = !m_request.removes()    ? sendSaved(items)
-                                 : m_request.areSetAside ? removeSetAside(items)
-                                                         : removeFromQueue(items);
+        const Result<> outcome = m_request.removes() && !m_request.areSetAside
+                                     ? removeFromQueue(items)
+                                     : workWithoutReceiver(items);
         if (!outcome) {
             report(Phase::Reconnecting);
             WEIR_TRY(m_backoff.waitAfter(outcome.error(), m_stop));
@@ -99,26 +99,15 @@ Result<> JobRun::workThrough(std::vector<Item *> items)
 // Closing gives every lock back. So a pause holds none, and neither does a wait for a trial.
 Result<> JobRun::removeFromQueue(std::span<Item *const> items)
 {
-    WEIR_ASSIGN(const auto route,
-                openSource(m_workspace, m_request.source,
-                           m_request.sends() && m_mover.mayUseTransactions(), m_stop));
-    const Result<> outcome = pickAndMove(*route, items);
+    WEIR_ASSIGN(const auto route, openSource(m_workspace, m_request.source,
+                                             m_request.sends() && m_mayUseTransactions, m_stop));
+    Mover mover(*route, m_moverParts);
+    const Result<> outcome = pickAndMove(*route, mover, items);
     route->connection().extendGrace();
-    const Result<> lastCommit = m_mover.catchUp(*route);
+    const Result<> lastCommit = mover.catchUp();
     route->close();
     WEIR_TRY(m_progress.save());
     return outcome ? lastCommit : outcome;
-}
-
-Result<> JobRun::removeSetAside(std::span<Item *const> items)
-{
-    WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
-    for (auto item = items.begin(); item != items.end() && !isInterrupted(); ++item) {
-        WEIR_TRY(moveSetAside(*connection, m_progress, m_mover, **item));
-        report(Phase::Working);
-    }
-    connection->close();
-    return {};
 }
 
 std::unique_ptr<SelectiveReceiver> JobRun::receiverFor(bus::Route &route,
@@ -133,7 +122,7 @@ std::unique_ptr<SelectiveReceiver> JobRun::receiverFor(bus::Route &route,
     return std::make_unique<OrderedReceiver>(route, items, 1s, m_stop);
 }
 
-Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
+Result<> JobRun::pickAndMove(bus::Route &route, Mover &mover, std::span<Item *const> items)
 {
     for (const auto selective = receiverFor(route, items); !selective->isDone();) {
         report(m_busySince ? Phase::WaitingForLocks : Phase::Working);
@@ -151,11 +140,11 @@ Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
         if (count == 0)
             continue;
         m_busySince.reset();
-        WEIR_TRY(m_mover.move(route, std::move(found.picked)));
+        WEIR_TRY(mover.move(std::move(found.picked)));
         m_backoff.reset();
         const bool checksTransfers = SteadyClock::now() >= m_nextTransferCheck;
         if (checksTransfers || m_request.pace.perSecond > 0)
-            WEIR_TRY(m_mover.catchUp(route));
+            WEIR_TRY(mover.catchUp());
         report(Phase::Working);
         if (checksTransfers)
             WEIR_TRY(checkTransfers());
@@ -164,21 +153,28 @@ Result<> JobRun::pickAndMove(bus::Route &route, std::span<Item *const> items)
     return {};
 }
 
-Result<> JobRun::sendSaved(std::span<Item *const> items)
+// Saved copies are only sent, and scheduled and deferred messages are reached by their numbers.
+Result<> JobRun::workWithoutReceiver(std::span<Item *const> items)
 {
-    WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
+    WEIR_ASSIGN(auto connection, m_workspace.connect(m_stop));
+    bus::Route route(std::move(connection));
+    Mover mover(route, m_moverParts);
     while (!items.empty()) {
-        WEIR_TRY(awaitTurn(*connection));
+        WEIR_TRY(awaitTurn(route.connection()));
         if (isInterrupted())
             break;
-        const std::size_t count = std::min(batchSize(), items.size());
-        WEIR_TRY(m_mover.sendSaved(*connection, items.first(count)));
+        const std::size_t count = m_request.removes() ? 1 : std::min(batchSize(), items.size());
+        const Result<> moved = m_request.removes() ? moveSetAside(route.connection(), m_progress,
+                                                                  mover, *items.front())
+                                                   : mover.sendSaved(items.first(count));
+        WEIR_TRY(m_progress.save());
+        WEIR_TRY(moved);
         m_backoff.reset();
         report(Phase::Working);
         items = items.subspan(count);
         countTowardsPace(count);
     }
-    connection->close();
+    route.close();
     return {};
 }
 
@@ -234,7 +230,8 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
     for (std::size_t i = 0; i < batch.size(); ++i) {
         if (standings[i] == Standing::Superseded && batch[i].item->state != State::Sent) {
             m_progress.mark(*batch[i].item, State::Skipped, supersededNote);
-            route.receiver().park(batch[i].lock);
+            if (batch[i].lock)
+                route.receiver().park(*batch[i].lock);
         }
     }
     std::erase_if(batch, [](const Picked &picked) { return !picked.item->isOpen(); });

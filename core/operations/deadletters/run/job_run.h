@@ -26,11 +26,10 @@ private:
     Result<> runTrial();
     Result<> workThrough(std::vector<Item *> items);
     Result<> removeFromQueue(std::span<Item *const> items);
-    Result<> removeSetAside(std::span<Item *const> items);
+    Result<> workWithoutReceiver(std::span<Item *const> items);
     std::unique_ptr<SelectiveReceiver> receiverFor(bus::Route &route,
                                                    std::span<Item *const> items) const;
-    Result<> pickAndMove(bus::Route &route, std::span<Item *const> items);
-    Result<> sendSaved(std::span<Item *const> items);
+    Result<> pickAndMove(bus::Route &route, Mover &mover, std::span<Item *const> items);
 
     Result<> accountForGone(const std::vector<Item *> &gone);
     bool mayWaitFor(const std::vector<Item *> &busy);
@@ -51,7 +50,9 @@ private:
     std::stop_token m_stop;
     workspace::Routing m_routing;
     keys::Withdrawals m_withdrawals;
-    Mover m_mover;
+    bool m_mayUseTransactions = true;
+    const Mover::Parts m_moverParts{m_progress, m_routing, m_withdrawals, m_control.observer,
+                                    m_mayUseTransactions};
     QueuePeeker m_peeker;
     Supersession m_supersession;
     Backoff m_backoff{std::chrono::minutes(1)};

@@ -2,7 +2,6 @@
 
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
-#include "core/bus/dialect/partition.h"
 #include "core/bus/queue_queries.h"
 #include "core/support/retry.h"
 #include "core/support/text.h"
@@ -11,406 +10,294 @@ namespace weir::deadletters {
 namespace {
 
 using State = Item::State;
-
-/// The bus has said no to this message, and would again. The end of a connection says nothing of
-/// what it had done by then, whatever reason comes with it.
-bool isVerdict(const Error &error, const bus::Connection &connection)
-{
-    return !mayPass(error) && error.kind != ErrorKind::Cancelled && connection.isOpen();
-}
+using bus::Batcher, bus::Move;
 
 bool mayHaveBeenSent(const Item &item)
 {
     return item.note == unansweredNote || item.note == repeatNote;
 }
 
-std::vector<Picked *> addressesOf(std::vector<Picked> &batch)
+/// Null for a message that tells a dedupe stage.
+Picked *letterOf(Move &move)
 {
-    std::vector<Picked *> addresses;
-    addresses.reserve(batch.size());
-    for (Picked &picked : batch)
-        addresses.push_back(&picked);
-    return addresses;
+    return std::any_cast<Picked>(&move.subject);
 }
 
-template<typename Sendings>
-std::vector<bus::Answer> answersOf(const Sendings &sendings)
+std::vector<Picked *> lettersOf(std::span<Move> moves)
 {
-    std::vector<bus::Answer> answers;
-    answers.reserve(sendings.size());
-    for (const auto &sending : sendings)
-        answers.push_back(sending.answer);
-    return answers;
-}
-
-Result<> awaitAll(bus::Connection &connection, const std::vector<bus::Answer> &answers)
-{
-    return connection.waitUntil([&answers] { return bus::allReady(answers); });
-}
-
-template<typename Sendings>
-bool objectsToTheTransaction(const Sendings &sendings)
-{
-    return std::ranges::any_of(sendings, [](const auto &sending) {
-        const auto &answer = sending.answer.result();
-        return !answer
-               && (sending.isAttachRefused
-                   || (sending.sender && dialect::objectsToTransactions(answer.error())));
-    });
-}
-
-/// A refusal that ends the link fails its neighbours too, so that none of them can be blamed.
-template<typename Sendings>
-bool hidesTheCulprit(const Sendings &sendings)
-{
-    return sendings.size() > 1 && std::ranges::any_of(sendings, [](const auto &sending) {
-               return sending.sender && !sending.sender->health();
-           });
+    std::vector<Picked *> letters;
+    for (Move &move : moves) {
+        if (Picked *letter = letterOf(move))
+            letters.push_back(letter);
+    }
+    return letters;
 }
 
 } // namespace
 
-Result<> Mover::move(bus::Route &route, std::vector<Picked> batch)
-{
-    const Batch all = addressesOf(batch);
-    const bool inTransaction =
-        route.hasTransactions() && std::ranges::none_of(batch, [](const Picked &picked) {
-            return picked.isDeferred || picked.item->state == State::Sent;
-        });
-    const Result<> outcome =
-        inTransaction ? moveByPartition(route, all) : moveStepByStep(route, all);
-    for (const Picked &picked : batch) {
-        if (picked.item->state != State::Failed)
-            continue;
-        if (picked.isDeferred)
-            std::ignore = route.receiver().management().settle(
-                picked.tag, bus::Management::Disposition::Abandoned); // Or it runs out.
-        else
-            route.receiver().park(picked.lock);
-    }
-    WEIR_TRY(m_progress.save());
-    return outcome;
-}
+Mover::Mover(bus::Route &route, const Parts &parts)
+    : m_route(route), m_parts(parts),
+      m_batcher(route, {.reached = std::bind_front(&Mover::noteStep, this),
+                        .remedyFor = std::bind_front(&Mover::remedyFor, this),
+                        .awaitsEachCommit = true})
+{}
 
-Result<> Mover::moveByPartition(bus::Route &route, const Batch &batch)
+// The bus has said no, and would again. The end of a connection says nothing of what it had done by
+// then, whatever reason comes with it.
+bool Mover::isVerdict(const Error &error) const
 {
-    if (!dialect::Partition::of(batch.front()->letter))
-        return moveInTransaction(route, batch);
-    std::map<dialect::Partition, Batch> groups;
-    for (Picked *picked : batch)
-        groups[dialect::Partition::of(picked->letter).value_or(dialect::Partition())].push_back(
-            picked);
-    for (const auto &[partition, group] : groups) {
-        if (!partition.key.empty()) {
-            WEIR_TRY(moveInTransaction(route, group));
-            continue;
-        }
-        m_progress.job().note = "Letters without a partition key cannot share a transaction with "
-                                "their copies, so they moved without one.";
-        WEIR_TRY(moveStepByStep(route, group));
-    }
-    return {};
+    return !mayPass(error) && error.kind != ErrorKind::Cancelled && error.kind != ErrorKind::Storage
+           && m_route.connection().isOpen();
 }
 
 // The rules may have changed since the preview, and the bus accepts a message that nobody gets.
 Result<Message> Mover::deliverableCopyOf(const Picked &picked)
 {
     WEIR_ASSIGN(Message copy, m_copier.copyOf(picked.letter, *picked.item));
-    if (const auto partition = dialect::Partition::of(picked.letter))
-        partition->sendThrough(copy);
-    WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(picked.item->destination, copy));
+    WEIR_ASSIGN(const workspace::Reach reach,
+                m_parts.routing.follow(picked.item->destination, copy));
     if (!reach.obstacle.empty())
         return fail(ErrorKind::Refused, "{}", reach.obstacle);
-    if (!reach.extras.empty() && !m_progress.job().request.acceptsExtraRecipients)
+    if (!reach.extras.empty() && !m_request.acceptsExtraRecipients)
         return fail(ErrorKind::Refused, "{} would now get a copy too.", joined(reach.extras, ", "));
     return copy;
 }
 
-std::vector<Mover::Sending> Mover::send(const Batch &batch, const SenderSource &senderTo,
-                                        const std::string &transaction)
+Result<> Mover::move(std::vector<Picked> letters)
 {
-
-    std::map<std::string, Result<bus::Sender *>> senders;
-    for (const Picked *picked : batch) {
-        const std::string entity = m_routing.entranceOf(picked->item->destination);
-        if (!senders.contains(entity))
-            senders.emplace(entity, senderTo(entity));
-    }
-    std::vector<Sending> sendings;
-    for (Picked *picked : batch) {
-        const auto &sender = senders.at(m_routing.entranceOf(picked->item->destination));
-        const Result<Message> copy = deliverableCopyOf(*picked);
-        const Result<> fits = !sender ? Failure(sender.error())
-                              : !copy ? Failure(copy.error())
-                                      : (*sender)->fits(*copy);
-        if (!fits) {
-            sendings.push_back({picked, nullptr, bus::Answer::of(Failure(fits.error())),
-                                !sender && bus::isAboutTheMessage(sender.error())});
-            continue;
+    const bool inTransaction =
+        m_route.hasTransactions() && std::ranges::none_of(letters, [](const Picked &picked) {
+            return !picked.lock || picked.item->state == State::Sent;
+        });
+    std::map<std::optional<dialect::Partition>, std::vector<Move>> groups;
+    for (Picked &picked : letters) {
+        std::vector<Outgoing> outputs;
+        if (m_request.sends() && picked.item->state != State::Sent) {
+            Result<Message> copy = deliverableCopyOf(picked);
+            if (!copy && !isVerdict(copy.error()))
+                return Failure(copy.error());
+            if (!copy) {
+                leaveInQueue(picked, copy.error());
+                continue;
+            }
+            picked.item->newId = copy->field(Message::Field::MessageId).toText();
+            outputs.push_back(
+                {m_parts.routing.entranceOf(picked.item->destination), std::move(*copy)});
         }
-        picked->item->newId = copy->field(Message::Field::MessageId).toText();
-        sendings.push_back({picked, *sender, (*sender)->send(*copy, transaction)});
+        std::vector<Move> &group =
+            groups[inTransaction ? dialect::Partition::of(picked.letter) : std::nullopt];
+        group.push_back({picked.lock, std::move(outputs), std::move(picked)});
     }
-    return sendings;
+    for (auto &[partition, moves] : groups) {
+        const bool lacksKey = partition && partition->key.empty();
+        if (lacksKey)
+            m_progress.job().note = "Letters without a partition key cannot share a transaction "
+                                    "with their copies, so they moved without one.";
+        WEIR_TRY(inTransaction && !lacksKey ? startTransaction(moves) : moveStepByStep(moves));
+    }
+    WEIR_TRY(advanceUntil(inTransaction && m_route.receiver().available() > 0 ? 1 : 0));
+    return m_progress.save();
 }
 
-Result<> Mover::addWithdrawals(const Batch &batch)
+Result<> Mover::sendSaved(std::span<Item *const> items)
 {
-    m_withdrawals.clear();
-    for (const Picked *picked : batch)
-        WEIR_TRY(
-            addWithdrawal(m_withdrawals, picked->letter, *picked->item, m_progress.job().request));
-    return {};
-}
-
-Result<> Mover::withdraw(const Batch &batch)
-{
-    WEIR_TRY(addWithdrawals(batch));
-    return m_withdrawals.send();
-}
-
-Result<> Mover::withdraw(Item &item, const Message &letter)
-{
-    Picked picked{&item, letter};
-    return withdraw({&picked});
-}
-
-// The notices come first, as a copy may go into the same input. Unless all were accepted, the batch
-// is left empty, and what could be moved has been in transactions of its own.
-Result<> Mover::sendInTransaction(bus::Route &route, Batch &batch, const std::string &transaction,
-                                  std::vector<keys::Withdrawals::Notice> notices)
-{
-    bus::Connection &connection = route.connection();
-    std::vector<bus::Answer> told;
-    for (keys::Withdrawals::Notice &notice : notices) {
-        if (const auto partition = dialect::Partition::of(batch.front()->letter))
-            partition->sendThrough(notice.message);
-        const Result<bus::Sender *> sender = route.senderTo(notice.entrance);
-        told.push_back(sender ? (*sender)->send(notice.message, transaction)
-                              : bus::Answer::of(Failure(sender.error())));
-    }
-    const std::vector<Sending> sendings = send(
-        batch, [&route](const auto &entity) { return route.senderTo(entity); }, transaction);
-    connection.flush();
-    // Nothing counts before the commit, so the bus and the disk can work at the same time.
-    for (Picked *picked : batch)
-        m_progress.mark(*picked->item, State::InFlight,
-                        mayHaveBeenSent(*picked->item) ? repeatNote : "", &picked->letter);
-    WEIR_TRY(m_progress.save());
-    WEIR_TRY(awaitAll(connection, told));
-    WEIR_TRY(awaitAll(connection, answersOf(sendings)));
-    if (const Result<> allTold = bus::firstFailure(told); !allTold)
-        return giveUpTransactions(route, batch, allTold.error());
-    const Result<> sent = bus::firstFailure(answersOf(sendings));
-    if (sent)
-        return {};
-    if (!isVerdict(sent.error(), connection) || objectsToTheTransaction(sendings))
-        return giveUpTransactions(route, batch, sent.error());
-
-    WEIR_TRY(connection.await(route.rollBack(transaction)));
-    Batch rest = std::exchange(batch, {});
-    if (hidesTheCulprit(sendings)) {
-        for (Picked *picked : rest)
-            WEIR_TRY(moveInTransaction(route, {picked}));
-        return {};
-    }
-    for (const Sending &sending : sendings) {
-        if (const auto &answer = sending.answer.result();
-            !answer && isVerdict(answer.error(), connection))
-            m_progress.mark(*sending.picked->item, State::Failed, answer.error().message);
-    }
-    std::erase_if(rest, [](const Picked *picked) { return !picked->item->isOpen(); });
-    return rest.empty() ? Result<>() : moveInTransaction(route, std::move(rest));
-}
-
-Result<> Mover::moveInTransaction(bus::Route &route, Batch batch)
-{
-    bus::Connection &connection = route.connection();
-    WEIR_TRY(addWithdrawals(batch));
-    WEIR_ASSIGN(auto notices, m_withdrawals.take());
-    if (batch.size() > 1
-        && batch.size() + notices.size() > dialect::limit::messagesPerTransaction) {
-        const auto middle = batch.begin() + std::ssize(batch) / 2;
-        WEIR_TRY(moveInTransaction(route, {batch.begin(), middle}));
-        return moveInTransaction(route, {middle, batch.end()});
-    }
-    const Result<std::string> transaction = connection.await(
-        m_nextTransaction ? *std::exchange(m_nextTransaction, std::nullopt) : route.declare());
-    if (!transaction)
-        return giveUpTransactions(route, batch, transaction.error());
-    WEIR_TRY(sendInTransaction(route, batch, *transaction, std::move(notices)));
-    if (batch.empty())
-        return {};
-
-    std::vector<bus::Answer> removals;
-    for (const Picked *picked : batch)
-        removals.push_back(
-            route.receiver().settle(picked->lock, bus::settlement::complete(), *transaction));
-    WEIR_TRY(awaitAll(connection, removals));
-    if (const Result<> removed = bus::firstFailure(removals); !removed)
-        return giveUpTransactions(route, batch, removed.error());
-    WEIR_TRY(catchUp(route)); // Commits keep their order only if each waits for the one before.
-
-    const bool hasMoreAtHand = route.receiver().available() > 0;
-    if (hasMoreAtHand)
-        m_nextTransaction = route.declare();
-    m_commit = Commit{route.commit(*transaction)};
-    for (const Picked *picked : batch)
-        m_commit->batch.push_back({picked->item, {}, picked->lock, picked->tag});
-    connection.flush();
-    return hasMoreAtHand ? Result<>() : catchUp(route);
-}
-
-Result<> Mover::catchUp(bus::Route &route)
-{
-    std::optional<Commit> commit = std::exchange(m_commit, std::nullopt);
-    if (!commit)
-        return {};
-    if (const auto unused = std::exchange(m_nextTransaction, std::nullopt)) {
-        if (const Result<std::string> id = route.connection().await(*unused))
-            route.rollBack(*id);
-    }
-    const Batch batch = addressesOf(commit->batch);
-    if (const auto committed = route.connection().await(commit->answer); !committed)
-        return giveUpTransactions(route, batch, committed.error());
-    m_progress.job().usedTransactions = true;
-    for (Picked *picked : batch) {
-        route.receiver().forget(picked->lock);
-        m_progress.mark(*picked->item, State::Done);
-    }
-    return {};
-}
-
-// Step by step, the bus's answers say which message it objects to, if any.
-Result<> Mover::giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal)
-{
-    if (!isVerdict(refusal, route.connection()))
-        return Failure(refusal);
-    m_mayUseTransactions = false;
-    m_progress.job().usedTransactions = false;
-    m_progress.job().note =
-        "The bus refused a transaction, so the job went on without. " + refusal.message;
-    for (const Picked *picked : batch) {
-        m_progress.mark(*picked->item, State::Waiting);
-        // A refused settlement has ended the delivery, but not its lock.
-        if (route.receiver().deliveryTag(picked->lock).empty())
-            std::ignore = route.receiver().management().settle(
-                picked->tag, bus::Management::Disposition::Abandoned);
-    }
-    return fail(ErrorKind::Transient, "{}", refusal.message);
-}
-
-// The stages are told before, in case this never gets further, and again afterwards, in case a feed
-// has passed in between. A removal does that by itself.
-Result<> Mover::sendAndAwait(bus::Connection &connection, const Batch &batch,
-                             const SenderSource &senderTo)
-{
-    const bool removes = m_progress.job().request.removes();
-    WEIR_TRY(withdraw(batch));
-    for (Picked *picked : batch)
-        m_progress.mark(*picked->item, State::Waiting,
-                        mayHaveBeenSent(*picked->item) ? repeatNote : unansweredNote,
-                        removes ? &picked->letter : nullptr);
-    WEIR_TRY(m_progress.save(true));
-    const std::vector<Sending> sendings = send(batch, senderTo, {});
-    Result<> outcome = awaitAll(connection, answersOf(sendings));
-    if (outcome && !removes)
-        outcome = withdraw(batch);
-    WEIR_TRY(outcome);
-
-    const bool isUnclear = hidesTheCulprit(sendings);
-    Batch again;
-    for (const Sending &sending : sendings) {
-        Item &item = *sending.picked->item;
-        const auto &answer = sending.answer.result();
-        if (answer) {
-            m_progress.mark(item, removes ? State::Sent : State::Done);
-            continue;
-        }
-        if (connection.isOpen()) // Then the answer is a no.
-            m_progress.mark(item, State::Waiting, item.note == repeatNote ? unansweredNote : "");
-        if (!isVerdict(answer.error(), connection))
-            outcome = Failure(answer.error());
-        else if (isUnclear)
-            again.push_back(sending.picked);
-        else
-            m_progress.mark(item, State::Failed, answer.error().message);
-    }
-    WEIR_TRY(m_progress.save(true));
-    WEIR_TRY(outcome);
-    for (Picked *picked : again)
-        WEIR_TRY(sendAndAwait(connection, {picked}, senderTo));
-    return {};
-}
-
-Result<> Mover::moveStepByStep(bus::Route &route, const Batch &batch)
-{
-    WEIR_TRY(catchUp(route));
-    const bool sends = m_progress.job().request.sends();
-    Batch unsent;
-    for (Picked *picked : batch) {
-        if (picked->item->state == State::Sent)
-            continue;
-        if (!sends)
-            m_progress.mark(*picked->item, State::InFlight, {}, &picked->letter);
-        unsent.push_back(picked);
-    }
-    WEIR_TRY(m_progress.save());
-    if (sends)
-        WEIR_TRY(sendAndAwait(route.connection(), unsent,
-                              [&route](const auto &entity) { return route.senderTo(entity); }));
-    Batch removable = batch;
-    std::erase_if(removable, [](const Picked *picked) { return !picked->item->isOpen(); });
-    return remove(route, removable);
-}
-
-Result<> Mover::remove(bus::Route &route, const Batch &batch)
-{
-    WEIR_TRY(withdraw(batch));
-    bus::Receiver &receiver = route.receiver();
-    std::vector<bus::Answer> answers;
-    for (const Picked *picked : batch)
-        answers.push_back(
-            picked->isDeferred
-                ? bus::Answer::of(receiver.management()
-                                      .settle(picked->tag, bus::Management::Disposition::Completed)
-                                      .map([] { return std::string(); }))
-                : receiver.settle(picked->lock, bus::settlement::complete()));
-    WEIR_TRY(awaitAll(route.connection(), answers));
-    if (!route.connection().capabilities().locks)
-        WEIR_TRY(bus::ping(receiver));
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        if (answers[i].result())
-            m_progress.mark(*batch[i]->item, State::Done);
-    }
-    return bus::firstFailure(answers);
-}
-
-Result<> Mover::sendSaved(bus::Connection &connection, std::span<Item *const> items)
-{
-    std::map<std::string, std::unique_ptr<bus::Sender>> senders;
-    const auto senderTo = [&](const std::string &entity) -> Result<bus::Sender *> {
-        std::unique_ptr<bus::Sender> &sender = senders[entity];
-        if (!sender || !sender->health()) {
-            WEIR_ASSIGN(sender, bus::Sender::open(connection, entity));
-        }
-        return sender.get();
-    };
     constexpr std::size_t batchBytes = 8 << 20;
     while (!items.empty()) {
-        std::deque<Picked> saved;
-        Batch batch;
+        std::vector<Picked> saved;
         for (std::size_t bytes = 0; !items.empty() && bytes < batchBytes;
              items = items.subspan(1)) {
             WEIR_ASSIGN(Message letter,
                         m_progress.journal().copyOf(m_progress.job(), *items.front()));
             bytes += letter.size();
-            batch.push_back(&saved.emplace_back(Picked{items.front(), std::move(letter)}));
+            saved.push_back({items.front(), std::move(letter)});
         }
-        WEIR_TRY(connection.awaitBudget());
-        WEIR_TRY(sendAndAwait(connection, batch, senderTo));
+        WEIR_TRY(m_route.connection().awaitBudget());
+        WEIR_TRY(move(std::move(saved)));
     }
     return {};
+}
+
+Result<> Mover::addWithdrawals(const std::vector<Picked *> &letters)
+{
+    m_parts.withdrawals.clear();
+    for (const Picked *picked : letters)
+        WEIR_TRY(addWithdrawal(m_parts.withdrawals, picked->letter, *picked->item, m_request));
+    return {};
+}
+
+Result<> Mover::withdraw(const std::vector<Picked *> &letters)
+{
+    WEIR_TRY(addWithdrawals(letters));
+    return m_parts.withdrawals.send();
+}
+
+// The notices come first, as a copy may go into the same input.
+Result<> Mover::startTransaction(Moves moves)
+{
+    WEIR_TRY(addWithdrawals(lettersOf(moves)));
+    WEIR_ASSIGN(std::vector<Outgoing> notices, m_parts.withdrawals.take());
+    if (moves.size() > 1
+        && moves.size() + notices.size() > dialect::limit::messagesPerTransaction) {
+        WEIR_TRY(startTransaction(moves.first(moves.size() / 2)));
+        return startTransaction(moves.subspan(moves.size() / 2));
+    }
+    WEIR_TRY(advanceUntil(1));
+    m_inTransaction = true;
+    Batcher::Batch &batch = m_batcher.open(dialect::Partition::of(letterOf(moves.front())->letter));
+    batch.moves.push_back({.outputs = std::move(notices)});
+    std::ranges::move(moves, std::back_inserter(batch.moves));
+    batch.isFilled = true;
+    return {};
+}
+
+// The stages are told before, in case this never gets further, and again afterwards, in case a feed
+// has passed in between.
+Result<> Mover::moveStepByStep(Moves moves)
+{
+    WEIR_TRY(catchUp());
+    if (m_request.sends())
+        WEIR_TRY(withdraw(lettersOf(moves)));
+    for (Picked *picked : lettersOf(moves)) {
+        const Message *copy = m_request.removes() ? &picked->letter : nullptr;
+        if (!m_request.sends())
+            m_progress.mark(*picked->item, State::InFlight, {}, copy);
+        else if (picked->item->state != State::Sent)
+            m_progress.mark(*picked->item, State::Waiting,
+                            mayHaveBeenSent(*picked->item) ? repeatNote : unansweredNote, copy);
+    }
+    WEIR_TRY(m_progress.save(true));
+    m_inTransaction = false;
+    Batcher::Batch &batch = m_batcher.open({}, false);
+    std::ranges::move(moves, std::back_inserter(batch.moves));
+    batch.isFilled = true;
+    return catchUp();
+}
+
+Result<> Mover::advanceUntil(std::size_t batchesLeft)
+{
+    while (m_batcher.batches() > batchesLeft) {
+        const Result<> advanced = m_route.connection()
+                                      .waitUntil([this] { return m_batcher.canAdvance(); })
+                                      .and_then([this] { return m_batcher.advance(); });
+        std::vector<Move> finished = m_batcher.takeFinished();
+        const Result<> noted = noteFinished(finished);
+        if (!advanced)
+            return accountForLeftovers(advanced.error());
+        WEIR_TRY(noted);
+    }
+    return {};
+}
+
+Result<> Mover::noteStep(bus::Step step, Batcher::Batch &batch)
+{
+    // Nothing counts before the commit, so the bus and the disk can work at the same time.
+    if (step == bus::Step::Sent && batch.inTransaction) {
+        for (Picked *picked : lettersOf(batch.moves))
+            m_progress.mark(*picked->item, State::InFlight,
+                            mayHaveBeenSent(*picked->item) ? repeatNote : "", &picked->letter);
+        WEIR_TRY(m_progress.save());
+    }
+    if (step == bus::Step::Acknowledged && !batch.inTransaction)
+        WEIR_TRY(noteAccepted(batch.moves));
+    return m_parts.observer ? m_parts.observer(step) : Result<>();
+}
+
+// An error that may be about the transaction ends it. Step by step, the bus's answers then say
+// which message it objects to, if any.
+Result<Batcher::Remedy> Mover::remedyFor(const Move &move, const Batcher::Refusal &refusal) const
+{
+    using Of = Batcher::Refusal::Of;
+    const bool mayBeAboutTransaction =
+        !move.lock || refusal.of == Of::Removal
+        || (refusal.of == Of::Link && bus::isAboutTheMessage(refusal.error));
+    if (!isVerdict(refusal.error) || (m_inTransaction && mayBeAboutTransaction))
+        return Failure(refusal.error);
+    return Batcher::Remedy::LeaveOut;
+}
+
+Result<> Mover::noteAccepted(Moves moves)
+{
+    if (!m_request.removes())
+        WEIR_TRY(withdraw(lettersOf(moves)));
+    for (Move &move : moves) {
+        if (!move.outputs.empty())
+            m_progress.mark(*letterOf(move)->item, m_request.removes() ? State::Sent : State::Done);
+    }
+    WEIR_TRY(m_progress.save(true));
+    return m_request.removes() ? withdraw(lettersOf(moves)) : Result<>();
+}
+
+Result<> Mover::noteFinished(Moves moves)
+{
+    // Where no settlement is confirmed, a round trip proves them.
+    if (!moves.empty() && moves.back().lock && !m_route.connection().capabilities().locks)
+        WEIR_TRY(bus::ping(m_route.receiver()));
+    Result<> outcome;
+    for (Move &move : moves) {
+        const Picked *picked = letterOf(move);
+        if (picked && move.state == Move::State::Untouched && !move.result) {
+            leaveInQueue(*picked, move.result.error());
+            continue;
+        }
+        if (picked && picked->deferredIn && move.state == Move::State::Gone)
+            move.result =
+                picked->deferredIn->settle(picked->tag, bus::Management::Disposition::Completed);
+        if (!move.result)
+            outcome = move.result;
+        if (!picked || !move.result || move.state != Move::State::Gone || !picked->item->isOpen())
+            continue;
+        m_progress.job().usedTransactions = m_progress.job().usedTransactions || m_inTransaction;
+        m_progress.mark(*picked->item, State::Done);
+        if (move.lock)
+            m_route.receiver().forget(*move.lock);
+    }
+    return outcome;
+}
+
+void Mover::leaveInQueue(const Picked &picked, const Error &refusal)
+{
+    picked.item->newId.clear();
+    m_progress.mark(*picked.item, State::Failed, refusal.message);
+    if (picked.deferredIn) // Or its lock runs out. An abandon would count as a delivery.
+        std::ignore =
+            picked.deferredIn->settle(picked.tag, bus::Management::Disposition::DeferredAgain);
+    else if (picked.lock)
+        m_route.receiver().park(*picked.lock);
+}
+
+Result<> Mover::accountForLeftovers(const Error &failure)
+{
+    const std::optional<Error> &setback = m_route.connection().setback();
+    const Error &cause = setback && dialect::objectsToTransactions(*setback) ? *setback : failure;
+    const bool endsTransactions = m_inTransaction && isVerdict(cause);
+    std::vector<Move> moves = m_batcher.takeUnfinished();
+    std::ignore = noteFinished(moves);
+    std::vector<Move> accepted;
+    for (Move &move : moves) {
+        const Picked *picked = letterOf(move);
+        if (!picked || move.outputs.empty())
+            continue;
+        Item &item = *picked->item;
+        if (move.state == Move::State::Sent && item.state == State::Waiting) {
+            accepted.push_back(std::move(move));
+        } else if (move.state == Move::State::Untouched && !m_inTransaction) {
+            m_progress.mark(item, State::Waiting, item.note == repeatNote ? unansweredNote : "");
+        } else if (move.state == Move::State::Untouched && endsTransactions) {
+            m_progress.mark(item, State::Waiting);
+            // A refused settlement has ended the delivery, but not its lock.
+            if (m_route.receiver().deliveryTag(*move.lock).empty()
+                && m_route.connection().capabilities().locks)
+                std::ignore = m_route.receiver().management().settle(
+                    picked->tag, bus::Management::Disposition::Abandoned);
+        }
+    }
+    WEIR_TRY(noteAccepted(accepted));
+    if (!endsTransactions)
+        return Failure(failure);
+    m_parts.mayUseTransactions = m_progress.job().usedTransactions = false;
+    m_progress.job().note =
+        "The bus refused a transaction, so the job went on without. " + cause.message;
+    return fail(ErrorKind::Transient, "{}", cause.message);
 }
 
 } // namespace weir::deadletters

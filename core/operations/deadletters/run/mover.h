@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/batcher.h"
 #include "core/operations/deadletters/plan/copy.h"
 #include "core/operations/deadletters/run/job_progress.h"
 #include "core/operations/deadletters/run/selective_receiver.h"
@@ -7,73 +8,59 @@
 
 namespace weir::deadletters {
 
-/// Sends the copies of a batch and removes its letters, in an order that can lose neither.
-/// Owned by the job's thread.
+/// Gives a job's letters and their copies to the batcher, and keeps the journal ahead of each step
+/// that cannot be undone. Owned by the job's thread, for the life of one route.
 ///
 /// A letter that the bus refuses is marked as failed and stays where it is. After an error, each
 /// item's state says how far it may have got, and the route must be closed.
 class Mover
 {
 public:
-    Mover(JobProgress &jobProgress, workspace::Routing &routing, keys::Withdrawals &withdrawals)
-        : m_progress(jobProgress), m_routing(routing), m_withdrawals(withdrawals),
-          m_copier(jobProgress.job().request)
-    {}
+    struct Parts
+    {
+        JobProgress &progress;
+        workspace::Routing &routing;
+        keys::Withdrawals &withdrawals;
+        const bus::StepObserver &observer;
+        bool &mayUseTransactions; ///< False once the bus has refused one from this queue.
+    };
 
-    /// False once the bus has refused a transaction from this queue.
-    bool mayUseTransactions() const { return m_mayUseTransactions; }
+    Mover(bus::Route &route, const Parts &parts);
 
-    /// Replays or discards.
-    Result<> move(bus::Route &route, std::vector<Picked> batch);
-    /// `move` may leave its commit under way, so that the bus works while the next batch is made
-    /// ready. This waits for it, and must be called before the route closes.
-    Result<> catchUp(bus::Route &route);
+    /// Replays or discards. A letter that is not on the bus is only sent.
+    Result<> move(std::vector<Picked> letters);
+    /// `move` may leave a batch under way, so that the bus works while the next is made ready.
+    /// This waits for it, and must be called before the route closes.
+    Result<> catchUp() { return advanceUntil(0); }
     /// Sends saved copies, and removes nothing.
-    Result<> sendSaved(bus::Connection &connection, std::span<Item *const> items);
-    /// Tells the dedupe stages. Call it before a letter is removed without a transaction.
-    Result<> withdraw(Item &item, const Message &letter);
+    Result<> sendSaved(std::span<Item *const> items);
+    /// Tells the dedupe stages. Call it before letters are removed without a transaction.
+    Result<> withdraw(const std::vector<Picked *> &letters);
 
 private:
-    using Batch = std::vector<Picked *>;
-    using SenderSource = std::function<Result<bus::Sender *>(const std::string &entity)>;
-
-    struct Sending
-    {
-        Picked *picked;
-        bus::Sender *sender;
-        bus::Answer answer;
-        bool isAttachRefused = false;
-    };
-
-    struct Commit
-    {
-        bus::Answer answer;
-        std::vector<Picked> batch; ///< Without the letters.
-    };
-
-    Result<> moveByPartition(bus::Route &route, const Batch &batch);
-    Result<> moveInTransaction(bus::Route &route, Batch batch);
-    Result<> moveStepByStep(bus::Route &route, const Batch &batch);
-    Result<> addWithdrawals(const Batch &batch);
-    Result<> withdraw(const Batch &batch);
-    Result<> sendInTransaction(bus::Route &route, Batch &batch, const std::string &transaction,
-                               std::vector<keys::Withdrawals::Notice> notices);
-    Result<> remove(bus::Route &route, const Batch &batch);
-    Result<> giveUpTransactions(bus::Route &route, const Batch &batch, const Error &refusal);
+    using Moves = std::span<bus::Move>;
 
     Result<Message> deliverableCopyOf(const Picked &picked);
-    std::vector<Sending> send(const Batch &batch, const SenderSource &senderTo,
-                              const std::string &transaction);
-    Result<> sendAndAwait(bus::Connection &connection, const Batch &batch,
-                          const SenderSource &senderTo);
+    Result<> addWithdrawals(const std::vector<Picked *> &letters);
+    Result<> startTransaction(Moves moves);
+    Result<> moveStepByStep(Moves moves);
+    Result<> advanceUntil(std::size_t batchesLeft);
+    Result<> noteStep(bus::Step step, bus::Batcher::Batch &batch);
+    Result<bus::Batcher::Remedy> remedyFor(const bus::Move &move,
+                                           const bus::Batcher::Refusal &refusal) const;
+    Result<> noteAccepted(Moves moves);
+    Result<> noteFinished(Moves moves);
+    void leaveInQueue(const Picked &picked, const Error &refusal);
+    Result<> accountForLeftovers(const Error &failure);
+    bool isVerdict(const Error &error) const;
 
-    JobProgress &m_progress;
-    workspace::Routing &m_routing;
-    keys::Withdrawals &m_withdrawals;
-    Copier m_copier;
-    bool m_mayUseTransactions = true;
-    std::optional<Commit> m_commit;
-    std::optional<bus::Answer> m_nextTransaction; ///< Declared ahead, only while there is a commit.
+    bus::Route &m_route;
+    Parts m_parts;
+    JobProgress &m_progress = m_parts.progress;
+    const Request &m_request = m_progress.job().request;
+    Copier m_copier{m_request};
+    bus::Batcher m_batcher;
+    bool m_inTransaction = false; ///< Of all that is under way.
 };
 
 } // namespace weir::deadletters

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/batcher.h"
 #include "core/operations/deadletters/plan/preview.h"
 #include "core/support/threads/guarded.h"
 
@@ -24,6 +25,7 @@ struct JobControl
     Guarded<bool> isPaused;
     std::atomic<bool> isShuttingDown = false; ///< A stop then interrupts the job, and is no cancel.
     Guarded<JobStatus> status;
+    bus::StepObserver observer;
 };
 
 // These block until the job has ended, and a stop request cancels it. They fail unless every

@@ -138,8 +138,11 @@ Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
             if (!deferred && deferred.error().kind == ErrorKind::Transient)
                 return Failure(deferred.error());
             if (deferred && *deferred)
-                found.picked.push_back(
-                    {pop(), std::move((*deferred)->message), {}, (*deferred)->deliveryTag, true});
+                found.picked.push_back({pop(),
+                                        std::move((*deferred)->message),
+                                        {},
+                                        (*deferred)->deliveryTag,
+                                        &management});
             else
                 found.busy.push_back(pop());
             break;

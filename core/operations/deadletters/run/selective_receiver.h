@@ -13,9 +13,9 @@ struct Picked
 {
     Item *item = nullptr;
     Message letter;
-    bus::Lock lock{};
+    std::optional<bus::Lock> lock;
     std::string tag;
-    bool isDeferred = false; ///< Then it has a tag and no lock.
+    bus::Management *deferredIn = nullptr; ///< Then it has a tag and no lock.
 };
 
 /// Takes chosen messages out of a queue. Owned by the job's thread.

@@ -2,7 +2,6 @@
 
 #include "core/bus/receiving_link.h"
 #include "core/operations/deadletters/letter.h"
-#include "core/support/retry.h"
 
 namespace weir::deadletters {
 namespace {
@@ -22,29 +21,6 @@ Result<> cancel(bus::Management &management, JobProgress &jobProgress, Item &ite
     return {};
 }
 
-Result<> takeDeferred(bus::Connection &connection, bus::Management &management,
-                      JobProgress &jobProgress, Mover &mover, Item &item)
-{
-    WEIR_ASSIGN(const auto deferred, management.receiveDeferred(item.position.sequence));
-    if (!deferred)
-        return fail(ErrorKind::Refused, "Another receiver keeps it locked.");
-    const bool sends = jobProgress.job().request.sends();
-    if (item.state != State::Sent) {
-        jobProgress.mark(item, sends ? State::Waiting : State::InFlight, item.note,
-                         &deferred->message);
-        WEIR_TRY(jobProgress.save());
-        if (sends)
-            WEIR_TRY(mover.sendSaved(connection, std::array{&item}));
-    }
-    if (!item.isOpen()) // Its copy was refused. An abandon would count as a delivery.
-        return management.settle(deferred->deliveryTag,
-                                 bus::Management::Disposition::DeferredAgain);
-    WEIR_TRY(mover.withdraw(item, deferred->message));
-    WEIR_TRY(management.settle(deferred->deliveryTag, bus::Management::Disposition::Completed));
-    jobProgress.mark(item, State::Done);
-    return {};
-}
-
 Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &mover, Item &item)
 {
     const std::string &entity = jobProgress.job().request.source.entity;
@@ -59,10 +35,11 @@ Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &move
                              "The bus's answer was lost; it had left the queue.");
         return {};
     }
-    if (dialect::stateOf(page.front()) == dialect::MessageState::Scheduled)
-        return mover.withdraw(item, page.front()).and_then([&] {
-            return cancel(*management, jobProgress, item, page.front());
-        });
+    if (dialect::stateOf(page.front()) == dialect::MessageState::Scheduled) {
+        Picked scheduled{&item, page.front()};
+        WEIR_TRY(mover.withdraw({&scheduled}));
+        return cancel(*management, jobProgress, item, page.front());
+    }
 
     // On an entity without sessions the attach is refused, and none is needed.
     std::optional<bus::ReceivingLink> holder;
@@ -75,7 +52,10 @@ Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &move
         else if (held.error().kind != ErrorKind::Refused)
             return held;
     }
-    return takeDeferred(connection, *management, jobProgress, mover, item);
+    WEIR_ASSIGN(const auto deferred, management->receiveDeferred(item.position.sequence));
+    if (!deferred)
+        return fail(ErrorKind::Refused, "Another receiver keeps it locked.");
+    return mover.move({{&item, deferred->message, {}, deferred->deliveryTag, management.get()}});
 }
 
 } // namespace
@@ -84,11 +64,11 @@ Result<> moveSetAside(bus::Connection &connection, JobProgress &jobProgress, Mov
                       Item &item)
 {
     const Result<> outcome = take(connection, jobProgress, mover, item);
-    if (!outcome && (mayPass(outcome.error()) || outcome.error().kind != ErrorKind::Refused))
+    if (!outcome && outcome.error().kind != ErrorKind::Refused)
         return outcome;
     if (!outcome && item.isOpen())
         jobProgress.mark(item, State::Failed, outcome.error().message);
-    return jobProgress.save();
+    return {};
 }
 
 } // namespace weir::deadletters
