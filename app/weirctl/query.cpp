@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
-#include "core/handlers/readmodel/reader.h"
+#include "core/engine/consumer/readmodel/reader.h"
 #include "core/operations/archive/message_json.h"
 #include "core/support/text.h"
 

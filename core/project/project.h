@@ -2,7 +2,7 @@
 
 #include "core/bus/dialect/layout.h"
 #include "core/handlers/catalog.h"
-#include "core/handlers/retry_policy.h"
+#include "core/project/retry_policy.h"
 #include <optional>
 #include <set>
 

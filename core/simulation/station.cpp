@@ -1,6 +1,6 @@
 #include "core/simulation/station.h"
 
-#include "core/handlers/retry_policy.h"
+#include "core/project/retry_policy.h"
 #include <utility>
 
 namespace weir::simulation {

@@ -1,7 +1,7 @@
 #include "core/engine/consumer/delivery.h"
 #include "core/bus/dialect/names.h"
 #include "core/engine/dedupe/output.h"
-#include "core/handlers/readmodel/place.h"
+#include "core/project/builtin/place.h"
 
 namespace weir::consumer {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/consumer/delivery.h"
-#include "core/handlers/readmodel/writer.h"
+#include "core/engine/consumer/readmodel/writer.h"
 #include "core/project/project.h"
 
 #include <unordered_map>

@@ -2,7 +2,7 @@
 
 #include "core/bus/dialect/message_limits.h"
 #include "core/engine/dedupe/output.h"
-#include "core/handlers/readmodel/place.h"
+#include "core/project/builtin/place.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/text.h"

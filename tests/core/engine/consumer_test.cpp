@@ -1,5 +1,5 @@
 #include "core/bus/receiver.h"
-#include "core/handlers/retry_policy.h"
+#include "core/project/retry_policy.h"
 #include "core/support/threads/worker.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/handlers/readmodel/tree.h"
+#include "core/engine/consumer/readmodel/tree.h"
 #include "ui/theme/theme.h"
 
 #include <QStandardItemModel>

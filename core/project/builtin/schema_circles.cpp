@@ -1,4 +1,4 @@
-#include "core/handlers/builtin/schema_circles.h"
+#include "core/project/builtin/schema_circles.h"
 
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"

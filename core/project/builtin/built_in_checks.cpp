@@ -1,6 +1,6 @@
 #include "core/handlers/body.h"
 #include "core/handlers/check.h"
-#include "core/handlers/readmodel/place.h"
+#include "core/project/builtin/place.h"
 #include "core/support/text.h"
 
 #include <map>

@@ -1,4 +1,4 @@
-#include "core/handlers/readmodel/model_file.h"
+#include "core/engine/consumer/readmodel/model_file.h"
 
 #include <QRegularExpression>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/handlers/readmodel/reader.h"
+#include "core/engine/consumer/readmodel/reader.h"
 
 #include <array>
 #include <map>

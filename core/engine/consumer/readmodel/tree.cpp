@@ -1,4 +1,4 @@
-#include "core/handlers/readmodel/tree.h"
+#include "core/engine/consumer/readmodel/tree.h"
 
 namespace weir::readmodel {
 namespace {

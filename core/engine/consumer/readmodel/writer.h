@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/bus/dialect/broker_fields.h"
-#include "core/handlers/readmodel/place.h"
-#include "core/handlers/readmodel/step.h"
+#include "core/project/builtin/place.h"
+#include "core/engine/consumer/readmodel/step.h"
 
 #include <mutex>
 #include <span>

@@ -1,4 +1,4 @@
-#include "core/handlers/readmodel/place.h"
+#include "core/project/builtin/place.h"
 
 namespace weir::readmodel {
 

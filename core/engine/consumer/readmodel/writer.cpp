@@ -1,6 +1,6 @@
-#include "core/handlers/readmodel/writer.h"
+#include "core/engine/consumer/readmodel/writer.h"
 
-#include "core/handlers/readmodel/model_file.h"
+#include "core/engine/consumer/readmodel/model_file.h"
 #include "core/support/digest.h"
 
 namespace weir::readmodel {

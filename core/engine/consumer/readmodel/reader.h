@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/handlers/readmodel/place.h"
-#include "core/handlers/readmodel/step.h"
+#include "core/project/builtin/place.h"
+#include "core/engine/consumer/readmodel/step.h"
 
 #include <algorithm>
 #include <memory>

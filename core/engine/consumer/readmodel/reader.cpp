@@ -1,6 +1,6 @@
-#include "core/handlers/readmodel/reader.h"
+#include "core/engine/consumer/readmodel/reader.h"
 
-#include "core/handlers/readmodel/model_file.h"
+#include "core/engine/consumer/readmodel/model_file.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "core/handlers/body.h"
-#include "core/handlers/builtin/schema_circles.h"
-#include "core/handlers/builtin/schema_keywords.h"
+#include "core/project/builtin/schema_circles.h"
+#include "core/project/builtin/schema_keywords.h"
 #include "core/handlers/check.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/json/pointer.h"

@@ -1,4 +1,4 @@
-#include "core/handlers/builtin/schema_keywords.h"
+#include "core/project/builtin/schema_keywords.h"
 
 #include "core/support/text.h"
 
