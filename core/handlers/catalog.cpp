@@ -1,44 +1,25 @@
 #include "core/handlers/catalog.h"
 
-#include <map>
-
 namespace weir::handlers {
 namespace {
 
-std::map<std::string, Factory> &catalog()
+std::map<std::string, Factory> &factories()
 {
-    static std::map<std::string, Factory> factories = {{"command", makeCommand},
-                                                       {"forward", makeForward},
-                                                       {"http", makeHttp},
-                                                       {"index", makeIndex},
-                                                       {"validate", makeValidate}};
-    return factories;
+    static std::map<std::string, Factory> all;
+    return all;
 }
 
 } // namespace
 
 bool add(const std::string &name, Factory factory)
 {
-    catalog()[name] = std::move(factory);
+    factories()[name] = std::move(factory);
     return true;
 }
 
-std::vector<std::string_view> names()
+const std::map<std::string, Factory> &added()
 {
-    std::vector<std::string_view> all;
-    for (const auto &entry : catalog()) {
-        if (!entry.first.starts_with('@')) // Weir's own, which no project file can name.
-            all.emplace_back(entry.first);
-    }
-    return all;
-}
-
-Result<std::unique_ptr<Handler>> make(const Settings &settings)
-{
-    const auto entry = catalog().find(settings.name);
-    if (entry == catalog().end())
-        return fail(ErrorKind::BadInput, "There is no handler '{}'.", settings.name);
-    return entry->second(settings);
+    return factories();
 }
 
 } // namespace weir::handlers

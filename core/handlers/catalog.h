@@ -1,11 +1,21 @@
 #pragma once
 
-#include "core/handlers/check.h"
 #include "core/handlers/handler.h"
 #include "core/support/http/way.h"
 #include <set>
+#include <map>
 
 namespace weir::handlers {
+
+struct Breach
+{
+    std::string place; ///< A JSON pointer or a property; empty for the whole body.
+    std::string rule;
+    std::string problem;
+};
+
+/// Gives the first rule that a message breaks. Threads may share it.
+using Check = std::function<std::optional<Breach>(const Message &)>;
 
 struct Level
 {
@@ -41,18 +51,6 @@ bool add(const std::string &name)
     });
 }
 
-std::vector<std::string_view> names();
-/// Fails if the handler could never work, as when its program is missing.
-Result<std::unique_ptr<Handler>> make(const Settings &settings);
-
-/// The names of the environment variables that the headers use.
-std::set<std::string> variablesOf(const Settings &settings);
-
-// The built-in ones, each in the file of its name.
-Result<std::unique_ptr<Handler>> makeCommand(const Settings &settings);
-Result<std::unique_ptr<Handler>> makeForward(const Settings &settings);
-Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings);
-Result<std::unique_ptr<Handler>> makeIndex(const Settings &settings);
-Result<std::unique_ptr<Handler>> makeValidate(const Settings &settings);
+const std::map<std::string, Factory> &added();
 
 } // namespace weir::handlers

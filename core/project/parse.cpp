@@ -6,6 +6,7 @@
 #include "core/support/files/text_reader.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"
+#include "core/project/builtin/builtin.h"
 
 #include <QFileInfo>
 

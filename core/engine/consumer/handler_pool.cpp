@@ -2,6 +2,7 @@
 
 #include "core/engine/consumer/attempt.h"
 #include "core/support/text.h"
+#include "core/project/builtin/builtin.h"
 
 #include <QAbstractEventDispatcher>
 

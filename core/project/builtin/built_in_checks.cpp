@@ -1,5 +1,5 @@
 #include "core/handlers/body.h"
-#include "core/handlers/check.h"
+#include "core/project/builtin/builtin.h"
 #include "core/project/builtin/place.h"
 #include "core/support/text.h"
 

@@ -1,4 +1,4 @@
-#include "core/handlers/catalog.h"
+#include "core/project/builtin/builtin.h"
 
 namespace weir::handlers {
 namespace {

@@ -1,5 +1,5 @@
 #include "core/bus/dialect/names.h"
-#include "core/handlers/catalog.h"
+#include "core/project/builtin/builtin.h"
 #include "core/support/http/client.h"
 #include "core/support/text.h"
 #include "core/support/version.h"

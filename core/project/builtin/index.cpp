@@ -1,5 +1,5 @@
 #include "core/handlers/body.h"
-#include "core/handlers/catalog.h"
+#include "core/project/builtin/builtin.h"
 
 namespace weir::handlers {
 namespace {

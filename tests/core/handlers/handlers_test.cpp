@@ -311,3 +311,4 @@ WEIR_REGISTER_TEST(HandlersTest)
 } // namespace weir::testing
 
 #include "handlers_test.moc"
+#include "core/project/builtin/builtin.h"

@@ -3,6 +3,7 @@
 #include "core/bus/queue_queries.h"
 #include "core/engine/consumer/stage/consumer_loop.h"
 #include "core/project/workspace/workspace.h"
+#include "core/project/builtin/builtin.h"
 
 namespace weir::engine {
 namespace {
