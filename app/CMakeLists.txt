@@ -1,4 +1,6 @@
 add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
+weir_compile_together(weir_launch launch launch.cpp manual.cpp suggestion.cpp)
+target_precompile_headers(weir_launch REUSE_FROM weir_core_headers)
 target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI11
     PRIVATE Edlib::Edlib)
 
@@ -10,6 +12,7 @@ target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
 add_executable(weir weir/main.cpp)
 target_link_libraries(weir PRIVATE weir_launch weir_ui)
+target_precompile_headers(weir REUSE_FROM weir_ui_headers)
 
 set(WEIR_HANDLERS "" CACHE STRING "Sources of your own handlers, to build into both programs")
 foreach(source IN LISTS WEIR_HANDLERS)

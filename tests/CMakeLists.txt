@@ -7,6 +7,7 @@ weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
 target_link_libraries(weir_test_support PUBLIC weir_allocator weir_operations Qt6::Test)
+weir_compile_together(weir_test_support support ${support})
 target_precompile_headers(weir_test_support REUSE_FROM weir_core_headers)
 target_compile_definitions(weir_test_support PRIVATE
     WEIR_BIN="$<TARGET_FILE_DIR:weirctl>" WEIR_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -20,6 +21,7 @@ function(weir_test_program name)
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE weir_test_support ${arg_LIBRARIES})
     target_compile_options(${name} PRIVATE ${unoptimised})
+    weir_compile_together(${name} ${name} ${sources})
     add_dependencies(${name} weirctl)
     foreach(source IN LISTS sources)
         if(source MATCHES "^(.*)_test.cpp$")
@@ -39,6 +41,7 @@ file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
 target_link_libraries(bench PRIVATE weir_test_support weir_ui)
+weir_compile_together(bench bench ${bench})
 target_precompile_headers(bench REUSE_FROM weir_ui_headers)
 
 # Only the preset "fuzz" links it; elsewhere it is compiled, so that it cannot go stale.
@@ -57,8 +60,8 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
 
 # Each starts a RabbitMQ, and several at once would starve one another.
-set_tests_properties(app/rabbit contract/bus contract/custody contract/stages faults/rabbit_faults
-    faults/shared_stage ui/entities
+set_tests_properties(app/rabbit contract/bus contract/custody contract/stages faults/every_step
+    faults/rabbit_faults faults/shared_stage ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
 
 foreach(name IN ITEMS completions manual package)

@@ -1,3 +1,6 @@
+# GCC otherwise spends a quarter of its time collecting its own garbage.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
+
 # Most of a source's compile time goes on the standard headers and Qt's, so those are compiled once
 # for each set of flags. The linter reads sources without them, and so finds a missing include.
 function(weir_precompiled name)
@@ -22,8 +25,9 @@ weir_precompiled(weir_ui_headers LIBRARIES Qt6::Widgets
 # Much of the rest goes on our own headers, and on the templates that each source instantiates anew.
 # So a folder's sources are compiled in groups, small enough that a change to one rebuilds quickly.
 # Private names must therefore differ within a folder.
+option(WEIR_UNITY "Compile sources in groups" ON)
 function(weir_compile_together target folder)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEIR_UNITY} UNITY_BUILD_MODE GROUP)
     string(MAKE_C_IDENTIFIER "${folder}" name)
     list(FILTER ARGN INCLUDE REGEX "\\.cpp$")
     set(count 0)
