@@ -2,13 +2,30 @@
 
 #include <QDateTime>
 
+#include <atomic>
 #include <condition_variable>
 
 namespace weir {
+namespace {
+
+std::atomic<Milliseconds> skipped;
+
+} // namespace
+
+SteadyClock::time_point SteadyClock::now()
+{
+    return steady_clock::now() + skipped.load();
+}
 
 Timestamp now()
 {
-    return std::chrono::time_point_cast<Milliseconds>(std::chrono::system_clock::now());
+    return std::chrono::time_point_cast<Milliseconds>(std::chrono::system_clock::now())
+           + skipped.load();
+}
+
+void skipTime(Milliseconds step)
+{
+    skipped = skipped.load() + step;
 }
 
 std::string isoText(Timestamp time)

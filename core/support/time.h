@@ -9,11 +9,18 @@ namespace weir {
 
 using Milliseconds = std::chrono::milliseconds;
 using Timestamp = std::chrono::sys_time<Milliseconds>;
-using SteadyClock = std::chrono::steady_clock;
+
+struct SteadyClock : std::chrono::steady_clock
+{
+    static time_point now();
+};
+
 /// Wall time as a dependency, so that tests can move it.
 using Clock = std::function<Timestamp()>;
 
 Timestamp now();
+/// Moves this process's wall and steady time forward together, so that a test need not sleep.
+void skipTime(Milliseconds step);
 
 inline Timestamp fromUnixMs(std::int64_t milliseconds)
 {

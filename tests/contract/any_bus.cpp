@@ -53,8 +53,10 @@ std::unique_ptr<EveryBusTest::Bus> EveryBusTest::makeBus(const std::string &proj
                                                          : TestBus::Transactions::Refused)
                        .workspace();
     bus::Endpoint endpoint = bus->sandbox->endpoint();
-    if (isPlain)
+    if (isPlain) {
         endpoint.transport = &plain::unrecognised();
+        bus->sandbox->setFaults({.freesLocksOnDetach = true});
+    }
     bus->subject = std::make_shared<workspace::Workspace>(
         bus->witness->dataFolder(), bus->witness->project(),
         must(bus::Endpoint::parse(endpoint.connectionString())));

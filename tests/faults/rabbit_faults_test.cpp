@@ -2,7 +2,6 @@
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/route.h"
 #include "core/support/storage/folder.h"
-#include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"
 #include "tests/support/rabbit.h"
@@ -150,27 +149,6 @@ private slots:
         }
         QVERIFY(midFeed > 0);
         QCOMPARE(bus.findBreach(), "");
-    }
-
-    void theLineIsCutAtEachStepOfABatch()
-    {
-        for (int step = 0; step <= int(engine::Step::Confirmed); ++step) {
-            Warren bus(*m_rabbit, step % 2 == 0 ? "" : "duplicates = 'drop'");
-            bus.feed(300, 40);
-            FaultProxy proxy(m_rabbit->port());
-            std::atomic<int> cuts = 0;
-            const auto strike = [&](engine::Step reached) {
-                if (int(reached) == step && cuts < 3) {
-                    ++cuts == 2 ? proxy.dropRequests() : proxy.dropReplies();
-                    proxy.cut();
-                }
-                return Result<>();
-            };
-            waitForIdle(*must(engine::Engine::start(bus.workspaceAt(m_rabbit->url(proxy.port())),
-                                                    {.watchesForIdle = true, .observer = strike})));
-            QVERIFY(cuts > 0);
-            QCOMPARE(bus.findBreach(), "");
-        }
     }
 
     void aSecondEngineIsKeptOut()

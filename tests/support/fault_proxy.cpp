@@ -78,6 +78,7 @@ void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
     bus->connectToHost(QHostAddress::LocalHost, busPort);
     bus->waitForConnected();
     m_pairs.emplace_back(client, bus);
+    QObject::connect(client, &QTcpSocket::disconnected, client, [this] { ++m_hangUps; });
     pipe(client, bus, &m_dropsRequests);
     pipe(bus, client, &m_dropsReplies);
 }

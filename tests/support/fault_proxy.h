@@ -20,6 +20,8 @@ public:
     // These two last until the next cut.
     void dropRequests();
     void dropReplies();
+    /// How many clients have hung up.
+    int hangUps() const { return m_hangUps; }
     /// Each way.
     void setDelay(Milliseconds delay);
     /// Holds all bytes back, and then lets them go on.
@@ -34,6 +36,7 @@ private:
     std::unique_ptr<QTcpServer> m_listener;
     std::uint16_t m_port = 0;
     std::vector<std::pair<QTcpSocket *, QTcpSocket *>> m_pairs; ///< Client, then bus.
+    std::atomic<int> m_hangUps = 0;
     bool m_dropsRequests = false;
     bool m_dropsReplies = false;
     Milliseconds m_delay{};

@@ -20,7 +20,7 @@ std::string listed(const std::vector<std::pair<const char *, std::int64_t>> &cou
 
 std::string stageProject(std::string_view stageSettings)
 {
-    return fmt::format("[queues.in]\nmax_deliveries = 1000\n[queues.out]\n"
+    return fmt::format("[queues.in]\n[queues.out]\n"
                        "[[dedupe]]\nname = 'stage'\nfrom = 'in'\nto = 'out'\n{}",
                        stageSettings);
 }

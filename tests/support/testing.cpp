@@ -56,4 +56,12 @@ void waitUntil(const std::function<bool()> &condition, const Caller &where)
     }
 }
 
+void passTime(Milliseconds duration, Milliseconds step)
+{
+    for (; duration.count() > 0; duration -= step) {
+        skipTime(std::min(step, duration));
+        QTest::qWait(120);
+    }
+}
+
 } // namespace weir::testing

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/result.h"
+#include "core/support/time.h"
 
 #include <QtTest/qtest.h>
 
@@ -28,6 +29,10 @@ T must(Result<T> result, const Caller &where = Caller::current())
 
 /// Runs the event loop until the condition holds. The limit only keeps a broken test from hanging.
 void waitUntil(const std::function<bool()> &condition, const Caller &where = Caller::current());
+
+/// Skips the time in steps. Between two, each connection does what has come due: it looks ten times
+/// a second.
+void passTime(Milliseconds duration, Milliseconds step);
 
 template<typename T>
 std::string problemOf(const Result<T> &result)

@@ -26,7 +26,7 @@ public:
             std::chrono::duration<double>(attempt.seconds));
         // The first sleep can be stopped, and the second is exact.
         if (sleepFor(std::chrono::floor<Milliseconds>(length) - Milliseconds(1), context.stop()))
-            std::this_thread::sleep_until(start + length);
+            std::this_thread::sleep_for(start + length - SteadyClock::now());
         if (!attempt.fails)
             return {};
         return m_service.retries ? handlers::transientFailure("Simulated", {})
