@@ -1,6 +1,9 @@
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+# In a group no source is the main file, and GCC then takes private types for those of a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 set(unoptimised $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt6::Network Qt6::WebSockets OPTIONS ${unoptimised})
 

@@ -79,7 +79,9 @@ std::optional<std::string> decodedText(std::string_view bytes)
     QStringDecoder decoder(mark.encoding ? mark.encoding : "UTF-8",
                            QStringDecoder::Flag::Stateless);
     const QString text = decoder.decode(bytes);
-    const bool isWhole = mark.size % 2 == 1 || mark.size == 0 || bytes.size() % mark.size == 0;
+    const bool isWhole =
+        mark.size % 2 == 1
+        || bytes.size() % std::max<std::size_t>(mark.size, 1) == 0; // A wide mark is one unit.
     return decoder.hasError() || !isWhole || !text.isValidUtf16()
                ? std::nullopt
                : std::optional(text.toStdString());

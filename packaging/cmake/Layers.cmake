@@ -1,9 +1,11 @@
-# weir_library(NAME FOLDERS folder... [PUBLIC library...] [PRIVATE library...] [WITHOUT regex])
+# weir_library(NAME FOLDERS folder... [PUBLIC library...] [PRIVATE library...] [HIDDEN folder...]
+#              [WITHOUT regex])
 #
 # Makes the library weir_NAME. All folders stand in one order, that of these calls and their lists.
 # A source may include only from its own folder and those before it, and nothing that matches WITHOUT.
+# Later libraries may not include from the HIDDEN folders.
 function(weir_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "FOLDERS;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "FOLDERS;HIDDEN;PUBLIC;PRIVATE")
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME part)
     add_library(weir_${name} STATIC)
     target_include_directories(weir_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -26,4 +28,7 @@ function(weir_library name)
             endforeach()
         endforeach()
     endforeach()
+    list(TRANSFORM arg_HIDDEN PREPEND ${part}/)
+    list(REMOVE_ITEM allowed ${arg_HIDDEN})
+    set_property(GLOBAL PROPERTY WEIR_FOLDERS ${allowed})
 endfunction()

@@ -40,11 +40,6 @@ Messages feedOf(int keys, const std::string &content)
     return feed;
 }
 
-metrics::StageStatus statusOf(const engine::Engine &engine)
-{
-    return engine.snapshot().stages.at(0);
-}
-
 keys::Transfer transferAt(const workspace::Workspace &workspace)
 {
     return {{workspace, workspace.project().dedupeStages[0]}, [](auto) {}};

@@ -104,8 +104,7 @@ private slots:
 
     void aKillInMidRunLeavesOneOutputForEachInput()
     {
-        const std::string project =
-            consumerProject("handler = 'forward'\nconcurrency = 8", "max_deliveries = 100");
+        const std::string project = consumerProject("handler = 'forward'\nconcurrency = 8", "");
         TestBus bus(project);
         const Texts run = {"run",      "--until-idle",
                            "--data",   bus.folder().path("data"),

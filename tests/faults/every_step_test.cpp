@@ -2,6 +2,7 @@
 // default settings. WEIR_SEED varies the messages and the faults that follow closely.
 
 #include "core/engine/dedupe/control_message.h"
+#include "core/project/workspace/looking.h"
 #include "core/support/threads/worker.h"
 #include "tests/faults/fault_rig.h"
 #include "tests/support/promises.h"
@@ -10,6 +11,7 @@
 #include "tests/support/workbench.h"
 
 #include <QRandomGenerator>
+#include <set>
 
 namespace weir::testing {
 namespace {
@@ -198,11 +200,10 @@ private slots:
     void aReplayMovesEachLetter()
     {
         const auto bus = makeBus("[queues.in]\n[queues.out]");
-        if (!bus->can().counts)
-            return QVERIFY(
-                !deadletters::Cache::open(*bus->subject, {"in", dialect::SubQueue::DeadLetters})
-                     .and_then(
-                         [](const auto &cache) { return cache.scan([](std::int64_t) {}, {}); }));
+        if (!bus->can().counts) {
+            WEIR_CONTAINS(problemOf(workspace::peek(*bus->subject, "in/$DeadLetterQueue", 1, {}, {})), "no safe way");
+            return;
+        }
         FaultRig rig(*bus);
         Workbench bench(*rig.workspace(), "in");
         bench.control.observer = rig.observer();

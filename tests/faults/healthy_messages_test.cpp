@@ -28,11 +28,6 @@ Texts runOn(const TestBus &bus, const std::string &project)
             "--bus",    bus.endpoint().connectionString()};
 }
 
-metrics::StageStatus statusOf(const engine::Engine &engine)
-{
-    return engine.snapshot().stages.at(0);
-}
-
 } // namespace
 
 /// No cut, kill, sleep or outage skips a healthy message, or makes it a dead letter.

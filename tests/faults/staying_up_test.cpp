@@ -57,24 +57,26 @@ private slots:
 
     void idleDetachesDoNotDisturbASlowHandler()
     {
-        const Script script([](const Message &message, handlers::HandlerContext &context) {
-            sleepFor(2500ms, context.stop());
-            return echo(message, context);
-        });
-        TestBus bus(consumerProject({}, "lock_seconds = 2"));
-        bus.setFaults({.idleLinkTime = 400ms});
+        Gate gate;
+        const TestBus bus(consumerProject({}, ""));
+        bus.setFaults({.idleLinkTime = 4s});
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
-        QTest::qWait(1200);
+        waitUntil([&] { return engine->snapshot().stages[0].state == State::Running; });
+        passTime(15s, 5s);
         send(*bus, "in", withBodies({"slow"}));
+        waitUntil([&] { return !gate.script.calls().empty(); });
+        passTime(70s, 5s);
+        gate.isOpen = true;
         waitUntil([&] { return countsOf(*bus, "out").active == 1; });
-        QCOMPARE(script.calls(), Texts{"slow"});
+        QCOMPARE(gate.script.calls(), Texts{"slow"});
     }
 
     void aForcedCloseIsRoutine()
     {
         const TestBus bus(stageProject());
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
-        QTest::qWait(1500);
+        waitUntil([&] { return engine->snapshot().stages[0].state == State::Running; });
+        skipTime(2s);
         bus.setFaults({.forcedCloses = 1});
         for (int look = 0; look < 100; ++look, QTest::qWait(3))
             QVERIFY(engine->snapshot().stages[0].state == State::Running);
@@ -146,7 +148,7 @@ private slots:
             bus.folder().path(), project::Project(), bus.endpoint());
         bury(*unbudgeted, "out", identified(numbers(200)));
         send(*unbudgeted, "in", keyedNumbers(500));
-        QTest::qWait(1000);
+        skipTime(1s); // The bus counts credits by the second.
         const Faults faults{.creditsPerSecond = 1000};
         bus.setFaults(faults);
 

@@ -3,6 +3,7 @@
 #include "core/handlers/handler.h"
 #include "core/support/threads/guarded.h"
 #include "tests/support/bus_probe.h"
+#include <atomic>
 
 namespace weir::testing {
 
@@ -23,6 +24,17 @@ private:
 
 /// Publishes the message as it is.
 handlers::Handled echo(const Message &message, handlers::HandlerContext &context);
+
+/// A script that keeps each call waiting until it is opened, or the handler is told to stop.
+struct Gate
+{
+    std::atomic<bool> isOpen = false;
+    Script script{[this](const Message &message, handlers::HandlerContext &context) {
+        while (!isOpen && sleepFor(Milliseconds(2), context.stop())) {
+        }
+        return echo(message, context);
+    }};
+};
 
 /// A project with the consumer "c" from the queue "in" to the queue "out". Unless the settings say
 /// otherwise, its handler is the script and it does not back off.

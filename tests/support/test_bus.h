@@ -52,6 +52,12 @@ private:
 std::shared_ptr<const workspace::Workspace> deskAt(const std::string &dataFolder,
                                                    const workspace::Workspace &other);
 metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace);
+/// Of its first stage.
+inline metrics::StageStatus statusOf(const engine::Engine &engine)
+{
+    return engine.snapshot().stages.at(0);
+}
+
 /// Gives up if a stage fails first.
 void waitForIdle(const engine::Engine &engine);
 /// "new 2, duplicate 1"

@@ -60,7 +60,7 @@ void passTime(Milliseconds duration, Milliseconds step)
 {
     for (; duration.count() > 0; duration -= step) {
         skipTime(std::min(step, duration));
-        QTest::qWait(120);
+        QThread::msleep(120);
     }
 }
 

@@ -46,7 +46,14 @@ Peer::Peer(std::unique_ptr<QTcpSocket> socket, Surroundings surroundings)
 Peer::~Peer()
 {
     for (auto &[link, end] : m_links)
-        releaseClaim(end, m_broker);
+        letGo(end);
+}
+
+void Peer::letGo(LinkEnd &end)
+{
+    releaseClaim(end, m_broker);
+    if (m_broker.faults().freesLocksOnDetach && !end.unsettled.empty())
+        m_broker.giveBack(end.place, end.tokens(), false);
 }
 
 void Peer::committed()
@@ -184,9 +191,7 @@ void Peer::detach(pn_link_t *link, const amqp::Condition &reason)
         return openLink(link, tl::unexpected(reason));
     if (end.role == Role::Coordinator)
         m_transactions.rollBackAll();
-    releaseClaim(end, m_broker);
-    if (m_broker.faults().freesLocksOnDetach && !end.unsettled.empty())
-        m_broker.giveBack(end.place, end.tokens(), false);
+    letGo(end);
     m_afterCommit.emplace_back([link, reason] {
         amqp::setCondition(pn_link_condition(link), reason);
         pn_link_close(link);

@@ -34,6 +34,7 @@ public:
     bool isFinished() const { return m_finished; }
 
 private:
+    void letGo(LinkEnd &end);
     void handle(pn_event_t *event);
     void attach(pn_link_t *link);
     void grantSessions();

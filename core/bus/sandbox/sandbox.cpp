@@ -3,8 +3,14 @@
 #include "core/bus/sandbox/server.h"
 #include "core/support/threads/event_loop.h"
 #include "core/support/threads/future.h"
+#include "core/bus/servicebus/transport.h"
 
 namespace weir::sandbox {
+
+const bus::Transport &transport()
+{
+    return servicebus::transport();
+}
 
 Result<std::unique_ptr<Sandbox>> Sandbox::start(Options options)
 {

@@ -6,6 +6,9 @@
 
 namespace weir::sandbox {
 
+/// What clients reach a sandbox by.
+const bus::Transport &transport();
+
 /// A small, durable Service Bus on loopback, running on a thread of its own until destroyed.
 class Sandbox
 {

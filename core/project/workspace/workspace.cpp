@@ -1,7 +1,6 @@
 #include "core/project/workspace/workspace.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/servicebus/transport.h"
 #include "core/project/workspace/shared_sandbox.h"
 #include "core/support/text.h"
 
@@ -67,7 +66,7 @@ Workspace::Workspace(std::string dataFolder, project::Project project,
           m_dataFolder + "/sandbox",
           sandbox::Options{.entities = m_project.topology(), .port = sandboxPort})),
       m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project)),
-      m_transport(m_bus ? m_bus->transport : &servicebus::transport())
+      m_transport(m_bus ? m_bus->transport : &sandbox::transport())
 {
     // Until a namespace has named its tier, it is taken to be Standard.
     const bool isNamespace = !usesSandbox() && m_bus->useTls;

@@ -52,7 +52,7 @@ private slots:
         const TestBus bus("[queues.q]");
         FaultProxy proxy(bus.endpoint().port);
         const auto far = bus.workspaceVia(proxy.port());
-        proxy.stallFor(std::chrono::seconds(11));
+        proxy.stallFor(std::chrono::seconds(11)); // Qt's time-out runs on the real clock.
         QCOMPARE(problemOf(must(far->catalog({}))->entity("q")), "(no error)");
     }
 

@@ -1,3 +1,4 @@
+#include "core/bus/servicebus/connection_string.h"
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/conditions.h"
@@ -134,5 +135,4 @@ WEIR_REGISTER_TEST(DialectTest)
 
 } // namespace weir::testing
 
-#include "core/bus/servicebus/connection_string.h"
 #include "dialect_test.moc"

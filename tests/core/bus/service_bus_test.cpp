@@ -73,17 +73,21 @@ private slots:
 
     void aSessionLockIsRenewedAndALostOneAcceptedAgain()
     {
-        const Script script([](const Message &message, handlers::HandlerContext &context) {
-            sleepFor(context.attempt() == 1 ? 2500ms : 0ms, context.stop());
-            return echo(message, context);
-        });
-        TestBus bus(consumerProject({}, "sessions = true\nlock_seconds = 2"));
+        Gate gate;
+        const Script &script = gate.script;
+        TestBus bus(consumerProject({}, "sessions = true"));
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
         send(*bus, "in", {inSession("s", Message::withBody("kept"))});
+        waitUntil([&] { return script.calls().size() == 1; });
+        passTime(80s, 10s);
+        gate.isOpen = true;
         waitUntil([&] { return countsOf(*bus, "out").active == 1; });
+        gate.isOpen = false;
         send(*bus, "in", {inSession("s", Message::withBody("lost"))});
         waitUntil([&] { return script.calls().size() == 2; });
         bus.expireLocks();
+        passTime(10s, 10s);
+        gate.isOpen = true;
         waitUntil([&] { return countsOf(*bus, "in").active == 0; });
         QCOMPARE(script.calls(), (Texts{"kept", "lost", "lost"}));
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), (Texts{"kept", "lost"}));

@@ -20,22 +20,6 @@ std::unique_ptr<engine::Engine> start(const TestBus &bus)
     return must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
 }
 
-metrics::StageStatus statusOf(const engine::Engine &engine)
-{
-    return engine.snapshot().stages.at(0);
-}
-
-/// A script that keeps each call waiting until it is opened, or the handler is told to stop.
-struct Gate
-{
-    std::atomic<bool> isOpen = false;
-    Script script{[this](const Message &message, HandlerContext &context) {
-        while (!isOpen && sleepFor(2ms, context.stop())) {
-        }
-        return echo(message, context);
-    }};
-};
-
 } // namespace
 
 class ConsumerTest : public QObject
@@ -130,7 +114,7 @@ private slots:
             if (body == "a1" && context.attempt() == 1)
                 return transientFailure("Flaky", {});
             if (body == "slow")
-                sleepFor(6500ms, context.stop()); // Longer than a key's first wait.
+                passTime(8s, 1s); // Longer than a key's first wait.
             return {};
         });
         const TestBus bus(consumerProject("backoff_seconds = 0.3"));
@@ -214,14 +198,16 @@ private slots:
 
     void aHandlerMayRunLongerThanItsLock()
     {
-        const Script script([](const Message &message, HandlerContext &context) {
-            sleepFor(2500ms, context.stop());
-            return echo(message, context);
-        });
-        const TestBus bus(consumerProject({}, "lock_seconds = 1"));
+        Gate gate;
+        const TestBus bus(consumerProject({}, ""));
         send(*bus, "in", withBodies({"slow"}));
-        QCOMPARE(textOf(bus.runUntilIdle().stages[0]), "completed 1");
-        QCOMPARE(script.calls().size(), 1U);
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        waitUntil([&] { return !gate.script.calls().empty(); });
+        passTime(80s, 10s);
+        gate.isOpen = true;
+        waitForIdle(*engine);
+        QCOMPARE(textOf(statusOf(*engine)), "completed 1");
+        QCOMPARE(gate.script.calls().size(), 1U);
     }
 
     void aHandlerThatHangsIsLeftBehind()

@@ -1,3 +1,4 @@
+#include "core/project/builtin/builtin.h"
 #include "core/support/text.h"
 #include "core/support/threads/worker.h"
 #include "tests/support/scripted_handler.h"
@@ -32,7 +33,7 @@ std::string outcomeOf(const std::string &settings, const Message &message,
         return (verdict.error().kind == FailureKind::Permanent ? "dead " : "retry ")
                + textOf(verdict.error());
     std::string text = "done";
-    for (const HandlerContext::Output &output : context.takeEffects().outputs)
+    for (const Outgoing &output : context.takeEffects().outputs)
         text += ": " + output.message.body().bytes;
     return text;
 }
@@ -311,4 +312,3 @@ WEIR_REGISTER_TEST(HandlersTest)
 } // namespace weir::testing
 
 #include "handlers_test.moc"
-#include "core/project/builtin/builtin.h"

@@ -1,3 +1,4 @@
+#include "core/bus/forwarding.h"
 #include "core/operations/archive/message_file.h"
 #include "core/operations/deadletters/history/export.h"
 #include "tests/support/test_bus.h"
@@ -274,4 +275,3 @@ WEIR_REGISTER_TEST(ArchiveTest)
 } // namespace weir::testing
 
 #include "archive_test.moc"
-#include "core/bus/forwarding.h"

@@ -36,7 +36,6 @@ Withdrawals::Withdrawals(const workspace::Workspace &workspace, std::stop_token 
 
 Withdrawals::~Withdrawals()
 {
-    m_senders.clear();
     if (m_route)
         m_route->close();
 }
@@ -200,9 +199,9 @@ Result<> Withdrawals::send()
 {
     WEIR_ASSIGN(const std::vector<Outgoing> notices, take());
     for (auto next = notices.begin(); next != notices.end();) {
-        WEIR_ASSIGN(bus::Sender * sender, senderTo(next->entrance));
+        WEIR_ASSIGN(bus::Sender * sender, senderTo(next->entity));
         std::vector<bus::Answer> answers;
-        for (; next != notices.end() && next->entrance == sender->address(); ++next)
+        for (; next != notices.end() && next->entity == sender->address(); ++next)
             answers.push_back(sender->send(next->message));
         WEIR_TRY(m_route->connection().waitUntil([&answers] { return bus::allReady(answers); }));
         WEIR_TRY(bus::firstFailure(answers).map_error([sender](Error error) {
