@@ -69,10 +69,9 @@ Ruling<> Access::putToken(std::string_view token)
 {
     const auto verify =
         token.starts_with("ey") ? servicebus::verifyJwt : servicebus::verifySasToken;
-    const Result<servicebus::Grant> grant = verify(token, m_identity, now());
-    if (!grant)
-        return refuse(dialect::condition::unauthorized, "{}", grant.error().message);
-    m_grants[grant->path] = *grant;
+    WEIR_ASSIGN(const servicebus::Grant grant,
+                orRefuse(verify(token, m_identity, now()), dialect::condition::unauthorized));
+    m_grants[grant.path] = grant;
     return {};
 }
 

@@ -25,26 +25,9 @@ public:
     Result<> create(const dialect::EntitySettings &settings);
     dialect::EntityStatus statusOf(const Entity &entity) const;
     Throttle &throttle() { return m_throttle; }
+    Router &router() { return m_router; }
+    const Router &router() const { return m_router; }
 
-    Ruling<> admit(const Entity &entity, const Message &message) const
-    {
-        return m_router.admit(entity, message);
-    }
-    /// Fails while the entity is disabled or full.
-    Ruling<> checkRoom(const Entity &entity) const { return m_router.checkRoom(entity); }
-    /// For a message that was to pass through `via` to an entity that has no room.
-    void divert(Entity &via, const Message &message, const amqp::Condition &why)
-    {
-        m_router.divert(via, message, why);
-    }
-    /// The message must have been admitted.
-    void publish(Entity &entity, Message message) { m_router.publish(entity, std::move(message)); }
-    /// Likewise. It becomes active at the time in its annotation. Gives its sequence number.
-    std::int64_t schedule(Entity &entity, Message message)
-    {
-        return m_router.schedule(entity, std::move(message));
-    }
-    std::int64_t peekPageLength(std::int64_t wanted);
     /// Active and scheduled messages together, in sequence order, and all from one partition.
     std::vector<Message> peek(Place place, std::int64_t fromSequence, std::int64_t wanted,
                               const std::optional<std::string> &session);
@@ -67,6 +50,7 @@ private:
     Broker(Store &store, Clock clock) : m_store(store), m_clock(std::move(clock)), m_entities(store)
     {}
     void abandon(Place place, const LockToken &token, const Properties &changes);
+    std::int64_t peekPageLength(std::int64_t wanted);
     /// Where the page starts in the partition that answers. Empty if none does.
     std::optional<std::int64_t> choosePartition(Place place, std::int64_t fromSequence,
                                                 const std::optional<std::string> &session);

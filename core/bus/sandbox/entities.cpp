@@ -87,10 +87,8 @@ auto ruleNamed(Entity &subscription, const std::string &name)
 
 std::vector<dialect::Rule> Entity::ruleTexts() const
 {
-    std::vector<dialect::Rule> texts;
-    texts.reserve(rules.size());
-    for (const Rule &rule : rules)
-        texts.push_back(rule.text);
+    std::vector<dialect::Rule> texts(rules.size());
+    std::ranges::transform(rules, texts.begin(), &Rule::text);
     return texts;
 }
 

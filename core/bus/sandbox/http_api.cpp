@@ -110,22 +110,20 @@ struct Exchange
 
     Ruling<std::string> put(const std::string &path) const
     {
-        Result<EntitySettings> settings = readAtomCreation(body);
-        if (!settings)
-            return refuse(condition::argumentError, "{}", settings.error().message);
-        settings->path = Address::parse(path).text();
+        WEIR_ASSIGN(auto settings, orRefuse(readAtomCreation(body), condition::argumentError));
+        settings.path = Address::parse(path).text();
         if (broker.faults().tier == "Basic"
-            && (settings->kind != EntityKind::Queue || settings->requiresSession
-                || !settings->forwardTo.empty() || settings->duplicateWindow.count() > 0))
+            && (settings.kind != EntityKind::Queue || settings.requiresSession
+                || !settings.forwardTo.empty() || settings.duplicateWindow.count() > 0))
             return refuse(
                 condition::notAllowed,
                 "The Basic tier has no topics, sessions, forwarding or duplicate detection.");
-        if (broker.faults().tier == "Basic" && settings->timeToLive > limit::basicTimeToLive)
+        if (broker.faults().tier == "Basic" && settings.timeToLive > limit::basicTimeToLive)
             return refuse(condition::argumentError,
                           "The Basic tier keeps a message for at most {} days.",
                           limit::basicTimeToLive.count());
-        if ((!settings->forwardTo.empty() && !mayForward)
-            || (!settings->forwardDeadLettersTo.empty() && !mayForwardDeadLetters))
+        if ((!settings.forwardTo.empty() && !mayForward)
+            || (!settings.forwardDeadLettersTo.empty() && !mayForwardDeadLetters))
             return refuse(condition::unauthorized,
                           "MissingToken: forwarding needs a supplementary authorization.");
         if (replaces) {
@@ -133,13 +131,13 @@ struct Exchange
             if (QString::fromStdString(body).contains(prefixed))
                 return refuse(condition::argumentError, "An element has a namespace prefix.");
             WEIR_ASSIGN(const Place place, broker.find({path}));
-            WEIR_TRY(broker.directory().update(*place.entity, *settings));
+            WEIR_TRY(broker.directory().update(*place.entity, settings));
             return writeAtomEntry(broker.statusOf(*place.entity), baseUrl);
         }
         dialect::Rule rule = readAtomRules(body)->front();
         if (rule.name.empty())
             rule.name = "$Default";
-        WEIR_ASSIGN(const Entity *created, broker.directory().create(*settings, rule));
+        WEIR_ASSIGN(const Entity *created, broker.directory().create(settings, rule));
         return writeAtomEntry(broker.statusOf(*created), baseUrl);
     }
 

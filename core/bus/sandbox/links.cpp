@@ -136,7 +136,7 @@ Ruling<> reviewLink(pn_link_t *link, const LinkEnd &end, const Broker &broker, c
         return {};
     WEIR_TRY(access.check(end.address));
     if (end.place.entity->isDeleted)
-        return broker.checkRoom(*end.place.entity);
+        return broker.router().checkRoom(*end.place.entity);
     if (hasLostSession(end, broker.time()))
         return refuse(condition::sessionLockLost, "The session's lock has expired.");
     return end.role == Role::Messages && pn_link_is_sender(link) ? checkReceivable(end)

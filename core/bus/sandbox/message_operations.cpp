@@ -120,21 +120,20 @@ Body schedule(const proton::value &request, Broker &broker, Place place)
     WEIR_ASSIGN(const auto entries, argument<std::vector<proton::value>>(request, "messages"));
     if (!place.entity->scheduled || place.subQueue != SubQueue::Main)
         return refuse(condition::notAllowed, "Messages are scheduled on a queue or a topic.");
-    WEIR_TRY(broker.checkRoom(*place.entity));
+    WEIR_TRY(broker.router().checkRoom(*place.entity));
     WEIR_TRY(broker.throttle().charge(std::ssize(entries)));
     std::vector<Message> messages;
     for (const proton::value &entry : entries) {
         WEIR_ASSIGN(const auto bytes, argument<proton::binary>(entry, "message"));
-        Result<Message> message = Message::parse(std::string(bytes));
-        if (!message)
-            return refuse(condition::decodeError, "{}", message.error().message);
-        WEIR_TRY(broker.admit(*place.entity, *message));
-        messages.push_back(std::move(*message));
+        WEIR_ASSIGN(Message message,
+                    orRefuse(Message::parse(std::string(bytes)), condition::decodeError));
+        WEIR_TRY(broker.router().admit(*place.entity, message));
+        messages.push_back(std::move(message));
     }
     std::vector<std::int64_t> sequences;
     sequences.reserve(messages.size());
     for (Message &message : messages)
-        sequences.push_back(broker.schedule(*place.entity, std::move(message)));
+        sequences.push_back(broker.router().schedule(*place.entity, std::move(message)));
     return proton::value(ControlMap{{"sequence-numbers", sequences}});
 }
 

@@ -22,14 +22,6 @@ constexpr std::size_t maxTransferBytes = 16 * limit::messageBytes;
 constexpr std::size_t maxUnsentBytes = 512 << 10;
 constexpr std::chrono::seconds signInTime(20);
 
-Ruling<Message> parse(std::string_view bytes)
-{
-    Result<Message> message = Message::parse(bytes);
-    if (!message)
-        return refuse(condition::decodeError, "{}", message.error().message);
-    return std::move(*message);
-}
-
 } // namespace
 
 Peer::Peer(std::unique_ptr<QTcpSocket> socket, Surroundings surroundings)
@@ -257,7 +249,7 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
 {
     Entity &entity = *end.place.entity;
     std::vector<Message> messages(1);
-    WEIR_ASSIGN(messages.front(), parse(bytes));
+    WEIR_ASSIGN(messages.front(), orRefuse(Message::parse(bytes), condition::decodeError));
     if (m_driver.inBatchTransfer()) {
         if (bytes.size() > limit::messageBytes)
             return refuse(condition::sizeExceeded, "The batch is larger than {} bytes.",
@@ -265,17 +257,18 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
         const Message envelope = std::move(messages.front());
         messages.clear();
         for (const std::string_view inner : envelope.dataSections()) {
-            WEIR_ASSIGN(messages.emplace_back(), parse(inner));
+            WEIR_ASSIGN(messages.emplace_back(),
+                        orRefuse(Message::parse(inner), condition::decodeError));
         }
     }
     for (const Message &message : messages)
-        WEIR_TRY(m_broker.admit(entity, message));
+        WEIR_TRY(m_broker.router().admit(entity, message));
     if (transaction.empty() || end.scope == entity.settings.path || entity.isDeleted)
-        WEIR_TRY(m_broker.checkRoom(entity));
+        WEIR_TRY(m_broker.router().checkRoom(entity));
     WEIR_TRY(m_broker.throttle().charge(std::ssize(messages)));
     for (Message &message : messages) {
         if (transaction.empty())
-            m_broker.publish(entity, std::move(message));
+            m_broker.router().publish(entity, std::move(message));
         else
             WEIR_TRY(m_transactions.addSend(transaction, end.scope, entity, std::move(message)));
     }

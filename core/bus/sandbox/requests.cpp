@@ -22,22 +22,20 @@ struct Spelling
 template<typename Perform>
 Ruling<Reply> answer(std::string_view bytes, const Spelling &spelling, Perform perform)
 {
-    const Result<proton::message> request = amqp::decodeControl(bytes);
-    if (!request)
-        return refuse(condition::decodeError, "{}", request.error().message);
+    WEIR_ASSIGN(const auto request, orRefuse(amqp::decodeControl(bytes), condition::decodeError));
     const std::string operation =
-        amqp::valueAs<std::string>(request->properties().get("operation")).value_or("");
-    const Body body = perform(operation, request->body());
+        amqp::valueAs<std::string>(request.properties().get("operation")).value_or("");
+    const Body body = perform(operation, request.body());
 
     proton::message reply(body.value_or(proton::value()));
-    reply.correlation_id(request->id());
+    reply.correlation_id(request.id());
     const bool isEmptyPage = body && body->empty() && operation == operation::peek;
     const int status = !body ? httpStatusOf(body.error()) : isEmptyPage ? 204 : 200;
     reply.properties().put(spelling.status, status);
     reply.properties().put(spelling.description, body ? "OK" : body.error().description);
     if (!body)
         reply.properties().put(spelling.condition, proton::symbol(body.error().name));
-    return Reply{request->reply_to(), amqp::encodeControl(reply), operation == operation::peek};
+    return Reply{request.reply_to(), amqp::encodeControl(reply), operation == operation::peek};
 }
 
 auto unsupported(const std::string &operation)
@@ -71,7 +69,7 @@ Ruling<Reply> answerManagementRequest(std::string_view request, Broker &broker, 
                 managementAddress(Address{place.entity->settings.path, place.subQueue}.text()),
                 sends ? Right::Send : Right::Listen));
             if (place.entity->isDeleted)
-                WEIR_TRY(broker.checkRoom(*place.entity));
+                WEIR_TRY(broker.router().checkRoom(*place.entity));
             for (const auto family :
                  {operations::onMessages, operations::onSessions, operations::onRules}) {
                 if (const operations::Operation perform = family(operation))

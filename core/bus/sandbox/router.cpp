@@ -43,8 +43,7 @@ bool selects(const Entity &subscription, const Message &message)
 
 Ruling<> Router::admit(const Entity &entity, const Message &message) const
 {
-    if (const Result<> size = checkSize(message, entity.maxMessageBytes()); !size)
-        return refuse(condition::sizeExceeded, "{}", size.error().message);
+    WEIR_TRY(orRefuse(checkSize(message, entity.maxMessageBytes()), condition::sizeExceeded));
     for (const Message::Field field : {Message::Field::MessageId, Message::Field::GroupId}) {
         const std::string id = message.field(field).toText();
         if (id.size() > limit::idLength

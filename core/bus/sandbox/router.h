@@ -6,7 +6,7 @@
 namespace weir::sandbox {
 
 /// Decides where a message goes: through rules and forwarding into a queue, or among the dead
-/// letters. It is part of a `Broker`, whose functions of the same names state the contracts.
+/// letters. It is part of a `Broker`.
 class Router
 {
 public:
@@ -15,9 +15,13 @@ public:
     {}
 
     Ruling<> admit(const Entity &entity, const Message &message) const;
+    /// Fails while the entity is disabled or full.
     Ruling<> checkRoom(const Entity &entity) const;
+    /// For a message that was to pass through `via` to an entity that has no room.
     void divert(Entity &via, Message message, const amqp::Condition &why);
+    /// The message must have been admitted.
     void publish(Entity &entity, Message message);
+    /// Likewise. It becomes active at the time in its annotation. Gives its sequence number.
     std::int64_t schedule(Entity &entity, Message message);
     /// A message is due: a scheduled one becomes active, and any other expires.
     void wake(std::int64_t queueId, std::int64_t sequence);

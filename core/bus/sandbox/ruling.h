@@ -17,6 +17,15 @@ tl::unexpected<amqp::Condition> refuse(const char *condition, fmt::format_string
         amqp::Condition{condition, fmt::format(format, std::forward<Args>(args)...)});
 }
 
+/// The result, with its error as a refusal.
+template<typename T>
+Ruling<T> orRefuse(Result<T> result, const char *condition)
+{
+    return std::move(result).map_error([condition](const Error &error) {
+        return amqp::Condition{condition, error.message};
+    });
+}
+
 /// The status of a refused request, over HTTP or AMQP.
 int httpStatusOf(const amqp::Condition &refusal);
 

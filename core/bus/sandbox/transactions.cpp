@@ -128,18 +128,18 @@ Ruling<std::vector<Transactions::Settlement>> Transactions::commit(const std::st
     }
     for (const auto &[entity, message] : transaction.sends) {
         if (entity->isDeleted)
-            WEIR_TRY(m_broker.checkRoom(*entity));
+            WEIR_TRY(m_broker.router().checkRoom(*entity));
     }
     // A subscription has a transfer queue, and its topic has none.
     const Place via = transaction.settlements.empty()
                           ? m_broker.find({transaction.scope}).value_or(Place())
                           : transaction.settlements.front().place;
     for (auto &[entity, message] : transaction.sends) {
-        if (const Ruling<> room = m_broker.checkRoom(*entity);
+        if (const Ruling<> room = m_broker.router().checkRoom(*entity);
             !room && via.entity && !via.entity->queues.empty())
-            m_broker.divert(*via.entity, message, room.error());
+            m_broker.router().divert(*via.entity, message, room.error());
         else
-            m_broker.publish(*entity, std::move(message));
+            m_broker.router().publish(*entity, std::move(message));
     }
     for (const auto &[place, token, outcome] : transaction.settlements)
         m_broker.settle(place, token, outcome);
