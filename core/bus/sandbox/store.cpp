@@ -95,6 +95,12 @@ void Store::write(Function statements)
     });
 }
 
+template<typename... Args>
+void Store::change(const char *sql, const Args &...args)
+{
+    write([&] { m_database->run(sql, args...); });
+}
+
 Result<> Store::commit()
 {
     if (std::exchange(m_inTransaction, false))
@@ -116,17 +122,14 @@ bus::Endpoint Store::identity()
     if (endpoint.key.empty()) {
         endpoint.keyName = std::string(servicebus::sandboxKeyPrefix) + toHex(randomBytes(6));
         endpoint.key = toBase64(randomBytes(32));
-        write([&] {
-            m_database->run("INSERT INTO identity VALUES (?, ?, 0)", endpoint.keyName,
-                            endpoint.key);
-        });
+        change("INSERT INTO identity VALUES (?, ?, 0)", endpoint.keyName, endpoint.key);
     }
     return endpoint;
 }
 
 void Store::savePort(std::uint16_t port)
 {
-    write([&] { m_database->run("UPDATE identity SET port = ?1 WHERE port <> ?1", port); });
+    change("UPDATE identity SET port = ?1 WHERE port <> ?1", port);
 }
 
 std::vector<dialect::EntitySettings> Store::entities()
@@ -151,26 +154,20 @@ std::vector<dialect::EntitySettings> Store::entities()
 
 void Store::saveEntity(const dialect::EntitySettings &settings)
 {
-    write([&] {
-        m_database->run(
-            "REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?,"
-            " coalesce((SELECT rules FROM entities WHERE path = ?1 AND filter = ?8), ''))",
-            settings.path, int(settings.kind), settings.maxDeliveries,
-            settings.lockDuration.count(), settings.duplicateWindow.count(),
-            int(settings.requiresSession), settings.forwardTo, settings.filter,
-            settings.forwardDeadLettersTo, settings.maxMessageKilobytes,
-            settings.timeToLive.count(), int(settings.deadLettersExpired),
-            int(settings.isPartitioned), int(settings.availability));
-    });
+    change("REPLACE INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?,"
+           " coalesce((SELECT rules FROM entities WHERE path = ?1 AND filter = ?8), ''))",
+           settings.path, int(settings.kind), settings.maxDeliveries, settings.lockDuration.count(),
+           settings.duplicateWindow.count(), int(settings.requiresSession), settings.forwardTo,
+           settings.filter, settings.forwardDeadLettersTo, settings.maxMessageKilobytes,
+           settings.timeToLive.count(), int(settings.deadLettersExpired),
+           int(settings.isPartitioned), int(settings.availability));
 }
 
 void Store::removeEntity(const std::string &path)
 {
-    write([&] {
-        m_database->run("DELETE FROM entities WHERE path = ?", path);
-        m_database->run("DELETE FROM queues WHERE entity = ?", path);
-        m_database->run("DELETE FROM seen_ids WHERE entity = ?", path);
-    });
+    change("DELETE FROM entities WHERE path = ?", path);
+    change("DELETE FROM queues WHERE entity = ?", path);
+    change("DELETE FROM seen_ids WHERE entity = ?", path);
 }
 
 std::string Store::rules(const std::string &subscription)
@@ -186,9 +183,7 @@ std::string Store::rules(const std::string &subscription)
 
 void Store::saveRules(const std::string &subscription, const std::string &feed)
 {
-    write([&] {
-        m_database->run("UPDATE entities SET rules = ? WHERE path = ?", feed, subscription);
-    });
+    change("UPDATE entities SET rules = ? WHERE path = ?", feed, subscription);
 }
 
 bool Store::isRetired(const std::string &subscription)
@@ -203,10 +198,7 @@ bool Store::isRetired(const std::string &subscription)
 
 void Store::retire(const std::string &subscription)
 {
-    write([&] {
-        m_database->run("UPDATE entities SET retired = 1 WHERE path = ? AND NOT retired",
-                        subscription);
-    });
+    change("UPDATE entities SET retired = 1 WHERE path = ? AND NOT retired", subscription);
 }
 
 QueueRecord Store::queue(const std::string &entity, dialect::SubQueue subQueue)
@@ -241,37 +233,31 @@ QueueRecord Store::scheduledQueue(const std::string &entity)
 
 void Store::saveQueue(const QueueRecord &queue)
 {
-    write([&] {
-        m_database->run("UPDATE queues SET next_sequence = ?, last_enqueued = ?, count = ?,"
-                        " bytes = ?, deferred = ?, last_of_partitions = ? WHERE id = ?",
-                        queue.nextSequence - m_sequenceBase, toUnixMs(queue.lastEnqueued),
-                        queue.count, queue.bytes, queue.deferred,
-                        fmt::format("{}", fmt::join(queue.lastOfPartitions, " ")), queue.id);
-    });
+    change("UPDATE queues SET next_sequence = ?, last_enqueued = ?, count = ?,"
+           " bytes = ?, deferred = ?, last_of_partitions = ? WHERE id = ?",
+           queue.nextSequence - m_sequenceBase, toUnixMs(queue.lastEnqueued), queue.count,
+           queue.bytes, queue.deferred, fmt::format("{}", fmt::join(queue.lastOfPartitions, " ")),
+           queue.id);
 }
 
 void Store::insert(std::int64_t queue, const StoredMessage &message)
 {
-    write([&] {
-        m_database->run("INSERT INTO messages VALUES (?, ?, ?, ?, ?, nullif(?, 0))",
-                        rowId(queue, message.sequence), toUnixMs(message.enqueued),
-                        message.failedDeliveries, int(message.isDeferred), Blob{message.bytes},
-                        toUnixMs(message.due.value_or(Timestamp())));
-    });
+    change("INSERT INTO messages VALUES (?, ?, ?, ?, ?, nullif(?, 0))",
+           rowId(queue, message.sequence), toUnixMs(message.enqueued), message.failedDeliveries,
+           int(message.isDeferred), Blob{message.bytes},
+           toUnixMs(message.due.value_or(Timestamp())));
 }
 
 void Store::remove(std::int64_t queue, std::int64_t sequence)
 {
-    write([&] { m_database->run("DELETE FROM messages WHERE id = ?", rowId(queue, sequence)); });
+    change("DELETE FROM messages WHERE id = ?", rowId(queue, sequence));
 }
 
 void Store::clear(std::int64_t queue)
 {
-    write([&] {
-        m_database->run("DELETE FROM messages WHERE id BETWEEN ? AND ?", rowId(queue, 0),
-                        rowId(queue, INT64_MAX));
-        m_database->run("DELETE FROM session_states WHERE queue = ?", queue);
-    });
+    change("DELETE FROM messages WHERE id BETWEEN ? AND ?", rowId(queue, 0),
+           rowId(queue, INT64_MAX));
+    change("DELETE FROM session_states WHERE queue = ?", queue);
 }
 
 std::vector<std::pair<std::int64_t, std::int64_t>> Store::due(Timestamp time)
@@ -303,14 +289,10 @@ std::optional<std::string> Store::sessionState(std::int64_t queue, const std::st
 void Store::saveSessionState(std::int64_t queue, const std::string &session,
                              const std::optional<std::string> &state)
 {
-    write([&] {
-        if (state)
-            m_database->run("REPLACE INTO session_states VALUES (?, ?, ?)", queue, session,
-                            Blob{*state});
-        else
-            m_database->run("DELETE FROM session_states WHERE queue = ? AND session = ?", queue,
-                            session);
-    });
+    if (state)
+        change("REPLACE INTO session_states VALUES (?, ?, ?)", queue, session, Blob{*state});
+    else
+        change("DELETE FROM session_states WHERE queue = ? AND session = ?", queue, session);
 }
 
 void Store::scan(std::int64_t queue, std::int64_t fromSequence,
@@ -353,7 +335,7 @@ void Store::forgetIdsBefore(Timestamp time)
         any = m_database->integer("SELECT 1 FROM seen_ids WHERE until < ?", toUnixMs(time)) != 0;
     });
     if (any)
-        write([&] { m_database->run("DELETE FROM seen_ids WHERE until < ?", toUnixMs(time)); });
+        change("DELETE FROM seen_ids WHERE until < ?", toUnixMs(time));
 }
 
 } // namespace weir::sandbox

@@ -92,6 +92,8 @@ private:
     void read(Function statements);
     template<typename Function>
     void write(Function statements);
+    template<typename... Args>
+    void change(const char *sql, const Args &...args);
 
     std::unique_ptr<storage::Database> m_database;
     std::int64_t m_sequenceBase;
