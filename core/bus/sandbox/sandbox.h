@@ -1,10 +1,30 @@
 #pragma once
 
+#include "core/bus/dialect/entity.h"
 #include "core/bus/endpoint.h"
-#include "core/bus/sandbox/options.h"
+#include "core/bus/sandbox/faults.h"
+#include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
+#include "core/support/time.h"
+
+#include <memory>
+#include <optional>
 
 namespace weir::sandbox {
+
+struct Options
+{
+    std::string storePath;
+    std::vector<dialect::EntitySettings> entities;
+    /// 0 picks a free one. Unset, it is the port of the last run if that is free.
+    std::optional<std::uint16_t> port;
+    bool offersTransactions = true;
+    /// Added to every sequence number, as a partition of a Service Bus entity does.
+    std::int64_t sequenceBase = 0;
+    /// For locks, transactions and enqueued times. Called on the sandbox's thread.
+    Clock clock = now;
+    std::shared_ptr<Guarded<Faults>> faults = std::make_shared<Guarded<Faults>>();
+};
 
 /// A small, durable Service Bus on loopback, running on a thread of its own until destroyed.
 class Sandbox
