@@ -4,6 +4,8 @@
 #include "core/support/json/node.h"
 #include "core/support/text.h"
 
+#include <algorithm>
+
 namespace weir::files {
 namespace {
 
@@ -104,7 +106,7 @@ private:
 
     Result<> completeRecord()
     {
-        const Result<json::Node> object = json::parsePart(m_record, m_recordStart);
+        const Result<json::Node> object = json::parse(m_record, m_recordStart);
         if (!object)
             return error(m_recordStart.line,
                          fmt::format("this record is {}.", object.error().message));
@@ -126,10 +128,8 @@ private:
 
 std::vector<std::string> namesIn(const json::Node &object)
 {
-    std::vector<std::string> names;
-    names.reserve(object.children.size());
-    for (const json::Node &member : object.children)
-        names.push_back(member.name);
+    std::vector<std::string> names(object.children.size());
+    std::ranges::transform(object.children, names.begin(), &json::Node::name);
     return names;
 }
 

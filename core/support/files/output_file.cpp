@@ -4,7 +4,6 @@
 #include "core/support/text.h"
 
 #include <QRegularExpression>
-#include <QSaveFile>
 
 namespace weir::files {
 namespace {
@@ -23,16 +22,10 @@ std::string cellOf(std::string_view text)
 
 } // namespace
 
-OutputFile::OutputFile(const std::string &path)
-    : m_file(std::make_unique<QSaveFile>(QString::fromStdString(path)))
-{}
-
-OutputFile::~OutputFile() = default;
-
 Result<std::unique_ptr<OutputFile>> OutputFile::create(const std::string &path)
 {
     std::unique_ptr<OutputFile> file(new OutputFile(path));
-    if (!file->m_file->open(QSaveFile::WriteOnly))
+    if (!file->m_file.open(QSaveFile::WriteOnly))
         return file->failure();
     if (file->isTable())
         file->write("\xEF\xBB\xBF"); // Without it Excel reads a legacy code page.
@@ -41,12 +34,12 @@ Result<std::unique_ptr<OutputFile>> OutputFile::create(const std::string &path)
 
 bool OutputFile::isTable() const
 {
-    return m_file->fileName().endsWith(".csv", Qt::CaseInsensitive);
+    return m_file.fileName().endsWith(".csv", Qt::CaseInsensitive);
 }
 
 void OutputFile::write(std::string_view bytes)
 {
-    m_file->write(bytes.data(), qint64(bytes.size()));
+    m_file.write(bytes.data(), qint64(bytes.size()));
 }
 
 void OutputFile::writeRow(const std::vector<std::string> &cells)
@@ -58,13 +51,13 @@ void OutputFile::writeRow(const std::vector<std::string> &cells)
 
 Result<> OutputFile::finish()
 {
-    return m_file->commit() ? Result<>() : failure();
+    return m_file.commit() ? Result<>() : failure();
 }
 
 Failure OutputFile::failure() const
 {
-    return fail(ErrorKind::Storage, "Cannot write {}: {}.", m_file->fileName().toStdString(),
-                m_file->errorString().toStdString());
+    return fail(ErrorKind::Storage, "Cannot write {}: {}.", m_file.fileName().toStdString(),
+                m_file.errorString().toStdString());
 }
 
 } // namespace weir::files

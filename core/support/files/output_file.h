@@ -2,10 +2,10 @@
 
 #include "core/support/result.h"
 
+#include <QSaveFile>
+
 #include <memory>
 #include <vector>
-
-class QSaveFile;
 
 namespace weir::files {
 
@@ -14,7 +14,6 @@ class OutputFile
 {
 public:
     static Result<std::unique_ptr<OutputFile>> create(const std::string &path);
-    ~OutputFile();
 
     /// Its name ends in .csv.
     bool isTable() const;
@@ -25,10 +24,10 @@ public:
     Result<> finish();
 
 private:
-    explicit OutputFile(const std::string &path);
+    explicit OutputFile(const std::string &path) : m_file(QString::fromStdString(path)) {}
     Failure failure() const;
 
-    std::unique_ptr<QSaveFile> m_file;
+    QSaveFile m_file;
 };
 
 } // namespace weir::files

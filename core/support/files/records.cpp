@@ -1,7 +1,6 @@
 #include "core/support/files/records.h"
 
 #include "core/support/files/json_records.h"
-#include "core/support/files/table_layout.h"
 #include "core/support/files/table_records.h"
 #include "core/support/text.h"
 
@@ -42,11 +41,7 @@ Result<std::vector<std::string>> readFieldNames(const std::string &path,
 {
     WEIR_ASSIGN(const auto reader, TextReader::open(path, encoding));
     WEIR_ASSIGN(const bool isJson, holdsJson(*reader));
-    if (isJson)
-        return readJsonFieldNames(*reader);
-    WEIR_ASSIGN(TableLayout layout, findTableLayout(*reader, {}));
-    std::erase(layout.names, "");
-    return std::move(layout.names);
+    return isJson ? readJsonFieldNames(*reader) : readTableFieldNames(*reader);
 }
 
 } // namespace weir::files

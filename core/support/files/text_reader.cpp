@@ -6,11 +6,6 @@
 #include <unicode/ucnv.h>
 
 namespace weir::files {
-namespace {
-
-constexpr qint64 pieceBytes = 64 << 10;
-
-} // namespace
 
 Failure errorAt(const std::string &path, std::int64_t line, std::string_view problem)
 {
@@ -71,6 +66,7 @@ Result<std::string_view> TextReader::lookAhead(std::size_t bytes)
 
 Result<> TextReader::decodeMore()
 {
+    constexpr qint64 pieceBytes = 64 << 10;
     const QByteArray bytes = m_file.read(pieceBytes);
     if (bytes.isEmpty())
         return fail(ErrorKind::BadInput, "Cannot read {}: {}.", m_path,

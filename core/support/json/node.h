@@ -54,9 +54,8 @@ struct Location
 };
 
 /// An error names the line and the column of the mistake, where it has one place.
-Result<Node> parse(std::string_view text);
-/// For a part of a longer text, in which it begins at `start`.
-Result<Node> parsePart(std::string_view text, Location start);
+/// `start` is for a part of a longer text.
+Result<Node> parse(std::string_view text, Location start = {});
 /// Valid JSON without its white space; every token stays as it was.
 std::string minified(std::string_view validJson);
 

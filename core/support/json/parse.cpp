@@ -111,12 +111,7 @@ std::string whereItFails(std::string_view text, Location location)
 
 } // namespace
 
-Result<Node> parse(std::string_view text)
-{
-    return parsePart(text, {});
-}
-
-Result<Node> parsePart(std::string_view text, Location start)
+Result<Node> parse(std::string_view text, Location start)
 {
     thread_local ondemand::parser parser;
     thread_local std::string padded;

@@ -115,8 +115,10 @@ Result<> Database::migrate()
     const std::int64_t found = integer("PRAGMA user_version");
     if (found == m_format.version)
         return {};
-    if (found > 0)
-        WEIR_TRY(copyTo(fmt::format("{}.v{}.backup", m_database.getFilename(), found)));
+    if (found > 0) {
+        const std::string copy = fmt::format("{}.v{}.backup", m_database.getFilename(), found);
+        WEIR_TRY(attempt([&] { m_database.backup(copy.c_str(), SQLite::Database::Save); }));
+    }
     return write([&] {
         // Another process may have got the write lock first.
         const std::int64_t version = integer("PRAGMA user_version");
@@ -128,11 +130,6 @@ Result<> Database::migrate()
         m_database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                     m_format.applicationId, m_format.version));
     });
-}
-
-Result<> Database::copyTo(const std::string &path)
-{
-    return attempt([&] { m_database.backup(path.c_str(), SQLite::Database::Save); });
 }
 
 void Database::setDurability(Durability durability)

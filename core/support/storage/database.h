@@ -93,8 +93,6 @@ public:
     }
 
     std::int64_t lastRowId() const { return m_database.getLastInsertRowid(); }
-    /// A consistent copy, whoever is writing meanwhile.
-    Result<> copyTo(const std::string &path);
 
     /// Runs statements; if one fails, the open transaction is rolled back.
     template<typename Function>
