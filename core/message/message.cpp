@@ -168,19 +168,9 @@ Slices Message::dataSections() const
     return contents;
 }
 
-std::optional<Value> Message::annotation(std::string_view name) const
-{
-    return entry(Annotations, name);
-}
-
 void Message::setAnnotation(std::string_view name, const Value &value)
 {
     setEntry(Annotations, Value::symbol(name), value);
-}
-
-std::optional<Value> Message::property(std::string_view name) const
-{
-    return entry(ApplicationProperties, name);
 }
 
 void Message::setProperty(std::string_view name, const Value &value)

@@ -60,14 +60,25 @@ public:
     Value field(Field field) const { return item(Fields, int(field)); }
     void setField(Field field, const Value &value) { setItem(Fields, int(field), value); }
 
-    std::optional<Value> annotation(std::string_view name) const;
+    std::optional<Value> annotation(std::string_view name) const
+    {
+        return entry(Annotations, name);
+    }
     Properties annotations() const { return entries(Annotations); }
     void setAnnotation(std::string_view name, const Value &value);
     void removeAnnotations(const encoding::Slices &names) { removeEntries(Annotations, names); }
     void removeDeliveryAnnotations() { m_sections[DeliveryAnnotations].clear(); }
 
     /// Names ignore case, as they do in the bus's filters; an exact match wins.
-    std::optional<Value> property(std::string_view name) const;
+    std::optional<Value> property(std::string_view name) const
+    {
+        return entry(ApplicationProperties, name);
+    }
+    /// Empty if it is missing.
+    std::string propertyText(std::string_view name) const
+    {
+        return property(name).value_or(Value()).toText();
+    }
     /// Replaces every spelling of the name, so that a filter cannot find an older value.
     void setProperty(std::string_view name, const Value &value);
     void removeProperties(const encoding::Slices &names)

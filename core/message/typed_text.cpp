@@ -41,8 +41,8 @@ Parsed boolean(std::string_view text)
 
 Parsed time(std::string_view text)
 {
-    const QDateTime parsed = QDateTime::fromString(
-        QString::fromStdString(std::string(trimmed(text))), Qt::ISODateWithMs);
+    const QDateTime parsed =
+        QDateTime::fromString(QString::fromUtf8(trimmed(text)), Qt::ISODateWithMs);
     if (!parsed.isValid() || parsed.timeSpec() == Qt::LocalTime)
         return std::nullopt;
     return Value::time(fromUnixMs(parsed.toMSecsSinceEpoch()));
@@ -50,7 +50,7 @@ Parsed time(std::string_view text)
 
 Parsed uuid(std::string_view text)
 {
-    const QUuid parsed = QUuid::fromString(QString::fromStdString(std::string(trimmed(text))));
+    const QUuid parsed = QUuid::fromString(QString::fromUtf8(trimmed(text)));
     if (parsed.isNull() && trimmed(text) != "00000000-0000-0000-0000-000000000000")
         return std::nullopt;
     return Value::fromEncoded(char(Uuid) + parsed.toRfc4122().toStdString());

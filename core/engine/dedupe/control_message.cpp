@@ -21,11 +21,6 @@ Message controlMessage(const char *kind, std::string_view body)
     return message;
 }
 
-std::string textOf(const Message &message, const char *property)
-{
-    return message.property(property).value_or(Value()).toText();
-}
-
 } // namespace
 
 // A line for each key, percent-encoded, as a key may hold any bytes.
@@ -41,9 +36,9 @@ Message withdrawalOf(const std::string &process, const std::vector<std::string> 
 
 std::optional<std::vector<Key>> withdrawnKeysIn(const Message &message)
 {
-    if (textOf(message, kindProperty) != "withdrawal")
+    if (message.propertyText(kindProperty) != "withdrawal")
         return std::nullopt;
-    const std::string process = textOf(message, dialect::processProperty);
+    const std::string process = message.propertyText(dialect::processProperty);
     std::vector<Key> keys;
     for (const QByteArray &line : QByteArray::fromStdString(message.body().bytes).split('\n')) {
         if (!line.isEmpty())
@@ -61,9 +56,9 @@ Message Baton::toMessage() const
 
 std::optional<Baton> Baton::in(const Message &message)
 {
-    if (textOf(message, kindProperty) != "baton")
+    if (message.propertyText(kindProperty) != "baton")
         return std::nullopt;
-    return Baton{message.body().bytes, textOf(message, holderProperty)};
+    return Baton{message.body().bytes, message.propertyText(holderProperty)};
 }
 
 } // namespace weir::dedupe

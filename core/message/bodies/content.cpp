@@ -5,7 +5,6 @@
 #include "core/message/bodies/value_json.h"
 #include "core/support/text.h"
 
-#include <QStringDecoder>
 #include <QStringEncoder>
 
 namespace weir::bodies {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/message/value.h"
+#include "core/message/message.h"
+
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -51,5 +52,9 @@ struct Expression
 };
 
 Value toValue(const Operand &operand);
+
+bool isSystemProperty(std::string_view name);
+/// The value of `sys.NAME`; null if the message has none.
+Value systemProperty(const Message &message, std::string_view name);
 
 } // namespace weir::filter

@@ -1,7 +1,6 @@
 #include "core/message/filter/expression.h"
 #include "core/message/filter/filter.h"
 #include "core/message/filter/lexer.h"
-#include "core/message/filter/system_properties.h"
 #include "core/support/text.h"
 
 #include <algorithm>

@@ -1,6 +1,5 @@
 #include "core/message/filter/expression.h"
 #include "core/message/filter/filter.h"
-#include "core/message/filter/system_properties.h"
 
 #include <QRegularExpression>
 

@@ -1,5 +1,4 @@
-#include "core/message/filter/system_properties.h"
-
+#include "core/message/filter/expression.h"
 #include "core/support/text.h"
 
 #include <algorithm>

@@ -2,7 +2,6 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
-#include "core/engine/dedupe/key.h"
 #include "core/message/bodies/content.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
@@ -11,11 +10,6 @@
 
 namespace weir::deadletters {
 namespace {
-
-std::string textOf(const Message &letter, const char *property)
-{
-    return letter.property(property).value_or(Value()).toText();
-}
 
 std::string inEachReading(std::string text)
 {
@@ -37,21 +31,21 @@ dialect::Position positionOf(const Message &letter)
 
 std::string reasonOf(const Message &letter)
 {
-    return textOf(letter, dialect::deadLetterReason);
+    return letter.propertyText(dialect::deadLetterReason);
 }
 
 std::string labelOf(const Message &letter)
 {
-    const std::string key = textOf(letter, dialect::keyProperty);
+    const std::string key = letter.propertyText(dialect::keyProperty);
     return oneLine(key.empty() ? letter.field(Message::Field::Subject).toText() : key, 200);
 }
 
 std::string descriptionOf(const Message &letter)
 {
-    std::string lastError = textOf(letter, dialect::lastErrorProperty);
+    std::string lastError = letter.propertyText(dialect::lastErrorProperty);
     if (!lastError.empty() && reasonOf(letter) == "MaxDeliveryCountExceeded")
         return lastError;
-    return textOf(letter, dialect::deadLetterDescription);
+    return letter.propertyText(dialect::deadLetterDescription);
 }
 
 std::string masked(std::string_view text)

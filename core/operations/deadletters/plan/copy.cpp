@@ -77,9 +77,7 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
     } else {
         destination = transferDestinationOf(letter, request.source.entity, project);
         const std::string marked =
-            dialect::Address::parse(
-                letter.property(dialect::replayMarker).value_or(Value()).toText())
-                .entity;
+            dialect::Address::parse(letter.propertyText(dialect::replayMarker)).entity;
         if (!marked.empty() && equalIgnoringCase(dialect::topLevelEntity(marked), destination))
             destination = marked;
     }
