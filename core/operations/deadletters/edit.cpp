@@ -66,10 +66,8 @@ Result<> PropertyChange::check() const
     if (!isUtf8(name) || (value && !isUtf8(value->text)))
         return fail(ErrorKind::BadInput, "A property's name and value must be UTF-8 text.");
     if (caseFolded(name).starts_with("sys.") && !fieldNamed(name)) {
-        std::vector<std::string> names;
-        names.reserve(editableFields.size());
-        for (const EditableField &field : editableFields)
-            names.emplace_back(field.name);
+        std::vector<std::string> names(editableFields.size());
+        std::ranges::transform(editableFields, names.begin(), &EditableField::name);
         return fail(ErrorKind::BadInput, "{} cannot be edited. These can: {}.", oneLine(name, 100),
                     joined(names, ", "));
     }

@@ -5,12 +5,9 @@
 
 #include <QDateTime>
 #include <QHostInfo>
-#include <QSslSocket>
-
 #include <QNetworkProxy>
 #include <QSslConfiguration>
-#include <QUrl>
-#include <algorithm>
+#include <QSslSocket>
 
 namespace weir::doctor {
 namespace {
@@ -18,6 +15,14 @@ namespace {
 using enum Finding::Verdict;
 
 constexpr int socketTimeoutMs = 8000;
+
+/// A finding without its subject.
+struct Diagnosis
+{
+    Finding::Verdict verdict;
+    std::string text;
+    std::string nextStep;
+};
 
 class Examination
 {
@@ -30,39 +35,32 @@ public:
         m_socket.setProxy(m_endpoint.way().networkProxy());
     }
 
-    Finding name()
+    Diagnosis name()
     {
         const QHostInfo found = QHostInfo::fromName(QString::fromStdString(
             m_endpoint.proxy.empty() ? m_endpoint.host
                                      : m_socket.proxy().hostName().toStdString()));
         const std::string host = found.hostName().toStdString();
         if (!found.addresses().empty())
-            return {{},
-                    Passed,
-                    fmt::format("{}{} is {}.", m_endpoint.proxy.empty() ? "" : "The proxy ", host,
-                                found.addresses().front().toString().toStdString())};
+            return {Passed, fmt::format("{}{} is {}.", m_endpoint.proxy.empty() ? "" : "The proxy ",
+                                        host, found.addresses().front().toString().toStdString())};
         // Behind the system's proxy, only the proxy need know the name.
         const bool mayHaveProxy = m_endpoint.useTls
                                   && !(qEnvironmentVariableIsEmpty("https_proxy")
                                        && qEnvironmentVariableIsEmpty("HTTPS_PROXY"));
-        return {{},
-                mayHaveProxy ? Warned : Failed,
-                fmt::format("{} is not known here.", host),
+        return {mayHaveProxy ? Warned : Failed, fmt::format("{} is not known here.", host),
                 "Check its spelling. A private endpoint needs the VPN, or its network's DNS."};
     }
 
-    Finding port()
+    Diagnosis port()
     {
         m_socket.connectToHost(QString::fromStdString(m_endpoint.host), m_endpoint.amqpPort());
         if (m_socket.waitForConnected(socketTimeoutMs))
-            return {{},
-                    Passed,
-                    fmt::format("Port {} answers{}.", m_endpoint.amqpPort(),
-                                m_endpoint.proxy.empty() ? "" : " through the proxy")};
+            return {Passed, fmt::format("Port {} answers{}.", m_endpoint.amqpPort(),
+                                        m_endpoint.proxy.empty() ? "" : " through the proxy")};
         const bool mayTunnel = m_endpoint.transport->webSocketUrl(m_endpoint) && m_endpoint.useTls
                                && !m_endpoint.usesWebSockets;
-        return {{},
-                Failed,
+        return {Failed,
                 fmt::format("Port {} does not answer: {}.", m_endpoint.amqpPort(),
                             m_socket.errorString().toStdString()),
                 mayTunnel ? "Firewalls often block it. Try WebSockets on port 443 (--websockets), "
@@ -70,37 +68,32 @@ public:
                           : "Check the port and the proxy, and that the broker is running."};
     }
 
-    Finding tls()
+    Diagnosis tls()
     {
         if (!m_endpoint.useTls)
             return m_socket.peerAddress().isLoopback()
-                       ? Finding{{}, Skipped, "Not used, on this machine's own port."}
-                       : Finding{{},
-                                 Warned,
-                                 "Not used, so messages and passwords travel in the clear.",
-                                 "Use amqps:// if the broker offers it."};
+                       ? Diagnosis{Skipped, "Not used, on this machine's own port."}
+                       : Diagnosis{Warned,
+                                   "Not used, so messages and passwords travel in the clear.",
+                                   "Use amqps:// if the broker offers it."};
         const Result<QSslConfiguration> configuration = m_endpoint.way().tls();
         if (!configuration)
-            return {{},
-                    Failed,
-                    configuration.error().message,
+            return {Failed, configuration.error().message,
                     "Name a PEM file with the CA's certificate."};
         m_socket.setSslConfiguration(*configuration);
         m_socket.startClientEncryption();
         if (!m_socket.waitForEncrypted(socketTimeoutMs)) {
             const std::string both = http::tlsFailure(m_socket.errorString().toStdString()).message;
             const std::size_t advice = both.rfind(". ");
-            return {{}, Failed, both.substr(0, advice + 1), both.substr(advice + 2)};
+            return {Failed, both.substr(0, advice + 1), both.substr(advice + 2)};
         }
         const QSslCertificate certificate = m_socket.peerCertificate();
-        return {{},
-                Passed,
-                fmt::format("The certificate is from {}, and valid until {}.",
-                            oneLine(certificate.issuerDisplayName().toStdString(), 100),
-                            certificate.expiryDate().toString("yyyy-MM-dd").toStdString())};
+        return {Passed, fmt::format("The certificate is from {}, and valid until {}.",
+                                    oneLine(certificate.issuerDisplayName().toStdString(), 100),
+                                    certificate.expiryDate().toString("yyyy-MM-dd").toStdString())};
     }
 
-    Finding signIn()
+    Diagnosis signIn()
     {
         m_socket.abort();
         if (m_entity.empty())
@@ -109,18 +102,16 @@ public:
             connect().and_then([this] { return m_connection->authorize(m_entity); });
         // An entity that is not there says nothing against the key.
         if (outcome || (m_connection && outcome.error().kind == ErrorKind::NotFound))
-            return {{},
-                    Passed,
+            return {Passed,
                     fmt::format("Signed in to {}.", m_connection->product().empty()
                                                         ? m_workspace.usesSandbox()
                                                               ? "the sandbox"
                                                               : m_connection->capabilities().name
                                                         : m_connection->product())};
-        return {
-            {}, Failed, outcome.error().message, m_endpoint.transport->signInAdvice(m_endpoint)};
+        return {Failed, outcome.error().message, m_endpoint.transport->signInAdvice(m_endpoint)};
     }
 
-    Finding rights()
+    Diagnosis rights()
     {
         const auto listed = m_workspace.catalog(m_stop).and_then(
             [](const auto &catalog) { return catalog->entities(); });
@@ -139,26 +130,20 @@ public:
                 return bus::Sender::open(*m_connection, dialect::topLevelEntity(m_entity));
             });
             if (!listens && listens.error().kind == ErrorKind::NotFound)
-                return {{},
-                        Warned,
+                return {Warned,
                         fmt::format("They were not tried, since the bus has no {}.", m_entity),
                         "Name one that it has with --entity, or give your project to --config."};
             (listens ? has : lacks).emplace_back("Listen");
             (sends ? has : lacks).emplace_back("Send");
         }
         if (m_entity.empty() && !listed && listed.error().kind == ErrorKind::Denied)
-            return {{},
-                    Warned,
-                    "Not Manage. Listen and Send were not tried.",
+            return {Warned, "Not Manage. Listen and Send were not tried.",
                     "Name an entity to try them on, with --entity."};
         const std::string where = m_entity.empty() ? "" : " on " + m_entity;
         if (lacks.empty())
-            return {{},
-                    has.empty() ? Skipped : Passed,
-                    has.empty() ? "Name an entity to try them on."
-                                : joined(has, ", ") + where + '.'};
-        return {{},
-                has.empty() ? Failed : Warned,
+            return {has.empty() ? Skipped : Passed, has.empty() ? "Name an entity to try them on."
+                                                                : joined(has, ", ") + where + '.'};
+        return {has.empty() ? Failed : Warned,
                 fmt::format("{}{}; not {}.", has.empty() ? "None" : joined(has, ", "), where,
                             joined(lacks, " or ")),
                 !listed && listed.error().kind != ErrorKind::Denied
@@ -168,42 +153,38 @@ public:
                       "replay Send too. Without Manage, type entity names."};
     }
 
-    Finding tier()
+    Diagnosis tier()
     {
         if (!m_connection->capabilities().tiers)
-            return {{},
-                    Skipped,
-                    "Only Service Bus has tiers. Of this broker:\n"
-                        + joined(m_connection->capabilities().limits(), "\n")};
+            return {Skipped, "Only Service Bus has tiers. Of this broker:\n"
+                                 + joined(m_connection->capabilities().limits(), "\n")};
         const std::string tier = m_workspace.tier(m_stop);
         const int rate = m_workspace.budget()->rate();
         const std::string budget =
             rate > 0 ? fmt::format("Weir keeps to {} credits a second.", grouped(rate))
                      : "Weir has no budget here.";
         if (tier == "Basic")
-            return {{},
-                    Warned,
+            return {Warned,
                     "Basic. Stages run without transactions, and there are no topics or sessions. "
                         + budget,
                     "For exactly one output for each input, move to Standard."};
         if (tier.empty())
-            return {{}, Skipped, "Only a key that manages the whole namespace can ask. " + budget};
-        return {{}, Passed, tier + ". " + budget};
+            return {Skipped, "Only a key that manages the whole namespace can ask. " + budget};
+        return {Passed, tier + ". " + budget};
     }
 
-    Finding clock()
+    Diagnosis clock()
     {
         const auto theirs =
             m_endpoint.transport->openCatalog({[this] { return m_endpoint; }, {.stop = m_stop}})
                 .map(&bus::Catalog::time)
                 .value_or(std::nullopt);
         if (!theirs)
-            return {{}, Skipped, "The bus does not tell its time."};
+            return {Skipped, "The bus does not tell its time."};
         const auto ahead = std::chrono::round<std::chrono::seconds>(now() - *theirs).count();
         if (std::abs(ahead) <= 10)
-            return {{}, Passed, "This machine agrees with the bus."};
-        return {{},
-                std::abs(ahead) > 900 ? Failed : Warned,
+            return {Passed, "This machine agrees with the bus."};
+        return {std::abs(ahead) > 900 ? Failed : Warned,
                 fmt::format("This machine is {} {} the bus.", counted(std::abs(ahead), "second"),
                             ahead > 0 ? "ahead of" : "behind"),
                 "Turn on time synchronisation. Tokens and lock renewals go by this clock."};
@@ -282,13 +263,13 @@ void examine(const workspace::Workspace &workspace, const std::string &entity, c
         const bool canRun =
             failed.empty()
             || (check == &Examination::clock && (failed == "Sign-in" || failed == "Rights"));
-        Finding finding = canRun ? (examination.*check)() : Finding{{}, Skipped, "Not reached."};
+        const auto [verdict, text, nextStep] =
+            canRun ? (examination.*check)() : Diagnosis{Skipped, "Not reached."};
         if (stop.stop_requested())
             return;
-        finding.subject = subject;
-        if (finding.verdict == Failed && failed.empty())
+        if (verdict == Failed && failed.empty())
             failed = subject;
-        report(finding);
+        report({subject, verdict, text, nextStep});
     }
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
         if (stage.isShared() && !stop.stop_requested())

@@ -25,11 +25,6 @@ Result<> Publisher::publish(Message message)
     return {};
 }
 
-Result<> Publisher::flush()
-{
-    return waitForRoom(0);
-}
-
 Result<> Publisher::waitForRoom(std::size_t mostMessages)
 {
     for (;;) {

@@ -19,7 +19,7 @@ public:
 
     Result<> publish(Message message);
     /// Waits until the bus has accepted everything so far.
-    Result<> flush();
+    Result<> flush() { return waitForRoom(0); }
 
     std::int64_t accepted() const { return m_accepted; }
     std::int64_t resent() const { return m_resent; }

@@ -2,14 +2,64 @@
 
 #include "core/bus/dialect/partition.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
-#include "core/operations/feeds/oddities.h"
 #include "core/operations/feeds/publisher.h"
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace weir::feeds {
 namespace {
+
+/// Notices what is allowed in a feed, but often comes from a wrong key field.
+class Oddities
+{
+public:
+    void observe(const Origin &origin)
+    {
+        // A column that is no key repeats itself long before this.
+        constexpr std::size_t keysRemembered = 200'000;
+        const files::Record *record = origin.record;
+        if (!record)
+            return;
+        if (std::exchange(m_file, &origin.file) != &origin.file)
+            m_keysOfFile.clear();
+        if (record->titleLines > 0 && m_firstTitle.empty())
+            m_firstTitle =
+                fmt::format("{}: line {} was taken as the header, and what is above it as a title.",
+                            origin.file.name, record->titleLines + 1);
+
+        const std::size_t hash = std::hash<std::string>()(record->key);
+        if (m_keysOfFile.contains(hash)) {
+            if (m_repeats++ == 0)
+                m_firstRepeat =
+                    fmt::format("{}, line {}: the key '{}' comes again", origin.file.name,
+                                record->line, oneLine(record->key, 60));
+        } else if (m_keysOfFile.size() < keysRemembered) {
+            m_keysOfFile.insert(hash);
+        }
+    }
+
+    std::vector<std::string> warnings() const
+    {
+        std::vector<std::string> warnings;
+        if (!m_firstTitle.empty())
+            warnings.push_back(m_firstTitle);
+        if (m_repeats > 0)
+            warnings.push_back(fmt::format(
+                "{} ({} in all). Records with one key count as changes of each other; is this "
+                "the right key field?",
+                m_firstRepeat, counted(m_repeats, "repeat")));
+        return warnings;
+    }
+
+private:
+    const FeedFile *m_file = nullptr;
+    std::unordered_set<std::size_t> m_keysOfFile; ///< Hashes.
+    std::int64_t m_repeats = 0;
+    std::string m_firstRepeat;
+    std::string m_firstTitle;
+};
 
 Result<> unlessStopped(const std::stop_token &stop)
 {

@@ -1,8 +1,10 @@
 #include "core/operations/monitoring/alert_monitor.h"
 
 #include "core/engine/metrics/prometheus.h"
-#include "core/operations/monitoring/webhook.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/http/client.h"
+#include "core/support/json/node.h"
+#include "core/support/retry.h"
 
 namespace weir::monitoring {
 namespace {
@@ -20,6 +22,55 @@ StageTotals countsOf(const StageStatus *stage)
                  : StageTotals();
 }
 
+// Chat services show `text`, and take what is in angle brackets for a mention or a link.
+std::string payloadOf(const Alert &alert, const std::string &busName)
+{
+    const std::string line =
+        fmt::format("{}Weir on {}: {}", alert.isFiring ? "" : "Resolved. ", busName, alert.text);
+    return json::compact(
+        json::Node::object()
+            .add("text",
+                 QString::fromStdString(line).replace('<', "‹").replace('>', "›").toStdString())
+            .add("alert", alert.kind)
+            .add("subject", alert.subject)
+            .add("state", alert.isFiring ? "firing" : "resolved")
+            .add("bus", busName)
+            .add("time", isoText(alert.time)));
+}
+
+/// Posts the alert to the project's webhook, as JSON. It blocks, and tries again for a minute
+/// unless it is stopped. An error never repeats the address, which may be a secret.
+Result<> post(const workspace::Workspace &workspace, const Alert &alert,
+              const std::stop_token &stop)
+{
+    const project::AlertSettings &settings = workspace.project().alerts;
+    const std::string variable = settings.webhookVariable();
+    const QUrl url(variable.empty() ? QString::fromStdString(settings.webhook)
+                                    : qEnvironmentVariable(variable.c_str()));
+    if (!url.scheme().startsWith("http") || url.host().isEmpty())
+        return fail(
+            ErrorKind::BadInput,
+            "An alert was not sent: the webhook's variable holds no http:// or https:// address.");
+    QNetworkRequest request(url);
+    request.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
+
+    http::Client client({workspace.wayTo(url)});
+    for (Backoff backoff(std::chrono::minutes(1));;) {
+        // Without the stop, so that a last alert still goes out while the program ends.
+        const Result<http::Answer> answer =
+            client.send({"POST", request, payloadOf(alert, workspace.busName())}, {});
+        if (answer && answer->status / 100 == 2)
+            return {};
+        const Error error =
+            !answer ? answer.error()
+                    : Error{answer->status >= 500 || answer->status == 429 ? ErrorKind::Transient
+                                                                           : ErrorKind::Refused,
+                            fmt::format("It answered HTTP {}.", answer->status)};
+        if (!backoff.waitAfter(error, stop))
+            return fail(error.kind, "An alert did not reach the webhook. {}", error.message);
+    }
+}
+
 } // namespace
 
 Result<History> openHistory(const workspace::Workspace &workspace)
@@ -35,8 +86,6 @@ AlertMonitor::AlertMonitor(std::shared_ptr<const workspace::Workspace> workspace
     if (!m_workspace->project().alerts.webhook.empty())
         m_caller.emplace("webhook", [this](const std::stop_token &stop) { callWebhook(stop); });
 }
-
-AlertMonitor::~AlertMonitor() = default;
 
 std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
 {

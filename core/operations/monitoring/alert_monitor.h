@@ -18,7 +18,6 @@ class AlertMonitor
 {
 public:
     explicit AlertMonitor(std::shared_ptr<const workspace::Workspace> workspace);
-    ~AlertMonitor();
 
     /// Gives the alerts that have started or ended.
     std::vector<metrics::Alert> observe(const metrics::EngineSnapshot &engine,

@@ -80,19 +80,17 @@ Result<> makeShrinkable(storage::Database &database)
 
 } // namespace
 
-Cache::Cache(const workspace::Workspace &workspace, std::string address,
-             std::shared_ptr<storage::Database> database)
-    : m_workspace(&workspace), m_address(std::move(address)), m_database(std::move(database))
-{}
-
 Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::Address &queue)
 {
     const std::string name = toHex(Digest::of(caseFolded(queue.text())).view());
     WEIR_ASSIGN(const std::string path, workspace.statePath("@cache-" + name));
-    WEIR_ASSIGN(auto database,
+    Cache cache;
+    cache.m_workspace = &workspace;
+    cache.m_address = queue.text();
+    WEIR_ASSIGN(cache.m_database,
                 storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
-    WEIR_TRY(makeShrinkable(*database));
-    return Cache(workspace, queue.text(), std::move(database));
+    WEIR_TRY(makeShrinkable(*cache.m_database));
+    return cache;
 }
 
 Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,

@@ -63,8 +63,7 @@ public:
     Result<> remove(std::span<const std::int64_t> sequences) const;
 
 private:
-    Cache(const workspace::Workspace &workspace, std::string address,
-          std::shared_ptr<storage::Database> database);
+    Cache() = default;
 
     Result<> store(const std::vector<Message> &page, SequenceRange range) const;
     void insert(const Message &letter, const std::string &bytes, std::int64_t digest) const;
@@ -74,7 +73,7 @@ private:
     bool contains(std::int64_t sequence, std::string_view keptText,
                   const std::string &wanted) const;
 
-    const workspace::Workspace *m_workspace;
+    const workspace::Workspace *m_workspace = nullptr;
     std::string m_address;
     std::shared_ptr<storage::Database> m_database;
 };

@@ -15,8 +15,6 @@ Result<Query> Query::parse(std::string_view where, std::string_view contains)
     return query;
 }
 
-Sieve::Sieve(Query query) : m_query(std::move(query)) {}
-
 Result<bool> Sieve::filterSelects(const Message &letter)
 {
     if (!m_query.where)

@@ -21,7 +21,7 @@ struct Query
 class Sieve
 {
 public:
-    explicit Sieve(Query query);
+    explicit Sieve(Query query) : m_query(std::move(query)) {}
 
     /// A letter on which the filter cannot be evaluated is not selected. Fails if the letter shows
     /// the filter to be mistaken.

@@ -61,16 +61,13 @@ std::string queueOf(const Request &request)
 
 } // namespace
 
-Journal::Journal(std::string path, std::shared_ptr<storage::Database> database)
-    : m_path(std::move(path)), m_database(std::move(database))
-{}
-
 Result<Journal> Journal::open(const workspace::Workspace &workspace)
 {
-    WEIR_ASSIGN(std::string path, workspace.statePath("@jobs"));
-    WEIR_ASSIGN(auto database,
-                storage::Database::open(path, journalFormat, storage::Database::Check::HeaderOnly));
-    return Journal(std::move(path), std::move(database));
+    Journal journal;
+    WEIR_ASSIGN(journal.m_path, workspace.statePath("@jobs"));
+    WEIR_ASSIGN(journal.m_database, storage::Database::open(journal.m_path, journalFormat,
+                                                            storage::Database::Check::HeaderOnly));
+    return journal;
 }
 
 std::string Journal::lockPathOf(const Request &request) const

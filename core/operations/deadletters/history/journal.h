@@ -67,7 +67,7 @@ public:
     Result<> compact() const;
 
 private:
-    Journal(std::string path, std::shared_ptr<storage::Database> database);
+    Journal() = default;
 
     std::string lockPathOf(const Request &request) const;
     Result<std::vector<JobRecord>> select(std::int64_t first, std::int64_t last,

@@ -203,21 +203,16 @@ private:
 
     Result<> plan(Item &item, const Message &letter)
     {
-        if (m_request.sends())
-            WEIR_TRY(findDestination(item, letter));
+        if (m_request.sends()) {
+            WEIR_ASSIGN(const std::string destination,
+                        destinationOf(letter, m_request, m_workspace.project()));
+            item.destination = m_routing.spelling(destination);
+        }
         m_withdrawals.clear();
         WEIR_TRY(addWithdrawal(m_withdrawals, letter, item, m_request));
         if (m_request.sends())
             WEIR_TRY(route(item, letter));
         m_preview.withdrawals += m_withdrawals.isEmpty() ? 0 : 1;
-        return {};
-    }
-
-    Result<> findDestination(Item &item, const Message &letter) const
-    {
-        WEIR_ASSIGN(const std::string destination,
-                    destinationOf(letter, m_request, m_workspace.project()));
-        item.destination = m_routing.spelling(destination);
         return {};
     }
 
