@@ -17,11 +17,6 @@ void LiveRun::change(const Scenario &scenario)
     configure();
 }
 
-void LiveRun::burst()
-{
-    m_arrivals.burst(m_time);
-}
-
 void LiveRun::setOutage(bool isDown)
 {
     m_hasOutage = isDown;
@@ -71,11 +66,6 @@ void LiveRun::advanceTo(double time)
         if (m_samples.size() > samplesKept)
             m_samples.pop_front();
     }
-}
-
-void LiveRun::advance(double seconds)
-{
-    advanceTo(m_time + seconds);
 }
 
 void LiveRun::step()

@@ -38,13 +38,13 @@ public:
     const Scenario &scenario() const { return m_scenario; }
     /// All but the seed and the planned burst take effect at once.
     void change(const Scenario &scenario);
-    void burst();
+    void burst() { m_arrivals.burst(m_time); }
     /// Takes the workers of both sides down.
     void setOutage(bool isDown);
     void replayDeadLetters();
 
     /// Stops early once it is full.
-    void advance(double seconds);
+    void advance(double seconds) { advanceTo(m_time + seconds); }
     /// To the next arrival or end of an attempt on either side.
     void step();
 

@@ -115,11 +115,11 @@ void Station::startWaiting()
         }
         ++m_totals.attempts;
         const Attempt attempt = Attempt::draw(m_service, number == 1 ? m_firstDraws : m_laterDraws);
-        m_lastToStart = m_idle.back();
+        const std::size_t worker = m_idle.back();
         m_idle.pop_back();
-        m_work[m_lastToStart] = {arrived, m_time, m_time + attempt.seconds, std::max(number, 1),
-                                 attempt.fails};
-        m_ends.emplace(m_time + attempt.seconds, m_lastToStart);
+        m_work[worker] = {arrived, m_time, m_time + attempt.seconds, std::max(number, 1),
+                          attempt.fails};
+        m_ends.emplace(m_time + attempt.seconds, worker);
     }
 }
 

@@ -93,7 +93,6 @@ public:
     /// Whether the document at this place in the queue has failed before.
     bool isRetry(std::size_t place) const { return m_waitingAttempts[place] != 1; }
     const std::vector<Work> &workers() const { return m_work; }
-    std::size_t lastToStart() const { return m_lastToStart; }
     std::size_t lastTo(Ending ending) const { return m_lastTo[ending]; }
     double nextEnd() const { return m_ends.empty() ? never : m_ends.top().first; }
     /// Of completed documents, from arrival to completion.
@@ -121,7 +120,6 @@ private:
     std::vector<Work> m_work;
     std::vector<std::size_t> m_idle;
     std::priority_queue<End, std::vector<End>, std::greater<>> m_ends;
-    std::size_t m_lastToStart = 0;
     std::array<std::size_t, EndingCount> m_lastTo{};
     Histogram m_latencies;
     std::vector<Finished> m_recent;

@@ -1,18 +1,13 @@
 #include "core/simulation/demo/output_audit.h"
 
 #include "core/bus/dialect/broker_fields.h"
-#include "core/bus/route.h"
+#include "core/bus/receiver.h"
 
 namespace weir::demo {
-namespace {
-
-constexpr std::size_t idsKept = 20'000;
-constexpr std::size_t atOnce = 200;
-
-} // namespace
 
 Result<> OutputAudit::run(const workspace::Workspace &workspace, const std::stop_token &stop)
 {
+    constexpr std::size_t atOnce = 200;
     WEIR_ASSIGN(const auto connection, workspace.connect(stop));
     WEIR_ASSIGN(const auto receiver,
                 bus::Receiver::open(*connection, workspace.project().consumer(consumer)->to));
@@ -39,6 +34,7 @@ void OutputAudit::setMode(std::optional<bool> usesTransactions)
 // A repeat belongs to the mode in which its first copy was sent: that is the one that let it out.
 void OutputAudit::observe(const Message &output)
 {
+    constexpr std::size_t idsKept = 20'000;
     const std::string id = output.field(Message::Field::MessageId).toText();
     const Timestamp sent =
         fromUnixMs(dialect::positionOf(output).value_or(dialect::Position()).enqueuedMs);

@@ -1,11 +1,19 @@
 #include "core/simulation/demo/traffic.h"
 
+#include "core/operations/feeds/feed.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/operations/feeds/publisher.h"
 #include "core/simulation/demo/source_system.h"
-#include "core/simulation/demo/uploads.h"
+
+#include <QRandomGenerator>
 
 #include <cmath>
+
+// Resources in a static library are linked only if something names them.
+static void linkDocuments()
+{
+    Q_INIT_RESOURCE(demo_documents);
+}
 
 namespace weir::demo {
 namespace {
@@ -26,6 +34,43 @@ Result<> sendSnapshots(const workspace::Workspace &workspace, const std::stop_to
         if (count % beatsBetweenFaults == beatsBetweenFaults / 3)
             WEIR_TRY(publisher.publish(
                 feeds::keyedMessage({"Products", ""}, R"({"id":"","name":"Gate seal"})")));
+        WEIR_TRY(publisher.flush());
+    }
+    return {};
+}
+
+bool isSound(const project::Project &project, const Message &document)
+{
+    for (const project::ConsumerSettings &consumer : project.consumers) {
+        for (const handlers::Level &level : consumer.handler.levels) {
+            if (level.check(document))
+                return false;
+        }
+    }
+    return true;
+}
+
+/// Uploads the made-up documents, and then goes on uploading them again, a few at a time.
+Result<> uploadDocuments(const workspace::Workspace &workspace, const std::stop_token &stop)
+{
+    linkDocuments();
+    const feeds::Feed feed{{":/demo/documents"}};
+    feeds::Publisher publisher(workspace, "documents", stop);
+    std::vector<Message> sound; // The faulty ones go once, or dead letters would pile up.
+    WEIR_ASSIGN(const auto files, feeds::filesOf(feed));
+    WEIR_TRY(feeds::readMessages(feed, files, [&](Message &document, const feeds::Origin &) {
+        if (isSound(workspace.project(), document))
+            sound.push_back(document);
+        return publisher.publish(std::move(document));
+    }));
+    WEIR_TRY(publisher.flush());
+
+    for (QRandomGenerator random(1); sleepFor(Milliseconds(100), stop);) {
+        for (int count = random.bounded(1, 4); count > 0; --count) {
+            Message document = sound[random.bounded(quint32(sound.size()))];
+            feeds::giveFreshId(document);
+            WEIR_TRY(publisher.publish(std::move(document)));
+        }
         WEIR_TRY(publisher.flush());
     }
     return {};

@@ -1,13 +1,15 @@
 #include "core/simulation/measurement/measurement.h"
 
 #include "core/engine/engine.h"
+#include "core/handlers/catalog.h"
 #include "core/operations/feeds/publisher.h"
 #include "core/project/workspace/workspace.h"
 #include "core/simulation/live_run.h"
-#include "core/simulation/measurement/stand_in.h"
 #include "core/support/threads/worker.h"
 
 #include <QTemporaryDir>
+
+#include <thread>
 
 namespace weir::measurement {
 namespace {
@@ -16,6 +18,54 @@ using namespace simulation;
 using State = metrics::StageStatus::State;
 
 constexpr const char *topic = "documents";
+constexpr const char *handlerName = "@stand-in";
+
+/// Takes as long, and fails as often, as the lane's simulated workers. A message's body must be its
+/// number, from 0: its first attempt then goes exactly as in the simulation.
+class StandIn : public handlers::Handler
+{
+public:
+    StandIn(const Scenario &scenario, Lane lane)
+        : m_seed(scenario.seed), m_lane(lane), m_service(Service::of(scenario, lane))
+    {}
+
+    handlers::Handled handle(const Message &message, handlers::HandlerContext &context) override
+    {
+        const auto start = SteadyClock::now();
+        const Attempt attempt = attemptAt(std::stoull(message.body().bytes), context.attempt());
+        const auto length = std::chrono::duration_cast<SteadyClock::duration>(
+            std::chrono::duration<double>(attempt.seconds));
+        // The first sleep can be stopped, and the second is exact.
+        if (sleepFor(std::chrono::floor<Milliseconds>(length) - Milliseconds(1), context.stop()))
+            std::this_thread::sleep_for(start + length - SteadyClock::now());
+        if (!attempt.fails)
+            return {};
+        return m_service.retries ? handlers::transientFailure("Simulated", {})
+                                 : handlers::permanentFailure("Simulated", {});
+    }
+
+private:
+    Attempt attemptAt(std::uint64_t document, int number) const
+    {
+        const bool isFirst = number == 1;
+        Draws draws =
+            drawsFor(m_seed, m_lane,
+                     isFirst ? Draws::Purpose::FirstAttempts : Draws::Purpose::LaterAttempts);
+        draws.skip(2 * (isFirst ? document : document * m_service.maxAttempts + number));
+        return Attempt::draw(m_service, draws);
+    }
+
+    std::uint64_t m_seed;
+    Lane m_lane;
+    Service m_service;
+};
+
+const bool isAdded = handlers::add(
+    handlerName,
+    [](const handlers::Settings &settings) -> Result<std::unique_ptr<handlers::Handler>> {
+        WEIR_ASSIGN(const Scenario scenario, Scenario::parse(settings.command.at(0)));
+        return std::make_unique<StandIn>(scenario, Lane(std::stoi(settings.command.at(1))));
+    });
 
 /// One topic gives every lane the same documents. The synchronous side is one consumer that never
 /// retries.
@@ -29,10 +79,12 @@ Result<project::Project> projectFor(const Scenario &scenario)
                         project::ConsumerSettings::maxConcurrency);
         const std::string path = dialect::subscriptionPath(topic, laneKeys[lane]);
         project.entities.push_back({dialect::EntityKind::Subscription, path, service.maxAttempts});
+        const handlers::Settings standIn{.name = handlerName,
+                                         .command = {scenario.toJson(), std::to_string(lane)}};
         project.consumers.push_back({.name = laneKeys[lane],
                                      .from = path,
                                      .concurrency = service.workers,
-                                     .handler = standInFor(scenario, Lane(lane)),
+                                     .handler = standIn,
                                      .retry = {service.maxAttempts, Milliseconds(0)},
                                      .pauseAfter = 0});
     }

@@ -25,11 +25,6 @@ constexpr storage::Format format{"read model", 0x5765526d, 1, R"(
 
 constexpr QChar wordBreak(0x200B);
 
-QString decoded(std::string_view text)
-{
-    return QString::fromUtf8(text.data(), qsizetype(text.size()));
-}
-
 } // namespace
 
 Result<std::unique_ptr<storage::Database>> openModelFile(const std::string &path,
@@ -45,12 +40,14 @@ std::string withWordBreaks(std::string_view text)
         return std::string(text);
     static const QRegularExpression unspaced(
         R"(([\x{3040}-\x{30FF}\x{3400}-\x{9FFF}\x{0E00}-\x{0E7F}]))");
-    return decoded(text).replace(unspaced, wordBreak + QString("\\1") + wordBreak).toStdString();
+    return QString::fromUtf8(text)
+        .replace(unspaced, wordBreak + QString("\\1") + wordBreak)
+        .toStdString();
 }
 
 std::string withoutWordBreaks(std::string_view text)
 {
-    return decoded(text).remove(wordBreak).toStdString();
+    return QString::fromUtf8(text).remove(wordBreak).toStdString();
 }
 
 } // namespace weir::readmodel

@@ -7,10 +7,6 @@ namespace weir::readmodel {
 
 using storage::Blob;
 
-Writer::Writer() = default;
-
-Writer::~Writer() = default;
-
 Result<> Writer::open(const std::string &path)
 {
     const std::scoped_lock lock(m_mutex);

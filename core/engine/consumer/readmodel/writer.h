@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/bus/dialect/broker_fields.h"
-#include "core/project/builtin/place.h"
 #include "core/engine/consumer/readmodel/step.h"
+#include "core/project/builtin/place.h"
 
 #include <mutex>
 #include <span>
@@ -26,9 +26,6 @@ struct Update
 class Writer
 {
 public:
-    Writer();
-    ~Writer();
-
     /// Does nothing if it is open.
     Result<> open(const std::string &path);
     /// On disk when it returns. A repeat changes nothing, and neither does an older message.
@@ -38,7 +35,7 @@ private:
     void store(const Update &update);
 
     std::mutex m_mutex;
-    std::unique_ptr<storage::Database> m_database;
+    std::shared_ptr<storage::Database> m_database;
 };
 
 } // namespace weir::readmodel
