@@ -78,7 +78,7 @@ public:
     std::optional<Delivery> lockDeferred(std::int64_t sequence, Timestamp until);
     /// If it is partitioned, only from the partition that the number lies in.
     std::vector<Message> peek(std::int64_t fromSequence, std::size_t most,
-                              const std::optional<std::string> &session = {});
+                              const std::optional<std::string> &session);
     /// By the number in its token.
     std::optional<StoredMessage> read(std::int64_t sequence);
 

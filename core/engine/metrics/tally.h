@@ -2,6 +2,7 @@
 
 #include "core/engine/dedupe/verdict.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -30,10 +31,25 @@ public:
         return (*this)[dedupe::Verdict::Duplicate] + (*this)[dedupe::Verdict::Stale];
     }
     /// From 0 to 1; empty if nothing was judged.
-    std::optional<double> duplicateShare() const;
+    std::optional<double> duplicateShare() const
+    {
+        const std::int64_t judged = forwarded() + heldBack();
+        return judged > 0 ? std::optional(double(heldBack()) / double(judged)) : std::nullopt;
+    }
 
-    Tally &operator+=(const Tally &other);
-    Tally operator-(const Tally &earlier) const;
+    Tally &operator+=(const Tally &other)
+    {
+        std::ranges::transform(m_counts, other.m_counts, m_counts.begin(), std::plus());
+        return *this;
+    }
+
+    Tally operator-(const Tally &earlier) const
+    {
+        Tally difference;
+        std::ranges::transform(m_counts, earlier.m_counts, difference.m_counts.begin(),
+                               std::minus());
+        return difference;
+    }
 
 private:
     std::array<std::int64_t, 5> m_counts{};

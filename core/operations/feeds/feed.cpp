@@ -2,13 +2,13 @@
 
 #include "core/bus/dialect/message_limits.h"
 #include "core/engine/dedupe/output.h"
-#include "core/project/builtin/place.h"
 #include "core/operations/feeds/keyed_message.h"
+#include "core/project/builtin/place.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/text.h"
 
 #include <QDateTime>
-#include <QDirIterator>
+#include <QDir>
 #include <QMimeDatabase>
 
 #include <algorithm>

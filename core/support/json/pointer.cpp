@@ -1,30 +1,6 @@
 #include "core/support/json/pointer.h"
 
-#include <span>
-
 namespace weir::json {
-namespace {
-
-void eraseBelow(Node &node, std::span<const std::string> steps)
-{
-    const std::string &step = steps.front();
-    const bool isLast = steps.size() == 1;
-    if (node.kind == Node::Kind::Object && isLast) {
-        std::erase_if(node.children, [&](const Node &member) { return member.name == step; });
-        return;
-    }
-    for (std::size_t i = 0; i < node.children.size(); ++i) {
-        Node &child = node.children[i];
-        if (step != (node.kind == Node::Kind::Object ? child.name : std::to_string(i)))
-            continue;
-        if (isLast)
-            child = Node();
-        else
-            eraseBelow(child, steps.subspan(1));
-    }
-}
-
-} // namespace
 
 std::optional<Pointer> parsePointer(std::string_view text)
 {
@@ -52,9 +28,23 @@ std::string pointerStep(std::string_view name)
     return step;
 }
 
-void erase(Node &root, const Pointer &pointer)
+void erase(Node &node, std::span<const std::string> steps)
 {
-    eraseBelow(root, pointer);
+    const std::string &step = steps.front();
+    const bool isLast = steps.size() == 1;
+    if (node.kind == Node::Kind::Object && isLast) {
+        std::erase_if(node.children, [&](const Node &member) { return member.name == step; });
+        return;
+    }
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+        Node &child = node.children[i];
+        if (step != (node.kind == Node::Kind::Object ? child.name : std::to_string(i)))
+            continue;
+        if (isLast)
+            child = Node();
+        else
+            erase(child, steps.subspan(1));
+    }
 }
 
 const Node *valueAt(const Node &root, std::string_view pointer)

@@ -3,6 +3,7 @@
 #include "core/support/json/node.h"
 
 #include <optional>
+#include <span>
 
 namespace weir::json {
 
@@ -15,7 +16,7 @@ std::string pointerStep(std::string_view name);
 
 /// Removes what the pointer names, if anything. An array item becomes null, so that the items
 /// after it keep their places.
-void erase(Node &root, const Pointer &pointer);
+void erase(Node &node, std::span<const std::string> steps);
 
 /// Null if the text is no pointer, or leads nowhere.
 const Node *valueAt(const Node &root, std::string_view pointer);

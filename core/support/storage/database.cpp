@@ -141,11 +141,6 @@ void Database::setDurability(Durability durability)
     m_durability = durability;
 }
 
-SQLite::Statement &Database::prepared(const char *sql)
-{
-    return m_statements.try_emplace(sql, m_database, sql).first->second;
-}
-
 Failure Database::abandon(const SQLite::Exception &exception)
 {
     m_database.tryExec("ROLLBACK");

@@ -70,7 +70,7 @@ public:
     template<typename... Args>
     Rows query(const char *sql, const Args &...args)
     {
-        SQLite::Statement &statement = prepared(sql);
+        SQLite::Statement &statement = m_statements.try_emplace(sql, m_database, sql).first->second;
         [[maybe_unused]] int index = 0;
         (bind(statement, ++index, args), ...);
         return Rows(statement);
@@ -135,7 +135,6 @@ private:
     Result<> prepareForUse();
     Result<> migrate();
     void setDurability(Durability durability);
-    SQLite::Statement &prepared(const char *sql);
     Failure abandon(const SQLite::Exception &exception);
 
     static void bind(SQLite::Statement &statement, int index, std::int64_t value);

@@ -1,6 +1,5 @@
 #include "core/operations/deadletters/plan/source_route.h"
 
-#include "core/bus/queue_queries.h"
 #include "core/project/workspace/workspace.h"
 
 namespace weir::deadletters {
