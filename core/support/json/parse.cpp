@@ -118,15 +118,32 @@ Result<Node> parse(std::string_view text, Location start)
     // .NET's writers start with a byte-order mark, which RFC 8259 lets a reader skip.
     if (markOf(text).size == 3)
         text.remove_prefix(3);
-
-    std::string minified(std::string_view validJson)
-    {
-        std::string result(validJson.size() + simdjson::SIMDJSON_PADDING, '\0');
-        std::size_t length = 0;
-        if (simdjson::minify(validJson.data(), validJson.size(), result.data(), length))
-            return std::string(validJson);
-        result.resize(length);
-        return result;
+    // Inside an array, a lone scalar is read like any other, and trailing text becomes an error.
+    padded.assign("[").append(text).append("]");
+    const std::size_t length = padded.size();
+    padded.append(simdjson::SIMDJSON_PADDING, ' ');
+    try {
+        ondemand::document document = parser.iterate(padded.data(), length, padded.size());
+        Node wrapper;
+        read(document.get_value(), wrapper, -1);
+        const bool readToEnd = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+        if (wrapper.children.size() != 1 || !readToEnd)
+            throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+        return std::move(wrapper.children.front());
+    } catch (const simdjson::simdjson_error &error) {
+        return fail(ErrorKind::BadInput, "not valid JSON: {}{}", explain(error.error()),
+                    error.error() == simdjson::DEPTH_ERROR ? "" : whereItFails(text, start));
     }
+}
+
+std::string minified(std::string_view validJson)
+{
+    std::string result(validJson.size() + simdjson::SIMDJSON_PADDING, '\0');
+    std::size_t length = 0;
+    if (simdjson::minify(validJson.data(), validJson.size(), result.data(), length))
+        return std::string(validJson);
+    result.resize(length);
+    return result;
+}
 
 } // namespace weir::json

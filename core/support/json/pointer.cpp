@@ -43,7 +43,7 @@ void erase(Node &node, std::span<const std::string> steps)
         if (isLast)
             child = Node();
         else
-            erase(child, steps.subspan(1));
+            json::erase(child, steps.subspan(1));
     }
 }
 
