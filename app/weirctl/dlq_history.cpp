@@ -71,8 +71,7 @@ Result<> pruneWithConsent(const Invocation &invocation, const PruneArguments &ar
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
     for (const JobRecord &job : jobs) {
-        if (invocation.stop.stop_requested())
-            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_TRY(unlessStopped(invocation.stop));
         WEIR_ASSIGN(const bool isPruned, journal.prune(job.id));
         pruned += isPruned ? 1 : 0;
     }

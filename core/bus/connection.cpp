@@ -111,8 +111,7 @@ Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
     const auto start = SteadyClock::now();
     const Result<bool> answered = connection->waitFor(
         [&] { return connection->m_opened || options.stop.stop_requested(); }, openTimeout);
-    if (options.stop.stop_requested())
-        return fail(ErrorKind::Cancelled, "Stopped.");
+    WEIR_TRY(unlessStopped(options.stop));
     if (!answered || !*answered || !connection->isOpen()) {
         Error error =
             connection->m_failure.value_or(Error{ErrorKind::Transient, "it does not answer."});

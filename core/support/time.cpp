@@ -35,6 +35,11 @@ std::string isoText(Timestamp time)
         .toStdString();
 }
 
+Result<> unlessStopped(const std::stop_token &stop)
+{
+    return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
+}
+
 bool sleepFor(Milliseconds duration, const std::stop_token &stop)
 {
     std::mutex mutex;

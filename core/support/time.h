@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/support/result.h"
+
 #include <chrono>
 #include <functional>
 #include <stop_token>
@@ -39,6 +41,9 @@ inline double toSeconds(SteadyClock::duration duration)
 
 /// ISO 8601 in UTC, with milliseconds.
 std::string isoText(Timestamp time);
+
+/// Fails with Cancelled if a stop was requested.
+Result<> unlessStopped(const std::stop_token &stop);
 
 /// Returns false, early, if a stop was requested.
 bool sleepFor(Milliseconds duration, const std::stop_token &stop);

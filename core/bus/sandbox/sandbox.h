@@ -14,6 +14,7 @@ namespace weir::sandbox {
 
 /// What clients reach a sandbox by.
 const bus::Transport &transport();
+
 struct Options
 {
     std::string storePath;

@@ -21,8 +21,7 @@ DeliveryPointer Delivery::of(bus::Received received)
 
     if (auto key = dedupe::keyOf(delivery->message)) {
         delivery->key = std::move(*key);
-        const std::string verdict =
-            delivery->message.property(dedupe::verdictProperty).value_or(Value()).toText();
+        const std::string verdict = delivery->message.propertyText(dedupe::verdictProperty);
         delivery->isDuplicate = verdict == "TRUE";
         delivery->isFullState = delivery->isDuplicate || verdict == "FALSE";
     } else if (const auto place = readmodel::documentPlaceOf(delivery->message)) {

@@ -79,8 +79,7 @@ DivertedOutputs::browse(const std::function<Result<>(Message &, const std::strin
 Result<> DivertedOutputs::look()
 {
     return browse([this](const Message &letter, const std::string &to) -> Result<> {
-        return destinationIsDown(
-            to, letter.property(dialect::deadLetterDescription).value_or(Value()).toText());
+        return destinationIsDown(to, letter.propertyText(dialect::deadLetterDescription));
     });
 }
 

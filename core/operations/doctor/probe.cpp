@@ -317,8 +317,7 @@ Result<> probe(const workspace::Workspace &workspace, const Report &report,
         if (!leftBehind.empty())
             return fail(ErrorKind::Refused, "The probe could not delete {}. Do that by hand.",
                         joined(leftBehind, " and "));
-        if (stop.stop_requested())
-            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_TRY(unlessStopped(stop));
         if (seen)
             report({subject, Passed, *seen});
         else if (const Error &error = seen.error(); error.kind == ErrorKind::Refused)

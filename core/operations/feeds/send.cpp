@@ -61,11 +61,6 @@ private:
     std::string m_firstTitle;
 };
 
-Result<> unlessStopped(const std::stop_token &stop)
-{
-    return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
-}
-
 void giveSession(Message &message, const Feed &feed, bool isNeeded)
 {
     const bool usesBuckets = feed.session.empty() && (feed.sessionBuckets || isNeeded);

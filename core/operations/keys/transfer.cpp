@@ -14,11 +14,6 @@ namespace {
 
 using dedupe::StoredKey;
 
-Result<> checkGoesOn(const std::stop_token &stop)
-{
-    return stop.stop_requested() ? fail(ErrorKind::Cancelled, "Stopped.") : Result<>();
-}
-
 std::size_t hashOf(const dedupe::KeyRecord &record)
 {
     return dedupe::KeyHash()(record.key) ^ std::hash<std::string_view>()(record.content.view());
@@ -48,7 +43,7 @@ public:
 
     Result<> flush()
     {
-        WEIR_TRY(checkGoesOn(m_transfer.stop));
+        WEIR_TRY(unlessStopped(m_transfer.stop));
         WEIR_ASSIGN(const std::int64_t taken, m_store->adopt(m_keys));
         report.imported += taken;
         report.kept += std::ssize(m_keys) - taken;
@@ -74,7 +69,7 @@ public:
             if (key.record.confirmed
                 && !std::ranges::binary_search(m_confirmed, hashOf(key.record)))
                 others.push_back(key.record.key);
-            return checkGoesOn(m_transfer.stop);
+            return unlessStopped(m_transfer.stop);
         }));
         WEIR_TRY(m_store->withdraw(others));
         return m_store->judge({}, &evidence);
@@ -110,7 +105,7 @@ Result<std::int64_t> Transfer::exportTo(const std::string &path) const
         file->write(lineOf(key));
         if (++count % 1000 == 0)
             progress(count);
-        return checkGoesOn(stop);
+        return unlessStopped(stop);
     }));
     if (count == 0) // Most likely the wrong bus or account, and the file may be a good export.
         return fail(ErrorKind::NotFound,
@@ -127,7 +122,7 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
     std::int64_t withoutBody = 0;
     WEIR_ASSIGN(const KeyFileHeader header, readKeyFile(path, [&](const StoredKey &key) {
                     withoutBody += key.content ? 0 : 1;
-                    return checkGoesOn(stop);
+                    return unlessStopped(stop);
                 }));
     WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
     const bool isOwn =

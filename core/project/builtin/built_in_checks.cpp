@@ -34,8 +34,7 @@ Finding checkJson(const Message &message)
 Finding checkPolicyFolder(const Message &message)
 {
     constexpr const char *rule = "policy-folder";
-    const std::string folder =
-        message.property(readmodel::policyProperty).value_or(Value()).toText();
+    const std::string folder = message.propertyText(readmodel::policyProperty);
     if (folder.empty())
         return Breach{fmt::format("the property {}", readmodel::policyProperty), rule,
                       "The file is not in a policy's folder."};

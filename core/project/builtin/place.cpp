@@ -9,8 +9,7 @@ std::optional<Place> documentPlaceOf(const Message &message)
         return std::nullopt;
     std::string path;
     for (const char *level : {agencyProperty, policyProperty}) {
-        if (const std::string name = message.property(level).value_or(Value()).toText();
-            !name.empty())
+        if (const std::string name = message.propertyText(level); !name.empty())
             path += name + '/';
     }
     path += document->toText();

@@ -84,8 +84,7 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
             connection->close();
             return looked;
         });
-        if (stop.stop_requested())
-            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_TRY(unlessStopped(stop));
         if (outcome)
             return {};
         WEIR_TRY(backoff.waitAfter(outcome.error(), stop));

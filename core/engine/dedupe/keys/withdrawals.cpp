@@ -64,7 +64,7 @@ Result<> Withdrawals::add(const Message &message, const std::vector<dialect::Add
         return {};
     const std::set<std::string> inputs = inputsFor(message, places);
     if (inputs.empty() && !m_workspace.hasChosenProject() && message.property(bus::inputIdProperty)
-        && message.property(dedupe::verdictProperty).value_or(Value()).toText() == "FALSE")
+        && message.propertyText(dedupe::verdictProperty) == "FALSE")
         return fail(ErrorKind::Refused,
                     "It has passed a dedupe stage, which must be told of this, but an earlier "
                     "release did not note which. Open the project file (--config FILE).");

@@ -264,8 +264,7 @@ Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) con
             listing.groups.push_back(std::move(group));
         }
     }));
-    if (stop.stop_requested())
-        return fail(ErrorKind::Cancelled, "Stopped.");
+    WEIR_TRY(unlessStopped(stop));
     WEIR_TRY(found);
     listing.hints = sieve.hints();
     std::ranges::stable_sort(listing.groups, std::greater(),

@@ -149,8 +149,7 @@ private:
     Result<> add(Item item, Message &letter)
     {
         constexpr std::size_t batchBytes = 8 << 20;
-        if (m_stop.stop_requested())
-            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_TRY(unlessStopped(m_stop));
         if (std::ssize(m_preview.items) >= Cache::maxLetters)
             return fail(ErrorKind::BadInput, "A job takes up to {}.",
                         counted(Cache::maxLetters, "message"));

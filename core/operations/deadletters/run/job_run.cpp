@@ -76,8 +76,7 @@ Result<> JobRun::runTrial()
 Result<> JobRun::workThrough(std::vector<Item *> items)
 {
     while (!items.empty()) {
-        if (m_stop.stop_requested())
-            return fail(ErrorKind::Cancelled, "Stopped.");
+        WEIR_TRY(unlessStopped(m_stop));
         if (m_control.isPaused.copy()) {
             report(Phase::Paused);
             m_rulesReadAt = SteadyClock::now() - 1h;
