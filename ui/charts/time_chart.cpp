@@ -3,13 +3,13 @@
 #include "ui/charts/legend.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/layouts.h"
 
 #include <QAreaSeries>
 #include <QCategoryAxis>
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QLineSeries>
-#include <QVBoxLayout>
 
 #include <cmath>
 
@@ -98,11 +98,7 @@ TimeChart::TimeChart(const QString &accessibleName, Scale scale)
     view->setFocusPolicy(Qt::NoFocus);
     view->setAcceptDrops(false);
     view->setMinimumHeight(100);
-    auto *layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(2);
-    layout->addWidget(view, 1);
-    layout->addWidget(m_legend);
+    setLayout(makeColumn({{view, 1}, m_legend}, {.margins = noMargins, .spacing = 2}));
 }
 
 void TimeChart::setLines(const QList<ChartLine> &lines, int spanSeconds)

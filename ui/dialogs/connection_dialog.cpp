@@ -6,6 +6,7 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
@@ -40,14 +41,8 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
     buses->addContent(m_list);
     buses->setFixedWidth(220);
 
-    auto *right = new QVBoxLayout;
-    right->addWidget(makeForm());
-    right->addWidget(m_problem);
-    right->addWidget(m_notice);
-    right->addWidget(m_doctor, 1);
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins(16, 14, 16, 14);
-    grid->setSpacing(12);
+    QBoxLayout *right = makeColumn({makeForm(), m_problem, m_notice, {m_doctor, 1}});
+    QGridLayout *grid = makeGrid(this, {16, 14, 16, 14}, 12, 12);
     grid->addWidget(buses, 0, 0);
     grid->addLayout(right, 0, 1);
     grid->addLayout(makeButtons(), 1, 0, 1, 2);

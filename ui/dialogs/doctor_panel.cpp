@@ -1,10 +1,9 @@
 #include "ui/dialogs/doctor_panel.h"
 
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
-
-#include <QGridLayout>
 
 namespace weir::ui {
 
@@ -65,10 +64,7 @@ void DoctorPanel::showFindings()
 {
     auto *sheet = new QFrame;
     sheet->setProperty("role", "card");
-    auto *grid = new QGridLayout(sheet);
-    grid->setContentsMargins(14, 10, 14, 10);
-    grid->setHorizontalSpacing(12);
-    grid->setVerticalSpacing(5);
+    QGridLayout *grid = makeGrid(sheet, {14, 10, 14, 10}, 12, 5);
     grid->setColumnStretch(2, 1);
     int row = 0;
     for (const Finding &finding : m_findings->copy()) {

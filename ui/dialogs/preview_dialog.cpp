@@ -5,12 +5,11 @@
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -45,10 +44,7 @@ QWidget *makeFactSheet(const std::vector<Fact> &facts)
 {
     auto *sheet = new QFrame;
     sheet->setProperty("role", "card");
-    auto *grid = new QGridLayout(sheet);
-    grid->setContentsMargins(16, 14, 16, 14);
-    grid->setHorizontalSpacing(18);
-    grid->setVerticalSpacing(9);
+    QGridLayout *grid = makeGrid(sheet, {16, 14, 16, 14}, 18, 9);
     grid->setColumnStretch(1, 1);
     int row = 0;
     for (const Fact &fact : facts) {
@@ -91,20 +87,18 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
     m_facts->setFrameShape(QFrame::NoFrame);
     m_facts->setWidgetResizable(true);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(18, 16, 18, 14);
-    column->setSpacing(10);
-    column->addWidget(m_headline);
-    column->addWidget(m_progress);
-    column->addWidget(m_problem);
-    column->addWidget(m_facts, 1);
-    column->addLayout(makeDestination());
-    column->addLayout(makePace());
-    column->addLayout(makeOptions());
-    column->addWidget(m_confirmation);
+    setLayout(makeColumn({m_headline,
+                          m_progress,
+                          m_problem,
+                          {m_facts, 1},
+                          makeDestination(),
+                          makePace(),
+                          makeOptions(),
+                          m_confirmation,
+                          makeButtons()},
+                         {.margins = {18, 16, 18, 14}, .spacing = 10}));
     m_confirmation->setVisible(console.workspace()->isProduction());
     connect(m_confirmation, &QLineEdit::textChanged, this, &PreviewDialog::showPreview);
-    column->addLayout(makeButtons());
     connect(&console, &Console::updated, this, [this] { m_progress->setValue(*m_done); });
     compute();
 }
@@ -123,9 +117,7 @@ QLayout *PreviewDialog::makeDestination()
     connect(m_destination, &QComboBox::currentIndexChanged, this, &PreviewDialog::compute);
 
     QLabel *label = makeLabel("", tr("Send to"));
-    auto *row = new QHBoxLayout;
-    row->addWidget(label);
-    row->addWidget(m_destination, 1);
+    QBoxLayout *row = makeRow({label, {m_destination, 1}});
     if (!m_request.sends()) {
         label->hide();
         m_destination->hide();
@@ -178,10 +170,8 @@ QLayout *PreviewDialog::makeButtons()
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    auto *row = new QHBoxLayout;
-    row->addWidget(makeLabel("muted", tr("Nothing has been changed yet.")), 1);
-    row->addWidget(cancel);
-    row->addWidget(m_proceed);
+    QBoxLayout *row =
+        makeRow({{makeLabel("muted", tr("Nothing has been changed yet.")), 1}, cancel, m_proceed});
     QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
     return row;
 }

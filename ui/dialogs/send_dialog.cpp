@@ -7,12 +7,12 @@
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QComboBox>
 #include <QFileInfo>
-#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -115,20 +115,9 @@ void SendDialog::makeLayout()
     auto *card = new Card(tr("Preview"));
     card->addContent(m_preview);
 
-    auto *buttons = new QHBoxLayout;
-    buttons->addWidget(m_status, 1);
-    buttons->addWidget(m_cancel);
-    buttons->addWidget(m_send);
-    auto *layout = new QVBoxLayout(this);
-    layout->setContentsMargins(18, 16, 18, 16);
-    layout->setSpacing(12);
-    layout->addWidget(title);
-    layout->addWidget(m_form);
-    layout->addWidget(m_problem);
-    layout->addWidget(m_warnings);
-    layout->addWidget(card, 1);
-    layout->addWidget(m_progress);
-    layout->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({{m_status, 1}, m_cancel, m_send});
+    setLayout(makeColumn({title, m_form, m_problem, m_warnings, {card, 1}, m_progress, buttons},
+                         {.margins = {18, 16, 18, 16}, .spacing = 12}));
 }
 
 void SendDialog::readKnownProcesses()

@@ -1,9 +1,9 @@
 #include "ui/dialogs/welcome_dialog.h"
 
 #include "ui/theme/icons.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -55,10 +55,7 @@ void WelcomeDialog::addChoice(const char *picture, const QString &title, const Q
     button->setAccessibleName(title);
     button->setAccessibleDescription(explanation);
     button->setAutoDefault(true);
-    auto *grid = new QGridLayout(button);
-    grid->setContentsMargins(16, 12, 20, 12);
-    grid->setHorizontalSpacing(14);
-    grid->setVerticalSpacing(2);
+    QGridLayout *grid = makeGrid(button, {16, 12, 20, 12}, 14, 2);
     grid->addWidget(makePicture(icon(picture, Ink::Accent), 26), 0, 0, 2, 1);
     grid->addWidget(makeLabel("heading", title), 0, 1);
     grid->addWidget(makeLabel("muted", explanation), 1, 1);

@@ -20,11 +20,11 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QActionGroup>
 #include <QCloseEvent>
-#include <QGridLayout>
 #include <QLabel>
 #include <QMimeData>
 #include <QScrollArea>
@@ -59,9 +59,7 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
     addMenus();
 
     setCentralWidget(new QWidget);
-    auto *grid = new QGridLayout(centralWidget());
-    grid->setContentsMargins({});
-    grid->setSpacing(0);
+    QGridLayout *grid = makeGrid(centralWidget(), noMargins, 0, 0);
     m_sidebar = new Sidebar(m_pageActions->actions(), m_menus->sidebarCommands());
     grid->addWidget(m_sidebar, 0, 0, 3, 1);
     if (console.workspace()->isProduction())

@@ -2,9 +2,9 @@
 
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QToolButton>
 
@@ -16,11 +16,8 @@ Sidebar::Sidebar(const QList<QAction *> &pages, const QList<QAction *> &commands
     setFixedWidth(184);
     QLabel *logo = makeLabel();
     logo->setPixmap(icon("weir").pixmap(QSize(26, 26), devicePixelRatio()));
-    auto *brand = new QHBoxLayout;
-    brand->setContentsMargins(6, 3, 0, 16);
-    brand->setSpacing(9);
-    brand->addWidget(logo);
-    brand->addWidget(makeLabel("brand", "Weir"), 1);
+    QBoxLayout *brand =
+        makeRow({logo, {makeLabel("brand", "Weir"), 1}}, {.margins = {6, 3, 0, 16}, .spacing = 9});
 
     auto *column = new QVBoxLayout(this);
     column->setContentsMargins(10, 10, 10, 12);

@@ -1,5 +1,6 @@
 #include "ui/widgets/form_dialog.h"
 
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QFormLayout>
@@ -28,19 +29,10 @@ FormDialog::FormDialog(const QString &title, const QString &explanation, const Q
     m_form->setHorizontalSpacing(14);
     m_form->setVerticalSpacing(8);
 
-    auto *buttons = new QHBoxLayout;
-    buttons->addStretch();
-    buttons->addWidget(cancel);
-    buttons->addWidget(m_proceed);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(18, 16, 18, 14);
-    column->setSpacing(10);
-    column->setSizeConstraint(QLayout::SetMinimumSize);
-    column->addWidget(heading);
-    column->addWidget(text);
-    column->addLayout(m_form, 1);
-    column->addWidget(m_problem);
-    column->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
+    setLayout(makeColumn({heading, text, {m_form, 1}, m_problem, buttons},
+                         {.margins = {18, 16, 18, 14}, .spacing = 10}));
+    layout()->setSizeConstraint(QLayout::SetMinimumSize);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, &FormDialog::submitted);
 }

@@ -1,8 +1,8 @@
 #include "ui/widgets/parts.h"
 
 #include "ui/theme/icons.h"
+#include "ui/widgets/layouts.h"
 
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMessageBox>
@@ -117,13 +117,10 @@ QToolButton *makeButton(QAction *action)
 
 QWidget *makeButtonRow(const QList<QAction *> &actions)
 {
-    auto *buttons = new QWidget;
-    auto *row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
-    row->addStretch();
+    QBoxLayout *row = makeRow({filler});
     for (QAction *action : actions)
         row->addWidget(makeButton(action));
-    return buttons;
+    return holderOf(row);
 }
 
 QSpinBox *makeSpinBox()

@@ -1,6 +1,7 @@
 #include "ui/widgets/tabbed_card.h"
 
-#include <QBoxLayout>
+#include "ui/widgets/layouts.h"
+
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -13,27 +14,15 @@ TabbedCard::TabbedCard()
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
     m_tabs->setUsesScrollButtons(false);
-    auto *headings = new QHBoxLayout;
-    headings->addWidget(m_tabs);
-    headings->addWidget(m_asides, 1);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(14, 6, 14, 8);
-    column->setSpacing(6);
-    column->addLayout(headings);
-    column->addWidget(m_contents, 1);
+    QBoxLayout *headings = makeRow({m_tabs, {m_asides, 1}});
+    setLayout(makeColumn({headings, {m_contents, 1}}, {.margins = {14, 6, 14, 8}, .spacing = 6}));
     connect(m_tabs, &QTabBar::currentChanged, m_contents, &QStackedWidget::setCurrentIndex);
     connect(m_tabs, &QTabBar::currentChanged, m_asides, &QStackedWidget::setCurrentIndex);
 }
 
 void TabbedCard::addTab(const QString &heading, QWidget *content, QWidget *aside)
 {
-    auto *holder = new QWidget;
-    auto *row = new QHBoxLayout(holder);
-    row->setContentsMargins({});
-    row->addStretch();
-    if (aside)
-        row->addWidget(aside);
-    m_asides->addWidget(holder);
+    m_asides->addWidget(holderOf(aside ? makeRow({filler, aside}) : makeRow({filler})));
     m_contents->addWidget(content);
     m_tabs->addTab(heading);
 }

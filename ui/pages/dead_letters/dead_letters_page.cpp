@@ -13,10 +13,10 @@
 #include "ui/theme/icons.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -43,13 +43,8 @@ DeadLettersPage::DeadLettersPage(Console &console)
         {290, 800});
     panes->setStretchFactor(1, 1);
     panes->widget(0)->setMinimumWidth(270);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(10);
-    column->addWidget(strips);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(panes, 1);
+    setLayout(makeColumn({strips, m_problem, m_notice, {panes, 1}},
+                         {.margins = pageMargins, .spacing = 10}));
     connectParts();
     showState();
 }
@@ -74,17 +69,9 @@ QWidget *DeadLettersPage::makeLetterPanes()
     m_list->table().setContextMenuPolicy(Qt::ActionsContextMenu);
     m_list->table().addActions(commands());
 
-    auto *fields = new QHBoxLayout;
-    fields->addWidget(m_search, 1);
-    fields->addWidget(m_filter, 1);
-    auto *panes = new QWidget;
-    auto *column = new QVBoxLayout(panes);
-    column->setContentsMargins({});
-    column->setSpacing(10);
-    column->addLayout(fields);
-    column->addWidget(m_filterProblem);
-    column->addWidget(makeSplitter({m_list, m_details}, {1000, 1000}, Qt::Vertical), 1);
-    return panes;
+    QBoxLayout *fields = makeRow({{m_search, 1}, {m_filter, 1}});
+    QSplitter *letters = makeSplitter({m_list, m_details}, {1000, 1000}, Qt::Vertical);
+    return holderOf(makeColumn({fields, m_filterProblem, {letters, 1}}, {.spacing = 10}));
 }
 
 void DeadLettersPage::connectParts()

@@ -7,10 +7,10 @@
 #include "ui/models/difference_rows.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -114,16 +114,12 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
 
     QPushButton *cancel = makeButton(tr("Cancel"));
     m_proceed->setObjectName("previewEdit");
-    auto *buttons = new QHBoxLayout;
-    buttons->addStretch();
-    buttons->addWidget(cancel);
-    buttons->addWidget(m_proceed);
-    auto *column = new QVBoxLayout(this);
-    column->setSpacing(10);
-    column->addWidget(makeSplitter({editors, changes}, {640, 360}, Qt::Vertical), 1);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
+    setLayout(makeColumn({{makeSplitter({editors, changes}, {640, 360}, Qt::Vertical), 1},
+                          m_problem,
+                          m_notice,
+                          buttons},
+                         {.spacing = 10}));
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_proceed->setFocus(); // That ends the editing of a cell.

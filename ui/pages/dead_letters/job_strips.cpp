@@ -2,10 +2,10 @@
 
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
 
-#include <QBoxLayout>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -36,11 +36,7 @@ public:
                               [&] { emit strips.historyWanted(m_entry.status.job.id); });
         m_dismiss = addButton("dismissJob", JobStrips::tr("Dismiss"),
                               [&] { board.dismiss(m_entry.ticket); });
-        auto *column = new QVBoxLayout(this);
-        column->setContentsMargins(10, 7, 10, 7);
-        column->addLayout(m_row);
-        column->addWidget(m_note);
-        column->addWidget(m_progress);
+        setLayout(makeColumn({m_row, m_note, m_progress}, {.margins = {10, 7, 10, 7}}));
     }
 
     void showEntry(const JobBoard::Entry &entry)

@@ -7,11 +7,11 @@
 #include "ui/models/property_rows.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -20,21 +20,8 @@
 #include <QStandardItemModel>
 
 namespace weir::ui {
-namespace {
 
 using bodies::View;
-
-QWidget *stacked(QWidget *first, QWidget *second, QBoxLayout::Direction direction)
-{
-    auto *holder = new QWidget;
-    auto *layout = new QBoxLayout(direction, holder);
-    layout->setContentsMargins({});
-    layout->addWidget(first);
-    layout->addWidget(second, 1);
-    return holder;
-}
-
-} // namespace
 
 LetterDetails::LetterDetails()
     : m_why(new Card({})), m_description(makeLabel()),
@@ -59,14 +46,12 @@ LetterDetails::LetterDetails()
     m_differences->setEmptyText(
         tr("The stage keeps no bodies, so the newer content cannot be shown."));
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    m_newer = stacked(m_superseded, m_differences, QBoxLayout::TopToBottom);
-    m_tabs->addTab(tr("Body"), stacked(m_bodyProblem, m_body, QBoxLayout::TopToBottom),
-                   stacked(m_bodyLabel, m_view, QBoxLayout::LeftToRight));
+    m_newer = holderOf(makeColumn({m_superseded, {m_differences, 1}}));
+    m_tabs->addTab(tr("Body"), holderOf(makeColumn({m_bodyProblem, {m_body, 1}})),
+                   holderOf(makeRow({m_bodyLabel, {m_view, 1}})));
     m_tabs->addTab(tr("Superseded"), m_newer);
 
-    auto *layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(makeSplitter({m_why, m_tabs}, {1160, 840}));
+    setLayout(makeRow({makeSplitter({m_why, m_tabs}, {1160, 840})}, {.margins = noMargins}));
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
     m_properties->setColumnWidths({140, 0, 84});

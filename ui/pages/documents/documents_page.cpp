@@ -2,10 +2,10 @@
 
 #include "ui/pages/documents/document_details.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -29,12 +29,9 @@ DocumentsPage::DocumentsPage(const Console &console)
     list->addAside(m_summary);
     list->addContent(m_tree);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(12);
-    column->addLayout(makeFilterRow());
-    column->addWidget(m_problem);
-    column->addWidget(makeSplitter({list, m_details}, {1360, 640}), 1);
+    setLayout(
+        makeColumn({makeFilterRow(), m_problem, {makeSplitter({list, m_details}, {1360, 640}), 1}},
+                   {.margins = pageMargins, .spacing = 12}));
 
     connectTree();
     m_nextRead.setSingleShot(true);
@@ -57,11 +54,7 @@ QLayout *DocumentsPage::makeFilterRow()
     connect(m_kind, &QComboBox::currentIndexChanged, this, &DocumentsPage::refresh);
     connect(upload, &QPushButton::clicked, this, &DocumentsPage::uploadWanted);
 
-    auto *row = new QHBoxLayout;
-    row->addWidget(m_filter, 1);
-    row->addWidget(m_kind);
-    row->addWidget(upload);
-    return row;
+    return makeRow({{m_filter, 1}, m_kind, upload});
 }
 
 void DocumentsPage::connectTree()

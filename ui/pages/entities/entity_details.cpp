@@ -3,13 +3,13 @@
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QToolButton>
-#include <QVBoxLayout>
 
 namespace weir::ui {
 
@@ -33,11 +33,8 @@ EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &rul
     m_rulesCard->addContent(m_rules);
     m_rulesCard->addContent(m_filter);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(12);
-    column->addWidget(m_settingsCard, 3);
-    column->addWidget(m_rulesCard, 2);
+    setLayout(
+        makeColumn({{m_settingsCard, 3}, {m_rulesCard, 2}}, {.margins = noMargins, .spacing = 12}));
     connect(m_rules->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this] {
         const dialect::Rule *rule = currentRule();
         m_filter->setPlainText(

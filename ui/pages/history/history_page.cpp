@@ -12,11 +12,11 @@
 #include "ui/widgets/card.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QSplitter>
@@ -84,13 +84,11 @@ HistoryPage::HistoryPage(Console &console)
     m_items->addContent(m_note, 0);
     m_items->addContent(m_itemTable);
     auto *strips = new JobStrips(console.jobs());
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(10);
-    column->addWidget(strips);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(makeSplitter({jobs, m_items}, {800, 1200}, Qt::Vertical), 1);
+    setLayout(makeColumn({strips,
+                          m_problem,
+                          m_notice,
+                          {makeSplitter({jobs, m_items}, {800, 1200}, Qt::Vertical), 1}},
+                         {.margins = pageMargins, .spacing = 10}));
 
     connect(strips, &JobStrips::historyWanted, this, &HistoryPage::reveal);
     connect(&console.jobs(), &JobBoard::jobEnded, this, &HistoryPage::refresh);

@@ -4,10 +4,10 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -58,13 +58,9 @@ KeysPage::KeysPage(const Console &console)
     list->addAside(m_summary);
     list->addContent(m_table);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(12);
-    column->addLayout(makeFilterRow());
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(makeSplitter({list, m_details}, {1000, 1000}), 1);
+    setLayout(makeColumn(
+        {makeFilterRow(), m_problem, m_notice, {makeSplitter({list, m_details}, {1000, 1000}), 1}},
+        {.margins = pageMargins, .spacing = 12}));
 
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, &KeysPage::loadMore);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -88,6 +84,8 @@ QLayout *KeysPage::makeFilterRow()
     m_stage->setAccessibleName(tr("Stage"));
     for (const project::DedupeSettings &stage : m_console.workspace()->project().dedupeStages)
         m_stage->addItem(qt(stage.name));
+    if (m_stage->count() < 2)
+        m_stage->hide();
     m_process->setAccessibleName(tr("Process"));
     m_process->setFixedWidth(240);
     m_forgetProcess->setObjectName("forgetProcess");
@@ -105,14 +103,7 @@ QLayout *KeysPage::makeFilterRow()
     connect(m_forgetProcess, &QPushButton::clicked, this,
             [this] { askToForget(query().process, std::nullopt); });
 
-    auto *row = new QHBoxLayout;
-    row->addWidget(m_filter, 1);
-    row->addWidget(m_stage);
-    if (m_stage->count() < 2)
-        m_stage->hide();
-    row->addWidget(m_process);
-    row->addWidget(m_forgetProcess);
-    return row;
+    return makeRow({{m_filter, 1}, m_stage, m_process, m_forgetProcess});
 }
 
 void KeysPage::refresh()

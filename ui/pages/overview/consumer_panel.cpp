@@ -2,10 +2,10 @@
 
 #include "ui/pages/overview/stage_words.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
 
-#include <QGridLayout>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -31,10 +31,7 @@ enum Column {
 
 ConsumerPanel::ConsumerPanel(Console &console) : m_console(console)
 {
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins(0, 2, 0, 0);
-    grid->setHorizontalSpacing(10);
-    grid->setVerticalSpacing(3);
+    QGridLayout *grid = makeGrid(this, {0, 2, 0, 0}, 10, 3);
     addHeadings(*grid);
     for (const project::ConsumerSettings &settings : console.workspace()->project().consumers)
         addRow(*grid, settings);

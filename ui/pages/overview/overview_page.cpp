@@ -11,10 +11,10 @@
 #include "ui/pages/overview/transaction_demo.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 
-#include <QBoxLayout>
 #include <QEvent>
 #include <QLabel>
 #include <QToolButton>
@@ -36,15 +36,9 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     pipeline->addAside(m_mode);
     pipeline->addContent(m_pipeline);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(12);
-    column->addWidget(m_problem);
-    column->addWidget(m_warnings);
-    column->addWidget(m_tiles);
-    column->addWidget(pipeline);
-    column->addWidget(m_charts, 3);
-    column->addWidget(makeDetails(), 1);
+    setLayout(
+        makeColumn({m_problem, m_warnings, m_tiles, pipeline, {m_charts, 3}, {makeDetails(), 1}},
+                   {.margins = pageMargins, .spacing = 12}));
 
     connect(&console, &Console::updated, this, &OverviewPage::redraw);
     connect(m_tiles, &OverviewTiles::messagesWanted, this, &OverviewPage::peek);

@@ -1,9 +1,8 @@
 #include "ui/pages/overview/overview_tiles.h"
 
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/tile.h"
-
-#include <QHBoxLayout>
 
 namespace weir::ui {
 namespace {
@@ -42,11 +41,8 @@ OverviewTiles::OverviewTiles(const Console &console)
       m_backlog(new Tile(tr("Backlog"), Ink::Muted)),
       m_deadLetters(new Tile(tr("Dead letters"), Ink::DeadLettered))
 {
-    auto *row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(12);
-    for (Tile *tile : {m_throughput, m_duplicates, m_forwarded, m_backlog, m_deadLetters})
-        row->addWidget(tile);
+    setLayout(makeRow({m_throughput, m_duplicates, m_forwarded, m_backlog, m_deadLetters},
+                      {.margins = noMargins, .spacing = 12}));
     connect(m_backlog, &Tile::clicked, this, [this] {
         if (!m_deepestInput.empty())
             emit messagesWanted({m_deepestInput});

@@ -1,6 +1,7 @@
 #include "ui/pages/overview/recent_changes.h"
 
-#include <QBoxLayout>
+#include "ui/widgets/layouts.h"
+
 #include <QCheckBox>
 
 namespace weir::ui {
@@ -15,9 +16,7 @@ RecentChanges::RecentChanges(const Console &console)
     m_table->setMinimumHeight(110);
     m_table->setEmptyText(tr("New and changed keys appear here while the engine runs.\n"
                              "Drop a CSV or JSON file on this window to send it."));
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addWidget(m_table);
+    setLayout(makeColumn({m_table}, {.margins = noMargins}));
 
     connect(&console, &Console::updated, this, &RecentChanges::refresh);
     connect(&console, &Console::engineStarted, &m_model, &ChangesModel::engineRestarted);

@@ -2,10 +2,10 @@
 
 #include "core/simulation/demo/output_audit.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tile.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QSlider>
@@ -51,17 +51,8 @@ QLayout *TransactionDemo::makeControls()
     m_share->setValue(30);
     m_shareText->setMinimumWidth(34);
 
-    auto *failures = new QHBoxLayout;
-    failures->addWidget(m_fails);
-    failures->addWidget(m_share, 1);
-    failures->addWidget(m_shareText);
-    auto *column = new QVBoxLayout;
-    column->setSpacing(8);
-    column->addWidget(story);
-    column->addLayout(failures);
-    column->addWidget(m_transactions);
-    column->addStretch();
-    return column;
+    QBoxLayout *failures = makeRow({m_fails, {m_share, 1}, m_shareText});
+    return makeColumn({story, failures, m_transactions, filler}, {.spacing = 8});
 }
 
 void TransactionDemo::apply()

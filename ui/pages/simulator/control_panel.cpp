@@ -5,10 +5,10 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
@@ -52,12 +52,8 @@ ControlPanel::ControlPanel(Player &player)
     m_story->setObjectName("story");
     m_story->setWordWrap(true);
     m_story->setAlignment(Qt::AlignTop);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(14, 10, 14, 8);
-    column->setSpacing(7);
-    column->addLayout(makeCommands());
-    column->addLayout(makeSliders());
-    column->addWidget(m_story);
+    setLayout(makeColumn({makeCommands(), makeSliders(), m_story},
+                         {.margins = {14, 10, 14, 8}, .spacing = 7}));
     connect(&player, &Player::scenarioChanged, this, &ControlPanel::showScenario);
     connect(&player, &Player::figuresDue, this, &ControlPanel::showState);
 }

@@ -2,8 +2,7 @@
 
 #include "ui/pages/simulator/fan_out_view.h"
 #include "ui/pages/simulator/sliders.h"
-
-#include <QGridLayout>
+#include "ui/widgets/layouts.h"
 
 namespace weir::ui {
 
@@ -12,10 +11,7 @@ using namespace simulation;
 FanOutPanel::FanOutPanel(Player &player) : m_player(player)
 {
     const int steps = int(player.scenario().steps.size());
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setHorizontalSpacing(20);
-    grid->setVerticalSpacing(0);
+    QGridLayout *grid = makeGrid(this, noMargins, 20, 0);
     grid->addWidget(new FanOutView(player), 0, 0, steps, 1);
     for (int step = 0; step < steps; ++step) {
         const auto [service, consumers] =

@@ -2,9 +2,9 @@
 
 #include "ui/pages/simulator/lane_view.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QGridLayout>
 #include <QLabel>
 
 namespace weir::ui {
@@ -18,9 +18,7 @@ LaneCard::LaneCard(const Player &player, Lane lane)
                                                     : tr("The caller is answered at once")));
     addContent(new LaneView(player, lane));
     auto *figures = new QWidget;
-    auto *grid = new QGridLayout(figures);
-    grid->setContentsMargins({});
-    grid->setSpacing(0);
+    QGridLayout *grid = makeGrid(figures, noMargins, 0, 0);
     for (const QString &name : {tr("Throughput"), tr("Backlog"), tr("Caller waits"),
                                 tr("Latency p50"), tr("p95"), tr("p99"), tr("Utilisation")}) {
         const int column = int(m_figures.size());

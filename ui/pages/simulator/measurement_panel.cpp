@@ -3,10 +3,10 @@
 #include "ui/charts/time_chart.h"
 #include "ui/pages/simulator/history_lines.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
@@ -56,9 +56,7 @@ MeasurementPanel::MeasurementPanel(const Player &player)
     table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table->setEmptyText(tr("Not run yet."));
 
-    auto *left = new QVBoxLayout;
-    left->addWidget(m_button);
-    left->addWidget(m_status, 1);
+    QBoxLayout *left = makeColumn({m_button, {m_status, 1}});
     auto *row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addLayout(left, 9);

@@ -3,9 +3,9 @@
 #include "ui/charts/time_chart.h"
 #include "ui/pages/simulator/history_lines.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QGridLayout>
 #include <QLabel>
 
 namespace weir::ui {
@@ -14,10 +14,7 @@ using namespace simulation;
 
 SideCharts::SideCharts(const Player &player) : m_player(player)
 {
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setHorizontalSpacing(18);
-    grid->setVerticalSpacing(0);
+    QGridLayout *grid = makeGrid(this, noMargins, 18, 0);
     for (const QString &name : {tr("Completed a second"), tr("Backlog"), tr("Latency, p95")}) {
         const int column = int(m_charts.size());
         m_charts << new TimeChart(name, column == 2 ? TimeChart::Scale::Seconds

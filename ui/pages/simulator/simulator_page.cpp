@@ -12,11 +12,11 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QBuffer>
 #include <QLabel>
 #include <QScreen>
@@ -82,14 +82,8 @@ SimulatorPage::SimulatorPage(const Console &console)
     below->addTab(tr("Sizing"), new SizingPanel(m_player, console));
     below->addTab(tr("For real"), new MeasurementPanel(m_player));
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 10, 16, 10);
-    column->setSpacing(8);
-    column->addWidget(m_problem);
-    column->addWidget(controls);
-    column->addLayout(lanes, 6);
-    column->addWidget(m_verdict);
-    column->addWidget(below, 5);
+    setLayout(makeColumn({m_problem, controls, {lanes, 6}, m_verdict, {below, 5}},
+                         {.margins = {16, 10, 16, 10}, .spacing = 8}));
 
     m_present->setObjectName("present");
     m_present->setShortcut(Qt::Key_F11);

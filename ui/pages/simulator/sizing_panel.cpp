@@ -3,10 +3,10 @@
 #include "ui/live/console.h"
 #include "ui/pages/simulator/sliders.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -53,23 +53,10 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
     table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     table->setSelectionMode(QAbstractItemView::NoSelection);
 
-    auto *liveRow = new QHBoxLayout;
-    liveRow->addWidget(m_consumer, 1);
-    liveRow->addWidget(live);
-    auto *answerRow = new QHBoxLayout;
-    answerRow->addWidget(m_answer, 1);
-    answerRow->addWidget(m_apply);
-    auto *inputs = new QVBoxLayout;
-    inputs->addWidget(m_target);
-    inputs->addLayout(answerRow, 1);
-    inputs->addLayout(liveRow);
-    inputs->addWidget(m_source);
-    auto *row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(24);
-    row->addLayout(inputs, 2);
-    row->addWidget(table, 3);
-    inputs->setSpacing(4);
+    QBoxLayout *liveRow = makeRow({{m_consumer, 1}, live});
+    QBoxLayout *answerRow = makeRow({{m_answer, 1}, m_apply});
+    QBoxLayout *inputs = makeColumn({m_target, {answerRow, 1}, liveRow, m_source}, {.spacing = 4});
+    setLayout(makeRow({{inputs, 2}, {table, 3}}, {.margins = noMargins, .spacing = 24}));
 
     connect(m_target, &ValueSlider::changed, this, &SizingPanel::compute);
     connect(&player, &Player::scenarioChanged, this, [this] {
