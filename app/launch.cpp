@@ -40,36 +40,25 @@ void printError(const std::string &text)
 
 void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
 {
-    const auto given = [](const std::string &value) {
+    const auto add = [&parser](const char *flag, const char *type, const char *variable,
+                               std::string &value, const char *purpose) {
         // An unset shell variable must not quietly select the default bus or folder.
-        return value.empty() ? "it is empty" : "";
+        const auto given = [](const std::string &text) {
+            return text.empty() ? "it is empty" : "";
+        };
+        parser.add_option(flag, value, purpose)->type_name(type)->envname(variable)->check(given);
     };
     parser.set_version_flag("--version", parser.get_name() + ' ' + version());
     parser.option_defaults()->take_last();
-    parser.add_option("--data", choices.dataFolder, "Folder for the sandbox and the stages' state")
-        ->type_name("DIR")
-        ->envname("WEIR_DATA")
-        ->check(given);
-    parser
-        .add_option("--config", choices.projectFile,
-                    "Project file, or built-in, which is the default")
-        ->type_name("FILE")
-        ->envname("WEIR_CONFIG")
-        ->check(given);
-    parser
-        .add_option("--bus", choices.bus,
-                    "Profile, connection string or AMQP URL; without it, the sandbox")
-        ->type_name("BUS")
-        ->envname("WEIR_BUS")
-        ->check(given);
-    parser.add_option("--ca-file", choices.caFile, "Also trust the certificates in this PEM file")
-        ->type_name("FILE")
-        ->envname("WEIR_CA_FILE")
-        ->check(given);
-    parser.add_option("--proxy", choices.proxy, "Connect through this HTTP proxy")
-        ->type_name("URL")
-        ->envname("WEIR_PROXY")
-        ->check(given);
+    add("--data", "DIR", "WEIR_DATA", choices.dataFolder,
+        "Folder for the sandbox and the stages' state");
+    add("--config", "FILE", "WEIR_CONFIG", choices.projectFile,
+        "Project file, or built-in, which is the default");
+    add("--bus", "BUS", "WEIR_BUS", choices.bus,
+        "Profile, connection string or AMQP URL; without it, the sandbox");
+    add("--ca-file", "FILE", "WEIR_CA_FILE", choices.caFile,
+        "Also trust the certificates in this PEM file");
+    add("--proxy", "URL", "WEIR_PROXY", choices.proxy, "Connect through this HTTP proxy");
     parser.add_flag("--websockets", choices.usesWebSockets, "Reach Service Bus on port 443");
     parser.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }

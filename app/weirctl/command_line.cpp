@@ -99,22 +99,20 @@ CLI::App &CommandLine::addLocal(CLI::App &parent, const char *name, const char *
 
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose)
 {
-    command.add_option(name, value, purpose)->type_name("")->required()->check(notBlank);
+    addOperand(command, name, value, purpose)->required()->check(notBlank);
 }
 
 void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose)
 {
-    command.add_option(flag, value, purpose)
-        ->type_name(joined(choices, "|"))
+    addOption(command, flag, joined(choices, "|"), value, purpose)
         ->transform(CLI::IsMember(choices, CLI::ignore_case).description(""));
 }
 
 void addLimit(CLI::App &command, std::int64_t &limit)
 {
-    command.add_option("--limit", limit, "At most so many; all by default")
-        ->type_name("N")
-        ->check(CLI::Range(std::int64_t(0), INT64_MAX).description(""));
+    addOption(command, "--limit", "N", limit, "At most so many; all by default")
+        ->check(within(std::int64_t(0), INT64_MAX));
 }
 
 void addForce(CLI::App &command, bool &force)
@@ -124,10 +122,8 @@ void addForce(CLI::App &command, bool &force)
 
 void addConfirmation(CLI::App &command, std::string &confirmation)
 {
-    command
-        .add_option("--confirm", confirmation,
-                    "For a production profile: the name that it asks for")
-        ->type_name("NAME");
+    addOption(command, "--confirm", "NAME", confirmation,
+              "For a production profile: the name that it asks for");
 }
 
 int runCommandLine(int argc, char **argv)

@@ -61,6 +61,29 @@ CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments
 inline const CLI::Validator notBlank{
     [](const std::string &text) { return trimmed(text).empty() ? "it is empty" : ""; }, ""};
 
+/// A range that the help does not spell out.
+template<typename Number>
+CLI::Validator within(Number lowest, Number highest)
+{
+    return CLI::Range(lowest, highest).description("");
+}
+
+/// `type` stands for the value in the help.
+template<typename Value>
+CLI::Option *addOption(CLI::App &command, const char *flag, const std::string &type, Value &value,
+                       const char *purpose)
+{
+    return command.add_option(flag, value, purpose)->type_name(type);
+}
+
+/// A value without a flag. Its name says what it is, so the help shows no type.
+template<typename Value>
+CLI::Option *addOperand(CLI::App &command, const char *name, Value &value, const char *purpose)
+{
+    return addOption(command, name, "", value, purpose);
+}
+
+/// An operand that must be given, and not blank.
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose);
 void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose);

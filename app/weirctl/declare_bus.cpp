@@ -14,15 +14,13 @@ void addSandbox(CommandLine &line)
             "--port", [&line](int port) { line.choices().sandboxPort = port; },
             "Port on 127.0.0.1; 0 picks a free one")
         ->type_name("N")
-        ->check(CLI::Range(0, 65535).description(""));
+        ->check(within(0, 65535));
     addChoice(command, "--right", arguments.right, {"Manage", "Listen", "Send"},
               "Print a key that has only this right");
     addChoice(command, "--tier", arguments.tier, {"Basic", "Standard", "Premium"},
               "Act as this tier; Basic has no transactions");
-    command
-        .add_option("--credits-per-second", arguments.creditsPerSecond,
-                    "Throttle beyond so many, as Azure does at 1000")
-        ->type_name("N")
+    addOption(command, "--credits-per-second", "N", arguments.creditsPerSecond,
+              "Throttle beyond so many, as Azure does at 1000")
         ->check(CLI::NonNegativeNumber.description(""));
 }
 
@@ -51,8 +49,7 @@ void addDoctor(CommandLine &line)
     CLI::App &command = line.add(line.parser(), "doctor",
                                  "Check the way to the bus, and say what to do where it fails",
                                  "doctor --bus contoso-prod", with(doctorCommand, arguments));
-    command.add_option("--entity", arguments.entity, "Try the rights on this one")
-        ->type_name("ENTITY");
+    addOption(command, "--entity", "ENTITY", arguments.entity, "Try the rights on this one");
     command.add_flag("--yes", arguments.yes, "Do not ask before the probe")
         ->needs(command.add_flag("--probe", arguments.probes,
                                  "Also try what Azure does not document, on scratch entities"));
@@ -75,10 +72,8 @@ void addPeek(CommandLine &line)
     auto &arguments = line.hold<PeekArguments>();
     CLI::App &command = line.add(line.parser(), "peek", "Browse messages without locking them",
                                  "peek worker-queue --limit 10", with(peekCommand, arguments));
-    command
-        .add_option("ENTITY", arguments.entity,
-                    "Queue, TOPIC/Subscriptions/NAME, or either with /$DeadLetterQueue")
-        ->type_name("")
+    addOperand(command, "ENTITY", arguments.entity,
+               "Queue, TOPIC/Subscriptions/NAME, or either with /$DeadLetterQueue")
         ->required();
     addLimit(command, arguments.limit);
 }
@@ -86,10 +81,10 @@ void addPeek(CommandLine &line)
 void addStatus(CommandLine &line)
 {
     auto &arguments = line.hold<StatusArguments>();
-    line.add(line.parser(), "status", "Show the counts of every queue and subscription",
-             "status --json", with(statusCommand, arguments))
-        .add_option("ENTITY", arguments.entities, "Only these, without listing the bus")
-        ->type_name("");
+    CLI::App &command =
+        line.add(line.parser(), "status", "Show the counts of every queue and subscription",
+                 "status --json", with(statusCommand, arguments));
+    addOperand(command, "ENTITY", arguments.entities, "Only these, without listing the bus");
 }
 
 void addCompose(CommandLine &line)
@@ -99,19 +94,15 @@ void addCompose(CommandLine &line)
         line.add(line.parser(), "compose", "Send one message",
                  R"(compose orders '{"id": 7}' --set region=EU)", with(composeCommand, arguments));
     addPositional(command, "ENTITY", arguments.entity, "Queue or topic");
-    command.add_option("BODY", arguments.body, "Its text; without it, standard input")
-        ->type_name("");
-    command.add_option("--set", arguments.set, "A property; may be repeated")
-        ->type_name("NAME[:TYPE]=VALUE")
+    addOperand(command, "BODY", arguments.body, "Its text; without it, standard input");
+    addOption(command, "--set", "NAME[:TYPE]=VALUE", arguments.set, "A property; may be repeated")
         ->allow_extra_args(false);
-    command.add_option("--id", arguments.id, "Its message id; a fresh one by default")
-        ->type_name("ID");
-    command.add_option("--delay", arguments.delaySeconds, "Schedule it for so much later")
-        ->type_name("S")
-        ->check(CLI::Range(0, 366 * 86'400).description(""));
-    command.add_option("--time-to-live", arguments.lifetimeSeconds, "Let it expire after so long")
-        ->type_name("S")
-        ->check(CLI::Range(1, 49 * 86'400).description(""));
+    addOption(command, "--id", "ID", arguments.id, "Its message id; a fresh one by default");
+    addOption(command, "--delay", "S", arguments.delaySeconds, "Schedule it for so much later")
+        ->check(within(0, 366 * 86'400));
+    addOption(command, "--time-to-live", "S", arguments.lifetimeSeconds,
+              "Let it expire after so long")
+        ->check(within(1, 49 * 86'400));
     addConfirmation(command, arguments.confirmation);
 }
 
@@ -146,16 +137,12 @@ void addEntities(CommandLine &line)
     addPositional(add, "FILTER", arguments.settings.filter, "In SQL");
 
     create.add_flag("--topic", arguments.isTopic, "A topic, rather than a queue");
-    create.add_option("--filter", arguments.settings.filter, "A subscription's, in SQL")
-        ->type_name("EXPR");
-    create
-        .add_option("--max-deliveries", arguments.settings.maxDeliveries,
-                    "Before a message is a dead letter (10)")
-        ->type_name("N")
-        ->check(CLI::Range(1, INT_MAX).description(""));
-    create.add_option("--lock-seconds", arguments.lockSeconds, "How long a lock lasts (60)")
-        ->type_name("S")
-        ->check(CLI::Range(1, 300).description(""));
+    addOption(create, "--filter", "EXPR", arguments.settings.filter, "A subscription's, in SQL");
+    addOption(create, "--max-deliveries", "N", arguments.settings.maxDeliveries,
+              "Before a message is a dead letter (10)")
+        ->check(within(1, INT_MAX));
+    addOption(create, "--lock-seconds", "S", arguments.lockSeconds, "How long a lock lasts (60)")
+        ->check(within(1, 300));
     create.add_flag("--sessions", arguments.settings.requiresSession,
                     "Every message needs a session id");
     create.add_flag("--partitioned", arguments.settings.isPartitioned, "Spread it over partitions");

@@ -6,16 +6,14 @@ namespace weir::app {
 void declareFolderCommands(CommandLine &line)
 {
     auto &path = line.hold<std::string>();
-    line.addLocal(line.parser(), "init", "Write a commented project file to start from",
-                  "init orders.toml", with(initCommand, path))
-        .add_option("FILE", path, "A new file (weir.toml)")
-        ->type_name("")
-        ->check(notBlank);
-    line.addLocal(line.parser(), "check",
-                  "Check a project file, without a bus and without running anything",
-                  "check orders.toml", with(checkCommand, path))
-        .add_option("FILE", path, "Without it, that of --config, or else weir.toml")
-        ->type_name("")
+    CLI::App &init =
+        line.addLocal(line.parser(), "init", "Write a commented project file to start from",
+                      "init orders.toml", with(initCommand, path));
+    addOperand(init, "FILE", path, "A new file (weir.toml)")->check(notBlank);
+    CLI::App &check = line.addLocal(
+        line.parser(), "check", "Check a project file, without a bus and without running anything",
+        "check orders.toml", with(checkCommand, path));
+    addOperand(check, "FILE", path, "Without it, that of --config, or else weir.toml")
         ->check(notBlank);
     addPositional(
         line.addLocal(line.parser(), "backup",

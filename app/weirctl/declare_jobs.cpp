@@ -5,30 +5,27 @@ namespace {
 
 CLI::Option *addSequences(CLI::App &command, DeadLetterArguments &arguments)
 {
-    return command.add_option("--sequence", arguments.sequences, "Only this one; may be repeated")
-        ->type_name("N")
+    return addOption(command, "--sequence", "N", arguments.sequences,
+                     "Only this one; may be repeated")
         ->allow_extra_args(false)
         ->delimiter(',')
-        ->check(notBlank & CLI::Range(std::int64_t(0), INT64_MAX).description(""));
+        ->check(notBlank & within(std::int64_t(0), INT64_MAX));
 }
 
 void addSelection(CLI::App &command, DeadLetterArguments &arguments)
 {
-    command.add_option("ENTITY", arguments.entity, "Queue or TOPIC/Subscriptions/NAME")
-        ->type_name("")
+    addOperand(command, "ENTITY", arguments.entity, "Queue or TOPIC/Subscriptions/NAME")
         ->required();
     command
         .add_flag("--collected", arguments.collected,
                   "The queue itself, which collects the dead letters of others")
         ->excludes(
             command.add_flag("--transfer", arguments.transfer, "Its transfer dead-letter queue"));
-    command.add_option("--where", arguments.where, "Only those that this SQL filter selects")
-        ->type_name("EXPR")
+    addOption(command, "--where", "EXPR", arguments.where,
+              "Only those that this SQL filter selects")
         ->check(notBlank);
-    command
-        .add_option("--contains", arguments.contains,
-                    "Only those with this text in body or properties")
-        ->type_name("TEXT")
+    addOption(command, "--contains", "TEXT", arguments.contains,
+              "Only those with this text in body or properties")
         ->check(notBlank);
     addSequences(command, arguments);
 }
@@ -43,16 +40,14 @@ void addConsent(CLI::App &command, Arguments &arguments)
 
 void addPace(CLI::App &command, JobArguments &job)
 {
-    command.add_option("--rate", job.rate, "At most so many a second")
-        ->type_name("PER_S")
-        ->check(CLI::Range(0.001, 1e9).description(""));
-    command
-        .add_option("--trial", job.trial, "Send so many first, and stop unless they are consumed")
-        ->type_name("N")
-        ->check(CLI::Range(0, 1'000'000).description(""));
-    command.add_option("--trial-wait", job.trialWait, "How long the trial may take; 60 by default")
-        ->type_name("S")
-        ->check(CLI::Range(0.0, 86'400.0).description(""));
+    addOption(command, "--rate", "PER_S", job.rate, "At most so many a second")
+        ->check(within(0.001, 1e9));
+    addOption(command, "--trial", "N", job.trial,
+              "Send so many first, and stop unless they are consumed")
+        ->check(within(0, 1'000'000));
+    addOption(command, "--trial-wait", "S", job.trialWait,
+              "How long the trial may take; 60 by default")
+        ->check(within(0.0, 86'400.0));
 }
 
 void addSending(CLI::App &command, JobArguments &job)
@@ -69,16 +64,12 @@ void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
         dlq, "replay", "Preview, ask, and send dead letters back to where they failed",
         "dlq replay worker-queue --contains timeout --trial 5 --rate 50", with(replayCommand, job));
     addSelection(command, job);
-    command.add_option("--to", job.to, "Send them here instead")
-        ->type_name("ENTITY")
-        ->check(notBlank);
-    command.add_option("--set", job.set, "Set a property; may be repeated")
-        ->type_name("NAME[:TYPE]=VALUE")
+    addOption(command, "--to", "ENTITY", job.to, "Send them here instead")->check(notBlank);
+    addOption(command, "--set", "NAME[:TYPE]=VALUE", job.set, "Set a property; may be repeated")
         ->allow_extra_args(false);
-    command.add_option("--unset", job.unset, "Remove a property; may be repeated")
-        ->type_name("NAME")
+    addOption(command, "--unset", "NAME", job.unset, "Remove a property; may be repeated")
         ->allow_extra_args(false);
-    command.add_option("--body", job.bodyFile, "A new body, for one message")->type_name("FILE");
+    addOption(command, "--body", "FILE", job.bodyFile, "A new body, for one message");
     command.add_flag("--include-superseded", job.includeSuperseded,
                      "Also those whose key has newer content");
     addSending(command, job);
@@ -92,7 +83,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
     CLI::App &resume = line.add(dlq, "resume", "Finish a job that was stopped or killed",
                                 "dlq resume 7", with(resumeCommand, job));
     for (CLI::App *command : {&restore, &resume})
-        command->add_option("JOB", job.job, "Its number in the history")->type_name("")->required();
+        addOperand(*command, "JOB", job.job, "Its number in the history")->required();
     addSending(restore, job);
     addPace(resume, job);
     resume.add_flag_callback(
@@ -102,11 +93,11 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
     auto &audit = line.hold<HistoryArguments>();
     CLI::App &history = line.add(dlq, "history", "Show who did what, when, and to which message",
                                  "dlq history 7", with(historyCommand, audit));
-    history.add_option("JOB", audit.job, "One job, with each of its messages")->type_name("");
+    addOperand(history, "JOB", audit.job, "One job, with each of its messages");
     addLimit(history, audit.limit);
     history.add_flag("--jobs-only", audit.jobsOnly, "With --json: leave the messages out");
-    history.add_option("--export", audit.file, "Write JSON Lines, or CSV if it ends in .csv")
-        ->type_name("FILE");
+    addOption(history, "--export", "FILE", audit.file,
+              "Write JSON Lines, or CSV if it ends in .csv");
     addForce(history, audit.force);
 }
 
@@ -116,10 +107,10 @@ void addPrune(CommandLine &line, CLI::App &dlq)
     CLI::App &command =
         line.add(dlq, "prune", "Delete old finished jobs and their saved copies, for good",
                  "dlq prune --older-than 90 --dry-run", with(pruneCommand, arguments));
-    command.add_option("--older-than", arguments.days, "Those that ended so many days ago or more")
-        ->type_name("DAYS")
+    addOption(command, "--older-than", "DAYS", arguments.days,
+              "Those that ended so many days ago or more")
         ->required()
-        ->check(notBlank & CLI::Range(0, 36'500).description(""));
+        ->check(notBlank & within(0, 36'500));
     addConsent(command, arguments);
 }
 
@@ -149,18 +140,15 @@ void addDeadLetters(CommandLine &line)
                  "dlq export worker-queue letters.jsonl", with(exportDeadLettersCommand, letters));
     addSelection(toFile, letters);
     addForce(toFile, letters.force);
-    toFile.add_option("FILE", letters.file, "JSON Lines, or CSV if it ends in .csv")
-        ->type_name("")
-        ->required();
+    addOperand(toFile, "FILE", letters.file, "JSON Lines, or CSV if it ends in .csv")->required();
 
     CLI::App &fromFile =
         line.add(dlq, "import", "Send the messages of an export, or of a Service Bus Explorer file",
                  "dlq import worker-queue letters.jsonl", with(importCommand, job));
-    fromFile.add_option("ENTITY", job.entity, "Queue, topic or subscription")
-        ->type_name("")
+    addOperand(fromFile, "ENTITY", job.entity, "Queue, topic or subscription")
         ->required()
         ->check(notBlank);
-    fromFile.add_option("FILE", job.file, "JSON or JSON Lines")->type_name("")->required();
+    addOperand(fromFile, "FILE", job.file, "JSON or JSON Lines")->required();
     addSending(fromFile, job);
     addHistory(line, dlq, job);
     addPrune(line, dlq);
