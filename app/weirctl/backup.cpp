@@ -1,5 +1,5 @@
 #include "core/support/storage/backup.h"
-#include "app/weirctl/folder.h"
+#include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/support/text.h"
 
@@ -9,9 +9,8 @@ Result<> backupCommand(const Invocation &invocation, const std::string &folder)
 {
     WEIR_ASSIGN(const std::int64_t files,
                 storage::backUp(invocation.choices.folder(), folder, invocation.stop));
-    invocation.json
-        ? printJson(json::Node::object().add("folder", folder).add("files", files))
-        : printLine(fmt::format("Backed up {} to '{}'.", counted(files, "file"), folder));
+    printResult(invocation, json::Node::object().add("folder", folder).add("files", files),
+                fmt::format("Backed up {} to '{}'.", counted(files, "file"), folder));
     return {};
 }
 
@@ -19,15 +18,12 @@ Result<> restoreBackupCommand(const Invocation &invocation, const std::string &f
 {
     WEIR_ASSIGN(const storage::Restoration done,
                 storage::restore(folder, invocation.choices.folder(), invocation.stop));
-    if (invocation.json)
-        printJson(json::Node::object()
-                      .add("files", done.files)
-                      .add("set_aside", done.setAside.empty() ? json::Node()
-                                                              : json::Node::string(done.setAside)));
-    else
-        printLine(fmt::format(
-            "Restored {}.{}", counted(done.files, "file"),
-            done.setAside.empty() ? "" : " What was there is now in " + done.setAside + '.'));
+    printResult(
+        invocation,
+        json::Node::object().add("files", done.files).add("set_aside", textOrNull(done.setAside)),
+        fmt::format("Restored {}.{}", counted(done.files, "file"),
+                    done.setAside.empty() ? ""
+                                          : " What was there is now in " + done.setAside + '.'));
     return {};
 }
 

@@ -1,4 +1,4 @@
-#include "app/weirctl/body_input.h"
+#include "app/weirctl/command.h"
 
 #include <QFile>
 

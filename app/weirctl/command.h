@@ -34,11 +34,6 @@ struct DoctorArguments
     bool yes = false;
 };
 
-struct StatusArguments
-{
-    std::vector<std::string> entities;
-};
-
 struct EntityArguments
 {
     dialect::EntitySettings settings;
@@ -57,11 +52,6 @@ struct ComposeArguments
     int delaySeconds = 0;
     int lifetimeSeconds = 0;
     std::string confirmation;
-};
-
-struct MetricsArguments
-{
-    std::optional<double> hours;
 };
 
 struct TopologyArguments
@@ -173,9 +163,6 @@ struct KeysArguments
     std::string confirmation;
 };
 
-/// Runs the command that the arguments name, and gives the exit status.
-int runCommandLine(int argc, char **argv);
-
 struct KeyTransferArguments
 {
     std::string file;
@@ -200,13 +187,13 @@ Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
-Result<> metricsCommand(const Invocation &invocation, const MetricsArguments &arguments);
+Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
 Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
-Result<> statusCommand(const Invocation &invocation, const StatusArguments &arguments);
+Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
 Result<> groupDeadLettersCommand(const Invocation &invocation,
@@ -226,6 +213,15 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments);
 Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
+
+// The commands that work on a project file or the data folder, and need no bus.
+Result<> initCommand(const Invocation &invocation, const std::string &file);
+Result<> checkCommand(const Invocation &invocation, const std::string &file);
+Result<> backupCommand(const Invocation &invocation, const std::string &folder);
+Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder);
+
+/// All of a file or a pipe, or with an empty path of standard input. Fails if no bus would take it.
+Result<std::string> readBody(const std::string &path);
 
 /// Fails without a terminal, and points to --yes.
 Result<> checkCanAsk();

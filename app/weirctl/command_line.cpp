@@ -126,9 +126,4 @@ void addConfirmation(CLI::App &command, std::string &confirmation)
               "For a production profile: the name that it asks for");
 }
 
-int runCommandLine(int argc, char **argv)
-{
-    return CommandLine().execute(argc, argv);
-}
-
 } // namespace weir::app

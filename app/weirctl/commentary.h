@@ -12,9 +12,6 @@ class Commentary
 {
 public:
     Commentary(const Invocation &invocation, const RunArguments &arguments);
-    Commentary(const Invocation &invocation, bool untilIdle)
-        : Commentary(invocation, RunArguments{untilIdle})
-    {}
 
     const monitoring::AlertMonitor &alertMonitor() const { return m_alertMonitor; }
     /// Also once more at the end, so that the last counts are kept.

@@ -1,6 +1,5 @@
 #include "core/operations/feeds/compose.h"
 
-#include "app/weirctl/body_input.h"
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/operations/deadletters/edit.h"
@@ -25,11 +24,9 @@ Result<> composeCommand(const Invocation &invocation, const ComposeArguments &ar
                             confirmationFor(invocation, arguments.entity, arguments.confirmation),
                             invocation.stop));
     const std::string id = message.field(Message::Field::MessageId).toText();
-    if (invocation.json)
-        printJson(json::Node::object().add("sent", 1).add("message_id", id));
-    else
-        printLine(fmt::format("Sent {} to {}{}.", oneLine(id, 200), arguments.entity,
-                              draft.scheduledFor ? ", for " + isoText(*draft.scheduledFor) : ""));
+    printResult(invocation, json::Node::object().add("sent", 1).add("message_id", id),
+                fmt::format("Sent {} to {}{}.", oneLine(id, 200), arguments.entity,
+                            draft.scheduledFor ? ", for " + isoText(*draft.scheduledFor) : ""));
     return {};
 }
 

@@ -80,11 +80,11 @@ void addPeek(CommandLine &line)
 
 void addStatus(CommandLine &line)
 {
-    auto &arguments = line.hold<StatusArguments>();
+    auto &paths = line.hold<std::vector<std::string>>();
     CLI::App &command =
         line.add(line.parser(), "status", "Show the counts of every queue and subscription",
-                 "status --json", with(statusCommand, arguments));
-    addOperand(command, "ENTITY", arguments.entities, "Only these, without listing the bus");
+                 "status --json", with(statusCommand, paths));
+    addOperand(command, "ENTITY", paths, "Only these, without listing the bus");
 }
 
 void addCompose(CommandLine &line)

@@ -1,5 +1,4 @@
 #include "app/weirctl/command_line.h"
-#include "app/weirctl/folder.h"
 
 namespace weir::app {
 

@@ -143,11 +143,11 @@ void addKeys(CommandLine &line)
 
 void addMetrics(CommandLine &line)
 {
-    auto &arguments = line.hold<MetricsArguments>();
+    auto &hours = line.hold<std::optional<double>>();
     CLI::App &command =
         line.add(line.parser(), "metrics", "Show what the stages have done, over all runs",
-                 "metrics --hours 24", with(metricsCommand, arguments));
-    addOption(command, "--hours", "H", arguments.hours, "Only in the last so many, up to 720")
+                 "metrics --hours 24", with(metricsCommand, hours));
+    addOption(command, "--hours", "H", hours, "Only in the last so many, up to 720")
         ->check(within(0.0, 720.0));
 }
 

@@ -111,13 +111,6 @@ dialect::Address queueOf(const DeadLetterArguments &arguments)
     return address;
 }
 
-Result<Query> queryOf(const DeadLetterArguments &arguments)
-{
-    WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
-    query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
-    return query;
-}
-
 Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
     if (!arguments.sequences.empty() || arguments.transfer) {
@@ -128,7 +121,9 @@ Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &a
                         arguments.transfer ? "transfer dead-letter queues"
                                            : "sequence numbers. Select with --where or --contains");
     }
-    return queryOf(arguments);
+    WEIR_ASSIGN(Query query, Query::parse(arguments.where, arguments.contains));
+    query.sequences.insert(arguments.sequences.begin(), arguments.sequences.end());
+    return query;
 }
 
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,
@@ -201,11 +196,9 @@ Result<> exportDeadLettersCommand(const Invocation &invocation,
     }));
     bar.wipe();
     WEIR_TRY(file.finish());
-    if (invocation.json)
-        printJson(json::Node::object().add("exported", written).add("file", arguments.file));
-    else
-        printLine(
-            fmt::format("Exported {} to {}.", counted(written, "dead letter"), arguments.file));
+    printResult(invocation,
+                json::Node::object().add("exported", written).add("file", arguments.file),
+                fmt::format("Exported {} to {}.", counted(written, "dead letter"), arguments.file));
     return {};
 }
 

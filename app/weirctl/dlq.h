@@ -8,8 +8,7 @@
 namespace weir::app {
 
 dialect::Address queueOf(const DeadLetterArguments &arguments);
-Result<deadletters::Query> queryOf(const DeadLetterArguments &arguments);
-/// It also refuses what the bus cannot select by.
+/// It refuses what the bus cannot select by.
 Result<deadletters::Query> queryOf(const Invocation &invocation,
                                    const DeadLetterArguments &arguments);
 /// Scans the queue into its cache, and gives what the arguments select.

@@ -11,8 +11,7 @@ using namespace deadletters;
 
 void printJobs(const std::vector<JobRecord> &jobs)
 {
-    std::vector<std::vector<std::string>> rows{
-        {"JOB", "BEGAN", "WHO", "WHAT", "STATE", "SELECTED", "DONE", "SKIPPED", "FAILED"}};
+    Rows rows{{"JOB", "BEGAN", "WHO", "WHAT", "STATE", "SELECTED", "DONE", "SKIPPED", "FAILED"}};
     for (const JobRecord &job : jobs)
         rows.push_back({std::to_string(job.id), isoText(job.began), job.who,
                         oneLine(titleOf(job.request), 200), nameOf(job.state),

@@ -1,4 +1,3 @@
-#include "app/weirctl/body_input.h"
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
 #include "core/operations/deadletters/history/export.h"

@@ -18,7 +18,7 @@ Node toJson(const Finding &finding)
         .add("subject", finding.subject)
         .add("verdict", nameOf(finding.verdict))
         .add("text", finding.text)
-        .add("next_step", finding.nextStep.empty() ? Node() : Node::string(finding.nextStep));
+        .add("next_step", textOrNull(finding.nextStep));
 }
 
 void print(const Finding &finding, int subjectWidth)

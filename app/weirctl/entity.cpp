@@ -14,8 +14,8 @@ Result<> announce(const Invocation &invocation, const Result<> &outcome, const c
                   const std::string &what, const char *verb)
 {
     WEIR_TRY(outcome);
-    invocation.json ? printJson(Node::object().add(key, what))
-                    : printLine(fmt::format("{} {}.", verb, oneLine(what, 400)));
+    printResult(invocation, Node::object().add(key, what),
+                fmt::format("{} {}.", verb, oneLine(what, 400)));
     return {};
 }
 
@@ -38,7 +38,7 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
     const auto &[settings, counts, isDisabled] = found.status;
     const char *kind = std::array{"queue", "topic", "subscription"}.at(std::size_t(settings.kind));
     Node facts = Node::object().add("path", settings.path).add("kind", kind);
-    std::vector<std::vector<std::string>> rows{{kind, oneLine(settings.path, 400)}};
+    Rows rows{{kind, oneLine(settings.path, 400)}};
     for (const auto &[key, count] :
          {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
           std::pair("scheduled", counts.scheduled)}) {
@@ -56,7 +56,7 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
         rules.add({}, Node::object()
                           .add("name", rule.name)
                           .add("filter", rule.filter)
-                          .add("action", rule.action.empty() ? Node() : Node::string(rule.action)));
+                          .add("action", textOrNull(rule.action)));
         rows.push_back(
             {"rule " + oneLine(rule.name, 80),
              oneLine(rule.filter + (rule.action.empty() ? "" : "; then " + rule.action), 2100)});

@@ -66,7 +66,7 @@ Node toJson(const StageKeys &state, const KeyRecord &record)
 Result<bool> showProcesses(const StageKeys &state, bool asJson)
 {
     WEIR_ASSIGN(const auto processes, state.browser.processes());
-    std::vector<std::vector<std::string>> rows = {{"Stage", "Process", "Keys"}};
+    Rows rows = {{"Stage", "Process", "Keys"}};
     for (const auto &[process, keys] : processes) {
         if (asJson)
             printJson(Node::object()
@@ -109,14 +109,13 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
     WEIR_ASSIGN(const std::optional<dedupe::KeptContent> content, state.browser.contentOf(*record));
 
     Node object = toJson(state, *record);
-    std::vector<std::vector<std::string>> rows = {
-        {"Stage", state.settings.name},
-        {"Process", displayText(key.process)},
-        {"Key", displayText(key.id)},
-        {"Last seen", lastSeenText(*record)},
-        {"Forwarded", record->confirmed
-                          ? "confirmed"
-                          : "not confirmed, so its next message goes out as changed"}};
+    Rows rows = {{"Stage", state.settings.name},
+                 {"Process", displayText(key.process)},
+                 {"Key", displayText(key.id)},
+                 {"Last seen", lastSeenText(*record)},
+                 {"Forwarded", record->confirmed
+                                   ? "confirmed"
+                                   : "not confirmed, so its next message goes out as changed"}};
     if (content) {
         archive::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         rows.push_back({"Last changed", isoText(content->changed)});
@@ -173,12 +172,10 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
                     state.browser.forget(arguments.process, arguments.key));
         forgotten += count;
     }
-    if (invocation.json)
-        printJson(Node::object().add("forgotten", forgotten));
-    else
-        printLine(forgotten == 0 ? "There was no such key to forget."
-                                       + nearestProcess(states, arguments.process)
-                                 : fmt::format("Forgot {}.", counted(forgotten, "key")));
+    printResult(invocation, Node::object().add("forgotten", forgotten),
+                forgotten == 0
+                    ? "There was no such key to forget." + nearestProcess(states, arguments.process)
+                    : fmt::format("Forgot {}.", counted(forgotten, "key")));
     return {};
 }
 

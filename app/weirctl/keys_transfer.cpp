@@ -35,10 +35,8 @@ Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArgume
     WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
     WEIR_ASSIGN(const std::int64_t count, transfer.exportTo(arguments.file));
     status.wipe();
-    if (invocation.json)
-        printJson(json::Node::object().add("exported", count));
-    else
-        printLine(fmt::format("Exported {} to {}.", counted(count, "key"), arguments.file));
+    printResult(invocation, json::Node::object().add("exported", count),
+                fmt::format("Exported {} to {}.", counted(count, "key"), arguments.file));
     return {};
 }
 

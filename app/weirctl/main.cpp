@@ -1,4 +1,4 @@
-#include "app/weirctl/command.h"
+#include "app/weirctl/command_line.h"
 
 #include <QCoreApplication>
 
@@ -6,5 +6,5 @@ int main(int argc, char **argv)
 {
     int ownArguments = 1; // Qt would take options such as -qmljsdebugger for itself.
     const QCoreApplication application(ownArguments, argv);
-    return weir::app::runCommandLine(argc, argv);
+    return weir::app::CommandLine().execute(argc, argv);
 }

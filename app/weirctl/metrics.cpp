@@ -5,15 +5,13 @@
 
 namespace weir::app {
 
-Result<> metricsCommand(const Invocation &invocation, const MetricsArguments &arguments)
+Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours)
 {
     WEIR_ASSIGN(const metrics::History history, monitoring::openHistory(*invocation.workspace));
     WEIR_ASSIGN(const metrics::Totals totals,
-                arguments.hours ? history.totalsSince(
-                    now() - Milliseconds(std::int64_t(*arguments.hours * 3'600'000)))
-                                : history.totals());
-    std::vector<std::vector<std::string>> rows{
-        {"Stage", "Forwarded", "Held back", "Completed", "Retried", "Dead-lettered"}};
+                hours ? history.totalsSince(now() - Milliseconds(std::int64_t(*hours * 3'600'000)))
+                      : history.totals());
+    Rows rows{{"Stage", "Forwarded", "Held back", "Completed", "Retried", "Dead-lettered"}};
     for (const auto &[stage, counts] : totals) {
         const auto &[judged, handled] = counts;
         const std::array<std::pair<const char *, std::int64_t>, 5> figures{

@@ -43,12 +43,12 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
 
     const Result<> kept =
         profile.needsSecret() ? profiles::keychain::write(profile, endpoint.secret()) : Result<>();
-    if (invocation.json)
-        printJson(toJson(profile).add("in_keychain", Node::boolean(profile.needsSecret() && kept)));
-    else
-        printLine(fmt::format(
-            "{1} the profile {0}. Try it: weirctl doctor --bus {0}", profile.name,
-            earlier.name.empty() ? "Saved" : "Kept the marks and replaced the connection of"));
+    printResult(invocation,
+                toJson(profile).add("in_keychain", Node::boolean(profile.needsSecret() && kept)),
+                fmt::format("{1} the profile {0}. Try it: weirctl doctor --bus {0}", profile.name,
+                            earlier.name.empty()
+                                ? "Saved"
+                                : "Kept the marks and replaced the connection of"));
     if (!kept)
         printWarnings(
             {fmt::format("The secret was not saved. {} Weir will ask for it, or take it from {}.",
@@ -59,7 +59,7 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
 Result<> listProfilesCommand(const Invocation &invocation)
 {
     WEIR_ASSIGN(const std::vector<Profile> all, profiles::load(invocation.choices.folder()));
-    std::vector<std::vector<std::string>> rows{{"Profile", "Marked", "Connection"}};
+    Rows rows{{"Profile", "Marked", "Connection"}};
     for (const Profile &profile : all) {
         if (invocation.json)
             printJson(toJson(profile));
@@ -82,8 +82,8 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
     WEIR_TRY(profiles::remove(invocation.choices.folder(), profile.name));
     if (profile.needsSecret())
         std::ignore = profiles::keychain::remove(profile); // It may never have been there.
-    invocation.json ? printJson(Node::object().add("removed", profile.name))
-                    : printLine(fmt::format("Removed the profile {}.", profile.name));
+    printResult(invocation, Node::object().add("removed", profile.name),
+                fmt::format("Removed the profile {}.", profile.name));
     return {};
 }
 

@@ -1,4 +1,4 @@
-#include "app/weirctl/folder.h"
+#include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/support/text.h"
 
@@ -33,10 +33,10 @@ Result<> initCommand(const Invocation &invocation, const std::string &file)
         || target.write(starter.readAll()) < 0 || !target.flush())
         return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
                     target.errorString().toStdString());
-    invocation.json
-        ? printJson(Node::object().add("file", path))
-        : printLine(fmt::format(
-            "Wrote {}. Edit it, try it with 'weirctl check', and give it to --config.", path));
+    printResult(
+        invocation, Node::object().add("file", path),
+        fmt::format("Wrote {}. Edit it, try it with 'weirctl check', and give it to --config.",
+                    path));
     return {};
 }
 

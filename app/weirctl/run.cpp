@@ -13,7 +13,6 @@ using dedupe::Verdict;
 using json::Node;
 using metrics::EngineSnapshot;
 using metrics::StageStatus;
-using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdicts = {
     {{Verdict::New, "new", "New"},
@@ -43,8 +42,7 @@ Node toJson(const metrics::ConsumerFigures &figures)
         .add("dead_lettered", figures.total.deadLettered)
         .add("stale", figures.total.stale)
         .add("paused", Node::boolean(figures.pausedAfter > 0))
-        .add("last_failure",
-             figures.lastFailure.empty() ? Node() : Node::string(figures.lastFailure))
+        .add("last_failure", textOrNull(figures.lastFailure))
         .add("latency_s", std::move(latency));
 }
 
@@ -55,8 +53,7 @@ Node toJson(const EngineSnapshot &snapshot)
     for (const StageStatus &stage : snapshot.stages) {
         Node entry = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
         if (!stage.consumer)
-            entry.add("resending",
-                      stage.whyResending.empty() ? Node() : Node::string(stage.whyResending));
+            entry.add("resending", textOrNull(stage.whyResending));
         entry
             .add("transactions",
                  stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())

@@ -75,18 +75,18 @@ std::string shareText(double share)
 
 void printOutcomes(const Scenario &scenario, const std::array<Outcome, 2> &outcomes)
 {
-    std::vector<std::vector<std::string>> rows{{""},
-                                               {"Arrived"},
-                                               {"Completed"},
-                                               {"Lost, or dead-lettered"},
-                                               {"Retried"},
-                                               {"Unfinished"},
-                                               {"Throughput"},
-                                               {"Utilisation"},
-                                               {"Mean wait for a worker"},
-                                               {"Latency, p50"},
-                                               {"Latency, p95"},
-                                               {"Latency, p99"}};
+    Rows rows{{""},
+              {"Arrived"},
+              {"Completed"},
+              {"Lost, or dead-lettered"},
+              {"Retried"},
+              {"Unfinished"},
+              {"Throughput"},
+              {"Utilisation"},
+              {"Mean wait for a worker"},
+              {"Latency, p50"},
+              {"Latency, p95"},
+              {"Latency, p99"}};
     for (std::size_t lane = 0; lane < outcomes.size(); ++lane) {
         const Outcome &outcome = outcomes[lane];
         const Totals &totals = outcome.totals;
@@ -113,7 +113,7 @@ void printOutcomes(const Scenario &scenario, const std::array<Outcome, 2> &outco
 
 void printSizing(const Sizing &sizing)
 {
-    std::vector<std::vector<std::string>> rows{
+    Rows rows{
         {"CONSUMERS", "UTILISATION", "CHANCE OF WAITING", "P95 BY ERLANG C", "P95 SIMULATED"}};
     for (const Sizing::Row &row : sizing.rows)
         rows.push_back({grouped(row.consumers), shareText(row.utilisation),

@@ -24,15 +24,13 @@ Result<std::vector<dialect::EntityStatus>> readNamed(const Invocation &invocatio
 
 } // namespace
 
-Result<> statusCommand(const Invocation &invocation, const StatusArguments &arguments)
+Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths)
 {
     WEIR_ASSIGN(const auto entities,
-                arguments.entities.empty()
-                    ? workspace::readEntities(*invocation.workspace, invocation.stop)
-                    : readNamed(invocation, arguments.entities));
+                paths.empty() ? workspace::readEntities(*invocation.workspace, invocation.stop)
+                              : readNamed(invocation, paths));
     json::Node list = json::Node::array();
-    std::vector<std::vector<std::string>> rows = {
-        {"Entity", "Active", "Dead letters", "Scheduled"}};
+    Rows rows = {{"Entity", "Active", "Dead letters", "Scheduled"}};
     for (const auto &[settings, counts, isDisabled] : entities) {
         if (settings.kind == dialect::EntityKind::Topic)
             continue;

@@ -1,4 +1,5 @@
 #include "app/weirctl/terminal.h"
+#include "app/weirctl/command.h"
 #include "core/operations/archive/message_json.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
@@ -24,6 +25,16 @@ bool printLine(std::string_view line)
 bool printJson(const json::Node &value)
 {
     return printLine(archive::jsonLine(value));
+}
+
+void printResult(const Invocation &invocation, const json::Node &value, std::string_view line)
+{
+    invocation.json ? printJson(value) : printLine(line);
+}
+
+json::Node textOrNull(const std::string &text)
+{
+    return text.empty() ? json::Node() : json::Node::string(text);
 }
 
 void printNote(std::string_view line)
@@ -71,7 +82,7 @@ bool ask(std::string_view question, const std::stop_token &stop)
     return answer == "y" || answer == "yes";
 }
 
-void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric)
+void printTable(const Rows &rows, std::size_t firstNumeric)
 {
     std::vector<std::size_t> widths(rows.front().size());
     for (const auto &row : rows) {

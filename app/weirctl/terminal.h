@@ -8,9 +8,14 @@
 
 namespace weir::app {
 
+struct Invocation;
+
 /// Writes a line of results. False once nobody reads them any more.
 bool printLine(std::string_view line);
 bool printJson(const json::Node &value);
+/// The one or the other, as --json says.
+void printResult(const Invocation &invocation, const json::Node &value, std::string_view line);
+json::Node textOrNull(const std::string &text);
 /// Writes a line beside the results, on standard error.
 void printNote(std::string_view line);
 void printWarnings(const std::vector<std::string> &warnings);
@@ -24,8 +29,9 @@ enum class Echo { On, Off };
 std::optional<std::string> readLine(std::string_view prompt, const std::stop_token &stop,
                                     Echo echo = Echo::On);
 
+using Rows = std::vector<std::vector<std::string>>;
 /// Columns under a heading row. Those from `firstNumeric` on are aligned right.
-void printTable(const std::vector<std::vector<std::string>> &rows, std::size_t firstNumeric);
+void printTable(const Rows &rows, std::size_t firstNumeric);
 
 /// A bar on standard error, drawn only on a terminal and wiped when it ends.
 class ProgressBar
