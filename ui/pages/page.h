@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+class QLineEdit;
+
 namespace weir::ui {
 
 /// One page of the window.
@@ -12,8 +14,8 @@ public:
     virtual QWidget *makeToolbar() { return new QWidget; }
     /// F5
     virtual void refresh() {}
-    /// Ctrl+F
-    virtual void focusFilter() {}
+    /// Ctrl+F goes there.
+    virtual QLineEdit *filterField() const { return nullptr; }
 };
 
 } // namespace weir::ui

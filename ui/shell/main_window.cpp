@@ -26,6 +26,7 @@
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QScrollArea>
 #include <QStackedWidget>
@@ -184,7 +185,10 @@ void MainWindow::addMenus()
     connect(m_menus, &Menus::findWanted, this, [this] {
         if (pageName() == "overview")
             showPage("keys");
-        currentPage().focusFilter();
+        if (QLineEdit *field = currentPage().filterField()) {
+            field->setFocus();
+            field->selectAll();
+        }
     });
     // Only while their page is shown, so that no shortcut acts on a selection that is out of sight.
     connect(m_stack, &QStackedWidget::currentChanged, this, [this] {
@@ -217,11 +221,6 @@ void MainWindow::setPresenting(bool isPresenting)
 Page &MainWindow::currentPage() const
 {
     return *m_pages[m_stack->currentIndex()];
-}
-
-void MainWindow::showProblem(const QString &text)
-{
-    inform(this, text);
 }
 
 void MainWindow::chooseBus()

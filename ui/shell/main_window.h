@@ -37,7 +37,6 @@ public:
     static QStringList pageNames();
     void showPage(const QString &name);
     QString pageName() const;
-    void showProblem(const QString &text);
     void chooseBus();
     void chooseProject();
     void offerProjects(const QStringList &recent);

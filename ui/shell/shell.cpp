@@ -7,6 +7,7 @@
 #include "ui/shell/memory.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/parts.h"
 
 #include <QApplication>
 
@@ -77,8 +78,10 @@ void Shell::greet()
 void Shell::turnTo(const Destination &destination)
 {
     Result<std::unique_ptr<Scene>> next = prepare(destination);
-    if (!next)
-        return window().showProblem(qt(next.error().message));
+    if (!next) {
+        inform(&window(), problemText(next));
+        return;
+    }
     m_next = std::move(*next);
     window().close();
 }
@@ -93,7 +96,6 @@ void Shell::moveOn()
     window().setGeometry(geometry);
     window().setWindowState(state);
     window().show();
-    emit windowReplaced();
 }
 
 } // namespace weir::ui

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ui/live/background_task.h"
 #include "ui/shell/main_window.h"
 
 #include <QTemporaryDir>
@@ -27,7 +26,6 @@ public:
     const Destination &destination() const { return m_scene->destination; }
 
 signals:
-    void windowReplaced();
     /// The last window has closed.
     void finished();
 

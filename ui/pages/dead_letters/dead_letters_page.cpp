@@ -153,12 +153,6 @@ void DeadLettersPage::refresh()
     m_list->reread();
 }
 
-void DeadLettersPage::focusFilter()
-{
-    m_search->setFocus();
-    m_search->selectAll();
-}
-
 void DeadLettersPage::showEvent(QShowEvent *)
 {
     followBus();

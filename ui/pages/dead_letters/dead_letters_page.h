@@ -4,7 +4,6 @@
 #include "ui/pages/page.h"
 
 class QLabel;
-class QLineEdit;
 class QProgressBar;
 class QPushButton;
 
@@ -30,7 +29,7 @@ public:
 
     QWidget *makeToolbar() override;
     void refresh() override;
-    void focusFilter() override;
+    QLineEdit *filterField() const override { return m_search; }
 
 signals:
     void historyWanted(std::int64_t job);

@@ -98,12 +98,6 @@ void DocumentsPage::refresh()
     });
 }
 
-void DocumentsPage::focusFilter()
-{
-    m_filter->setFocus();
-    m_filter->selectAll();
-}
-
 void DocumentsPage::showEvent(QShowEvent *)
 {
     refresh();

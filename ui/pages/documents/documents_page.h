@@ -7,7 +7,6 @@
 
 class QComboBox;
 class QLabel;
-class QLineEdit;
 
 namespace weir::ui {
 
@@ -23,7 +22,7 @@ public:
     explicit DocumentsPage(const Console &console);
 
     void refresh() override;
-    void focusFilter() override;
+    QLineEdit *filterField() const override { return m_filter; }
 
 signals:
     void uploadWanted();

@@ -130,12 +130,6 @@ void EntitiesPage::refresh()
     choose(m_path);
 }
 
-void EntitiesPage::focusFilter()
-{
-    m_filter->setFocus();
-    m_filter->selectAll();
-}
-
 void EntitiesPage::showEvent(QShowEvent *)
 {
     followBus();

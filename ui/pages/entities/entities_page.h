@@ -8,7 +8,6 @@
 #include <QSortFilterProxyModel>
 
 class QLabel;
-class QLineEdit;
 
 namespace weir::ui {
 
@@ -26,7 +25,7 @@ public:
 
     QWidget *makeToolbar() override;
     void refresh() override;
-    void focusFilter() override;
+    QLineEdit *filterField() const override { return m_filter; }
 
 signals:
     void deadLettersWanted(const weir::dialect::Address &queue);

@@ -147,12 +147,6 @@ void HistoryPage::refresh()
         [this](const Result<std::vector<JobRecord>> &jobs) { showJobs(jobs); });
 }
 
-void HistoryPage::focusFilter()
-{
-    m_search->setFocus();
-    m_search->selectAll();
-}
-
 void HistoryPage::showEvent(QShowEvent *)
 {
     setBanner(m_notice, {});

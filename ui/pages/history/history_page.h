@@ -6,7 +6,6 @@
 #include "ui/pages/page.h"
 
 class QLabel;
-class QLineEdit;
 
 namespace weir::ui {
 
@@ -26,7 +25,7 @@ public:
 
     QWidget *makeToolbar() override;
     void refresh() override;
-    void focusFilter() override;
+    QLineEdit *filterField() const override { return m_search; }
 
 protected:
     void showEvent(QShowEvent *event) override;

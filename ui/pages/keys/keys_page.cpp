@@ -113,12 +113,6 @@ void KeysPage::refresh()
     search(query());
 }
 
-void KeysPage::focusFilter()
-{
-    m_filter->setFocus();
-    m_filter->selectAll();
-}
-
 void KeysPage::reveal(const std::string &stage, const dedupe::Key &key)
 {
     m_wanted = key;

@@ -8,7 +8,6 @@
 
 class QComboBox;
 class QLabel;
-class QLineEdit;
 class QPushButton;
 
 namespace weir::ui {
@@ -25,7 +24,7 @@ public:
     explicit KeysPage(const Console &console);
 
     void refresh() override;
-    void focusFilter() override;
+    QLineEdit *filterField() const override { return m_filter; }
     void reveal(const std::string &stage, const dedupe::Key &key);
 
 protected:
