@@ -73,23 +73,20 @@ void DoctorPanel::showFindings()
         pill->setState(
             QStringList{tr("Passed"), tr("Note"), tr("Failed"), tr("Skipped")}[qsizetype(verdict)],
             std::array{Ink::Completed, Ink::Warning, Ink::DeadLettered, Ink::Faint}.at(verdict));
-        QLabel *text = makeLabel(
-            std::array{"", "", "obstacle", "muted"}.at(verdict),
+        QLabel *text = makeParagraph(
+            std::array{"", "", "obstacle", "muted"}.at(verdict), qt(finding.subject),
             qt(finding.text) + (finding.nextStep.empty() ? "" : '\n' + qt(finding.nextStep)));
-        text->setObjectName(qt(finding.subject));
-        text->setWordWrap(true);
         text->setTextInteractionFlags(Qt::TextSelectableByMouse);
         grid->addWidget(pill, row, 0, Qt::AlignLeft);
         grid->addWidget(makeLabel("heading", qt(finding.subject)), row, 1);
         grid->addWidget(text, row++, 2);
     }
     if (m_task.isRunning() || row == 0) {
-        QLabel *hint =
-            makeLabel("muted", m_task.isRunning()
-                                   ? tr("Checking…")
-                                   : tr("Test checks the name, the port, TLS, the sign-in, "
-                                        "rights, the tier and the clock. It changes nothing."));
-        hint->setWordWrap(true);
+        QLabel *hint = makeParagraph(
+            "muted", {},
+            m_task.isRunning() ? tr("Checking…")
+                               : tr("Test checks the name, the port, TLS, the sign-in, "
+                                    "rights, the tier and the clock. It changes nothing."));
         grid->addWidget(hint, row++, 0, 1, 3);
     }
     grid->setRowStretch(row, 1);

@@ -31,11 +31,8 @@ QCheckBox *makeCheckBox(const char *name, const QString &text)
 
 QSpinBox *makePaceBox(const QString &name, int value, int largest, const QString &suffix = {})
 {
-    QSpinBox *box = makeSpinBox();
+    QSpinBox *box = makeSpinBox(1, largest, value, suffix);
     box->setAccessibleName(name);
-    box->setRange(1, largest);
-    box->setValue(value);
-    box->setSuffix(suffix);
     box->setFixedWidth(84);
     return box;
 }
@@ -48,10 +45,9 @@ QWidget *makeFactSheet(const std::vector<Fact> &facts)
     grid->setColumnStretch(1, 1);
     int row = 0;
     for (const Fact &fact : facts) {
-        QLabel *text = makeLabel(std::array{"", "caution", "obstacle"}.at(std::size_t(fact.weight)),
-                                 qt(fact.text));
-        text->setObjectName(qt(fact.label));
-        text->setWordWrap(true);
+        QLabel *text =
+            makeParagraph(std::array{"", "caution", "obstacle"}.at(std::size_t(fact.weight)),
+                          qt(fact.label), qt(fact.text));
         text->setTextInteractionFlags(Qt::TextSelectableByMouse);
         grid->addWidget(makeLabel("muted", qt(fact.label)), row, 0, Qt::AlignTop);
         grid->addWidget(text, row++, 1);
@@ -66,7 +62,7 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
                              QWidget *parent)
     : QDialog(parent), m_console(console), m_request(std::move(request)),
       m_sequences(std::make_shared<std::vector<std::int64_t>>(std::move(sequences))),
-      m_headline(makeLabel("title")), m_problem(makeBanner("problem")),
+      m_headline(makeParagraph("title", "headline")), m_problem(makeBanner("problem")),
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
       m_includeSuperseded(makeCheckBox("includeSuperseded", tr("Replay the superseded ones too"))),
       m_acceptExtras(makeCheckBox("acceptExtras", tr("Let the extra recipients have copies"))),
@@ -80,8 +76,6 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
     setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(720, m_request.sends() ? 420 : 320);
-    m_headline->setObjectName("headline");
-    m_headline->setWordWrap(true);
     m_progress->setTextVisible(false);
     m_progress->setMaximum(int(m_sequences->size()));
     m_facts->setFrameShape(QFrame::NoFrame);

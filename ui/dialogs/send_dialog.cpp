@@ -108,10 +108,10 @@ void SendDialog::makeLayout()
     m_send->setObjectName("send");
     m_cancel->setObjectName("cancel");
     m_progress->setTextVisible(false);
-    QLabel *title = makeShrinkingLabel("title");
     const QString what = m_paths.size() == 1 ? QFileInfo(m_paths.front()).fileName()
                                              : countText(m_paths.size(), "file");
-    title->setText(tr("Send %1 to %2").arg(what, qt(m_console.workspace()->busName())));
+    QLabel *title = makeShrinkingLabel(
+        "title", tr("Send %1 to %2").arg(what, qt(m_console.workspace()->busName())));
     auto *card = new Card(tr("Preview"));
     card->addContent(m_preview);
 

@@ -17,12 +17,9 @@ FormDialog::FormDialog(const QString &title, const QString &explanation, const Q
 {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
-    QLabel *heading = makeLabel("title", title);
-    QLabel *text = makeLabel("muted", explanation);
-    for (QLabel *label : {heading, text})
-        label->setWordWrap(true);
+    QLabel *heading = makeParagraph("title", {}, title);
+    QLabel *text = makeParagraph("muted", "explanation", explanation);
     text->setMinimumWidth(520);
-    text->setObjectName("explanation");
     QPushButton *cancel = makeButton(tr("Cancel"));
     cancel->setDefault(true);
     m_proceed->setObjectName("proceed");

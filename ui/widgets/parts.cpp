@@ -42,11 +42,12 @@ class ElidingLabel : public QLabel
 };
 
 template<typename Label>
-QLabel *makePlain(const char *role)
+QLabel *makePlain(const char *role, const QString &text)
 {
     auto *label = new Label;
     label->setTextFormat(Qt::PlainText);
     label->setProperty("role", role);
+    label->setText(text);
     return label;
 }
 
@@ -63,23 +64,27 @@ void setRole(QWidget *widget, const char *role)
 
 QLabel *makeLabel(const char *role, const QString &text)
 {
-    QLabel *label = makePlain<QLabel>(role);
-    label->setText(text);
+    return makePlain<QLabel>(role, text);
+}
+
+QLabel *makeShrinkingLabel(const char *role, const QString &text)
+{
+    QLabel *label = makePlain<ElidingLabel>(role, text);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
 }
 
-QLabel *makeShrinkingLabel(const char *role)
+QLabel *makeParagraph(const char *role, const QString &objectName, const QString &text)
 {
-    QLabel *label = makePlain<ElidingLabel>(role);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QLabel *label = makeLabel(role, text);
+    label->setObjectName(objectName);
+    label->setWordWrap(true);
     return label;
 }
 
 QLabel *makeBanner(const char *role)
 {
-    QLabel *banner = makeLabel(role);
-    banner->setObjectName(role);
-    banner->setWordWrap(true);
+    QLabel *banner = makeParagraph(role, role);
     banner->setTextInteractionFlags(Qt::TextSelectableByMouse);
     banner->hide();
     return banner;
@@ -123,7 +128,7 @@ QWidget *makeButtonRow(const QList<QAction *> &actions)
     return holderOf(row);
 }
 
-QSpinBox *makeSpinBox()
+QSpinBox *makeSpinBox(int lowest, int highest, int value, const QString &suffix)
 {
     class Steady : public QSpinBox
     {
@@ -134,6 +139,9 @@ QSpinBox *makeSpinBox()
     };
     auto *box = new Steady;
     box->setFocusPolicy(Qt::StrongFocus);
+    box->setRange(lowest, highest);
+    box->setValue(value);
+    box->setSuffix(suffix);
     return box;
 }
 

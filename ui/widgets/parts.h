@@ -24,7 +24,9 @@ void setRole(QWidget *widget, const char *role);
 /// Never reads its text as markup.
 QLabel *makeLabel(const char *role = "", const QString &text = {});
 /// A label that may be cut off rather than widen its layout.
-QLabel *makeShrinkingLabel(const char *role = "");
+QLabel *makeShrinkingLabel(const char *role = "", const QString &text = {});
+/// A label that wraps.
+QLabel *makeParagraph(const char *role, const QString &objectName = {}, const QString &text = {});
 /// A wrapping label for the role "problem" or "notice". It starts hidden.
 QLabel *makeBanner(const char *role);
 /// Hides the banner if the text is empty.
@@ -37,7 +39,7 @@ QToolButton *makeButton(QAction *action);
 /// For the header, at its right end.
 QWidget *makeButtonRow(const QList<QAction *> &actions);
 /// The wheel turns it only while it has the focus, so that scrolling a page changes nothing.
-QSpinBox *makeSpinBox();
+QSpinBox *makeSpinBox(int lowest, int highest, int value, const QString &suffix = {});
 QPlainTextEdit *makeCodeView(const QString &accessibleName);
 /// Esc clears it.
 QLineEdit *makeSearchField(const QString &accessibleName);

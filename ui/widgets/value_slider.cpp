@@ -16,13 +16,11 @@ ValueSlider::ValueSlider(const QString &name, QList<double> stops, Format format
     setSliderName(name);
     m_slider->setRange(0, int(m_stops.size()) - 1);
     m_slider->setPageStep(5);
-    QLabel *label = makeShrinkingLabel("muted");
-    label->setText(name);
     auto *grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(1);
     grid->setColumnStretch(0, 1);
-    grid->addWidget(label, 0, 0);
+    grid->addWidget(makeShrinkingLabel("muted", name), 0, 0);
     grid->addWidget(m_text, 0, 1);
     grid->addWidget(m_slider, 1, 0, 1, 2);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -32,7 +32,7 @@ DeadLettersPage::DeadLettersPage(Console &console)
       m_causes(new CauseList), m_list(new LetterList), m_details(new LetterDetails),
       m_actions(new LetterActions(console, m_browser, *m_list, this)),
       m_search(makeSearchField(tr("Search bodies and properties"))), m_filter(new QLineEdit),
-      m_filterProblem(makeLabel("obstacle")), m_problem(makeBanner("problem")),
+      m_filterProblem(makeParagraph("obstacle", "filterProblem")), m_problem(makeBanner("problem")),
       m_notice(makeBanner("notice")), m_freshness(makeLabel("muted")),
       m_scan(makeButton({}, "small")), m_progress(new QProgressBar)
 {
@@ -56,9 +56,7 @@ QWidget *DeadLettersPage::makeLetterPanes()
     m_filter->setClearButtonEnabled(true);
     m_filter->addAction(icon("filter"), QLineEdit::LeadingPosition);
     new QShortcut(Qt::Key_Escape, m_filter, m_filter, &QLineEdit::clear, Qt::WidgetShortcut);
-    m_filterProblem->setObjectName("filterProblem");
     m_filterProblem->setAlignment(Qt::AlignRight);
-    m_filterProblem->setWordWrap(true);
     m_filterProblem->hide();
     m_freshness->setObjectName("freshness");
     m_scan->setObjectName("scan");

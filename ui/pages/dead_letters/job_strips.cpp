@@ -21,8 +21,6 @@ public:
     {
         setProperty("role", "card");
         m_text->setObjectName("jobText");
-        m_note->setObjectName("jobNote");
-        m_note->setWordWrap(true);
         m_progress->setTextVisible(false);
         m_row->addWidget(m_state);
         m_row->addWidget(m_text, 1);
@@ -91,7 +89,7 @@ private:
     QHBoxLayout *m_row = new QHBoxLayout;
     StatusPill *m_state = new StatusPill(JobStrips::tr("State of the job"));
     QLabel *m_text = makeShrinkingLabel();
-    QLabel *m_note = makeLabel("caution");
+    QLabel *m_note = makeParagraph("caution", "jobNote");
     QProgressBar *m_progress = new QProgressBar;
     QPushButton *m_pause = nullptr;
     QPushButton *m_cancel = nullptr;

@@ -24,14 +24,12 @@ namespace weir::ui {
 using bodies::View;
 
 LetterDetails::LetterDetails()
-    : m_why(new Card({})), m_description(makeLabel()),
+    : m_why(new Card({})), m_description(makeParagraph("", "description")),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_tabs(new TabbedCard),
       m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
-      m_body(makeCodeView(tr("Body"))), m_superseded(makeLabel("caution")),
+      m_body(makeCodeView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
       m_differences(new Table(tr("Differences"), &m_differenceModel))
 {
-    m_description->setObjectName("description");
-    m_description->setWordWrap(true);
     m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_properties->setEmptyText(tr("Select a dead letter to see why it failed."));
     m_why->addContent(m_description, 0);
@@ -41,8 +39,6 @@ LetterDetails::LetterDetails()
     m_view->setAccessibleName(tr("Show the body as"));
     m_view->setProperty("role", "quiet");
     m_view->addItems({"JSON", "XML", tr("Text"), tr("Hex")}); // In the order of View.
-    m_superseded->setObjectName("superseded");
-    m_superseded->setWordWrap(true);
     m_differences->setEmptyText(
         tr("The stage keeps no bodies, so the newer content cannot be shown."));
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);

@@ -60,10 +60,7 @@ void openForm(FormDialog *form, const EditContext &editContext, const std::strin
 QSpinBox *makeNumber(int lowest, int highest, int value, const QString &suffix = {},
                      const QString &atLowest = {})
 {
-    QSpinBox *box = makeSpinBox();
-    box->setRange(lowest, highest);
-    box->setValue(value);
-    box->setSuffix(suffix);
+    QSpinBox *box = makeSpinBox(lowest, highest, value, suffix);
     box->setSpecialValueText(atLowest);
     box->setFixedWidth(130);
     return box;

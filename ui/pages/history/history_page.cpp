@@ -71,12 +71,11 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
 HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
-      m_search(makeSearchField(tr("Find a key, id or outcome"))), m_note(makeLabel("muted")),
-      m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
+      m_search(makeSearchField(tr("Find a key, id or outcome"))),
+      m_note(makeParagraph("muted", "note")), m_problem(makeBanner("problem")),
+      m_notice(makeBanner("notice"))
 {
     makeActions();
-    m_note->setObjectName("note");
-    m_note->setWordWrap(true);
     m_search->setFixedWidth(320);
     auto *jobs = new Card(tr("Jobs on this bus, from this data folder"));
     jobs->addContent(m_jobTable);

@@ -25,11 +25,10 @@ QList<QStringList> rowsOf(const dedupe::Comparison &comparison, const std::strin
 } // namespace
 
 KeyDetails::KeyDetails()
-    : Card({}), m_facts(makeLabel("muted")),
+    : Card({}), m_facts(makeParagraph("muted")),
       m_differences(new Table(tr("What changed"), &m_differenceModel)),
       m_body(makeCodeView(tr("Last content"))), m_forget(makeButton(tr("Forget key…"), "danger"))
 {
-    m_facts->setWordWrap(true);
     m_forget->setObjectName("forgetKey");
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     m_differences->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

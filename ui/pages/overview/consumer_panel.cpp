@@ -80,12 +80,12 @@ void ConsumerPanel::addRow(QGridLayout &grid, const project::ConsumerSettings &s
     row.deadLetters = place(makeButton({}, "count"), Dead, tr("Dead letters"));
     row.mode = place(makeLabel(), Mode, tr("Transactions"));
     row.busy = place(makeLabel(), Busy, tr("Busy handlers"));
-    row.concurrency = place(makeSpinBox(), Concurrency, tr("Concurrency"));
+    row.concurrency = place(makeSpinBox(1, project::ConsumerSettings::maxConcurrency,
+                                        m_console.tuning(settings.name).concurrency),
+                            Concurrency, tr("Concurrency"));
     row.pause = place(makeButton({}, "small"), Pause, tr("Pause"));
     row.pause->setFixedWidth(76);
     row.deadLetters->setCursor(Qt::PointingHandCursor);
-    row.concurrency->setRange(1, project::ConsumerSettings::maxConcurrency);
-    row.concurrency->setValue(m_console.tuning(settings.name).concurrency);
     row.concurrency->setKeyboardTracking(false);
     row.concurrency->setFixedWidth(80);
     row.concurrency->setToolTip(tr("Handlers at once. It lasts until the window closes."));

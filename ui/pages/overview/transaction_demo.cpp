@@ -38,11 +38,11 @@ TransactionDemo::TransactionDemo(Console &console)
 
 QLayout *TransactionDemo::makeControls()
 {
-    QLabel *story = makeLabel(
-        "muted", tr("The notification consumer sends its output, and then completes its input. If "
-                    "that fails, the input comes again, and so does the output, unless both "
-                    "were one transaction."));
-    story->setWordWrap(true);
+    QLabel *story = makeParagraph(
+        "muted", {},
+        tr("The notification consumer sends its output, and then completes its input. If "
+           "that fails, the input comes again, and so does the output, unless both "
+           "were one transaction."));
     m_fails->setObjectName("failCompletions");
     m_transactions->setObjectName("useTransactions");
     m_transactions->setChecked(true);

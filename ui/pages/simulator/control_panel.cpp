@@ -35,7 +35,7 @@ QList<double> arrivalStops()
 } // namespace
 
 ControlPanel::ControlPanel(Player &player)
-    : m_player(player), m_presets(new QComboBox), m_story(makeLabel("muted")),
+    : m_player(player), m_presets(new QComboBox), m_story(makeParagraph("muted", "story")),
       m_clock(makeShrinkingLabel("muted")),
       m_arrival(new ValueSlider(tr("Arrival rate"), arrivalStops(),
                                 [](double rate) { return rateText(rate).replace(".0/", "/"); })),
@@ -49,8 +49,6 @@ ControlPanel::ControlPanel(Player &player)
       m_retries(new QCheckBox(tr("Retries"))), m_isFixed(new QCheckBox(tr("Fixed time")))
 {
     setProperty("role", "card");
-    m_story->setObjectName("story");
-    m_story->setWordWrap(true);
     m_story->setAlignment(Qt::AlignTop);
     setLayout(makeColumn({makeCommands(), makeSliders(), m_story},
                          {.margins = {14, 10, 14, 8}, .spacing = 7}));

@@ -22,11 +22,9 @@ LaneCard::LaneCard(const Player &player, Lane lane)
     for (const QString &name : {tr("Throughput"), tr("Backlog"), tr("Caller waits"),
                                 tr("Latency p50"), tr("p95"), tr("p99"), tr("Utilisation")}) {
         const int column = int(m_figures.size());
-        QLabel *caption = makeShrinkingLabel("caption");
-        caption->setText(name);
         m_figures << makeShrinkingLabel("heading");
         m_figures.back()->setAccessibleName(QString("%1: %2").arg(laneNames[lane], name));
-        grid->addWidget(caption, 0, column);
+        grid->addWidget(makeShrinkingLabel("caption", name), 0, column);
         grid->addWidget(m_figures.back(), 1, column);
         grid->setColumnStretch(column, std::max(9, int(name.size()) + 2));
     }

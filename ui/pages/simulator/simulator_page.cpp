@@ -62,12 +62,10 @@ Result<> writePicture(const std::string &path, const QImage &picture)
 } // namespace
 
 SimulatorPage::SimulatorPage(const Console &console)
-    : m_player(presets().front().scenario), m_verdict(makeLabel("verdict")),
+    : m_player(presets().front().scenario), m_verdict(makeParagraph("verdict", "verdict")),
       m_problem(makeBanner("problem")),
       m_present(new QAction(icon("present"), tr("Present"), this)), m_leave(new QAction(this))
 {
-    m_verdict->setObjectName("verdict");
-    m_verdict->setWordWrap(true);
     m_verdict->setAlignment(Qt::AlignCenter);
     m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto *controls = new ControlPanel(m_player);

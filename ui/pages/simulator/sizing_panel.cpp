@@ -32,14 +32,10 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
     : m_player(player), m_console(console),
       m_target(new ValueSlider(tr("95% done within"), ValueSlider::roundStops(1, 60'000),
                                [](double ms) { return durationText(ms / 1000); })),
-      m_answer(makeLabel("heading")), m_source(makeLabel("caption")), m_consumer(new QComboBox),
-      m_apply(makeButton(tr("Try it above"), "small"))
+      m_answer(makeParagraph("heading", "answer")), m_source(makeParagraph("caption", "source")),
+      m_consumer(new QComboBox), m_apply(makeButton(tr("Try it above"), "small"))
 {
     m_target->setValue(400);
-    m_answer->setObjectName("answer");
-    m_answer->setWordWrap(true);
-    m_source->setObjectName("source");
-    m_source->setWordWrap(true);
     m_apply->setObjectName("applySizing");
     m_consumer->setAccessibleName(tr("Running consumer"));
     for (const project::ConsumerSettings &consumer : console.workspace()->project().consumers)
