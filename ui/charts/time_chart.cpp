@@ -1,9 +1,9 @@
 #include "ui/charts/time_chart.h"
 
-#include "ui/charts/legend.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/painting.h"
 
 #include <QAreaSeries>
 #include <QCategoryAxis>
@@ -77,6 +77,60 @@ private:
 };
 
 } // namespace
+
+/// Each line's stroke, name and latest value, in up to two rows.
+class Legend : public QWidget
+{
+public:
+    Legend() { setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed); }
+
+    void setLines(const QList<ChartLine> &lines)
+    {
+        m_lines = lines;
+        update();
+    }
+
+    void setEmptyText(const QString &text)
+    {
+        m_emptyText = text;
+        update();
+    }
+
+    QSize sizeHint() const override { return {0, rows * qRound(18 * textScaleOf(font()))}; }
+
+protected:
+    void paintEvent(QPaintEvent *) override
+    {
+        QPainter painter(this);
+        const int pixels = qRound(12 * textScaleOf(font()));
+        const int rowHeight = height() / rows;
+        const TextStyle quiet{.ink = Ink::Muted, .pixels = pixels};
+        if (m_lines.empty())
+            paintText(painter, rect(), m_emptyText, {Ink::Muted, pixels, false, Qt::AlignHCenter});
+
+        const int columns = std::max<int>(2, (m_lines.size() + rows - 1) / rows);
+        const int gap = 16;
+        // In a wide cell a value would seem to belong to the next line.
+        const int cellWidth = std::min((width() + gap) / columns, 16 * pixels);
+        for (int i = 0; i < m_lines.size(); ++i) {
+            const ChartLine &line = m_lines[i];
+            const QRect cell(i % columns * cellWidth, i / columns * rowHeight, cellWidth - gap,
+                             rowHeight);
+            painter.setPen(QPen(line.color, 2, line.style, Qt::FlatCap));
+            painter.drawLine(cell.left(), cell.center().y() + 1, cell.left() + 14,
+                             cell.center().y() + 1);
+            const int taken =
+                paintText(painter, cell, line.latest, {Ink::Text, pixels, false, Qt::AlignRight});
+            paintText(painter, cell.adjusted(20, 0, -taken - 4, 0), line.name, quiet);
+        }
+    }
+
+private:
+    static constexpr int rows = 2;
+
+    QList<ChartLine> m_lines;
+    QString m_emptyText;
+};
 
 TimeChart::TimeChart(const QString &accessibleName, Scale scale)
     : m_scale(scale), m_chart(new QChart), m_timeAxis(new QCategoryAxis),

@@ -1,6 +1,5 @@
 #include "ui/pages/simulator/lane_view.h"
 
-#include "ui/pages/simulator/picture.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/painting.h"
 

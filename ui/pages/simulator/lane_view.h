@@ -1,9 +1,8 @@
 #pragma once
 
-#include "ui/pages/simulator/curve.h"
+#include "ui/pages/simulator/picture.h"
 #include "ui/pages/simulator/player.h"
 #include "ui/pages/simulator/traffic.h"
-#include "ui/theme/theme.h"
 
 #include <QWidget>
 
