@@ -3,7 +3,6 @@
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
-#include "core/engine/dedupe/key.h"
 #include "core/project/workspace/looking.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/job_board.h"
@@ -18,13 +17,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QDateTime>
-#include <QLabel>
-#include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSplitter>
-#include <QToolButton>
-
-#include <algorithm>
 
 namespace weir::ui {
 namespace {

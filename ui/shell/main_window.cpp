@@ -25,7 +25,6 @@
 
 #include <QActionGroup>
 #include <QCloseEvent>
-#include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScrollArea>

@@ -9,7 +9,6 @@
 #include "ui/widgets/tabbed_card.h"
 
 #include <QGridLayout>
-#include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QTimer>

@@ -3,7 +3,6 @@
 #include "ui/widgets/parts.h"
 
 #include <QBoxLayout>
-#include <QLabel>
 
 namespace weir::ui {
 

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <QIcon>
-#include <QKeySequence>
 
 #include <functional>
 
 class QAction;
 class QToolButton;
-class QWidget;
 
 namespace weir::ui {
 

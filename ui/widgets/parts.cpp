@@ -3,17 +3,10 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/layouts.h"
 
-#include <QLabel>
-#include <QLineEdit>
 #include <QMessageBox>
-#include <QPlainTextEdit>
-#include <QPushButton>
 #include <QShortcut>
-#include <QSpinBox>
-#include <QSplitter>
 #include <QStyle>
 #include <QStylePainter>
-#include <QToolButton>
 #include <QWheelEvent>
 
 namespace weir::ui {

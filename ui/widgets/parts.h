@@ -1,20 +1,16 @@
 #pragma once
 
-#include <QList>
-#include <QString>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QSplitter>
+#include <QToolButton>
 
 #include <functional>
 
-class QAction;
 class QDialog;
-class QLabel;
-class QLineEdit;
-class QPlainTextEdit;
-class QPushButton;
-class QSplitter;
-class QSpinBox;
-class QToolButton;
-class QWidget;
 
 // Stock widgets, set up the same way everywhere. A role is a selector of resources/style.qss.
 namespace weir::ui {

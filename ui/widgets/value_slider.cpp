@@ -3,7 +3,6 @@
 #include "ui/widgets/parts.h"
 
 #include <QGridLayout>
-#include <QLabel>
 #include <QSlider>
 #include <cmath>
 

@@ -1,7 +1,6 @@
 #include "ui/pages/dead_letters/letter_details.h"
 
 #include "core/message/bodies/content.h"
-#include "core/support/text.h"
 #include "ui/models/body_text.h"
 #include "ui/models/difference_rows.h"
 #include "ui/models/property_rows.h"
@@ -14,9 +13,6 @@
 
 #include <QComboBox>
 #include <QHeaderView>
-#include <QLabel>
-#include <QPlainTextEdit>
-#include <QSplitter>
 #include <QStandardItemModel>
 
 namespace weir::ui {

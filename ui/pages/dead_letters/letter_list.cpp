@@ -3,7 +3,6 @@
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
-#include <QScrollBar>
 
 namespace weir::ui {
 

@@ -5,7 +5,6 @@
 #include "ui/widgets/parts.h"
 
 #include <QLabel>
-#include <QPlainTextEdit>
 
 namespace weir::ui {
 

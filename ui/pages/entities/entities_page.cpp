@@ -12,10 +12,7 @@
 
 #include <QAction>
 #include <QHeaderView>
-#include <QLabel>
 #include <QLineEdit>
-#include <QSplitter>
-#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace weir::ui {

@@ -8,8 +8,6 @@
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
-#include <QPlainTextEdit>
-#include <QToolButton>
 
 namespace weir::ui {
 

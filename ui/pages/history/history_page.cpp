@@ -17,9 +17,7 @@
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QLabel>
 #include <QLineEdit>
-#include <QSplitter>
 
 namespace weir::ui {
 namespace {

@@ -8,8 +8,6 @@
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
-#include <QLabel>
-#include <QPlainTextEdit>
 #include <QPushButton>
 
 namespace weir::ui {

@@ -2,18 +2,15 @@
 
 #include "ui/pages/keys/key_details.h"
 #include "ui/theme/figures.h"
-#include "ui/theme/icons.h"
 #include "ui/widgets/form_dialog.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QComboBox>
-#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollBar>
-#include <QSplitter>
 
 #include <algorithm>
 

@@ -16,8 +16,6 @@
 #include "ui/widgets/tabbed_card.h"
 
 #include <QEvent>
-#include <QLabel>
-#include <QToolButton>
 
 #include <algorithm>
 

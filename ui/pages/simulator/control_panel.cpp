@@ -11,8 +11,6 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QLabel>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {

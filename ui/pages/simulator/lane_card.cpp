@@ -5,8 +5,6 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QLabel>
-
 namespace weir::ui {
 
 using namespace simulation;

@@ -8,7 +8,6 @@
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
-#include <QLabel>
 #include <QPushButton>
 
 namespace weir::ui {

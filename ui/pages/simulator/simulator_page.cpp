@@ -18,9 +18,7 @@
 
 #include <QAction>
 #include <QBuffer>
-#include <QLabel>
 #include <QScreen>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {

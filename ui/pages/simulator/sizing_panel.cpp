@@ -1,15 +1,14 @@
 #include "ui/pages/simulator/sizing_panel.h"
 
 #include "ui/live/console.h"
-#include "ui/pages/simulator/sliders.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
+#include "ui/widgets/value_slider.h"
 
 #include <QComboBox>
 #include <QHeaderView>
-#include <QLabel>
 #include <QPushButton>
 
 namespace weir::ui {
