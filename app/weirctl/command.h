@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/launch.h"
+#include "core/operations/deadletters/request.h"
 
 namespace weir::app {
 
@@ -182,14 +183,12 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
 Result<> doctorCommand(const Invocation &invocation, const DoctorArguments &arguments);
 Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
-Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
-Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
+                             bool enables);
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
-Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments);
-Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
@@ -200,8 +199,12 @@ Result<> groupDeadLettersCommand(const Invocation &invocation,
                                  const DeadLetterArguments &arguments);
 Result<> exportDeadLettersCommand(const Invocation &invocation,
                                   const DeadLetterArguments &arguments);
-Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments);
-Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments);
+/// Replays or discards dead letters.
+Result<> takeOutCommand(const Invocation &invocation, const JobArguments &arguments,
+                        deadletters::Action action);
+/// The same for deferred and scheduled messages.
+Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
+                             deadletters::Action action);
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);

@@ -48,12 +48,13 @@ void declareWorkCommands(CommandLine &line);
 void declareJobCommands(CommandLine &line);
 void declareFolderCommands(CommandLine &line);
 
-template<typename Arguments>
-CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments &),
-                         const Arguments &arguments)
+/// The arguments are read when the command runs. `fixed` tells apart commands that share a
+/// function.
+template<typename Command, typename Arguments, typename... Fixed>
+CommandLine::Action with(Command *command, const Arguments &arguments, Fixed... fixed)
 {
-    return [command, &arguments](const Invocation &invocation) {
-        return command(invocation, arguments);
+    return [command, &arguments, fixed...](const Invocation &invocation) {
+        return command(invocation, arguments, fixed...);
     };
 }
 

@@ -117,9 +117,9 @@ void addEntities(CommandLine &line)
                                 with(createEntityCommand, arguments));
     CLI::App &disable =
         line.add(entity, "disable", "Refuse its senders and receivers; its messages stay",
-                 "entity disable orders", with(disableEntityCommand, arguments));
+                 "entity disable orders", with(switchEntityCommand, arguments, false));
     CLI::App &enable = line.add(entity, "enable", "Let it work again", "entity enable orders",
-                                with(enableEntityCommand, arguments));
+                                with(switchEntityCommand, arguments, true));
     CLI::App &rule = line.group("rule", "Add or remove a subscription's rule");
     CLI::App &add = line.add(rule, "add", "Let more messages into a subscription",
                              R"(rule add events/Subscriptions/eu swiss "region = 'CH'")",

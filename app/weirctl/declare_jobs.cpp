@@ -60,9 +60,10 @@ void addSending(CLI::App &command, JobArguments &job)
 
 void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
 {
-    CLI::App &command = line.add(
-        dlq, "replay", "Preview, ask, and send dead letters back to where they failed",
-        "dlq replay worker-queue --contains timeout --trial 5 --rate 50", with(replayCommand, job));
+    CLI::App &command =
+        line.add(dlq, "replay", "Preview, ask, and send dead letters back to where they failed",
+                 "dlq replay worker-queue --contains timeout --trial 5 --rate 50",
+                 with(takeOutCommand, job, deadletters::Action::Replay));
     addSelection(command, job);
     addOption(command, "--to", "ENTITY", job.to, "Send them here instead")->check(notBlank);
     addOption(command, "--set", "NAME[:TYPE]=VALUE", job.set, "Set a property; may be repeated")
@@ -129,9 +130,9 @@ void addDeadLetters(CommandLine &line)
                  letters);
     addReplay(line, dlq, job);
 
-    CLI::App &discard =
-        line.add(dlq, "discard", "Remove dead letters, keeping a copy of each here",
-                 "dlq discard worker-queue --sequence 17", with(discardCommand, job));
+    CLI::App &discard = line.add(dlq, "discard", "Remove dead letters, keeping a copy of each here",
+                                 "dlq discard worker-queue --sequence 17",
+                                 with(takeOutCommand, job, deadletters::Action::Discard));
     addSelection(discard, job);
     addConsent(discard, job);
 
@@ -157,14 +158,14 @@ void addDeadLetters(CommandLine &line)
 void addSetAside(CommandLine &line)
 {
     auto &job = line.hold<JobArguments>();
-    CLI::App &cancel =
-        line.add(line.group("scheduled", "Work with scheduled messages"), "cancel",
-                 "Cancel scheduled messages, keeping a copy of each here",
-                 "scheduled cancel orders --sequence 17", with(cancelScheduledCommand, job));
-    CLI::App &recover =
-        line.add(line.group("deferred", "Work with deferred messages"), "recover",
-                 "Send copies of deferred messages as active ones, and remove them",
-                 "deferred recover orders --sequence 17", with(recoverDeferredCommand, job));
+    CLI::App &cancel = line.add(line.group("scheduled", "Work with scheduled messages"), "cancel",
+                                "Cancel scheduled messages, keeping a copy of each here",
+                                "scheduled cancel orders --sequence 17",
+                                with(takeSetAsideCommand, job, deadletters::Action::Discard));
+    CLI::App &recover = line.add(line.group("deferred", "Work with deferred messages"), "recover",
+                                 "Send copies of deferred messages as active ones, and remove them",
+                                 "deferred recover orders --sequence 17",
+                                 with(takeSetAsideCommand, job, deadletters::Action::Replay));
     for (CLI::App *command : {&cancel, &recover}) {
         addPositional(*command, "ENTITY", job.entity, "Queue, topic or subscription");
         addSequences(*command, job)->required();

@@ -165,7 +165,9 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
     return verdict;
 }
 
-Result<> takeOut(Action action, const Invocation &invocation, const JobArguments &arguments)
+} // namespace
+
+Result<> takeOutCommand(const Invocation &invocation, const JobArguments &arguments, Action action)
 {
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
     if (!arguments.dryRun)
@@ -187,7 +189,8 @@ Result<> takeOut(Action action, const Invocation &invocation, const JobArguments
     return previewAndRun(invocation, arguments, request, listing.sequences);
 }
 
-Result<> takeSetAside(Action action, const Invocation &invocation, const JobArguments &arguments)
+Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
+                             Action action)
 {
     WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
@@ -195,28 +198,6 @@ Result<> takeSetAside(Action action, const Invocation &invocation, const JobArgu
     request.areSetAside = true;
     return previewAndRun(invocation, arguments, request,
                          {query.sequences.begin(), query.sequences.end()});
-}
-
-} // namespace
-
-Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeOut(Action::Replay, invocation, arguments);
-}
-
-Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeOut(Action::Discard, invocation, arguments);
-}
-
-Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeSetAside(Action::Discard, invocation, arguments);
-}
-
-Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeSetAside(Action::Replay, invocation, arguments);
 }
 
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments)

@@ -79,20 +79,14 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                     "created", entity.path, "Created");
 }
 
-Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
+                             bool enables)
 {
     return announce(invocation,
-                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), false,
+                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
                                           confirmationIn(invocation, arguments), invocation.stop),
-                    "disabled", pathIn(arguments), "Disabled");
-}
-
-Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
-{
-    return announce(invocation,
-                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), true,
-                                          confirmationIn(invocation, arguments), invocation.stop),
-                    "enabled", pathIn(arguments), "Enabled");
+                    enables ? "enabled" : "disabled", pathIn(arguments),
+                    enables ? "Enabled" : "Disabled");
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)

@@ -172,10 +172,12 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
                     state.browser.forget(arguments.process, arguments.key));
         forgotten += count;
     }
-    printResult(invocation, Node::object().add("forgotten", forgotten),
-                forgotten == 0
-                    ? "There was no such key to forget." + nearestProcess(states, arguments.process)
-                    : fmt::format("Forgot {}.", counted(forgotten, "key")));
+    if (invocation.json)
+        printJson(Node::object().add("forgotten", forgotten));
+    else
+        printLine(forgotten == 0 ? "There was no such key to forget."
+                                       + nearestProcess(states, arguments.process)
+                                 : fmt::format("Forgot {}.", counted(forgotten, "key")));
     return {};
 }
 
