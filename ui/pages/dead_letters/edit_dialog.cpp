@@ -4,7 +4,7 @@
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/bodies/content.h"
 #include "core/support/text.h"
-#include "ui/models/difference_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"

@@ -1,9 +1,7 @@
 #include "ui/pages/dead_letters/letter_details.h"
 
 #include "core/message/bodies/content.h"
-#include "ui/models/body_text.h"
-#include "ui/models/difference_rows.h"
-#include "ui/models/property_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"

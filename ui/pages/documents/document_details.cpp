@@ -1,6 +1,6 @@
 #include "ui/pages/documents/document_details.h"
 
-#include "ui/models/body_text.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 

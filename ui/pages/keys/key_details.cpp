@@ -1,8 +1,7 @@
 #include "ui/pages/keys/key_details.h"
 
 #include "core/engine/dedupe/comparison.h"
-#include "ui/models/body_text.h"
-#include "ui/models/difference_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
@@ -11,16 +10,6 @@
 #include <QPushButton>
 
 namespace weir::ui {
-namespace {
-
-QList<QStringList> rowsOf(const dedupe::Comparison &comparison, const std::string &before,
-                          const std::string &after)
-{
-    const auto differences = comparison.differences(before, after);
-    return differences ? differenceRows(*differences) : differenceRows(before, after);
-}
-
-} // namespace
 
 KeyDetails::KeyDetails()
     : Card({}), m_facts(makeParagraph("muted")),
@@ -80,9 +69,12 @@ Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedu
         return content;
     }
     content.body = bodyText(kept->body);
-    if (kept->previous)
-        content.differences =
-            rowsOf(dedupe::Comparison(lookup.settings()), *kept->previous, kept->body);
+    if (kept->previous) {
+        const auto differences =
+            dedupe::Comparison(lookup.settings()).differences(*kept->previous, kept->body);
+        content.differences = differences ? differenceRows(*differences)
+                                          : differenceRows(*kept->previous, kept->body);
+    }
     content.whyNoDifferences = kept->previous ? tr("No value differs from the content before.")
                                               : tr("It has not changed since it was first seen.");
     return content;
