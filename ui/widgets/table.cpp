@@ -1,27 +1,11 @@
 #include "ui/widgets/table.h"
 
-#include "ui/theme/theme.h"
-
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
-#include <QPainter>
 
 namespace weir::ui {
-namespace {
-
-void paintIfEmpty(const QAbstractItemView &view, const QString &text)
-{
-    if (view.model()->rowCount() > 0)
-        return;
-    QPainter painter(view.viewport());
-    painter.setPen(color(Ink::Muted));
-    painter.drawText(view.viewport()->rect().adjusted(24, 0, -24, 0),
-                     Qt::AlignCenter | Qt::TextWordWrap, text);
-}
-
-} // namespace
 
 Table::Table(const QString &accessibleName, QAbstractItemModel *model)
 {
@@ -52,18 +36,6 @@ void Table::stretchColumn(int column)
     horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 }
 
-void Table::setEmptyText(const QString &text)
-{
-    if (std::exchange(m_emptyText, text) != text)
-        viewport()->update();
-}
-
-void Table::paintEvent(QPaintEvent *event)
-{
-    QTableView::paintEvent(event);
-    paintIfEmpty(*this, m_emptyText);
-}
-
 void Table::keyPressEvent(QKeyEvent *event)
 {
     if (!event->matches(QKeySequence::Copy) || !currentIndex().isValid())
@@ -83,18 +55,6 @@ Tree::Tree(const QString &accessibleName, QAbstractItemModel *model)
     setAllColumnsShowFocus(true);
     setIndentation(18);
     header()->setStretchLastSection(false);
-}
-
-void Tree::setEmptyText(const QString &text)
-{
-    if (std::exchange(m_emptyText, text) != text)
-        viewport()->update();
-}
-
-void Tree::paintEvent(QPaintEvent *event)
-{
-    QTreeView::paintEvent(event);
-    paintIfEmpty(*this, m_emptyText);
 }
 
 } // namespace weir::ui

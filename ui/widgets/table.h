@@ -1,12 +1,44 @@
 #pragma once
 
+#include "ui/theme/theme.h"
+
+#include <QPainter>
 #include <QTableView>
 #include <QTreeView>
 
 namespace weir::ui {
 
-/// A read-only list of rows that says why it is empty, and copies a whole row on Ctrl+C.
-class Table : public QTableView
+/// A view that says why it has no rows.
+template<typename View>
+class WithEmptyText : public View
+{
+public:
+    const QString &emptyText() const { return m_emptyText; }
+
+    void setEmptyText(const QString &text)
+    {
+        if (std::exchange(m_emptyText, text) != text)
+            this->viewport()->update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent *event) override
+    {
+        View::paintEvent(event);
+        if (this->model()->rowCount() > 0)
+            return;
+        QPainter painter(this->viewport());
+        painter.setPen(color(Ink::Muted));
+        painter.drawText(this->viewport()->rect().adjusted(24, 0, -24, 0),
+                         Qt::AlignCenter | Qt::TextWordWrap, m_emptyText);
+    }
+
+private:
+    QString m_emptyText;
+};
+
+/// A read-only list of rows that copies a whole row on Ctrl+C.
+class Table : public WithEmptyText<QTableView>
 {
     Q_OBJECT
 
@@ -17,33 +49,18 @@ public:
     void setColumnWidths(const QList<int> &widths);
     /// This one takes the rest instead.
     void stretchColumn(int column);
-    void setEmptyText(const QString &text);
-    const QString &emptyText() const { return m_emptyText; }
 
 protected:
-    void paintEvent(QPaintEvent *event) override;
     void keyPressEvent(QKeyEvent *event) override;
-
-private:
-    QString m_emptyText;
 };
 
-/// The same, for rows within rows.
-class Tree : public QTreeView
+/// Read-only rows within rows.
+class Tree : public WithEmptyText<QTreeView>
 {
     Q_OBJECT
 
 public:
     Tree(const QString &accessibleName, QAbstractItemModel *model);
-
-    void setEmptyText(const QString &text);
-    const QString &emptyText() const { return m_emptyText; }
-
-protected:
-    void paintEvent(QPaintEvent *event) override;
-
-private:
-    QString m_emptyText;
 };
 
 } // namespace weir::ui
