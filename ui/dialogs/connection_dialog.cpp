@@ -30,7 +30,8 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
       m_production(
           new QCheckBox(tr("Production: colour the window, and ask for a name before a change"))),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")), m_doctor(new DoctorPanel),
-      m_save(makeButton(tr("Save"))), m_remove(makeButton(tr("Remove…"), "danger"))
+      m_save(makeButton(tr("Save"), "", "save")),
+      m_remove(makeButton(tr("Remove…"), "danger", "remove"))
 {
     setWindowTitle(tr("Connect to a bus"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -90,22 +91,12 @@ QWidget *ConnectionDialog::makeForm()
 
 QLayout *ConnectionDialog::makeButtons()
 {
-    QPushButton *test = makeButton(tr("Test"));
-    QPushButton *probe = makeButton(tr("Probe…"));
-    QPushButton *cancel = makeButton(tr("Cancel"));
-    QPushButton *proceed = makeButton(tr("Connect"), "primary");
+    QPushButton *test = makeButton(tr("Test"), "", "test");
+    QPushButton *probe = makeButton(tr("Probe…"), "", "probe");
+    QPushButton *cancel = makeButton(tr("Cancel"), "", "cancel");
+    QPushButton *proceed = makeButton(tr("Connect"), "primary", "connectNow");
     probe->setToolTip(tr("Try what Azure does not document, on scratch entities"));
     proceed->setDefault(true);
-    auto *row = new QHBoxLayout;
-    for (const auto &[button, name] :
-         {std::pair(m_remove, "remove"), std::pair(test, "test"), std::pair(probe, "probe"),
-          std::pair(cancel, "cancel"), std::pair(m_save, "save"),
-          std::pair(proceed, "connectNow")}) {
-        button->setObjectName(name);
-        if (button == test || button == cancel)
-            row->addStretch();
-        row->addWidget(button);
-    }
     connect(test, &QPushButton::clicked, this, [this] {
         report(trialWorkspace().map([this](const auto &trial) { m_doctor->examine(trial); }));
     });
@@ -123,7 +114,7 @@ QLayout *ConnectionDialog::makeButtons()
     connect(m_remove, &QPushButton::clicked, this, &ConnectionDialog::remove);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(proceed, &QPushButton::clicked, this, [this] { report(choose()); });
-    return row;
+    return makeRow({m_remove, filler, test, probe, filler, cancel, m_save, proceed});
 }
 
 // The rows are a new connection, the sandbox, and the profiles.

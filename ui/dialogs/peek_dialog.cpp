@@ -10,11 +10,11 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QDateTime>
 #include <QPushButton>
 
@@ -62,7 +62,7 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
       m_summary(makeLabel("muted")), m_problem(makeBanner("problem")),
-      m_setAside(makeButton({}, "small"))
+      m_setAside(makeButton({}, "small", "setAside"))
 {
     setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -72,7 +72,6 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
     refresh->setShortcut(Qt::Key_F5);
     connect(refresh, &QAction::triggered, this, &PeekDialog::load);
     auto *list = new Card(windowTitle());
-    m_setAside->setObjectName("setAside");
     connect(m_setAside, &QPushButton::clicked, this, &PeekDialog::previewSetAside);
     connect(&console.jobs(), &JobBoard::jobEnded, this, [this](const deadletters::JobRecord &job) {
         if (job.request.areSetAside)
@@ -86,11 +85,9 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
     details->addContent(m_properties, 2);
     details->addContent(m_body, 3);
 
-    auto *layout = new QVBoxLayout(this);
-    layout->addWidget(m_problem);
-    layout->addWidget(makeSplitter({list, details}, {660, 500}), 1);
     QPushButton *close = makeButton(tr("Close"));
-    layout->addWidget(close, 0, Qt::AlignRight);
+    setLayout(makeColumn({m_problem, {makeSplitter({list, details}, {660, 500}), 1}, close}));
+    layout()->setAlignment(close, Qt::AlignRight);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
 
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,

@@ -71,7 +71,8 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
       m_hasRate(makeCheckBox("hasRate", tr("At most"))),
       m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_confirmation(makeNameField()),
-      m_proceed(makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger"))
+      m_proceed(
+          makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger", "proceed"))
 {
     setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -111,12 +112,11 @@ QLayout *PreviewDialog::makeDestination()
     connect(m_destination, &QComboBox::currentIndexChanged, this, &PreviewDialog::compute);
 
     QLabel *label = makeLabel("", tr("Send to"));
-    QBoxLayout *row = makeRow({label, {m_destination, 1}});
     if (!m_request.sends()) {
         label->hide();
         m_destination->hide();
     }
-    return row;
+    return makeRow({label, {m_destination, 1}});
 }
 
 QLayout *PreviewDialog::makePace()
@@ -124,50 +124,41 @@ QLayout *PreviewDialog::makePace()
     constexpr std::size_t worthATrial = 20;
     m_hasTrial->setChecked(m_request.action == Action::Replay
                            && m_sequences->size() >= worthATrial);
-    auto *row = new QHBoxLayout;
-    for (QWidget *widget : std::initializer_list<QWidget *>{
-             m_hasTrial, m_trial, makeLabel("", tr("to be consumed within")), m_trialWait,
-             m_hasRate, m_rate}) {
-        if (widget == m_hasRate)
-            row->addStretch();
-        row->addWidget(widget);
+    QLabel *within = makeLabel("", tr("to be consumed within"));
+    for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,
+                                                            m_trialWait, m_hasRate, m_rate}) {
         if (!m_request.sends())
             widget->hide();
     }
     for (QSpinBox *box : {m_trial, m_trialWait, m_rate})
         connect(box, &QSpinBox::valueChanged, this, &PreviewDialog::showPreview);
-    return row;
+    return makeRow({m_hasTrial, m_trial, within, m_trialWait, filler, m_hasRate, m_rate});
 }
 
 QLayout *PreviewDialog::makeOptions()
 {
-    auto *column = new QVBoxLayout;
-    for (QCheckBox *box : {m_includeSuperseded, m_acceptExtras}) {
-        column->addWidget(box);
-        box->hide();
-    }
+    m_includeSuperseded->hide();
+    m_acceptExtras->hide();
     connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
     for (QCheckBox *box : {m_acceptExtras, m_hasTrial, m_hasRate})
         connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
-    return column;
+    return makeColumn({m_includeSuperseded, m_acceptExtras});
 }
 
 QLayout *PreviewDialog::makeButtons()
 {
-    QPushButton *cancel = makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"));
-    cancel->setObjectName("cancel");
+    QPushButton *cancel =
+        makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"), "", "cancel");
     // On production, Enter does nothing until the name is right.
     (m_console.workspace()->isProduction() ? m_proceed : cancel)->setDefault(true);
-    m_proceed->setObjectName("proceed");
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    QBoxLayout *row =
-        makeRow({{makeLabel("muted", tr("Nothing has been changed yet.")), 1}, cancel, m_proceed});
     QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
-    return row;
+    return makeRow(
+        {{makeLabel("muted", tr("Nothing has been changed yet.")), 1}, cancel, m_proceed});
 }
 
 void PreviewDialog::applyOptions(Request &request) const

@@ -95,8 +95,8 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
       m_process(new QComboBox), m_key(new QComboBox), m_encoding(new QComboBox),
       m_preview(new Table(tr("Preview"), &m_previewModel)), m_problem(makeBanner("problem")),
       m_warnings(makeBanner("notice")), m_status(makeShrinkingLabel("muted")),
-      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"))),
-      m_send(makeButton(tr("Send"), "primary"))
+      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"), "", "cancel")),
+      m_send(makeButton(tr("Send"), "primary", "send"))
 {
     setWindowTitle(tr("Send a feed"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -174,8 +174,6 @@ void SendDialog::makeLayout()
 {
     m_form = makeForm();
     m_status->setObjectName("status");
-    m_send->setObjectName("send");
-    m_cancel->setObjectName("cancel");
     m_progress->setTextVisible(false);
     const QString what = m_paths.size() == 1 ? QFileInfo(m_paths.front()).fileName()
                                              : countText(m_paths.size(), "file");

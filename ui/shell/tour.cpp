@@ -32,12 +32,11 @@ void bringIntoView(QWidget *widget)
 Tour::Tour(MainWindow &window, DeadLettersPage &deadLetters)
     : m_window(window), m_steps(stepsThrough(window, deadLetters)), m_title(makeLabel("heading")),
       m_text(makeParagraph("")), m_back(makeButton(tr("&Back"))),
-      m_next(makeButton(tr("&Next"), "primary"))
+      m_next(makeButton(tr("&Next"), "primary", "tourNext"))
 {
     setRole(this, "tour");
     hide();
     m_title->setObjectName("tourStep");
-    m_next->setObjectName("tourNext");
     QPushButton *end = makeButton(tr("End the tour"));
     auto *grid = new QGridLayout(this);
     grid->setContentsMargins(16, 10, 16, 10);

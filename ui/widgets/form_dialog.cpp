@@ -13,7 +13,7 @@ namespace weir::ui {
 FormDialog::FormDialog(const QString &title, const QString &explanation, const QString &verb,
                        QWidget *parent)
     : QDialog(parent), m_form(new QFormLayout), m_problem(makeBanner("problem")),
-      m_proceed(makeButton(verb, "primary"))
+      m_proceed(makeButton(verb, "primary", "proceed"))
 {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
@@ -22,7 +22,6 @@ FormDialog::FormDialog(const QString &title, const QString &explanation, const Q
     text->setMinimumWidth(520);
     QPushButton *cancel = makeButton(tr("Cancel"));
     cancel->setDefault(true);
-    m_proceed->setObjectName("proceed");
     m_form->setHorizontalSpacing(14);
     m_form->setVerticalSpacing(8);
 

@@ -94,9 +94,10 @@ QString plainToolTip(const QString &text)
     return text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
 }
 
-QPushButton *makeButton(const QString &text, const char *role)
+QPushButton *makeButton(const QString &text, const char *role, const QString &objectName)
 {
     auto *button = new QPushButton(text);
+    button->setObjectName(objectName);
     button->setProperty("role", role);
     button->setAutoDefault(false);
     return button;

@@ -30,7 +30,7 @@ void setBanner(QLabel *banner, const QString &text);
 /// Tooltips are markup, so users' text must come this way.
 QString plainToolTip(const QString &text);
 
-QPushButton *makeButton(const QString &text, const char *role = "");
+QPushButton *makeButton(const QString &text, const char *role = "", const QString &objectName = {});
 QToolButton *makeButton(QAction *action);
 /// For the header, at its right end.
 QWidget *makeButtonRow(const QList<QAction *> &actions);

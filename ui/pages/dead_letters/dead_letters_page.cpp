@@ -31,7 +31,7 @@ DeadLettersPage::DeadLettersPage(Console &console)
       m_search(makeSearchField(tr("Search bodies and properties"))), m_filter(new QLineEdit),
       m_filterProblem(makeParagraph("obstacle", "filterProblem")), m_problem(makeBanner("problem")),
       m_notice(makeBanner("notice")), m_freshness(makeLabel("muted")),
-      m_scan(makeButton({}, "small")), m_progress(new QProgressBar)
+      m_scan(makeButton({}, "small", "scan")), m_progress(new QProgressBar)
 {
     auto *strips = new JobStrips(console.jobs());
     connect(strips, &JobStrips::historyWanted, this, &DeadLettersPage::historyWanted);
@@ -56,7 +56,6 @@ QWidget *DeadLettersPage::makeLetterPanes()
     m_filterProblem->setAlignment(Qt::AlignRight);
     m_filterProblem->hide();
     m_freshness->setObjectName("freshness");
-    m_scan->setObjectName("scan");
     m_progress->setTextVisible(false);
     m_list->addAside(m_freshness);
     m_list->addAside(m_scan);

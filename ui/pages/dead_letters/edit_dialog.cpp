@@ -92,7 +92,8 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     : QDialog(parent), m_subject(std::move(subject)), m_properties(new QTableWidget(0, 3)),
       m_body(makeCodeView(tr("Edited body"))),
       m_differences(new Table(tr("Changes"), &m_differenceModel)), m_problem(makeBanner("problem")),
-      m_notice(makeBanner("notice")), m_proceed(makeButton(tr("Preview the replay…"), "primary"))
+      m_notice(makeBanner("notice")),
+      m_proceed(makeButton(tr("Preview the replay…"), "primary", "previewEdit"))
 {
     setWindowTitle(tr("Edit %1").arg(countText(m_subject.count, "message")));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -112,7 +113,6 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     body->setVisible(m_subject.count == 1);
 
     QPushButton *cancel = makeButton(tr("Cancel"));
-    m_proceed->setObjectName("previewEdit");
     QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
     setLayout(makeColumn({{makeSplitter({editors, changes}, {640, 360}, Qt::Vertical), 1},
                           m_problem,

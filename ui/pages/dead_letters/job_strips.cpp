@@ -78,8 +78,7 @@ private:
 
     QPushButton *addButton(const char *name, const QString &text, const std::function<void()> &act)
     {
-        QPushButton *button = makeButton(text, "small");
-        button->setObjectName(name);
+        QPushButton *button = makeButton(text, "small", name);
         connect(button, &QPushButton::clicked, this, act);
         m_row->addWidget(button);
         return button;

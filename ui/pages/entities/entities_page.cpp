@@ -7,13 +7,13 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QAction>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QVBoxLayout>
 
 namespace weir::ui {
 
@@ -26,12 +26,9 @@ EntitiesPage::EntitiesPage(Console &console)
 {
     makeActions();
     m_details = new EntityDetails(console, {m_addRule, m_removeRule});
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(10);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(makeSplitter({makeList(), m_details}, {700, 380}), 1);
+    setLayout(
+        makeColumn({m_problem, m_notice, {makeSplitter({makeList(), m_details}, {700, 380}), 1}},
+                   {.margins = pageMargins, .spacing = 10}));
 
     connect(&console, &Console::updated, this, &EntitiesPage::followBus);
     connect(m_details, &EntityDetails::changed, this, &EntitiesPage::showState);

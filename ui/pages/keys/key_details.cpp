@@ -14,9 +14,9 @@ namespace weir::ui {
 KeyDetails::KeyDetails()
     : Card({}), m_facts(makeParagraph("muted")),
       m_differences(new Table(tr("What changed"), &m_differenceModel)),
-      m_body(makeCodeView(tr("Last content"))), m_forget(makeButton(tr("Forget key…"), "danger"))
+      m_body(makeCodeView(tr("Last content"))),
+      m_forget(makeButton(tr("Forget key…"), "danger", "forgetKey"))
 {
-    m_forget->setObjectName("forgetKey");
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     m_differences->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     addAside(m_forget);

@@ -43,7 +43,8 @@ Result<> putExactMatchesFirst(const dedupe::KeyBrowser &browser, const dedupe::K
 
 KeysPage::KeysPage(const Console &console)
     : m_console(console), m_filter(makeSearchField(tr("Find a key"))), m_stage(new QComboBox),
-      m_process(new QComboBox), m_forgetProcess(makeButton(tr("Forget process…"), "danger")),
+      m_process(new QComboBox),
+      m_forgetProcess(makeButton(tr("Forget process…"), "danger", "forgetProcess")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
       m_summary(makeLabel("muted")), m_table(new Table(tr("Keys"), &m_model)),
       m_details(new KeyDetails)
@@ -85,7 +86,6 @@ QLayout *KeysPage::makeFilterRow()
         m_stage->hide();
     m_process->setAccessibleName(tr("Process"));
     m_process->setFixedWidth(240);
-    m_forgetProcess->setObjectName("forgetProcess");
     m_forgetProcess->setEnabled(false);
     showProcesses({}, {});
 

@@ -85,8 +85,7 @@ QBoxLayout *ControlPanel::makeCommands()
             [this, speed] { m_player.setSpeed(speed->currentData().toDouble()); });
     m_clock->setObjectName("clock");
 
-    auto *row = new QHBoxLayout;
-    row->addWidget(m_presets);
+    QBoxLayout *row = makeRow({m_presets});
     m_pause =
         addCommand(*row, "pause", {}, "P", [this] { m_player.setPaused(!m_player.isPaused()); });
     row->itemAt(1)->widget()->setMinimumWidth(78);
@@ -120,13 +119,9 @@ QBoxLayout *ControlPanel::makeSliders()
     m_isFixed->setObjectName("fixedTime");
     m_isFixed->setToolTip(
         tr("Every attempt takes exactly the service time. Otherwise the times are exponential."));
-    auto *switches = new QVBoxLayout;
-    switches->setSpacing(0);
-    for (QCheckBox *box : {m_retries, m_isFixed}) {
-        switches->addWidget(box);
+    for (QCheckBox *box : {m_retries, m_isFixed})
         connect(box, &QCheckBox::clicked, this, &ControlPanel::applySliders);
-    }
-    row->addLayout(switches);
+    row->addLayout(makeColumn({m_retries, m_isFixed}, {.spacing = 0}));
     return row;
 }
 

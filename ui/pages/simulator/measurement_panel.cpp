@@ -41,9 +41,8 @@ QList<ChartLine> linesOf(const std::vector<Moment> &moments)
 MeasurementPanel::MeasurementPanel(const Player &player)
     : m_player(player), m_chart(new TimeChart(tr("Completed for real"), TimeChart::Scale::Amount)),
       m_status(makeParagraph("muted", "measurement")),
-      m_button(makeButton(tr("Run it for real"), "primary"))
+      m_button(makeButton(tr("Run it for real"), "primary", "runForReal"))
 {
-    m_button->setObjectName("runForReal");
     m_status->setAlignment(Qt::AlignTop);
     m_chart->setEmptyText(tr("Documents completed, measured and simulated"));
     auto *table = new Table(tr("Measured and simulated"), &m_model);

@@ -67,9 +67,8 @@ SimulatorPage::SimulatorPage(const Console &console)
     m_verdict->setAlignment(Qt::AlignCenter);
     m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto *controls = new ControlPanel(m_player);
-    auto *lanes = new QHBoxLayout;
-    for (const Lane lane : {Synchronous, EventDriven})
-        lanes->addWidget(new LaneCard(m_player, lane), 1);
+    QBoxLayout *lanes = makeRow(
+        {{new LaneCard(m_player, Synchronous), 1}, {new LaneCard(m_player, EventDriven), 1}});
     auto *charts = new SideCharts(m_player);
     auto *fanOut = new FanOutPanel(m_player);
     auto *below = new LowerCard;

@@ -32,15 +32,13 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
       m_target(new ValueSlider(tr("95% done within"), ValueSlider::roundStops(1, 60'000),
                                [](double ms) { return durationText(ms / 1000); })),
       m_answer(makeParagraph("heading", "answer")), m_source(makeParagraph("caption", "source")),
-      m_consumer(new QComboBox), m_apply(makeButton(tr("Try it above"), "small"))
+      m_consumer(new QComboBox), m_apply(makeButton(tr("Try it above"), "small", "applySizing"))
 {
     m_target->setValue(400);
-    m_apply->setObjectName("applySizing");
     m_consumer->setAccessibleName(tr("Running consumer"));
     for (const project::ConsumerSettings &consumer : console.workspace()->project().consumers)
         m_consumer->addItem(qt(consumer.name));
-    QPushButton *live = makeButton(tr("Use live figures"));
-    live->setObjectName("useLiveFigures");
+    QPushButton *live = makeButton(tr("Use live figures"), "", "useLiveFigures");
     live->setEnabled(m_consumer->count() > 0);
     auto *table = new Table(tr("Sizing"), &m_model);
     m_model.setTable({tr("Consumers"), tr("Utilisation"), tr("Chance to wait"), tr("p95, Erlang C"),
