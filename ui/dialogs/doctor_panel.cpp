@@ -69,8 +69,8 @@ void DoctorPanel::showFindings()
     int row = 0;
     for (const Finding &finding : m_findings->copy()) {
         const auto verdict = std::size_t(finding.verdict);
-        auto *pill = new StatusPill(tr("Verdict on %1").arg(qt(finding.subject)));
-        pill->setState(
+        auto *pill = new StatusPill(
+            tr("Verdict on %1").arg(qt(finding.subject)),
             QStringList{tr("Passed"), tr("Note"), tr("Failed"), tr("Skipped")}[qsizetype(verdict)],
             std::array{Ink::Completed, Ink::Warning, Ink::DeadLettered, Ink::Faint}.at(verdict));
         QLabel *text = makeParagraph(

@@ -15,7 +15,6 @@
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QDateTime>
 #include <QPushButton>
 
 namespace weir::ui {
@@ -30,9 +29,7 @@ QString propertyText(const Message &message, const char *name)
 
 QString stateText(const Message &message)
 {
-    const auto when = [](Timestamp time) {
-        return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("MM-dd HH:mm ") + zoneName();
-    };
+    const auto when = [](Timestamp time) { return timeText(time, "MM-dd HH:mm ") + zoneName(); };
     if (dialect::stateOf(message) == dialect::MessageState::Scheduled)
         return PeekDialog::tr("Scheduled for %1")
             .arg(when(dialect::scheduledTimeOf(message).value_or(Timestamp())));

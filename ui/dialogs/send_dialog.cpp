@@ -335,9 +335,7 @@ feeds::Progress SendDialog::beginProgress(const QString &activity)
     m_status->setText(activity);
     m_share = std::make_shared<Guarded<double>>();
     return [share = m_share](std::int64_t done, std::int64_t total) {
-        share->update([&](double &value) {
-            value = double(done) / double(std::max<std::int64_t>(total, 1));
-        });
+        share->set(double(done) / double(std::max<std::int64_t>(total, 1)));
     };
 }
 

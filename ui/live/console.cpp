@@ -86,11 +86,6 @@ demo::OutputAudit &Console::demoAudit()
     return m_traffic->audit();
 }
 
-const bus::Capabilities &Console::capabilities() const
-{
-    return m_workspace->capabilities();
-}
-
 std::vector<dialect::EntityStatus> Console::knownEntities() const
 {
     if (m_busSnapshot.readAt || !m_busSnapshot.problem)

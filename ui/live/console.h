@@ -64,7 +64,7 @@ public:
     const metrics::BusSnapshot &bus() const { return m_busSnapshot; }
     const metrics::Timeline &timeline() const { return m_timeline; }
     /// Until the broker has said what it is, the least that any has.
-    const bus::Capabilities &capabilities() const;
+    const bus::Capabilities &capabilities() const { return m_workspace->capabilities(); }
     /// The bus's, or while it cannot be listed, the connection string's or the project's.
     std::vector<dialect::EntityStatus> knownEntities() const;
     std::vector<metrics::Alert> firingAlerts() const;

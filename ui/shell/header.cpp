@@ -31,20 +31,14 @@ Header::Header(const Console &console)
     row->setSpacing(10);
     row->addWidget(name);
     row->addWidget(m_connection);
-    if (console.isDemo()) {
-        auto *demo = new StatusPill(tr("Demo"));
-        demo->setState(tr("Demo with made-up traffic"), Ink::Warning);
-        row->addWidget(demo);
-    }
+    if (console.isDemo())
+        row->addWidget(new StatusPill(tr("Demo"), tr("Demo with made-up traffic"), Ink::Warning));
     if (workspace.isProduction()) {
         setRole(this, "production");
         row->insertWidget(0, makeLabel("stamp", tr("PRODUCTION")));
     }
-    if (workspace.isReadOnly()) {
-        auto *readOnly = new StatusPill(tr("Access"));
-        readOnly->setState(tr("Read-only"), Ink::Accent);
-        row->addWidget(readOnly);
-    }
+    if (workspace.isReadOnly())
+        row->addWidget(new StatusPill(tr("Access"), tr("Read-only"), Ink::Accent));
     row->addWidget(m_age, 1);
     row->addWidget(m_engineState);
 
@@ -65,24 +59,25 @@ void Header::showToolbar(int index)
     m_toolbars[index]->show();
 }
 
+bool Header::hasStageIn(metrics::StageStatus::State state) const
+{
+    return std::ranges::count(m_console.engine().stages, state, &metrics::StageStatus::state) > 0;
+}
+
 void Header::showEngineState()
 {
-    const auto anyStage = [this](metrics::StageStatus::State state) {
-        return std::ranges::count(m_console.engine().stages, state, &metrics::StageStatus::state)
-               > 0;
-    };
     const Console::EngineState state = m_console.engineState();
     if (state == Console::EngineState::Stopping)
         m_engineState->setState(tr("Stopping…"), Ink::Warning);
-    else if (anyStage(metrics::StageStatus::State::Failed))
+    else if (hasStageIn(metrics::StageStatus::State::Failed))
         m_engineState->setState(tr("A stage failed"), Ink::DeadLettered);
     else if (state == Console::EngineState::Stopped)
         m_engineState->setState(tr("Engine stopped"), Ink::Faint);
     else if (state == Console::EngineState::Paused)
         m_engineState->setState(tr("Engine paused"), Ink::Warning);
-    else if (anyStage(metrics::StageStatus::State::Waiting))
+    else if (hasStageIn(metrics::StageStatus::State::Waiting))
         m_engineState->setState(tr("A stage is waiting"), Ink::Warning);
-    else if (anyStage(metrics::StageStatus::State::Reconnecting))
+    else if (hasStageIn(metrics::StageStatus::State::Reconnecting))
         m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
     else
         m_engineState->setState(tr("Engine running"), Ink::Completed);
@@ -93,10 +88,7 @@ void Header::refresh()
     showEngineState();
     const metrics::BusSnapshot &bus = m_console.bus();
     // A key without the Manage right gets no counts, yet its stages may be running well.
-    const bool stageRuns =
-        std::ranges::count(m_console.engine().stages, metrics::StageStatus::State::Running,
-                           &metrics::StageStatus::state)
-        > 0;
+    const bool stageRuns = hasStageIn(metrics::StageStatus::State::Running);
     const bool hasNoCounts =
         !m_console.capabilities().isAssumed && !m_console.capabilities().counts;
     if (hasNoCounts

@@ -23,6 +23,7 @@ public:
     void showToolbar(int index);
 
 private:
+    bool hasStageIn(metrics::StageStatus::State state) const;
     void showEngineState();
     void refresh();
 

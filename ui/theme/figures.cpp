@@ -98,14 +98,14 @@ QString briefText(double number)
                          : QString::number(number, 'g', 3);
 }
 
-QString timeText(Timestamp time)
+QString timeText(Timestamp time, const QString &format)
 {
-    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("yyyy-MM-dd HH:mm:ss t");
+    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString(format);
 }
 
 QString clockText(Timestamp time)
 {
-    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("HH:mm:ss");
+    return timeText(time, "HH:mm:ss");
 }
 
 QString zoneName()

@@ -38,8 +38,8 @@ QString percentText(std::optional<double> share);
 /// "1.5k", for axes.
 QString briefText(double number);
 
-/// Local time with its zone.
-QString timeText(Timestamp time);
+/// Local time, by default with its zone.
+QString timeText(Timestamp time, const QString &format = "yyyy-MM-dd HH:mm:ss t");
 /// Local time of day, for a column whose heading has `zoneName`.
 QString clockText(Timestamp time);
 QString zoneName();

@@ -4,10 +4,11 @@
 
 namespace weir::ui {
 
-StatusPill::StatusPill(const QString &accessibleName)
+StatusPill::StatusPill(const QString &accessibleName, const QString &text, Ink ink) : m_ink(ink)
 {
     setAccessibleName(accessibleName);
     setTextFormat(Qt::PlainText);
+    setText(text);
     setStyleSheet("font-size: 12px");
     setIndent(0);
     setContentsMargins(24, 0, 10, 0);

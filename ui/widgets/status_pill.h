@@ -10,7 +10,8 @@ namespace weir::ui {
 class StatusPill : public QLabel
 {
 public:
-    explicit StatusPill(const QString &accessibleName);
+    explicit StatusPill(const QString &accessibleName, const QString &text = {},
+                        Ink ink = Ink::Faint);
 
     void setState(const QString &text, Ink ink);
 
@@ -18,7 +19,7 @@ protected:
     void paintEvent(QPaintEvent *event) override;
 
 private:
-    Ink m_ink = Ink::Faint;
+    Ink m_ink;
 };
 
 } // namespace weir::ui

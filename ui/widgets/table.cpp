@@ -11,6 +11,7 @@ Table::Table(const QString &accessibleName, QAbstractItemModel *model)
 {
     setAccessibleName(accessibleName);
     QTableView::setModel(model);
+    setEditTriggers(NoEditTriggers);
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
     setHorizontalScrollMode(ScrollPerPixel);

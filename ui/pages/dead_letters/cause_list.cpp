@@ -109,7 +109,6 @@ CauseList::CauseList() : Card(tr("Causes")), m_table(new Table(tr("Causes"), &m_
     m_table->horizontalHeader()->hide();
     m_table->verticalHeader()->setDefaultSectionSize(causeHeight);
     m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
     m_table->setItemDelegate(new CauseDelegate(this));
     m_table->setEmptyText(tr("Dead letters that failed alike are grouped here."));
     addContent(m_table);

@@ -3,8 +3,6 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/theme.h"
 
-#include <QDateTime>
-
 namespace weir::ui {
 namespace {
 
@@ -26,7 +24,7 @@ QString textOf(const Summary &letter, int column)
 {
     switch (column) {
     case LetterModel::Enqueued:
-        return QDateTime::fromMSecsSinceEpoch(toUnixMs(letter.enqueued)).toString("MM-dd HH:mm:ss");
+        return timeText(letter.enqueued, "MM-dd HH:mm:ss");
     case LetterModel::Name:
         return qt(letter.name);
     case LetterModel::State:

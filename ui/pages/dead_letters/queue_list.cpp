@@ -20,7 +20,6 @@ QueueList::QueueList()
       m_showsEmpty(new QCheckBox(tr("Empty ones too"))), m_typed(new QLineEdit)
 {
     m_showsEmpty->setObjectName("showEmpty");
-    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->hide();

@@ -167,7 +167,7 @@ void KeysPage::showListing(const dedupe::KeyQuery &query, const Listing &listing
     m_listing.hasMore = false;
     if (isFirstPage) {
         m_table->selectionModel()->clear();
-        m_model.setTable({tr("Process"), tr("Key"), tr("Last seen")});
+        m_model.setRows({});
         m_listing.records.clear();
     }
     QList<QStringList> rows;

@@ -25,17 +25,13 @@ QList<double> evenStops(int first, int last, double divisor)
     return stops;
 }
 
-QList<double> arrivalStops()
-{
-    return ValueSlider::roundStops(1, Player::maxArrival, true);
-}
-
 } // namespace
 
 ControlPanel::ControlPanel(Player &player)
     : m_player(player), m_presets(new QComboBox), m_story(makeParagraph("muted", "story")),
       m_clock(makeShrinkingLabel("muted")),
-      m_arrival(new ValueSlider(tr("Arrival rate"), arrivalStops(),
+      m_arrival(new ValueSlider(tr("Arrival rate"),
+                                ValueSlider::roundStops(1, Player::maxArrival, true),
                                 [](double rate) { return rateText(rate).replace(".0/", "/"); })),
       m_consumers(makeConsumerSlider()),
       m_failure(
