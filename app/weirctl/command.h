@@ -12,6 +12,7 @@ struct Invocation
     bool json = false;
     std::stop_token stop;
     workspace::Choices choices;
+    std::string confirmation; ///< From --confirm.
 };
 
 struct SandboxArguments
@@ -41,7 +42,6 @@ struct EntityArguments
     bool isTopic = false;
     int lockSeconds = 60;
     std::string ruleName;
-    std::string confirmation;
 };
 
 struct ComposeArguments
@@ -52,13 +52,6 @@ struct ComposeArguments
     std::string id;
     int delaySeconds = 0;
     int lifetimeSeconds = 0;
-    std::string confirmation;
-};
-
-struct TopologyArguments
-{
-    bool dryRun = false;
-    std::string confirmation;
 };
 
 struct SendArguments
@@ -70,7 +63,6 @@ struct SendArguments
     std::string encoding;
     std::string session;
     std::optional<int> sessionBuckets;
-    std::string confirmation;
 };
 
 struct RunArguments
@@ -78,7 +70,6 @@ struct RunArguments
     bool untilIdle = false;
     std::vector<std::string> only;
     std::string metricsAddress;
-    std::string confirmation;
 };
 
 struct PeekArguments
@@ -114,7 +105,6 @@ struct JobArguments : DeadLetterArguments
     std::optional<double> rate;
     std::optional<int> trial;
     std::optional<double> trialWait;
-    std::string confirmation;
 };
 
 struct HistoryArguments
@@ -131,7 +121,6 @@ struct PruneArguments
     int days = 0;
     bool yes = false;
     bool dryRun = false;
-    std::string confirmation;
 };
 
 struct SimulateArguments
@@ -161,7 +150,6 @@ struct KeysArguments
     std::string process;
     std::optional<std::string> key;
     std::string stage;
-    std::string confirmation;
 };
 
 struct KeyTransferArguments
@@ -172,7 +160,6 @@ struct KeyTransferArguments
     std::string variable;
     bool fromElsewhere = false;
     bool force = false;
-    std::string confirmation;
 };
 
 // Each is in the file named after its command. The declare_ files give them their arguments.
@@ -189,7 +176,7 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
-Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
+Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
@@ -231,9 +218,8 @@ Result<> checkCanAsk();
 /// Fails if the file exists, unless it is forced or the operator agrees on a terminal.
 Result<> confirmReplacing(const Invocation &invocation, const std::string &file, bool force);
 /// What was given with --confirm. If a production profile needs it, it asks on a terminal.
-std::string confirmationFor(const Invocation &invocation, const std::string &entity,
-                            const std::string &given);
+std::string confirmationFor(const Invocation &invocation, const std::string &entity);
 /// Fails on a production profile unless the name is given or typed. An empty one is the profile's.
-Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given);
+Result<> confirmChange(const Invocation &invocation, std::string name);
 
 } // namespace weir::app

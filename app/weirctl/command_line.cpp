@@ -97,6 +97,12 @@ CLI::App &CommandLine::addLocal(CLI::App &parent, const char *name, const char *
     return *command;
 }
 
+void CommandLine::addConfirmation(CLI::App &command)
+{
+    addOption(command, "--confirm", "NAME", m_invocation.confirmation,
+              "For a production profile: the name that it asks for");
+}
+
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose)
 {
     addOperand(command, name, value, purpose)->required()->check(notBlank);
@@ -118,12 +124,6 @@ void addLimit(CLI::App &command, std::int64_t &limit)
 void addForce(CLI::App &command, bool &force)
 {
     command.add_flag("--force", force, "Replace the file if it exists, without asking");
-}
-
-void addConfirmation(CLI::App &command, std::string &confirmation)
-{
-    addOption(command, "--confirm", "NAME", confirmation,
-              "For a production profile: the name that it asks for");
 }
 
 } // namespace weir::app

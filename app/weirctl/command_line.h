@@ -27,6 +27,8 @@ public:
     CLI::App &addLocal(CLI::App &parent, const char *name, const char *purpose, const char *example,
                        const Action &action);
 
+    void addConfirmation(CLI::App &command);
+
     /// A place for a command's arguments, which lives as long as this does.
     template<typename Arguments>
     Arguments &hold()
@@ -90,6 +92,5 @@ void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose);
 void addLimit(CLI::App &command, std::int64_t &limit);
 void addForce(CLI::App &command, bool &force);
-void addConfirmation(CLI::App &command, std::string &confirmation);
 
 } // namespace weir::app

@@ -21,8 +21,7 @@ Result<> composeCommand(const Invocation &invocation, const ComposeArguments &ar
     WEIR_TRY(edit.applyTo(message));
 
     WEIR_TRY(feeds::sendOne(*invocation.workspace, arguments.entity, message,
-                            confirmationFor(invocation, arguments.entity, arguments.confirmation),
-                            invocation.stop));
+                            confirmationFor(invocation, arguments.entity), invocation.stop));
     const std::string id = message.field(Message::Field::MessageId).toText();
     printResult(invocation, json::Node::object().add("sent", 1).add("message_id", id),
                 fmt::format("Sent {} to {}{}.", oneLine(id, 200), arguments.entity,

@@ -27,19 +27,18 @@ Result<> confirmReplacing(const Invocation &invocation, const std::string &file,
     return {};
 }
 
-Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given)
+Result<> confirmChange(const Invocation &invocation, std::string name)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
     if (name.empty() && workspace.profile())
         name = workspace.profile()->name;
-    return workspace.checkConfirmed(name, confirmationFor(invocation, name, given));
+    return workspace.checkConfirmed(name, confirmationFor(invocation, name));
 }
 
-std::string confirmationFor(const Invocation &invocation, const std::string &entity,
-                            const std::string &given)
+std::string confirmationFor(const Invocation &invocation, const std::string &entity)
 {
-    if (!given.empty() || !invocation.workspace->isProduction() || !hasKeyboard())
-        return given;
+    if (!invocation.confirmation.empty() || !invocation.workspace->isProduction() || !hasKeyboard())
+        return invocation.confirmation;
     return readLine(fmt::format("This is production. To go on, type {}:", oneLine(entity, 300)),
                     invocation.stop)
         .value_or("");

@@ -57,14 +57,14 @@ void addDoctor(CommandLine &line)
 
 void addTopology(CommandLine &line)
 {
-    auto &arguments = line.hold<TopologyArguments>();
+    auto &isDryRun = line.hold<bool>();
     CLI::App &topology = line.group("topology", "Give the bus the project's entities");
     CLI::App &apply =
         line.add(topology, "apply",
                  "Create what is missing and report what differs; change and delete nothing",
-                 "topology apply --dry-run", with(applyTopologyCommand, arguments));
-    apply.add_flag("--dry-run", arguments.dryRun, "Only report");
-    addConfirmation(apply, arguments.confirmation);
+                 "topology apply --dry-run", with(applyTopologyCommand, isDryRun));
+    apply.add_flag("--dry-run", isDryRun, "Only report");
+    line.addConfirmation(apply);
 }
 
 void addPeek(CommandLine &line)
@@ -103,7 +103,7 @@ void addCompose(CommandLine &line)
     addOption(command, "--time-to-live", "S", arguments.lifetimeSeconds,
               "Let it expire after so long")
         ->check(within(1, 49 * 86'400));
-    addConfirmation(command, arguments.confirmation);
+    line.addConfirmation(command);
 }
 
 void addEntities(CommandLine &line)
@@ -131,7 +131,7 @@ void addEntities(CommandLine &line)
         addPositional(*command, "ENTITY", arguments.settings.path,
                       "Its name, or TOPIC/Subscriptions/NAME");
     for (CLI::App *command : {&create, &disable, &enable, &add, &remove})
-        addConfirmation(*command, arguments.confirmation);
+        line.addConfirmation(*command);
     for (CLI::App *command : {&add, &remove})
         addPositional(*command, "NAME", arguments.ruleName, "The rule's name");
     addPositional(add, "FILTER", arguments.settings.filter, "In SQL");

@@ -31,11 +31,11 @@ void addSelection(CLI::App &command, DeadLetterArguments &arguments)
 }
 
 template<typename Arguments>
-void addConsent(CLI::App &command, Arguments &arguments)
+void addConsent(CommandLine &line, CLI::App &command, Arguments &arguments)
 {
     command.add_flag("--yes", arguments.yes, "Do not ask");
     command.add_flag("--dry-run", arguments.dryRun, "Show the preview and change nothing");
-    addConfirmation(command, arguments.confirmation);
+    line.addConfirmation(command);
 }
 
 void addPace(CLI::App &command, JobArguments &job)
@@ -50,9 +50,9 @@ void addPace(CLI::App &command, JobArguments &job)
         ->check(within(0.0, 86'400.0));
 }
 
-void addSending(CLI::App &command, JobArguments &job)
+void addSending(CommandLine &line, CLI::App &command, JobArguments &job)
 {
-    addConsent(command, job);
+    addConsent(line, command, job);
     command.add_flag("--accept-extra-recipients", job.acceptExtraRecipients,
                      "Go on although other subscriptions get copies too");
     addPace(command, job);
@@ -73,7 +73,7 @@ void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
     addOption(command, "--body", "FILE", job.bodyFile, "A new body, for one message");
     command.add_flag("--include-superseded", job.includeSuperseded,
                      "Also those whose key has newer content");
-    addSending(command, job);
+    addSending(line, command, job);
 }
 
 void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
@@ -85,7 +85,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
                                 "dlq resume 7", with(resumeCommand, job));
     for (CLI::App *command : {&restore, &resume})
         addOperand(*command, "JOB", job.job, "Its number in the history")->required();
-    addSending(restore, job);
+    addSending(line, restore, job);
     addPace(resume, job);
     resume.add_flag_callback(
         "--full-speed", [&job] { job.rate = 0; }, "Drop the job's rate limit");
@@ -112,7 +112,7 @@ void addPrune(CommandLine &line, CLI::App &dlq)
               "Those that ended so many days ago or more")
         ->required()
         ->check(notBlank & within(0, 36'500));
-    addConsent(command, arguments);
+    addConsent(line, command, arguments);
 }
 
 void addDeadLetters(CommandLine &line)
@@ -134,7 +134,7 @@ void addDeadLetters(CommandLine &line)
                                  "dlq discard worker-queue --sequence 17",
                                  with(takeOutCommand, job, deadletters::Action::Discard));
     addSelection(discard, job);
-    addConsent(discard, job);
+    addConsent(line, discard, job);
 
     CLI::App &toFile =
         line.add(dlq, "export", "Write dead letters to a file, and remove nothing",
@@ -150,7 +150,7 @@ void addDeadLetters(CommandLine &line)
         ->required()
         ->check(notBlank);
     addOperand(fromFile, "FILE", job.file, "JSON or JSON Lines")->required();
-    addSending(fromFile, job);
+    addSending(line, fromFile, job);
     addHistory(line, dlq, job);
     addPrune(line, dlq);
 }
@@ -169,7 +169,7 @@ void addSetAside(CommandLine &line)
     for (CLI::App *command : {&cancel, &recover}) {
         addPositional(*command, "ENTITY", job.entity, "Queue, topic or subscription");
         addSequences(*command, job)->required();
-        addConsent(*command, job);
+        addConsent(line, *command, job);
     }
     recover.add_flag("--include-superseded", job.includeSuperseded,
                      "Also those whose key has newer content");

@@ -18,7 +18,7 @@ void addSend(CommandLine &line)
     CLI::Option *key = addOption(command, "--key", "FIELD", arguments.keyField,
                                  "Column or field sent as PrimaryKey");
     process->needs(key);
-    addConfirmation(command, arguments.confirmation);
+    line.addConfirmation(command);
     key->needs(process);
     addOption(command, "--encoding", "NAME", arguments.encoding,
               "Code page of a file that is not Unicode, such as windows-1252")
@@ -38,7 +38,7 @@ void addRun(CommandLine &line)
     auto &arguments = line.hold<RunArguments>();
     CLI::App &command = line.add(line.parser(), "run", "Run the project's stages",
                                  "run --until-idle", with(runCommand, arguments));
-    addConfirmation(command, arguments.confirmation);
+    line.addConfirmation(command);
     command.add_flag("--until-idle", arguments.untilIdle,
                      "Stop once the inputs are empty, locked messages included");
     addOption(command, "--only", "NAME", arguments.only, "Run this stage alone; may be repeated");
@@ -114,7 +114,7 @@ void addKeyTransfers(CommandLine &line, CLI::App &keys)
     in.add_flag("--from-elsewhere", arguments.fromElsewhere,
                 "Accept keys that were judged on another bus or by another stage")
         ->excludes(table);
-    addConfirmation(in, arguments.confirmation);
+    line.addConfirmation(in);
 }
 
 void addKeys(CommandLine &line)
@@ -128,7 +128,7 @@ void addKeys(CommandLine &line)
         line.add(keys, "forget",
                  "Let the next message for a key, or for each key of a process, through as new",
                  "keys forget Runways 269408", with(forgetKeysCommand, arguments));
-    addConfirmation(forget, arguments.confirmation);
+    line.addConfirmation(forget);
     for (CLI::App *command : {&show, &forget}) {
         addOperand(*command, "PROCESS", arguments.process, "Process name")
             ->required(command == &forget);

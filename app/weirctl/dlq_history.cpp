@@ -68,7 +68,7 @@ Result<> pruneWithConsent(const Invocation &invocation, const PruneArguments &ar
         && !ask(fmt::format("Delete {} for good?", counted(std::ssize(jobs), "job")),
                 invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
-    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, {}));
     for (const JobRecord &job : jobs) {
         if (invocation.stop.stop_requested())
             return fail(ErrorKind::Cancelled, "Stopped.");

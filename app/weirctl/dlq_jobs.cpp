@@ -114,8 +114,7 @@ Result<> watch(const Invocation &invocation, const std::function<Result<>(JobCon
 }
 
 /// Fails unless the job is to start. `asks` is false where naming the command is consent enough.
-Result<> getConsent(const Invocation &invocation, const JobArguments &arguments, Preview &preview,
-                    bool asks)
+Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
 {
     Request &request = preview.request;
     if (asks)
@@ -128,8 +127,7 @@ Result<> getConsent(const Invocation &invocation, const JobArguments &arguments,
                                         "rules, or add --accept-extra-recipients.");
     if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
-    preview.confirmation =
-        confirmationFor(invocation, request.source.entity, arguments.confirmation);
+    preview.confirmation = confirmationFor(invocation, request.source.entity);
     return invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation);
 }
 
@@ -148,7 +146,7 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
     const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
     Result<> verdict;
     if (hasWork || (asks && !hasKeyboard()))
-        verdict = getConsent(invocation, arguments, plan, asks);
+        verdict = getConsent(invocation, plan, asks);
     else if (plan.counts.failed > 0)
         verdict =
             fail(ErrorKind::Refused, "{} cannot be {}.", counted(plan.counts.failed, "message"),
@@ -174,7 +172,7 @@ Result<> takeOutCommand(const Invocation &invocation, const JobArguments &argume
         WEIR_TRY(countedOnFailure(invocation.workspace->checkWritable(), invocation, request));
     if (!arguments.dryRun && !hasKeyboard()) // Before a scan that may take long.
         WEIR_TRY(
-            invocation.workspace->checkConfirmed(request.source.entity, arguments.confirmation));
+            invocation.workspace->checkConfirmed(request.source.entity, invocation.confirmation));
     mentionInterruptedJobs(invocation);
     WEIR_ASSIGN(const Listing listing,
                 countedOnFailure(scanAndList(invocation, arguments), invocation, request));

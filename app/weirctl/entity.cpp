@@ -24,11 +24,6 @@ std::string pathIn(const EntityArguments &arguments)
     return dialect::pathOf(arguments.settings.path);
 }
 
-std::string confirmationIn(const Invocation &invocation, const EntityArguments &arguments)
-{
-    return confirmationFor(invocation, pathIn(arguments), arguments.confirmation);
-}
-
 } // namespace
 
 Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
@@ -73,7 +68,7 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                   : dialect::topLevelEntity(entity.path) != entity.path ? EntityKind::Subscription
                                                                         : EntityKind::Queue;
     entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
-    WEIR_TRY(confirmChange(invocation, entity.path, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, entity.path));
     return announce(invocation,
                     workspace::createEntity(*invocation.workspace, entity, invocation.stop),
                     "created", entity.path, "Created");
@@ -82,11 +77,11 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
                              bool enables)
 {
-    return announce(invocation,
-                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
-                                          confirmationIn(invocation, arguments), invocation.stop),
-                    enables ? "enabled" : "disabled", pathIn(arguments),
-                    enables ? "Enabled" : "Disabled");
+    return announce(
+        invocation,
+        workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
+                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
+        enables ? "enabled" : "disabled", pathIn(arguments), enables ? "Enabled" : "Disabled");
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
@@ -94,17 +89,18 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
     return announce(invocation,
                     workspace::addRule(*invocation.workspace, pathIn(arguments),
                                        {arguments.ruleName, arguments.settings.filter},
-                                       confirmationIn(invocation, arguments), invocation.stop),
+                                       confirmationFor(invocation, pathIn(arguments)),
+                                       invocation.stop),
                     "added", arguments.ruleName, "Added the rule");
 }
 
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
-    return announce(invocation,
-                    workspace::removeRule(*invocation.workspace, pathIn(arguments),
-                                          arguments.ruleName, confirmationIn(invocation, arguments),
-                                          invocation.stop),
-                    "removed", arguments.ruleName, "Removed the rule");
+    return announce(
+        invocation,
+        workspace::removeRule(*invocation.workspace, pathIn(arguments), arguments.ruleName,
+                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
+        "removed", arguments.ruleName, "Removed the rule");
 }
 
 } // namespace weir::app

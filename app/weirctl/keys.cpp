@@ -164,7 +164,7 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
 
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
 {
-    WEIR_TRY(confirmChange(invocation, arguments.process, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, arguments.process));
     WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
     std::int64_t forgotten = 0;
     for (const StageKeys &state : states) {

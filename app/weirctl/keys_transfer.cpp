@@ -48,7 +48,7 @@ Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArgume
     ProgressBar status("Importing");
     WEIR_ASSIGN(const keys::Transfer transfer, transferFor(invocation, arguments.stage, status));
     const project::DedupeSettings &stage = transfer.state.settings;
-    WEIR_TRY(confirmChange(invocation, stage.name, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, stage.name));
     WEIR_ASSIGN(const keys::ImportReport report,
                 arguments.table.empty()
                     ? transfer.importFrom(arguments.file, arguments.fromElsewhere ? Foreign::Accept

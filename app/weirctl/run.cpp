@@ -4,7 +4,6 @@
 #include "core/support/text.h"
 
 #include "core/operations/monitoring/metrics_server.h"
-#include <thread>
 
 namespace weir::app {
 namespace {
@@ -124,7 +123,7 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
-    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, {}));
     Commentary commentary(invocation, arguments);
     std::unique_ptr<monitoring::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {

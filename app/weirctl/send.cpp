@@ -21,7 +21,7 @@ Result<feeds::CheckedFeed> checkFeed(const SendArguments &arguments, const std::
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments)
 {
     WEIR_TRY(invocation.workspace->checkWritable());
-    WEIR_TRY(confirmChange(invocation, arguments.entity, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, arguments.entity));
     WEIR_ASSIGN(const feeds::CheckedFeed feed, checkFeed(arguments, invocation.stop));
     printWarnings(feeds::warningsFor(feed, invocation.workspace->project(), arguments.entity));
     printWarnings(invocation.workspace->warnings());

@@ -52,15 +52,15 @@ void printRest(const TopologyPlan &plan, std::size_t created, bool isDryRun)
 
 } // namespace
 
-Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments)
+Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
-    if (!arguments.dryRun)
+    if (!isDryRun)
         WEIR_TRY(workspace.checkProjectChosen());
     WEIR_ASSIGN(const TopologyPlan plan, planTopology(workspace, invocation.stop));
     printWarnings(plan.notes);
-    if (!arguments.dryRun && !plan.missing.empty())
-        WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    if (!isDryRun && !plan.missing.empty())
+        WEIR_TRY(confirmChange(invocation, {}));
     std::size_t created = 0;
     const auto report = [&](const dialect::EntitySettings &entity) {
         ++created;
@@ -68,11 +68,11 @@ Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArgume
             printLine("Created the " + nameOf(entity));
     };
     Result<> outcome =
-        arguments.dryRun ? Result<>() : applyTopology(workspace, plan, report, invocation.stop);
+        isDryRun ? Result<>() : applyTopology(workspace, plan, report, invocation.stop);
     if (invocation.json)
         printJson(toJson(plan, created));
     else
-        printRest(plan, created, arguments.dryRun);
+        printRest(plan, created, isDryRun);
     return outcome;
 }
 
