@@ -25,10 +25,11 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
     : QDialog(parent), m_choices{choices.dataFolder, choices.projectFile},
       m_list(new Table(tr("Buses"), &m_model)), m_name(new QLineEdit), m_connection(new QLineEdit),
       m_caFile(new QLineEdit), m_proxy(new QLineEdit),
-      m_webSockets(new QCheckBox(tr("WebSockets on port 443, for networks that block port 5671"))),
-      m_readOnly(new QCheckBox(tr("Read-only: never send, consume or change anything"))),
-      m_production(
-          new QCheckBox(tr("Production: colour the window, and ask for a name before a change"))),
+      m_webSockets(makeCheckBox(tr("WebSockets on port 443, for networks that block port 5671"),
+                                "webSockets")),
+      m_readOnly(makeCheckBox(tr("Read-only: never send, consume or change anything"), "readOnly")),
+      m_production(makeCheckBox(
+          tr("Production: colour the window, and ask for a name before a change"), "production")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")), m_doctor(new DoctorPanel),
       m_save(makeButton(tr("Save"), "", "save")),
       m_remove(makeButton(tr("Remove…"), "danger", "remove"))
@@ -69,12 +70,8 @@ QWidget *ConnectionDialog::makeForm()
     add(tr("Profile name"), m_name, tr("Such as contoso-prod. Without one, nothing is saved."));
     add(tr("CA file"), m_caFile, tr("Only if a private CA issued the bus's certificate"));
     add(tr("Proxy"), m_proxy, tr("The system's, or http://HOST:PORT"));
-    for (const auto &[box, name] :
-         {std::pair(m_webSockets, "webSockets"), std::pair(m_readOnly, "readOnly"),
-          std::pair(m_production, "production")}) {
-        box->setObjectName(name);
+    for (QCheckBox *box : {m_webSockets, m_readOnly, m_production})
         form->addRow(QString(), box);
-    }
     // A saved one has no secret in it. Whatever is typed or pasted may.
     connect(m_connection, &QLineEdit::textEdited, this, [this](const QString &text) {
         m_connection->setEchoMode(text.contains("***") ? QLineEdit::Normal : QLineEdit::Password);

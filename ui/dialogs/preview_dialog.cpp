@@ -22,13 +22,6 @@ namespace {
 
 using namespace deadletters;
 
-QCheckBox *makeCheckBox(const char *name, const QString &text)
-{
-    auto *box = new QCheckBox(text);
-    box->setObjectName(name);
-    return box;
-}
-
 QSpinBox *makePaceBox(const QString &name, int value, int largest, const QString &suffix = {})
 {
     QSpinBox *box = makeSpinBox(1, largest, value, suffix);
@@ -64,12 +57,12 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_sequences(std::make_shared<std::vector<std::int64_t>>(std::move(sequences))),
       m_headline(makeParagraph("title", "headline")), m_problem(makeBanner("problem")),
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
-      m_includeSuperseded(makeCheckBox("includeSuperseded", tr("Replay the superseded ones too"))),
-      m_acceptExtras(makeCheckBox("acceptExtras", tr("Let the extra recipients have copies"))),
-      m_hasTrial(makeCheckBox("hasTrial", tr("First a trial of"))),
+      m_includeSuperseded(makeCheckBox(tr("Replay the superseded ones too"), "includeSuperseded")),
+      m_acceptExtras(makeCheckBox(tr("Let the extra recipients have copies"), "acceptExtras")),
+      m_hasTrial(makeCheckBox(tr("First a trial of"), "hasTrial")),
       m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
-      m_hasRate(makeCheckBox("hasRate", tr("At most"))),
+      m_hasRate(makeCheckBox(tr("At most"), "hasRate")),
       m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_confirmation(makeNameField()),
       m_proceed(
           makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger", "proceed"))

@@ -114,6 +114,13 @@ QToolButton *makeButton(QAction *action)
     return button;
 }
 
+QCheckBox *makeCheckBox(const QString &text, const QString &objectName)
+{
+    auto *box = new QCheckBox(text);
+    box->setObjectName(objectName);
+    return box;
+}
+
 QWidget *makeButtonRow(const QList<QAction *> &actions)
 {
     QBoxLayout *row = makeRow({filler});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -32,6 +33,7 @@ QString plainToolTip(const QString &text);
 
 QPushButton *makeButton(const QString &text, const char *role = "", const QString &objectName = {});
 QToolButton *makeButton(QAction *action);
+QCheckBox *makeCheckBox(const QString &text, const QString &objectName);
 /// For the header, at its right end.
 QWidget *makeButtonRow(const QList<QAction *> &actions);
 /// The wheel turns it only while it has the focus, so that scrolling a page changes nothing.

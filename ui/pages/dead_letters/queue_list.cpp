@@ -17,9 +17,8 @@ using dialect::SubQueue;
 
 QueueList::QueueList()
     : Card(tr("Queues")), m_table(new Table(tr("Dead-letter queues"), &m_model)),
-      m_showsEmpty(new QCheckBox(tr("Empty ones too"))), m_typed(new QLineEdit)
+      m_showsEmpty(makeCheckBox(tr("Empty ones too"), "showEmpty")), m_typed(new QLineEdit)
 {
-    m_showsEmpty->setObjectName("showEmpty");
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->hide();

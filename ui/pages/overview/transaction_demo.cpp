@@ -15,9 +15,9 @@ namespace weir::ui {
 using demo::OutputAudit;
 
 TransactionDemo::TransactionDemo(Console &console)
-    : m_console(console), m_fails(new QCheckBox(tr("Make completions fail"))),
+    : m_console(console), m_fails(makeCheckBox(tr("Make completions fail"), "failCompletions")),
       m_share(new QSlider(Qt::Horizontal)), m_shareText(makeLabel()),
-      m_transactions(new QCheckBox(tr("Use transactions"))),
+      m_transactions(makeCheckBox(tr("Use transactions"), "useTransactions")),
       m_without(new Tile(tr("Repeats without transactions"), Ink::DeadLettered)),
       m_with(new Tile(tr("Repeats with transactions"), Ink::Completed))
 {
@@ -43,8 +43,6 @@ QLayout *TransactionDemo::makeControls()
         tr("The notification consumer sends its output, and then completes its input. If "
            "that fails, the input comes again, and so does the output, unless both "
            "were one transaction."));
-    m_fails->setObjectName("failCompletions");
-    m_transactions->setObjectName("useTransactions");
     m_transactions->setChecked(true);
     m_share->setAccessibleName(tr("Share of completions that fail"));
     m_share->setRange(5, 80);

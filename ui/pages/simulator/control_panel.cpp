@@ -40,7 +40,8 @@ ControlPanel::ControlPanel(Player &player)
       m_service(makeServiceSlider(tr("Service time"))),
       m_deliveries(new ValueSlider(tr("Max deliveries"), evenStops(1, Player::maxDeliveries, 1),
                                    [](double count) { return QString::number(count); })),
-      m_retries(new QCheckBox(tr("Retries"))), m_isFixed(new QCheckBox(tr("Fixed time")))
+      m_retries(makeCheckBox(tr("Retries"), "retries")),
+      m_isFixed(makeCheckBox(tr("Fixed time"), "fixedTime"))
 {
     setProperty("role", "card");
     m_story->setAlignment(Qt::AlignTop);
@@ -111,8 +112,6 @@ QBoxLayout *ControlPanel::makeSliders()
         row->addWidget(slider, 1);
         connect(slider, &ValueSlider::changed, this, &ControlPanel::applySliders);
     }
-    m_retries->setObjectName("retries");
-    m_isFixed->setObjectName("fixedTime");
     m_isFixed->setToolTip(
         tr("Every attempt takes exactly the service time. Otherwise the times are exponential."));
     for (QCheckBox *box : {m_retries, m_isFixed})
