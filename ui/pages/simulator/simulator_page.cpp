@@ -3,7 +3,7 @@
 #include "core/simulation/story.h"
 #include "core/support/files/output_file.h"
 #include "ui/pages/simulator/control_panel.h"
-#include "ui/pages/simulator/fan_out_panel.h"
+#include "ui/pages/simulator/fan_out.h"
 #include "ui/pages/simulator/lane_card.h"
 #include "ui/pages/simulator/measurement_panel.h"
 #include "ui/pages/simulator/side_charts.h"

@@ -7,6 +7,8 @@
 
 namespace weir::ui {
 
+class ValueSlider;
+
 /// The picture of the fan-out: each document goes to every subscription, and waits only there.
 class FanOutView : public QWidget
 {
@@ -30,6 +32,22 @@ private:
     const Player &m_player;
     std::array<Traffic, steps> m_traffic;
     std::array<simulation::Reading, steps> m_readings;
+};
+
+/// One topic and its three subscriptions, each with its own speed, consumers and backlog.
+class FanOutPanel : public QWidget
+{
+    Q_OBJECT
+
+public:
+    explicit FanOutPanel(Player &player);
+
+private:
+    void applySliders();
+    void showScenario();
+
+    Player &m_player;
+    QList<std::pair<ValueSlider *, ValueSlider *>> m_sliders; ///< Service time, consumers.
 };
 
 } // namespace weir::ui
