@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/launch.h"
+#include "core/operations/deadletters/request.h"
 
 namespace weir::app {
 
@@ -11,6 +12,7 @@ struct Invocation
     bool json = false;
     std::stop_token stop;
     workspace::Choices choices;
+    std::string confirmation; ///< From --confirm.
 };
 
 struct SandboxArguments
@@ -34,18 +36,12 @@ struct DoctorArguments
     bool yes = false;
 };
 
-struct StatusArguments
-{
-    std::vector<std::string> entities;
-};
-
 struct EntityArguments
 {
     dialect::EntitySettings settings;
     bool isTopic = false;
     int lockSeconds = 60;
     std::string ruleName;
-    std::string confirmation;
 };
 
 struct ComposeArguments
@@ -56,18 +52,6 @@ struct ComposeArguments
     std::string id;
     int delaySeconds = 0;
     int lifetimeSeconds = 0;
-    std::string confirmation;
-};
-
-struct MetricsArguments
-{
-    std::optional<double> hours;
-};
-
-struct TopologyArguments
-{
-    bool dryRun = false;
-    std::string confirmation;
 };
 
 struct SendArguments
@@ -79,7 +63,6 @@ struct SendArguments
     std::string encoding;
     std::string session;
     std::optional<int> sessionBuckets;
-    std::string confirmation;
 };
 
 struct RunArguments
@@ -87,7 +70,6 @@ struct RunArguments
     bool untilIdle = false;
     std::vector<std::string> only;
     std::string metricsAddress;
-    std::string confirmation;
 };
 
 struct PeekArguments
@@ -123,7 +105,6 @@ struct JobArguments : DeadLetterArguments
     std::optional<double> rate;
     std::optional<int> trial;
     std::optional<double> trialWait;
-    std::string confirmation;
 };
 
 struct HistoryArguments
@@ -140,7 +121,6 @@ struct PruneArguments
     int days = 0;
     bool yes = false;
     bool dryRun = false;
-    std::string confirmation;
 };
 
 struct SimulateArguments
@@ -170,11 +150,7 @@ struct KeysArguments
     std::string process;
     std::optional<std::string> key;
     std::string stage;
-    std::string confirmation;
 };
-
-/// Runs the command that the arguments name, and gives the exit status.
-int runCommandLine(int argc, char **argv);
 
 struct KeyTransferArguments
 {
@@ -184,7 +160,6 @@ struct KeyTransferArguments
     std::string variable;
     bool fromElsewhere = false;
     bool force = false;
-    std::string confirmation;
 };
 
 // Each is in the file named after its command. The declare_ files give them their arguments.
@@ -195,26 +170,28 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
 Result<> doctorCommand(const Invocation &invocation, const DoctorArguments &arguments);
 Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
-Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
-Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
+                             bool enables);
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
-Result<> metricsCommand(const Invocation &invocation, const MetricsArguments &arguments);
-Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments);
-Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments);
-Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
+Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
+Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
-Result<> statusCommand(const Invocation &invocation, const StatusArguments &arguments);
+Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
 Result<> groupDeadLettersCommand(const Invocation &invocation,
                                  const DeadLetterArguments &arguments);
 Result<> exportDeadLettersCommand(const Invocation &invocation,
                                   const DeadLetterArguments &arguments);
-Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments);
-Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments);
+/// Replays or discards dead letters.
+Result<> takeOutCommand(const Invocation &invocation, const JobArguments &arguments,
+                        deadletters::Action action);
+/// The same for deferred and scheduled messages.
+Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
+                             deadletters::Action action);
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);
@@ -227,14 +204,22 @@ Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &ar
 Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 
+// The commands that work on a project file or the data folder, and need no bus.
+Result<> initCommand(const Invocation &invocation, const std::string &file);
+Result<> checkCommand(const Invocation &invocation, const std::string &file);
+Result<> backupCommand(const Invocation &invocation, const std::string &folder);
+Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder);
+
+/// All of a file or a pipe, or with an empty path of standard input. Fails if no bus would take it.
+Result<std::string> readBody(const std::string &path);
+
 /// Fails without a terminal, and points to --yes.
 Result<> checkCanAsk();
 /// Fails if the file exists, unless it is forced or the operator agrees on a terminal.
 Result<> confirmReplacing(const Invocation &invocation, const std::string &file, bool force);
 /// What was given with --confirm. If a production profile needs it, it asks on a terminal.
-std::string confirmationFor(const Invocation &invocation, const std::string &entity,
-                            const std::string &given);
+std::string confirmationFor(const Invocation &invocation, const std::string &entity);
 /// Fails on a production profile unless the name is given or typed. An empty one is the profile's.
-Result<> confirmChange(const Invocation &invocation, std::string name, const std::string &given);
+Result<> confirmChange(const Invocation &invocation, std::string name);
 
 } // namespace weir::app

@@ -27,6 +27,8 @@ public:
     CLI::App &addLocal(CLI::App &parent, const char *name, const char *purpose, const char *example,
                        const Action &action);
 
+    void addConfirmation(CLI::App &command);
+
     /// A place for a command's arguments, which lives as long as this does.
     template<typename Arguments>
     Arguments &hold()
@@ -48,12 +50,13 @@ void declareWorkCommands(CommandLine &line);
 void declareJobCommands(CommandLine &line);
 void declareFolderCommands(CommandLine &line);
 
-template<typename Arguments>
-CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments &),
-                         const Arguments &arguments)
+/// The arguments are read when the command runs. `fixed` tells apart commands that share a
+/// function.
+template<typename Command, typename Arguments, typename... Fixed>
+CommandLine::Action with(Command *command, const Arguments &arguments, Fixed... fixed)
 {
-    return [command, &arguments](const Invocation &invocation) {
-        return command(invocation, arguments);
+    return [command, &arguments, fixed...](const Invocation &invocation) {
+        return command(invocation, arguments, fixed...);
     };
 }
 
@@ -61,11 +64,33 @@ CommandLine::Action with(Result<> (*command)(const Invocation &, const Arguments
 inline const CLI::Validator notBlank{
     [](const std::string &text) { return trimmed(text).empty() ? "it is empty" : ""; }, ""};
 
+/// A range that the help does not spell out.
+template<typename Number>
+CLI::Validator within(Number lowest, Number highest)
+{
+    return CLI::Range(lowest, highest).description("");
+}
+
+/// `type` stands for the value in the help.
+template<typename Value>
+CLI::Option *addOption(CLI::App &command, const char *flag, const std::string &type, Value &value,
+                       const char *purpose)
+{
+    return command.add_option(flag, value, purpose)->type_name(type);
+}
+
+/// A value without a flag. Its name says what it is, so the help shows no type.
+template<typename Value>
+CLI::Option *addOperand(CLI::App &command, const char *name, Value &value, const char *purpose)
+{
+    return addOption(command, name, "", value, purpose);
+}
+
+/// An operand that must be given, and not blank.
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose);
 void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose);
 void addLimit(CLI::App &command, std::int64_t &limit);
 void addForce(CLI::App &command, bool &force);
-void addConfirmation(CLI::App &command, std::string &confirmation);
 
 } // namespace weir::app

@@ -11,8 +11,7 @@ using namespace deadletters;
 
 void printJobs(const std::vector<JobRecord> &jobs)
 {
-    std::vector<std::vector<std::string>> rows{
-        {"JOB", "BEGAN", "WHO", "WHAT", "STATE", "SELECTED", "DONE", "SKIPPED", "FAILED"}};
+    Rows rows{{"JOB", "BEGAN", "WHO", "WHAT", "STATE", "SELECTED", "DONE", "SKIPPED", "FAILED"}};
     for (const JobRecord &job : jobs)
         rows.push_back({std::to_string(job.id), isoText(job.began), job.who,
                         oneLine(titleOf(job.request), 200), nameOf(job.state),
@@ -69,7 +68,7 @@ Result<> pruneWithConsent(const Invocation &invocation, const PruneArguments &ar
         && !ask(fmt::format("Delete {} for good?", counted(std::ssize(jobs), "job")),
                 invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
-    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, {}));
     for (const JobRecord &job : jobs) {
         WEIR_TRY(unlessStopped(invocation.stop));
         WEIR_ASSIGN(const bool isPruned, journal.prune(job.id));

@@ -1,4 +1,3 @@
-#include "app/weirctl/body_input.h"
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
 #include "core/operations/deadletters/history/export.h"
@@ -115,8 +114,7 @@ Result<> watch(const Invocation &invocation, const std::function<Result<>(JobCon
 }
 
 /// Fails unless the job is to start. `asks` is false where naming the command is consent enough.
-Result<> getConsent(const Invocation &invocation, const JobArguments &arguments, Preview &preview,
-                    bool asks)
+Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
 {
     Request &request = preview.request;
     if (asks)
@@ -129,8 +127,7 @@ Result<> getConsent(const Invocation &invocation, const JobArguments &arguments,
                                         "rules, or add --accept-extra-recipients.");
     if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
-    preview.confirmation =
-        confirmationFor(invocation, request.source.entity, arguments.confirmation);
+    preview.confirmation = confirmationFor(invocation, request.source.entity);
     return invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation);
 }
 
@@ -149,7 +146,7 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
     const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
     Result<> verdict;
     if (hasWork || (asks && !hasKeyboard()))
-        verdict = getConsent(invocation, arguments, plan, asks);
+        verdict = getConsent(invocation, plan, asks);
     else if (plan.counts.failed > 0)
         verdict =
             fail(ErrorKind::Refused, "{} cannot be {}.", counted(plan.counts.failed, "message"),
@@ -166,14 +163,16 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
     return verdict;
 }
 
-Result<> takeOut(Action action, const Invocation &invocation, const JobArguments &arguments)
+} // namespace
+
+Result<> takeOutCommand(const Invocation &invocation, const JobArguments &arguments, Action action)
 {
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
     if (!arguments.dryRun)
         WEIR_TRY(countedOnFailure(invocation.workspace->checkWritable(), invocation, request));
     if (!arguments.dryRun && !hasKeyboard()) // Before a scan that may take long.
         WEIR_TRY(
-            invocation.workspace->checkConfirmed(request.source.entity, arguments.confirmation));
+            invocation.workspace->checkConfirmed(request.source.entity, invocation.confirmation));
     mentionInterruptedJobs(invocation);
     WEIR_ASSIGN(const Listing listing,
                 countedOnFailure(scanAndList(invocation, arguments), invocation, request));
@@ -188,7 +187,8 @@ Result<> takeOut(Action action, const Invocation &invocation, const JobArguments
     return previewAndRun(invocation, arguments, request, listing.sequences);
 }
 
-Result<> takeSetAside(Action action, const Invocation &invocation, const JobArguments &arguments)
+Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
+                             Action action)
 {
     WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
     WEIR_ASSIGN(Request request, requestOf(action, arguments));
@@ -196,28 +196,6 @@ Result<> takeSetAside(Action action, const Invocation &invocation, const JobArgu
     request.areSetAside = true;
     return previewAndRun(invocation, arguments, request,
                          {query.sequences.begin(), query.sequences.end()});
-}
-
-} // namespace
-
-Result<> replayCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeOut(Action::Replay, invocation, arguments);
-}
-
-Result<> discardCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeOut(Action::Discard, invocation, arguments);
-}
-
-Result<> cancelScheduledCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeSetAside(Action::Discard, invocation, arguments);
-}
-
-Result<> recoverDeferredCommand(const Invocation &invocation, const JobArguments &arguments)
-{
-    return takeSetAside(Action::Replay, invocation, arguments);
 }
 
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments)

@@ -14,19 +14,14 @@ Result<> announce(const Invocation &invocation, const Result<> &outcome, const c
                   const std::string &what, const char *verb)
 {
     WEIR_TRY(outcome);
-    invocation.json ? printJson(Node::object().add(key, what))
-                    : printLine(fmt::format("{} {}.", verb, oneLine(what, 400)));
+    printResult(invocation, Node::object().add(key, what),
+                fmt::format("{} {}.", verb, oneLine(what, 400)));
     return {};
 }
 
 std::string pathIn(const EntityArguments &arguments)
 {
     return dialect::pathOf(arguments.settings.path);
-}
-
-std::string confirmationIn(const Invocation &invocation, const EntityArguments &arguments)
-{
-    return confirmationFor(invocation, pathIn(arguments), arguments.confirmation);
 }
 
 } // namespace
@@ -38,7 +33,7 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
     const auto &[settings, counts, isDisabled] = found.status;
     const char *kind = std::array{"queue", "topic", "subscription"}.at(std::size_t(settings.kind));
     Node facts = Node::object().add("path", settings.path).add("kind", kind);
-    std::vector<std::vector<std::string>> rows{{kind, oneLine(settings.path, 400)}};
+    Rows rows{{kind, oneLine(settings.path, 400)}};
     for (const auto &[key, count] :
          {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
           std::pair("scheduled", counts.scheduled)}) {
@@ -56,7 +51,7 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
         rules.add({}, Node::object()
                           .add("name", rule.name)
                           .add("filter", rule.filter)
-                          .add("action", rule.action.empty() ? Node() : Node::string(rule.action)));
+                          .add("action", textOrNull(rule.action)));
         rows.push_back(
             {"rule " + oneLine(rule.name, 80),
              oneLine(rule.filter + (rule.action.empty() ? "" : "; then " + rule.action), 2100)});
@@ -73,26 +68,20 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                   : dialect::topLevelEntity(entity.path) != entity.path ? EntityKind::Subscription
                                                                         : EntityKind::Queue;
     entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
-    WEIR_TRY(confirmChange(invocation, entity.path, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, entity.path));
     return announce(invocation,
                     workspace::createEntity(*invocation.workspace, entity, invocation.stop),
                     "created", entity.path, "Created");
 }
 
-Result<> disableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
+                             bool enables)
 {
-    return announce(invocation,
-                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), false,
-                                          confirmationIn(invocation, arguments), invocation.stop),
-                    "disabled", pathIn(arguments), "Disabled");
-}
-
-Result<> enableEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
-{
-    return announce(invocation,
-                    workspace::setEnabled(*invocation.workspace, pathIn(arguments), true,
-                                          confirmationIn(invocation, arguments), invocation.stop),
-                    "enabled", pathIn(arguments), "Enabled");
+    return announce(
+        invocation,
+        workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
+                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
+        enables ? "enabled" : "disabled", pathIn(arguments), enables ? "Enabled" : "Disabled");
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
@@ -100,17 +89,18 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
     return announce(invocation,
                     workspace::addRule(*invocation.workspace, pathIn(arguments),
                                        {arguments.ruleName, arguments.settings.filter},
-                                       confirmationIn(invocation, arguments), invocation.stop),
+                                       confirmationFor(invocation, pathIn(arguments)),
+                                       invocation.stop),
                     "added", arguments.ruleName, "Added the rule");
 }
 
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
-    return announce(invocation,
-                    workspace::removeRule(*invocation.workspace, pathIn(arguments),
-                                          arguments.ruleName, confirmationIn(invocation, arguments),
-                                          invocation.stop),
-                    "removed", arguments.ruleName, "Removed the rule");
+    return announce(
+        invocation,
+        workspace::removeRule(*invocation.workspace, pathIn(arguments), arguments.ruleName,
+                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
+        "removed", arguments.ruleName, "Removed the rule");
 }
 
 } // namespace weir::app

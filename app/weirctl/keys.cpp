@@ -66,7 +66,7 @@ Node toJson(const StageKeys &state, const KeyRecord &record)
 Result<bool> showProcesses(const StageKeys &state, bool asJson)
 {
     WEIR_ASSIGN(const auto processes, state.browser.processes());
-    std::vector<std::vector<std::string>> rows = {{"Stage", "Process", "Keys"}};
+    Rows rows = {{"Stage", "Process", "Keys"}};
     for (const auto &[process, keys] : processes) {
         if (asJson)
             printJson(Node::object()
@@ -109,14 +109,13 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
     WEIR_ASSIGN(const std::optional<dedupe::KeptContent> content, state.browser.contentOf(*record));
 
     Node object = toJson(state, *record);
-    std::vector<std::vector<std::string>> rows = {
-        {"Stage", state.settings.name},
-        {"Process", displayText(key.process)},
-        {"Key", displayText(key.id)},
-        {"Last seen", lastSeenText(*record)},
-        {"Forwarded", record->confirmed
-                          ? "confirmed"
-                          : "not confirmed, so its next message goes out as changed"}};
+    Rows rows = {{"Stage", state.settings.name},
+                 {"Process", displayText(key.process)},
+                 {"Key", displayText(key.id)},
+                 {"Last seen", lastSeenText(*record)},
+                 {"Forwarded", record->confirmed
+                                   ? "confirmed"
+                                   : "not confirmed, so its next message goes out as changed"}};
     if (content) {
         archive::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);
         rows.push_back({"Last changed", isoText(content->changed)});
@@ -165,7 +164,7 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
 
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
 {
-    WEIR_TRY(confirmChange(invocation, arguments.process, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, arguments.process));
     WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
     std::int64_t forgotten = 0;
     for (const StageKeys &state : states) {

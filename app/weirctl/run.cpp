@@ -4,7 +4,6 @@
 #include "core/support/text.h"
 
 #include "core/operations/monitoring/metrics_server.h"
-#include <thread>
 
 namespace weir::app {
 namespace {
@@ -13,7 +12,6 @@ using dedupe::Verdict;
 using json::Node;
 using metrics::EngineSnapshot;
 using metrics::StageStatus;
-using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdicts = {
     {{Verdict::New, "new", "New"},
@@ -43,8 +41,7 @@ Node toJson(const metrics::ConsumerFigures &figures)
         .add("dead_lettered", figures.total.deadLettered)
         .add("stale", figures.total.stale)
         .add("paused", Node::boolean(figures.pausedAfter > 0))
-        .add("last_failure",
-             figures.lastFailure.empty() ? Node() : Node::string(figures.lastFailure))
+        .add("last_failure", textOrNull(figures.lastFailure))
         .add("latency_s", std::move(latency));
 }
 
@@ -55,8 +52,7 @@ Node toJson(const EngineSnapshot &snapshot)
     for (const StageStatus &stage : snapshot.stages) {
         Node entry = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
         if (!stage.consumer)
-            entry.add("resending",
-                      stage.whyResending.empty() ? Node() : Node::string(stage.whyResending));
+            entry.add("resending", textOrNull(stage.whyResending));
         entry
             .add("transactions",
                  stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
@@ -127,7 +123,7 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
-    WEIR_TRY(confirmChange(invocation, {}, arguments.confirmation));
+    WEIR_TRY(confirmChange(invocation, {}));
     Commentary commentary(invocation, arguments);
     std::unique_ptr<monitoring::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {

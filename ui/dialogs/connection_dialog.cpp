@@ -6,13 +6,13 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QCheckBox>
 #include <QFormLayout>
 #include <QHeaderView>
-#include <QLabel>
 #include <QLineEdit>
 #include <QPointer>
 #include <QPushButton>
@@ -25,12 +25,14 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
     : QDialog(parent), m_choices{choices.dataFolder, choices.projectFile},
       m_list(new Table(tr("Buses"), &m_model)), m_name(new QLineEdit), m_connection(new QLineEdit),
       m_caFile(new QLineEdit), m_proxy(new QLineEdit),
-      m_webSockets(new QCheckBox(tr("WebSockets on port 443, for networks that block port 5671"))),
-      m_readOnly(new QCheckBox(tr("Read-only: never send, consume or change anything"))),
-      m_production(
-          new QCheckBox(tr("Production: colour the window, and ask for a name before a change"))),
+      m_webSockets(makeCheckBox(tr("WebSockets on port 443, for networks that block port 5671"),
+                                "webSockets")),
+      m_readOnly(makeCheckBox(tr("Read-only: never send, consume or change anything"), "readOnly")),
+      m_production(makeCheckBox(
+          tr("Production: colour the window, and ask for a name before a change"), "production")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")), m_doctor(new DoctorPanel),
-      m_save(makeButton(tr("Save"))), m_remove(makeButton(tr("Remove…"), "danger"))
+      m_save(makeButton(tr("Save"), "", "save")),
+      m_remove(makeButton(tr("Remove…"), "danger", "remove"))
 {
     setWindowTitle(tr("Connect to a bus"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -40,14 +42,8 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
     buses->addContent(m_list);
     buses->setFixedWidth(220);
 
-    auto *right = new QVBoxLayout;
-    right->addWidget(makeForm());
-    right->addWidget(m_problem);
-    right->addWidget(m_notice);
-    right->addWidget(m_doctor, 1);
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins(16, 14, 16, 14);
-    grid->setSpacing(12);
+    QBoxLayout *right = makeColumn({makeForm(), m_problem, m_notice, {m_doctor, 1}});
+    QGridLayout *grid = makeGrid(this, {16, 14, 16, 14}, 12, 12);
     grid->addWidget(buses, 0, 0);
     grid->addLayout(right, 0, 1);
     grid->addLayout(makeButtons(), 1, 0, 1, 2);
@@ -74,12 +70,8 @@ QWidget *ConnectionDialog::makeForm()
     add(tr("Profile name"), m_name, tr("Such as contoso-prod. Without one, nothing is saved."));
     add(tr("CA file"), m_caFile, tr("Only if a private CA issued the bus's certificate"));
     add(tr("Proxy"), m_proxy, tr("The system's, or http://HOST:PORT"));
-    for (const auto &[box, name] :
-         {std::pair(m_webSockets, "webSockets"), std::pair(m_readOnly, "readOnly"),
-          std::pair(m_production, "production")}) {
-        box->setObjectName(name);
+    for (QCheckBox *box : {m_webSockets, m_readOnly, m_production})
         form->addRow(QString(), box);
-    }
     // A saved one has no secret in it. Whatever is typed or pasted may.
     connect(m_connection, &QLineEdit::textEdited, this, [this](const QString &text) {
         m_connection->setEchoMode(text.contains("***") ? QLineEdit::Normal : QLineEdit::Password);
@@ -96,22 +88,12 @@ QWidget *ConnectionDialog::makeForm()
 
 QLayout *ConnectionDialog::makeButtons()
 {
-    QPushButton *test = makeButton(tr("Test"));
-    QPushButton *probe = makeButton(tr("Probe…"));
-    QPushButton *cancel = makeButton(tr("Cancel"));
-    QPushButton *proceed = makeButton(tr("Connect"), "primary");
+    QPushButton *test = makeButton(tr("Test"), "", "test");
+    QPushButton *probe = makeButton(tr("Probe…"), "", "probe");
+    QPushButton *cancel = makeButton(tr("Cancel"), "", "cancel");
+    QPushButton *proceed = makeButton(tr("Connect"), "primary", "connectNow");
     probe->setToolTip(tr("Try what Azure does not document, on scratch entities"));
     proceed->setDefault(true);
-    auto *row = new QHBoxLayout;
-    for (const auto &[button, name] :
-         {std::pair(m_remove, "remove"), std::pair(test, "test"), std::pair(probe, "probe"),
-          std::pair(cancel, "cancel"), std::pair(m_save, "save"),
-          std::pair(proceed, "connectNow")}) {
-        button->setObjectName(name);
-        if (button == test || button == cancel)
-            row->addStretch();
-        row->addWidget(button);
-    }
     connect(test, &QPushButton::clicked, this, [this] {
         report(trialWorkspace().map([this](const auto &trial) { m_doctor->examine(trial); }));
     });
@@ -129,7 +111,7 @@ QLayout *ConnectionDialog::makeButtons()
     connect(m_remove, &QPushButton::clicked, this, &ConnectionDialog::remove);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(proceed, &QPushButton::clicked, this, [this] { report(choose()); });
-    return row;
+    return makeRow({m_remove, filler, test, probe, filler, cancel, m_save, proceed});
 }
 
 // The rows are a new connection, the sandbox, and the profiles.

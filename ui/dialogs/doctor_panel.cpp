@@ -1,10 +1,9 @@
 #include "ui/dialogs/doctor_panel.h"
 
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
-
-#include <QGridLayout>
 
 namespace weir::ui {
 
@@ -65,35 +64,29 @@ void DoctorPanel::showFindings()
 {
     auto *sheet = new QFrame;
     sheet->setProperty("role", "card");
-    auto *grid = new QGridLayout(sheet);
-    grid->setContentsMargins(14, 10, 14, 10);
-    grid->setHorizontalSpacing(12);
-    grid->setVerticalSpacing(5);
+    QGridLayout *grid = makeGrid(sheet, {14, 10, 14, 10}, 12, 5);
     grid->setColumnStretch(2, 1);
     int row = 0;
     for (const Finding &finding : m_findings->copy()) {
         const auto verdict = std::size_t(finding.verdict);
-        auto *pill = new StatusPill(tr("Verdict on %1").arg(qt(finding.subject)));
-        pill->setState(
+        auto *pill = new StatusPill(
+            tr("Verdict on %1").arg(qt(finding.subject)),
             QStringList{tr("Passed"), tr("Note"), tr("Failed"), tr("Skipped")}[qsizetype(verdict)],
             std::array{Ink::Completed, Ink::Warning, Ink::DeadLettered, Ink::Faint}.at(verdict));
-        QLabel *text = makeLabel(
-            std::array{"", "", "obstacle", "muted"}.at(verdict),
+        QLabel *text = makeParagraph(
+            std::array{"", "", "obstacle", "muted"}.at(verdict), qt(finding.subject),
             qt(finding.text) + (finding.nextStep.empty() ? "" : '\n' + qt(finding.nextStep)));
-        text->setObjectName(qt(finding.subject));
-        text->setWordWrap(true);
         text->setTextInteractionFlags(Qt::TextSelectableByMouse);
         grid->addWidget(pill, row, 0, Qt::AlignLeft);
         grid->addWidget(makeLabel("heading", qt(finding.subject)), row, 1);
         grid->addWidget(text, row++, 2);
     }
     if (m_task.isRunning() || row == 0) {
-        QLabel *hint =
-            makeLabel("muted", m_task.isRunning()
-                                   ? tr("Checking…")
-                                   : tr("Test checks the name, the port, TLS, the sign-in, "
-                                        "rights, the tier and the clock. It changes nothing."));
-        hint->setWordWrap(true);
+        QLabel *hint = makeParagraph(
+            "muted", {},
+            m_task.isRunning() ? tr("Checking…")
+                               : tr("Test checks the name, the port, TLS, the sign-in, "
+                                    "rights, the tier and the clock. It changes nothing."));
         grid->addWidget(hint, row++, 0, 1, 3);
     }
     grid->setRowStretch(row, 1);

@@ -3,28 +3,19 @@
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
-#include "core/engine/dedupe/key.h"
 #include "core/project/workspace/looking.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/job_board.h"
-#include "ui/models/body_text.h"
-#include "ui/models/property_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QBoxLayout>
-#include <QDateTime>
-#include <QLabel>
-#include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSplitter>
-#include <QToolButton>
-
-#include <algorithm>
 
 namespace weir::ui {
 namespace {
@@ -38,9 +29,7 @@ QString propertyText(const Message &message, const char *name)
 
 QString stateText(const Message &message)
 {
-    const auto when = [](Timestamp time) {
-        return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString("MM-dd HH:mm ") + zoneName();
-    };
+    const auto when = [](Timestamp time) { return timeText(time, "MM-dd HH:mm ") + zoneName(); };
     if (dialect::stateOf(message) == dialect::MessageState::Scheduled)
         return PeekDialog::tr("Scheduled for %1")
             .arg(when(dialect::scheduledTimeOf(message).value_or(Timestamp())));
@@ -70,7 +59,7 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
       m_list(new Table(tr("Messages"), &m_listModel)),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_body(makeCodeView(tr("Body"))),
       m_summary(makeLabel("muted")), m_problem(makeBanner("problem")),
-      m_setAside(makeButton({}, "small"))
+      m_setAside(makeButton({}, "small", "setAside"))
 {
     setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -80,7 +69,6 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
     refresh->setShortcut(Qt::Key_F5);
     connect(refresh, &QAction::triggered, this, &PeekDialog::load);
     auto *list = new Card(windowTitle());
-    m_setAside->setObjectName("setAside");
     connect(m_setAside, &QPushButton::clicked, this, &PeekDialog::previewSetAside);
     connect(&console.jobs(), &JobBoard::jobEnded, this, [this](const deadletters::JobRecord &job) {
         if (job.request.areSetAside)
@@ -94,11 +82,9 @@ PeekDialog::PeekDialog(Console &console, const std::string &entity, QWidget *par
     details->addContent(m_properties, 2);
     details->addContent(m_body, 3);
 
-    auto *layout = new QVBoxLayout(this);
-    layout->addWidget(m_problem);
-    layout->addWidget(makeSplitter({list, details}, {660, 500}), 1);
     QPushButton *close = makeButton(tr("Close"));
-    layout->addWidget(close, 0, Qt::AlignRight);
+    setLayout(makeColumn({m_problem, {makeSplitter({list, details}, {660, 500}), 1}, close}));
+    layout()->setAlignment(close, Qt::AlignRight);
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
 
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,

@@ -5,12 +5,11 @@
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -23,20 +22,10 @@ namespace {
 
 using namespace deadletters;
 
-QCheckBox *makeCheckBox(const char *name, const QString &text)
-{
-    auto *box = new QCheckBox(text);
-    box->setObjectName(name);
-    return box;
-}
-
 QSpinBox *makePaceBox(const QString &name, int value, int largest, const QString &suffix = {})
 {
-    QSpinBox *box = makeSpinBox();
+    QSpinBox *box = makeSpinBox(1, largest, value, suffix);
     box->setAccessibleName(name);
-    box->setRange(1, largest);
-    box->setValue(value);
-    box->setSuffix(suffix);
     box->setFixedWidth(84);
     return box;
 }
@@ -45,17 +34,13 @@ QWidget *makeFactSheet(const std::vector<Fact> &facts)
 {
     auto *sheet = new QFrame;
     sheet->setProperty("role", "card");
-    auto *grid = new QGridLayout(sheet);
-    grid->setContentsMargins(16, 14, 16, 14);
-    grid->setHorizontalSpacing(18);
-    grid->setVerticalSpacing(9);
+    QGridLayout *grid = makeGrid(sheet, {16, 14, 16, 14}, 18, 9);
     grid->setColumnStretch(1, 1);
     int row = 0;
     for (const Fact &fact : facts) {
-        QLabel *text = makeLabel(std::array{"", "caution", "obstacle"}.at(std::size_t(fact.weight)),
-                                 qt(fact.text));
-        text->setObjectName(qt(fact.label));
-        text->setWordWrap(true);
+        QLabel *text =
+            makeParagraph(std::array{"", "caution", "obstacle"}.at(std::size_t(fact.weight)),
+                          qt(fact.label), qt(fact.text));
         text->setTextInteractionFlags(Qt::TextSelectableByMouse);
         grid->addWidget(makeLabel("muted", qt(fact.label)), row, 0, Qt::AlignTop);
         grid->addWidget(text, row++, 1);
@@ -70,41 +55,38 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
                              QWidget *parent)
     : QDialog(parent), m_console(console), m_request(std::move(request)),
       m_sequences(std::make_shared<std::vector<std::int64_t>>(std::move(sequences))),
-      m_headline(makeLabel("title")), m_problem(makeBanner("problem")),
+      m_headline(makeParagraph("title", "headline")), m_problem(makeBanner("problem")),
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
-      m_includeSuperseded(makeCheckBox("includeSuperseded", tr("Replay the superseded ones too"))),
-      m_acceptExtras(makeCheckBox("acceptExtras", tr("Let the extra recipients have copies"))),
-      m_hasTrial(makeCheckBox("hasTrial", tr("First a trial of"))),
+      m_includeSuperseded(makeCheckBox(tr("Replay the superseded ones too"), "includeSuperseded")),
+      m_acceptExtras(makeCheckBox(tr("Let the extra recipients have copies"), "acceptExtras")),
+      m_hasTrial(makeCheckBox(tr("First a trial of"), "hasTrial")),
       m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
-      m_hasRate(makeCheckBox("hasRate", tr("At most"))),
+      m_hasRate(makeCheckBox(tr("At most"), "hasRate")),
       m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_confirmation(makeNameField()),
-      m_proceed(makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger"))
+      m_proceed(
+          makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger", "proceed"))
 {
     setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
     resize(720, m_request.sends() ? 420 : 320);
-    m_headline->setObjectName("headline");
-    m_headline->setWordWrap(true);
     m_progress->setTextVisible(false);
     m_progress->setMaximum(int(m_sequences->size()));
     m_facts->setFrameShape(QFrame::NoFrame);
     m_facts->setWidgetResizable(true);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(18, 16, 18, 14);
-    column->setSpacing(10);
-    column->addWidget(m_headline);
-    column->addWidget(m_progress);
-    column->addWidget(m_problem);
-    column->addWidget(m_facts, 1);
-    column->addLayout(makeDestination());
-    column->addLayout(makePace());
-    column->addLayout(makeOptions());
-    column->addWidget(m_confirmation);
+    setLayout(makeColumn({m_headline,
+                          m_progress,
+                          m_problem,
+                          {m_facts, 1},
+                          makeDestination(),
+                          makePace(),
+                          makeOptions(),
+                          m_confirmation,
+                          makeButtons()},
+                         {.margins = {18, 16, 18, 14}, .spacing = 10}));
     m_confirmation->setVisible(console.workspace()->isProduction());
     connect(m_confirmation, &QLineEdit::textChanged, this, &PreviewDialog::showPreview);
-    column->addLayout(makeButtons());
     connect(&console, &Console::updated, this, [this] { m_progress->setValue(*m_done); });
     compute();
 }
@@ -123,14 +105,11 @@ QLayout *PreviewDialog::makeDestination()
     connect(m_destination, &QComboBox::currentIndexChanged, this, &PreviewDialog::compute);
 
     QLabel *label = makeLabel("", tr("Send to"));
-    auto *row = new QHBoxLayout;
-    row->addWidget(label);
-    row->addWidget(m_destination, 1);
     if (!m_request.sends()) {
         label->hide();
         m_destination->hide();
     }
-    return row;
+    return makeRow({label, {m_destination, 1}});
 }
 
 QLayout *PreviewDialog::makePace()
@@ -138,52 +117,41 @@ QLayout *PreviewDialog::makePace()
     constexpr std::size_t worthATrial = 20;
     m_hasTrial->setChecked(m_request.action == Action::Replay
                            && m_sequences->size() >= worthATrial);
-    auto *row = new QHBoxLayout;
-    for (QWidget *widget : std::initializer_list<QWidget *>{
-             m_hasTrial, m_trial, makeLabel("", tr("to be consumed within")), m_trialWait,
-             m_hasRate, m_rate}) {
-        if (widget == m_hasRate)
-            row->addStretch();
-        row->addWidget(widget);
+    QLabel *within = makeLabel("", tr("to be consumed within"));
+    for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,
+                                                            m_trialWait, m_hasRate, m_rate}) {
         if (!m_request.sends())
             widget->hide();
     }
     for (QSpinBox *box : {m_trial, m_trialWait, m_rate})
         connect(box, &QSpinBox::valueChanged, this, &PreviewDialog::showPreview);
-    return row;
+    return makeRow({m_hasTrial, m_trial, within, m_trialWait, filler, m_hasRate, m_rate});
 }
 
 QLayout *PreviewDialog::makeOptions()
 {
-    auto *column = new QVBoxLayout;
-    for (QCheckBox *box : {m_includeSuperseded, m_acceptExtras}) {
-        column->addWidget(box);
-        box->hide();
-    }
+    m_includeSuperseded->hide();
+    m_acceptExtras->hide();
     connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
     for (QCheckBox *box : {m_acceptExtras, m_hasTrial, m_hasRate})
         connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
-    return column;
+    return makeColumn({m_includeSuperseded, m_acceptExtras});
 }
 
 QLayout *PreviewDialog::makeButtons()
 {
-    QPushButton *cancel = makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"));
-    cancel->setObjectName("cancel");
+    QPushButton *cancel =
+        makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"), "", "cancel");
     // On production, Enter does nothing until the name is right.
     (m_console.workspace()->isProduction() ? m_proceed : cancel)->setDefault(true);
-    m_proceed->setObjectName("proceed");
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    auto *row = new QHBoxLayout;
-    row->addWidget(makeLabel("muted", tr("Nothing has been changed yet.")), 1);
-    row->addWidget(cancel);
-    row->addWidget(m_proceed);
     QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
-    return row;
+    return makeRow(
+        {{makeLabel("muted", tr("Nothing has been changed yet.")), 1}, cancel, m_proceed});
 }
 
 void PreviewDialog::applyOptions(Request &request) const

@@ -2,23 +2,92 @@
 
 #include "core/project/workspace/workspace.h"
 #include "core/support/files/records.h"
-#include "ui/dialogs/feed_preview.h"
+#include "core/support/json/node.h"
 #include "ui/live/key_lookup.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QComboBox>
 #include <QFileInfo>
-#include <QGridLayout>
 #include <QLabel>
-#include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QRegularExpression>
 
 namespace weir::ui {
+namespace {
+
+/// Fills the table with the feed's first messages: a column for each field, or a row for each file.
+void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table)
+{
+    constexpr qsizetype maxColumns = 40;
+    QStringList headings;
+    QList<QStringList> rows;
+    for (const Message &message : checked.sample) {
+        const std::string body = message.body().bytes;
+        if (checked.feed.keyField.empty()) {
+            headings = {QObject::tr("File"), QObject::tr("Size"), QObject::tr("Content")};
+            rows.append({cellText(checked.files[rows.size()].name),
+                         countText(std::ssize(body), "byte"), cellText(body)});
+            continue;
+        }
+        QStringList &row = rows.emplace_back();
+        const json::Node record = json::parse(body).value_or(json::Node());
+        for (const json::Node &member : record.children) {
+            const QString name = cellText(member.name);
+            if (!headings.contains(name) && headings.size() < maxColumns)
+                headings << name;
+            row.resize(headings.size());
+            if (const qsizetype column = headings.indexOf(name); column >= 0)
+                row[column] = cellText(member.isContainer() ? json::compact(member) : member.text);
+        }
+    }
+    table.setTable(headings, rows);
+}
+
+/// A folder goes to a topic that consumers read, if there is one. All else goes to the first stage.
+QString suggestDestination(const QString &path, const project::Project &project)
+{
+    for (const project::ConsumerSettings &consumer : project.consumers) {
+        const std::string entity = dialect::topLevelEntity(consumer.from);
+        if (entity != consumer.from && QFileInfo(path).isDir())
+            return qt(entity);
+    }
+    const std::vector<std::string> inputs = project.stageInputs();
+    return inputs.empty() ? QString() : qt(dialect::topLevelEntity(inputs.front()));
+}
+
+/// "runways-day2.csv" gives "Runways", or a known process's spelling of that. It may be empty.
+QString suggestProcess(const QString &path, const QStringList &known)
+{
+    // The same feed has another date, number or weekday in its name each day.
+    static const QRegularExpression separator(R"([-_. ]+)");
+    static const QRegularExpression dated(
+        R"(^(day|week|v)?\d+$|^(mon|tues|wednes|thurs|fri|satur|sun)day$)",
+        QRegularExpression::CaseInsensitiveOption);
+    QStringList words = QFileInfo(path).completeBaseName().split(separator, Qt::SkipEmptyParts);
+    words.removeIf([](const QString &word) { return word.contains(dated); });
+    const QString name = words.join('-');
+    for (const QString &process : known) {
+        if (process.compare(name, Qt::CaseInsensitive) == 0)
+            return process;
+    }
+    return name.left(1).toUpper() + name.mid(1);
+}
+
+/// The field most likely to be the key.
+qsizetype suggestKey(const QStringList &fields)
+{
+    static const QRegularExpression usual("id|key|primary_?key",
+                                          QRegularExpression::CaseInsensitiveOption);
+    return std::max<qsizetype>(fields.indexOf(usual), 0);
+}
+
+} // namespace
 
 SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *parent)
     : QDialog(parent), m_console(console), m_paths(paths),
@@ -26,8 +95,8 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
       m_process(new QComboBox), m_key(new QComboBox), m_encoding(new QComboBox),
       m_preview(new Table(tr("Preview"), &m_previewModel)), m_problem(makeBanner("problem")),
       m_warnings(makeBanner("notice")), m_status(makeShrinkingLabel("muted")),
-      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"))),
-      m_send(makeButton(tr("Send"), "primary"))
+      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"), "", "cancel")),
+      m_send(makeButton(tr("Send"), "primary", "send"))
 {
     setWindowTitle(tr("Send a feed"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -105,30 +174,17 @@ void SendDialog::makeLayout()
 {
     m_form = makeForm();
     m_status->setObjectName("status");
-    m_send->setObjectName("send");
-    m_cancel->setObjectName("cancel");
     m_progress->setTextVisible(false);
-    QLabel *title = makeShrinkingLabel("title");
     const QString what = m_paths.size() == 1 ? QFileInfo(m_paths.front()).fileName()
                                              : countText(m_paths.size(), "file");
-    title->setText(tr("Send %1 to %2").arg(what, qt(m_console.workspace()->busName())));
+    QLabel *title = makeShrinkingLabel(
+        "title", tr("Send %1 to %2").arg(what, qt(m_console.workspace()->busName())));
     auto *card = new Card(tr("Preview"));
     card->addContent(m_preview);
 
-    auto *buttons = new QHBoxLayout;
-    buttons->addWidget(m_status, 1);
-    buttons->addWidget(m_cancel);
-    buttons->addWidget(m_send);
-    auto *layout = new QVBoxLayout(this);
-    layout->setContentsMargins(18, 16, 18, 16);
-    layout->setSpacing(12);
-    layout->addWidget(title);
-    layout->addWidget(m_form);
-    layout->addWidget(m_problem);
-    layout->addWidget(m_warnings);
-    layout->addWidget(card, 1);
-    layout->addWidget(m_progress);
-    layout->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({{m_status, 1}, m_cancel, m_send});
+    setLayout(makeColumn({title, m_form, m_problem, m_warnings, {card, 1}, m_progress, buttons},
+                         {.margins = {18, 16, 18, 16}, .spacing = 12}));
 }
 
 void SendDialog::readKnownProcesses()
@@ -279,9 +335,7 @@ feeds::Progress SendDialog::beginProgress(const QString &activity)
     m_status->setText(activity);
     m_share = std::make_shared<Guarded<double>>();
     return [share = m_share](std::int64_t done, std::int64_t total) {
-        share->update([&](double &value) {
-            value = double(done) / double(std::max<std::int64_t>(total, 1));
-        });
+        share->set(double(done) / double(std::max<std::int64_t>(total, 1)));
     };
 }
 

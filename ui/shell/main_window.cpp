@@ -20,12 +20,12 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QActionGroup>
 #include <QCloseEvent>
-#include <QGridLayout>
-#include <QLabel>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QScrollArea>
 #include <QStackedWidget>
@@ -59,9 +59,7 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
     addMenus();
 
     setCentralWidget(new QWidget);
-    auto *grid = new QGridLayout(centralWidget());
-    grid->setContentsMargins({});
-    grid->setSpacing(0);
+    QGridLayout *grid = makeGrid(centralWidget(), noMargins, 0, 0);
     m_sidebar = new Sidebar(m_pageActions->actions(), m_menus->sidebarCommands());
     grid->addWidget(m_sidebar, 0, 0, 3, 1);
     if (console.workspace()->isProduction())
@@ -186,7 +184,10 @@ void MainWindow::addMenus()
     connect(m_menus, &Menus::findWanted, this, [this] {
         if (pageName() == "overview")
             showPage("keys");
-        currentPage().focusFilter();
+        if (QLineEdit *field = currentPage().filterField()) {
+            field->setFocus();
+            field->selectAll();
+        }
     });
     // Only while their page is shown, so that no shortcut acts on a selection that is out of sight.
     connect(m_stack, &QStackedWidget::currentChanged, this, [this] {
@@ -219,11 +220,6 @@ void MainWindow::setPresenting(bool isPresenting)
 Page &MainWindow::currentPage() const
 {
     return *m_pages[m_stack->currentIndex()];
-}
-
-void MainWindow::showProblem(const QString &text)
-{
-    inform(this, text);
 }
 
 void MainWindow::chooseBus()

@@ -9,7 +9,6 @@
 #include "ui/widgets/tabbed_card.h"
 
 #include <QGridLayout>
-#include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QTimer>
@@ -32,14 +31,12 @@ void bringIntoView(QWidget *widget)
 
 Tour::Tour(MainWindow &window, DeadLettersPage &deadLetters)
     : m_window(window), m_steps(stepsThrough(window, deadLetters)), m_title(makeLabel("heading")),
-      m_text(makeLabel()), m_back(makeButton(tr("&Back"))),
-      m_next(makeButton(tr("&Next"), "primary"))
+      m_text(makeParagraph("")), m_back(makeButton(tr("&Back"))),
+      m_next(makeButton(tr("&Next"), "primary", "tourNext"))
 {
     setRole(this, "tour");
     hide();
     m_title->setObjectName("tourStep");
-    m_next->setObjectName("tourNext");
-    m_text->setWordWrap(true);
     QPushButton *end = makeButton(tr("End the tour"));
     auto *grid = new QGridLayout(this);
     grid->setContentsMargins(16, 10, 16, 10);

@@ -1,5 +1,6 @@
 #include "ui/widgets/form_dialog.h"
 
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QFormLayout>
@@ -12,35 +13,22 @@ namespace weir::ui {
 FormDialog::FormDialog(const QString &title, const QString &explanation, const QString &verb,
                        QWidget *parent)
     : QDialog(parent), m_form(new QFormLayout), m_problem(makeBanner("problem")),
-      m_proceed(makeButton(verb, "primary"))
+      m_proceed(makeButton(verb, "primary", "proceed"))
 {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
-    QLabel *heading = makeLabel("title", title);
-    QLabel *text = makeLabel("muted", explanation);
-    for (QLabel *label : {heading, text})
-        label->setWordWrap(true);
+    QLabel *heading = makeParagraph("title", {}, title);
+    QLabel *text = makeParagraph("muted", "explanation", explanation);
     text->setMinimumWidth(520);
-    text->setObjectName("explanation");
     QPushButton *cancel = makeButton(tr("Cancel"));
     cancel->setDefault(true);
-    m_proceed->setObjectName("proceed");
     m_form->setHorizontalSpacing(14);
     m_form->setVerticalSpacing(8);
 
-    auto *buttons = new QHBoxLayout;
-    buttons->addStretch();
-    buttons->addWidget(cancel);
-    buttons->addWidget(m_proceed);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(18, 16, 18, 14);
-    column->setSpacing(10);
-    column->setSizeConstraint(QLayout::SetMinimumSize);
-    column->addWidget(heading);
-    column->addWidget(text);
-    column->addLayout(m_form, 1);
-    column->addWidget(m_problem);
-    column->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
+    setLayout(makeColumn({heading, text, {m_form, 1}, m_problem, buttons},
+                         {.margins = {18, 16, 18, 14}, .spacing = 10}));
+    layout()->setSizeConstraint(QLayout::SetMinimumSize);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, &FormDialog::submitted);
 }

@@ -1,19 +1,12 @@
 #include "ui/widgets/parts.h"
 
 #include "ui/theme/icons.h"
+#include "ui/widgets/layouts.h"
 
-#include <QHBoxLayout>
-#include <QLabel>
-#include <QLineEdit>
 #include <QMessageBox>
-#include <QPlainTextEdit>
-#include <QPushButton>
 #include <QShortcut>
-#include <QSpinBox>
-#include <QSplitter>
 #include <QStyle>
 #include <QStylePainter>
-#include <QToolButton>
 #include <QWheelEvent>
 
 namespace weir::ui {
@@ -42,11 +35,12 @@ class ElidingLabel : public QLabel
 };
 
 template<typename Label>
-QLabel *makePlain(const char *role)
+QLabel *makePlain(const char *role, const QString &text)
 {
     auto *label = new Label;
     label->setTextFormat(Qt::PlainText);
     label->setProperty("role", role);
+    label->setText(text);
     return label;
 }
 
@@ -63,23 +57,27 @@ void setRole(QWidget *widget, const char *role)
 
 QLabel *makeLabel(const char *role, const QString &text)
 {
-    QLabel *label = makePlain<QLabel>(role);
-    label->setText(text);
+    return makePlain<QLabel>(role, text);
+}
+
+QLabel *makeShrinkingLabel(const char *role, const QString &text)
+{
+    QLabel *label = makePlain<ElidingLabel>(role, text);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
 }
 
-QLabel *makeShrinkingLabel(const char *role)
+QLabel *makeParagraph(const char *role, const QString &objectName, const QString &text)
 {
-    QLabel *label = makePlain<ElidingLabel>(role);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QLabel *label = makeLabel(role, text);
+    label->setObjectName(objectName);
+    label->setWordWrap(true);
     return label;
 }
 
 QLabel *makeBanner(const char *role)
 {
-    QLabel *banner = makeLabel(role);
-    banner->setObjectName(role);
-    banner->setWordWrap(true);
+    QLabel *banner = makeParagraph(role, role);
     banner->setTextInteractionFlags(Qt::TextSelectableByMouse);
     banner->hide();
     return banner;
@@ -96,9 +94,10 @@ QString plainToolTip(const QString &text)
     return text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
 }
 
-QPushButton *makeButton(const QString &text, const char *role)
+QPushButton *makeButton(const QString &text, const char *role, const QString &objectName)
 {
     auto *button = new QPushButton(text);
+    button->setObjectName(objectName);
     button->setProperty("role", role);
     button->setAutoDefault(false);
     return button;
@@ -115,18 +114,22 @@ QToolButton *makeButton(QAction *action)
     return button;
 }
 
-QWidget *makeButtonRow(const QList<QAction *> &actions)
+QCheckBox *makeCheckBox(const QString &text, const QString &objectName)
 {
-    auto *buttons = new QWidget;
-    auto *row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
-    row->addStretch();
-    for (QAction *action : actions)
-        row->addWidget(makeButton(action));
-    return buttons;
+    auto *box = new QCheckBox(text);
+    box->setObjectName(objectName);
+    return box;
 }
 
-QSpinBox *makeSpinBox()
+QWidget *makeButtonRow(const QList<QAction *> &actions)
+{
+    QBoxLayout *row = makeRow({filler});
+    for (QAction *action : actions)
+        row->addWidget(makeButton(action));
+    return holderOf(row);
+}
+
+QSpinBox *makeSpinBox(int lowest, int highest, int value, const QString &suffix)
 {
     class Steady : public QSpinBox
     {
@@ -137,6 +140,9 @@ QSpinBox *makeSpinBox()
     };
     auto *box = new Steady;
     box->setFocusPolicy(Qt::StrongFocus);
+    box->setRange(lowest, highest);
+    box->setValue(value);
+    box->setSuffix(suffix);
     return box;
 }
 

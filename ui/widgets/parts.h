@@ -1,20 +1,17 @@
 #pragma once
 
-#include <QList>
-#include <QString>
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QSplitter>
+#include <QToolButton>
 
 #include <functional>
 
-class QAction;
 class QDialog;
-class QLabel;
-class QLineEdit;
-class QPlainTextEdit;
-class QPushButton;
-class QSplitter;
-class QSpinBox;
-class QToolButton;
-class QWidget;
 
 // Stock widgets, set up the same way everywhere. A role is a selector of resources/style.qss.
 namespace weir::ui {
@@ -24,7 +21,9 @@ void setRole(QWidget *widget, const char *role);
 /// Never reads its text as markup.
 QLabel *makeLabel(const char *role = "", const QString &text = {});
 /// A label that may be cut off rather than widen its layout.
-QLabel *makeShrinkingLabel(const char *role = "");
+QLabel *makeShrinkingLabel(const char *role = "", const QString &text = {});
+/// A label that wraps.
+QLabel *makeParagraph(const char *role, const QString &objectName = {}, const QString &text = {});
 /// A wrapping label for the role "problem" or "notice". It starts hidden.
 QLabel *makeBanner(const char *role);
 /// Hides the banner if the text is empty.
@@ -32,12 +31,13 @@ void setBanner(QLabel *banner, const QString &text);
 /// Tooltips are markup, so users' text must come this way.
 QString plainToolTip(const QString &text);
 
-QPushButton *makeButton(const QString &text, const char *role = "");
+QPushButton *makeButton(const QString &text, const char *role = "", const QString &objectName = {});
 QToolButton *makeButton(QAction *action);
+QCheckBox *makeCheckBox(const QString &text, const QString &objectName);
 /// For the header, at its right end.
 QWidget *makeButtonRow(const QList<QAction *> &actions);
 /// The wheel turns it only while it has the focus, so that scrolling a page changes nothing.
-QSpinBox *makeSpinBox();
+QSpinBox *makeSpinBox(int lowest, int highest, int value, const QString &suffix = {});
 QPlainTextEdit *makeCodeView(const QString &accessibleName);
 /// Esc clears it.
 QLineEdit *makeSearchField(const QString &accessibleName);

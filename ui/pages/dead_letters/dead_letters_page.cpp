@@ -11,19 +11,16 @@
 #include "ui/pages/dead_letters/queue_list.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
-#include "ui/theme/theme.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
-#include <QLabel>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QShortcut>
 #include <QSplitter>
-#include <QToolButton>
 
 namespace weir::ui {
 
@@ -32,9 +29,9 @@ DeadLettersPage::DeadLettersPage(Console &console)
       m_causes(new CauseList), m_list(new LetterList), m_details(new LetterDetails),
       m_actions(new LetterActions(console, m_browser, *m_list, this)),
       m_search(makeSearchField(tr("Search bodies and properties"))), m_filter(new QLineEdit),
-      m_filterProblem(makeLabel("obstacle")), m_problem(makeBanner("problem")),
+      m_filterProblem(makeParagraph("obstacle", "filterProblem")), m_problem(makeBanner("problem")),
       m_notice(makeBanner("notice")), m_freshness(makeLabel("muted")),
-      m_scan(makeButton({}, "small")), m_progress(new QProgressBar)
+      m_scan(makeButton({}, "small", "scan")), m_progress(new QProgressBar)
 {
     auto *strips = new JobStrips(console.jobs());
     connect(strips, &JobStrips::historyWanted, this, &DeadLettersPage::historyWanted);
@@ -43,13 +40,8 @@ DeadLettersPage::DeadLettersPage(Console &console)
         {290, 800});
     panes->setStretchFactor(1, 1);
     panes->widget(0)->setMinimumWidth(270);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(10);
-    column->addWidget(strips);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(panes, 1);
+    setLayout(makeColumn({strips, m_problem, m_notice, {panes, 1}},
+                         {.margins = pageMargins, .spacing = 10}));
     connectParts();
     showState();
 }
@@ -61,12 +53,9 @@ QWidget *DeadLettersPage::makeLetterPanes()
     m_filter->setClearButtonEnabled(true);
     m_filter->addAction(icon("filter"), QLineEdit::LeadingPosition);
     new QShortcut(Qt::Key_Escape, m_filter, m_filter, &QLineEdit::clear, Qt::WidgetShortcut);
-    m_filterProblem->setObjectName("filterProblem");
     m_filterProblem->setAlignment(Qt::AlignRight);
-    m_filterProblem->setWordWrap(true);
     m_filterProblem->hide();
     m_freshness->setObjectName("freshness");
-    m_scan->setObjectName("scan");
     m_progress->setTextVisible(false);
     m_list->addAside(m_freshness);
     m_list->addAside(m_scan);
@@ -74,17 +63,9 @@ QWidget *DeadLettersPage::makeLetterPanes()
     m_list->table().setContextMenuPolicy(Qt::ActionsContextMenu);
     m_list->table().addActions(commands());
 
-    auto *fields = new QHBoxLayout;
-    fields->addWidget(m_search, 1);
-    fields->addWidget(m_filter, 1);
-    auto *panes = new QWidget;
-    auto *column = new QVBoxLayout(panes);
-    column->setContentsMargins({});
-    column->setSpacing(10);
-    column->addLayout(fields);
-    column->addWidget(m_filterProblem);
-    column->addWidget(makeSplitter({m_list, m_details}, {1000, 1000}, Qt::Vertical), 1);
-    return panes;
+    QBoxLayout *fields = makeRow({{m_search, 1}, {m_filter, 1}});
+    QSplitter *letters = makeSplitter({m_list, m_details}, {1000, 1000}, Qt::Vertical);
+    return holderOf(makeColumn({fields, m_filterProblem, {letters, 1}}, {.spacing = 10}));
 }
 
 void DeadLettersPage::connectParts()
@@ -164,12 +145,6 @@ void DeadLettersPage::refresh()
     m_list->stopSelectingAll();
     m_browser.scan();
     m_list->reread();
-}
-
-void DeadLettersPage::focusFilter()
-{
-    m_search->setFocus();
-    m_search->selectAll();
 }
 
 void DeadLettersPage::showEvent(QShowEvent *)

@@ -4,16 +4,15 @@
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/bodies/content.h"
 #include "core/support/text.h"
-#include "ui/models/difference_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSplitter>
@@ -93,7 +92,8 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     : QDialog(parent), m_subject(std::move(subject)), m_properties(new QTableWidget(0, 3)),
       m_body(makeCodeView(tr("Edited body"))),
       m_differences(new Table(tr("Changes"), &m_differenceModel)), m_problem(makeBanner("problem")),
-      m_notice(makeBanner("notice")), m_proceed(makeButton(tr("Preview the replay…"), "primary"))
+      m_notice(makeBanner("notice")),
+      m_proceed(makeButton(tr("Preview the replay…"), "primary", "previewEdit"))
 {
     setWindowTitle(tr("Edit %1").arg(countText(m_subject.count, "message")));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -113,17 +113,12 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     body->setVisible(m_subject.count == 1);
 
     QPushButton *cancel = makeButton(tr("Cancel"));
-    m_proceed->setObjectName("previewEdit");
-    auto *buttons = new QHBoxLayout;
-    buttons->addStretch();
-    buttons->addWidget(cancel);
-    buttons->addWidget(m_proceed);
-    auto *column = new QVBoxLayout(this);
-    column->setSpacing(10);
-    column->addWidget(makeSplitter({editors, changes}, {640, 360}, Qt::Vertical), 1);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addLayout(buttons);
+    QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
+    setLayout(makeColumn({{makeSplitter({editors, changes}, {640, 360}, Qt::Vertical), 1},
+                          m_problem,
+                          m_notice,
+                          buttons},
+                         {.spacing = 10}));
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_proceed->setFocus(); // That ends the editing of a cell.

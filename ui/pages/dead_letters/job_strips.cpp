@@ -2,10 +2,10 @@
 
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
 
-#include <QBoxLayout>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -21,8 +21,6 @@ public:
     {
         setProperty("role", "card");
         m_text->setObjectName("jobText");
-        m_note->setObjectName("jobNote");
-        m_note->setWordWrap(true);
         m_progress->setTextVisible(false);
         m_row->addWidget(m_state);
         m_row->addWidget(m_text, 1);
@@ -36,11 +34,7 @@ public:
                               [&] { emit strips.historyWanted(m_entry.status.job.id); });
         m_dismiss = addButton("dismissJob", JobStrips::tr("Dismiss"),
                               [&] { board.dismiss(m_entry.ticket); });
-        auto *column = new QVBoxLayout(this);
-        column->setContentsMargins(10, 7, 10, 7);
-        column->addLayout(m_row);
-        column->addWidget(m_note);
-        column->addWidget(m_progress);
+        setLayout(makeColumn({m_row, m_note, m_progress}, {.margins = {10, 7, 10, 7}}));
     }
 
     void showEntry(const JobBoard::Entry &entry)
@@ -84,8 +78,7 @@ private:
 
     QPushButton *addButton(const char *name, const QString &text, const std::function<void()> &act)
     {
-        QPushButton *button = makeButton(text, "small");
-        button->setObjectName(name);
+        QPushButton *button = makeButton(text, "small", name);
         connect(button, &QPushButton::clicked, this, act);
         m_row->addWidget(button);
         return button;
@@ -95,7 +88,7 @@ private:
     QHBoxLayout *m_row = new QHBoxLayout;
     StatusPill *m_state = new StatusPill(JobStrips::tr("State of the job"));
     QLabel *m_text = makeShrinkingLabel();
-    QLabel *m_note = makeLabel("caution");
+    QLabel *m_note = makeParagraph("caution", "jobNote");
     QProgressBar *m_progress = new QProgressBar;
     QPushButton *m_pause = nullptr;
     QPushButton *m_cancel = nullptr;

@@ -1,50 +1,29 @@
 #include "ui/pages/dead_letters/letter_details.h"
 
 #include "core/message/bodies/content.h"
-#include "core/support/text.h"
-#include "ui/models/body_text.h"
-#include "ui/models/difference_rows.h"
-#include "ui/models/property_rows.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QLabel>
-#include <QPlainTextEdit>
-#include <QSplitter>
 #include <QStandardItemModel>
 
 namespace weir::ui {
-namespace {
 
 using bodies::View;
 
-QWidget *stacked(QWidget *first, QWidget *second, QBoxLayout::Direction direction)
-{
-    auto *holder = new QWidget;
-    auto *layout = new QBoxLayout(direction, holder);
-    layout->setContentsMargins({});
-    layout->addWidget(first);
-    layout->addWidget(second, 1);
-    return holder;
-}
-
-} // namespace
-
 LetterDetails::LetterDetails()
-    : m_why(new Card({})), m_description(makeLabel()),
+    : m_why(new Card({})), m_description(makeParagraph("", "description")),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_tabs(new TabbedCard),
       m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
-      m_body(makeCodeView(tr("Body"))), m_superseded(makeLabel("caution")),
+      m_body(makeCodeView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
       m_differences(new Table(tr("Differences"), &m_differenceModel))
 {
-    m_description->setObjectName("description");
-    m_description->setWordWrap(true);
     m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_properties->setEmptyText(tr("Select a dead letter to see why it failed."));
     m_why->addContent(m_description, 0);
@@ -54,19 +33,15 @@ LetterDetails::LetterDetails()
     m_view->setAccessibleName(tr("Show the body as"));
     m_view->setProperty("role", "quiet");
     m_view->addItems({"JSON", "XML", tr("Text"), tr("Hex")}); // In the order of View.
-    m_superseded->setObjectName("superseded");
-    m_superseded->setWordWrap(true);
     m_differences->setEmptyText(
         tr("The stage keeps no bodies, so the newer content cannot be shown."));
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    m_newer = stacked(m_superseded, m_differences, QBoxLayout::TopToBottom);
-    m_tabs->addTab(tr("Body"), stacked(m_bodyProblem, m_body, QBoxLayout::TopToBottom),
-                   stacked(m_bodyLabel, m_view, QBoxLayout::LeftToRight));
+    m_newer = holderOf(makeColumn({m_superseded, {m_differences, 1}}));
+    m_tabs->addTab(tr("Body"), holderOf(makeColumn({m_bodyProblem, {m_body, 1}})),
+                   holderOf(makeRow({m_bodyLabel, {m_view, 1}})));
     m_tabs->addTab(tr("Superseded"), m_newer);
 
-    auto *layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(makeSplitter({m_why, m_tabs}, {1160, 840}));
+    setLayout(makeRow({makeSplitter({m_why, m_tabs}, {1160, 840})}, {.margins = noMargins}));
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
     m_properties->setColumnWidths({140, 0, 84});

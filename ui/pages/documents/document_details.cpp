@@ -1,11 +1,10 @@
 #include "ui/pages/documents/document_details.h"
 
-#include "ui/models/body_text.h"
+#include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 
 #include <QLabel>
-#include <QPlainTextEdit>
 
 namespace weir::ui {
 

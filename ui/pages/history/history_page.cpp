@@ -12,14 +12,12 @@
 #include "ui/widgets/card.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
 #include <QAction>
-#include <QBoxLayout>
-#include <QLabel>
 #include <QLineEdit>
-#include <QSplitter>
 
 namespace weir::ui {
 namespace {
@@ -71,12 +69,11 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
 HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
-      m_search(makeSearchField(tr("Find a key, id or outcome"))), m_note(makeLabel("muted")),
-      m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
+      m_search(makeSearchField(tr("Find a key, id or outcome"))),
+      m_note(makeParagraph("muted", "note")), m_problem(makeBanner("problem")),
+      m_notice(makeBanner("notice"))
 {
     makeActions();
-    m_note->setObjectName("note");
-    m_note->setWordWrap(true);
     m_search->setFixedWidth(320);
     auto *jobs = new Card(tr("Jobs on this bus, from this data folder"));
     jobs->addContent(m_jobTable);
@@ -84,13 +81,11 @@ HistoryPage::HistoryPage(Console &console)
     m_items->addContent(m_note, 0);
     m_items->addContent(m_itemTable);
     auto *strips = new JobStrips(console.jobs());
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(10);
-    column->addWidget(strips);
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(makeSplitter({jobs, m_items}, {800, 1200}, Qt::Vertical), 1);
+    setLayout(makeColumn({strips,
+                          m_problem,
+                          m_notice,
+                          {makeSplitter({jobs, m_items}, {800, 1200}, Qt::Vertical), 1}},
+                         {.margins = pageMargins, .spacing = 10}));
 
     connect(strips, &JobStrips::historyWanted, this, &HistoryPage::reveal);
     connect(&console.jobs(), &JobBoard::jobEnded, this, &HistoryPage::refresh);
@@ -147,12 +142,6 @@ void HistoryPage::refresh()
             });
         },
         [this](const Result<std::vector<JobRecord>> &jobs) { showJobs(jobs); });
-}
-
-void HistoryPage::focusFilter()
-{
-    m_search->setFocus();
-    m_search->selectAll();
 }
 
 void HistoryPage::showEvent(QShowEvent *)

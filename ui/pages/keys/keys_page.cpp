@@ -2,18 +2,15 @@
 
 #include "ui/pages/keys/key_details.h"
 #include "ui/theme/figures.h"
-#include "ui/theme/icons.h"
 #include "ui/widgets/form_dialog.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
-#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollBar>
-#include <QSplitter>
 
 #include <algorithm>
 
@@ -46,7 +43,8 @@ Result<> putExactMatchesFirst(const dedupe::KeyBrowser &browser, const dedupe::K
 
 KeysPage::KeysPage(const Console &console)
     : m_console(console), m_filter(makeSearchField(tr("Find a key"))), m_stage(new QComboBox),
-      m_process(new QComboBox), m_forgetProcess(makeButton(tr("Forget process…"), "danger")),
+      m_process(new QComboBox),
+      m_forgetProcess(makeButton(tr("Forget process…"), "danger", "forgetProcess")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
       m_summary(makeLabel("muted")), m_table(new Table(tr("Keys"), &m_model)),
       m_details(new KeyDetails)
@@ -58,13 +56,9 @@ KeysPage::KeysPage(const Console &console)
     list->addAside(m_summary);
     list->addContent(m_table);
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 14, 16, 14);
-    column->setSpacing(12);
-    column->addLayout(makeFilterRow());
-    column->addWidget(m_problem);
-    column->addWidget(m_notice);
-    column->addWidget(makeSplitter({list, m_details}, {1000, 1000}), 1);
+    setLayout(makeColumn(
+        {makeFilterRow(), m_problem, m_notice, {makeSplitter({list, m_details}, {1000, 1000}), 1}},
+        {.margins = pageMargins, .spacing = 12}));
 
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, &KeysPage::loadMore);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -88,9 +82,10 @@ QLayout *KeysPage::makeFilterRow()
     m_stage->setAccessibleName(tr("Stage"));
     for (const project::DedupeSettings &stage : m_console.workspace()->project().dedupeStages)
         m_stage->addItem(qt(stage.name));
+    if (m_stage->count() < 2)
+        m_stage->hide();
     m_process->setAccessibleName(tr("Process"));
     m_process->setFixedWidth(240);
-    m_forgetProcess->setObjectName("forgetProcess");
     m_forgetProcess->setEnabled(false);
     showProcesses({}, {});
 
@@ -105,14 +100,7 @@ QLayout *KeysPage::makeFilterRow()
     connect(m_forgetProcess, &QPushButton::clicked, this,
             [this] { askToForget(query().process, std::nullopt); });
 
-    auto *row = new QHBoxLayout;
-    row->addWidget(m_filter, 1);
-    row->addWidget(m_stage);
-    if (m_stage->count() < 2)
-        m_stage->hide();
-    row->addWidget(m_process);
-    row->addWidget(m_forgetProcess);
-    return row;
+    return makeRow({{m_filter, 1}, m_stage, m_process, m_forgetProcess});
 }
 
 void KeysPage::refresh()
@@ -120,12 +108,6 @@ void KeysPage::refresh()
     m_typingPause.stop();
     setBanner(m_notice, {});
     search(query());
-}
-
-void KeysPage::focusFilter()
-{
-    m_filter->setFocus();
-    m_filter->selectAll();
 }
 
 void KeysPage::reveal(const std::string &stage, const dedupe::Key &key)
@@ -185,7 +167,7 @@ void KeysPage::showListing(const dedupe::KeyQuery &query, const Listing &listing
     m_listing.hasMore = false;
     if (isFirstPage) {
         m_table->selectionModel()->clear();
-        m_model.setTable({tr("Process"), tr("Key"), tr("Last seen")});
+        m_model.setRows({});
         m_listing.records.clear();
     }
     QList<QStringList> rows;

@@ -2,10 +2,10 @@
 
 #include "ui/pages/overview/stage_words.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
 
-#include <QGridLayout>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -31,10 +31,7 @@ enum Column {
 
 ConsumerPanel::ConsumerPanel(Console &console) : m_console(console)
 {
-    auto *grid = new QGridLayout(this);
-    grid->setContentsMargins(0, 2, 0, 0);
-    grid->setHorizontalSpacing(10);
-    grid->setVerticalSpacing(3);
+    QGridLayout *grid = makeGrid(this, {0, 2, 0, 0}, 10, 3);
     addHeadings(*grid);
     for (const project::ConsumerSettings &settings : console.workspace()->project().consumers)
         addRow(*grid, settings);
@@ -83,12 +80,12 @@ void ConsumerPanel::addRow(QGridLayout &grid, const project::ConsumerSettings &s
     row.deadLetters = place(makeButton({}, "count"), Dead, tr("Dead letters"));
     row.mode = place(makeLabel(), Mode, tr("Transactions"));
     row.busy = place(makeLabel(), Busy, tr("Busy handlers"));
-    row.concurrency = place(makeSpinBox(), Concurrency, tr("Concurrency"));
+    row.concurrency = place(makeSpinBox(1, project::ConsumerSettings::maxConcurrency,
+                                        m_console.tuning(settings.name).concurrency),
+                            Concurrency, tr("Concurrency"));
     row.pause = place(makeButton({}, "small"), Pause, tr("Pause"));
     row.pause->setFixedWidth(76);
     row.deadLetters->setCursor(Qt::PointingHandCursor);
-    row.concurrency->setRange(1, project::ConsumerSettings::maxConcurrency);
-    row.concurrency->setValue(m_console.tuning(settings.name).concurrency);
     row.concurrency->setKeyboardTracking(false);
     row.concurrency->setFixedWidth(80);
     row.concurrency->setToolTip(tr("Handlers at once. It lasts until the window closes."));

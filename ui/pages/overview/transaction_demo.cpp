@@ -2,10 +2,10 @@
 
 #include "core/simulation/demo/output_audit.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tile.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QSlider>
@@ -15,9 +15,9 @@ namespace weir::ui {
 using demo::OutputAudit;
 
 TransactionDemo::TransactionDemo(Console &console)
-    : m_console(console), m_fails(new QCheckBox(tr("Make completions fail"))),
+    : m_console(console), m_fails(makeCheckBox(tr("Make completions fail"), "failCompletions")),
       m_share(new QSlider(Qt::Horizontal)), m_shareText(makeLabel()),
-      m_transactions(new QCheckBox(tr("Use transactions"))),
+      m_transactions(makeCheckBox(tr("Use transactions"), "useTransactions")),
       m_without(new Tile(tr("Repeats without transactions"), Ink::DeadLettered)),
       m_with(new Tile(tr("Repeats with transactions"), Ink::Completed))
 {
@@ -38,30 +38,19 @@ TransactionDemo::TransactionDemo(Console &console)
 
 QLayout *TransactionDemo::makeControls()
 {
-    QLabel *story = makeLabel(
-        "muted", tr("The notification consumer sends its output, and then completes its input. If "
-                    "that fails, the input comes again, and so does the output, unless both "
-                    "were one transaction."));
-    story->setWordWrap(true);
-    m_fails->setObjectName("failCompletions");
-    m_transactions->setObjectName("useTransactions");
+    QLabel *story = makeParagraph(
+        "muted", {},
+        tr("The notification consumer sends its output, and then completes its input. If "
+           "that fails, the input comes again, and so does the output, unless both "
+           "were one transaction."));
     m_transactions->setChecked(true);
     m_share->setAccessibleName(tr("Share of completions that fail"));
     m_share->setRange(5, 80);
     m_share->setValue(30);
     m_shareText->setMinimumWidth(34);
 
-    auto *failures = new QHBoxLayout;
-    failures->addWidget(m_fails);
-    failures->addWidget(m_share, 1);
-    failures->addWidget(m_shareText);
-    auto *column = new QVBoxLayout;
-    column->setSpacing(8);
-    column->addWidget(story);
-    column->addLayout(failures);
-    column->addWidget(m_transactions);
-    column->addStretch();
-    return column;
+    QBoxLayout *failures = makeRow({m_fails, {m_share, 1}, m_shareText});
+    return makeColumn({story, failures, m_transactions, filler}, {.spacing = 8});
 }
 
 void TransactionDemo::apply()

@@ -5,14 +5,12 @@
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QLabel>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {
@@ -27,17 +25,13 @@ QList<double> evenStops(int first, int last, double divisor)
     return stops;
 }
 
-QList<double> arrivalStops()
-{
-    return ValueSlider::roundStops(1, Player::maxArrival, true);
-}
-
 } // namespace
 
 ControlPanel::ControlPanel(Player &player)
-    : m_player(player), m_presets(new QComboBox), m_story(makeLabel("muted")),
+    : m_player(player), m_presets(new QComboBox), m_story(makeParagraph("muted", "story")),
       m_clock(makeShrinkingLabel("muted")),
-      m_arrival(new ValueSlider(tr("Arrival rate"), arrivalStops(),
+      m_arrival(new ValueSlider(tr("Arrival rate"),
+                                ValueSlider::roundStops(1, Player::maxArrival, true),
                                 [](double rate) { return rateText(rate).replace(".0/", "/"); })),
       m_consumers(makeConsumerSlider()),
       m_failure(
@@ -46,18 +40,13 @@ ControlPanel::ControlPanel(Player &player)
       m_service(makeServiceSlider(tr("Service time"))),
       m_deliveries(new ValueSlider(tr("Max deliveries"), evenStops(1, Player::maxDeliveries, 1),
                                    [](double count) { return QString::number(count); })),
-      m_retries(new QCheckBox(tr("Retries"))), m_isFixed(new QCheckBox(tr("Fixed time")))
+      m_retries(makeCheckBox(tr("Retries"), "retries")),
+      m_isFixed(makeCheckBox(tr("Fixed time"), "fixedTime"))
 {
     setProperty("role", "card");
-    m_story->setObjectName("story");
-    m_story->setWordWrap(true);
     m_story->setAlignment(Qt::AlignTop);
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(14, 10, 14, 8);
-    column->setSpacing(7);
-    column->addLayout(makeCommands());
-    column->addLayout(makeSliders());
-    column->addWidget(m_story);
+    setLayout(makeColumn({makeCommands(), makeSliders(), m_story},
+                         {.margins = {14, 10, 14, 8}, .spacing = 7}));
     connect(&player, &Player::scenarioChanged, this, &ControlPanel::showScenario);
     connect(&player, &Player::figuresDue, this, &ControlPanel::showState);
 }
@@ -93,8 +82,7 @@ QBoxLayout *ControlPanel::makeCommands()
             [this, speed] { m_player.setSpeed(speed->currentData().toDouble()); });
     m_clock->setObjectName("clock");
 
-    auto *row = new QHBoxLayout;
-    row->addWidget(m_presets);
+    QBoxLayout *row = makeRow({m_presets});
     m_pause =
         addCommand(*row, "pause", {}, "P", [this] { m_player.setPaused(!m_player.isPaused()); });
     row->itemAt(1)->widget()->setMinimumWidth(78);
@@ -124,17 +112,11 @@ QBoxLayout *ControlPanel::makeSliders()
         row->addWidget(slider, 1);
         connect(slider, &ValueSlider::changed, this, &ControlPanel::applySliders);
     }
-    m_retries->setObjectName("retries");
-    m_isFixed->setObjectName("fixedTime");
     m_isFixed->setToolTip(
         tr("Every attempt takes exactly the service time. Otherwise the times are exponential."));
-    auto *switches = new QVBoxLayout;
-    switches->setSpacing(0);
-    for (QCheckBox *box : {m_retries, m_isFixed}) {
-        switches->addWidget(box);
+    for (QCheckBox *box : {m_retries, m_isFixed})
         connect(box, &QCheckBox::clicked, this, &ControlPanel::applySliders);
-    }
-    row->addLayout(switches);
+    row->addLayout(makeColumn({m_retries, m_isFixed}, {.spacing = 0}));
     return row;
 }
 

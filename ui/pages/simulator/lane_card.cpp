@@ -2,10 +2,8 @@
 
 #include "ui/pages/simulator/lane_view.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
-
-#include <QGridLayout>
-#include <QLabel>
 
 namespace weir::ui {
 
@@ -18,17 +16,13 @@ LaneCard::LaneCard(const Player &player, Lane lane)
                                                     : tr("The caller is answered at once")));
     addContent(new LaneView(player, lane));
     auto *figures = new QWidget;
-    auto *grid = new QGridLayout(figures);
-    grid->setContentsMargins({});
-    grid->setSpacing(0);
+    QGridLayout *grid = makeGrid(figures, noMargins, 0, 0);
     for (const QString &name : {tr("Throughput"), tr("Backlog"), tr("Caller waits"),
                                 tr("Latency p50"), tr("p95"), tr("p99"), tr("Utilisation")}) {
         const int column = int(m_figures.size());
-        QLabel *caption = makeShrinkingLabel("caption");
-        caption->setText(name);
         m_figures << makeShrinkingLabel("heading");
         m_figures.back()->setAccessibleName(QString("%1: %2").arg(laneNames[lane], name));
-        grid->addWidget(caption, 0, column);
+        grid->addWidget(makeShrinkingLabel("caption", name), 0, column);
         grid->addWidget(m_figures.back(), 1, column);
         grid->setColumnStretch(column, std::max(9, int(name.size()) + 2));
     }

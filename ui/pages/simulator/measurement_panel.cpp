@@ -3,12 +3,11 @@
 #include "ui/charts/time_chart.h"
 #include "ui/pages/simulator/history_lines.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
-#include <QBoxLayout>
 #include <QHeaderView>
-#include <QLabel>
 #include <QPushButton>
 
 namespace weir::ui {
@@ -41,11 +40,9 @@ QList<ChartLine> linesOf(const std::vector<Moment> &moments)
 
 MeasurementPanel::MeasurementPanel(const Player &player)
     : m_player(player), m_chart(new TimeChart(tr("Completed for real"), TimeChart::Scale::Amount)),
-      m_status(makeLabel("muted")), m_button(makeButton(tr("Run it for real"), "primary"))
+      m_status(makeParagraph("muted", "measurement")),
+      m_button(makeButton(tr("Run it for real"), "primary", "runForReal"))
 {
-    m_button->setObjectName("runForReal");
-    m_status->setObjectName("measurement");
-    m_status->setWordWrap(true);
     m_status->setAlignment(Qt::AlignTop);
     m_chart->setEmptyText(tr("Documents completed, measured and simulated"));
     auto *table = new Table(tr("Measured and simulated"), &m_model);
@@ -56,9 +53,7 @@ MeasurementPanel::MeasurementPanel(const Player &player)
     table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table->setEmptyText(tr("Not run yet."));
 
-    auto *left = new QVBoxLayout;
-    left->addWidget(m_button);
-    left->addWidget(m_status, 1);
+    QBoxLayout *left = makeColumn({m_button, {m_status, 1}});
     auto *row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addLayout(left, 9);

@@ -3,7 +3,7 @@
 #include "core/simulation/story.h"
 #include "core/support/files/output_file.h"
 #include "ui/pages/simulator/control_panel.h"
-#include "ui/pages/simulator/fan_out_panel.h"
+#include "ui/pages/simulator/fan_out.h"
 #include "ui/pages/simulator/lane_card.h"
 #include "ui/pages/simulator/measurement_panel.h"
 #include "ui/pages/simulator/side_charts.h"
@@ -12,15 +12,13 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/file_choice.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QBuffer>
-#include <QLabel>
 #include <QScreen>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {
@@ -62,18 +60,15 @@ Result<> writePicture(const std::string &path, const QImage &picture)
 } // namespace
 
 SimulatorPage::SimulatorPage(const Console &console)
-    : m_player(presets().front().scenario), m_verdict(makeLabel("verdict")),
+    : m_player(presets().front().scenario), m_verdict(makeParagraph("verdict", "verdict")),
       m_problem(makeBanner("problem")),
       m_present(new QAction(icon("present"), tr("Present"), this)), m_leave(new QAction(this))
 {
-    m_verdict->setObjectName("verdict");
-    m_verdict->setWordWrap(true);
     m_verdict->setAlignment(Qt::AlignCenter);
     m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto *controls = new ControlPanel(m_player);
-    auto *lanes = new QHBoxLayout;
-    for (const Lane lane : {Synchronous, EventDriven})
-        lanes->addWidget(new LaneCard(m_player, lane), 1);
+    QBoxLayout *lanes = makeRow(
+        {{new LaneCard(m_player, Synchronous), 1}, {new LaneCard(m_player, EventDriven), 1}});
     auto *charts = new SideCharts(m_player);
     auto *fanOut = new FanOutPanel(m_player);
     auto *below = new LowerCard;
@@ -82,14 +77,8 @@ SimulatorPage::SimulatorPage(const Console &console)
     below->addTab(tr("Sizing"), new SizingPanel(m_player, console));
     below->addTab(tr("For real"), new MeasurementPanel(m_player));
 
-    auto *column = new QVBoxLayout(this);
-    column->setContentsMargins(16, 10, 16, 10);
-    column->setSpacing(8);
-    column->addWidget(m_problem);
-    column->addWidget(controls);
-    column->addLayout(lanes, 6);
-    column->addWidget(m_verdict);
-    column->addWidget(below, 5);
+    setLayout(makeColumn({m_problem, controls, {lanes, 6}, m_verdict, {below, 5}},
+                         {.margins = {16, 10, 16, 10}, .spacing = 8}));
 
     m_present->setObjectName("present");
     m_present->setShortcut(Qt::Key_F11);

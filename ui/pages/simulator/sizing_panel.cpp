@@ -1,15 +1,14 @@
 #include "ui/pages/simulator/sizing_panel.h"
 
 #include "ui/live/console.h"
-#include "ui/pages/simulator/sliders.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
+#include "ui/widgets/value_slider.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QLabel>
 #include <QPushButton>
 
 namespace weir::ui {
@@ -32,20 +31,14 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
     : m_player(player), m_console(console),
       m_target(new ValueSlider(tr("95% done within"), ValueSlider::roundStops(1, 60'000),
                                [](double ms) { return durationText(ms / 1000); })),
-      m_answer(makeLabel("heading")), m_source(makeLabel("caption")), m_consumer(new QComboBox),
-      m_apply(makeButton(tr("Try it above"), "small"))
+      m_answer(makeParagraph("heading", "answer")), m_source(makeParagraph("caption", "source")),
+      m_consumer(new QComboBox), m_apply(makeButton(tr("Try it above"), "small", "applySizing"))
 {
     m_target->setValue(400);
-    m_answer->setObjectName("answer");
-    m_answer->setWordWrap(true);
-    m_source->setObjectName("source");
-    m_source->setWordWrap(true);
-    m_apply->setObjectName("applySizing");
     m_consumer->setAccessibleName(tr("Running consumer"));
     for (const project::ConsumerSettings &consumer : console.workspace()->project().consumers)
         m_consumer->addItem(qt(consumer.name));
-    QPushButton *live = makeButton(tr("Use live figures"));
-    live->setObjectName("useLiveFigures");
+    QPushButton *live = makeButton(tr("Use live figures"), "", "useLiveFigures");
     live->setEnabled(m_consumer->count() > 0);
     auto *table = new Table(tr("Sizing"), &m_model);
     m_model.setTable({tr("Consumers"), tr("Utilisation"), tr("Chance to wait"), tr("p95, Erlang C"),
@@ -53,23 +46,10 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
     table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     table->setSelectionMode(QAbstractItemView::NoSelection);
 
-    auto *liveRow = new QHBoxLayout;
-    liveRow->addWidget(m_consumer, 1);
-    liveRow->addWidget(live);
-    auto *answerRow = new QHBoxLayout;
-    answerRow->addWidget(m_answer, 1);
-    answerRow->addWidget(m_apply);
-    auto *inputs = new QVBoxLayout;
-    inputs->addWidget(m_target);
-    inputs->addLayout(answerRow, 1);
-    inputs->addLayout(liveRow);
-    inputs->addWidget(m_source);
-    auto *row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(24);
-    row->addLayout(inputs, 2);
-    row->addWidget(table, 3);
-    inputs->setSpacing(4);
+    QBoxLayout *liveRow = makeRow({{m_consumer, 1}, live});
+    QBoxLayout *answerRow = makeRow({{m_answer, 1}, m_apply});
+    QBoxLayout *inputs = makeColumn({m_target, {answerRow, 1}, liveRow, m_source}, {.spacing = 4});
+    setLayout(makeRow({{inputs, 2}, {table, 3}}, {.margins = noMargins, .spacing = 24}));
 
     connect(m_target, &ValueSlider::changed, this, &SizingPanel::compute);
     connect(&player, &Player::scenarioChanged, this, [this] {
