@@ -214,7 +214,7 @@ private slots:
     {
         Plant plant{.settings = inTable + "table_connection = 'AccountKey=c2VjcmV0'"};
         const std::string problem = plant.ctl({"keys", "show"}).err;
-        WEIR_CONTAINS(problem, "line 10: a connection string is a secret");
+        WEIR_CONTAINS(problem, "line 9: a connection string is a secret");
         QVERIFY(problem.find("c2VjcmV0") == std::string::npos);
         const std::string slip = Plant()
                                      .ctl({"keys", "import", "--table", "known", "--table-variable",

@@ -28,6 +28,13 @@ class StageUnderFire
 public:
     explicit StageUnderFire(EveryBusTest::Bus &bus) : rig(bus), m_bus(bus) { start(); }
 
+    ~StageUnderFire()
+    {
+        if (const std::optional<Error> problem = statusOf(*m_engine).problem;
+            problem && std::uncaught_exceptions() > 0)
+            qWarning("The stage says: %s", problem->message.c_str());
+    }
+
     void sendQuietly(const Messages &messages)
     {
         sent.insert(sent.end(), messages.begin(), messages.end());
@@ -133,9 +140,7 @@ class EveryStepTest : public EveryBusTest
             if (steps == dedupeSteps && m_random.bounded(2) == 0)
                 stage.sendInto(anyOf(stage.rig.faults()), anyOf(steps), someMessages());
             const Messages &outputs = stage.outputs();
-            const std::string breach = findBreach(*bus, stage.sent, outputs);
-            QVERIFY2(breach.empty(),
-                     fmt::format("fault {} at step {}: {}", int(fault), int(step), breach).c_str());
+            QCOMPARE(findBreach(*bus, stage.sent, outputs), "");
         }
         QCOMPARE(countsOf(*bus->witness, "in").deadLetters, 0);
     }
@@ -201,7 +206,9 @@ private slots:
     {
         const auto bus = makeBus("[queues.in]\n[queues.out]");
         if (!bus->can().counts) {
-            WEIR_CONTAINS(problemOf(workspace::peek(*bus->subject, "in/$DeadLetterQueue", 1, {}, {})), "no safe way");
+            WEIR_CONTAINS(
+                problemOf(workspace::peek(*bus->subject, "in/$DeadLetterQueue", 1, {}, {})),
+                "no safe way");
             return;
         }
         FaultRig rig(*bus);

@@ -12,6 +12,18 @@ FaultRig::FaultRig(EveryBusTest::Bus &bus) : m_bus(bus), m_proxy(must(bus.subjec
                                                          bus.subject->project(), via);
 }
 
+FaultRig::~FaultRig()
+{
+    if (std::uncaught_exceptions() > 0 || QTest::currentTestFailed())
+        qWarning("Each fault and its step:%s", m_history.c_str());
+}
+
+void FaultRig::arm(Fault fault, bus::Step step)
+{
+    m_history += fmt::format(" {}@{}", int(fault), int(step));
+    m_armed.set({{fault, step}});
+}
+
 std::vector<Fault> FaultRig::faults() const
 {
     std::vector all{Fault::Crash, Fault::LostRequests, Fault::LostReplies, Fault::Silence};

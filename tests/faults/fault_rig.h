@@ -19,6 +19,7 @@ class FaultRig
 {
 public:
     explicit FaultRig(EveryBusTest::Bus &bus);
+    ~FaultRig();
 
     /// Those that this bus can have.
     std::vector<Fault> faults() const;
@@ -28,7 +29,7 @@ public:
         return [this](bus::Step step) { return strike(step); };
     }
 
-    void arm(Fault fault, bus::Step step) { m_armed.set({{fault, step}}); }
+    void arm(Fault fault, bus::Step step);
     /// Returns once the fault has struck and run its course.
     void awaitStrike(Fault fault);
     /// Meanwhile the locks of dead connections run out.
@@ -41,6 +42,7 @@ private:
     FaultProxy m_proxy;
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Guarded<std::optional<std::pair<Fault, bus::Step>>> m_armed;
+    std::string m_history;
     std::atomic<bool> m_cutsAtNextStep = false;
 };
 

@@ -44,7 +44,8 @@ Result<Answer> answerOf(QNetworkReply &reply, const QString &tlsProblem)
     Answer answer{.status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt(),
                   .isCut = start.isValid()};
     // A good status with an error is an answer that was cut short.
-    if (answer.status == 0 || answer.status == 407
+    if (answer.status == 0
+        || (answer.status == 407 && reply.manager()->proxy().type() != QNetworkProxy::NoProxy)
         || (answer.status / 100 == 2 && reply.error() != QNetworkReply::NoError && !answer.isCut))
         return unreachable(reply, tlsProblem);
     answer.body = (answer.isCut ? start.toByteArray() : reply.readAll()).toStdString();
