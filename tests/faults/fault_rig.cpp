@@ -56,7 +56,8 @@ Result<> FaultRig::strike(bus::Step step)
 
 void FaultRig::awaitStrike(Fault fault)
 {
-    waitUntil([this] { return !m_armed.copy(); });
+    // The messages may have gone to the connection that the last fault ended.
+    waitForRecovery([this] { return !m_armed.copy(); }, std::chrono::seconds(2));
     if (fault == Fault::Silence) {
         // The client must give up by itself. The cut then stands for the broker's own time-out.
         const int before = m_proxy.hangUps();
@@ -73,9 +74,9 @@ void FaultRig::awaitStrike(Fault fault)
         m_proxy.cut();
 }
 
-void FaultRig::waitForRecovery(const std::function<bool()> &hasRecovered)
+void FaultRig::waitForRecovery(const std::function<bool()> &hasRecovered, Milliseconds firstExpiry)
 {
-    QDeadlineTimer stalled(0);
+    QDeadlineTimer stalled(firstExpiry);
     waitUntil([&] {
         if (m_bus.sandbox && stalled.hasExpired()) {
             m_bus.sandbox->expireLocks();

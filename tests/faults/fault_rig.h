@@ -33,7 +33,7 @@ public:
     /// Returns once the fault has struck and run its course.
     void awaitStrike(Fault fault);
     /// Meanwhile the locks of dead connections run out.
-    void waitForRecovery(const std::function<bool()> &hasRecovered);
+    void waitForRecovery(const std::function<bool()> &hasRecovered, Milliseconds firstExpiry = {});
 
 private:
     Result<> strike(bus::Step step);
