@@ -105,11 +105,15 @@ void Route::markOutput(Outgoing &output) const
 
 Answer Route::declare()
 {
+    if (!m_coordinator)
+        return Answer::of("");
     return m_declared.emplace_back(m_coordinator->sendEncoded(Command{}.encode()));
 }
 
 Answer Route::discharge(const std::string &transaction, bool commits)
 {
+    if (!m_coordinator)
+        return Answer::of("");
     std::erase_if(m_declared, [&](const Answer &declared) {
         return declared.ready() && declared.result().value_or("") == transaction;
     });

@@ -54,7 +54,7 @@ public:
 
     /// For a route that was opened without. Its transactions can span entities only by send-via.
     Result<> openCoordinator();
-    // Only if it has transactions.
+    /// Without transactions the id is empty, and committing does nothing.
     Answer declare();
     Answer commit(const std::string &transaction) { return discharge(transaction, true); }
     Answer rollBack(const std::string &transaction) { return discharge(transaction, false); }
