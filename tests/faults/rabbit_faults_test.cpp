@@ -292,18 +292,18 @@ private slots:
     // RabbitMQ ends the link that brings it a message in another user's name.
     void aRefusalThatEndsItsLinkFailsNoNeighbour()
     {
-        const RabbitBus bus(*m_rabbit, "[queues.q]");
+        const RabbitBus bus(*m_rabbit, "[queues.in]");
         Messages letters = identified(numbers(9));
         for (const int culprit : {2, 6})
             letters[culprit].setField(Message::Field::UserId, Value::binary("guest"));
-        bury(*bus, "q", letters);
+        bury(*bus, "in", letters);
         const auto other = bus.workspaceAt(
             QString::fromStdString(m_rabbit->url()).replace("guest:", "queues:").toStdString());
-        QCOMPARE(Workbench(*other, "q").run().summary(), "7 done, 2 failed");
-        const Texts copies = bodiesOf(takeAll(*bus, "q"));
+        QCOMPARE(Workbench(*other, "in").run().summary(), "7 done, 2 failed");
+        const Texts copies = bodiesOf(takeAll(*bus, "in"));
         QVERIFY(std::set(copies.begin(), copies.end())
                 == (std::set<std::string>{"0", "1", "3", "4", "5", "7", "8"}));
-        QCOMPARE(bodiesOf(peekAll(*bus, "q/$DeadLetterQueue")), (Texts{"2", "6"}));
+        QCOMPARE(bodiesOf(peekAll(*bus, "in/$DeadLetterQueue")), (Texts{"2", "6"}));
     }
 
     void aKilledReplayResumesWithoutLoss()
