@@ -18,7 +18,7 @@ void addSelection(CLI::App &command, DeadLetterArguments &arguments)
         ->required();
     command
         .add_flag("--collected", arguments.collected,
-                  "The queue itself, which collects the dead letters of others")
+                  "The queue itself: an error queue, or one that collects dead letters")
         ->excludes(
             command.add_flag("--transfer", arguments.transfer, "Its transfer dead-letter queue"));
     addOption(command, "--where", "EXPR", arguments.where,

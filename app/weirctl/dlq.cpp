@@ -3,6 +3,7 @@
 #include "app/weirctl/message_output.h"
 #include "app/weirctl/terminal.h"
 #include "core/bus/dialect/places.h"
+#include "core/message/frameworks.h"
 #include "core/operations/archive/message_json.h"
 #include "core/operations/deadletters/history/export.h"
 #include "core/project/workspace/looking.h"
@@ -51,6 +52,9 @@ void mentionNone(const DeadLetterArguments &arguments)
         !arguments.where.empty() || !arguments.contains.empty() || !arguments.sequences.empty();
     printNote(fmt::format("{} has no {}dead letters{}.", queueOf(arguments).entity,
                           arguments.transfer ? "transfer " : "", selects ? " that match" : ""));
+    if (!arguments.collected && frameworks::isErrorQueueName(arguments.entity))
+        printNote(
+            "For the failed messages that a framework keeps in the queue itself, add --collected.");
 }
 
 // They are easy to miss, and are often what the operator is looking for.

@@ -3,11 +3,29 @@
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
+#include "core/message/frameworks.h"
 #include "core/support/escapes.h"
 #include "core/support/json/node.h"
 #include "core/support/text.h"
+#include <QString>
 
 namespace weir::app {
+namespace {
+
+std::string faultText(const frameworks::Fault &fault)
+{
+    constexpr qsizetype mostLines = 200;
+    std::string text = fmt::format("  Failed under {}{}{}\n  {}: {}\n", fault.framework,
+                                   fault.source.empty() ? "" : " in " + displayText(fault.source),
+                                   fault.time ? " at " + isoText(*fault.time) : "",
+                                   displayText(fault.type), displayText(fault.message));
+    for (const QString &line :
+         QString::fromStdString(fault.stackTrace).split('\n', Qt::SkipEmptyParts).mid(0, mostLines))
+        text += fmt::format("      {}\n", displayText(line.trimmed().toStdString()));
+    return text;
+}
+
+} // namespace
 
 std::string displayText(std::string_view bytes)
 {
@@ -35,8 +53,13 @@ std::string toText(const Message &message)
         expiry && !message.property(dialect::deadLetterReason))
         text += "  expires " + isoText(*expiry);
     text += '\n';
-    for (const auto &[name, value] : message.properties())
+    const std::optional<frameworks::Fault> fault = frameworks::faultOf(message);
+    Message rest = message;
+    frameworks::removeFault(rest);
+    for (const auto &[name, value] : rest.properties())
         text += fmt::format("  {}: {}\n", displayText(name), displayText(value.toText()));
+    if (fault)
+        text += faultText(*fault);
     return text + fmt::format("  {}\n", displayText(message.body().bytes));
 }
 

@@ -1,6 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/bus/catalog.h"
+#include "core/project/workspace/error_queues.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/retry.h"
 #include "core/support/text.h"
@@ -29,6 +30,9 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
     WEIR_ASSIGN(const auto entities,
                 paths.empty() ? workspace::readEntities(*invocation.workspace, invocation.stop)
                               : readNamed(invocation, paths));
+    workspace::ErrorQueues errorQueues;
+    errorQueues.update(*invocation.workspace, entities, workspace::ErrorQueues::Among::LikelyNames,
+                       invocation.stop);
     json::Node list = json::Node::array();
     Rows rows = {{"Entity", "Active", "Dead letters", "Scheduled"}};
     for (const auto &[settings, counts, isDisabled] : entities) {
@@ -40,7 +44,9 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
                          .add("dead_letters", counts.deadLetters)
                          .add("transfer_dead_letters", counts.transferDeadLetters)
                          .add("scheduled", counts.scheduled)
-                         .add("status", nameOf(settings.availability)));
+                         .add("status", nameOf(settings.availability))
+                         .add("error_queue",
+                              json::Node::boolean(errorQueues.found().contains(settings.path))));
         const bool isActive = settings.availability == dialect::Availability::Active;
         rows.push_back({oneLine(settings.path, 400)
                             + (isActive ? "" : " (" + nameOf(settings.availability) + ")"),
@@ -60,6 +66,12 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
                       .add("entities", std::move(list)));
     else
         printTable(rows, 1);
+    for (const auto &[path, framework] : errorQueues.found()) {
+        if (!invocation.json)
+            printNote(fmt::format(
+                "{0} holds {1}failed messages. See them with: weirctl dlq groups {0} --collected",
+                oneLine(path, 400), framework.empty() ? "" : framework + "'s "));
+    }
     if (const bus::Capabilities &can = invocation.workspace->capabilities();
         !can.listing && !invocation.json)
         printNote(fmt::format("On {} only the project's entities are listed, and counts leave out "

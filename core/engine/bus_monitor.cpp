@@ -1,5 +1,6 @@
 #include "core/engine/bus_monitor.h"
 #include "core/bus/catalog.h"
+#include "core/project/workspace/error_queues.h"
 
 namespace weir::engine {
 namespace {
@@ -48,6 +49,7 @@ void BusMonitor::run(const std::stop_token &stop)
         }
         return catalog->entities();
     };
+    workspace::ErrorQueues errorQueues;
     auto lastChange = SteadyClock::now();
     while (!stop.stop_requested()) {
         auto entities = read();
@@ -59,12 +61,19 @@ void BusMonitor::run(const std::stop_token &stop)
                                        &dialect::EntityStatus::counts))
                 lastChange = SteadyClock::now();
             if (entities)
-                snapshot = {std::move(*entities), now()};
+                snapshot = {*entities, now()};
             else
                 snapshot.problem = entities.error();
             snapshot.warnings = warnings;
+            snapshot.errorQueues = errorQueues.found();
             return pauseAfter(snapshot, *m_workspace);
         });
+        if (entities) { // After the counts, which it must not hold up.
+            errorQueues.update(*m_workspace, *entities, workspace::ErrorQueues::Among::All, stop);
+            m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
+                snapshot.errorQueues = errorQueues.found();
+            });
+        }
         const bool isQuiet = SteadyClock::now() - lastChange > quietAfter;
         constexpr Milliseconds leastPause = 250ms;
         sleepFor(leastPause, stop);

@@ -37,9 +37,8 @@ Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)
                         folder.errorString().toStdString());
         choices = {folder.path().toStdString()};
     }
-    WEIR_ASSIGN(auto workspace, workspace::Workspace::open(choices));
-    if (destination.isDemo)
-        WEIR_TRY(demo::plantBadNight(*workspace));
+    WEIR_ASSIGN(auto workspace, destination.isDemo ? demo::openAfterBadNight(choices.dataFolder)
+                                                   : workspace::Workspace::open(choices));
     return std::make_unique<Scene>(Scene{std::move(destination), std::move(workspace)});
 }
 

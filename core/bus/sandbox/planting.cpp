@@ -14,7 +14,7 @@ Result<> plantDeadLetters(const std::string &storePath,
         const Ruling<Place> main = broker->find({letter->entity});
         if (!main || main->entity->queues.empty())
             return fail(ErrorKind::NotFound, "{} is no queue or subscription.", letter->entity);
-        Place{main->entity, dialect::SubQueue::DeadLetters}.queue().put(
+        Place{main->entity, letter->subQueue}.queue().put(
             main->queue().number(letter->message, letter->enqueued));
     }
     return broker->commit();

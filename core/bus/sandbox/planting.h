@@ -10,6 +10,7 @@ struct PlantedLetter
     std::string entity;
     Message message; ///< With its reason and description among its properties.
     Timestamp enqueued;
+    dialect::SubQueue subQueue = dialect::SubQueue::DeadLetters;
 };
 
 /// Writes dead letters with a past straight into the store of a sandbox that is not running.

@@ -77,6 +77,7 @@ struct BusSnapshot
     std::optional<Timestamp> readAt;
     std::optional<Error> problem; ///< Of the last attempt; the counts are then from an earlier one.
     std::vector<std::string> warnings;
+    std::map<std::string, std::string> errorQueues; ///< By path, with their frameworks.
 
     const dialect::EntityCounts *countsOf(std::string_view path) const;
     /// What waits in these entities. Empty without fresh counts.

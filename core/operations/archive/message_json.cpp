@@ -3,6 +3,7 @@
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
 #include "core/message/bodies/value_json.h"
+#include "core/message/frameworks.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 
@@ -55,6 +56,13 @@ Node toJson(const Message &message)
 Node deadLetterJson(const Message &message)
 {
     Node object = toJson(message);
+    if (const std::optional<frameworks::Fault> fault = frameworks::faultOf(message))
+        return object.add("reason", fault->type)
+            .add("description", fault->message)
+            .add("framework", fault->framework)
+            .add("source", fault->source.empty() ? Node() : Node::string(fault->source))
+            .add("failed_at", timeOrNull(fault->time))
+            .add("stack_trace", fault->stackTrace);
     for (const auto &[key, name] : {std::pair("reason", dialect::deadLetterReason),
                                     std::pair("description", dialect::deadLetterDescription)}) {
         const std::optional<Value> value = message.property(name);

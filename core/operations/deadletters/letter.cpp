@@ -3,6 +3,7 @@
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
 #include "core/message/bodies/content.h"
+#include "core/message/frameworks.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 
@@ -31,7 +32,8 @@ dialect::Position positionOf(const Message &letter)
 
 std::string reasonOf(const Message &letter)
 {
-    return letter.propertyText(dialect::deadLetterReason);
+    const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter);
+    return fault ? fault->type : letter.propertyText(dialect::deadLetterReason);
 }
 
 std::string labelOf(const Message &letter)
@@ -42,6 +44,8 @@ std::string labelOf(const Message &letter)
 
 std::string descriptionOf(const Message &letter)
 {
+    if (const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter))
+        return fault->message;
     std::string lastError = letter.propertyText(dialect::lastErrorProperty);
     if (!lastError.empty() && reasonOf(letter) == "MaxDeliveryCountExceeded")
         return lastError;
@@ -80,6 +84,9 @@ std::string searchTextOf(const Message &letter)
     }
     for (const auto &[name, value] : letter.properties())
         text.append(name).append("=").append(value.toText()) += '\n';
+    if (const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter))
+        text.append(fault->message).append("\n").append(fault->stackTrace) +=
+            '\n'; // They may be annotations, or bytes.
     // Folded apart, so that one accent in a property does not put a large body on the slow path.
     return inEachReading(text) + inEachReading(bodies::Content::of(letter).bytes);
 }

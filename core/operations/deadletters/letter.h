@@ -7,6 +7,7 @@ namespace weir::deadletters {
 
 /// Perhaps a stand-in. All zero for a message that no bus or scan has numbered.
 dialect::Position positionOf(const Message &letter);
+/// The bus's, or the type of the exception that a framework has noted.
 std::string reasonOf(const Message &letter);
 /// Its key, or else its subject; may be empty.
 std::string labelOf(const Message &letter);

@@ -76,17 +76,25 @@ std::vector<std::string> Routing::subscriptionsOf(const std::string &topic) cons
     return paths;
 }
 
-bool Routing::mayDetectDuplicates(const std::string &path, int hops) const
+std::optional<std::chrono::seconds> Routing::duplicateWindowOf(const std::string &path,
+                                                               int hops) const
 {
+    if (!m_workspace.capabilities().listing && m_isListed) // It has no such setting.
+        return std::chrono::seconds(0);
     const dialect::EntityStatus *known = entity(path);
-    if (!known || known->settings.duplicateWindow.count() > 0
-        || hops > 2 * dialect::limit::forwardingHops)
-        return true;
+    if (!known || hops > 2 * dialect::limit::forwardingHops)
+        return std::nullopt;
     std::vector<std::string> next = subscriptionsOf(path);
     if (!known->settings.forwardTo.empty())
         next.push_back(known->settings.forwardTo);
-    return std::ranges::any_of(
-        next, [&](const std::string &each) { return mayDetectDuplicates(each, hops + 1); });
+    std::chrono::seconds longest = known->settings.duplicateWindow;
+    for (const std::string &each : next) {
+        const std::optional<std::chrono::seconds> window = duplicateWindowOf(each, hops + 1);
+        if (!window)
+            return std::nullopt;
+        longest = std::max(longest, *window);
+    }
+    return longest;
 }
 
 void Routing::readRules(Node &subscription)

@@ -40,8 +40,10 @@ public:
     /// Where a message for this destination must be sent.
     std::string entranceOf(const std::string &destination) const;
     std::vector<std::string> subscriptionsOf(const std::string &topic) const;
-    /// Whether any way from the entity, whatever the rules, may pass a detection of duplicate ids.
-    bool mayDetectDuplicates(const std::string &path, int hops = 0) const;
+    /// The longest time for which any way from the entity, whatever the rules, drops a repeated id.
+    /// Empty if that cannot be known.
+    std::optional<std::chrono::seconds> duplicateWindowOf(const std::string &path,
+                                                          int hops = 0) const;
 
     /// `destination` may be a subscription, which is then the only one meant.
     /// It fails if rules that it needs cannot be read just now.

@@ -20,6 +20,8 @@ using Field = Message::Field;
 
 constexpr const char *backend = "worker-queue";
 constexpr const char *notification = "documents/Subscriptions/notification";
+constexpr const char *orders = "orders";
+constexpr const char *errors = "error";
 constexpr const char *tooManyDeliveries = "MaxDeliveryCountExceeded";
 
 class Night
@@ -31,6 +33,7 @@ public:
         unknownCurrency();
         oldPrices();
         mailFailures();
+        failedOrders();
         std::ranges::sort(m_letters, {}, &sandbox::PlantedLetter::enqueued);
         return std::move(m_letters);
     }
@@ -131,19 +134,54 @@ private:
         }
     }
 
+    // As NServiceBus leaves them in its error queue.
+    void failedOrders()
+    {
+        for (int number = 4600; number < 4800; ++number) {
+            const Timestamp time = now() - 80min + (number - 4600) * 9s;
+            const std::string id = toHex(Digest::of(fmt::format("order {}", number)).view());
+            const std::string problem =
+                fmt::format("Order {} has the unknown country code UK.", number);
+            Message message = Message::withBody(fmt::format(
+                R"({{"orderId":{},"total":{}.90,"shipTo":{{"city":"Leeds","country":"UK"}}}})",
+                number, m_random.bounded(9, 400)));
+            message.setField(Field::MessageId, Value::text(id));
+            message.setField(Field::Subject, Value::text(fmt::format("PlaceOrder {}", number)));
+            for (const auto &[name, text] :
+                 std::initializer_list<std::pair<std::string, std::string>>{
+                     {"MessageId", id},
+                     {"EnclosedMessageTypes", "Shop.Messages.PlaceOrder"},
+                     {"FailedQ", orders},
+                     {"TimeOfFailure", isoText(time)},
+                     {"ExceptionInfo.ExceptionType", "System.ArgumentException"},
+                     {"ExceptionInfo.Message", problem},
+                     {"ExceptionInfo.StackTrace",
+                      "System.ArgumentException: " + problem
+                          + "\n   at Shop.Shipping.Country.Parse(String code)\n   at "
+                            "Shop.Orders.PlaceOrderHandler.Handle(PlaceOrder message)"}})
+                message.setProperty("NServiceBus." + name, Value::text(text));
+            m_letters.push_back({errors, std::move(message), time, dialect::SubQueue::Main});
+        }
+    }
+
     QRandomGenerator m_random{1};
     std::vector<sandbox::PlantedLetter> m_letters;
 };
 
 } // namespace
 
-Result<> plantBadNight(const workspace::Workspace &workspace)
+Result<std::shared_ptr<workspace::Workspace>> openAfterBadNight(const std::string &dataFolder)
 {
+    project::Project project = project::Project::builtIn();
+    project.entities.insert(project.entities.end(), {{.path = orders}, {.path = errors}});
+    auto workspace =
+        std::make_shared<workspace::Workspace>(dataFolder, std::move(project), std::nullopt);
     const std::vector<sandbox::PlantedLetter> letters = Night().letters();
     auto next = letters.begin();
-    return sandbox::plantDeadLetters(
-        workspace.sandboxStorePath(), workspace.project().topology(),
-        [&] { return next == letters.end() ? std::nullopt : std::optional(*next++); });
+    WEIR_TRY(sandbox::plantDeadLetters(
+        workspace->sandboxStorePath(), workspace->project().topology(),
+        [&] { return next == letters.end() ? std::nullopt : std::optional(*next++); }));
+    return workspace;
 }
 
 } // namespace weir::demo

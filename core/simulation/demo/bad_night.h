@@ -2,14 +2,16 @@
 
 #include "core/support/result.h"
 
+#include <memory>
+
 namespace weir::workspace {
 class Workspace;
 }
 
 namespace weir::demo {
 
-/// Leaves the dead letters of a bad night in the built-in project's sandbox, to practise on.
-/// The sandbox must not have started yet.
-Result<> plantBadNight(const workspace::Workspace &workspace);
+/// The built-in project and a shop's queues, on a new sandbox with the failures of a bad night to
+/// practise on.
+Result<std::shared_ptr<workspace::Workspace>> openAfterBadNight(const std::string &dataFolder);
 
 } // namespace weir::demo

@@ -1,6 +1,7 @@
 #include "ui/pages/dead_letters/letter_details.h"
 
 #include "core/message/bodies/content.h"
+#include "core/message/frameworks.h"
 #include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
@@ -22,11 +23,13 @@ LetterDetails::LetterDetails()
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_tabs(new TabbedCard),
       m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
       m_body(makeCodeView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
-      m_differences(new Table(tr("Differences"), &m_differenceModel))
+      m_differences(new Table(tr("Differences"), &m_differenceModel)),
+      m_origin(makeParagraph("muted", "origin")), m_stackTrace(makeCodeView(tr("Stack trace")))
 {
     m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_properties->setEmptyText(tr("Select a dead letter to see why it failed."));
     m_why->addContent(m_description, 0);
+    m_why->addContent(m_origin, 0);
     m_why->addContent(m_properties);
 
     m_bodyLabel->setObjectName("bodyLabel");
@@ -39,6 +42,7 @@ LetterDetails::LetterDetails()
     m_newer = holderOf(makeColumn({m_superseded, {m_differences, 1}}));
     m_tabs->addTab(tr("Body"), holderOf(makeColumn({m_bodyProblem, {m_body, 1}})),
                    holderOf(makeRow({m_bodyLabel, {m_view, 1}})));
+    m_tabs->addTab(tr("Stack trace"), m_stackTrace);
     m_tabs->addTab(tr("Superseded"), m_newer);
 
     setLayout(makeRow({makeSplitter({m_why, m_tabs}, {1160, 840})}, {.margins = noMargins}));
@@ -90,6 +94,15 @@ Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
                             ? qt(body.label())
                             : countText(std::ssize(body.bytes), "byte");
 
+    if (const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter)) {
+        content.origin = fault->framework;
+        if (!fault->source.empty())
+            content.origin += tr(", in %1").arg(cellText(fault->source));
+        if (fault->time)
+            content.origin += tr(", at %1").arg(timeText(*fault->time));
+        content.stackTrace = bodyText(fault->stackTrace, View::Text);
+    }
+
     const auto newer = source.supersession().and_then(
         [&letter](const deadletters::Supersession &state) { return state.newerThan(letter); });
     if (newer && *newer) {
@@ -120,6 +133,9 @@ void LetterDetails::showContent(const Content &content)
         static_cast<QStandardItemModel *>(m_view->model())
             ->item(int(view))
             ->setEnabled(view == content.bestView);
+    setBanner(m_origin, content.origin);
+    m_stackTrace->setPlainText(content.stackTrace);
+    m_tabs->setTabVisible(m_stackTrace, !content.stackTrace.isEmpty());
     m_superseded->setText(content.superseded);
     m_differenceModel.setTable({tr("What"), tr("This letter"), tr("Newest")}, content.differences);
     m_tabs->setTabVisible(m_newer, !content.superseded.isEmpty());

@@ -41,6 +41,8 @@ private:
         bodies::View bestView = bodies::View::Text;
         QString superseded;
         QList<QStringList> differences;
+        QString origin;
+        QString stackTrace;
     };
 
     static Result<Content> read(const LetterSource &source, std::int64_t sequence,
@@ -64,6 +66,8 @@ private:
     QWidget *m_newer;
     QLabel *m_superseded;
     Table *m_differences;
+    QLabel *m_origin;
+    QPlainTextEdit *m_stackTrace;
 };
 
 } // namespace weir::ui

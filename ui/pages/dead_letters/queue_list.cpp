@@ -1,5 +1,6 @@
 #include "ui/pages/dead_letters/queue_list.h"
 
+#include "core/message/frameworks.h"
 #include "core/support/text.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/theme.h"
@@ -33,7 +34,9 @@ QueueList::QueueList()
     connect(m_typed, &QLineEdit::returnPressed, this, [this] {
         if (const auto address = dialect::Address::parse(m_typed->text().trimmed().toStdString());
             !address.entity.empty())
-            emit chosen({address.entity, std::max(address.subQueue, SubQueue::DeadLetters)});
+            emit chosen({address.entity, frameworks::isErrorQueueName(address.entity)
+                                             ? address.subQueue
+                                             : std::max(address.subQueue, SubQueue::DeadLetters)});
     });
     connect(m_showsEmpty, &QCheckBox::toggled, this, &QueueList::rebuild);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
@@ -52,7 +55,8 @@ std::vector<QueueList::Entry> QueueList::entriesOf(const metrics::BusSnapshot &b
     for (const auto &[settings, counts, isDisabled] : bus.entities) {
         if (settings.kind == dialect::EntityKind::Topic)
             continue;
-        if (collectors.contains(caseFolded(settings.path)))
+        if (collectors.contains(caseFolded(settings.path))
+            || bus.errorQueues.contains(settings.path))
             entries.push_back({{settings.path, SubQueue::Main}, counts.active});
         entries.push_back({{settings.path, SubQueue::DeadLetters}, counts.deadLetters});
         entries.push_back(

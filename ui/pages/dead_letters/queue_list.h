@@ -27,7 +27,8 @@ public:
 
     QueueList();
 
-    /// Transfer dead-letter queues and queues that collect forwarded dead letters are among them.
+    /// Transfer dead-letter queues, error queues and those that collect forwarded dead letters are
+    /// among them.
     static std::vector<Entry> entriesOf(const metrics::BusSnapshot &bus);
     static QString nameOf(const dialect::Address &address);
 

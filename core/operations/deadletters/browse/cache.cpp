@@ -16,6 +16,9 @@ using storage::Blob;
 using storage::Rows;
 constexpr auto lazy = storage::Database::Durability::Lazy;
 
+/// Raising it makes the next scan work out each cause and search text again.
+constexpr std::uint64_t causesVersion = 1;
+
 // Three narrow tables, so that listing, filtering and searching each read only what they need.
 constexpr storage::Format format{"dead-letter cache", 0x57444C43, 1, R"(
     CREATE TABLE scan (id INTEGER PRIMARY KEY, began INTEGER NOT NULL, complete INTEGER NOT NULL);
@@ -152,7 +155,8 @@ Result<> Cache::store(const std::vector<Message> &page, SequenceRange range) con
             unseen[row.integer(0)] = row.integer(1);
         for (const Message &letter : page) {
             const std::string bytes = letter.encode();
-            const auto digest = qFromLittleEndian<qint64>(Digest::of(bytes).bytes.data());
+            const auto digest =
+                qFromLittleEndian<qint64>(Digest::of(bytes, causesVersion).bytes.data());
             const auto known = unseen.extract(positionOf(letter).sequence);
             if (!known || known.mapped() != digest)
                 insert(letter, bytes, digest);

@@ -4,6 +4,7 @@
 #include "core/bus/dialect/replay_rule.h"
 #include "core/bus/forwarding.h"
 #include "core/bus/route.h"
+#include "core/message/frameworks.h"
 #include "core/operations/deadletters/letter.h"
 #include "core/project/project.h"
 #include "core/support/digest.h"
@@ -71,7 +72,14 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
         return request.source.entity;
 
     std::string destination;
-    if (request.source.subQueue == SubQueue::Main) {
+    if (const auto fault = frameworks::faultOf(letter);
+        fault && request.source.subQueue == SubQueue::Main) {
+        destination =
+            fault->source.empty() ? frameworks::queueBehind(request.source.entity) : fault->source;
+        if (equalIgnoringCase(destination, request.source.entity))
+            return fail(ErrorKind::BadInput,
+                        "It failed in this very queue, so it may be live. Name a destination.");
+    } else if (request.source.subQueue == SubQueue::Main) {
         const auto source = letter.annotation(dialect::annotation::deadLetterSource);
         destination = dialect::Address::parse(source.value_or(Value()).toText()).entity;
     } else {
@@ -110,9 +118,12 @@ Copier::Copier(const Request &request)
 
 Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time) const
 {
-    static const encoding::Slices dropped = {dialect::deadLetterReason,
-                                             dialect::deadLetterDescription,
-                                             dialect::lastErrorProperty, dialect::replayMarker};
+    static const encoding::Slices dropped = {
+        dialect::deadLetterReason, dialect::deadLetterDescription, dialect::lastErrorProperty,
+        dialect::replayMarker, copyIdProperty};
+    const auto fault = m_request.areSetAside ? std::nullopt : frameworks::faultOf(letter);
+    if (fault)
+        frameworks::removeFault(letter);
     const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
     bus::removeBrokerFields(letter);
     if (m_request.areSetAside && due > time)
@@ -121,24 +132,26 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     letter.removeAnnotations({bus::destinationAnnotation});
     renewLifetime(letter, time);
     WEIR_TRY(m_request.edit.applyTo(letter));
-    giveId(letter, item);
+    giveId(letter, item, fault && fault->needsItsId);
+    if (fault)
+        letter.setProperty(copyIdProperty, Value::text(letter.field(Field::MessageId).toText()));
     if (dialect::topLevelEntity(item.destination) != item.destination)
         letter.setProperty(dialect::replayMarker,
                            Value::text(dialect::replayMarkerFor(item.destination)));
     return letter;
 }
 
-void Copier::giveId(Message &copy, const Item &item) const
+void Copier::giveId(Message &copy, const Item &item, bool keepsId) const
 {
     const Value oldId = copy.field(Field::MessageId);
-    if (m_request.keepsIds && !oldId.isNull())
-        return;
-    copy.setField(Field::MessageId,
-                  Value::text(bus::derivedId(m_purpose + caseFolded(item.destination),
-                                             item.position, oldId)));
-    if (!oldId.isNull())
-        copy.setProperty(
-            copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);
+    if (oldId.isNull() || !(keepsId || m_request.keepsIds)) {
+        copy.setField(Field::MessageId,
+                      Value::text(bus::derivedId(m_purpose + caseFolded(item.destination),
+                                                 item.position, oldId)));
+        if (!oldId.isNull())
+            copy.setProperty(
+                copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);
+    }
     if (m_request.action == Action::Import)
         return;
     const auto count = copy.property(replayCountProperty).value_or(Value()).asInteger();

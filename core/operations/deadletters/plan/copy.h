@@ -7,6 +7,8 @@ namespace weir::deadletters {
 
 constexpr const char *originalIdProperty = "WeirOriginalId";
 constexpr const char *previousIdProperty = "WeirPreviousId";
+/// A framework may give a message a new id when it fails again, and a trial must still know it.
+constexpr const char *copyIdProperty = "WeirCopyId";
 constexpr const char *replayCountProperty = "WeirReplayCount";
 
 /// Where the letter is to go: as asked, or else where it was going when it failed.
@@ -20,7 +22,8 @@ Result<> addWithdrawal(keys::Withdrawals &withdrawals, const Message &letter, co
 /// Makes the messages that a job sends.
 ///
 /// A copy's id comes from the letter, its destination and the edit. So duplicate detection cannot
-/// swallow it as the original, but does swallow a repeat of the same attempt.
+/// swallow it as the original, but does swallow a repeat of the same attempt. Only where a
+/// framework needs the old id is that kept.
 class Copier
 {
 public:
@@ -29,7 +32,7 @@ public:
     Result<Message> copyOf(Message letter, const Item &item, Timestamp time = now()) const;
 
 private:
-    void giveId(Message &copy, const Item &item) const;
+    void giveId(Message &copy, const Item &item, bool keepsId) const;
 
     const Request &m_request;
     std::string m_purpose;

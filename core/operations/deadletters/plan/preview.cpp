@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/queue_queries.h"
+#include "core/message/frameworks.h"
 #include "core/operations/archive/message_file.h"
 #include "core/operations/deadletters/browse/cache.h"
 #include "core/operations/deadletters/history/journal.h"
@@ -98,8 +99,8 @@ private:
         m_request.source.entity = m_routing.spelling(m_request.source.entity);
         if (m_request.action == Action::Import) {
             m_request.source = {m_request.to, dialect::SubQueue::DeadLetters};
-            m_request.keepsIds =
-                !m_routing.mayDetectDuplicates(dialect::topLevelEntity(m_request.to));
+            m_request.keepsIds = m_routing.duplicateWindowOf(dialect::topLevelEntity(m_request.to))
+                                 == std::chrono::seconds(0);
         }
         return {};
     }
@@ -232,12 +233,45 @@ private:
         WEIR_TRY(sender);
         WEIR_TRY((*sender)->fits(copy));
 
+        WEIR_TRY(checkKeptId(letter, entrance));
         ++m_preview.destinations[item.destination];
         for (const std::string &recipient : reach.recipients)
             ++m_preview.recipients[recipient];
         for (const std::string &extra : reach.extras)
             ++m_preview.extras[extra];
         return {};
+    }
+
+    /// The original passed the destination before it came here, so its id is free a window later.
+    Result<> checkKeptId(const Message &letter, const std::string &entrance)
+    {
+        const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter);
+        if (!fault || m_request.areSetAside)
+            return {};
+        if (fault->needsItsId && !letter.field(Message::Field::MessageId).isNull()) {
+            const std::optional<std::chrono::seconds> window =
+                m_routing.duplicateWindowOf(entrance);
+            if (!window)
+                addCaution(fmt::format("{} needs each message's id kept. If {} detects duplicates, "
+                                       "it drops a copy whose id it has seen of late",
+                                       fault->framework, entrance));
+            else if (window->count() > 0
+                     && now() < fromUnixMs(positionOf(letter).enqueuedMs) + *window)
+                return fail(ErrorKind::Refused,
+                            "{} needs its id kept, and duplicate detection on the way through {} "
+                            "would drop it until {} after it failed. Replay it then.",
+                            fault->framework, entrance, counted(window->count(), "second"));
+        }
+        ++m_preview.frameworks[fault->framework];
+        return {};
+    }
+
+    void addCaution(std::string caution)
+    {
+        constexpr std::size_t mostCautions = 12;
+        if (m_preview.cautions.size() < mostCautions
+            && std::ranges::count(m_preview.cautions, caution) == 0)
+            m_preview.cautions.push_back(std::move(caution));
     }
 
     /// Attaching shows whether we may send there, and how much.

@@ -27,6 +27,7 @@ struct Preview
     Tally recipients;
     Tally extras; ///< Subscriptions that would get a copy which is not meant for them.
     Tally obstacles;
+    Tally frameworks; ///< Whose failure headers are removed.
     std::vector<std::string> ruleChanges;
     std::string whyRulesUnchecked;
 

@@ -162,6 +162,11 @@ std::vector<Fact> factsOf(const Preview &preview)
                          Caution});
     if (request.sends())
         addRouting(preview, facts);
+    if (!preview.frameworks.empty())
+        facts.push_back(
+            {"Framework",
+             listOf(preview.frameworks, preview.counts.remaining())
+                 + ". The failure headers are removed, and the id that it goes by is kept"});
     if (!request.edit.isEmpty())
         facts.push_back({"Edit", request.edit.summary(), Caution});
     if (preview.counts.selected > 0 && request.action != Action::Import && request.sends())

@@ -58,7 +58,8 @@ Result<> JobRun::runTrial()
     std::set<std::string> destinations;
     for (const Item *item : m_progress.openItems())
         destinations.insert(item->destination);
-    WEIR_ASSIGN(const Trial trial, Trial::prepare(m_peeker, m_routing, destinations));
+    WEIR_ASSIGN(const Trial trial,
+                Trial::prepare(m_peeker, m_routing, destinations, m_request.source));
 
     // A message that was skipped or refused proves nothing, so the next takes its place.
     std::vector<Item *> sent;

@@ -3,6 +3,7 @@
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/management.h"
+#include "core/operations/deadletters/plan/copy.h"
 #include "core/project/workspace/looking.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/retry.h"
@@ -68,7 +69,10 @@ Result<> QueuePeeker::skipPresent(const std::string &queue)
 Result<> QueuePeeker::look(const std::string &queue, const Visitor &visit)
 {
     const auto visitOne = [&](Message &message) {
-        visit(message.field(Message::Field::MessageId).toText(), message);
+        visit(message.property(copyIdProperty)
+                  .value_or(message.field(Message::Field::MessageId))
+                  .toText(),
+              message);
         return true;
     };
     if (!canPeek())

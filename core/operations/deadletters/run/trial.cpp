@@ -8,9 +8,13 @@
 namespace weir::deadletters {
 
 Result<Trial> Trial::prepare(QueuePeeker &peeker, const workspace::Routing &routing,
-                             const std::set<std::string> &destinations)
+                             const std::set<std::string> &destinations,
+                             const dialect::Address &source)
 {
     Trial trial(peeker);
+    if (source.subQueue == dialect::SubQueue::Main
+        && !destinations.contains(source.entity)) // A framework puts them back there.
+        trial.m_deadPlaces.insert(source.entity);
     for (const std::string &destination : destinations)
         trial.follow(routing, destination, 0);
     for (const auto *places : {&trial.m_waitingPlaces, &trial.m_deadPlaces}) {

@@ -14,7 +14,8 @@ class Trial
 public:
     /// Call it before any of the copies is sent.
     static Result<Trial> prepare(QueuePeeker &peeker, const workspace::Routing &routing,
-                                 const std::set<std::string> &destinations);
+                                 const std::set<std::string> &destinations,
+                                 const dialect::Address &source);
 
     /// Fails if a copy comes back as a dead letter, or is still waiting when the time is up.
     Result<> judge(JobProgress &jobProgress, std::span<Item *const> items, Milliseconds wait,
