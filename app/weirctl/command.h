@@ -100,6 +100,9 @@ struct JobArguments : DeadLetterArguments
     std::vector<std::string> set;
     std::vector<std::string> unset;
     std::string bodyFile;
+    std::vector<std::string> patches;
+    std::vector<std::pair<std::string, std::string>> replacements;
+    bool applyRules = false;
     bool includeSuperseded = false;
     bool acceptExtraRecipients = false;
     std::optional<double> rate;

@@ -71,6 +71,12 @@ void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
     addOption(command, "--unset", "NAME", job.unset, "Remove a property; may be repeated")
         ->allow_extra_args(false);
     addOption(command, "--body", "FILE", job.bodyFile, "A new body, for one message");
+    addOption(command, "--patch", "POINTER=JSON", job.patches,
+              "Set a value in each JSON body; may be repeated")
+        ->allow_extra_args(false);
+    addOption(command, "--replace", "OLD NEW", job.replacements,
+              "Replace text in each body; may be repeated")
+        ->allow_extra_args(false);
     command.add_flag("--include-superseded", job.includeSuperseded,
                      "Also those whose key has newer content");
     addSending(line, command, job);

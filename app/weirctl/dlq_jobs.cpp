@@ -27,6 +27,13 @@ Result<Edit> editOf(const JobArguments &arguments)
     if (!arguments.bodyFile.empty()) {
         WEIR_ASSIGN(edit.body, readBody(arguments.bodyFile));
     }
+    for (const std::string &patch : arguments.patches) {
+        WEIR_ASSIGN(edit.bodyChanges.emplace_back(), BodyChange::parsePatch(patch));
+    }
+    for (const auto &[old, replacement] : arguments.replacements)
+        WEIR_TRY(
+            edit.bodyChanges.emplace_back(BodyChange{BodyChange::Kind::Replace, old, replacement})
+                .check());
     return edit;
 }
 

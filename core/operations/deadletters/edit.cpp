@@ -87,12 +87,16 @@ Result<Edit> Edit::parse(const std::vector<std::string> &assignments)
 
 Result<> Edit::applyTo(Message &message) const
 {
-    if (body) {
+    if (body || !bodyChanges.empty()) {
         const bodies::Content old = bodies::Content::of(message);
         if (old.isRendering)
             return fail(ErrorKind::BadInput,
                         "A body that is an AMQP list or map cannot be edited.");
-        message.setBody(old.pack(*body));
+        std::string edited = body.value_or(old.bytes);
+        for (const BodyChange &change : bodyChanges)
+            WEIR_TRY(change.applyTo(edited));
+        if (body || edited != old.bytes)
+            message.setBody(old.pack(edited));
     }
     for (const PropertyChange &change : properties)
         WEIR_TRY(apply(change, message));
@@ -107,6 +111,8 @@ std::string Edit::summary() const
         parts.push_back(oneLine(value ? name + " = " + value->text : name + " removed", 100));
     if (body)
         parts.push_back("a new body of " + counted(std::ssize(*body), "byte"));
+    for (const BodyChange &change : bodyChanges)
+        parts.push_back(change.summary());
     return joined(parts, ", ");
 }
 
@@ -122,6 +128,14 @@ json::Node Edit::toJson() const
     json::Node object = json::Node::object().add("properties", std::move(changes));
     if (body)
         object.add("body_base64", toBase64(*body));
+    json::Node parts = json::Node::array();
+    for (const auto &[kind, target, value] : bodyChanges)
+        parts.add({}, json::Node::object()
+                          .add("kind", std::int64_t(kind))
+                          .add("target", target)
+                          .add("value", value));
+    if (!bodyChanges.empty()) // The ids of a stored job's copies come from this text.
+        object.add("body_changes", std::move(parts));
     return object;
 }
 
@@ -130,6 +144,10 @@ Edit Edit::fromJson(const json::Node &object)
     Edit edit;
     if (object.find("body_base64"))
         edit.body = fromBase64(object["body_base64"].text);
+    for (const json::Node &change : object["body_changes"].children)
+        edit.bodyChanges.push_back(
+            {change["kind"].text == "0" ? BodyChange::Kind::Patch : BodyChange::Kind::Replace,
+             change["target"].text, change["value"].text});
     for (const json::Node &change : object["properties"].children) {
         edit.properties.push_back({change["name"].text});
         if (change.find("value"))

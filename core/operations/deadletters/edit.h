@@ -2,6 +2,7 @@
 
 #include "core/message/message.h"
 #include "core/message/typed_text.h"
+#include "core/operations/deadletters/body_change.h"
 #include "core/support/json/node.h"
 
 namespace weir::deadletters {
@@ -40,10 +41,11 @@ struct Edit
 {
     std::optional<std::string> body; ///< Decoded; it is packed as the old body was.
     std::vector<PropertyChange> properties;
+    std::vector<BodyChange> bodyChanges; ///< In this order, and after `body`.
 
     /// Each is as for `PropertyChange::parse`.
     static Result<Edit> parse(const std::vector<std::string> &assignments);
-    bool isEmpty() const { return !body && properties.empty(); }
+    bool isEmpty() const { return !body && properties.empty() && bodyChanges.empty(); }
     Result<> applyTo(Message &message) const;
     /// "region = EU, retry removed, a new body"
     std::string summary() const;

@@ -1,4 +1,6 @@
 #include "core/support/json/pointer.h"
+#include "core/support/text.h"
+#include <simdjson.h>
 
 namespace weir::json {
 
@@ -45,6 +47,21 @@ void erase(Node &node, std::span<const std::string> steps)
         else
             json::erase(child, steps.subspan(1));
     }
+}
+
+std::optional<std::string_view> spellingAt(std::string_view validJson, const Pointer &pointer)
+{
+    validJson.remove_prefix(markOf(validJson).size);
+    // Inside an array, a lone scalar is read like any other.
+    const simdjson::padded_string wrapped(fmt::format("[{}]", validJson));
+    Pointer steps{"0"};
+    steps.insert(steps.end(), pointer.begin(), pointer.end());
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document document = parser.iterate(wrapped);
+    const std::optional<std::string_view> found = spellingBelow(document.get_value(), steps);
+    return found ? std::optional(
+               validJson.substr(std::size_t(found->data() - wrapped.data() - 1), found->size()))
+                 : std::nullopt;
 }
 
 const Node *valueAt(const Node &root, std::string_view pointer)

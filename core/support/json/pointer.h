@@ -18,6 +18,10 @@ std::string pointerStep(std::string_view name);
 /// after it keep their places.
 void erase(Node &node, std::span<const std::string> steps);
 
+/// The part of a valid text that spells the value. Empty if the pointer leads nowhere. Of two
+/// members with one name it is the last, which most readers take.
+std::optional<std::string_view> spellingAt(std::string_view validJson, const Pointer &pointer);
+
 /// Null if the text is no pointer, or leads nowhere.
 const Node *valueAt(const Node &root, std::string_view pointer);
 

@@ -5,6 +5,7 @@
 #include "core/message/bodies/content.h"
 #include "core/support/text.h"
 #include "ui/models/message_text.h"
+#include "ui/pages/dead_letters/body_changes_card.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"
@@ -90,14 +91,14 @@ EditDialog::Subject EditDialog::Subject::of(const Message &letter)
 
 EditDialog::EditDialog(Subject subject, QWidget *parent)
     : QDialog(parent), m_subject(std::move(subject)), m_properties(new QTableWidget(0, 3)),
-      m_body(makeCodeView(tr("Edited body"))),
+      m_body(makeCodeView(tr("Edited body"))), m_bodyChanges(new BodyChangesCard),
       m_differences(new Table(tr("Changes"), &m_differenceModel)), m_problem(makeBanner("problem")),
       m_notice(makeBanner("notice")),
       m_proceed(makeButton(tr("Preview the replay…"), "primary", "previewEdit"))
 {
     setWindowTitle(tr("Edit %1").arg(countText(m_subject.count, "message")));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(m_subject.count == 1 ? 1040 : 680, 620);
+    resize(1040, 620);
     m_nextReview.setSingleShot(true);
     m_nextReview.setInterval(Milliseconds(100));
     m_nextReview.callOnTimeout(this, &EditDialog::review);
@@ -109,8 +110,10 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     m_differences->setEmptyText(tr(
         "Nothing is changed yet. The dead letter itself never is: the edit goes into its copy."));
     QWidget *body = makeBody();
-    QSplitter *editors = makeSplitter({makeProperties(), body}, {500, 500});
+    QSplitter *editors = makeSplitter({makeProperties(), body, m_bodyChanges}, {500, 500, 600});
     body->setVisible(m_subject.count == 1);
+    m_bodyChanges->setVisible(m_subject.count > 1);
+    connect(m_bodyChanges, &BodyChangesCard::changed, &m_nextReview, qOverload<>(&QTimer::start));
 
     QPushButton *cancel = makeButton(tr("Cancel"));
     QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
@@ -251,6 +254,12 @@ Result<deadletters::Edit> EditDialog::currentEdit(QList<QStringList> &difference
     if (m_subject.body && m_body->document()->isModified() && editedBody() != *m_subject.body) {
         edit.body = editedBody();
         differences += differenceRows(*m_subject.body, *edit.body);
+    }
+    WEIR_ASSIGN(edit.bodyChanges, m_bodyChanges->changes());
+    for (const auto &[kind, target, value] : edit.bodyChanges) {
+        const bool patches = kind == deadletters::BodyChange::Kind::Patch;
+        differences.append({patches ? cellText(target.substr(1)) : tr("Text in the body"),
+                            patches ? tr("(whatever it is)") : cellText(target), cellText(value)});
     }
     return edit;
 }

@@ -13,6 +13,7 @@ class QTableWidget;
 
 namespace weir::ui {
 
+class BodyChangesCard;
 class Table;
 
 /// Makes the edit for a replay, and shows what it changes. It sends nothing.
@@ -50,6 +51,7 @@ private:
     TextTableModel m_differenceModel;
     QTableWidget *m_properties;
     QPlainTextEdit *m_body;
+    BodyChangesCard *m_bodyChanges;
     Table *m_differences;
     QLabel *m_problem;
     QLabel *m_notice;

@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/queue_queries.h"
+#include "core/message/bodies/content.h"
 #include "core/message/frameworks.h"
 #include "core/operations/archive/message_file.h"
 #include "core/operations/deadletters/browse/cache.h"
@@ -234,6 +235,11 @@ private:
         WEIR_TRY((*sender)->fits(copy));
 
         WEIR_TRY(checkKeptId(letter, entrance));
+        constexpr std::size_t samples = 3;
+        if (!m_request.edit.bodyChanges.empty() && m_preview.editSamples.size() < samples)
+            m_preview.editSamples.push_back(fmt::format(
+                "{}: {}", oneLine(item.name.empty() ? item.messageId : item.name, 60),
+                changeText(bodies::Content::of(letter).bytes, bodies::Content::of(copy).bytes)));
         ++m_preview.destinations[item.destination];
         for (const std::string &recipient : reach.recipients)
             ++m_preview.recipients[recipient];

@@ -30,6 +30,7 @@ struct Preview
     Tally frameworks; ///< Whose failure headers are removed.
     std::vector<std::string> ruleChanges;
     std::string whyRulesUnchecked;
+    std::vector<std::string> editSamples; ///< What becomes of the first few bodies.
 
     std::int64_t superseded = 0;
     std::int64_t unjudged = 0; ///< They have no key that the stage knows.

@@ -169,6 +169,8 @@ std::vector<Fact> factsOf(const Preview &preview)
                  + ". The failure headers are removed, and the id that it goes by is kept"});
     if (!request.edit.isEmpty())
         facts.push_back({"Edit", request.edit.summary(), Caution});
+    if (!preview.editSamples.empty())
+        facts.push_back({"For example", joined(preview.editSamples, "\n")});
     if (preview.counts.selected > 0 && request.action != Action::Import && request.sends())
         facts.push_back(supersessionOf(preview));
     if (preview.withdrawals > 0)
