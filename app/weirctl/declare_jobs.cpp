@@ -53,8 +53,11 @@ void addPace(CLI::App &command, JobArguments &job)
 void addSending(CommandLine &line, CLI::App &command, JobArguments &job)
 {
     addConsent(line, command, job);
-    command.add_flag("--accept-extra-recipients", job.acceptExtraRecipients,
-                     "Go on although other subscriptions get copies too");
+    command
+        .add_flag("--accept-extra-recipients", job.acceptExtraRecipients,
+                  "Go on although other subscriptions get copies too")
+        ->excludes(command.add_flag("--apply-rules", job.applyRules,
+                                    "First change their rules, so that they get none"));
     addPace(command, job);
 }
 

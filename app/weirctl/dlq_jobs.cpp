@@ -3,6 +3,7 @@
 #include "core/operations/deadletters/history/export.h"
 #include "core/operations/deadletters/plan/preview_text.h"
 #include "core/operations/deadletters/run/runner.h"
+#include "core/project/workspace/editing.h"
 #include "core/support/text.h"
 #include "core/support/threads/worker.h"
 
@@ -130,16 +131,32 @@ Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
         request.acceptsExtraRecipients =
             ask("Let the extra recipients have copies?", invocation.stop);
     if (preview.needsConsent())
-        return fail(ErrorKind::Refused, "Other subscriptions would get copies too. Change their "
-                                        "rules, or add --accept-extra-recipients.");
+        return fail(ErrorKind::Refused,
+                    "Other subscriptions would get copies too. Add --apply-rules to change their "
+                    "rules as shown, or --accept-extra-recipients.");
     if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     preview.confirmation = confirmationFor(invocation, request.source.entity);
     return invocation.workspace->checkConfirmed(request.source.entity, preview.confirmation);
 }
 
-Result<> previewAndRun(const Invocation &invocation, const JobArguments &arguments,
-                       const Request &request, const std::vector<std::int64_t> &sequences)
+Result<> applyRules(const Invocation &invocation, const JobArguments &arguments,
+                    const Preview &preview)
+{
+    if (!arguments.yes)
+        WEIR_TRY(checkCanAsk());
+    if (!arguments.yes && !ask("Change those rules?", invocation.stop))
+        return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    const std::string &entity = preview.request.source.entity;
+    WEIR_TRY(invocation.workspace->checkConfirmed(entity, confirmationFor(invocation, entity)));
+    WEIR_TRY(
+        workspace::narrowRules(*invocation.workspace, preview.extraRecipients(), invocation.stop));
+    printNote(fmt::format("Changed the rules of {}.", joined(preview.extraRecipients(), ", ")));
+    return {};
+}
+
+Result<> previewAndRun(const Invocation &invocation, JobArguments arguments, const Request &request,
+                       const std::vector<std::int64_t> &sequences)
 {
     ProgressBar bar("Previewing");
     const auto showProgress = [&](std::int64_t done) { bar.show(done, std::ssize(sequences)); };
@@ -148,8 +165,12 @@ Result<> previewAndRun(const Invocation &invocation, const JobArguments &argumen
                                                invocation, request));
     bar.wipe();
     printPreview(invocation, plan, arguments.dryRun);
-    const bool asks = (request.removes() || (plan.repeatsAReplay && hasKeyboard()))
-                      && !arguments.yes && !arguments.dryRun;
+    if (std::exchange(arguments.applyRules, false) && plan.needsConsent() && !arguments.dryRun) {
+        WEIR_TRY(countedOnFailure(applyRules(invocation, arguments, plan), invocation, request));
+        return previewAndRun(invocation, arguments, request, sequences);
+    }
+    const bool asks = (request.removes() || (plan.mayRepeat && hasKeyboard())) && !arguments.yes
+                      && !arguments.dryRun;
     const bool hasWork = plan.counts.remaining() > 0 && !arguments.dryRun;
     Result<> verdict;
     if (hasWork || (asks && !hasKeyboard()))

@@ -1,6 +1,7 @@
 #include "ui/dialogs/preview_dialog.h"
 
 #include "core/operations/deadletters/plan/preview_text.h"
+#include "core/project/workspace/editing.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
@@ -56,9 +57,11 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
     : QDialog(parent), m_console(console), m_request(std::move(request)),
       m_sequences(std::make_shared<std::vector<std::int64_t>>(std::move(sequences))),
       m_headline(makeParagraph("title", "headline")), m_problem(makeBanner("problem")),
+      m_state(makeLabel("muted", tr("Nothing has been changed yet."))),
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
       m_includeSuperseded(makeCheckBox(tr("Replay the superseded ones too"), "includeSuperseded")),
       m_acceptExtras(makeCheckBox(tr("Let the extra recipients have copies"), "acceptExtras")),
+      m_applyRules(makeButton(tr("Change their rules now"), "", "applyRules")),
       m_hasTrial(makeCheckBox(tr("First a trial of"), "hasTrial")),
       m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
@@ -135,7 +138,10 @@ QLayout *PreviewDialog::makeOptions()
     connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
     for (QCheckBox *box : {m_acceptExtras, m_hasTrial, m_hasRate})
         connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
-    return makeColumn({m_includeSuperseded, m_acceptExtras});
+    m_applyRules->hide();
+    m_applyRules->setAutoDefault(false);
+    connect(m_applyRules, &QPushButton::clicked, this, &PreviewDialog::applyRules);
+    return makeColumn({m_includeSuperseded, makeRow({m_acceptExtras, filler, m_applyRules})});
 }
 
 QLayout *PreviewDialog::makeButtons()
@@ -150,8 +156,7 @@ QLayout *PreviewDialog::makeButtons()
         accept();
     });
     QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
-    return makeRow(
-        {{makeLabel("muted", tr("Nothing has been changed yet.")), 1}, cancel, m_proceed});
+    return makeRow({{m_state, 1}, cancel, m_proceed});
 }
 
 void PreviewDialog::applyOptions(Request &request) const
@@ -194,12 +199,32 @@ void PreviewDialog::compute()
         });
 }
 
+void PreviewDialog::applyRules()
+{
+    const std::vector<std::string> subscriptions =
+        std::exchange(m_preview, nullptr)->extraRecipients();
+    m_headline->setText(tr("Changing the rules…"));
+    showPreview();
+    m_task.start(
+        [workspace = m_console.workspace(), subscriptions](const std::stop_token &stop) {
+            return workspace::narrowRules(*workspace, subscriptions, stop);
+        },
+        [this, subscriptions](const Result<> &outcome) {
+            compute();
+            setBanner(m_problem, problemText(outcome));
+            if (outcome)
+                m_state->setText(tr("The rules of %1 have been changed.")
+                                     .arg(countText(std::ssize(subscriptions), "subscription")));
+        });
+}
+
 void PreviewDialog::showPreview()
 {
     m_trial->setEnabled(m_hasTrial->isChecked());
     m_trialWait->setEnabled(m_hasTrial->isChecked());
     m_rate->setEnabled(m_hasRate->isChecked());
     m_proceed->setEnabled(false);
+    m_applyRules->setEnabled(false);
     if (!m_preview)
         return m_facts->setWidget(makeFactSheet({}));
     applyOptions(m_preview->request);
@@ -209,6 +234,7 @@ void PreviewDialog::showPreview()
     m_includeSuperseded->setVisible(m_request.action == Action::Replay
                                     && m_preview->superseded > 0);
     m_acceptExtras->setVisible(!m_preview->extras.empty());
+    m_applyRules->setVisible(!m_preview->extras.empty());
     m_proceed->setText(qt(m_request.verb()) + ' ' + countText(count, "message"));
     const std::string &entity = m_preview->request.source.entity;
     m_confirmation->setPlaceholderText(tr("This is production. To go on, type %1").arg(qt(entity)));
@@ -216,8 +242,9 @@ void PreviewDialog::showPreview()
     const workspace::Workspace &workspace = *m_console.workspace();
     if (const Result<> allowed = workspace.checkWritable(); !allowed)
         return setBanner(m_problem, qt(allowed.error().message));
-    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent()
-                          && workspace.checkConfirmed(entity, m_preview->confirmation));
+    const bool isConfirmed = workspace.checkConfirmed(entity, m_preview->confirmation).has_value();
+    m_applyRules->setEnabled(isConfirmed);
+    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent() && isConfirmed);
 }
 
 } // namespace weir::ui

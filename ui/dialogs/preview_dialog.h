@@ -33,6 +33,7 @@ private:
     QLayout *makePace();
     QLayout *makeButtons();
     void compute();
+    void applyRules();
     void applyOptions(deadletters::Request &request) const;
     void showPreview();
 
@@ -44,11 +45,13 @@ private:
     std::shared_ptr<std::atomic<int>> m_done; ///< How many the job has looked at.
     QLabel *m_headline;
     QLabel *m_problem;
+    QLabel *m_state;
     QProgressBar *m_progress;
     QScrollArea *m_facts;
     QComboBox *m_destination;
     QCheckBox *m_includeSuperseded;
     QCheckBox *m_acceptExtras;
+    QPushButton *m_applyRules;
     QCheckBox *m_hasTrial;
     QSpinBox *m_trial;
     QSpinBox *m_trialWait;

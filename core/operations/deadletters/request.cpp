@@ -37,6 +37,7 @@ std::string Request::encode() const
                              .add("accepts_extra_recipients", acceptsExtraRecipients)
                              .add("restored_job", restoredJob)
                              .add("file_base64", toBase64(file))
+                             .add("file_digest", fileDigest)
                              .add("salt", salt)
                              .add("keeps_ids", keepsIds)
                              .add("set_aside", areSetAside));
@@ -60,6 +61,7 @@ Result<Request> Request::decode(std::string_view text)
                    .acceptsExtraRecipients = number("accepts_extra_recipients") != 0,
                    .restoredJob = std::int64_t(number("restored_job")),
                    .file = fromBase64(object["file_base64"].text).value_or(""),
+                   .fileDigest = object["file_digest"].text,
                    .salt = object["salt"].text,
                    .keepsIds = number("keeps_ids") != 0,
                    .areSetAside = number("set_aside") != 0};

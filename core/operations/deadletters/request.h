@@ -33,7 +33,8 @@ struct Request
     bool acceptsExtraRecipients = false;
 
     std::int64_t restoredJob = 0;
-    std::string file;      ///< Of an import.
+    std::string file; ///< Of an import.
+    std::string fileDigest;
     std::string salt;      ///< Keeps the derived ids of two imports of one file apart.
     bool keepsIds = false; ///< An import does, where no duplicate detection could swallow them.
     /// The messages are no dead letters, but scheduled or deferred ones in a main queue.

@@ -4,6 +4,7 @@
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/filter/filter.h"
 #include "core/project/workspace/workspace.h"
+#include "core/support/digest.h"
 #include "core/support/text.h"
 
 namespace weir::workspace {
@@ -84,6 +85,40 @@ Result<> removeRule(const Workspace &workspace, const std::string &subscription,
         WEIR_TRY(project::checkName(name, EntityKind::Subscription));
     WEIR_ASSIGN(const auto catalog, openForChange(workspace, subscription, confirmation, stop));
     return catalog->removeRule(subscription, name);
+}
+
+Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> &subscriptions,
+                     const std::stop_token &stop)
+{
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_ASSIGN(const auto catalog,
+                workspace.catalog({})); // A stop must not leave a rule half changed.
+    std::vector<std::pair<std::string, dialect::Rule>> wanted;
+    for (const std::string &subscription : subscriptions) {
+        WEIR_ASSIGN(const std::vector<dialect::Rule> rules, catalog->rules(subscription));
+        for (const dialect::Rule &rule : rules) {
+            if (rule.filter.ends_with(dialect::withReplayRule("", subscription))
+                || rule.filter.ends_with(dialect::withReplayRule("", subscription) + ')'))
+                continue;
+            if (!rule.action.empty())
+                return fail(ErrorKind::Refused,
+                            "The rule {} of {} has an action, so while it is changed each message "
+                            "would arrive twice. Change it by hand.",
+                            oneLine(rule.name, 100), subscription);
+            wanted.push_back(
+                {subscription, {rule.name, dialect::withReplayRule(rule.filter, subscription)}});
+        }
+    }
+    // A rule cannot be changed in place, and rules without an action give one copy between them.
+    for (const auto &[subscription, rule] : wanted) {
+        WEIR_TRY(unlessStopped(stop));
+        const std::string standIn = "weir-" + toHex(randomBytes(6));
+        WEIR_TRY(catalog->addRule(subscription, {standIn, rule.filter}));
+        WEIR_TRY(catalog->removeRule(subscription, rule.name));
+        WEIR_TRY(catalog->addRule(subscription, rule));
+        WEIR_TRY(catalog->removeRule(subscription, standIn));
+    }
+    return {};
 }
 
 } // namespace weir::workspace

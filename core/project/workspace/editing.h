@@ -23,4 +23,9 @@ Result<> removeRule(const Workspace &workspace, const std::string &subscription,
                     const std::string &name, const std::string &confirmation,
                     const std::stop_token &stop);
 
+/// Makes the subscriptions leave their neighbours' replays alone. Each keeps a rule that selects
+/// its messages throughout. The caller has seen to the confirmation.
+Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> &subscriptions,
+                     const std::stop_token &stop);
+
 } // namespace weir::workspace

@@ -8,6 +8,7 @@
 #include "core/operations/deadletters/browse/cache.h"
 #include "core/operations/deadletters/history/journal.h"
 #include "core/operations/deadletters/plan/copy.h"
+#include "core/operations/deadletters/plan/repeats.h"
 #include "core/operations/deadletters/plan/source_route.h"
 #include "core/operations/deadletters/plan/supersession.h"
 #include "core/project/workspace/routing.h"
@@ -63,8 +64,8 @@ private:
                         job.id);
         m_request.source = job.request.source;
         m_request.areSetAside = job.request.areSetAside;
-        m_preview.repeatsAReplay = job.request.action == Action::Replay;
-        if (m_preview.repeatsAReplay)
+        m_preview.mayRepeat = job.request.action == Action::Replay;
+        if (m_preview.mayRepeat)
             m_preview.cautions.push_back(
                 fmt::format("Job {} was a replay, so these have been delivered. This is no undo: "
                             "it sends them a second time",
@@ -120,17 +121,28 @@ private:
         return {};
     }
 
+    Result<> readFile()
+    {
+        ImportRepeats repeats;
+        const auto take = [&](Message &letter, std::int64_t) {
+            repeats.add(letter);
+            const std::int64_t number = std::ssize(m_preview.items);
+            return add({number, {0, number + 1}}, letter);
+        };
+        const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
+        WEIR_TRY(archive::readMessageFile(m_request.file, take,
+                                          sender ? (*sender)->maxMessageBytes() : SIZE_MAX));
+        m_request.fileDigest = repeats.digest();
+        WEIR_ASSIGN(const auto cautions, repeats.cautions(m_workspace, m_request, m_stop));
+        m_preview.mayRepeat = !cautions.empty();
+        m_preview.cautions.insert(m_preview.cautions.end(), cautions.begin(), cautions.end());
+        return {};
+    }
+
     Result<> readLetters(const std::vector<std::int64_t> &sequences)
     {
-        if (m_request.action == Action::Import) {
-            const auto take = [this](Message &letter, std::int64_t) {
-                const std::int64_t number = std::ssize(m_preview.items);
-                return add({number, {0, number + 1}}, letter);
-            };
-            const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
-            return archive::readMessageFile(m_request.file, take,
-                                            sender ? (*sender)->maxMessageBytes() : SIZE_MAX);
-        }
+        if (m_request.action == Action::Import)
+            return readFile();
         if (m_request.action == Action::Restore) {
             WEIR_ASSIGN(const Journal journal, Journal::open(m_workspace));
             return journal.restorable(m_request.restoredJob,
@@ -306,6 +318,15 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> Preview::extraRecipients() const
+{
+    std::vector<std::string> paths;
+    paths.reserve(extras.size());
+    for (const auto &extra : extras)
+        paths.push_back(extra.first);
+    return paths;
+}
 
 Milliseconds Preview::estimate() const
 {

@@ -40,7 +40,7 @@ struct Preview
     std::int64_t withdrawals = 0;
     std::int64_t withoutReason = 0;
     std::vector<std::string> cautions;
-    bool repeatsAReplay = false;
+    bool mayRepeat = false; ///< The messages were delivered before, or may be again.
 
     bool hasTransactions = false;
     Milliseconds roundTrip{};
@@ -51,6 +51,7 @@ struct Preview
     std::string confirmation;
 
     bool needsConsent() const { return !extras.empty() && !request.acceptsExtraRecipients; }
+    std::vector<std::string> extraRecipients() const;
     /// Without a trial's wait.
     Milliseconds estimate() const;
 };
