@@ -1,5 +1,6 @@
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/output.h"
+#include "core/simulation/demo/bad_night.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"
@@ -29,6 +30,32 @@ class DeadLettersTest : public QObject
     Q_OBJECT
 
 private slots:
+    void anErrorQueueIsFoundMendedAndReturned()
+    {
+        const Scratch folder;
+        const auto workspace = must(demo::openAfterBadNight(folder.path()));
+        Operator user(workspace);
+        user.click("Dead letters");
+        user.clickRow("Dead-letter queues",
+                      int(user.column("Dead-letter queues", 0, 3).indexOf("error (collected)")));
+        user.see("description", "Order 4600 has the unknown country code UK.");
+        user.see("origin", "NServiceBus, in orders");
+        user.openTab("Stack trace");
+        user.see("Stack trace", "UK.\n   at Shop.Shipping.Country.Parse");
+        user.clickRow("Causes", 1);
+        user.see("replay", "Replay 200");
+        user.click("edit");
+        user.fill("Field or text 1", "/shipTo/country");
+        user.fill("New value 1", "\"GB\"");
+        QCOMPARE(user.column("Changes", 0, 1), QStringList{"shipTo/country"});
+        user.click("previewEdit");
+        user.see("For example", "shipTo/country: \"UK\" → \"GB\"");
+        user.click("hasTrial");
+        user.click("proceed");
+        waitUntil([&] { return countsOf(*workspace, "orders").active == 200; });
+        WEIR_CONTAINS(peekAll(*workspace, "orders").back().body().bytes, "\"country\":\"GB\"");
+    }
+
     void aNightFromAlertToHistory()
     {
         const Script script(
