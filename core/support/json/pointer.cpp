@@ -1,8 +1,39 @@
 #include "core/support/json/pointer.h"
+
 #include "core/support/text.h"
+
 #include <simdjson.h>
 
 namespace weir::json {
+namespace {
+
+std::optional<std::string_view> spellingBelow(simdjson::ondemand::value value,
+                                              std::span<const std::string> steps)
+{
+    using enum simdjson::ondemand::json_type;
+    const simdjson::ondemand::json_type type = value.type();
+    if (steps.empty())
+        return trimmed(
+            type == object  ? std::string_view(simdjson::ondemand::object(value).raw_json())
+            : type == array ? std::string_view(simdjson::ondemand::array(value).raw_json())
+                            : value.raw_json_token());
+    std::optional<std::string_view> found;
+    if (type == object) {
+        for (auto field : value.get_object()) {
+            if (std::string_view(field.unescaped_key()) == steps.front())
+                found = spellingBelow(field.value().value(), steps.subspan(1));
+        }
+    } else if (type == array) {
+        std::size_t index = 0;
+        for (auto item : value.get_array()) {
+            if (std::to_string(index++) == steps.front())
+                found = spellingBelow(item.value(), steps.subspan(1));
+        }
+    }
+    return found;
+}
+
+} // namespace
 
 std::optional<Pointer> parsePointer(std::string_view text)
 {
