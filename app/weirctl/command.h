@@ -78,6 +78,13 @@ struct PeekArguments
     std::int64_t limit = INT64_MAX;
 };
 
+struct SearchArguments
+{
+    std::string text;
+    std::string where;
+    std::int64_t limit = INT64_MAX;
+};
+
 struct DeadLetterArguments
 {
     std::string entity;
@@ -181,6 +188,7 @@ Result<> sendCommand(const Invocation &invocation, const SendArguments &argument
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
+Result<> searchCommand(const Invocation &invocation, const SearchArguments &arguments);
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments);
 Result<> groupDeadLettersCommand(const Invocation &invocation,
                                  const DeadLetterArguments &arguments);

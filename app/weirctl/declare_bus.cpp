@@ -78,6 +78,20 @@ void addPeek(CommandLine &line)
     addLimit(command, arguments.limit);
 }
 
+void addSearch(CommandLine &line)
+{
+    auto &arguments = line.hold<SearchArguments>();
+    CLI::App &command = line.add(line.parser(), "search",
+                                 "Find messages in all queues and subscriptions, active and dead",
+                                 "search P-101 --limit 10", with(searchCommand, arguments));
+    addOperand(command, "TEXT", arguments.text,
+               "In a body, an id or a property; optional with --where")
+        ->check(notBlank);
+    addOption(command, "--where", "EXPR", arguments.where, "Only those that match this SQL filter")
+        ->check(notBlank);
+    addLimit(command, arguments.limit);
+}
+
 void addStatus(CommandLine &line)
 {
     auto &paths = line.hold<std::vector<std::string>>();
@@ -158,6 +172,7 @@ void declareBusCommands(CommandLine &line)
     addTopology(line);
     addStatus(line);
     addPeek(line);
+    addSearch(line);
     addCompose(line);
     addEntities(line);
 }

@@ -65,6 +65,20 @@ private slots:
         QCOMPARE(countsOf(*bus, "documents/Subscriptions/indexing").active, 0);
     }
 
+    void aSearchLeavesLiveQueuesAlone()
+    {
+        const RabbitBus bus(*m_rabbit, "[queues.q]");
+        bury(*bus, "q", identified({"dead needle"}));
+        send(*bus, "q", identified({"live needle"}));
+        waitUntil([&] { return countsOf(*bus, "q").active == 1; });
+        const Program::Ending found = ctl(bus, {"search", "needle", "--json"});
+        QCOMPARE(found.status, 0);
+        QCOMPARE(found.jsonLines().size(), 1U);
+        QCOMPARE(at(found.json(), "body"), "dead needle");
+        WEIR_CONTAINS(found.err, "and not the messages in q.");
+        waitUntil([&] { return countsOf(*bus, "q").deadLetters == 1; });
+    }
+
     void queuesAreDeclaredSoThatNothingIsLost()
     {
         const RabbitBus bus(*m_rabbit, "[queues.q]\nmax_deliveries = 4");

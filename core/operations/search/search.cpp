@@ -1,0 +1,188 @@
+#include "core/operations/search/search.h"
+
+#include "core/message/bodies/content.h"
+#include "core/message/bodies/gzip.h"
+#include "core/operations/deadletters/letter.h"
+#include "core/project/workspace/looking.h"
+#include "core/support/text.h"
+
+namespace weir::search {
+namespace {
+
+using dialect::EntityStatus;
+using dialect::SubQueue;
+
+/// For a key that may read but not list. None is counted as empty, since nothing is counted.
+std::vector<EntityStatus> entitiesKnownByName(const workspace::Workspace &workspace)
+{
+    const dialect::EntityCounts some{.active = 1,
+                                     .deadLetters = 1,
+                                     .transferDeadLetters =
+                                         workspace.capabilities().sessions ? 1 : 0};
+    if (const std::string only = workspace.onlyEntity(); !only.empty())
+        return {EntityStatus{{.path = only}, some}};
+    std::vector<EntityStatus> known;
+    if (workspace.checkProjectChosen()) {
+        for (const dialect::EntitySettings &declared : workspace.project().entities)
+            known.push_back({declared, some});
+    }
+    return known;
+}
+
+bool staysPacked(const Message &message)
+{
+    const bodies::Content content = bodies::Content::of(message);
+    return !content.problem.empty() && bodies::looksLikeGzip(content.bytes);
+}
+
+/// One search, from the listing to the report.
+class Sweep
+{
+public:
+    Sweep(const workspace::Workspace &workspace, const deadletters::Query &query,
+          const Observer &observer, std::stop_token stop)
+        : m_workspace(workspace), m_observer(observer), m_stop(std::move(stop)), m_sieve(query),
+          m_readsBodies(!query.contains.empty())
+    {}
+
+    Result<Report> run()
+    {
+        const Result<std::vector<EntityStatus>> entities = list();
+        if (m_stop.stop_requested())
+            return Report{.ending = Report::Ending::Stopped};
+        WEIR_TRY(entities);
+        const std::vector<dialect::Address> queues = choose(*entities);
+        m_report.progress.queues = std::ssize(queues);
+        m_observer.progressed(m_report.progress);
+        for (const dialect::Address &queue : queues) {
+            WEIR_TRY(read(queue));
+            if (m_report.ending != Report::Ending::Finished)
+                return m_report;
+            ++m_report.progress.queuesDone;
+            m_observer.progressed(m_report.progress);
+        }
+        m_report.hints = m_sieve.hints();
+        return m_report;
+    }
+
+private:
+    Result<std::vector<EntityStatus>> list()
+    {
+        Result<std::vector<EntityStatus>> listed = workspace::readEntities(m_workspace, m_stop);
+        const bus::Capabilities &can = m_workspace.capabilities();
+        if (listed || m_stop.stop_requested() || !(can.safePeek || can.scans))
+            return listed;
+        std::vector<EntityStatus> known = entitiesKnownByName(m_workspace);
+        if (known.empty())
+            return listed;
+        // On a bus that is out of reach, every queue would fail in turn, and slowly.
+        WEIR_ASSIGN(const auto connection, m_workspace.connect(m_stop));
+        connection->close();
+        m_report.gaps.push_back(
+            fmt::format("The bus could not be listed, so only what the {} names was searched. {}",
+                        m_workspace.onlyEntity().empty() ? "project" : "connection string",
+                        listed.error().message));
+        return known;
+    }
+
+    std::vector<dialect::Address> choose(const std::vector<EntityStatus> &entities)
+    {
+        const bus::Capabilities &can = m_workspace.capabilities();
+        std::vector<dialect::Address> queues;
+        std::vector<std::string> live;
+        for (const EntityStatus &entity : entities) {
+            const std::string &path = entity.settings.path;
+            const dialect::EntityCounts &counts = entity.counts;
+            const bool isTopic = entity.settings.kind == dialect::EntityKind::Topic;
+            m_collectors.insert(caseFolded(dialect::pathOf(entity.settings.forwardDeadLettersTo)));
+            // A topic holds only what is scheduled.
+            if (counts.scheduled > 0 || (counts.active > 0 && !isTopic)) {
+                if (can.safePeek)
+                    queues.push_back({path, SubQueue::Main});
+                else
+                    live.push_back(oneLine(path, 400));
+            }
+            if (counts.deadLetters > 0 && !isTopic)
+                queues.push_back({path, SubQueue::DeadLetters});
+            if (counts.transferDeadLetters > 0 && !isTopic)
+                queues.push_back({path, SubQueue::TransferDeadLetters});
+        }
+        if (!can.safePeek)
+            m_report.notes.push_back(fmt::format(
+                "{} has no safe peek, so only dead-letter queues were searched{}.", can.name,
+                live.empty() ? "" : ", and not the messages in " + joined(live, ", ")));
+        if (!can.listing)
+            m_report.notes.push_back(fmt::format(
+                "{} does not list its queues, so only the project's were searched.", can.name));
+        return queues;
+    }
+
+    /// Fails only on a mistaken filter. Any other trouble is a gap.
+    Result<> read(const dialect::Address &queue)
+    {
+        const bool isCollector = m_collectors.contains(caseFolded(queue.entity));
+        std::int64_t seen = 0;
+        std::int64_t packed = 0;
+        Result<bool> selected = false;
+        const auto visit = [&](Message &message) {
+            selected = m_sieve.selects(message);
+            if (!selected)
+                return false;
+            ++seen;
+            ++m_report.progress.messages;
+            if (*selected) {
+                const bool isDead = queue.subQueue != SubQueue::Main
+                                    || (isCollector && !deadletters::reasonOf(message).empty());
+                ++m_report.progress.hits;
+                if (!m_observer.found({queue, isDead, message}))
+                    m_report.ending = Report::Ending::Enough;
+            } else if (m_readsBodies && staysPacked(message)
+                       && m_sieve.filterSelects(message).value_or(false)) {
+                ++packed;
+            }
+            m_observer.progressed(m_report.progress);
+            return m_report.ending == Report::Ending::Finished;
+        };
+        const Result<> peeked =
+            workspace::peek(m_workspace, queue.text(), INT64_MAX, visit, m_stop);
+        WEIR_TRY(selected);
+
+        const std::string name = oneLine(queue.text(), 400);
+        if (m_stop.stop_requested())
+            m_report.ending = Report::Ending::Stopped;
+        else if (!peeked)
+            m_report.gaps.push_back(fmt::format(
+                "{} was {}. {}", name, seen == 0 ? "not searched" : "searched only in part",
+                peeked.error().message));
+        if (packed > 0)
+            m_report.gaps.push_back(
+                fmt::format("{} was searched only in part. The body of {} could not be unpacked.",
+                            name, counted(packed, "message")));
+        return {};
+    }
+
+    const workspace::Workspace &m_workspace;
+    const Observer &m_observer;
+    std::stop_token m_stop;
+    deadletters::Sieve m_sieve;
+    bool m_readsBodies;
+    std::set<std::string> m_collectors; ///< Where dead letters are forwarded to, case-folded.
+    Report m_report;
+};
+
+} // namespace
+
+Result<deadletters::Query> parseQuery(std::string_view text, std::string_view where)
+{
+    if (text.empty() && trimmed(where).empty())
+        return fail(ErrorKind::BadInput, "Give a text to look for, a filter, or both.");
+    return deadletters::Query::parse(where, text);
+}
+
+Result<Report> findMessages(const workspace::Workspace &workspace, const deadletters::Query &query,
+                            const Observer &observer, const std::stop_token &stop)
+{
+    return Sweep(workspace, query, observer, stop).run();
+}
+
+} // namespace weir::search
