@@ -1,6 +1,7 @@
 #include "ui/shell/main_window.h"
 
 #include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/search_dialog.h"
 #include "ui/dialogs/send_dialog.h"
 #include "ui/dialogs/welcome_dialog.h"
 #include "ui/live/job_board.h"
@@ -181,6 +182,7 @@ void MainWindow::addMenus()
     connect(m_menus, &Menus::welcomeWanted, this, &MainWindow::welcome);
     connect(m_menus, &Menus::tourWanted, this, &MainWindow::startTour);
     connect(m_menus, &Menus::refreshWanted, this, [this] { currentPage().refresh(); });
+    connect(m_menus, &Menus::searchWanted, this, &MainWindow::searchBus);
     connect(m_menus, &Menus::findWanted, this, [this] {
         if (pageName() == "overview")
             showPage("keys");
@@ -256,6 +258,19 @@ void MainWindow::turnTo(const Destination &destination)
     confirm(this, tr("Leave %1?").arg(qt(m_console.workspace()->busName())),
             tr("The engine stops, and running jobs are interrupted. They can be resumed later."),
             tr("Stop and leave"), [this, destination] { emit destinationWanted(destination); });
+}
+
+void MainWindow::searchBus()
+{
+    if (!m_search) {
+        m_search = new SearchDialog(m_console.workspace(), this);
+        connect(m_search, &SearchDialog::deadLettersWanted, this,
+                [this](const dialect::Address &queue, const QString &text, const QString &filter) {
+                    m_deadLetters->openMatches(queue, text, filter);
+                    showPage("dead-letters");
+                });
+    }
+    m_search->present();
 }
 
 void MainWindow::chooseFeed()

@@ -15,6 +15,7 @@ class DeadLettersPage;
 class Header;
 class Menus;
 class Page;
+class SearchDialog;
 class Sidebar;
 class Tour;
 
@@ -64,6 +65,7 @@ private:
     Page &currentPage() const;
     bool isAtWork() const;
     void setPresenting(bool isPresenting);
+    void searchBus();
     void chooseFeed();
     void chooseFolder();
     void offerFeed(const QStringList &paths);
@@ -79,6 +81,7 @@ private:
     DeadLettersPage *m_deadLetters = nullptr;
     QLabel *m_dropTarget;
     Menus *m_menus = nullptr;
+    SearchDialog *m_search = nullptr;
     Tour *m_tour = nullptr;
     bool m_isClosing = false;
 };

@@ -69,6 +69,8 @@ void Menus::addViewMenu(const Guests &guests)
     view->addAction(guests.alerts);
     view->addSeparator();
     view->addAction(icon("search"), tr("&Find"), QKeySequence::Find, this, &Menus::findWanted);
+    view->addAction(tr("&Search all queues…"), QKeySequence("Ctrl+Shift+F"), this,
+                    &Menus::searchWanted);
     view->addAction(icon("refresh"), tr("&Refresh"), QKeySequence(Qt::Key_F5), this,
                     &Menus::refreshWanted);
     view->addSeparator();

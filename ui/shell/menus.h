@@ -37,6 +37,7 @@ signals:
     void folderWanted();
     void quitWanted();
     void findWanted();
+    void searchWanted();
     void refreshWanted();
     void welcomeWanted();
     void tourWanted();

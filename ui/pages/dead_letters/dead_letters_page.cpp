@@ -137,6 +137,15 @@ void DeadLettersPage::openQueue(const dialect::Address &queue)
     m_browser.open(queue);
 }
 
+void DeadLettersPage::openMatches(const dialect::Address &queue, const QString &text,
+                                  const QString &filter)
+{
+    m_search->setText(text);
+    m_filter->setText(filter);
+    applyQuery();
+    openQueue(queue);
+}
+
 void DeadLettersPage::refresh()
 {
     setBanner(m_notice, {});

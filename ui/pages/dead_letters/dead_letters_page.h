@@ -25,6 +25,8 @@ public:
     explicit DeadLettersPage(Console &console);
 
     void openQueue(const dialect::Address &queue);
+    /// With these in the search field and the filter field.
+    void openMatches(const dialect::Address &queue, const QString &text, const QString &filter);
     QList<QAction *> commands() const;
 
     QWidget *makeToolbar() override;
