@@ -96,6 +96,19 @@ private slots:
         QCOMPARE(user.read().totals.retried, retried);
     }
 
+    void bothQueuesAreDrawnAtOneScale()
+    {
+        Presenter user(m_bus);
+        const auto &left = user.find<ui::LaneView>("Synchronous lane");
+        const auto &right = user.find<ui::LaneView>("Event-driven lane");
+        QCOMPARE(right.documentsPerSquare(), 1);
+        user.player.restart({.arrival = 100, .consumers = 20});
+        user.pass(6);
+        QVERIFY(user.read().backlog < 20 && user.read(Synchronous).backlog > 400);
+        QCOMPARE(left.documentsPerSquare(), 10);
+        QCOMPARE(right.documentsPerSquare(), 10);
+    }
+
     void theClockObeysItsControls()
     {
         Presenter user(m_bus);

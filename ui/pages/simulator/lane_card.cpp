@@ -10,11 +10,11 @@ namespace weir::ui {
 using namespace simulation;
 
 LaneCard::LaneCard(const Player &player, Lane lane)
-    : Card(laneNames[lane]), m_player(player), m_lane(lane)
+    : Card(laneNames[lane]), m_player(player), m_lane(lane), m_view(new LaneView(player, lane))
 {
     addAside(makeLabel("muted", lane == Synchronous ? tr("The caller waits, and a failure is lost")
                                                     : tr("The caller is answered at once")));
-    addContent(new LaneView(player, lane));
+    addContent(m_view);
     auto *figures = new QWidget;
     QGridLayout *grid = makeGrid(figures, noMargins, 0, 0);
     for (const QString &name : {tr("Throughput"), tr("Backlog"), tr("Caller waits"),

@@ -7,6 +7,8 @@ class QLabel;
 
 namespace weir::ui {
 
+class LaneView;
+
 /// One side: its picture, and below it its figures.
 class LaneCard : public Card
 {
@@ -15,11 +17,14 @@ class LaneCard : public Card
 public:
     LaneCard(const Player &player, simulation::Lane lane);
 
+    LaneView &view() { return *m_view; }
+
 private:
     void showFigures();
 
     const Player &m_player;
     simulation::Lane m_lane;
+    LaneView *m_view;
     QList<QLabel *> m_figures;
 };
 

@@ -14,6 +14,7 @@ using namespace simulation;
 
 constexpr double captionHeight = 18;
 constexpr double pitch = 11; ///< Of the squares in the queue.
+constexpr QSizeF naturalLaneSize(480, 130);
 
 void paintCaption(QPainter &painter, const QRectF &below, const QString &text, Ink ink = Ink::Muted)
 {
@@ -73,7 +74,30 @@ LaneView::LaneView(const Player &player, Lane lane) : m_player(player), m_lane(l
     });
 }
 
-LaneView::Plan LaneView::planFor(const QSizeF &size) const
+void LaneView::shareScaleWith(LaneView &other)
+{
+    m_other = &other;
+    other.m_other = this;
+}
+
+std::int64_t LaneView::documentsPerSquare() const
+{
+    return std::max(fewestDocumentsPerSquare(), m_other->fewestDocumentsPerSquare());
+}
+
+std::int64_t LaneView::fewestDocumentsPerSquare() const
+{
+    if (size().isEmpty())
+        return 1;
+    const Plan plan = frameFor(QSizeF(size()) / pictureScale(*this, naturalLaneSize));
+    const int places = std::max(1, plan.rows * int((plan.queue.width() - 8) / pitch));
+    std::int64_t each = 1;
+    while (station().backlog() > each * places)
+        each *= 10;
+    return each;
+}
+
+LaneView::Plan LaneView::frameFor(const QSizeF &size)
 {
     constexpr double trayWidth = 96;
     constexpr double top = 22;
@@ -86,10 +110,15 @@ LaneView::Plan LaneView::planFor(const QSizeF &size) const
               .completed = {room, y, trayWidth - 1, height / 2 - 3},
               .failed = {room, y + height / 2 + 3, trayWidth - 1, height / 2 - 3},
               .loopY = y - 13};
-    const std::int64_t backlog = station().backlog();
     plan.rows = int((height - 8) / pitch);
-    while (backlog > plan.documentsPerSquare * plan.rows * int((plan.queue.width() - 8) / pitch))
-        plan.documentsPerSquare *= 10;
+    return plan;
+}
+
+LaneView::Plan LaneView::planFor(const QSizeF &size) const
+{
+    Plan plan = frameFor(size);
+    plan.documentsPerSquare = documentsPerSquare();
+    const std::int64_t backlog = station().backlog();
     const std::int64_t fullColumns = backlog / plan.documentsPerSquare / plan.rows;
     plan.tail = backlog == 0 ? plan.workers.left() + 8
                              : plan.queue.right() - pitch * double(fullColumns + 1);
@@ -139,7 +168,7 @@ void LaneView::paintEvent(QPaintEvent *)
 {
     m_paintedTime = m_player.run().time();
     QPainter painter(this);
-    const Plan plan = planFor(beginPicture(painter, *this, {480, 130}));
+    const Plan plan = planFor(beginPicture(painter, *this, naturalLaneSize));
     paintWays(painter, plan);
     paintQueue(painter, plan);
     paintWorkers(painter, plan);

@@ -18,6 +18,9 @@ public:
 
     QSize minimumSizeHint() const override { return {360, 130}; }
     qsizetype dotCount() const { return std::ssize(m_traffic.dots()); }
+    /// Both then draw their queues at the scale that the longer one needs.
+    void shareScaleWith(LaneView &other);
+    std::int64_t documentsPerSquare() const;
 
 protected:
     void paintEvent(QPaintEvent *event) override;
@@ -41,7 +44,10 @@ private:
     };
 
     const simulation::Station &station() const { return m_player.run().station(m_lane); }
+    /// The part of the plan that depends on the size alone.
+    static Plan frameFor(const QSizeF &size);
     Plan planFor(const QSizeF &size) const;
+    std::int64_t fewestDocumentsPerSquare() const;
     QPointF workerAt(const Plan &plan, std::size_t worker) const;
     static Curve curveOf(const Plan &plan, Traffic::Leg leg, const QPointF &worker);
     /// The way back to the tail of the queue.
@@ -54,6 +60,7 @@ private:
 
     const Player &m_player;
     simulation::Lane m_lane;
+    const LaneView *m_other = this;
     Traffic m_traffic;
     double m_paintedTime = -1;
 };

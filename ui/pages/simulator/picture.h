@@ -32,15 +32,21 @@ struct Curve
     }
 };
 
-/// Clears the widget, and scales the painter if it is smaller or much larger than the picture's
-/// natural size: on a stage everything grows, the text too. Gives the size to draw in.
+/// A picture is scaled if its widget is smaller or much larger than its natural size: on a stage
+/// everything grows, the text too.
+inline double pictureScale(const QWidget &widget, const QSizeF &natural)
+{
+    const double fit =
+        std::min(widget.width() / natural.width(), widget.height() / natural.height());
+    return fit < 1 || fit > 1.2 ? fit : 1;
+}
+
+/// Clears the widget, and scales the painter. Gives the size to draw in.
 inline QSizeF beginPicture(QPainter &painter, const QWidget &widget, const QSizeF &natural)
 {
     painter.fillRect(widget.rect(), color(Ink::Surface));
     painter.setRenderHint(QPainter::Antialiasing);
-    const double fit =
-        std::min(widget.width() / natural.width(), widget.height() / natural.height());
-    const double scale = fit < 1 || fit > 1.2 ? fit : 1;
+    const double scale = pictureScale(widget, natural);
     painter.scale(scale, scale);
     return QSizeF(widget.size()) / scale;
 }

@@ -5,6 +5,7 @@
 #include "ui/pages/simulator/control_panel.h"
 #include "ui/pages/simulator/fan_out.h"
 #include "ui/pages/simulator/lane_card.h"
+#include "ui/pages/simulator/lane_view.h"
 #include "ui/pages/simulator/measurement_panel.h"
 #include "ui/pages/simulator/side_charts.h"
 #include "ui/pages/simulator/sizing_panel.h"
@@ -67,8 +68,10 @@ SimulatorPage::SimulatorPage(const Console &console)
     m_verdict->setAlignment(Qt::AlignCenter);
     m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto *controls = new ControlPanel(m_player);
-    QBoxLayout *lanes = makeRow(
-        {{new LaneCard(m_player, Synchronous), 1}, {new LaneCard(m_player, EventDriven), 1}});
+    auto *synchronous = new LaneCard(m_player, Synchronous);
+    auto *eventDriven = new LaneCard(m_player, EventDriven);
+    synchronous->view().shareScaleWith(eventDriven->view());
+    QBoxLayout *lanes = makeRow({{synchronous, 1}, {eventDriven, 1}});
     auto *charts = new SideCharts(m_player);
     auto *fanOut = new FanOutPanel(m_player);
     auto *below = new LowerCard;
