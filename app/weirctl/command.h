@@ -130,6 +130,7 @@ struct SimulateArguments
     std::optional<double> serviceMs;
     std::string service;
     std::optional<int> consumers;
+    std::optional<int> syncWorkers;
     std::optional<double> failure;
     std::optional<int> maxDeliveries;
     bool noRetry = false;

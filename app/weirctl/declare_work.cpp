@@ -73,6 +73,8 @@ void addSimulate(CommandLine &line)
         ->check(CLI::IsMember({"exponential", "fixed"}).description(""));
     addOption(command, "--consumers", "N", arguments.consumers,
               "Workers on the event-driven side (4)");
+    addOption(command, "--sync-workers", "N", arguments.syncWorkers,
+              "Workers on the synchronous side (1)");
     addOption(command, "--failure", "0..1", arguments.failure,
               "The chance that an attempt fails (0)");
     addOption(command, "--max-deliveries", "N", arguments.maxDeliveries,
@@ -88,7 +90,7 @@ void addSimulate(CommandLine &line)
     addOption(command, "--scenario", "FILE", arguments.file,
               "Start from a scenario saved by the window");
     addOption(command, "--target-ms", "MS", arguments.targetMs,
-              "Also find the consumers that finish 95% so soon");
+              "Also find the workers that finish 95% so soon");
 }
 
 void addKeyTransfers(CommandLine &line, CLI::App &keys)

@@ -5,6 +5,8 @@
 #include "core/simulation/theory.h"
 #include "core/support/text.h"
 
+#include <cmath>
+
 namespace weir::app {
 namespace {
 
@@ -20,6 +22,7 @@ Result<Scenario> scenarioOf(const SimulateArguments &arguments)
     scenario.isServiceFixed =
         arguments.service.empty() ? scenario.isServiceFixed : arguments.service == "fixed";
     scenario.consumers = arguments.consumers.value_or(scenario.consumers);
+    scenario.syncWorkers = arguments.syncWorkers.value_or(scenario.syncWorkers);
     scenario.failure = arguments.failure.value_or(scenario.failure);
     scenario.maxDeliveries = arguments.maxDeliveries.value_or(scenario.maxDeliveries);
     scenario.retries = scenario.retries && !arguments.noRetry;
@@ -57,7 +60,9 @@ Node toJson(const Sizing &sizing)
     };
     return Node::object()
         .add("erlang_c_consumers", count(sizing.erlangConsumers))
-        .add("simulated_consumers", count(sizing.simulatedConsumers));
+        .add("simulated_consumers", count(sizing.simulatedConsumers))
+        .add("erlang_c_sync_workers", count(sizing.erlangSyncWorkers))
+        .add("simulated_sync_workers", count(sizing.simulatedSyncWorkers));
 }
 
 std::string secondsText(std::optional<double> seconds)
@@ -105,7 +110,7 @@ void printOutcomes(const Scenario &scenario, const std::array<Outcome, 2> &outco
         printLine(fmt::format(
             "\nThe gain in throughput is {:+.1f}% in this run, and {} in the long run.",
             100 * (outcomes[EventDriven].throughput / outcomes[Synchronous].throughput - 1),
-            *gain < 1e-9 ? "zero" : '+' + shareText(*gain)));
+            std::abs(*gain) < 1e-9 ? "zero" : fmt::format("{:+.1f}%", 100 * *gain)));
     if (offeredLoad(scenario) >= scenario.consumers)
         printLine(fmt::format("The event-driven side is overloaded: it needs at least {}.",
                               counted(std::int64_t(offeredLoad(scenario)) + 1, "consumer")));

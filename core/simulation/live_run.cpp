@@ -108,7 +108,8 @@ Reading LiveRun::read(Lane lane) const
             latencies.push_back(finished.latency);
     }
     // Behind a growing queue, those just answered have waited far less than a new caller will.
-    const double ahead = double(reading.backlog) * station.service().meanSeconds;
+    const double ahead =
+        double(reading.backlog) * station.service().meanSeconds / station.service().workers;
     if (lane != Synchronous)
         reading.callerWait = 0;
     else if (answers > 0 || ahead > 0)

@@ -16,6 +16,7 @@ namespace {
 using json::Node;
 
 constexpr const char *versionKey = "weir_scenario";
+constexpr const char *syncWorkersKey = "sync_workers";
 constexpr int formatVersion = 1;
 
 struct Setting
@@ -34,6 +35,7 @@ std::vector<Setting> settingsOf(Scenario &scenario)
                              {"service_ms", &scenario.serviceMs, shortestMs, longestMs},
                              {"fixed_service", &scenario.isServiceFixed},
                              {"consumers", &scenario.consumers, 1, Scenario::maxConsumers},
+                             {syncWorkersKey, &scenario.syncWorkers, 1, Scenario::maxConsumers},
                              {"failure", &scenario.failure, 0, 1},
                              {"max_deliveries", &scenario.maxDeliveries, 1, 10'000},
                              {"retries", &scenario.retries},
@@ -162,6 +164,9 @@ std::string Scenario::toJson() const
     Scenario copy = *this;
     Node object = Node::object().add(versionKey, formatVersion);
     for (const Setting &setting : settingsOf(copy)) {
+        // A Weir that lacks this setting can open the file as long as it is not needed.
+        if (setting.key == syncWorkersKey && syncWorkers == 1)
+            continue;
         const auto token =
             std::visit([](const auto *value) { return fmt::format("{}", *value); }, setting.value);
         object.add(setting.key, Node{Node::Kind::Number, token});

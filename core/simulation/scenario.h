@@ -36,6 +36,7 @@ struct Scenario
     double serviceMs = 100;
     bool isServiceFixed = false;
     int consumers = 4;
+    int syncWorkers = 1;
     double failure = 0;
     int maxDeliveries = 10;
     bool retries = true;

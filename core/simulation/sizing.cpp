@@ -27,9 +27,7 @@ std::optional<int> leastEnough(int low, int high, const std::function<bool(int)>
     return high;
 }
 
-} // namespace
-
-std::string Sizing::summary() const
+std::string consumersText(std::optional<int> erlangConsumers, std::optional<int> simulatedConsumers)
 {
     if (!erlangConsumers && !simulatedConsumers)
         return "No number of consumers reaches this target: the work itself takes longer.";
@@ -47,7 +45,8 @@ std::string Sizing::summary() const
                        counted(*simulatedConsumers, "consumer"), grouped(*erlangConsumers));
 }
 
-Result<Sizing> size(const Scenario &scenario, double targetSeconds, const std::stop_token &stop)
+Result<Sizing> sizeConsumers(const Scenario &scenario, double targetSeconds,
+                             const std::stop_token &stop)
 {
     const double load = offeredLoad(scenario);
     const double perDocument = load / scenario.arrival;
@@ -93,6 +92,33 @@ Result<Sizing> size(const Scenario &scenario, double targetSeconds, const std::s
                                erlang(count), simulated(count)});
     if (stop.stop_requested())
         return fail(ErrorKind::Cancelled, "Stopped.");
+    return sizing;
+}
+
+} // namespace
+
+std::string Sizing::summary() const
+{
+    std::string text = consumersText(erlangConsumers, simulatedConsumers);
+    if (simulatedSyncWorkers)
+        text += fmt::format(" The synchronous side takes {}.",
+                            counted(*simulatedSyncWorkers, "worker"));
+    return text;
+}
+
+Result<Sizing> size(const Scenario &scenario, double targetSeconds, const std::stop_token &stop)
+{
+    WEIR_ASSIGN(Sizing sizing, sizeConsumers(scenario, targetSeconds, stop));
+    // Consumers that never retry meet the same documents, and the same luck, as synchronous
+    // workers.
+    Scenario once = scenario;
+    once.retries = false;
+    Sizing synchronous = sizing;
+    if (attemptsPerDocument(scenario) > 1) {
+        WEIR_ASSIGN(synchronous, sizeConsumers(once, targetSeconds, stop));
+    }
+    sizing.erlangSyncWorkers = synchronous.erlangConsumers;
+    sizing.simulatedSyncWorkers = synchronous.simulatedConsumers;
     return sizing;
 }
 

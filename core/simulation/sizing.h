@@ -8,7 +8,7 @@
 
 namespace weir::simulation {
 
-/// How many consumers keep 95% of the documents within a latency target.
+/// How many consumers, or synchronous workers, keep 95% of the documents within a latency target.
 struct Sizing
 {
     struct Row
@@ -25,6 +25,9 @@ struct Sizing
     std::optional<int> erlangConsumers;
     std::optional<int> simulatedConsumers;
     std::vector<Row> rows; ///< Around those two.
+    // The same for the synchronous side, which has no retries to work off.
+    std::optional<int> erlangSyncWorkers;
+    std::optional<int> simulatedSyncWorkers;
 
     std::string summary() const;
 };

@@ -16,7 +16,7 @@ Service Service::of(const Scenario &scenario, Lane lane)
 {
     const double seconds = scenario.serviceMs / 1000;
     if (lane == Synchronous)
-        return {seconds, scenario.isServiceFixed, scenario.failure, 1};
+        return {seconds, scenario.isServiceFixed, scenario.failure, scenario.syncWorkers};
     if (lane == EventDriven)
         return {seconds,
                 scenario.isServiceFixed,

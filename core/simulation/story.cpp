@@ -35,20 +35,36 @@ std::string waitText(const Reading &reading)
 std::string withoutGain(const LiveRun &run, const Reading &synchronous)
 {
     const Scenario &scenario = run.scenario();
-    const double load = scenario.arrival * scenario.serviceMs / 1000;
+    const bool isAlone = scenario.syncWorkers == 1;
+    const std::string workers = isAlone ? "one worker" : counted(scenario.syncWorkers, "worker");
+    const double load = scenario.arrival * scenario.serviceMs / 1000 / scenario.syncWorkers;
     if (load >= 1)
-        return "The gain in throughput is zero, since one consumer is no faster than one worker: "
-               "both queues grow without end, and only the event-driven callers are spared the "
-               "wait.";
+        return fmt::format(
+            "The gain in throughput is zero, since {} no faster than {}: both queues grow "
+            "without end, and only the event-driven callers are spared the wait.",
+            isAlone ? "one consumer is" : counted(scenario.consumers, "consumer") + " are",
+            workers);
     // By chance alone a queue is this long less than once in a thousand looks.
     if (synchronous.backlog > 5 && std::pow(load, double(synchronous.backlog)) < 0.001)
-        return fmt::format("For now the one worker is {} behind, and a new one waits {}; once it "
-                           "has caught up, the gain in throughput is zero.",
-                           counted(synchronous.backlog, "caller"), waitText(synchronous));
+        return fmt::format("For now the {} {} {} behind, and a new one waits {}; once {} "
+                           "caught up, the gain in throughput is zero.",
+                           workers, isAlone ? "is" : "are", counted(synchronous.backlog, "caller"),
+                           waitText(synchronous), isAlone ? "it has" : "they have");
     return fmt::format(
-        "In the long run the gain in throughput is zero, since one worker keeps up and nothing {}; "
+        "In the long run the gain in throughput is zero, since {} {} up and nothing {}; "
         "but a synchronous caller waits {}, and an event-driven one not at all.",
-        scenario.failure > 0 ? "is retried" : "fails", waitText(synchronous));
+        workers, isAlone ? "keeps" : "keep", scenario.failure > 0 ? "is retried" : "fails",
+        waitText(synchronous));
+}
+
+std::string withTooFewConsumers(const Scenario &scenario, double gain)
+{
+    return fmt::format(
+        "Event-driven completes {}, {} a second against {}, since it has {} against {}: "
+        "its queue grows without end, and it needs at least {}.",
+        gain < -1e-9 ? "fewer" : "no more", rateText(eventDrivenThroughput(scenario)),
+        rateText(synchronousThroughput(scenario)), counted(scenario.consumers, "consumer"),
+        counted(scenario.syncWorkers, "worker"), grouped(std::int64_t(offeredLoad(scenario)) + 1));
 }
 
 Preset reportedGain()
@@ -69,12 +85,27 @@ Preset reportedGain()
             scenario};
 }
 
+Preset equalWorkers()
+{
+    Scenario scenario = reportedGain().scenario;
+    scenario.syncWorkers = scenario.consumers;
+    return {
+        "Equal workers",
+        fmt::format("The same traffic as in the reported 40%, but with {} workers on each side. "
+                    "Both keep up, and the gain shrinks to {:.1f}%: the failures that a queue "
+                    "retries and a synchronous caller loses. Try a burst or an outage, and see who "
+                    "has to wait.",
+                    scenario.syncWorkers, 100 * throughputGain(scenario).value_or(0)),
+        scenario};
+}
+
 } // namespace
 
 std::vector<Preset> presets()
 {
     return {
         reportedGain(),
+        equalWorkers(),
         {"A quiet day",
          "One worker has time to spare and nothing fails. A queue adds no throughput here; it only "
          "spares the caller the wait.",
@@ -113,6 +144,9 @@ std::string verdictOf(const LiveRun &run)
             "callers, while the queue still has all {}, waiting or as dead letters.",
             grouped(synchronous.totals.failed),
             grouped(eventDriven.totals.arrived - eventDriven.totals.completed));
+    if (*gain < 1e-9 && scenario.consumers < scenario.syncWorkers
+        && offeredLoad(scenario) >= scenario.consumers)
+        return withTooFewConsumers(scenario, *gain);
     if (*gain < 1e-9)
         return withoutGain(run, synchronous);
     if (offeredLoad(scenario) >= scenario.consumers)

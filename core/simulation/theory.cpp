@@ -19,7 +19,8 @@ double offeredLoad(const Scenario &scenario)
 
 double synchronousThroughput(const Scenario &scenario)
 {
-    return std::min(scenario.arrival, 1000 / scenario.serviceMs) * (1 - scenario.failure);
+    return std::min(scenario.arrival, scenario.syncWorkers * 1000 / scenario.serviceMs)
+           * (1 - scenario.failure);
 }
 
 double eventDrivenThroughput(const Scenario &scenario)

@@ -14,7 +14,7 @@ double offeredLoad(const Scenario &scenario);
 
 double synchronousThroughput(const Scenario &scenario);
 double eventDrivenThroughput(const Scenario &scenario);
-/// 0.4 for 40% more. Empty if the synchronous side completes nothing.
+/// 0.4 for 40% more, and below zero for fewer. Empty if the synchronous side completes nothing.
 std::optional<double> throughputGain(const Scenario &scenario);
 
 /// The chance that an arrival has to wait.

@@ -41,6 +41,7 @@ private slots:
                                                               {"--service", "normal"},
                                                               {"--consumers", "0"},
                                                               {"--consumers", "1.5"},
+                                                              {"--sync-workers", "0"},
                                                               {"--failure", "1.01"},
                                                               {"--max-deliveries", "0"},
                                                               {"--seconds", "0"},
@@ -59,6 +60,17 @@ private slots:
             Desk().ctl({"simulate", "--arrival", "4", "--target-ms", "400"}).out;
         WEIR_CONTAINS(out, "zero in the long run");
         WEIR_CONTAINS(out, "It takes 2 consumers");
+        WEIR_CONTAINS(out, "The synchronous side takes 2 workers");
+    }
+
+    void theSynchronousSideHasItsOwnWorkers()
+    {
+        const Desk desk;
+        QCOMPARE(desk.ctl({"simulate", "--sync-workers", "1"}).out, desk.ctl({"simulate"}).out);
+        const json::Node equal = desk.ctl({"simulate", "--json", "--sync-workers", "4"}).json();
+        QCOMPARE(at(equal, "synchronous/p95_latency_s"), at(equal, "event_driven/p95_latency_s"));
+        WEIR_CONTAINS(desk.ctl({"simulate", "--sync-workers", "4", "--consumers", "1"}).out,
+                      "and -23.1% in the long run");
     }
 };
 

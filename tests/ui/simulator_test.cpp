@@ -109,6 +109,18 @@ private slots:
         QCOMPARE(right.documentsPerSquare(), 10);
     }
 
+    void theSynchronousSideIsGivenWorkers()
+    {
+        Presenter user(m_bus);
+        user.choose("Preset", "Equal workers");
+        user.see("Sync workers", "3");
+        user.see("verdict", "7.5% more");
+        user.slide("Sync workers", Qt::Key_End);
+        QCOMPARE(user.player.run().station(Synchronous).service().workers, 256);
+        user.slide("Consumers", Qt::Key_Home);
+        user.see("verdict", "completes fewer");
+    }
+
     void theClockObeysItsControls()
     {
         Presenter user(m_bus);
@@ -174,6 +186,7 @@ private slots:
         user.see("answer", "It takes 2 consumers");
         user.click("applySizing");
         QCOMPARE(user.player.scenario().consumers, 2);
+        QCOMPARE(user.player.scenario().syncWorkers, 2);
         user.click("useLiveFigures");
         user.see("source", "c is not running");
 

@@ -67,8 +67,8 @@ const bool isAdded = handlers::add(
         return std::make_unique<StandIn>(scenario, Lane(std::stoi(settings.command.at(1))));
     });
 
-/// One topic gives every lane the same documents. The synchronous side is one consumer that never
-/// retries.
+/// One topic gives every lane the same documents. The synchronous side is a consumer that never
+/// retries, with a thread for each of its workers.
 Result<project::Project> projectFor(const Scenario &scenario)
 {
     project::Project project{{.entities = {{dialect::EntityKind::Topic, topic}}}, "measurement"};

@@ -102,6 +102,37 @@ private slots:
         QVERIFY(outcomeOf(alike).meanWait == synchronous.meanWait);
     }
 
+    void equalWorkersDifferOnlyInRetries()
+    {
+        const Scenario alike{.arrival = 25,
+                             .consumers = 3,
+                             .syncWorkers = 3,
+                             .failure = 0.2,
+                             .retries = false,
+                             .seconds = 1000};
+        QVERIFY(outcomeOf(alike).meanWait == outcomeOf(alike, Synchronous).meanWait);
+        WEIR_NEAR(synchronousThroughput({.arrival = 100, .syncWorkers = 3}), 30.0, 1e-12);
+
+        const std::vector<Preset> all = presets();
+        Scenario fair = std::ranges::find(all, "Equal workers", &Preset::name)->scenario;
+        QCOMPARE(fair.syncWorkers, fair.consumers);
+        WEIR_CONTAINS(verdictOf(LiveRun(fair)), "7.5% more");
+        fair.seconds = longRun / 10;
+        WEIR_NEAR(outcomeOf(fair).throughput / outcomeOf(fair, Synchronous).throughput, 1.075,
+                  0.01);
+    }
+
+    void theVerdictCountsTheSynchronousWorkers()
+    {
+        WEIR_CONTAINS(verdictOf(LiveRun({.syncWorkers = 4})), "zero, since 4 workers keep up");
+        WEIR_CONTAINS(verdictOf(LiveRun({.consumers = 1, .syncWorkers = 4})),
+                      "completes fewer, 10.0 a second against 13.0");
+        LiveRun flooded({.arrival = 1000, .syncWorkers = 4});
+        flooded.advance(10);
+        WEIR_CONTAINS(verdictOf(flooded), "4 consumers are no faster than 4 workers");
+        WEIR_NEAR(*flooded.read(Synchronous).callerWait, 240.0, 0.05);
+    }
+
     void aSeedAlwaysGivesTheSameRun()
     {
         Scenario scenario{
@@ -124,6 +155,7 @@ private slots:
                 [&] {
                     live.change({.arrival = double(upTo(60)),
                                  .consumers = upTo(12),
+                                 .syncWorkers = upTo(12),
                                  .failure = draws.uniform(),
                                  .maxDeliveries = upTo(4),
                                  .retries = upTo(3) > 1});
@@ -191,6 +223,10 @@ private slots:
         const Sizing sizing = must(size({.arrival = 80}, 0.4, {}));
         QCOMPARE(sizing.erlangConsumers, 10);
         QCOMPARE(sizing.simulatedConsumers, 10);
+        QCOMPARE(sizing.simulatedSyncWorkers, 10);
+        const Sizing flaky = must(size({.arrival = 80, .failure = 0.5}, 60, {}));
+        QCOMPARE(flaky.erlangSyncWorkers, 9);
+        QVERIFY(flaky.erlangConsumers > 15);
         QVERIFY(*sizing.rows.front().simulatedLatency > 0.4);
         WEIR_CONTAINS(must(size({}, 0.2, {})).summary(), "No number of consumers");
         QVERIFY(must(size({.isServiceFixed = true}, 0.1, {})).simulatedConsumers);
@@ -202,6 +238,7 @@ private slots:
         const Scratch folder;
         const Scenario scenario{.arrival = 0.1,
                                 .isServiceFixed = true,
+                                .syncWorkers = 5,
                                 .failure = 0.07,
                                 .seed = UINT64_MAX,
                                 .steps = {{{1, 2}, {3, 4}, {5, 6}}}};
@@ -215,6 +252,8 @@ private slots:
                 problemOf(Scenario::parse(fmt::format("{{\"weir_scenario\":1,{}}}", member))),
                 problem);
         WEIR_CONTAINS(problemOf(Scenario::parse("{\"weir_scenario\":2}")), "newer Weir");
+        QCOMPARE(must(Scenario::parse("{\"weir_scenario\":1}")).syncWorkers, 1);
+        QVERIFY(Scenario().toJson().find("sync_workers") == std::string::npos);
     }
 
     void theRealEnginePlaysTheSameDocuments()
@@ -222,6 +261,7 @@ private slots:
         // With this seed nothing arrives in the second half, so speed does not decide the counts.
         const Scenario scenario{.arrival = 0.3,
                                 .serviceMs = 1,
+                                .syncWorkers = 2,
                                 .failure = 0.5,
                                 .retries = false,
                                 .seconds = 5,

@@ -33,7 +33,8 @@ ControlPanel::ControlPanel(Player &player)
       m_arrival(new ValueSlider(tr("Arrival rate"),
                                 ValueSlider::roundStops(1, Player::maxArrival, true),
                                 [](double rate) { return rateText(rate).replace(".0/", "/"); })),
-      m_consumers(makeConsumerSlider()),
+      m_syncWorkers(makeWorkerSlider(tr("Sync workers"))),
+      m_consumers(makeWorkerSlider(tr("Consumers"))),
       m_failure(
           new ValueSlider(tr("Failure rate"), evenStops(0, 100, 100),
                           [](double share) { return QString::number(100 * share, 'g', 3) + '%'; })),
@@ -108,10 +109,13 @@ QBoxLayout *ControlPanel::makeSliders()
 {
     auto *row = new QHBoxLayout;
     row->setSpacing(22);
-    for (ValueSlider *slider : {m_arrival, m_consumers, m_failure, m_service, m_deliveries}) {
+    for (ValueSlider *slider :
+         {m_arrival, m_syncWorkers, m_consumers, m_failure, m_service, m_deliveries}) {
         row->addWidget(slider, 1);
         connect(slider, &ValueSlider::changed, this, &ControlPanel::applySliders);
     }
+    m_syncWorkers->setToolTip(tr("Workers on the synchronous side"));
+    m_consumers->setToolTip(tr("Workers on the event-driven side"));
     m_isFixed->setToolTip(
         tr("Every attempt takes exactly the service time. Otherwise the times are exponential."));
     for (QCheckBox *box : {m_retries, m_isFixed})
@@ -124,6 +128,7 @@ void ControlPanel::applySliders()
 {
     Scenario scenario = m_player.scenario();
     scenario.arrival = m_arrival->value();
+    scenario.syncWorkers = int(m_syncWorkers->value());
     scenario.consumers = int(m_consumers->value());
     scenario.failure = m_failure->value();
     scenario.serviceMs = m_service->value();
@@ -137,6 +142,7 @@ void ControlPanel::showScenario()
 {
     const Scenario &scenario = m_player.scenario();
     m_arrival->setValue(scenario.arrival);
+    m_syncWorkers->setValue(scenario.syncWorkers);
     m_consumers->setValue(scenario.consumers);
     m_failure->setValue(scenario.failure);
     m_service->setValue(scenario.serviceMs);

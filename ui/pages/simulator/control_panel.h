@@ -42,6 +42,7 @@ private:
     QAction *m_outage = nullptr;
     QAction *m_replay = nullptr;
     ValueSlider *m_arrival;
+    ValueSlider *m_syncWorkers;
     ValueSlider *m_consumers;
     ValueSlider *m_failure;
     ValueSlider *m_service;

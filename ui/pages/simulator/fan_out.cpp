@@ -132,8 +132,8 @@ FanOutPanel::FanOutPanel(Player &player) : m_player(player)
     QGridLayout *grid = makeGrid(this, noMargins, 20, 0);
     grid->addWidget(new FanOutView(player), 0, 0, steps, 1);
     for (int step = 0; step < steps; ++step) {
-        const auto [service, consumers] =
-            m_sliders.emplace_back(makeServiceSlider(tr("Time")), makeConsumerSlider());
+        const auto [service, consumers] = m_sliders.emplace_back(makeServiceSlider(tr("Time")),
+                                                                 makeWorkerSlider(tr("Consumers")));
         service->setSliderName(tr("Service time of %1").arg(laneKeys[Validation + step]));
         consumers->setSliderName(tr("Consumers of %1").arg(laneKeys[Validation + step]));
         for (ValueSlider *slider : {service, consumers}) {

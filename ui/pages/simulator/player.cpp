@@ -25,10 +25,11 @@ Result<> Player::checkFits(const Scenario &scenario)
     for (std::size_t lane = 0; lane < LaneCount; ++lane) {
         const Service service = Service::of(scenario, Lane(lane));
         if (service.workers > maxConsumers || service.meanSeconds < minServiceMs / 1000)
-            return fail(ErrorKind::BadInput,
-                        "The page shows up to {} consumers, and a service_ms from {}. weirctl "
-                        "simulate --scenario takes more.",
-                        maxConsumers, minServiceMs);
+            return fail(
+                ErrorKind::BadInput,
+                "The page shows up to {} consumers or workers, and a service_ms from {}. weirctl "
+                "simulate --scenario takes more.",
+                maxConsumers, minServiceMs);
     }
     return {};
 }

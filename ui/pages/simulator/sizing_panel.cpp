@@ -60,6 +60,7 @@ SizingPanel::SizingPanel(Player &player, const Console &console)
     connect(m_apply, &QPushButton::clicked, this, [this] {
         Scenario scenario = m_player.scenario();
         scenario.consumers = m_needed;
+        scenario.syncWorkers = m_neededSyncWorkers;
         m_player.apply([&scenario](LiveRun &run) { run.change(scenario); });
     });
 }
@@ -85,8 +86,11 @@ void SizingPanel::showSizing(const Result<Sizing> &sizing)
 {
     m_answer->setText(qt(sizing ? sizing->summary() : sizing.error().message));
     m_needed = sizing ? sizing->simulatedConsumers.value_or(0) : 0;
-    m_apply->setEnabled(m_needed > 0 && m_needed <= Player::maxConsumers
-                        && m_needed != m_player.scenario().consumers);
+    const Scenario &scenario = m_player.scenario();
+    m_neededSyncWorkers = sizing ? sizing->simulatedSyncWorkers.value_or(scenario.syncWorkers) : 0;
+    m_apply->setEnabled(
+        m_needed > 0 && std::max(m_needed, m_neededSyncWorkers) <= Player::maxConsumers
+        && (m_needed != scenario.consumers || m_neededSyncWorkers != scenario.syncWorkers));
     const auto latency = [this](std::optional<double> seconds) {
         if (!seconds)
             return tr("grows for ever");

@@ -16,7 +16,7 @@ namespace weir::ui {
 class Console;
 class ValueSlider;
 
-/// How many consumers the sliders' load needs for a latency target.
+/// How many consumers and workers the sliders' load needs for a latency target.
 class SizingPanel : public QWidget
 {
     Q_OBJECT
@@ -42,6 +42,7 @@ private:
     QComboBox *m_consumer;
     QPushButton *m_apply;
     int m_needed = 0;
+    int m_neededSyncWorkers = 0;
 };
 
 } // namespace weir::ui

@@ -13,10 +13,9 @@ ValueSlider *makeServiceSlider(const QString &name)
         });
 }
 
-ValueSlider *makeConsumerSlider()
+ValueSlider *makeWorkerSlider(const QString &name)
 {
-    return new ValueSlider(Player::tr("Consumers"),
-                           ValueSlider::roundStops(1, Player::maxConsumers, true),
+    return new ValueSlider(name, ValueSlider::roundStops(1, Player::maxConsumers, true),
                            [](double count) { return QString::number(count); });
 }
 

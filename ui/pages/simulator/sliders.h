@@ -6,6 +6,6 @@
 namespace weir::ui {
 
 ValueSlider *makeServiceSlider(const QString &name);
-ValueSlider *makeConsumerSlider();
+ValueSlider *makeWorkerSlider(const QString &name);
 
 } // namespace weir::ui
