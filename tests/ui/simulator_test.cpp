@@ -7,6 +7,9 @@
 #include <QAction>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QGraphicsTextItem>
+#include <QGraphicsView>
+#include <QLabel>
 #include <QSlider>
 
 namespace weir::testing {
@@ -241,6 +244,37 @@ private slots:
         QVERIFY(user.window().isFullScreen() && !sidebar.isVisible());
         user.press(Qt::Key_Escape);
         QVERIFY(!user.window().isFullScreen() && sidebar.isVisible());
+    }
+
+    void presentingEnlargesAllText()
+    {
+        Presenter user(m_bus);
+        const auto *page = user.window().findChild<ui::SimulatorPage *>();
+        const auto sizes = [&user, page] {
+            user.pass(4); // The charts take their turns to redraw.
+            QCoreApplication::processEvents();
+            QList<int> pixels;
+            for (const QLabel *label : page->findChildren<QLabel *>()) {
+                label->ensurePolished();
+                pixels << label->font().pixelSize();
+            }
+            for (const char *name : {"Synchronous lane", "Backlog", "pauseSimulation"})
+                pixels << user.find(name).font().pixelSize();
+            // An axis draws its labels as items of the chart's scene.
+            int largest = 0;
+            for (QGraphicsItem *item : user.find("Backlog").findChild<QGraphicsView *>()->items()) {
+                const auto *text = qgraphicsitem_cast<QGraphicsTextItem *>(item);
+                if (text && text->toPlainText() == "now")
+                    largest = std::max(largest, text->font().pixelSize());
+            }
+            pixels << largest;
+            return pixels;
+        };
+        const QList<int> usual = sizes();
+        user.click("present");
+        QVERIFY(std::ranges::equal(sizes(), usual, std::greater<>()));
+        user.press(Qt::Key_Escape);
+        QCOMPARE(sizes(), usual);
     }
 
 private:

@@ -11,6 +11,7 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QEvent>
 
 namespace weir::ui {
 namespace {
@@ -50,6 +51,13 @@ ControlPanel::ControlPanel(Player &player)
                          {.margins = {14, 10, 14, 8}, .spacing = 7}));
     connect(&player, &Player::scenarioChanged, this, &ControlPanel::showScenario);
     connect(&player, &Player::figuresDue, this, &ControlPanel::showState);
+}
+
+void ControlPanel::changeEvent(QEvent *event)
+{
+    if (event->type() == QEvent::FontChange)
+        m_story->setMinimumHeight(0);
+    QFrame::changeEvent(event);
 }
 
 QAction *ControlPanel::addCommand(QBoxLayout &row, const char *name, const QString &text,

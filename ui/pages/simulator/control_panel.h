@@ -25,6 +25,9 @@ public:
 signals:
     void presetChosen(bool isAboutSteps);
 
+protected:
+    void changeEvent(QEvent *event) override;
+
 private:
     QBoxLayout *makeCommands();
     QBoxLayout *makeSliders();

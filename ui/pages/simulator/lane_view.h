@@ -16,7 +16,7 @@ class LaneView : public QWidget
 public:
     LaneView(const Player &player, simulation::Lane lane);
 
-    QSize minimumSizeHint() const override { return {360, 130}; }
+    QSize minimumSizeHint() const override { return QSize(360, 130) * textScaleOf(font()); }
     qsizetype dotCount() const { return std::ssize(m_traffic.dots()); }
     /// Both then draw their queues at the scale that the longer one needs.
     void shareScaleWith(LaneView &other);

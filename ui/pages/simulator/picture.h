@@ -32,13 +32,13 @@ struct Curve
     }
 };
 
-/// A picture is scaled if its widget is smaller or much larger than its natural size: on a stage
-/// everything grows, the text too.
+/// A picture is scaled if its widget is smaller or much larger than its natural size, or has
+/// enlarged type: on a stage everything grows, the text too.
 inline double pictureScale(const QWidget &widget, const QSizeF &natural)
 {
     const double fit =
         std::min(widget.width() / natural.width(), widget.height() / natural.height());
-    return fit < 1 || fit > 1.2 ? fit : 1;
+    return fit < 1 || fit > 1.2 || textScaleOf(widget.font()) > 1 ? fit : 1;
 }
 
 /// Clears the widget, and scales the painter. Gives the size to draw in.

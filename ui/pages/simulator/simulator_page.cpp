@@ -19,12 +19,16 @@
 
 #include <QAction>
 #include <QBuffer>
+#include <QHeaderView>
 #include <QScreen>
+#include <QTableView>
 
 namespace weir::ui {
 namespace {
 
 using namespace simulation;
+
+constexpr int verdictHeight = 40;
 
 /// Takes the room that is left. The wishes of its tables and labels would make a small window
 /// scroll.
@@ -35,6 +39,29 @@ public:
     QSize minimumSizeHint() const override { return {TabbedCard::minimumSizeHint().width(), 200}; }
     bool hasHeightForWidth() const override { return false; }
 };
+
+/// As large as type can be with the whole page still on the screen, and always larger than usual.
+double stageScaleOn(const QSize &screen)
+{
+    return std::max(1.1, std::min(screen.width() / 1110.0, screen.height() / 624.0));
+}
+
+QString stageStyleSheet(double scale)
+{
+    return QString(R"(* { font-size: %1px; } [role="caption"] { font-size: %2px; } )"
+                   R"([role="verdict"] { font-size: %3px; })")
+        .arg(qRound(13 * scale))
+        .arg(qRound(11 * scale))
+        .arg(qRound(14 * scale));
+}
+
+void scaleRows(QHeaderView &rows, double scale)
+{
+    constexpr const char *usual = "usualSectionSize";
+    if (!rows.property(usual).isValid())
+        rows.setProperty(usual, rows.defaultSectionSize());
+    rows.setDefaultSectionSize(qRound(rows.property(usual).toInt() * scale));
+}
 
 Result<> writeFile(const std::string &path, std::string_view bytes)
 {
@@ -99,7 +126,7 @@ SimulatorPage::SimulatorPage(const Console &console)
     connect(&m_player, &Player::figuresDue, this, &SimulatorPage::showVerdict);
     connect(&m_player, &Player::restarted, m_problem, &QWidget::hide);
     m_player.restart(presets().front().scenario);
-    m_verdict->setFixedHeight(40);
+    m_verdict->setFixedHeight(verdictHeight);
 }
 
 QWidget *SimulatorPage::makeToolbar()
@@ -175,13 +202,12 @@ void SimulatorPage::setPresenting(bool isPresenting)
     if (m_leave->isEnabled() == isPresenting)
         return;
     m_leave->setEnabled(isPresenting);
-    // Larger type needs the room of a large screen.
-    const bool isLarge = isPresenting && screen()->size().height() >= 1000;
-    setStyleSheet(
-        isLarge
-            ? R"(* { font-size: 17px; } [role="caption"] { font-size: 15px; } [role="verdict"] { font-size: 22px; })"
-            : "");
-    m_verdict->setFixedHeight(isLarge ? 68 : 40);
+    const double scale = isPresenting ? stageScaleOn(screen()->size()) : 1;
+    // What paints its own text follows the size of its widget's font.
+    setStyleSheet(isPresenting ? stageStyleSheet(scale) : QString());
+    m_verdict->setFixedHeight(qRound(verdictHeight * scale));
+    for (const QTableView *table : findChildren<QTableView *>())
+        scaleRows(*table->verticalHeader(), scale);
     emit presenting(isPresenting);
 }
 
