@@ -6,6 +6,7 @@
 #include "ui/pages/overview/overview_page.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/table.h"
+#include "ui/widgets/window_size.h"
 
 #include <QComboBox>
 #include <QLabel>
@@ -279,6 +280,24 @@ private slots:
         QVERIFY(lightness() < 60);
         user.press(Qt::Key_L, Qt::ControlModifier | Qt::ShiftModifier);
         QVERIFY(lightness() > 200);
+    }
+
+    void everyPageFitsASmallScreen()
+    {
+        const Scratch folder;
+        Operator user(must(workspace::Workspace::open({folder.path()})), ui::Console::Mode::Demo);
+        const QSize available(1366, 768 - 40); // Less a task bar.
+        const QSize first = ui::sizeWithin(available, user.window().size());
+        QVERIFY(first.width() < available.width() && first.height() < available.height());
+        QCOMPARE(ui::sizeWithin({2560, 1440}, {1360, 920}), QSize(1360, 920));
+        user.window().resize(first);
+        user.window().startTour();
+        for (const QString &page : ui::MainWindow::pageNames()) {
+            user.openPage(page);
+            QCoreApplication::processEvents();
+            QCOMPARE(user.window().minimumSizeHint().expandedTo(first), first);
+            QCOMPARE(user.window().size(), first);
+        }
     }
 
     void theDemoFlowsByItself()

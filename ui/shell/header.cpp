@@ -46,6 +46,13 @@ Header::Header(const Console &console)
     refresh();
 }
 
+// A long name and many pills get squeezed, rather than push the window off a small screen.
+QSize Header::minimumSizeHint() const
+{
+    constexpr int widest = 1160;
+    return QWidget::minimumSizeHint().boundedTo({widest, maximumHeight()});
+}
+
 void Header::addToolbar(QWidget *toolbar)
 {
     layout()->addWidget(toolbar);

@@ -21,6 +21,7 @@ public:
 
     void addToolbar(QWidget *toolbar);
     void showToolbar(int index);
+    QSize minimumSizeHint() const override;
 
 private:
     bool hasStageIn(metrics::StageStatus::State state) const;

@@ -2,6 +2,7 @@
 
 #include "core/support/storage/folder.h"
 #include "ui/shell/main_window.h"
+#include "ui/widgets/window_size.h"
 
 #include <QFileInfo>
 #include <QScreen>
@@ -27,7 +28,7 @@ bool Memory::takeFirstLaunch()
 void Memory::accompany(MainWindow &window, const Destination &destination)
 {
     if (!window.restoreGeometry(m_settings.value("geometry").toByteArray()))
-        window.resize(window.size().boundedTo(window.screen()->availableSize()));
+        window.resize(sizeWithin(window.screen()->availableSize(), window.size()));
     // It may have closed while presenting, and only that mode has a way out of the whole screen.
     window.setWindowState(window.windowState().setFlag(Qt::WindowFullScreen, false));
     if (const QString page = m_settings.value("page").toString();
