@@ -8,3 +8,8 @@ weir_library(ui
 
 file(GLOB icons CONFIGURE_DEPENDS ../resources/icons/*.svg)
 qt_add_resources(weir_ui theme PREFIX / BASE ../resources FILES ../resources/style.qss ${icons})
+
+# The manual keeps the layout of the repository, so that its relative links hold.
+file(GLOB manual_files CONFIGURE_DEPENDS ../docs/*.md ../docs/*.png ../docs/examples/*)
+qt_add_resources(weir_ui manual PREFIX /manual BASE ..
+    FILES ../README.md ../resources/built-in.toml ${manual_files})

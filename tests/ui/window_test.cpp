@@ -3,14 +3,19 @@
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
 #include "ui/charts/time_chart.h"
+#include "ui/dialogs/manual_page.h"
 #include "ui/pages/overview/overview_page.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/window_size.h"
 
 #include <QComboBox>
+#include <QDesktopServices>
+#include <QFile>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollBar>
+#include <QTextBrowser>
 
 namespace weir::testing {
 namespace {
@@ -28,6 +33,10 @@ std::vector<Message> twoDays()
 class WindowTest : public QObject
 {
     Q_OBJECT
+
+public slots:
+    /// Stands in for the system's browser.
+    void browse(const QUrl &url) { m_browsed = url; }
 
 private slots:
     void openingConsumesNothingAndStartingDoes()
@@ -300,6 +309,60 @@ private slots:
         }
     }
 
+    void helpOpensTheManual()
+    {
+        const TestBus bus(jsonStage);
+        Operator user(bus.workspace());
+        user.press(Qt::Key_F1);
+        user.see("Manual", "Its pages, shortcuts and options");
+        QVERIFY(!user.find("manualBack").isEnabled());
+        auto &view = user.find<QTextBrowser>("Manual");
+        emit view.anchorClicked(QUrl("docs/window.md#keys"));
+        const int scrolled = view.verticalScrollBar()->value();
+        QVERIFY(scrolled > 0);
+        const QVariant picture = view.document()->resource(QTextDocument::ImageResource,
+                                                           QUrl("qrc:/manual/docs/keys.png"));
+        QVERIFY(picture.value<QImage>().width() > 400);
+
+        emit view.anchorClicked(QUrl("../resources/built-in.toml"));
+        user.see("Manual", "dedupe-queue");
+        user.click("manualBack");
+        user.see("Manual", "Use the window to watch a bus");
+        QCOMPARE(view.verticalScrollBar()->value(), scrolled);
+
+        QDesktopServices::setUrlHandler("https", this, "browse");
+        emit view.anchorClicked(QUrl("https://example.invalid/"));
+        QDesktopServices::unsetUrlHandler("https");
+        QCOMPARE(m_browsed, QUrl("https://example.invalid/"));
+        user.see("Manual", "Use the window to watch a bus");
+    }
+
+    void everyLinkOfTheManualLeadsSomewhere()
+    {
+        QTextBrowser view;
+        QList<QUrl> links{ui::manualContents()};
+        QSet<QUrl> places;
+        for (qsizetype next = 0; next < links.size(); ++next) {
+            const QUrl page = links[next].adjusted(QUrl::RemoveFragment);
+            if (page.scheme() != "qrc")
+                continue;
+            QVERIFY2(QFile::exists(':' + page.path()), qPrintable(page.path()));
+            if (!places.contains(page)) {
+                places << page;
+                ui::showManualPage(view, page);
+                for (const QTextFormat &format : view.document()->allFormats()) {
+                    const QTextCharFormat span = format.toCharFormat();
+                    if (!span.anchorHref().isEmpty())
+                        links << page.resolved(QUrl(span.anchorHref()));
+                    for (const QString &name : span.anchorNames())
+                        places << page.resolved(QUrl('#' + name));
+                }
+            }
+            QVERIFY2(places.contains(links[next]), qPrintable(links[next].toString()));
+        }
+        QVERIFY(places.contains(QUrl("qrc:/manual/docs/simulator.md#the-model")));
+    }
+
     void theDemoFlowsByItself()
     {
         const Scratch folder;
@@ -311,6 +374,9 @@ private slots:
         for (const QLabel *label : user.window().findChildren<QLabel *>())
             QCOMPARE(label->textFormat(), Qt::PlainText);
     }
+
+private:
+    QUrl m_browsed;
 };
 
 WEIR_REGISTER_TEST(WindowTest)

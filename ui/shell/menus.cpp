@@ -1,6 +1,7 @@
 #include "ui/shell/menus.h"
 
 #include "core/support/version.h"
+#include "ui/dialogs/manual_dialog.h"
 #include "ui/live/console.h"
 #include "ui/shell/diagnostics.h"
 #include "ui/theme/icons.h"
@@ -83,8 +84,10 @@ void Menus::addViewMenu(const Guests &guests)
 void Menus::addHelpMenu()
 {
     QMenu *help = addMenu(tr("&Help"));
+    help->addAction(tr("&Manual"), QKeySequence(Qt::Key_F1), this,
+                    [this] { ManualDialog::showFor(window()); });
     help->addAction(tr("&Welcome…"), this, &Menus::welcomeWanted);
-    help->addAction(tr("Take the &tour"), QKeySequence(Qt::Key_F1), this, &Menus::tourWanted);
+    help->addAction(tr("Take the &tour"), this, &Menus::tourWanted);
     QAction *diagnostics = help->addAction(tr("Copy &diagnostics"), this, [this] {
         QGuiApplication::clipboard()->setText(diagnosticsOf(m_console));
         inform(window(), tr("A report is on the clipboard. It names your bus and entities, and "
