@@ -7,6 +7,9 @@
 #include <QAction>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QGraphicsTextItem>
+#include <QGraphicsView>
+#include <QLabel>
 #include <QSlider>
 
 namespace weir::testing {
@@ -96,6 +99,31 @@ private slots:
         QCOMPARE(user.read().totals.retried, retried);
     }
 
+    void bothQueuesAreDrawnAtOneScale()
+    {
+        Presenter user(m_bus);
+        const auto &left = user.find<ui::LaneView>("Synchronous lane");
+        const auto &right = user.find<ui::LaneView>("Event-driven lane");
+        QCOMPARE(right.documentsPerSquare(), 1);
+        user.player.restart({.arrival = 100, .consumers = 20});
+        user.pass(6);
+        QVERIFY(user.read().backlog < 20 && user.read(Synchronous).backlog > 400);
+        QCOMPARE(left.documentsPerSquare(), 10);
+        QCOMPARE(right.documentsPerSquare(), 10);
+    }
+
+    void theSynchronousSideIsGivenWorkers()
+    {
+        Presenter user(m_bus);
+        user.choose("Preset", "Equal workers");
+        user.see("Sync workers", "3");
+        user.see("verdict", "7.5% more");
+        user.slide("Sync workers", Qt::Key_End);
+        QCOMPARE(user.player.run().station(Synchronous).service().workers, 256);
+        user.slide("Consumers", Qt::Key_Home);
+        user.see("verdict", "completes fewer");
+    }
+
     void theClockObeysItsControls()
     {
         Presenter user(m_bus);
@@ -161,6 +189,7 @@ private slots:
         user.see("answer", "It takes 2 consumers");
         user.click("applySizing");
         QCOMPARE(user.player.scenario().consumers, 2);
+        QCOMPARE(user.player.scenario().syncWorkers, 2);
         user.click("useLiveFigures");
         user.see("source", "c is not running");
 
@@ -215,6 +244,37 @@ private slots:
         QVERIFY(user.window().isFullScreen() && !sidebar.isVisible());
         user.press(Qt::Key_Escape);
         QVERIFY(!user.window().isFullScreen() && sidebar.isVisible());
+    }
+
+    void presentingEnlargesAllText()
+    {
+        Presenter user(m_bus);
+        const auto *page = user.window().findChild<ui::SimulatorPage *>();
+        const auto sizes = [&user, page] {
+            user.pass(4); // The charts take their turns to redraw.
+            QCoreApplication::processEvents();
+            QList<int> pixels;
+            for (const QLabel *label : page->findChildren<QLabel *>()) {
+                label->ensurePolished();
+                pixels << label->font().pixelSize();
+            }
+            for (const char *name : {"Synchronous lane", "Backlog", "pauseSimulation"})
+                pixels << user.find(name).font().pixelSize();
+            // An axis draws its labels as items of the chart's scene.
+            int largest = 0;
+            for (QGraphicsItem *item : user.find("Backlog").findChild<QGraphicsView *>()->items()) {
+                const auto *text = qgraphicsitem_cast<QGraphicsTextItem *>(item);
+                if (text && text->toPlainText() == "now")
+                    largest = std::max(largest, text->font().pixelSize());
+            }
+            pixels << largest;
+            return pixels;
+        };
+        const QList<int> usual = sizes();
+        user.click("present");
+        QVERIFY(std::ranges::equal(sizes(), usual, std::greater<>()));
+        user.press(Qt::Key_Escape);
+        QCOMPARE(sizes(), usual);
     }
 
 private:

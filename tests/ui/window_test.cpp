@@ -3,13 +3,19 @@
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
 #include "ui/charts/time_chart.h"
+#include "ui/dialogs/manual_page.h"
 #include "ui/pages/overview/overview_page.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/table.h"
+#include "ui/widgets/window_size.h"
 
 #include <QComboBox>
+#include <QDesktopServices>
+#include <QFile>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollBar>
+#include <QTextBrowser>
 
 namespace weir::testing {
 namespace {
@@ -27,6 +33,10 @@ std::vector<Message> twoDays()
 class WindowTest : public QObject
 {
     Q_OBJECT
+
+public slots:
+    /// Stands in for the system's browser.
+    void browse(const QUrl &url) { m_browsed = url; }
 
 private slots:
     void openingConsumesNothingAndStartingDoes()
@@ -281,6 +291,78 @@ private slots:
         QVERIFY(lightness() > 200);
     }
 
+    void everyPageFitsASmallScreen()
+    {
+        const Scratch folder;
+        Operator user(must(workspace::Workspace::open({folder.path()})), ui::Console::Mode::Demo);
+        const QSize available(1366, 768 - 40); // Less a task bar.
+        const QSize first = ui::sizeWithin(available, user.window().size());
+        QVERIFY(first.width() < available.width() && first.height() < available.height());
+        QCOMPARE(ui::sizeWithin({2560, 1440}, {1360, 920}), QSize(1360, 920));
+        user.window().resize(first);
+        user.window().startTour();
+        for (const QString &page : ui::MainWindow::pageNames()) {
+            user.openPage(page);
+            QCoreApplication::processEvents();
+            QCOMPARE(user.window().minimumSizeHint().expandedTo(first), first);
+            QCOMPARE(user.window().size(), first);
+        }
+    }
+
+    void helpOpensTheManual()
+    {
+        const TestBus bus(jsonStage);
+        Operator user(bus.workspace());
+        user.press(Qt::Key_F1);
+        user.see("Manual", "Its pages, shortcuts and options");
+        QVERIFY(!user.find("manualBack").isEnabled());
+        auto &view = user.find<QTextBrowser>("Manual");
+        emit view.anchorClicked(QUrl("docs/window.md#keys"));
+        const int scrolled = view.verticalScrollBar()->value();
+        QVERIFY(scrolled > 0);
+        const QVariant picture = view.document()->resource(QTextDocument::ImageResource,
+                                                           QUrl("qrc:/manual/docs/keys.png"));
+        QVERIFY(picture.value<QImage>().width() > 400);
+
+        emit view.anchorClicked(QUrl("../resources/built-in.toml"));
+        user.see("Manual", "dedupe-queue");
+        user.click("manualBack");
+        user.see("Manual", "Use the window to watch a bus");
+        QCOMPARE(view.verticalScrollBar()->value(), scrolled);
+
+        QDesktopServices::setUrlHandler("https", this, "browse");
+        emit view.anchorClicked(QUrl("https://example.invalid/"));
+        QDesktopServices::unsetUrlHandler("https");
+        QCOMPARE(m_browsed, QUrl("https://example.invalid/"));
+        user.see("Manual", "Use the window to watch a bus");
+    }
+
+    void everyLinkOfTheManualLeadsSomewhere()
+    {
+        QTextBrowser view;
+        QList<QUrl> links{ui::manualContents()};
+        QSet<QUrl> places;
+        for (qsizetype next = 0; next < links.size(); ++next) {
+            const QUrl page = links[next].adjusted(QUrl::RemoveFragment);
+            if (page.scheme() != "qrc")
+                continue;
+            QVERIFY2(QFile::exists(':' + page.path()), qPrintable(page.path()));
+            if (!places.contains(page)) {
+                places << page;
+                ui::showManualPage(view, page);
+                for (const QTextFormat &format : view.document()->allFormats()) {
+                    const QTextCharFormat span = format.toCharFormat();
+                    if (!span.anchorHref().isEmpty())
+                        links << page.resolved(QUrl(span.anchorHref()));
+                    for (const QString &name : span.anchorNames())
+                        places << page.resolved(QUrl('#' + name));
+                }
+            }
+            QVERIFY2(places.contains(links[next]), qPrintable(links[next].toString()));
+        }
+        QVERIFY(places.contains(QUrl("qrc:/manual/docs/simulator.md#the-model")));
+    }
+
     void theDemoFlowsByItself()
     {
         const Scratch folder;
@@ -292,6 +374,9 @@ private slots:
         for (const QLabel *label : user.window().findChildren<QLabel *>())
             QCOMPARE(label->textFormat(), Qt::PlainText);
     }
+
+private:
+    QUrl m_browsed;
 };
 
 WEIR_REGISTER_TEST(WindowTest)

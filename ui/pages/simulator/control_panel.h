@@ -25,6 +25,9 @@ public:
 signals:
     void presetChosen(bool isAboutSteps);
 
+protected:
+    void changeEvent(QEvent *event) override;
+
 private:
     QBoxLayout *makeCommands();
     QBoxLayout *makeSliders();
@@ -42,6 +45,7 @@ private:
     QAction *m_outage = nullptr;
     QAction *m_replay = nullptr;
     ValueSlider *m_arrival;
+    ValueSlider *m_syncWorkers;
     ValueSlider *m_consumers;
     ValueSlider *m_failure;
     ValueSlider *m_service;
