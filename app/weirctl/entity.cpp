@@ -37,8 +37,9 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
     for (const auto &[key, count] :
          {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
           std::pair("scheduled", counts.scheduled)}) {
-        facts.add(key, count);
-        rows.push_back({key, grouped(count)});
+        const bool isKnown = counts.knowsDeadLetters || std::string_view(key) != "dead_letters";
+        facts.add(key, isKnown ? Node::integer(count) : Node());
+        rows.push_back({key, isKnown ? grouped(count) : "unknown"});
     }
     Node values = Node::object();
     for (const auto &[key, value] : found.facts) {

@@ -41,7 +41,9 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
         list.add({}, json::Node::object()
                          .add("path", settings.path)
                          .add("active", counts.active)
-                         .add("dead_letters", counts.deadLetters)
+                         .add("dead_letters", counts.knowsDeadLetters
+                                                  ? json::Node::integer(counts.deadLetters)
+                                                  : json::Node())
                          .add("transfer_dead_letters", counts.transferDeadLetters)
                          .add("scheduled", counts.scheduled)
                          .add("status", nameOf(settings.availability))
@@ -50,7 +52,8 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
         const bool isActive = settings.availability == dialect::Availability::Active;
         rows.push_back({oneLine(settings.path, 400)
                             + (isActive ? "" : " (" + nameOf(settings.availability) + ")"),
-                        grouped(counts.active), grouped(counts.deadLetters),
+                        grouped(counts.active),
+                        counts.knowsDeadLetters ? grouped(counts.deadLetters) : "unknown",
                         grouped(counts.scheduled)});
     }
     if (std::ranges::none_of(entities,
@@ -58,7 +61,7 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
         for (std::vector<std::string> &row : rows)
             row.pop_back();
     }
-    if (entities.empty())
+    if (entities.empty() && invocation.workspace->capabilities().listing)
         printNote("There are no entities yet. 'weirctl topology apply' creates the project's.");
     if (invocation.json)
         printJson(json::Node::object()
@@ -74,8 +77,8 @@ Result<> statusCommand(const Invocation &invocation, const std::vector<std::stri
     }
     if (const bus::Capabilities &can = invocation.workspace->capabilities();
         !can.listing && !invocation.json)
-        printNote(fmt::format("On {} only the project's entities are listed, and counts leave out "
-                              "messages in a consumer's hands.",
+        printNote(fmt::format("On {} counts leave out messages in a consumer's hands. Queues "
+                              "beyond the project's are listed only if its management API answers.",
                               can.name));
     return {};
 }

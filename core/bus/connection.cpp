@@ -147,7 +147,8 @@ const Capabilities &Connection::capabilities() const
 
 std::string Connection::nodeOf(const std::string &address) const
 {
-    return transport().nodeOf(layout(), address);
+    const auto found = m_foundNodes.find(address);
+    return found == m_foundNodes.end() ? transport().nodeOf(layout(), address) : found->second;
 }
 
 Result<std::unique_ptr<Management>> Connection::openManagement(const std::string &address)

@@ -62,6 +62,8 @@ public:
     const std::string &product() const { return m_product; }
     /// The address on the wire.
     std::string nodeOf(const std::string &address) const;
+    /// By address, those that the transport had to ask the broker for.
+    std::map<std::string, std::string> &foundNodes() { return m_foundNodes; }
     Result<std::unique_ptr<Management>> openManagement(const std::string &address);
     const dialect::Layout &layout() const { return *m_options.layout; }
 
@@ -126,6 +128,7 @@ private:
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
     std::any m_transportState;
+    std::map<std::string, std::string> m_foundNodes;
     std::list<std::function<void()>> m_chores;
     std::string m_product;
     Milliseconds m_handshakeTime{};

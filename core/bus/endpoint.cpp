@@ -27,6 +27,18 @@ Result<Endpoint> Endpoint::fromUrl(const QString &text)
                       .virtualHost = path == "/" ? "" : path.toStdString(),
                       .caFile = option("ca_file"),
                       .proxy = option("proxy")};
+    if (const QUrl api(QString::fromStdString(option("management"))); !api.isEmpty()) {
+        // The password goes there too, so TLS to the broker must not be undone by it.
+        const bool isSafe = api.scheme() == "https" || (api.scheme() == "http" && !endpoint.useTls);
+        if (!isSafe || api.host().isEmpty() || !api.userInfo().isEmpty() || api.hasQuery())
+            return fail(
+                ErrorKind::BadInput,
+                "The option 'management' must be a URL such as {0}://HOST:{1}, without a login.",
+                endpoint.useTls ? "https" : "http", endpoint.useTls ? 15671 : 15672);
+        endpoint.managementUrl = api.toEncoded(QUrl::StripTrailingSlash).toStdString();
+        if (endpoint.managementUrl.ends_with('/'))
+            endpoint.managementUrl.pop_back();
+    }
     for (const Transport *each : Transport::all()) {
         if (!option("dialect").empty() && option("dialect") == each->dialect())
             endpoint.transport = each;

@@ -31,9 +31,10 @@ struct Endpoint
     SignIn signIn = SignIn::Key;
     std::string tenant;
     bool usesWebSockets = false;
-    std::string caFile;      ///< Certificates to trust besides the system's.
-    std::string proxy;       ///< A URL; empty leaves the choice to the system.
-    bool isReadOnly = false; ///< Every client of this endpoint then refuses to change the bus.
+    std::string caFile;        ///< Certificates to trust besides the system's.
+    std::string proxy;         ///< A URL; empty leaves the choice to the system.
+    bool isReadOnly = false;   ///< Every client of this endpoint then refuses to change the bus.
+    std::string managementUrl; ///< Of a broker's HTTP API, with no slash at its end.
 
     // Errors never repeat any part of the text.
     static Result<Endpoint> parse(std::string_view connectionString);

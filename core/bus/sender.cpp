@@ -71,8 +71,11 @@ bool Sender::hasCredit() const
     return pn_link_credit(link()) > 0;
 }
 
-Answer Sender::send(const Message &message, const std::string &transaction)
+Answer Sender::send(const Message &original, const std::string &transaction)
 {
+    const std::optional<Message> adapted =
+        connection().transport().adapted(connection().endpoint(), original);
+    const Message &message = adapted ? *adapted : original;
     if (const Result<> size = fits(message); !size)
         return Answer::of(Failure(size.error()));
     if (!m_givesPartitionKeys || !dialect::partitionKeyOf(message).empty())

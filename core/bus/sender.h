@@ -44,7 +44,7 @@ public:
     /// Without credit a message waits in memory, so bulk senders wait for this first.
     bool hasCredit() const;
 
-    Answer send(const Message &message, const std::string &transaction = {});
+    Answer send(const Message &original, const std::string &transaction = {});
     Answer sendEncoded(std::string_view bytes, const std::string &transaction = {});
 
 private:

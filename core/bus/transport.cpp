@@ -21,7 +21,7 @@ std::string Transport::textOf(const Endpoint &endpoint) const
     std::vector<std::string> options;
     for (const auto &[name, value] :
          {std::pair("dialect", dialect()), std::pair("ca_file", endpoint.caFile),
-          std::pair("proxy", endpoint.proxy)}) {
+          std::pair("proxy", endpoint.proxy), std::pair("management", endpoint.managementUrl)}) {
         if (!value.empty())
             options.push_back(fmt::format("{}={}", name, encoded(value)));
     }

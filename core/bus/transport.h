@@ -116,6 +116,13 @@ public:
 
     /// Those that the broker adds to a message.
     virtual encoding::Slices annotations() const { return {}; }
+    /// What is sent in its place. Empty if it can go as it is.
+    virtual std::optional<Message> adapted(const Endpoint &, const Message &) const { return {}; }
+    /// How a consumer could tell a copy from this letter, a sentence each.
+    virtual std::vector<std::string> differencesOfCopy(const Endpoint &, const Message &) const
+    {
+        return {};
+    }
     /// Fails if the bus could never take the message.
     virtual Result<> checkMessage(const Message &message, std::size_t maxBytes) const;
     /// What means here what `settlement` has made.

@@ -15,7 +15,8 @@ bool Rabbit::isInstalled()
     return QFileInfo::exists(WEIR_SOURCE "/build/rabbitmq/lib/rabbitmq/sbin/rabbitmq-server");
 }
 
-Rabbit::Rabbit() : m_port(freePort())
+Rabbit::Rabbit(Plugins plugins)
+    : m_port(freePort()), m_managementPort(plugins == Plugins::Management ? freePort() : 0)
 {
     start();
 }
@@ -29,9 +30,11 @@ Rabbit::~Rabbit()
 void Rabbit::start()
 {
     m_process.setProcessChannelMode(QProcess::MergedChannels);
-    m_process.start(WEIR_SOURCE "/tests/support/rabbitmq",
-                    {QString::fromStdString(m_folder.path()), QString::number(m_port),
-                     QString::number(freePort())});
+    QStringList arguments{QString::fromStdString(m_folder.path()), QString::number(m_port),
+                          QString::number(freePort())};
+    if (m_managementPort != 0)
+        arguments.append(QString::number(m_managementPort));
+    m_process.start(WEIR_SOURCE "/tests/support/rabbitmq", arguments);
     const bus::Endpoint endpoint = must(bus::Endpoint::parse(url()));
     waitUntil([&] {
         if (m_process.waitForFinished(100))

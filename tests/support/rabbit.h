@@ -13,10 +13,13 @@ class Rabbit
 public:
     static bool isInstalled();
 
-    Rabbit();
+    enum class Plugins { None, Management };
+
+    explicit Rabbit(Plugins plugins = Plugins::None);
     ~Rabbit();
 
     std::uint16_t port() const { return m_port; }
+    std::uint16_t managementPort() const { return m_managementPort; }
     std::string url(std::uint16_t via = 0) const;
     /// With SIGKILL, and then again on the same data and port.
     void crashAndRestart();
@@ -27,6 +30,7 @@ private:
 
     Scratch m_folder;
     std::uint16_t m_port;
+    std::uint16_t m_managementPort;
     QProcess m_process;
 };
 

@@ -55,6 +55,7 @@ struct EntityCounts
     std::int64_t transferDeadLetters = 0;
     std::int64_t scheduled = 0;
     std::int64_t bytes = 0;
+    bool knowsDeadLetters = true; ///< False if the bus does not show where they go.
 
     bool operator==(const EntityCounts &) const = default;
 };

@@ -38,7 +38,24 @@ bool isMissing(const Result<T> &result)
     return !result && result.error().kind == ErrorKind::NotFound;
 }
 
-/// RabbitMQ cannot list its entities over AMQP, so this asks for those that the project declares.
+/// Its count of dead letters is left to the caller.
+void noteRoute(EntityStatus &status, const DeadLetterRoute &route)
+{
+    status.counts.knowsDeadLetters = route.kind != DeadLetterRoute::Kind::Unknown;
+    if (route.kind == DeadLetterRoute::Kind::Shared)
+        status.settings.forwardDeadLettersTo = route.queue;
+}
+
+std::string routeText(const DeadLetterRoute &route)
+{
+    return fmt::format(
+        fmt::runtime(std::array{"unknown", "deleted", "{}, which may be a live queue", "{}",
+                                "{}, with those of other queues"}
+                         .at(std::size_t(route.kind))),
+        route.queue);
+}
+
+/// It asks over AMQP for the entities that the project declares, and the management API for others.
 class RabbitCatalog : public bus::Catalog
 {
 public:
@@ -60,6 +77,10 @@ public:
                 WEIR_ASSIGN(all.emplace_back(), std::move(found));
             }
         }
+        WEIR_ASSIGN(RabbitNode * management, node());
+        WEIR_ASSIGN(const Survey *survey, management->survey(std::chrono::seconds(2)));
+        if (survey)
+            addUndeclared(*survey, all);
         return all;
     }
 
@@ -80,9 +101,14 @@ public:
             && *limit + 1
                    != status.settings.maxDeliveries + spareDeliveriesOf(m_layout, status.settings))
             status.settings.maxDeliveries = int(*limit + 1);
-        if (const auto letters = queue(dialect::deadLetterAddress(path)); !isMissing(letters)) {
-            WEIR_TRY(letters);
-            status.counts.deadLetters = letters->ready;
+        if (!status.settings.forwardDeadLettersTo.empty())
+            return status;
+        WEIR_ASSIGN(RabbitNode * management, node());
+        WEIR_ASSIGN(const DeadLetterRoute route, management->deadLetterRoute(path));
+        noteRoute(status, route);
+        if (route.kind == DeadLetterRoute::Kind::Own) {
+            WEIR_ASSIGN(const RabbitQueue letters, management->queue(queueNode(route.queue)));
+            status.counts.deadLetters = letters.ready;
         }
         return status;
     }
@@ -134,9 +160,35 @@ public:
 
     Result<Facts> factsOf(const EntitySettings &onBus) override
     {
-        WEIR_ASSIGN(Comparison both, compare(onBus, onBus));
-        both.onBus.erase("filter");
-        return Facts(both.onBus.begin(), both.onBus.end());
+        if (!hasQueue(onBus))
+            return {};
+        WEIR_ASSIGN(const RabbitQueue present, queue(onBus.path));
+        Settings settings{{"x-queue-type", present.type}};
+        if (m_layout.entity(onBus.path)) {
+            WEIR_ASSIGN(Comparison both, compare(onBus, onBus));
+            both.onBus.erase("filter");
+            settings.merge(both.onBus);
+        }
+        for (const auto &[name, value] : present.arguments)
+            settings.emplace(name, value.toText());
+        Facts facts(settings.begin(), settings.end());
+        WEIR_ASSIGN(RabbitNode * management, node());
+        WEIR_ASSIGN(const DeadLetterRoute route, management->deadLetterRoute(onBus.path));
+        facts.emplace_back("dead_letters_go_to", routeText(route));
+        facts.emplace_back("consumers", std::to_string(present.consumers));
+        WEIR_ASSIGN(const Survey *survey, management->survey(std::chrono::seconds(2)));
+        const std::string name = nameAt(nodeOf(onBus.path));
+        if (!survey || !survey->queues.contains(name))
+            return facts;
+        const Survey::Queue &listed = survey->queues.at(name);
+        facts.emplace_back("policy", listed.policyName.empty() ? "none" : listed.policyName);
+        facts.insert(facts.end(), listed.policy.begin(), listed.policy.end());
+        std::vector<std::string> bound;
+        bound.reserve(listed.bindings.size());
+        for (const auto &[exchange, key] : listed.bindings)
+            bound.push_back(key.empty() ? exchange : fmt::format("{} ({})", exchange, key));
+        facts.emplace_back("bindings", bound.empty() ? "none" : joined(bound, ", "));
+        return facts;
     }
 
     Result<> remove(const std::string &path) override
@@ -186,6 +238,36 @@ private:
         return fail(ErrorKind::Refused,
                     "On RabbitMQ {} comes from the project file, through 'weirctl topology apply'.",
                     what);
+    }
+
+    /// A queue's own dead-letter queue is a part of it, as on other buses.
+    void addUndeclared(const Survey &survey, std::vector<EntityStatus> &all) const
+    {
+        std::set<std::string> shown{unmatched};
+        for (const EntitySettings &declared : m_layout.entities) {
+            shown.insert(nameAt(nodeOf(declared.path)));
+            shown.insert(nameAt(nodeOf(dialect::deadLetterAddress(declared.path))));
+        }
+        const auto routeOf = [&survey](const std::string &name) {
+            return survey.queues.contains(name + ".dlq")
+                       ? DeadLetterRoute{DeadLetterRoute::Kind::Own, name + ".dlq"}
+                       : survey.queues.at(name).deadLetters;
+        };
+        for (const auto &entry : survey.queues) {
+            if (const DeadLetterRoute route = routeOf(entry.first);
+                route.kind == DeadLetterRoute::Kind::Own)
+                shown.insert(route.queue);
+        }
+        for (const auto &[name, listed] : survey.queues) {
+            if (shown.contains(name))
+                continue;
+            EntityStatus &status =
+                all.emplace_back(EntityStatus{{.path = name}, {.active = listed.ready}});
+            const DeadLetterRoute route = routeOf(name);
+            noteRoute(status, route);
+            if (route.kind == DeadLetterRoute::Kind::Own)
+                status.counts.deadLetters = survey.queues.at(route.queue).ready;
+        }
     }
 
     std::string nodeOf(const std::string &address) const

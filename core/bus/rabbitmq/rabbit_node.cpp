@@ -2,6 +2,8 @@
 
 #include "core/bus/amqp/transfer.h"
 #include "core/bus/connection.h"
+#include "core/bus/rabbitmq/management_api.h"
+#include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/support/text.h"
 
@@ -102,6 +104,54 @@ Result<RabbitQueue> RabbitNode::queue(const std::string &node)
                        valueIn(facts, "message_count").asInteger().value_or(0),
                        valueIn(facts, "consumer_count").asInteger().value_or(0),
                        propertiesOf(valueIn(facts, "arguments").encoded())};
+}
+
+Result<const Survey *> RabbitNode::survey(Milliseconds maxAge)
+{
+    constexpr std::chrono::minutes betweenGuesses{5};
+    const bus::Endpoint &endpoint = connection().endpoint();
+    const bool isDue =
+        !m_surveyedAt || SteadyClock::now() - *m_surveyedAt >= (m_survey ? maxAge : betweenGuesses);
+    if (isDue && !managementUrlOf(endpoint).empty()) {
+        Result<Survey> read = readSurvey(endpoint, connection().options().stop);
+        if (read || m_survey || !endpoint.managementUrl.empty()) {
+            WEIR_ASSIGN(m_survey, std::move(read));
+        }
+        m_surveyedAt = SteadyClock::now();
+    }
+    return m_survey ? &*m_survey : nullptr;
+}
+
+Result<DeadLetterRoute> RabbitNode::deadLetterRoute(const std::string &path)
+{
+    using Kind = DeadLetterRoute::Kind;
+    const dialect::Layout &layout = connection().layout();
+    const std::string address = layout.spelt(dialect::deadLetterAddress(path)).text();
+    const std::string named = transport().nodeOf(layout, address);
+    const Result<RabbitQueue> letters = queue(named);
+    if (letters || letters.error().kind != ErrorKind::NotFound) {
+        WEIR_TRY(letters);
+        return DeadLetterRoute{Kind::Own, nameAt(named)};
+    }
+    if (layout.addresses.contains(address))
+        return DeadLetterRoute{};
+    const std::string node = transport().nodeOf(layout, path);
+    WEIR_ASSIGN(const Survey *all, survey(std::chrono::seconds(30)));
+    if (all && all->queues.contains(nameAt(node)))
+        return all->queues.at(nameAt(node)).deadLetters;
+    WEIR_ASSIGN(const RabbitQueue main, queue(node));
+    // Only the default exchange can be followed without seeing bindings.
+    const Value key = valueIn(main.arguments, "x-dead-letter-routing-key");
+    if (valueIn(main.arguments, "x-dead-letter-exchange") != Value::text("") || key.isNull())
+        return DeadLetterRoute{};
+    const Result<RabbitQueue> target = queue(queueNode(key.toText()));
+    if (!target && target.error().kind == ErrorKind::NotFound)
+        return DeadLetterRoute{Kind::Dropped};
+    WEIR_TRY(target);
+    const bool isLive =
+        !valueIn(target->arguments, "x-dead-letter-exchange").isNull()
+        || (!valueIn(main.arguments, "x-message-ttl").isNull() && main.consumers == 0);
+    return DeadLetterRoute{isLive ? Kind::Retried : Kind::Own, key.toText()};
 }
 
 void RabbitNode::handle(pn_delivery_t *delivery)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/link.h"
+#include "core/bus/rabbitmq/survey.h"
 #include "core/message/message.h"
 
 #include <memory>
@@ -26,6 +27,11 @@ public:
     /// Blocks, and gives the body of a good answer. An unknown request ends the AMQP session.
     Result<Value> request(std::string_view verb, const std::string &path, const Value &body = {});
     Result<RabbitQueue> queue(const std::string &node);
+    /// Null where the management API does not answer, unless the endpoint names it or it has
+    /// before.
+    Result<const Survey *> survey(Milliseconds maxAge);
+    /// Of an entity, by the project's word, by Weir's own naming, or else by what the broker shows.
+    Result<DeadLetterRoute> deadLetterRoute(const std::string &path);
 
 private:
     class Requests;
@@ -37,6 +43,8 @@ private:
     std::unique_ptr<Requests> m_requests;
     std::optional<Result<Message>> m_reply;
     std::uint64_t m_lastId = 0;
+    std::optional<Survey> m_survey;
+    std::optional<SteadyClock::time_point> m_surveyedAt;
 };
 
 } // namespace weir::rabbitmq

@@ -1,5 +1,6 @@
 #include "core/bus/rabbitmq/transport.h"
 
+#include "core/bus/rabbitmq/copies.h"
 #include "core/bus/rabbitmq/plan.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/words.h"
@@ -10,8 +11,46 @@ namespace {
 
 using bus::Connection;
 
+Failure noDeadLetterQueue(const std::string &path, const DeadLetterRoute &route)
+{
+    using enum DeadLetterRoute::Kind;
+    const std::string name = oneLine(path, 300);
+    const std::string target = oneLine(route.queue, 300);
+    if (route.kind == Shared || route.kind == Retried)
+        return fail(ErrorKind::NotFound,
+                    "{0} has no dead-letter queue of its own. Its dead letters go to {1}, {2}. See "
+                    "them with: weirctl dlq list {1} --collected",
+                    name, target,
+                    route.kind == Shared ? "with those of other queues"
+                                         : "which may be a live queue");
+    if (route.kind == Dropped)
+        return fail(ErrorKind::NotFound,
+                    "{} has no dead-letter queue: RabbitMQ deletes its dead letters.", name);
+    return fail(ErrorKind::NotFound,
+                "Weir cannot tell which queue has the dead letters of {}. Name that queue with "
+                "--collected, or in the project's dead_letter_address. Only RabbitMQ's management "
+                "API shows policies and bindings.",
+                name);
+}
+
+/// Tells the connection where the address leads, if it is that of dead letters.
+Result<> locate(Connection &connection, const std::string &address)
+{
+    const dialect::Address parsed = dialect::Address::parse(address);
+    if (parsed.subQueue != dialect::SubQueue::DeadLetters
+        || connection.foundNodes().contains(address))
+        return {};
+    WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
+    WEIR_ASSIGN(const DeadLetterRoute route, node->deadLetterRoute(parsed.entity));
+    if (route.kind != DeadLetterRoute::Kind::Own)
+        return noDeadLetterQueue(parsed.entity, route);
+    connection.foundNodes()[address] = queueNode(route.queue);
+    return {};
+}
+
 Result<RabbitQueue> queueAt(Connection &connection, const std::string &address)
 {
+    WEIR_TRY(locate(connection, address));
     WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
     return node->queue(connection.nodeOf(address));
 }
@@ -45,13 +84,20 @@ public:
     {
         const dialect::Address parsed = layout.spelt(address);
         const bool isMain = parsed.subQueue == dialect::SubQueue::Main;
-        if (layout.addresses.contains(parsed.text()) || (isMain && address.starts_with('/')))
-            return Transport::nodeOf(layout, address);
+        if (layout.addresses.contains(parsed.text()) || (isMain && address.starts_with('/'))) {
+            const std::string written = Transport::nodeOf(layout, address);
+            return written.starts_with('/') ? written : queueNode(written);
+        }
         const dialect::EntitySettings *declared = layout.entity(parsed.entity);
         if (isMain && declared && declared->kind == dialect::EntityKind::Topic)
             return exchangeNode(parsed.entity);
         return queueNode(parsed.subQueue == dialect::SubQueue::DeadLetters ? parsed.entity + ".dlq"
                                                                            : parsed.text());
+    }
+
+    Result<> authorize(Connection &connection, const std::string &address) const override
+    {
+        return locate(connection, address);
     }
 
     Result<std::unique_ptr<bus::Catalog>>
@@ -73,30 +119,36 @@ public:
     Result<> checkMayHold(Connection &connection, const std::string &address) const override
     {
         WEIR_ASSIGN(const RabbitQueue queue, queueAt(connection, address));
-        if (queue.type != "classic")
-            return fail(
-                ErrorKind::Refused,
-                "{} is a {} queue. Each look would count as a delivery and could delete its "
-                "messages, so Weir looks only at classic queues.",
-                address, queue.type);
-        return {};
+        if (queue.type == "classic")
+            return {};
+        WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
+        WEIR_ASSIGN(const Survey *survey, node->survey(std::chrono::seconds(1)));
+        const std::string name = nameAt(connection.nodeOf(address));
+        if (queue.type == "quorum" && survey && survey->queues.contains(name)
+            && !survey->queues.at(name).limitsDeliveries())
+            return {};
+        return fail(ErrorKind::Refused,
+                    "{} is a {} queue. Each look would count as a delivery and could delete its "
+                    "messages, so Weir looks only at classic queues, and at quorum queues whose "
+                    "delivery-limit the management API shows to be -1.",
+                    address, queue.type);
     }
 
-    // A policy can give a queue its dead-letter exchange too, and that does not show.
     Result<> checkKeepsDeadLetters(Connection &connection,
                                    const std::string &address) const override
     {
+        using enum DeadLetterRoute::Kind;
         WEIR_ASSIGN(const auto queue, queueAt(connection, address));
         if (!valueIn(queue.arguments, "x-dead-letter-exchange").isNull())
             return {};
-        const auto letters = queueAt(connection, dialect::deadLetterAddress(address));
-        if (!letters && letters.error().kind == ErrorKind::NotFound)
+        WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
+        WEIR_ASSIGN(const DeadLetterRoute route, node->deadLetterRoute(address));
+        if (route.kind == Unknown || route.kind == Dropped)
             return fail(
                 ErrorKind::Refused,
                 "{} has no dead-letter queue, so RabbitMQ would delete what a stage rejects. "
                 "If a policy gives it one, name that in the project's dead_letter_address.",
                 address);
-        WEIR_TRY(letters);
         return {};
     }
 
@@ -132,6 +184,18 @@ public:
     }
 
     encoding::Slices annotations() const override { return brokerAnnotations(); }
+
+    std::optional<Message> adapted(const bus::Endpoint &endpoint,
+                                   const Message &message) const override
+    {
+        return adaptedFor(endpoint.keyName, message);
+    }
+
+    std::vector<std::string> differencesOfCopy(const bus::Endpoint &endpoint,
+                                               const Message &letter) const override
+    {
+        return differencesFor(endpoint.keyName, letter);
+    }
 
     // A described value among the properties would end the AMQP session.
     Result<> checkMessage(const Message &message, std::size_t maxBytes) const override

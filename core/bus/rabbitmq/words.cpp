@@ -21,15 +21,42 @@ Value annotationOn(const Message &message, std::string_view name)
     return message.annotation(name).value_or(Value());
 }
 
-/// The deaths are an array of maps, the latest first. An array's items share one type code.
-std::optional<Timestamp> timeOfDeath(const Message &message)
+/// Of an array, whose items share one type code, or of a list.
+std::string firstItemOf(const Value &items)
 {
     constexpr char array8 = char(0xE0);
-    const std::string deaths = annotationOn(message, "x-opt-deaths").encoded();
-    const std::size_t headerSize = deaths.front() == array8 ? 3 : 9;
-    const auto latest =
-        encoding::firstValue(std::string_view(deaths).substr(std::min(headerSize, deaths.size())));
-    return valueIn(propertiesOf(latest.value_or("")), "last-time").asTime();
+    constexpr char array32 = char(0xF0);
+    const std::string_view bytes = items.encoded();
+    if (bytes.front() == array8 || bytes.front() == array32)
+        return std::string(encoding::firstValue(bytes.substr(std::min<std::size_t>(
+                                                    bytes.front() == array8 ? 3 : 9, bytes.size())))
+                               .value_or(encoding::null));
+    const encoding::Slices all = encoding::itemsOf(bytes).value_or(encoding::Slices());
+    return std::string(all.empty() ? encoding::null : all.front());
+}
+
+/// The broker's latest. An application that parks a message copies the list `x-death`, in which
+/// the expiries of a retry loop come before the failure.
+Properties deathOf(const Message &message)
+{
+    if (const Value deaths = annotationOn(message, "x-opt-deaths"); !deaths.isNull())
+        return propertiesOf(firstItemOf(deaths));
+    const Value copied = annotationOn(message, "x-death");
+    for (const std::string_view item :
+         encoding::itemsOf(copied.encoded()).value_or(encoding::Slices())) {
+        if (Properties death = propertiesOf(item); valueIn(death, "reason").toText() != "expired")
+            return death;
+    }
+    return propertiesOf(firstItemOf(copied));
+}
+
+void noteWayIn(Message &message, const Properties &death)
+{
+    const Value key = Value::fromEncoded(firstItemOf(valueIn(death, "routing-keys")));
+    if (key.toText().empty() || key.toText() == valueIn(death, "queue").toText())
+        return;
+    message.setAnnotation(originalExchangeHeader, valueIn(death, "exchange"));
+    message.setAnnotation(originalKeyHeader, key);
 }
 
 std::pair<std::string, std::string> inServiceBusWords(const std::string &reason)
@@ -83,6 +110,7 @@ encoding::Slices brokerAnnotations()
                                 annotationFor(dialect::lastErrorProperty)};
     return {"x-exchange",
             "x-routing-key",
+            moreRecipientsHeader,
             "x-delivery-count",
             "x-acquired-count",
             "x-opt-deaths",
@@ -99,12 +127,16 @@ encoding::Slices brokerAnnotations()
 
 void presentAsPeeked(Message &message, std::int64_t place)
 {
-    const std::optional<Timestamp> created = message.field(Message::Field::CreationTime).asTime();
-    dialect::givePlace(message, place,
-                       timeOfDeath(message).value_or(created.value_or(Timestamp())));
-    const Value cause = annotationOn(message, "x-last-death-reason");
+    const Properties death = deathOf(message);
+    std::optional<Timestamp> time;
+    for (const Value &each : {valueIn(death, "last-time"), valueIn(death, "time"),
+                              message.field(Message::Field::CreationTime)})
+        time = time ? time : each.asTime();
+    dialect::givePlace(message, place, time.value_or(Timestamp()));
+    const Value cause = valueIn(death, "reason");
     if (cause.isNull())
         return;
+    noteWayIn(message, death);
     const auto [reason, description] = inServiceBusWords(cause.toText());
     for (const auto &[property, fallback] :
          {std::pair(dialect::deadLetterReason, reason),
@@ -114,8 +146,7 @@ void presentAsPeeked(Message &message, std::int64_t place)
         if (!own.isNull() || !fallback.empty())
             message.setProperty(property, own.isNull() ? Value::text(fallback) : own);
     }
-    message.setAnnotation(dialect::annotation::deadLetterSource,
-                          annotationOn(message, "x-last-death-queue"));
+    message.setAnnotation(dialect::annotation::deadLetterSource, valueIn(death, "queue"));
 }
 
 } // namespace weir::rabbitmq

@@ -6,6 +6,11 @@
 namespace weir::rabbitmq {
 
 constexpr const char *managementNode = "/management";
+/// The header CC of AMQP 0-9-1.
+constexpr const char *moreRecipientsHeader = "x-cc";
+// How a dead letter had come to the queue in which it died.
+constexpr const char *originalExchangeHeader = "x-weir-original-exchange";
+constexpr const char *originalKeyHeader = "x-weir-original-routing-key";
 
 std::string percentEncoded(std::string_view name);
 std::string queueNode(std::string_view name);

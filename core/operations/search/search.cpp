@@ -113,7 +113,8 @@ private:
                 live.empty() ? "" : ", and not the messages in " + joined(live, ", ")));
         if (!can.listing)
             m_report.notes.push_back(fmt::format(
-                "{} does not list its queues, so only the project's were searched.", can.name));
+                "{} lists queues beyond the project's only if its management API answers.",
+                can.name));
         return queues;
     }
 

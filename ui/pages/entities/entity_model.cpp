@@ -107,7 +107,9 @@ int EntityModel::rowCount(const QModelIndex &parent) const
 // A topic shows the sum of its subscriptions, so that a folded one hides nothing.
 std::optional<std::int64_t> EntityModel::countAt(const QModelIndex &index) const
 {
-    if (!m_hasCounts)
+    if (!m_hasCounts
+        || (index.column() == DeadLetters
+            && !m_entities[index.internalId()].counts.knowsDeadLetters))
         return std::nullopt;
     const auto countOf = [&](std::size_t id) {
         const dialect::EntityCounts &counts = m_entities[id].counts;

@@ -1,6 +1,7 @@
 #include "core/operations/deadletters/plan/copy.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/bus/dialect/places.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/bus/forwarding.h"
 #include "core/bus/route.h"
@@ -68,8 +69,15 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
     using dialect::SubQueue;
     if (!request.to.empty())
         return request.to;
+    const std::string diedIn =
+        dialect::Address::parse(
+            letter.annotation(dialect::annotation::deadLetterSource).value_or(Value()).toText())
+            .entity;
+    // Where dead-letter queues are ordinary ones, other queues may lead to the same one.
+    const bool mayBeShared =
+        letter.annotation(dialect::placeAnnotation) && !project.entity(request.source.entity);
     if (request.source.subQueue == SubQueue::DeadLetters || request.areSetAside)
-        return request.source.entity;
+        return mayBeShared && !diedIn.empty() ? diedIn : request.source.entity;
 
     std::string destination;
     if (const auto fault = frameworks::faultOf(letter);
@@ -80,8 +88,7 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
             return fail(ErrorKind::BadInput,
                         "It failed in this very queue, so it may be live. Name a destination.");
     } else if (request.source.subQueue == SubQueue::Main) {
-        const auto source = letter.annotation(dialect::annotation::deadLetterSource);
-        destination = dialect::Address::parse(source.value_or(Value()).toText()).entity;
+        destination = diedIn;
     } else {
         destination = transferDestinationOf(letter, request.source.entity, project);
         const std::string marked =

@@ -247,6 +247,9 @@ private:
         WEIR_TRY((*sender)->fits(copy));
 
         WEIR_TRY(checkKeptId(letter, entrance));
+        for (std::string &difference :
+             connection().transport().differencesOfCopy(connection().endpoint(), letter))
+            addCaution(std::move(difference));
         constexpr std::size_t samples = 3;
         if (!m_request.edit.bodyChanges.empty() && m_preview.editSamples.size() < samples)
             m_preview.editSamples.push_back(fmt::format(

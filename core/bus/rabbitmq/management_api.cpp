@@ -1,0 +1,116 @@
+#include "core/bus/rabbitmq/management_api.h"
+
+#include "core/bus/rabbitmq/words.h"
+#include "core/support/http/client.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
+
+#include <QUrl>
+
+namespace weir::rabbitmq {
+namespace {
+
+std::int64_t numberIn(const json::Node &node)
+{
+    return QByteArray::fromStdString(node.text).toLongLong();
+}
+
+std::map<std::string, std::string> scalarsOf(const json::Node &object)
+{
+    std::map<std::string, std::string> scalars;
+    for (const json::Node &member : object.children)
+        scalars[member.name] = member.isContainer() ? json::compact(member) : member.text;
+    return scalars;
+}
+
+class ApiReader
+{
+public:
+    ApiReader(const bus::Endpoint &endpoint, std::stop_token stop)
+        : m_endpoint(endpoint), m_stop(std::move(stop)),
+          // A firewall may swallow a guess, and work goes on without it.
+          m_client({endpoint.way(), std::chrono::seconds(endpoint.managementUrl.empty() ? 3 : 20)})
+    {}
+
+    Result<json::Node> get(std::string_view collection, const std::string &query)
+    {
+        const std::string &host = m_endpoint.virtualHost;
+        const std::string base = managementUrlOf(m_endpoint);
+        QNetworkRequest head(QUrl::fromEncoded(QByteArray::fromStdString(
+            fmt::format("{}/api/{}/{}?{}", base, collection,
+                        percentEncoded(host.empty() ? "/" : host), query))));
+        head.setRawHeader("Authorization",
+                          QByteArray::fromStdString(
+                              "Basic " + toBase64(m_endpoint.keyName + ':' + m_endpoint.key)));
+        const Result<http::Answer> answer = m_client.send({"GET", head, {}}, m_stop);
+        if (!answer)
+            return fail(answer.error().kind, "RabbitMQ's management API at {} did not answer. {}",
+                        base, answer.error().message);
+        if (answer->status == 401 || answer->status == 403)
+            return fail(ErrorKind::Denied,
+                        "RabbitMQ's management API at {} wants a user with the tag 'management'.",
+                        base);
+        Result<json::Node> parsed = json::parse(answer->body);
+        if (answer->status != 200 || !parsed || !parsed->isContainer())
+            return fail(answer->status >= 500 ? ErrorKind::Transient : ErrorKind::Refused,
+                        "{} does not answer as RabbitMQ's management API does (status {}).", base,
+                        answer->status);
+        return parsed;
+    }
+
+private:
+    const bus::Endpoint &m_endpoint;
+    std::stop_token m_stop;
+    http::Client m_client;
+};
+
+} // namespace
+
+std::string managementUrlOf(const bus::Endpoint &endpoint)
+{
+    if (!endpoint.managementUrl.empty())
+        return endpoint.managementUrl;
+    if (endpoint.amqpPort() != (endpoint.useTls ? bus::tlsPort : bus::plainPort))
+        return {};
+    bus::Endpoint api = endpoint;
+    api.port = endpoint.useTls ? 15671 : 15672;
+    return (endpoint.useTls ? "https://" : "http://") + api.authority();
+}
+
+Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &stop)
+{
+    ApiReader api(endpoint, stop);
+    Survey survey;
+    WEIR_ASSIGN(const json::Node queues,
+                api.get("queues", "columns=name,type,messages_ready,consumers,arguments,policy,"
+                                  "effective_policy_definition"));
+    for (const json::Node &queue : queues.children) {
+        const json::Node &policy = queue["policy"];
+        survey.queues[queue["name"].text] = {
+            .type = queue["type"].text,
+            .ready = numberIn(queue["messages_ready"]),
+            .consumers = numberIn(queue["consumers"]),
+            .arguments = scalarsOf(queue["arguments"]),
+            .policyName = policy.kind == json::Node::Kind::String ? policy.text : "",
+            .policy = scalarsOf(queue["effective_policy_definition"])};
+    }
+    WEIR_ASSIGN(const json::Node exchanges, api.get("exchanges", "columns=name,type"));
+    for (const json::Node &exchange : exchanges.children)
+        survey.exchanges[exchange["name"].text].type = exchange["type"].text;
+    WEIR_ASSIGN(const json::Node bindings,
+                api.get("bindings", "columns=source,destination,destination_type,routing_key"));
+    for (const json::Node &binding : bindings.children) {
+        const std::string &source = binding["source"].text;
+        const std::string &destination = binding["destination"].text;
+        const std::string &key = binding["routing_key"].text;
+        const bool isToQueue = binding["destination_type"].text == "queue";
+        survey.exchanges[source].bindings.emplace(key, Survey::Target{destination, isToQueue});
+        if (const auto queue = survey.queues.find(destination);
+            isToQueue && queue != survey.queues.end() && !source.empty())
+            queue->second.bindings.emplace_back(source, key);
+    }
+    survey.followDeadLetters();
+    return survey;
+}
+
+} // namespace weir::rabbitmq

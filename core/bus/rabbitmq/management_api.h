@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/bus/endpoint.h"
+#include "core/bus/rabbitmq/survey.h"
+
+#include <stop_token>
+
+// The HTTP API of RabbitMQ's management plug-in. AMQP can neither list queues nor show policies.
+namespace weir::rabbitmq {
+
+/// Empty if the endpoint names none, and its port is not the usual one that would suggest it.
+std::string managementUrlOf(const bus::Endpoint &endpoint);
+
+Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &stop);
+
+} // namespace weir::rabbitmq

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weir::rabbitmq {
+
+/// Where a queue's dead letters end.
+struct DeadLetterRoute
+{
+    enum class Kind {
+        Unknown,
+        Dropped,
+        Retried, ///< In a live queue, as in a retry loop.
+        Own,     ///< In a queue that no other leads to.
+        Shared,
+    };
+
+    Kind kind = Kind::Unknown;
+    std::string queue;
+};
+
+/// The queues, exchanges and bindings of a virtual host.
+struct Survey
+{
+    struct Queue
+    {
+        std::string type;
+        std::int64_t ready = 0; ///< Some seconds old.
+        std::int64_t consumers = 0;
+        std::map<std::string, std::string> arguments;
+        std::string policyName;
+        std::map<std::string, std::string> policy;
+        std::vector<std::pair<std::string, std::string>> bindings; ///< Exchange and key.
+        DeadLetterRoute deadLetters;
+
+        /// By its name in a policy. An argument wins.
+        std::optional<std::string> setting(const std::string &name) const;
+        bool limitsDeliveries() const;
+    };
+    struct Target
+    {
+        std::string name;
+        bool isQueue = true;
+    };
+    struct Exchange
+    {
+        std::string type;
+        std::multimap<std::string, Target> bindings; ///< By key.
+    };
+
+    std::map<std::string, Queue> queues;
+    std::map<std::string, Exchange> exchanges;
+
+    /// Gives each queue its route.
+    void followDeadLetters();
+};
+
+} // namespace weir::rabbitmq
