@@ -105,7 +105,8 @@ private slots:
         Operator user(bus.workspace());
         pick(user, "q");
         user.click("peek");
-        QVERIFY(user.column("Messages", 2, 1).front().startsWith("Scheduled for"));
+        waitUntil(
+            [&] { return user.column("Messages", 2, 1).front().startsWith("Scheduled for"); });
         user.click("setAside");
         user.see("headline", "Cancel 1 message");
         user.click("proceed");

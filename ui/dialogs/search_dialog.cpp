@@ -8,6 +8,7 @@
 #include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/body_view.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
@@ -101,7 +102,7 @@ SearchDialog::SearchDialog(std::shared_ptr<const workspace::Workspace> workspace
       m_bodyLabel(makeLabel("muted")), m_progress(new QProgressBar),
       m_leftOut(makeCodeView(tr("Left out"))), m_list(new Table(tr("Hits"), &m_hitModel)),
       m_properties(new Table(tr("Properties of the hit"), &m_propertyModel)),
-      m_body(makeCodeView(tr("Body of the hit")))
+      m_body(makeBodyView(tr("Body of the hit")))
 {
     setWindowTitle(tr("Search %1").arg(qt(m_workspace->busName())));
     resize(1080, 680);

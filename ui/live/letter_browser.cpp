@@ -6,8 +6,8 @@ namespace weir::ui {
 using deadletters::Cache;
 using deadletters::Listing;
 
-LetterBrowser::LetterBrowser(std::shared_ptr<const workspace::Workspace> workspace)
-    : m_source{std::move(workspace)}, m_listing(std::make_shared<Listing>()),
+LetterBrowser::LetterBrowser(std::shared_ptr<const workspace::Workspace> workspace, bool areActive)
+    : m_source{std::move(workspace), {}, areActive}, m_listing(std::make_shared<Listing>()),
       m_seen(std::make_shared<std::atomic<std::int64_t>>())
 {
     m_follower.setInterval(Milliseconds(50));
@@ -46,6 +46,7 @@ void LetterBrowser::scan()
                 m_problem = outcome.error();
             m_follower.stop();
             list();
+            emit scanEnded();
         });
     m_follower.start();
     list();

@@ -8,14 +8,14 @@
 
 namespace weir::ui {
 
-/// Scans one dead-letter queue into its cache, and lists what a query finds there, also while the
+/// Scans one queue into its cache, and lists what a query finds there, also while the
 /// scan goes on. GUI thread only; nothing waits.
 class LetterBrowser : public QObject
 {
     Q_OBJECT
 
 public:
-    explicit LetterBrowser(std::shared_ptr<const workspace::Workspace> workspace);
+    LetterBrowser(std::shared_ptr<const workspace::Workspace> workspace, bool areActive);
 
     const LetterSource &source() const { return m_source; }
     bool isOpen() const { return !m_source.queue.entity.empty(); }
@@ -41,6 +41,7 @@ public:
 signals:
     void listed();
     void progressed();
+    void scanEnded();
 
 private:
     void follow();

@@ -4,11 +4,14 @@
 
 namespace weir::ui {
 
-/// The way to one queue's dead letters. A task can take a copy to its thread, and open it there.
+/// The way to one queue's messages. A task can take a copy to its thread, and open it there.
 struct LetterSource
 {
     std::shared_ptr<const workspace::Workspace> workspace;
     dialect::Address queue;
+    /// They are looked at as waiting messages. The address cannot tell, since an error queue
+    /// holds dead letters under a plain one.
+    bool areActive = false;
 
     Result<deadletters::Cache> cache() const { return deadletters::Cache::open(*workspace, queue); }
 
@@ -19,7 +22,7 @@ struct LetterSource
 
     Result<Message> letter(std::int64_t sequence) const
     {
-        Result<Message> found = fail(ErrorKind::NotFound, "This dead letter has left the queue.");
+        Result<Message> found = fail(ErrorKind::NotFound, "This message has left the queue.");
         WEIR_ASSIGN(const deadletters::Cache letters, cache());
         WEIR_TRY(letters.read({&sequence, 1}, [&found](Message &letter) {
             found = std::move(letter);

@@ -37,6 +37,13 @@ void Table::stretchColumn(int column)
     horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 }
 
+void Table::packRows()
+{
+    constexpr int height = 22;
+    verticalHeader()->setMinimumSectionSize(height);
+    verticalHeader()->setDefaultSectionSize(height);
+}
+
 void Table::keyPressEvent(QKeyEvent *event)
 {
     if (!event->matches(QKeySequence::Copy) || !currentIndex().isValid())

@@ -49,6 +49,8 @@ public:
     void setColumnWidths(const QList<int> &widths);
     /// This one takes the rest instead.
     void stretchColumn(int column);
+    /// For a list in which the number of rows in sight matters most.
+    void packRows();
 
 protected:
     void keyPressEvent(QKeyEvent *event) override;

@@ -1,19 +1,17 @@
 #pragma once
 
-#include "ui/live/letter_browser.h"
+#include "core/bus/dialect/address.h"
 #include "ui/pages/page.h"
 
 class QLabel;
-class QProgressBar;
-class QPushButton;
 
 namespace weir::ui {
 
 class CauseList;
 class Console;
 class LetterActions;
-class LetterDetails;
-class LetterList;
+class LetterBrowser;
+class LetterPanes;
 class QueueList;
 
 /// The workbench: from a count to a cause to one message, and from there to a replay.
@@ -31,7 +29,7 @@ public:
 
     QWidget *makeToolbar() override;
     void refresh() override;
-    QLineEdit *filterField() const override { return m_search; }
+    QLineEdit *filterField() const override;
 
 signals:
     void historyWanted(std::int64_t job);
@@ -40,34 +38,19 @@ protected:
     void showEvent(QShowEvent *event) override;
 
 private:
-    QWidget *makeLetterPanes();
     void connectParts();
     void followBus();
-    void applyQuery();
-    void showFilterRemark();
-    void showLetters();
     void showState();
-    QString freshness() const;
-    QString emptyText() const;
 
     Console &m_console;
-    LetterBrowser m_browser;
     QueueList *m_queues;
     CauseList *m_causes;
-    LetterList *m_list;
-    LetterDetails *m_details;
+    LetterPanes *m_panes;
+    LetterBrowser &m_browser;
     LetterActions *m_actions;
-    QLineEdit *m_search;
-    QLineEdit *m_filter;
-    QLabel *m_filterProblem;
     QLabel *m_problem;
     QLabel *m_notice;
-    QLabel *m_freshness;
-    QPushButton *m_scan;
-    QProgressBar *m_progress;
     QString m_fileProblem;
-    QString m_syntaxProblem;
-    QTimer m_typing;
 };
 
 } // namespace weir::ui

@@ -2,11 +2,11 @@
 
 #include "core/message/bodies/content.h"
 #include "core/operations/deadletters/history/export.h"
+#include "ui/browser/letter_list.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/console.h"
 #include "ui/live/letter_browser.h"
 #include "ui/pages/dead_letters/edit_dialog.h"
-#include "ui/pages/dead_letters/letter_list.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"

@@ -2,6 +2,7 @@
 
 #include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/body_view.h"
 #include "ui/widgets/parts.h"
 
 #include <QLabel>
@@ -11,7 +12,7 @@ namespace weir::ui {
 DocumentDetails::DocumentDetails(std::shared_ptr<const workspace::Workspace> workspace)
     : Card({}), m_workspace(std::move(workspace)), m_facts(makeShrinkingLabel("muted")),
       m_problems(makeBanner("problem")), m_excerpt(makeBanner("notice")),
-      m_body(makeCodeView(tr("Content")))
+      m_body(makeBodyView(tr("Content")))
 {
     m_facts->setWordWrap(true);
     addContent(m_facts, 0);

@@ -1,6 +1,6 @@
 #include "ui/pages/entities/entities_page.h"
 
-#include "ui/dialogs/peek_dialog.h"
+#include "ui/browser/active_messages_dialog.h"
 #include "ui/live/console.h"
 #include "ui/pages/entities/entity_details.h"
 #include "ui/theme/figures.h"
@@ -80,7 +80,7 @@ void EntitiesPage::makeActions()
         return action;
     };
     m_peek = make("peek", "search", tr("Peek"), "Ctrl+Return",
-                  [this] { (new PeekDialog(m_console, m_path, this))->show(); });
+                  [this] { (new ActiveMessagesDialog(m_console, m_path, this))->show(); });
     m_deadLetters = make("entityDeadLetters", "dead-letters", tr("Dead letters"), "Ctrl+L", [this] {
         emit deadLettersWanted({m_path, dialect::SubQueue::DeadLetters});
     });

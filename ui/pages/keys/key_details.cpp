@@ -3,6 +3,7 @@
 #include "core/engine/dedupe/comparison.h"
 #include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/body_view.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
@@ -14,7 +15,7 @@ namespace weir::ui {
 KeyDetails::KeyDetails()
     : Card({}), m_facts(makeParagraph("muted")),
       m_differences(new Table(tr("What changed"), &m_differenceModel)),
-      m_body(makeCodeView(tr("Last content"))),
+      m_body(makeBodyView(tr("Last content"))),
       m_forget(makeButton(tr("Forget key…"), "danger", "forgetKey"))
 {
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);

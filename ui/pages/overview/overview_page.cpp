@@ -1,7 +1,7 @@
 #include "ui/pages/overview/overview_page.h"
 
 #include "core/support/text.h"
-#include "ui/dialogs/peek_dialog.h"
+#include "ui/browser/active_messages_dialog.h"
 #include "ui/pages/overview/consumer_panel.h"
 #include "ui/pages/overview/engine_actions.h"
 #include "ui/pages/overview/overview_charts.h"
@@ -156,7 +156,7 @@ QString OverviewPage::transactionMode() const
 void OverviewPage::peek(const dialect::Address &address)
 {
     if (address.subQueue == dialect::SubQueue::Main)
-        (new PeekDialog(m_console, address.entity, this))->show();
+        (new ActiveMessagesDialog(m_console, address.entity, this))->show();
     else
         emit deadLettersWanted(address);
 }

@@ -122,7 +122,7 @@ Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const st
         range.first = last == INT64_MAX ? last : last + 1;
         if (seen > maxLetters)
             return fail(ErrorKind::TooLarge, "A scan holds the oldest {} only.",
-                        counted(maxLetters, "dead letter"));
+                        counted(maxLetters, "message"));
         return {};
     };
 

@@ -8,20 +8,20 @@
 
 namespace weir::ui {
 
-/// A list of dead letters of any length. A row is read from the cache when it is first shown.
+/// A list of messages of any length. A row is read from the cache when it is first shown.
 class LetterModel : public QAbstractTableModel
 {
     Q_OBJECT
 
 public:
-    enum Column { Sequence, Enqueued, Name, State, Reason, Description, ColumnCount };
-
     LetterModel();
 
     /// Gives true if rows were only added at the end. Otherwise the model is reset.
-    bool setLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences);
+    bool setLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences,
+                    const QStringList &columnIds);
+    const QStringList &columnIds() const { return m_columnIds; }
     const std::vector<std::int64_t> &sequences() const { return m_sequences; }
-    /// Reads the rows again, since dedupe state may have changed.
+    /// Reads the rows again, since they or dedupe state may have changed.
     void reread();
 
     int rowCount(const QModelIndex &parent = {}) const override;
@@ -32,7 +32,7 @@ public:
 private:
     struct Row
     {
-        std::optional<deadletters::Summary> summary;
+        QStringList cells;
         int generation = 0;
     };
 
@@ -40,6 +40,7 @@ private:
 
     LetterSource m_source;
     std::vector<std::int64_t> m_sequences;
+    QStringList m_columnIds;
     std::unordered_map<std::int64_t, Row> m_rows;
     int m_generation = 0;
     mutable int m_wantedRow = 0;

@@ -1,22 +1,26 @@
 #pragma once
 
-#include "ui/pages/dead_letters/letter_model.h"
+#include "ui/browser/letter_model.h"
 #include "ui/widgets/card.h"
 
 namespace weir::ui {
 
 class Table;
 
-/// The rows of dead letters. Its selection follows the letters, whatever comes and goes.
+/// The rows of messages. Its selection follows the messages, whatever comes and goes.
 class LetterList : public Card
 {
     Q_OBJECT
 
 public:
-    LetterList();
+    explicit LetterList(bool areActive);
 
     Table &table() const { return *m_table; }
     void showLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences);
+    /// Takes up a new choice of columns.
+    void showChosenColumns();
+    /// Hides a column that would say nothing, unless it is the only one.
+    void setColumnIdle(const char *id, bool isIdle);
     void reread() { m_model.reread(); }
     /// Also the rows that are still to come, until the operator selects something else.
     void selectAll();
@@ -37,7 +41,8 @@ private:
 
     LetterModel m_model;
     Table *m_table;
-    dialect::Address m_queue;
+    LetterSource m_source;
+    QStringList m_columnIds;
     bool m_selectsAll = false;
     bool m_isUpdating = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/dialect/broker_fields.h"
 #include "core/message/bodies/layout.h"
 #include "ui/live/background_task.h"
 #include "ui/live/letter_source.h"
@@ -17,16 +18,23 @@ class Card;
 class TabbedCard;
 class Table;
 
-/// One dead letter: why it failed, its properties, its body, and what has superseded it.
+/// One message: its properties and body, and of a dead letter why it failed and what supersedes it.
 class LetterDetails : public QWidget
 {
     Q_OBJECT
 
 public:
-    LetterDetails();
+    explicit LetterDetails(bool areActive);
 
     void showLetter(const LetterSource &source, std::int64_t sequence);
     void showNothing();
+    /// After a scan, which may have found the message changed.
+    void reread();
+    const QStringList &offeredColumns() const { return m_offeredColumns; }
+
+signals:
+    /// The state is Active where no message is shown.
+    void shown(std::int64_t sequence, weir::dialect::MessageState state);
 
 private:
     struct Content
@@ -43,6 +51,8 @@ private:
         QList<QStringList> differences;
         QString origin;
         QString stackTrace;
+        QStringList offeredColumns;
+        dialect::MessageState state = dialect::MessageState::Active;
     };
 
     static Result<Content> read(const LetterSource &source, std::int64_t sequence,
@@ -52,6 +62,8 @@ private:
 
     LetterSource m_source;
     std::int64_t m_sequence = 0;
+    std::optional<bodies::View> m_chosenView;
+    QStringList m_offeredColumns;
     BackgroundTask m_task;
     TextTableModel m_propertyModel;
     TextTableModel m_differenceModel;

@@ -1,18 +1,20 @@
-#include "ui/pages/dead_letters/letter_list.h"
+#include "ui/browser/letter_list.h"
 
+#include "ui/browser/columns.h"
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
 
 namespace weir::ui {
 
-LetterList::LetterList() : Card({}), m_table(new Table(tr("Dead letters"), &m_model))
+LetterList::LetterList(bool areActive)
+    : Card({}), m_table(new Table(areActive ? tr("Messages") : tr("Dead letters"), &m_model))
 {
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     // With the table's own, the header would ask each row whether it is selected.
     m_table->horizontalHeader()->setSelectionModel(new QItemSelectionModel(&m_model, this));
     m_table->horizontalHeader()->setSectionsClickable(false);
-    m_table->setColumnWidths({80, 122, 120, 96, 130});
+    m_table->packRows();
     addContent(m_table);
     const auto report = [this] {
         if (m_isUpdating)
@@ -33,7 +35,11 @@ int LetterList::rowAtOrAfter(std::int64_t sequence) const
 
 void LetterList::showLetters(const LetterSource &source, const std::vector<std::int64_t> &sequences)
 {
-    const bool isSameQueue = std::exchange(m_queue, source.queue) == source.queue;
+    const bool isSameQueue = source.queue == m_source.queue;
+    m_source = source;
+    if (!isSameQueue)
+        m_columnIds = columns::chosenFor(source);
+    const bool hasNewColumns = m_columnIds != m_model.columnIds();
     const bool hadRows = isSameQueue && shownCount() > 0;
     m_selectsAll = m_selectsAll && isSameQueue;
     const std::vector<std::int64_t> before = hadRows ? selected() : std::vector<std::int64_t>();
@@ -41,7 +47,11 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
     const std::int64_t top = hadRows ? m_model.sequences()[std::max(0, m_table->rowAt(0))] : 0;
 
     m_isUpdating = true;
-    const bool onlyGrew = m_model.setLetters(source, sequences);
+    const bool onlyGrew = m_model.setLetters(source, sequences, m_columnIds);
+    for (int column = 0; hasNewColumns && column < m_columnIds.size(); ++column) {
+        m_table->showColumn(column);
+        m_table->setColumnWidth(column, columns::widthOf(m_columnIds[column], source.areActive));
+    }
     if (!sequences.empty() && (!onlyGrew || !hadRows || m_selectsAll)) {
         m_table->setAutoScroll(false);
         select(m_selectsAll ? sequences : before, currentBefore);
@@ -53,6 +63,18 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
     }
     m_isUpdating = false;
     emit selectionChanged();
+}
+
+void LetterList::showChosenColumns()
+{
+    m_columnIds = columns::chosenFor(m_source);
+    showLetters(m_source, m_model.sequences());
+}
+
+void LetterList::setColumnIdle(const char *id, bool isIdle)
+{
+    if (const qsizetype column = m_columnIds.indexOf(QString(id)); column >= 0)
+        m_table->setColumnHidden(int(column), isIdle && m_columnIds.size() > 1);
 }
 
 void LetterList::select(const std::vector<std::int64_t> &sequences,
@@ -70,14 +92,14 @@ void LetterList::select(const std::vector<std::int64_t> &sequences,
             first = row;
         else if (!isSelected && first >= 0)
             selection.select(m_model.index(std::exchange(first, -1), 0),
-                             m_model.index(row - 1, LetterModel::ColumnCount - 1));
+                             m_model.index(row - 1, m_model.columnCount() - 1));
     }
     const bool keepsCurrent = current && std::ranges::binary_search(all, *current);
     const int row = keepsCurrent        ? rowAtOrAfter(*current)
                     : selection.empty() ? 0
                                         : selection.front().top();
     if (selection.empty())
-        selection.select(m_model.index(row, 0), m_model.index(row, LetterModel::ColumnCount - 1));
+        selection.select(m_model.index(row, 0), m_model.index(row, m_model.columnCount() - 1));
     m_table->selectionModel()->setCurrentIndex(m_model.index(row, 0),
                                                QItemSelectionModel::NoUpdate);
     m_table->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
@@ -86,7 +108,7 @@ void LetterList::select(const std::vector<std::int64_t> &sequences,
 void LetterList::selectAll()
 {
     m_selectsAll = true;
-    showLetters({nullptr, m_queue}, m_model.sequences());
+    showLetters(m_source, m_model.sequences());
     m_table->scrollTo(m_table->currentIndex());
 }
 

@@ -1,9 +1,11 @@
-#include "ui/pages/dead_letters/letter_details.h"
+#include "ui/browser/letter_details.h"
 
 #include "core/message/bodies/content.h"
 #include "core/message/frameworks.h"
+#include "ui/browser/cells.h"
 #include "ui/models/message_text.h"
 #include "ui/theme/figures.h"
+#include "ui/widgets/body_view.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
@@ -18,16 +20,18 @@ namespace weir::ui {
 
 using bodies::View;
 
-LetterDetails::LetterDetails()
+LetterDetails::LetterDetails(bool areActive)
     : m_why(new Card({})), m_description(makeParagraph("", "description")),
       m_properties(new Table(tr("Properties"), &m_propertyModel)), m_tabs(new TabbedCard),
       m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
-      m_body(makeCodeView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
+      m_body(makeBodyView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
       m_differences(new Table(tr("Differences"), &m_differenceModel)),
       m_origin(makeParagraph("muted", "origin")), m_stackTrace(makeCodeView(tr("Stack trace")))
 {
     m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    m_properties->setEmptyText(tr("Select a dead letter to see why it failed."));
+    m_properties->setEmptyText(areActive ? tr("Select a message to see what it holds.")
+                                         : tr("Select a dead letter to see why it failed."));
+    m_properties->packRows();
     m_why->addContent(m_description, 0);
     m_why->addContent(m_origin, 0);
     m_why->addContent(m_properties);
@@ -68,8 +72,15 @@ void LetterDetails::showNothing()
     showContent({tr("Properties")});
 }
 
+void LetterDetails::reread()
+{
+    if (m_source.workspace)
+        load(m_chosenView);
+}
+
 void LetterDetails::load(std::optional<View> view)
 {
+    m_chosenView = view;
     m_task.start([source = m_source, sequence = m_sequence,
                   view](const std::stop_token &) { return read(source, sequence, view); },
                  [this](const Result<Content> &content) {
@@ -84,8 +95,12 @@ Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
     WEIR_ASSIGN(const Message letter, source.letter(sequence));
     const bodies::Content body = bodies::Content::of(letter);
     const std::string reason = deadletters::reasonOf(letter);
-    Content content{reason.empty() ? tr("No reason was given") : cellText(reason),
+    Content content{!reason.empty()    ? cellText(reason)
+                    : source.areActive ? tr("Properties")
+                                       : tr("No reason was given"),
                     cellText(deadletters::descriptionOf(letter)), propertyRows(letter)};
+    content.offeredColumns = columnsOfferedBy(letter);
+    content.state = dialect::stateOf(letter);
     content.bestView = bodies::bestViewOf(body.bytes);
     content.view = view.value_or(content.bestView);
     content.body = bodyText(body.bytes, content.view);
@@ -103,6 +118,8 @@ Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
         content.stackTrace = bodyText(fault->stackTrace, View::Text);
     }
 
+    if (source.areActive)
+        return content;
     const auto newer = source.supersession().and_then(
         [&letter](const deadletters::Supersession &state) { return state.newerThan(letter); });
     if (newer && *newer) {
@@ -124,7 +141,8 @@ void LetterDetails::showContent(const Content &content)
     m_why->setHeading(content.reason);
     setBanner(m_description, content.description);
     m_propertyModel.setTable({tr("Name"), tr("Value"), tr("Type")}, content.properties);
-    m_body->setPlainText(content.body);
+    if (m_body->toPlainText() != content.body) // The reader keeps their place.
+        m_body->setPlainText(content.body);
     m_bodyLabel->setText(content.bodyLabel);
     setBanner(m_bodyProblem, content.bodyProblem);
     m_view->setVisible(!content.properties.empty());
@@ -139,6 +157,8 @@ void LetterDetails::showContent(const Content &content)
     m_superseded->setText(content.superseded);
     m_differenceModel.setTable({tr("What"), tr("This letter"), tr("Newest")}, content.differences);
     m_tabs->setTabVisible(m_newer, !content.superseded.isEmpty());
+    m_offeredColumns = content.offeredColumns;
+    emit shown(m_sequence, content.state);
 }
 
 } // namespace weir::ui
