@@ -1,3 +1,4 @@
+#include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"
 #include "tests/ui/operator.h"
