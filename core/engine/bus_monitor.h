@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/metrics/snapshot.h"
+#include "core/engine/oldest_messages.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
@@ -18,6 +19,9 @@ public:
     /// Counts that are long overdue come with a problem, as after a failed reading.
     metrics::BusSnapshot snapshot() const;
     void refreshSoon() { m_refreshWanted.set(true); }
+    /// While it is on, each reading is followed by a peek into a few entities.
+    void watchOldest(bool isOn) { m_watchesOldest = isOn; }
+    OldestMessages oldest() const { return m_oldest.copy(); }
 
 private:
     void run(const std::stop_token &stop);
@@ -25,6 +29,8 @@ private:
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Guarded<metrics::BusSnapshot> m_snapshot;
     Guarded<bool> m_refreshWanted;
+    std::atomic<bool> m_watchesOldest = false;
+    Guarded<OldestMessages> m_oldest;
     Worker m_worker;
 };
 

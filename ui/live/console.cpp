@@ -73,6 +73,16 @@ void Console::refreshCounts()
     m_monitor->refreshSoon();
 }
 
+void Console::watchOldest(bool isOn)
+{
+    m_monitor->watchOldest(isOn);
+}
+
+engine::OldestMessages Console::oldestMessages() const
+{
+    return m_monitor->oldest();
+}
+
 void Console::tune(const std::string &consumer, const std::function<void(engine::Tuning &)> &change)
 {
     change(m_tunings.at(consumer));

@@ -2,6 +2,7 @@
 
 #include "core/engine/metrics/alerts.h"
 #include "core/engine/metrics/timeline.h"
+#include "core/engine/oldest_messages.h"
 #include "core/engine/stage/tuning.h"
 #include "core/project/workspace/workspace.h"
 
@@ -48,6 +49,9 @@ public:
     void pause();
     void stop();
     void refreshCounts();
+    /// Peeks cost credits, so ages are found only while they are on show.
+    void watchOldest(bool isOn);
+    engine::OldestMessages oldestMessages() const;
     JobBoard &jobs() const { return *m_jobs; }
 
     const engine::Tuning &tuning(const std::string &consumer) const
