@@ -25,8 +25,22 @@ bool Memory::takeFirstLaunch()
     return isFirst;
 }
 
+std::string Memory::lastProfile(const std::string &dataFolder) const
+{
+    return m_settings.value("profileFolder").toString().toStdString() == dataFolder
+               ? m_settings.value("profile").toString().toStdString()
+               : std::string();
+}
+
 void Memory::accompany(MainWindow &window, const Destination &destination)
 {
+    if (!destination.isDemo) { // Never a connection string, which holds a secret.
+        const std::string &chosen = destination.choices.bus;
+        m_settings.setValue("profile", profiles::isProfileName(chosen)
+                                           ? QString::fromStdString(chosen)
+                                           : QString());
+        m_settings.setValue("profileFolder", QString::fromStdString(destination.choices.folder()));
+    }
     if (!window.restoreGeometry(m_settings.value("geometry").toByteArray()))
         window.resize(sizeWithin(window.screen()->availableSize(), window.size()));
     // It may have closed while presenting, and only that mode has a way out of the whole screen.

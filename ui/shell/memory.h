@@ -17,6 +17,8 @@ public:
     void keepTheme(const QString &name) { m_settings.setValue("theme", name); }
     /// True only once.
     bool takeFirstLaunch();
+    /// Empty unless the last window was on a profile of this data folder.
+    std::string lastProfile(const std::string &dataFolder) const;
     /// Gives a new window its size, page, panes and recent projects, and keeps their changes.
     void accompany(MainWindow &window, const Destination &destination);
 

@@ -44,6 +44,21 @@ Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)
 
 Result<> Shell::start(const Destination &destination)
 {
+    // A project that is named without a bus is meant for the sandbox, and never for production.
+    if (m_memory && !destination.isDemo && destination.choices.bus.empty()
+        && destination.choices.projectFile.empty()) {
+        Destination last = destination;
+        last.choices.bus = m_memory->lastProfile(last.choices.folder());
+        if (!last.choices.bus.empty()) {
+            Result<std::unique_ptr<Scene>> reopened = prepare(last);
+            if (reopened) {
+                enter(std::move(*reopened));
+                return {};
+            }
+            m_whyNotReopened = tr("The profile %1 was not reopened, so this is the sandbox. %2")
+                                   .arg(qt(last.choices.bus), problemText(reopened));
+        }
+    }
     WEIR_ASSIGN(auto scene, prepare(destination));
     enter(std::move(scene));
     return {};
@@ -68,6 +83,8 @@ void Shell::enter(std::unique_ptr<Scene> scene)
 
 void Shell::greet()
 {
+    if (!m_whyNotReopened.isEmpty())
+        inform(&window(), std::exchange(m_whyNotReopened, {}));
     const workspace::Choices &choices = destination().choices;
     if (!destination().isDemo && choices.bus.empty() && choices.projectFile.empty() && m_memory
         && m_memory->takeFirstLaunch())

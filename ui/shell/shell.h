@@ -18,7 +18,8 @@ public:
     explicit Shell(Memory *memory = nullptr);
     ~Shell() override;
 
-    /// Makes the first window, and does not show it.
+    /// Makes the first window, and does not show it. If neither a bus nor a project is chosen, it
+    /// is on the last profile.
     Result<> start(const Destination &destination);
     /// Offers the ways to begin, unless one has been chosen, now or on an earlier day.
     void greet();
@@ -44,6 +45,7 @@ private:
     void moveOn();
 
     Memory *m_memory;
+    QString m_whyNotReopened;
     std::vector<QTemporaryDir> m_demoFolders; ///< Jobs may use one after its window has gone.
     std::unique_ptr<Scene> m_scene;
     std::unique_ptr<Scene> m_next;
