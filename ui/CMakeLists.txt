@@ -1,8 +1,9 @@
 set(CMAKE_AUTOMOC ON)
 
 weir_library(ui
-    FOLDERS theme widgets charts live models dialogs pages pages/overview pages/dead_letters
-        pages/history pages/entities pages/keys pages/documents pages/simulator shell
+    FOLDERS theme widgets charts live models dialogs pages pages/dead_letters pages/estate
+        pages/overview pages/history pages/entities pages/keys pages/documents
+        pages/simulator shell
     WITHOUT "storage/database|SQLite|sqlite|/amqp/|proton/"
     PUBLIC weir_simulation Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts spdlog::spdlog)
 

@@ -184,7 +184,7 @@ void MainWindow::addMenus()
     connect(m_menus, &Menus::refreshWanted, this, [this] { currentPage().refresh(); });
     connect(m_menus, &Menus::searchWanted, this, &MainWindow::searchBus);
     connect(m_menus, &Menus::findWanted, this, [this] {
-        if (pageName() == "overview")
+        if (pageName() == "overview" && !currentPage().filterField())
             showPage("keys");
         if (QLineEdit *field = currentPage().filterField()) {
             field->setFocus();

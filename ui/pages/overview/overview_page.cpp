@@ -2,6 +2,7 @@
 
 #include "core/support/text.h"
 #include "ui/dialogs/peek_dialog.h"
+#include "ui/pages/estate/estate_view.h"
 #include "ui/pages/overview/consumer_panel.h"
 #include "ui/pages/overview/engine_actions.h"
 #include "ui/pages/overview/overview_charts.h"
@@ -10,11 +11,13 @@
 #include "ui/pages/overview/recent_changes.h"
 #include "ui/pages/overview/transaction_demo.h"
 #include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/tabbed_card.h"
 
+#include <QAction>
 #include <QEvent>
 
 #include <algorithm>
@@ -27,16 +30,22 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     : m_console(console), m_actions(actions), m_problem(makeBanner("problem")),
       m_warnings(makeBanner("notice")), m_mode(makeLabel("muted")),
       m_tiles(new OverviewTiles(console)), m_pipeline(new PipelineView(console)),
-      m_charts(new OverviewCharts(console))
+      m_charts(new OverviewCharts(console)), m_showsEstate(new QAction(this))
 {
     m_mode->setAccessibleName(tr("Transaction mode"));
     auto *pipeline = new Card(tr("Pipeline"));
     pipeline->addAside(m_mode);
     pipeline->addContent(m_pipeline);
 
-    setLayout(
-        makeColumn({m_problem, m_warnings, m_tiles, pipeline, {m_charts, 3}, {makeDetails(), 1}},
-                   {.margins = pageMargins, .spacing = 12}));
+    m_engineView = holderOf(
+        makeColumn({m_tiles, pipeline, {m_charts, 3}, {makeDetails(), 1}}, {.spacing = 12}));
+    setLayout(makeColumn({m_problem, m_warnings, {m_engineView, 1}},
+                         {.margins = pageMargins, .spacing = 12}));
+
+    m_showsEstate->setObjectName("showEstate");
+    connect(m_showsEstate, &QAction::triggered, this,
+            [this] { showEstate(!m_engineView->isHidden()); });
+    showEstate(console.workspace()->hasChosenBus() && !console.workspace()->hasChosenProject());
 
     connect(&console, &Console::updated, this, &OverviewPage::redraw);
     connect(m_tiles, &OverviewTiles::messagesWanted, this, &OverviewPage::peek);
@@ -64,9 +73,32 @@ QWidget *OverviewPage::makeDetails()
     return card;
 }
 
+void OverviewPage::showEstate(bool isWanted)
+{
+    if (isWanted && !m_estate) {
+        m_estate = new EstateView(m_console);
+        static_cast<QBoxLayout *>(layout())->addWidget(m_estate, 1);
+        connect(m_estate, &EstateView::messagesWanted, this, &OverviewPage::peek);
+        connect(m_estate, &EstateView::deadLettersWanted, this, &OverviewPage::deadLettersWanted);
+    }
+    m_engineView->setHidden(isWanted);
+    if (m_estate)
+        m_estate->setVisible(isWanted);
+    m_showsEstate->setText(isWanted ? tr("Pipeline") : tr("Estate"));
+    m_showsEstate->setIcon(icon(isWanted ? "overview" : "entities"));
+    m_showsEstate->setToolTip(isWanted ? tr("Show the project's stages")
+                                       : tr("Show all entities of the bus, the worst first"));
+    redraw();
+}
+
 QWidget *OverviewPage::makeToolbar()
 {
-    return makeButtonRow(m_actions.all());
+    return makeButtonRow(QList<QAction *>{m_showsEstate} + m_actions.all());
+}
+
+QLineEdit *OverviewPage::filterField() const
+{
+    return m_engineView->isHidden() ? m_estate->filterField() : nullptr;
 }
 
 void OverviewPage::refresh()
@@ -92,6 +124,8 @@ void OverviewPage::redraw()
         return;
     setBanner(m_problem, problems());
     setBanner(m_warnings, qt(joined(m_console.bus().warnings, "\n")));
+    if (m_engineView->isHidden())
+        return;
     m_mode->setText(transactionMode());
     m_mode->setToolTip(plainToolTip(!m_console.capabilities().isAssumed
                                         ? qt(joined(m_console.capabilities().limits(), "\n"))

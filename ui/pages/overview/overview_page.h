@@ -3,17 +3,19 @@
 #include "ui/live/console.h"
 #include "ui/pages/page.h"
 
+class QAction;
 class QLabel;
 
 namespace weir::ui {
 
 class ConsumerPanel;
 class EngineActions;
+class EstateView;
 class OverviewCharts;
 class OverviewTiles;
 class PipelineView;
 
-/// The engine at work, from the general to the specific.
+/// The engine at work, from the general to the specific, or else the estate.
 class OverviewPage : public Page
 {
     Q_OBJECT
@@ -23,6 +25,7 @@ public:
 
     QWidget *makeToolbar() override;
     void refresh() override;
+    QLineEdit *filterField() const override;
 
 signals:
     void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
@@ -34,6 +37,7 @@ protected:
 
 private:
     QWidget *makeDetails();
+    void showEstate(bool isWanted);
     void redraw();
     QString problems() const;
     QString transactionMode() const;
@@ -48,6 +52,9 @@ private:
     PipelineView *m_pipeline;
     OverviewCharts *m_charts;
     ConsumerPanel *m_consumers = nullptr;
+    QAction *m_showsEstate;
+    QWidget *m_engineView = nullptr;
+    EstateView *m_estate = nullptr; ///< Made when it is first wanted.
 };
 
 } // namespace weir::ui
