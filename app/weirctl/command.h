@@ -204,6 +204,9 @@ Result<> takeOutCommand(const Invocation &invocation, const JobArguments &argume
 /// The same for deferred and scheduled messages.
 Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
                              deadletters::Action action);
+/// Moves or purges active messages.
+Result<> takeActiveCommand(const Invocation &invocation, const JobArguments &arguments,
+                           deadletters::Action action);
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);

@@ -12,6 +12,17 @@ CLI::Option *addSequences(CLI::App &command, DeadLetterArguments &arguments)
         ->check(notBlank & within(std::int64_t(0), INT64_MAX));
 }
 
+void addQuery(CLI::App &command, DeadLetterArguments &arguments)
+{
+    addOption(command, "--where", "EXPR", arguments.where,
+              "Only those that this SQL filter selects")
+        ->check(notBlank);
+    addOption(command, "--contains", "TEXT", arguments.contains,
+              "Only those with this text in body or properties")
+        ->check(notBlank);
+    addSequences(command, arguments);
+}
+
 void addSelection(CLI::App &command, DeadLetterArguments &arguments)
 {
     addOperand(command, "ENTITY", arguments.entity, "Queue or TOPIC/Subscriptions/NAME")
@@ -21,13 +32,7 @@ void addSelection(CLI::App &command, DeadLetterArguments &arguments)
                   "The queue itself: an error queue, or one that collects dead letters")
         ->excludes(
             command.add_flag("--transfer", arguments.transfer, "Its transfer dead-letter queue"));
-    addOption(command, "--where", "EXPR", arguments.where,
-              "Only those that this SQL filter selects")
-        ->check(notBlank);
-    addOption(command, "--contains", "TEXT", arguments.contains,
-              "Only those with this text in body or properties")
-        ->check(notBlank);
-    addSequences(command, arguments);
+    addQuery(command, arguments);
 }
 
 template<typename Arguments>
@@ -186,12 +191,35 @@ void addSetAside(CommandLine &line)
                      "Go on although other subscriptions get copies too");
 }
 
+void addActive(CommandLine &line)
+{
+    auto &job = line.hold<JobArguments>();
+    CLI::App &move =
+        line.add(line.parser(), "move", "Move active messages, keeping a copy of each here",
+                 "move orders parked --contains 4711",
+                 with(takeActiveCommand, job, deadletters::Action::Replay));
+    addPositional(move, "FROM", job.entity, "Queue or TOPIC/Subscriptions/NAME");
+    addPositional(move, "TO", job.to, "Queue, topic or subscription");
+    addQuery(move, job);
+    move.add_flag("--include-superseded", job.includeSuperseded,
+                  "Also those whose key has newer content");
+    addSending(line, move, job);
+
+    CLI::App &purge = line.add(
+        line.parser(), "purge", "Remove active messages, keeping a copy of each here",
+        "purge orders --dry-run", with(takeActiveCommand, job, deadletters::Action::Discard));
+    addPositional(purge, "ENTITY", job.entity, "Queue or TOPIC/Subscriptions/NAME");
+    addQuery(purge, job);
+    addConsent(line, purge, job);
+}
+
 } // namespace
 
 void declareJobCommands(CommandLine &line)
 {
     addDeadLetters(line);
     addSetAside(line);
+    addActive(line);
 }
 
 } // namespace weir::app

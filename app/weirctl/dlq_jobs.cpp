@@ -1,6 +1,7 @@
 #include "app/weirctl/dlq.h"
 #include "app/weirctl/terminal.h"
 #include "core/operations/deadletters/history/export.h"
+#include "core/operations/deadletters/plan/active_selection.h"
 #include "core/operations/deadletters/plan/preview_text.h"
 #include "core/operations/deadletters/run/runner.h"
 #include "core/project/workspace/editing.h"
@@ -224,6 +225,28 @@ Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &a
     request.areSetAside = true;
     return previewAndRun(invocation, arguments, request,
                          {query.sequences.begin(), query.sequences.end()});
+}
+
+Result<> takeActiveCommand(const Invocation &invocation, const JobArguments &arguments,
+                           Action action)
+{
+    WEIR_ASSIGN(Request request, requestOf(action, arguments));
+    request.source = dialect::Address::parse(arguments.entity);
+    request.areActive = true;
+    if (!arguments.dryRun)
+        WEIR_TRY(countedOnFailure(invocation.workspace->checkWritable(), invocation, request));
+    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
+    ProgressBar bar("Scanning");
+    const auto showProgress = [&bar](std::int64_t seen) {
+        bar.show(0, 0, [seen] { return counted(seen, "message"); });
+    };
+    WEIR_ASSIGN(const Listing listing,
+                countedOnFailure(selectActive(*invocation.workspace, request.source, query,
+                                              showProgress, invocation.stop),
+                                 invocation, request));
+    bar.wipe();
+    printWarnings(listing.hints);
+    return previewAndRun(invocation, arguments, request, listing.sequences);
 }
 
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments)

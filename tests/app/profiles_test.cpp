@@ -117,6 +117,8 @@ private slots:
                                 {"run"},
                                 {"dlq", "replay", "q", "--yes"},
                                 {"dlq", "discard", "q", "--yes"},
+                                {"purge", "q", "--yes"},
+                                {"move", "q", "n", "--yes"},
                                 {"dlq", "import", "q", file},
                                 {"dlq", "prune", "--older-than", "0", "--yes"},
                                 {"topology", "apply"},

@@ -66,6 +66,21 @@ private slots:
         QVERIFY(peekAll(*bus, "orders").at(0).property("n") == Value::int32(3));
     }
 
+    void aQueueIsPurgedAfterItsNameAndAPreview()
+    {
+        const TestBus bus("[queues.orders]");
+        send(*bus, "orders", {keyed("1", "a"), keyed("2", "b")});
+        Operator user(bus.workspace());
+        pick(user, "orders");
+        user.click("purge");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("headline", "Purge 2 messages from orders");
+        user.click("proceed");
+        waitUntil([&] { return countsOf(*bus, "orders").active == 0; });
+    }
+
     void removingTheLastRuleWarns()
     {
         const TestBus bus("[topics.t.subscriptions.s]");

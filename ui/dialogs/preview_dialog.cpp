@@ -97,7 +97,7 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
 QLayout *PreviewDialog::makeDestination()
 {
     m_destination->setAccessibleName(tr("Send to"));
-    if (m_request.action != Action::Import)
+    if (m_request.action != Action::Import && !(m_request.areActive && m_request.removes()))
         m_destination->addItem(
             m_request.areSetAside ? tr("Where it is") : tr("Where each one failed"), QString());
     for (const dialect::EntityStatus &entity : m_console.knownEntities())
@@ -118,7 +118,7 @@ QLayout *PreviewDialog::makeDestination()
 QLayout *PreviewDialog::makePace()
 {
     constexpr std::size_t worthATrial = 20;
-    m_hasTrial->setChecked(m_request.action == Action::Replay
+    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive
                            && m_sequences->size() >= worthATrial);
     QLabel *within = makeLabel("", tr("to be consumed within"));
     for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,

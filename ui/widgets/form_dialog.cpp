@@ -54,7 +54,7 @@ void FormDialog::setRowVisible(QWidget *field, bool isVisible)
     m_form->setRowVisible(field, isVisible);
 }
 
-void FormDialog::requireName(const QString &name)
+void FormDialog::requireName(const QString &name, bool isProduction)
 {
     m_requiredName = name.trimmed();
     if (!m_nameField) {
@@ -63,7 +63,8 @@ void FormDialog::requireName(const QString &name)
         connect(m_nameField, &QLineEdit::textChanged, this, &FormDialog::updateButton);
     }
     m_nameField->setPlaceholderText(
-        tr("This is production. Type %1").arg(name.isEmpty() ? tr("the name again") : name));
+        (isProduction ? tr("This is production. Type %1") : tr("Type %1"))
+            .arg(name.isEmpty() ? tr("the name again") : name));
     makeVerbDefault(); // Enter does nothing until the name is right.
     updateButton();
 }

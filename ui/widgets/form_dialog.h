@@ -28,7 +28,7 @@ public:
     QLineEdit *addText(const QString &label, const QString &placeholder = {});
     void setRowVisible(QWidget *field, bool isVisible);
     /// The button, and Enter, then wait for this name to be typed. A later call changes the name.
-    void requireName(const QString &name);
+    void requireName(const QString &name, bool isProduction = true);
     QString typedName() const;
     /// For a question that can do no harm.
     void makeVerbDefault();

@@ -20,7 +20,14 @@ std::string verbOf(Action action)
 
 std::string Request::verb() const
 {
+    if (areActive && removes())
+        return sends() ? "Move" : "Purge";
     return !areSetAside || !removes() ? verbOf(action) : sends() ? "Recover" : "Cancel";
+}
+
+std::string Request::name() const
+{
+    return areActive ? caseFolded(verb()) : nameOf(action);
 }
 
 std::string Request::encode() const
@@ -40,7 +47,8 @@ std::string Request::encode() const
                              .add("file_digest", fileDigest)
                              .add("salt", salt)
                              .add("keeps_ids", keepsIds)
-                             .add("set_aside", areSetAside));
+                             .add("set_aside", areSetAside)
+                             .add("active", areActive));
 }
 
 Result<Request> Request::decode(std::string_view text)
@@ -64,7 +72,8 @@ Result<Request> Request::decode(std::string_view text)
                    .fileDigest = object["file_digest"].text,
                    .salt = object["salt"].text,
                    .keepsIds = number("keeps_ids") != 0,
-                   .areSetAside = number("set_aside") != 0};
+                   .areSetAside = number("set_aside") != 0,
+                   .areActive = number("active") != 0};
 }
 
 } // namespace weir::deadletters

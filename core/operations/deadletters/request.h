@@ -39,14 +39,20 @@ struct Request
     bool keepsIds = false; ///< An import does, where no duplicate detection could swallow them.
     /// The messages are no dead letters, but scheduled or deferred ones in a main queue.
     bool areSetAside = false;
+    /// They are active ones in a main queue: a replay is then a move, and a discard a purge.
+    bool areActive = false;
 
+    bool areLetters() const { return !areSetAside && !areActive; }
     bool removes() const { return action == Action::Replay || action == Action::Discard; }
     bool sends() const { return action != Action::Discard; }
     bool skipsSuperseded() const { return action == Action::Replay && !includesSuperseded; }
 
     std::string encode() const;
-    /// As `verbOf`, but "Cancel" or "Recover" for messages that are set aside.
+    /// As `verbOf`, but "Cancel" or "Recover" for messages that are set aside, and "Purge" or
+    /// "Move" for active ones.
     std::string verb() const;
+    /// As `nameOf`, but "purge" or "move" for active messages.
+    std::string name() const;
     static Result<Request> decode(std::string_view text);
 };
 

@@ -3,6 +3,7 @@
 #include "ui/dialogs/peek_dialog.h"
 #include "ui/live/console.h"
 #include "ui/pages/entities/entity_details.h"
+#include "ui/pages/entities/take_dialog.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
@@ -64,7 +65,7 @@ QWidget *EntitiesPage::makeList()
           std::pair(EntityModel::DeadLetters, 105), std::pair(EntityModel::Scheduled, 95)})
         m_tree->setColumnWidth(column, width);
     m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_switch, m_create});
+    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_create});
     m_filter->setObjectName("entityFilter");
     m_list->addContent(m_filter, 0);
     m_list->addContent(m_tree);
@@ -89,6 +90,10 @@ void EntitiesPage::makeActions()
                                         ? m_path
                                         : dialect::topLevelEntity(m_path));
     });
+    m_move =
+        make("move", "replay", tr("Move…"), "", [this] { askToTake(editContext(), m_path, true); });
+    m_purge = make("purge", "discard", tr("Purge…"), "",
+                   [this] { askToTake(editContext(), m_path, false); });
     m_switch = make("switch", "outage", tr("Disable…"), "Ctrl+D", [this] {
         askToSwitch(editContext(), m_path,
                     current()->settings.availability != dialect::Availability::Active);
@@ -107,7 +112,7 @@ void EntitiesPage::makeActions()
 
 QWidget *EntitiesPage::makeToolbar()
 {
-    return makeButtonRow({m_peek, m_compose, m_switch, m_create});
+    return makeButtonRow({m_peek, m_compose, m_move, m_purge, m_switch, m_create});
 }
 
 EditContext EntitiesPage::editContext()
@@ -175,6 +180,8 @@ void EntitiesPage::showState()
     m_peek->setEnabled(!m_path.empty() && (can.safePeek || (can.scans && !isTopic)));
     m_deadLetters->setEnabled(!m_path.empty() && !isTopic);
     m_compose->setEnabled(mayChange && !m_path.empty());
+    for (QAction *action : {m_move, m_purge})
+        action->setEnabled(mayChange && !isTopic && m_peek->isEnabled());
     m_create->setEnabled(mayChange && can.counts);
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());

@@ -58,6 +58,8 @@ private:
     QAction *m_peek = nullptr;
     QAction *m_deadLetters = nullptr;
     QAction *m_compose = nullptr;
+    QAction *m_move = nullptr;
+    QAction *m_purge = nullptr;
     QAction *m_switch = nullptr;
     QAction *m_create = nullptr;
     QAction *m_addRule = nullptr;

@@ -71,7 +71,7 @@ Node toJson(const JobRecord &job)
     const Request &request = job.request;
     return Node::object()
         .add("job", job.id == 0 ? Node() : Node::string(std::to_string(job.id)))
-        .add("action", nameOf(request.action))
+        .add("action", request.name())
         .add("entity", request.source.entity)
         .add("source", request.action == Action::Import ? request.file : request.source.text())
         .add("to", textOrNull(request.to))
@@ -119,11 +119,11 @@ Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &job
                     "name", "outcome", "destination", "new_message_id", "note"});
     for (const JobRecord &job : jobs) {
         WEIR_TRY(journal.items(job.id, [&](const Item &item) {
-            file->writeRow({std::to_string(job.id), nameOf(job.request.action),
-                            job.request.source.entity, job.who, job.request.edit.summary(),
-                            isoText(item.changed), dialect::sequenceText(item.position.sequence),
-                            item.messageId, item.name, nameOf(item.state), item.destination,
-                            item.newId, item.note});
+            file->writeRow({std::to_string(job.id), job.request.name(), job.request.source.entity,
+                            job.who, job.request.edit.summary(), isoText(item.changed),
+                            dialect::sequenceText(item.position.sequence), item.messageId,
+                            item.name, nameOf(item.state), item.destination, item.newId,
+                            item.note});
             return true;
         }));
     }

@@ -66,9 +66,12 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
                                   const project::Project &project)
 {
     using dialect::SubQueue;
+    if (request.areActive && request.removes()
+        && (request.to.empty() || equalIgnoringCase(request.to, request.source.entity)))
+        return fail(ErrorKind::BadInput, "It is there already. Name another destination.");
     if (!request.to.empty())
         return request.to;
-    if (request.source.subQueue == SubQueue::DeadLetters || request.areSetAside)
+    if (request.source.subQueue == SubQueue::DeadLetters || !request.areLetters())
         return request.source.entity;
 
     std::string destination;
@@ -121,7 +124,7 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     static const encoding::Slices dropped = {
         dialect::deadLetterReason, dialect::deadLetterDescription, dialect::lastErrorProperty,
         dialect::replayMarker, copyIdProperty};
-    const auto fault = m_request.areSetAside ? std::nullopt : frameworks::faultOf(letter);
+    const auto fault = m_request.areLetters() ? frameworks::faultOf(letter) : std::nullopt;
     if (fault)
         frameworks::removeFault(letter);
     const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
@@ -152,7 +155,7 @@ void Copier::giveId(Message &copy, const Item &item, bool keepsId) const
             copy.setProperty(
                 copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);
     }
-    if (m_request.action == Action::Import)
+    if (m_request.action == Action::Import || m_request.areActive)
         return;
     const auto count = copy.property(replayCountProperty).value_or(Value()).asInteger();
     copy.setProperty(replayCountProperty,

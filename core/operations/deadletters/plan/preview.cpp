@@ -64,12 +64,13 @@ private:
                         job.id);
         m_request.source = job.request.source;
         m_request.areSetAside = job.request.areSetAside;
+        m_request.areActive = job.request.areActive;
         m_preview.mayRepeat = job.request.action == Action::Replay;
         if (m_preview.mayRepeat)
             m_preview.cautions.push_back(
-                fmt::format("Job {} was a replay, so these have been delivered. This is no undo: "
+                fmt::format("Job {} was a {}, so these have been delivered. This is no undo: "
                             "it sends them a second time",
-                            job.id));
+                            job.id, job.request.name()));
         if (job.state == JobRecord::State::Interrupted)
             m_preview.cautions.push_back(fmt::format("Job {} was interrupted. Its last batch can "
                                                      "be restored only after it has been resumed",
@@ -102,6 +103,10 @@ private:
         if (m_request.action == Action::Import) {
             m_request.source = {m_request.to, dialect::SubQueue::DeadLetters};
             m_request.keepsIds = m_routing.duplicateWindowOf(dialect::topLevelEntity(m_request.to))
+                                 == std::chrono::seconds(0);
+        } else if (m_request.areActive && m_request.sends()) {
+            const std::string &goal = to.entity.empty() ? m_request.source.entity : m_request.to;
+            m_request.keepsIds = m_routing.duplicateWindowOf(dialect::topLevelEntity(goal))
                                  == std::chrono::seconds(0);
         }
         return {};
@@ -192,7 +197,7 @@ private:
     {
         m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
         m_preview.unjudged += standing == Standing::Unknown ? 1 : 0;
-        m_preview.withoutReason += reasonOf(letter).empty() && !m_request.areSetAside ? 1 : 0;
+        m_preview.withoutReason += reasonOf(letter).empty() && m_request.areLetters() ? 1 : 0;
         m_preview.credits += m_request.removes() ? 1 : 0;
         const auto wanted =
             m_request.sends() ? dialect::MessageState::Deferred : dialect::MessageState::Scheduled;
@@ -264,7 +269,7 @@ private:
     Result<> checkKeptId(const Message &letter, const std::string &entrance)
     {
         const std::optional<frameworks::Fault> fault = frameworks::faultOf(letter);
-        if (!fault || m_request.areSetAside)
+        if (!fault || !m_request.areLetters())
             return {};
         if (fault->needsItsId && !letter.field(Message::Field::MessageId).isNull()) {
             const std::optional<std::chrono::seconds> window =

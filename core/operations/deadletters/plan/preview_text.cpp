@@ -57,7 +57,8 @@ Fact modeOf(const Preview &preview)
         return {"Mode", preview.request.keepsIds ? "Sent with their own ids; nothing is removed"
                                                  : "Sent with new ids; nothing is removed"};
     if (preview.hasTransactions)
-        return {"Mode", "Transactions: a copy is sent and its dead letter removed as one"};
+        return {"Mode", fmt::format("Transactions: a copy is sent and its {} removed as one",
+                                    preview.request.areActive ? "original" : "dead letter")};
     return {"Mode",
             "No transactions: send, await acceptance, then remove. A crash may repeat a "
             "message under the same id, but cannot lose one",
@@ -155,6 +156,11 @@ std::vector<Fact> factsOf(const Preview &preview)
     }
     for (const std::string &caution : preview.cautions)
         facts.push_back({"Careful", caution, Caution});
+    if (request.areActive && request.removes())
+        facts.push_back({"Careful",
+                         "These are live messages. Those that the job passes over stay locked "
+                         "until it ends, so stop the consumers first if order matters",
+                         Caution});
     if (request.source.subQueue == dialect::SubQueue::Main && preview.withoutReason > 0)
         facts.push_back({"Careful",
                          counted(preview.withoutReason, "message")

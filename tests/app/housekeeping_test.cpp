@@ -1,0 +1,76 @@
+#include "core/project/workspace/looking.h"
+#include "tests/support/desk.h"
+#include "tests/support/test_bus.h"
+#include "tests/support/testing.h"
+
+namespace weir::testing {
+namespace {
+
+/// weirctl on a bus of its own.
+struct Housekeeper
+{
+    TestBus bus;
+    Desk desk;
+
+    explicit Housekeeper(std::string_view project) : bus(project) {}
+
+    Program::Ending run(Texts arguments) const
+    {
+        arguments.insert(arguments.end(), {"--bus", bus.endpoint().connectionString()});
+        return desk.ctl(arguments);
+    }
+    void fill(const std::string &queue, const Texts &bodies) const
+    {
+        for (const std::string &body : bodies)
+            QCOMPARE(run({"compose", queue, body, "--id", "id-" + body}).status, 0);
+    }
+    Texts bodiesIn(const std::string &queue) const { return bodiesOf(peekAll(*bus, queue)); }
+};
+
+} // namespace
+
+class HousekeepingTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void aMoveKeepsIdsAndCostsTheOthersNoDelivery()
+    {
+        const Housekeeper keeper("[queues.a]\n[queues.b]");
+        keeper.fill("a", {"one", "two", "three"});
+        QCOMPARE(keeper.run({"move", "a", "a", "--yes"}).status, 1);
+        QCOMPARE(keeper.run({"move", "a", "b", "--contains", "two", "--yes"}).status, 0);
+        QCOMPARE(idOf(peekAll(*keeper.bus, "b").at(0)), "id-two");
+        QCOMPARE(keeper.bodiesIn("a"), Texts({"one", "three"}));
+        for (const Message &left : peekAll(*keeper.bus, "a"))
+            QCOMPARE(left.header(Message::HeaderField::DeliveryCount).asInteger().value_or(0), 0);
+    }
+
+    void aPurgeLeavesScheduledMessagesAndIsRestored()
+    {
+        const Housekeeper keeper("[queues.a]");
+        keeper.fill("a", {"one", "two"});
+        keeper.run({"compose", "a", "later", "--delay", "3600"});
+        QCOMPARE(keeper.run({"purge", "a"}).status, 2);
+        QCOMPARE(at(keeper.run({"purge", "a", "--yes", "--json"}).json(), "action"), "purge");
+        QCOMPARE(keeper.bodiesIn("a"), Texts({"later"}));
+        QCOMPARE(keeper.run({"dlq", "restore", "1", "--yes"}).status, 0);
+        QCOMPARE(keeper.bodiesIn("a"), Texts({"later", "one", "two"}));
+    }
+
+    void whatCouldHarmOtherMessagesIsRefused()
+    {
+        const Housekeeper keeper("[queues.a]\nmax_deliveries = 1\n[queues.s]\nsessions = true");
+        keeper.fill("a", {"one", "two"});
+        WEIR_CONTAINS(keeper.run({"purge", "a", "--contains", "two", "--yes"}).err,
+                      "one delivery left");
+        WEIR_CONTAINS(keeper.run({"purge", "s", "--yes"}).err, "has sessions");
+        QCOMPARE(keeper.bodiesIn("a"), Texts({"one", "two"}));
+    }
+};
+
+WEIR_REGISTER_TEST(HousekeepingTest)
+
+} // namespace weir::testing
+
+#include "housekeeping_test.moc"
