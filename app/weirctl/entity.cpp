@@ -1,5 +1,6 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/bus/dialect/setting_words.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
@@ -34,16 +35,18 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
     const char *kind = std::array{"queue", "topic", "subscription"}.at(std::size_t(settings.kind));
     Node facts = Node::object().add("path", settings.path).add("kind", kind);
     Rows rows{{kind, oneLine(settings.path, 400)}};
-    for (const auto &[key, count] :
-         {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
-          std::pair("scheduled", counts.scheduled)}) {
+    for (const auto &[key, label, count] :
+         {std::tuple("active", "Active", counts.active),
+          std::tuple("dead_letters", "Dead letters", counts.deadLetters),
+          std::tuple("scheduled", "Scheduled", counts.scheduled)}) {
         facts.add(key, count);
-        rows.push_back({key, grouped(count)});
+        rows.push_back({label, grouped(count)});
     }
     Node values = Node::object();
     for (const auto &[key, value] : found.facts) {
         values.add(key, value);
-        rows.push_back({key, oneLine(value, 400)});
+        const auto [label, words] = dialect::settingInWords(key, value);
+        rows.push_back({label, oneLine(words, 400)});
     }
     facts.add("settings", values);
     Node rules = Node::array();

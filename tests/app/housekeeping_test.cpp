@@ -67,6 +67,17 @@ private slots:
         WEIR_CONTAINS(keeper.run({"purge", "s", "--yes"}).err, "has sessions");
         QCOMPARE(keeper.bodiesIn("a"), Texts({"one", "two"}));
     }
+
+    void settingsAreWordsForPeopleAndKeysForScripts()
+    {
+        const Housekeeper keeper("[queues.a]\nlock_seconds = 120");
+        const std::string shown = keeper.run({"entity", "show", "a"}).out;
+        WEIR_CONTAINS(shown, "never");
+        WEIR_CONTAINS(shown, "2 minutes");
+        QCOMPARE(at(keeper.run({"entity", "show", "a", "--json"}).json(),
+                    "settings/time_to_live_seconds"),
+                 "0");
+    }
 };
 
 WEIR_REGISTER_TEST(HousekeepingTest)

@@ -50,6 +50,7 @@ private slots:
         Operator user(bus.workspace());
         pick(user, "ORD");
         QVERIFY(user.column("Settings", 1, 11).contains("7"));
+        QVERIFY(user.column("Settings", 1, 11).contains("never"));
         user.click("compose");
         user.fill("Body", "<b>hi</b>");
         user.fill("Properties", "n:int=x");

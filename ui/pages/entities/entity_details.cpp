@@ -1,5 +1,6 @@
 #include "ui/pages/entities/entity_details.h"
 
+#include "core/bus/dialect/setting_words.h"
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
@@ -69,8 +70,10 @@ void EntityDetails::showDescription(const Result<workspace::Description> &descri
 {
     const workspace::Description shown = description.value_or(workspace::Description());
     QList<QStringList> facts;
-    for (const auto &[key, value] : shown.facts)
-        facts.append({qt(key), cellText(value)});
+    for (const auto &[key, value] : shown.facts) {
+        const auto [label, words] = dialect::settingInWords(key, value);
+        facts.append({qt(label), cellText(words)});
+    }
     m_settingsModel.setRows(facts);
     if (!description)
         m_settings->setEmptyText(
