@@ -44,6 +44,12 @@ struct EntityArguments
     std::string ruleName;
 };
 
+struct TopologyExportArguments
+{
+    std::string file = "weir.toml";
+    bool force = false;
+};
+
 struct ComposeArguments
 {
     std::string entity;
@@ -188,6 +194,8 @@ Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
 Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
+Result<> exportTopologyCommand(const Invocation &invocation,
+                               const TopologyExportArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);

@@ -58,13 +58,21 @@ void addDoctor(CommandLine &line)
 void addTopology(CommandLine &line)
 {
     auto &isDryRun = line.hold<bool>();
-    CLI::App &topology = line.group("topology", "Give the bus the project's entities");
+    CLI::App &topology =
+        line.group("topology", "Give the bus the project's entities, or write down its own");
     CLI::App &apply =
         line.add(topology, "apply",
                  "Create what is missing and report what differs; change and delete nothing",
                  "topology apply --dry-run", with(applyTopologyCommand, isDryRun));
     apply.add_flag("--dry-run", isDryRun, "Only report");
     line.addConfirmation(apply);
+
+    auto &arguments = line.hold<TopologyExportArguments>();
+    CLI::App &toFile =
+        line.add(topology, "export", "Write the bus's entities as a project file",
+                 "topology export contoso.toml", with(exportTopologyCommand, arguments));
+    addOperand(toFile, "FILE", arguments.file, "weir.toml by default")->check(notBlank);
+    addForce(toFile, arguments.force);
 }
 
 void addPeek(CommandLine &line)

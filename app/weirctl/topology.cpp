@@ -2,6 +2,7 @@
 
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/project/workspace/topology_export.h"
 #include "core/support/text.h"
 
 namespace weir::app {
@@ -74,6 +75,20 @@ Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun)
     else
         printRest(plan, created, isDryRun);
     return outcome;
+}
+
+Result<> exportTopologyCommand(const Invocation &invocation,
+                               const TopologyExportArguments &arguments)
+{
+    WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
+    WEIR_ASSIGN(const workspace::TopologyExport written,
+                exportTopology(*invocation.workspace, arguments.file, invocation.stop));
+    printWarnings(written.notes);
+    printResult(invocation,
+                Node::object().add("exported", written.entities).add("file", arguments.file),
+                fmt::format("Exported {} {} to {}.", grouped(written.entities),
+                            written.entities == 1 ? "entity" : "entities", arguments.file));
+    return {};
 }
 
 } // namespace weir::app

@@ -78,6 +78,21 @@ private slots:
                     "settings/time_to_live_seconds"),
                  "0");
     }
+
+    void anExportedTopologyMatchesItsBus()
+    {
+        const Housekeeper keeper(
+            "[queues.'a.b']\nforward_to = 't'\n[queues.c]\nlock_seconds = 90\n"
+            "[topics.t.subscriptions.all]\n[topics.t.subscriptions.eu]\nfilter = \"r = 'EU'\"\n"
+            "[topics.t.subscriptions.plain]\nreplay_rule = false");
+        const std::string file = keeper.desk.folder.path("bus.toml");
+        QCOMPARE(keeper.run({"topology", "export", file}).status, 0);
+        QCOMPARE(
+            json::compact(keeper.run({"topology", "apply", "--config", file, "--json"}).json()),
+            "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":6}");
+        QCOMPARE(keeper.run({"topology", "export", file}).status, 2);
+        QCOMPARE(keeper.run({"topology", "export", file, "--force"}).status, 0);
+    }
 };
 
 WEIR_REGISTER_TEST(HousekeepingTest)

@@ -1,5 +1,7 @@
 #include "ui/pages/entities/entities_page.h"
 
+#include "core/project/workspace/topology_export.h"
+#include "core/support/text.h"
 #include "ui/dialogs/peek_dialog.h"
 #include "ui/live/console.h"
 #include "ui/pages/entities/entity_details.h"
@@ -8,6 +10,7 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/file_choice.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
@@ -67,6 +70,7 @@ QWidget *EntitiesPage::makeList()
     m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_create});
     m_filter->setObjectName("entityFilter");
+    m_list->addAside(makeButton(m_export));
     m_list->addContent(m_filter, 0);
     m_list->addContent(m_tree);
     return m_list;
@@ -103,6 +107,11 @@ void EntitiesPage::makeActions()
                                        ? dialect::topLevelEntity(m_path)
                                        : "");
     });
+    m_export = make("exportTopology", "folder", tr("Export…"), "", [this] {
+        chooseFileToSave(this, tr("Export as a project file"), "weir.toml",
+                         {tr("Project files (*.toml)")},
+                         [this](const QString &path) { exportTo(path); });
+    });
     m_addRule =
         make("addRule", "add", tr("Add…"), "", [this] { askToAddRule(editContext(), m_path); });
     m_removeRule = make("removeRule", "discard", tr("Remove…"), "", [this] {
@@ -121,6 +130,21 @@ EditContext EntitiesPage::editContext()
                 m_details->showEntity(m_path);
                 setBanner(m_notice, notice);
             }};
+}
+
+void EntitiesPage::exportTo(const QString &path)
+{
+    m_exporter.start(
+        [workspace = m_console.workspace(),
+         file = path.toStdString()](const std::stop_token &stop) {
+            return workspace::exportTopology(*workspace, file, stop);
+        },
+        [this, path](const Result<workspace::TopologyExport> &written) {
+            setBanner(m_notice,
+                      written ? tr("Exported the entities to %1. %2")
+                                    .arg(path, qt(shortened(joined(written->notes, " "), 600)))
+                              : qt(written.error().message));
+        });
 }
 
 void EntitiesPage::refresh()
@@ -183,6 +207,7 @@ void EntitiesPage::showState()
     for (QAction *action : {m_move, m_purge})
         action->setEnabled(mayChange && !isTopic && m_peek->isEnabled());
     m_create->setEnabled(mayChange && can.counts);
+    m_export->setEnabled(can.listing);
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());
     m_switch->setEnabled(mayChange && can.listing && entity);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/time.h"
+#include "ui/live/background_task.h"
 #include "ui/pages/entities/entity_dialogs.h"
 #include "ui/pages/entities/entity_model.h"
 #include "ui/pages/page.h"
@@ -39,6 +40,7 @@ private:
     void followBus();
     void applyFilter();
     void choose(const std::string &path);
+    void exportTo(const QString &path);
     void showState();
     EditContext editContext();
     /// Null for a name that was typed and is not listed.
@@ -64,6 +66,8 @@ private:
     QAction *m_create = nullptr;
     QAction *m_addRule = nullptr;
     QAction *m_removeRule = nullptr;
+    QAction *m_export = nullptr;
+    BackgroundTask m_exporter;
 };
 
 } // namespace weir::ui

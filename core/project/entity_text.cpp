@@ -1,0 +1,108 @@
+#include "core/project/entity_text.h"
+
+#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/replay_rule.h"
+#include "core/message/filter/filter.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
+
+#include <climits>
+
+namespace weir::project {
+namespace {
+
+// TOML reads JSON's escapes.
+std::string tomlString(const std::string &text)
+{
+    return json::compact(json::Node::string(text));
+}
+
+std::string tomlLine(const std::string &key, const std::string &value)
+{
+    return fmt::format("{} = {}\n", key, key.starts_with("forward") ? tomlString(value) : value);
+}
+
+/// Empty if a project's one filter cannot stand for the rules.
+std::optional<std::string> filterLinesOf(const std::string &path,
+                                         const std::vector<dialect::Rule> &rules)
+{
+    std::vector<std::string> filters;
+    filters.reserve(rules.size());
+    for (const dialect::Rule &rule : rules)
+        filters.push_back(rule.filter);
+    std::string text = rules.empty() ? "1=0" : joined(filters, " OR ");
+    const std::string replayRule = dialect::withReplayRule("", path);
+    if (text == replayRule)
+        return "";
+    const std::string tail = ") AND (" + replayRule + ')';
+    const bool isAddressable = rules.size() == 1 && text.starts_with('(') && text.ends_with(tail);
+    if (isAddressable)
+        text = text.substr(1, text.size() - tail.size() - 1);
+    if (!filter::Filter::parse(text)
+        || dialect::withReplayRule(text, path).size() > dialect::limit::filterLength)
+        return std::nullopt;
+    return (text == "1=1" ? "" : tomlLine("filter", tomlString(text)))
+           + (isAddressable ? "" : "replay_rule = false\n");
+}
+
+} // namespace
+
+std::map<std::string, std::string> valuesOf(const dialect::EntitySettings &entity)
+{
+    const auto number = [](std::int64_t value) {
+        return std::to_string(std::min<std::int64_t>(value, INT_MAX));
+    };
+    const auto flag = [](bool isSet) { return isSet ? "true" : "false"; };
+    std::map<std::string, std::string> values;
+    if (entity.kind != dialect::EntityKind::Topic)
+        values = {{"max_deliveries", number(entity.maxDeliveries)},
+                  {"lock_seconds", number(entity.lockDuration.count())},
+                  {"sessions", flag(entity.requiresSession)},
+                  {"time_to_live_seconds", number(entity.timeToLive.count())},
+                  {"dead_letter_expired", flag(entity.deadLettersExpired)},
+                  {"forward_to", entity.forwardTo},
+                  {"forward_dead_letters_to", entity.forwardDeadLettersTo}};
+    if (entity.kind != dialect::EntityKind::Subscription) {
+        values["duplicate_window_seconds"] = number(entity.duplicateWindow.count());
+        values["max_message_kilobytes"] = number(entity.maxMessageKilobytes);
+        values["partitioned"] = flag(entity.isPartitioned);
+    }
+    return values;
+}
+
+std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dialect::Rule> &rules,
+                    std::vector<std::string> &notes)
+{
+    const bool isSubscription = entity.kind == dialect::EntityKind::Subscription;
+    std::string text = fmt::format(
+        "[{}.{}{}]\n", entity.kind == dialect::EntityKind::Queue ? "queues" : "topics",
+        tomlString(dialect::topLevelEntity(entity.path)),
+        isSubscription
+            ? ".subscriptions." + tomlString(entity.path.substr(entity.path.rfind('/') + 1))
+            : "");
+    const auto defaults = valuesOf({entity.kind});
+    for (const auto &[key, value] : valuesOf(entity)) {
+        if (value != defaults.at(key))
+            text += tomlLine(key, value);
+    }
+    const auto remark = [&](const std::string &what) {
+        text += "# " + notes.emplace_back(oneLine(entity.path + ": " + what, 7000)) + '\n';
+    };
+    if (entity.kind == dialect::EntityKind::Topic && entity.timeToLive.count() > 0)
+        remark(fmt::format("its time to live of {} is left out.",
+                           counted(entity.timeToLive.count(), "second")));
+    if (!isSubscription)
+        return text;
+    const std::optional<std::string> lines = filterLinesOf(entity.path, rules);
+    text += lines.value_or("filter = \"1=0\"\n");
+    if (!lines)
+        remark("its rules do not fit one filter, so this one selects nothing.");
+    for (const dialect::Rule &rule : rules) {
+        if (!lines || rules.size() > 1 || !rule.action.empty())
+            remark(fmt::format("on the bus, the rule {} is {}{}", rule.name, rule.filter,
+                               rule.action.empty() ? "" : "; then " + rule.action));
+    }
+    return text;
+}
+
+} // namespace weir::project

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/bus/dialect/entity.h"
+#include "core/support/result.h"
+
+#include <map>
+
+// An entity as a project file spells it.
+namespace weir::project {
+
+/// The keys that its kind has, except the filter, with their values. Text has no quotes.
+std::map<std::string, std::string> valuesOf(const dialect::EntitySettings &entity);
+/// Its table, without the keys that have their default. What a project cannot say becomes a
+/// comment, and is added to `notes`.
+std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dialect::Rule> &rules,
+                    std::vector<std::string> &notes);
+
+} // namespace weir::project
