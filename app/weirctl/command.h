@@ -127,6 +127,7 @@ struct HistoryArguments
 {
     std::optional<std::int64_t> job;
     std::int64_t limit = INT64_MAX;
+    std::string text;
     bool jobsOnly = false;
     std::string file;
     bool force = false;

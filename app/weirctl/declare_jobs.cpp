@@ -109,6 +109,9 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
     CLI::App &history = line.add(dlq, "history", "Show who did what, when, and to which message",
                                  "dlq history 7", with(historyCommand, audit));
     addOperand(history, "JOB", audit.job, "One job, with each of its messages");
+    addOption(history, "--find", "TEXT", audit.text,
+              "Only jobs with this key, message id or correlation id")
+        ->check(notBlank);
     addLimit(history, audit.limit);
     history.add_flag("--jobs-only", audit.jobsOnly, "With --json: leave the messages out");
     addOption(history, "--export", "FILE", audit.file,

@@ -2,6 +2,7 @@
 #include "app/weirctl/terminal.h"
 #include "core/bus/dialect/places.h"
 #include "core/operations/deadletters/history/export.h"
+#include "core/operations/deadletters/history/finding.h"
 #include "core/support/text.h"
 
 namespace weir::app {
@@ -20,12 +21,14 @@ void printJobs(const std::vector<JobRecord> &jobs)
     printTable(rows, 5);
 }
 
-Result<> printItems(const Journal &journal, const JobRecord &job)
+Result<> printItems(const Journal &journal, const JobRecord &job, const std::string &wanted)
 {
     if (!job.request.edit.isEmpty())
         printLine("Edit: " + job.request.edit.summary());
     printLine(oneLine(job.note, 1000));
-    return journal.items(job.id, [](const Item &item) {
+    return journal.items(job.id, [&](const Item &item) {
+        if (!mentions(journal, job, item, wanted))
+            return true;
         std::string line = fmt::format("{}  {}{}  {}", isoText(item.changed),
                                        dialect::isStandIn(item.position.sequence)
                                            ? ""
@@ -106,6 +109,8 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
         WEIR_ASSIGN(jobs, journal.jobs(arguments.limit));
         std::ranges::reverse(jobs);
     }
+    const std::string wanted = caseFolded(arguments.text);
+    WEIR_ASSIGN(jobs, jobsMentioning(journal, jobs, wanted, invocation.stop));
     if (!arguments.file.empty()) {
         WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
         WEIR_TRY(exportHistory(journal, jobs, arguments.file));
@@ -123,11 +128,12 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
                 }));
         }
     } else if (jobs.empty()) {
-        printNote("This data folder has no jobs for this bus.");
+        printNote(wanted.empty() ? "This data folder has no jobs for this bus."
+                                 : "No job mentions that.");
     } else {
         printJobs(jobs);
         if (arguments.job)
-            return printItems(journal, jobs.front());
+            return printItems(journal, jobs.front(), wanted);
     }
     mentionInterruptedJobs(invocation);
     return {};

@@ -1,6 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
 #include "core/bus/dialect/setting_words.h"
+#include "core/operations/deadletters/history/changes.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
@@ -8,6 +9,7 @@
 namespace weir::app {
 namespace {
 
+using deadletters::recordChange;
 using dialect::EntityKind;
 using json::Node;
 
@@ -72,38 +74,48 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                                                                         : EntityKind::Queue;
     entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
     WEIR_TRY(confirmChange(invocation, entity.path));
-    return announce(invocation,
-                    workspace::createEntity(*invocation.workspace, entity, invocation.stop),
-                    "created", entity.path, "Created");
+    const Result<> outcome =
+        workspace::createEntity(*invocation.workspace, entity, invocation.stop);
+    return announce(
+        invocation,
+        recordChange(outcome, *invocation.workspace, entity.path, "Create " + entity.path),
+        "created", entity.path, "Created");
 }
 
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
                              bool enables)
 {
-    return announce(
-        invocation,
-        workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
-                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
-        enables ? "enabled" : "disabled", pathIn(arguments), enables ? "Enabled" : "Disabled");
+    const std::string path = pathIn(arguments);
+    const Result<> outcome = workspace::setEnabled(
+        *invocation.workspace, path, enables, confirmationFor(invocation, path), invocation.stop);
+    return announce(invocation,
+                    recordChange(outcome, *invocation.workspace, path,
+                                 (enables ? "Enable " : "Disable ") + path),
+                    enables ? "enabled" : "disabled", path, enables ? "Enabled" : "Disabled");
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
+    const std::string path = pathIn(arguments);
+    const dialect::Rule rule{arguments.ruleName, arguments.settings.filter};
+    const Result<> outcome = workspace::addRule(*invocation.workspace, path, rule,
+                                                confirmationFor(invocation, path), invocation.stop);
     return announce(invocation,
-                    workspace::addRule(*invocation.workspace, pathIn(arguments),
-                                       {arguments.ruleName, arguments.settings.filter},
-                                       confirmationFor(invocation, pathIn(arguments)),
-                                       invocation.stop),
-                    "added", arguments.ruleName, "Added the rule");
+                    recordChange(outcome, *invocation.workspace, path,
+                                 "Add the rule " + rule.name + " to " + path, rule.filter),
+                    "added", rule.name, "Added the rule");
 }
 
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
-    return announce(
-        invocation,
-        workspace::removeRule(*invocation.workspace, pathIn(arguments), arguments.ruleName,
-                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
-        "removed", arguments.ruleName, "Removed the rule");
+    const std::string path = pathIn(arguments);
+    const std::string &name = arguments.ruleName;
+    const Result<> outcome = workspace::removeRule(
+        *invocation.workspace, path, name, confirmationFor(invocation, path), invocation.stop);
+    return announce(invocation,
+                    recordChange(outcome, *invocation.workspace, path,
+                                 "Remove the rule " + name + " from " + path),
+                    "removed", name, "Removed the rule");
 }
 
 } // namespace weir::app

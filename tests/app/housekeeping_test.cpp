@@ -93,6 +93,18 @@ private slots:
         QCOMPARE(keeper.run({"topology", "export", file}).status, 2);
         QCOMPARE(keeper.run({"topology", "export", file, "--force"}).status, 0);
     }
+
+    void theHistoryHasChangesAndFindsACorrelationId()
+    {
+        const Housekeeper keeper("[queues.other]");
+        keeper.run({"entity", "create", "a"});
+        keeper.run({"compose", "a", "x", "--set", "sys.CorrelationId=Trace-9"});
+        keeper.run({"purge", "a", "--yes"});
+        QCOMPARE(at(keeper.run({"dlq", "history", "1", "--json"}).json(), "change"), "Create a");
+        const std::string found = keeper.run({"dlq", "history", "--find", "trace-9"}).out;
+        WEIR_CONTAINS(found, "Purge from a");
+        QVERIFY(found.find("Create a") == std::string::npos);
+    }
 };
 
 WEIR_REGISTER_TEST(HousekeepingTest)

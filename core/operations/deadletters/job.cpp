@@ -38,6 +38,8 @@ std::string nameOf(JobRecord::State state)
 
 std::string titleOf(const Request &request)
 {
+    if (request.action == Action::Change)
+        return request.change;
     if (request.action == Action::Import)
         return "Import into " + request.to;
     if (request.action == Action::Restore)

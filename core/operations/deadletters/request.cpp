@@ -15,7 +15,7 @@ std::string nameOf(Action action)
 
 std::string verbOf(Action action)
 {
-    return std::array{"Replay", "Discard", "Restore", "Import"}.at(std::size_t(action));
+    return std::array{"Replay", "Discard", "Restore", "Import", "Change"}.at(std::size_t(action));
 }
 
 std::string Request::verb() const
@@ -32,8 +32,9 @@ std::string Request::name() const
 
 std::string Request::encode() const
 {
+    // Earlier versions take an unknown action for damage. To them a change is an empty import.
     return json::compact(Node::object()
-                             .add("action", std::int64_t(action))
+                             .add("action", std::int64_t(std::min(action, Action::Import)))
                              .add("source", source.text())
                              .add("to", to)
                              .add("edit", edit.toJson())
@@ -48,7 +49,8 @@ std::string Request::encode() const
                              .add("salt", salt)
                              .add("keeps_ids", keepsIds)
                              .add("set_aside", areSetAside)
-                             .add("active", areActive));
+                             .add("active", areActive)
+                             .add("change", change));
 }
 
 Result<Request> Request::decode(std::string_view text)
@@ -59,7 +61,8 @@ Result<Request> Request::decode(std::string_view text)
     };
     if (number("action") < 0 || number("action") > int(Action::Import))
         return fail(ErrorKind::Storage, "The job is of an unknown kind.");
-    return Request{.action = Action(int(number("action"))),
+    const std::string change = object["change"].text;
+    return Request{.action = change.empty() ? Action(int(number("action"))) : Action::Change,
                    .source = dialect::Address::parse(object["source"].text),
                    .to = object["to"].text,
                    .edit = Edit::fromJson(object["edit"]),
@@ -73,7 +76,8 @@ Result<Request> Request::decode(std::string_view text)
                    .salt = object["salt"].text,
                    .keepsIds = number("keeps_ids") != 0,
                    .areSetAside = number("set_aside") != 0,
-                   .areActive = number("active") != 0};
+                   .areActive = number("active") != 0,
+                   .change = change};
 }
 
 } // namespace weir::deadletters

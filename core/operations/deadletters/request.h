@@ -6,7 +6,7 @@
 namespace weir::deadletters {
 
 // The numbers are stored.
-enum class Action { Replay = 0, Discard = 1, Restore = 2, Import = 3 };
+enum class Action { Replay = 0, Discard = 1, Restore = 2, Import = 3, Change = 4 };
 
 /// "replay"
 std::string nameOf(Action action);
@@ -41,6 +41,7 @@ struct Request
     bool areSetAside = false;
     /// They are active ones in a main queue: a replay is then a move, and a discard a purge.
     bool areActive = false;
+    std::string change; ///< What was done to the entity itself: "Disable orders".
 
     bool areLetters() const { return !areSetAside && !areActive; }
     bool removes() const { return action == Action::Replay || action == Action::Discard; }

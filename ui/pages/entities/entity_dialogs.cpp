@@ -1,6 +1,7 @@
 #include "ui/pages/entities/entity_dialogs.h"
 
 #include "core/operations/deadletters/edit.h"
+#include "core/operations/deadletters/history/changes.h"
 #include "core/operations/feeds/compose.h"
 #include "core/project/workspace/editing.h"
 #include "ui/live/background_task.h"
@@ -122,19 +123,20 @@ void askToCreate(const EditContext &editContext, const std::string &topic)
     owner->setText(qt(topic));
     showFields();
     form->makeVerbDefault();
-    openForm(form, editContext, {}, FormDialog::tr("The entity has been created."),
-             [=]() -> Change {
-                 dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
-                                                deliveries->value(),
-                                                std::chrono::seconds(lock->value())};
-                 entity.requiresSession = sessions->isVisible() && sessions->isChecked();
-                 entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
-                 if (entity.kind == EntityKind::Subscription)
-                     entity.filter = textIn(filter);
-                 return [entity](const Workspace &workspace, const auto &, const auto &stop) {
-                     return workspace::createEntity(workspace, entity, stop);
-                 };
-             });
+    openForm(
+        form, editContext, {}, FormDialog::tr("The entity has been created."), [=]() -> Change {
+            dialect::EntitySettings entity{EntityKind(kind->currentIndex()), path(),
+                                           deliveries->value(),
+                                           std::chrono::seconds(lock->value())};
+            entity.requiresSession = sessions->isVisible() && sessions->isChecked();
+            entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
+            if (entity.kind == EntityKind::Subscription)
+                entity.filter = textIn(filter);
+            return [entity](const Workspace &workspace, const auto &, const auto &stop) {
+                return deadletters::recordChange(workspace::createEntity(workspace, entity, stop),
+                                                 workspace, entity.path, "Create " + entity.path);
+            };
+        });
 }
 
 void askToCompose(const EditContext &editContext, const std::string &entity)
@@ -191,10 +193,12 @@ void askToSwitch(const EditContext &editContext, const std::string &entity, bool
              (enables ? FormDialog::tr("%1 is enabled.") : FormDialog::tr("%1 is disabled."))
                  .arg(qt(entity)),
              [=]() -> Change {
-                 return [=](const Workspace &workspace, const auto &confirmation,
-                            const auto &stop) {
-                     return workspace::setEnabled(workspace, entity, enables, confirmation, stop);
-                 };
+                 return
+                     [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                         return deadletters::recordChange(
+                             workspace::setEnabled(workspace, entity, enables, confirmation, stop),
+                             workspace, entity, (enables ? "Enable " : "Disable ") + entity);
+                     };
              });
 }
 
@@ -209,11 +213,14 @@ void askToAddRule(const EditContext &editContext, const std::string &subscriptio
     QLineEdit *filter = form->addText(FormDialog::tr("Filter"), "region = 'EU'");
     openForm(form, editContext, subscription, FormDialog::tr("The rule has been added."),
              [=]() -> Change {
-                 return [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
-                            const Workspace &workspace, const auto &confirmation,
-                            const auto &stop) {
-                     return workspace::addRule(workspace, subscription, rule, confirmation, stop);
-                 };
+                 return
+                     [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
+                         const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                         return deadletters::recordChange(
+                             workspace::addRule(workspace, subscription, rule, confirmation, stop),
+                             workspace, subscription,
+                             "Add the rule " + rule.name + " to " + subscription, rule.filter);
+                     };
              });
 }
 
@@ -228,14 +235,16 @@ void askToRemoveRule(const EditContext &editContext, const std::string &subscrip
              : FormDialog::tr("The subscription no longer gets what only this rule selects:\n%1"))
             .arg(cellText(rule.filter)),
         FormDialog::tr("Remove"), editContext.parent);
-    openForm(form, editContext, subscription, FormDialog::tr("The rule has been removed."),
-             [=]() -> Change {
-                 return
-                     [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
-                         return workspace::removeRule(workspace, subscription, rule.name,
-                                                      confirmation, stop);
-                     };
-             });
+    openForm(
+        form, editContext, subscription, FormDialog::tr("The rule has been removed."),
+        [=]() -> Change {
+            return [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
+                return deadletters::recordChange(
+                    workspace::removeRule(workspace, subscription, rule.name, confirmation, stop),
+                    workspace, subscription,
+                    "Remove the rule " + rule.name + " from " + subscription, rule.filter);
+            };
+        });
 }
 
 } // namespace weir::ui

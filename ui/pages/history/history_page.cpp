@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/places.h"
 #include "core/operations/deadletters/history/export.h"
+#include "core/operations/deadletters/history/finding.h"
 #include "core/support/text.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/console.h"
@@ -34,20 +35,15 @@ struct ItemRows
 };
 
 /// What did not go through comes first, since that is what one looks for.
-Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t job,
+Result<ItemRows> readItems(const workspace::Workspace &workspace, const JobRecord &job,
                            const std::string &search, const std::stop_token &stop)
 {
     ItemRows result;
     QList<QStringList> done;
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
-    WEIR_TRY(journal.items(job, [&](const Item &item) {
+    WEIR_TRY(journal.items(job.id, [&](const Item &item) {
         const std::string sequence = dialect::sequenceText(item.position.sequence);
-        if (!search.empty()
-            && caseFolded(joined({sequence, item.messageId, item.name, nameOf(item.state),
-                                  item.newId, item.note},
-                                 "\n"))
-                       .find(search)
-                   == std::string::npos)
+        if (!mentions(journal, job, item, search))
             return !stop.stop_requested();
         ++result.matching;
         const bool isRemarkable = item.state > Item::State::Done || !item.note.empty();
@@ -69,7 +65,7 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, std::int64_t j
 HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
-      m_search(makeSearchField(tr("Find a key, id or outcome"))),
+      m_search(makeSearchField(tr("Find a key, id, correlation id or outcome"))),
       m_note(makeParagraph("muted", "note")), m_problem(makeBanner("problem")),
       m_notice(makeBanner("notice"))
 {
@@ -164,12 +160,12 @@ void HistoryPage::showJobs(const Result<std::vector<JobRecord>> &jobs)
     for (const JobRecord &job : m_jobs)
         rows.append({QString::number(job.id), timeText(job.began), cellText(job.who),
                      cellText(titleOf(job.request)), qt(nameOf(job.state)),
-                     qt(job.counts.summary())});
+                     job.request.action == Action::Change ? QString() : qt(job.counts.summary())});
     m_jobModel.setTable(
         {tr("Job"), tr("Began"), tr("Who"), tr("What"), tr("State"), tr("Messages")}, rows);
-    m_jobTable->setEmptyText(
-        jobs ? tr("No job has run yet. Each replay, discard, restore and import is recorded here.")
-             : tr("The history could not be read. F5 tries again."));
+    m_jobTable->setEmptyText(jobs ? tr("No job has run yet. Each job on messages, and each change "
+                                       "to an entity, is recorded here.")
+                                  : tr("The history could not be read. F5 tries again."));
     m_export->setEnabled(!m_jobs.empty());
     m_jobTable->selectRow(current() ? int(current() - m_jobs.data()) : 0);
     showCurrent();
@@ -194,14 +190,15 @@ void HistoryPage::showCurrent()
         notes << tr("%1 taken by a restore.").arg(countText(job->counts.done - job->restorable));
     setBanner(m_note, (notes << qt(job->note)).join(' ').trimmed());
     m_itemReader.start(
-        [workspace = m_console.workspace(), id = job->id,
+        [workspace = m_console.workspace(), record = *job,
          search = caseFolded(m_search->text().trimmed().toStdString())](
-            const std::stop_token &stop) { return readItems(*workspace, id, search, stop); },
-        [this, id = job->id](const Result<ItemRows> &result) {
+            const std::stop_token &stop) { return readItems(*workspace, record, search, stop); },
+        [this, id = job->id, hasNone = job->counts.selected == 0](const Result<ItemRows> &result) {
             const auto [rows, matching] = result.value_or(ItemRows());
             m_itemModel.setRows(rows);
-            m_itemTable->setEmptyText(result ? tr("No message matches. Esc clears the search.")
-                                             : qt(result.error().message));
+            m_itemTable->setEmptyText(!result   ? qt(result.error().message)
+                                      : hasNone ? tr("This job had no messages.")
+                                                : tr("No message matches. Esc clears the search."));
             m_items->setHeading(
                 rows.size() < matching
                     ? tr("Job %1: %2 of %3")

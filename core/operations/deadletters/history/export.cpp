@@ -76,6 +76,7 @@ Node toJson(const JobRecord &job)
         .add("source", request.action == Action::Import ? request.file : request.source.text())
         .add("to", textOrNull(request.to))
         .add("edit", textOrNull(request.edit.summary()))
+        .add("change", textOrNull(request.change))
         .add("restores",
              request.restoredJob == 0 ? Node() : Node::string(std::to_string(request.restoredJob)))
         .add("who", textOrNull(job.who))
@@ -118,6 +119,10 @@ Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &job
     file->writeRow({"job", "action", "entity", "who", "edit", "time", "sequence", "message_id",
                     "name", "outcome", "destination", "new_message_id", "note"});
     for (const JobRecord &job : jobs) {
+        if (job.request.action == Action::Change)
+            file->writeRow({std::to_string(job.id), job.request.name(), job.request.source.entity,
+                            job.who, job.request.change, isoText(job.began), "", "", "", "done", "",
+                            "", job.note});
         WEIR_TRY(journal.items(job.id, [&](const Item &item) {
             file->writeRow({std::to_string(job.id), job.request.name(), job.request.source.entity,
                             job.who, job.request.edit.summary(), isoText(item.changed),

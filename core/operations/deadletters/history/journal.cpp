@@ -132,6 +132,17 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
     return id;
 }
 
+Result<> Journal::addChange(const std::string &entity, const std::string &change,
+                            const std::string &note) const
+{
+    const Request request{.action = Action::Change, .source = {entity}, .change = change};
+    return m_database->write([&] {
+        m_database->run("INSERT INTO jobs (queue, request, who, began, ended, state, note) VALUES "
+                        "('', ?1, ?2, ?3, ?3, 4, ?4)",
+                        request.encode(), storage::operatorName(), toUnixMs(now()), note);
+    });
+}
+
 void Journal::saveCopy(std::int64_t job, const Item &item, const Message &copy) const
 {
     m_database->run("REPLACE INTO copies VALUES (?, ?)", keyOf(job, item.number),

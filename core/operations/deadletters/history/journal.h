@@ -42,6 +42,9 @@ public:
 
     Result<std::int64_t> begin(const Request &request, const std::vector<Item> &items,
                                const Copies &copies) const;
+    /// Adds a finished job without messages, for a change to an entity.
+    Result<> addChange(const std::string &entity, const std::string &change,
+                       const std::string &note) const;
     Result<> resume(std::int64_t id) const;
     /// Changes with a copy, or with `isSynced`, are on the disk when it returns.
     Result<> record(const JobRecord &job, const std::vector<Change> &changes, bool isSynced) const;
