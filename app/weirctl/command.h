@@ -42,6 +42,9 @@ struct EntityArguments
     bool isTopic = false;
     int lockSeconds = 60;
     std::string ruleName;
+    std::vector<std::string> assignments;
+    bool yes = false;
+    bool dryRun = false;
 };
 
 struct TopologyExportArguments
@@ -190,6 +193,8 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
 Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
                              bool enables);
+Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);

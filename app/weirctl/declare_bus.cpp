@@ -131,7 +131,7 @@ void addCompose(CommandLine &line)
 void addEntities(CommandLine &line)
 {
     auto &arguments = line.hold<EntityArguments>();
-    CLI::App &entity = line.group("entity", "Show, create, disable or enable one entity");
+    CLI::App &entity = line.group("entity", "Show, create, change or delete one entity");
     CLI::App &show = line.add(entity, "show", "Show its settings, counts and rules",
                               "entity show worker-queue", with(showEntityCommand, arguments));
     CLI::App &create = line.add(entity, "create", "Create a queue, a topic or a subscription",
@@ -142,6 +142,12 @@ void addEntities(CommandLine &line)
                  "entity disable orders", with(switchEntityCommand, arguments, false));
     CLI::App &enable = line.add(entity, "enable", "Let it work again", "entity enable orders",
                                 with(switchEntityCommand, arguments, true));
+    CLI::App &set = line.add(entity, "set", "Change some of its settings, and leave the others",
+                             "entity set orders max_deliveries=5 time_to_live_seconds=never",
+                             with(setEntityCommand, arguments));
+    CLI::App &erase =
+        line.add(entity, "delete", "Save its definition and its messages here, and delete it",
+                 "entity delete orders --confirm orders", with(deleteEntityCommand, arguments));
     CLI::App &rule = line.group("rule", "Add or remove a subscription's rule");
     CLI::App &add = line.add(rule, "add", "Let more messages into a subscription",
                              R"(rule add events/Subscriptions/eu swiss "region = 'CH'")",
@@ -149,14 +155,20 @@ void addEntities(CommandLine &line)
     CLI::App &remove =
         line.add(rule, "remove", "Remove a rule; without any, a subscription gets nothing",
                  "rule remove events/Subscriptions/eu swiss", with(removeRuleCommand, arguments));
-    for (CLI::App *command : {&show, &create, &disable, &enable, &add, &remove})
+    for (CLI::App *command : {&show, &create, &disable, &enable, &set, &erase, &add, &remove})
         addPositional(*command, "ENTITY", arguments.settings.path,
                       "Its name, or TOPIC/Subscriptions/NAME");
-    for (CLI::App *command : {&create, &disable, &enable, &add, &remove})
+    for (CLI::App *command : {&create, &disable, &enable, &set, &erase, &add, &remove})
         line.addConfirmation(*command);
     for (CLI::App *command : {&add, &remove})
         addPositional(*command, "NAME", arguments.ruleName, "The rule's name");
     addPositional(add, "FILTER", arguments.settings.filter, "In SQL");
+    addOperand(set, "SETTING", arguments.assignments, "KEY=VALUE, with keys as in the project file")
+        ->required();
+    set.add_flag("--yes", arguments.yes, "Do not ask");
+    erase.add_flag("--yes", arguments.yes, "Changes nothing, since the name is always needed");
+    for (CLI::App *command : {&set, &erase})
+        command->add_flag("--dry-run", arguments.dryRun, "Show the preview and change nothing");
 
     create.add_flag("--topic", arguments.isTopic, "A topic, rather than a queue");
     addOption(create, "--filter", "EXPR", arguments.settings.filter, "A subscription's, in SQL");

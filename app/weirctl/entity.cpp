@@ -2,6 +2,8 @@
 #include "app/weirctl/terminal.h"
 #include "core/bus/dialect/setting_words.h"
 #include "core/operations/deadletters/history/changes.h"
+#include "core/operations/entities/deletion.h"
+#include "core/operations/entities/settings_change.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
@@ -92,6 +94,79 @@ Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments
                     recordChange(outcome, *invocation.workspace, path,
                                  (enables ? "Enable " : "Disable ") + path),
                     enables ? "enabled" : "disabled", path, enables ? "Enabled" : "Disabled");
+}
+
+Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    const std::string path = pathIn(arguments);
+    std::map<std::string, std::string> values;
+    for (const std::string &assignment : arguments.assignments) {
+        const std::size_t mark = assignment.find('=');
+        if (mark == std::string::npos)
+            return fail(ErrorKind::BadInput, "'{}' is not KEY=VALUE.", oneLine(assignment, 60));
+        values[assignment.substr(0, mark)] = assignment.substr(mark + 1);
+    }
+    if (!arguments.dryRun)
+        WEIR_TRY(invocation.workspace->checkWritable());
+    WEIR_ASSIGN(const entities::SettingsChange change,
+                entities::planChange(*invocation.workspace, path, values, invocation.stop));
+    Node lines = Node::array();
+    for (const std::string &line : change.lines) {
+        lines.add({}, line);
+        invocation.json ? printNote(oneLine(line, 700)) : void(printLine(oneLine(line, 700)));
+    }
+    const bool acts = !arguments.dryRun && !change.lines.empty();
+    if (acts && !arguments.yes) {
+        WEIR_TRY(checkCanAsk());
+        if (!ask(fmt::format("Change {} on {}?", oneLine(path, 300),
+                             invocation.workspace->busName()),
+                 invocation.stop))
+            return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    }
+    if (acts)
+        WEIR_TRY(entities::applyChange(*invocation.workspace, change,
+                                       confirmationFor(invocation, path), invocation.stop));
+    printResult(
+        invocation,
+        Node::object().add("changed", acts ? Node::string(path) : Node()).add("changes", lines),
+        acts ? fmt::format("Changed {}.", oneLine(path, 300)) : "Nothing was changed.");
+    return {};
+}
+
+Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    const std::string path = pathIn(arguments);
+    const workspace::Workspace &workspace = *invocation.workspace;
+    if (!arguments.dryRun)
+        WEIR_TRY(workspace.checkWritable());
+    WEIR_ASSIGN(const dialect::EntityStatus entity,
+                entities::planDeletion(workspace, path, invocation.stop));
+    const std::int64_t letters = entity.counts.deadLetters + entity.counts.transferDeadLetters;
+    const std::string headline =
+        fmt::format("Delete {} on {}, after saving its definition, {} and {}", oneLine(path, 300),
+                    workspace.busName(), counted(entity.counts.active, "active message"),
+                    counted(letters, "dead letter"));
+    if (arguments.dryRun) {
+        printResult(invocation,
+                    Node::object()
+                        .add("deleted", Node())
+                        .add("active", entity.counts.active)
+                        .add("dead_letters", letters),
+                    headline);
+        return {};
+    }
+    printNote(headline);
+    std::string typed = invocation.confirmation;
+    if (typed.empty() && hasKeyboard())
+        typed = readLine("To go on, type its name:", invocation.stop).value_or("");
+    WEIR_ASSIGN(const std::string file,
+                entities::deleteEntity(workspace, path, typed, invocation.stop));
+    printResult(
+        invocation, Node::object().add("deleted", path).add("definition", file),
+        fmt::format(
+            "Deleted {}. Its definition is in {}, and any messages are in 'weirctl dlq history'.",
+            oneLine(path, 300), file));
+    return {};
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)

@@ -56,6 +56,12 @@ public:
     /// With all its messages.
     virtual Result<> remove(const std::string &path) = 0;
     virtual Result<> create(const dialect::EntitySettings &entity) = 0;
+    /// Changes the settings in which the two differ, and leaves all others as the bus has them.
+    virtual Result<> update(const dialect::EntitySettings & /*from*/,
+                            const dialect::EntitySettings & /*to*/)
+    {
+        return fail(ErrorKind::Refused, "This bus cannot change an entity's settings.");
+    }
     virtual Result<> setAvailability(const std::string &path,
                                      dialect::Availability availability) = 0;
     virtual Result<> addRule(const std::string &subscription, const dialect::Rule &rule) = 0;

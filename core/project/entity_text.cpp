@@ -3,6 +3,7 @@
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/replay_rule.h"
 #include "core/message/filter/filter.h"
+#include "core/project/entity_settings.h"
 #include "core/support/json/node.h"
 #include "core/support/text.h"
 
@@ -68,6 +69,39 @@ std::map<std::string, std::string> valuesOf(const dialect::EntitySettings &entit
         values["partitioned"] = flag(entity.isPartitioned);
     }
     return values;
+}
+
+Result<dialect::EntitySettings> withValues(const dialect::EntitySettings &entity,
+                                           const std::map<std::string, std::string> &changes)
+{
+    const auto values = valuesOf(entity);
+    Section::Names keys;
+    toml::table table;
+    for (const auto &[key, own] : values) {
+        keys.push_back(key);
+        const std::string &value = changes.contains(key) ? changes.at(key) : own;
+        const bool isNothing = changes.contains(key) && matches(value, "never|off|none");
+        if (key.starts_with("forward"))
+            table.insert(key, isNothing ? std::string() : dialect::pathOf(value));
+        else if (isNothing || matches(value, R"(-?\d{1,18})"))
+            table.insert(key, std::int64_t(isNothing ? 0 : std::stoll(value)));
+        else if (value == "true" || value == "false")
+            table.insert(key, value == "true");
+        else
+            table.insert(key, value);
+    }
+    for (const auto &change : changes) {
+        if (!values.contains(change.first))
+            return fail(ErrorKind::BadInput, "'{}' cannot be set. The keys here are: {}.",
+                        oneLine(change.first, 60), joined({keys.begin(), keys.end()}, ", "));
+    }
+    const std::string source = "settings";
+    WEIR_ASSIGN(const Section section, Section::of(table, source, keys));
+    Result<dialect::EntitySettings> read = readEntity(section, entity.kind, entity.path);
+    if (!read) // There is no file or line to name.
+        return fail(ErrorKind::BadInput, "Nothing was changed: {}",
+                    read.error().message.substr(read.error().message.find(": ") + 2));
+    return read;
 }
 
 std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dialect::Rule> &rules,

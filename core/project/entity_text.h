@@ -10,6 +10,10 @@ namespace weir::project {
 
 /// The keys that its kind has, except the filter, with their values. Text has no quotes.
 std::map<std::string, std::string> valuesOf(const dialect::EntitySettings &entity);
+/// The entity with these values in place of its own, checked as in a project file. "never", "off"
+/// and "none" stand for zero and for no forwarding.
+Result<dialect::EntitySettings> withValues(const dialect::EntitySettings &entity,
+                                           const std::map<std::string, std::string> &changes);
 /// Its table, without the keys that have their default. What a project cannot say becomes a
 /// comment, and is added to `notes`.
 std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dialect::Rule> &rules,

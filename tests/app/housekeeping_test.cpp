@@ -105,6 +105,44 @@ private slots:
         WEIR_CONTAINS(found, "Purge from a");
         QVERIFY(found.find("Create a") == std::string::npos);
     }
+
+    void onlyTheNamedSettingsChange()
+    {
+        const Housekeeper keeper(
+            "[queues.a]\nlock_seconds = 90\ntime_to_live_seconds = 600\n[queues.b]");
+        for (const char *bad : {"lock_seconds=0", "colour=red", "sessions=true", "max_deliveries"})
+            QCOMPARE(keeper.run({"entity", "set", "a", bad, "--yes"}).status, 2);
+        QCOMPARE(keeper
+                     .run({"entity", "set", "a", "max_deliveries=3", "time_to_live_seconds=never",
+                           "forward_dead_letters_to=b", "--yes"})
+                     .status,
+                 0);
+        const dialect::EntitySettings after =
+            workspace::describe(*keeper.bus, "a", {}).value().status.settings;
+        QCOMPARE(after.maxDeliveries, 3);
+        QCOMPARE(after.timeToLive.count(), 0);
+        QCOMPARE(after.forwardDeadLettersTo, "b");
+        QCOMPARE(after.lockDuration.count(), 90);
+        WEIR_CONTAINS(keeper.run({"entity", "delete", "b", "--confirm", "b"}).err,
+                      "forwards to it");
+    }
+
+    void aDeletedQueueComesBackWithItsMessages()
+    {
+        const Housekeeper keeper("[queues.a]\nmax_deliveries = 4");
+        keeper.fill("a", {"one", "two"});
+        QCOMPARE(keeper.run({"entity", "delete", "a", "--yes"}).status, 2);
+        const json::Node deleted =
+            keeper.run({"entity", "delete", "a", "--confirm", "a", "--json"}).json();
+        QCOMPARE(keeper.run({"entity", "show", "a"}).status, 1);
+        QCOMPARE(keeper.run({"topology", "apply", "--config", at(deleted, "definition")}).status,
+                 0);
+        QCOMPARE(keeper.run({"dlq", "restore", "1", "--yes"}).status, 0);
+        QCOMPARE(keeper.bodiesIn("a"), Texts({"one", "two"}));
+        QCOMPARE(
+            at(keeper.run({"entity", "show", "a", "--json"}).json(), "settings/max_deliveries"),
+            "4");
+    }
 };
 
 WEIR_REGISTER_TEST(HousekeepingTest)

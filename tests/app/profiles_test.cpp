@@ -124,6 +124,8 @@ private slots:
                                 {"topology", "apply"},
                                 {"entity", "create", "n"},
                                 {"entity", "disable", "q"},
+                                {"entity", "set", "q", "max_deliveries=2", "--yes"},
+                                {"entity", "delete", "q", "--confirm", "q"},
                                 {"doctor", "--probe", "--yes"}}) {
             const Program::Ending ending = office.asProfile(change);
             QCOMPARE(ending.status, 1);

@@ -82,6 +82,22 @@ private slots:
         waitUntil([&] { return countsOf(*bus, "orders").active == 0; });
     }
 
+    void anEntityIsChangedAndDeleted()
+    {
+        const TestBus bus("[queues.orders]\n[queues.other]");
+        Operator user(bus.workspace());
+        pick(user, "orders");
+        user.click("changeEntity");
+        user.fill("Forward dead letters to", "other");
+        user.click("proceed");
+        user.see("notice", "have been changed");
+        QVERIFY(user.column("Settings", 1, 11).contains("other"));
+        user.click("deleteEntity");
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("notice", "has been deleted");
+    }
+
     void removingTheLastRuleWarns()
     {
         const TestBus bus("[topics.t.subscriptions.s]");

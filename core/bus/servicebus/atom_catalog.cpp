@@ -135,6 +135,15 @@ Result<> AtomCatalog::create(const EntitySettings &entity)
     return {};
 }
 
+Result<> AtomCatalog::update(const EntitySettings &from, const EntitySettings &to)
+{
+    WEIR_ASSIGN(const Endpoint endpoint, m_access.endpoint());
+    WEIR_ASSIGN(const std::string entry, perform({"GET", to.path, "describe " + to.path}));
+    WEIR_ASSIGN(const std::string changed, withSettings(entry, from, to, webUrlOf(endpoint)));
+    WEIR_TRY(perform({"PUT", to.path, "change " + to.path, changed, {}, true}));
+    return {};
+}
+
 Result<> AtomCatalog::setAvailability(const std::string &path, Availability availability)
 {
     WEIR_TRY(entity(path));

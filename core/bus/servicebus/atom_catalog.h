@@ -25,6 +25,7 @@ public:
 
     Result<> remove(const std::string &path) override;
     Result<> create(const EntitySettings &entity) override;
+    Result<> update(const EntitySettings &from, const EntitySettings &to) override;
     Result<> setAvailability(const std::string &path, Availability availability) override;
     Result<> addRule(const std::string &subscription, const Rule &rule) override;
     Result<> removeRule(const std::string &subscription, const std::string &name) override;

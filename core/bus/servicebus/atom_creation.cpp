@@ -7,6 +7,7 @@
 #include <QXmlStreamWriter>
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace weir::servicebus {
 namespace {
@@ -67,6 +68,50 @@ std::map<std::string_view, std::string> textsOf(const EntitySettings &settings,
              hasOwnSize ? std::to_string(settings.maxMessageKilobytes) : ""}};
 }
 
+// An update replaces the whole description, so what Weir does not know must go back as it came.
+// Azure leaves forwarding out where there is none, so those two elements are put in their places.
+Result<std::string> withElements(const std::string &entry,
+                                 const std::map<std::string, std::string> &changes,
+                                 std::string_view afterDeadLetterForwarding)
+{
+    QXmlStreamReader reader(QByteArray::fromStdString(entry));
+    reader.setNamespaceProcessing(false); // Otherwise the writer invents prefixes.
+    auto pending = changes;
+    std::string changed = atom::document([&](QXmlStreamWriter &xml) {
+        const auto put = [&](const std::string &name) {
+            if (const auto change = pending.extract(name); change && !change.mapped().empty())
+                atom::element(xml, name.c_str(), change.mapped());
+        };
+        for (bool followsStatus = false;
+             reader.readNext() != QXmlStreamReader::EndDocument && !reader.hasError();) {
+            const std::string name = reader.qualifiedName().toString().toStdString();
+            if (!reader.isStartElement()) {
+                xml.writeCurrentToken(reader);
+                continue;
+            }
+            if (std::exchange(followsStatus, name == "Status"))
+                put("ForwardTo");
+            if (name == afterDeadLetterForwarding)
+                put("ForwardDeadLetteredMessagesTo");
+            if (name == "CountDetails" || changes.contains(name)) { // The first has prefixes.
+                reader.skipCurrentElement();
+                put(name);
+                continue;
+            }
+            xml.writeStartElement(reader.qualifiedName().toString());
+            for (const QXmlStreamAttribute &attribute : reader.attributes())
+                xml.writeAttribute(attribute.qualifiedName().toString(),
+                                   attribute.value().toString());
+        }
+    });
+    if (reader.hasError())
+        return fail(ErrorKind::Refused, "The bus's description of the entity is not valid XML.");
+    if (!pending.empty())
+        return fail(ErrorKind::Refused, "The bus's description of the entity has no {}.",
+                    pending.begin()->first);
+    return changed;
+}
+
 } // namespace
 
 std::string writeAtomCreation(const EntitySettings &settings, const std::string &baseUrl)
@@ -88,33 +133,24 @@ std::string writeAtomCreation(const EntitySettings &settings, const std::string 
     });
 }
 
-// An update replaces the whole description, so what Weir does not know must go back as it came.
 Result<std::string> withAvailability(const std::string &entry, Availability availability)
 {
-    QXmlStreamReader reader(QByteArray::fromStdString(entry));
-    reader.setNamespaceProcessing(false); // Otherwise the writer invents prefixes.
-    bool hasStatus = false;
-    std::string changed = atom::document([&](QXmlStreamWriter &xml) {
-        while (reader.readNext() != QXmlStreamReader::EndDocument && !reader.hasError()) {
-            if (!reader.isStartElement()) {
-                xml.writeCurrentToken(reader);
-            } else if (reader.qualifiedName() == u"CountDetails") { // No setting, and has prefixes.
-                reader.skipCurrentElement();
-            } else if (reader.qualifiedName() == u"Status") {
-                hasStatus = true;
-                reader.skipCurrentElement();
-                atom::element(xml, "Status", nameOf(availability));
-            } else {
-                xml.writeStartElement(reader.qualifiedName().toString());
-                for (const QXmlStreamAttribute &attribute : reader.attributes())
-                    xml.writeAttribute(attribute.qualifiedName().toString(),
-                                       attribute.value().toString());
-            }
-        }
-    });
-    if (reader.hasError() || !hasStatus)
-        return fail(ErrorKind::Refused, "The bus's description of the entity has no status.");
-    return changed;
+    return withElements(entry, {{"Status", nameOf(availability)}}, {});
+}
+
+Result<std::string> withSettings(const std::string &entry, const EntitySettings &from,
+                                 const EntitySettings &to, const std::string &baseUrl)
+{
+    const auto before = textsOf(from, baseUrl);
+    std::map<std::string, std::string> changes;
+    // An element that is left out gets its default, as in a creation.
+    for (const auto &[name, text] : textsOf(to, baseUrl)) {
+        if (text != before.at(name))
+            changes.emplace(name, text);
+    }
+    return withElements(entry, changes,
+                        to.kind == EntityKind::Subscription ? "AutoDeleteOnIdle"
+                                                            : "EntityAvailabilityStatus");
 }
 
 Result<EntitySettings> readAtomCreation(const std::string &xml)

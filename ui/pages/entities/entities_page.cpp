@@ -29,7 +29,7 @@ EntitiesPage::EntitiesPage(Console &console)
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
 {
     makeActions();
-    m_details = new EntityDetails(console, {m_addRule, m_removeRule});
+    m_details = new EntityDetails(console, {m_change, m_delete}, {m_addRule, m_removeRule});
     setLayout(
         makeColumn({m_problem, m_notice, {makeSplitter({makeList(), m_details}, {700, 380}), 1}},
                    {.margins = pageMargins, .spacing = 10}));
@@ -68,7 +68,8 @@ QWidget *EntitiesPage::makeList()
           std::pair(EntityModel::DeadLetters, 105), std::pair(EntityModel::Scheduled, 95)})
         m_tree->setColumnWidth(column, width);
     m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_create});
+    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_change,
+                        m_delete, m_create});
     m_filter->setObjectName("entityFilter");
     m_list->addAside(makeButton(m_export));
     m_list->addContent(m_filter, 0);
@@ -107,6 +108,10 @@ void EntitiesPage::makeActions()
                                        ? dialect::topLevelEntity(m_path)
                                        : "");
     });
+    m_change = make("changeEntity", "edit", tr("Change…"), "",
+                    [this] { askToChange(editContext(), current()->settings); });
+    m_delete = make("deleteEntity", "discard", tr("Delete…"), "",
+                    [this] { askToDelete(editContext(), *current()); });
     m_export = make("exportTopology", "folder", tr("Export…"), "", [this] {
         chooseFileToSave(this, tr("Export as a project file"), "weir.toml",
                          {tr("Project files (*.toml)")},
@@ -210,7 +215,8 @@ void EntitiesPage::showState()
     m_export->setEnabled(can.listing);
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());
-    m_switch->setEnabled(mayChange && can.listing && entity);
+    for (QAction *action : {m_switch, m_change, m_delete})
+        action->setEnabled(mayChange && can.listing && entity);
     setActionText(m_switch, entity && entity->settings.availability != dialect::Availability::Active
                                 ? tr("Enable…")
                                 : tr("Disable…"));

@@ -63,6 +63,8 @@ private:
     QAction *m_move = nullptr;
     QAction *m_purge = nullptr;
     QAction *m_switch = nullptr;
+    QAction *m_change = nullptr;
+    QAction *m_delete = nullptr;
     QAction *m_create = nullptr;
     QAction *m_addRule = nullptr;
     QAction *m_removeRule = nullptr;

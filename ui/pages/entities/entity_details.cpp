@@ -12,7 +12,8 @@
 
 namespace weir::ui {
 
-EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &ruleActions)
+EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &entityActions,
+                             const QList<QAction *> &ruleActions)
     : m_console(console), m_settingsCard(new Card({})), m_rulesCard(new Card(tr("Rules"))),
       m_settings(new Table(tr("Settings"), &m_settingsModel)),
       m_rules(new Table(tr("Rules"), &m_rulesModel)),
@@ -27,6 +28,7 @@ EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &rul
     for (Table *table : {m_settings, m_rules})
         table->horizontalHeader()->hide();
     m_settingsCard->addContent(m_settings);
+    m_settingsCard->addContent(makeButtonRow(entityActions), 0);
     for (QAction *action : ruleActions)
         m_rulesCard->addAside(makeButton(action));
     m_rulesCard->addContent(m_rules);

@@ -20,7 +20,8 @@ class EntityDetails : public QWidget
     Q_OBJECT
 
 public:
-    EntityDetails(const Console &console, const QList<QAction *> &ruleActions);
+    EntityDetails(const Console &console, const QList<QAction *> &entityActions,
+                  const QList<QAction *> &ruleActions);
 
     /// An empty path shows nothing.
     void showEntity(const std::string &path);

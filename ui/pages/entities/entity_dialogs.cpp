@@ -1,8 +1,12 @@
 #include "ui/pages/entities/entity_dialogs.h"
 
+#include "core/bus/dialect/setting_words.h"
 #include "core/operations/deadletters/edit.h"
 #include "core/operations/deadletters/history/changes.h"
+#include "core/operations/entities/deletion.h"
+#include "core/operations/entities/settings_change.h"
 #include "core/operations/feeds/compose.h"
+#include "core/project/entity_text.h"
 #include "core/project/workspace/editing.h"
 #include "ui/live/background_task.h"
 #include "ui/live/console.h"
@@ -199,6 +203,76 @@ void askToSwitch(const EditContext &editContext, const std::string &entity, bool
                              workspace::setEnabled(workspace, entity, enables, confirmation, stop),
                              workspace, entity, (enables ? "Enable " : "Disable ") + entity);
                      };
+             });
+}
+
+void askToChange(const EditContext &editContext, const dialect::EntitySettings &entity)
+{
+    auto *form = new FormDialog(
+        FormDialog::tr("The settings of %1 on %2").arg(qt(entity.path), nameOfBus(editContext)),
+        FormDialog::tr("Only what you change is sent. The bus deletes a message that expires, "
+                       "unless it is to dead-letter it."),
+        FormDialog::tr("Change"), editContext.parent);
+    const auto before = project::valuesOf(entity);
+    std::map<std::string, std::function<std::string()>> fields;
+    for (const auto &[key, value] : before) {
+        if (key == "sessions" || key == "partitioned"
+            || (key == "duplicate_window_seconds" && value == "0"))
+            continue; // They are fixed at creation.
+        const auto [name, atZero] = dialect::settingInWords(key, "0");
+        if (key.starts_with("forward")) {
+            QLineEdit *field = form->addText(qt(name), FormDialog::tr("None"));
+            field->setText(qt(value));
+            fields[key] = [field] { return textIn(field); };
+        } else if (value == "true" || value == "false") {
+            auto *box = form->add({}, new QCheckBox(qt(name)));
+            box->setChecked(value == "true");
+            fields[key] = [box] { return box->isChecked() ? "true" : "false"; };
+        } else {
+            const char *unit = key.ends_with("_seconds")     ? " s"
+                               : key.ends_with("_kilobytes") ? " KB"
+                                                             : "";
+            auto *box =
+                form->add(qt(name), makeNumber(0, INT_MAX, qt(value).toInt(), unit, qt(atZero)));
+            fields[key] = [box] { return std::to_string(box->value()); };
+        }
+    }
+    openForm(form, editContext, entity.path, FormDialog::tr("The settings have been changed."),
+             [=]() -> Change {
+                 std::map<std::string, std::string> values;
+                 for (const auto &[key, read] : fields) {
+                     if (read() != before.at(key))
+                         values[key] = read();
+                 }
+                 return [values, path = entity.path](const Workspace &workspace,
+                                                     const std::string &confirmation,
+                                                     const std::stop_token &stop) -> Result<> {
+                     WEIR_ASSIGN(const auto change,
+                                 entities::planChange(workspace, path, values, stop));
+                     return entities::applyChange(workspace, change, confirmation, stop);
+                 };
+             });
+}
+
+void askToDelete(const EditContext &editContext, const dialect::EntityStatus &entity)
+{
+    const std::string path = entity.settings.path;
+    auto *form = new FormDialog(
+        FormDialog::tr("Delete %1 on %2?").arg(qt(path), nameOfBus(editContext)),
+        FormDialog::tr("Its definition, %1 and %2 are saved here first.")
+            .arg(countText(entity.counts.active, "active message"),
+                 countText(entity.counts.deadLetters + entity.counts.transferDeadLetters,
+                           "dead letter")),
+        FormDialog::tr("Delete"), editContext.parent);
+    form->requireName(qt(path), false);
+    openForm(form, editContext, path,
+             FormDialog::tr("%1 has been deleted. History has what was saved.").arg(qt(path)),
+             [=]() -> Change {
+                 return [path](const Workspace &workspace, const std::string &typed,
+                               const std::stop_token &stop) -> Result<> {
+                     WEIR_TRY(entities::deleteEntity(workspace, path, typed, stop));
+                     return {};
+                 };
              });
 }
 

@@ -25,6 +25,8 @@ struct EditContext
 void askToCreate(const EditContext &editContext, const std::string &topic);
 void askToCompose(const EditContext &editContext, const std::string &entity);
 void askToSwitch(const EditContext &editContext, const std::string &entity, bool enables);
+void askToChange(const EditContext &editContext, const dialect::EntitySettings &entity);
+void askToDelete(const EditContext &editContext, const dialect::EntityStatus &entity);
 void askToAddRule(const EditContext &editContext, const std::string &subscription);
 void askToRemoveRule(const EditContext &editContext, const std::string &subscription,
                      const dialect::Rule &rule, bool isLast);

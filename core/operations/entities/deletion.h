@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/bus/dialect/entity.h"
+#include "core/support/result.h"
+
+#include <stop_token>
+
+namespace weir::workspace {
+class Workspace;
+}
+
+namespace weir::entities {
+
+/// Only reads. Fails if the entity cannot be deleted without a loss.
+Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace,
+                                           const std::string &path, const std::stop_token &stop);
+/// Saves its definition, takes its messages out in jobs that can be restored, and deletes it once
+/// it is empty. `typedName` must be its path. Gives the file with the definition.
+Result<std::string> deleteEntity(const workspace::Workspace &workspace, const std::string &path,
+                                 const std::string &typedName, const std::stop_token &stop);
+
+} // namespace weir::entities

@@ -1,0 +1,66 @@
+#include "core/operations/entities/settings_change.h"
+
+#include "core/bus/catalog.h"
+#include "core/bus/dialect/setting_words.h"
+#include "core/operations/deadletters/history/changes.h"
+#include "core/project/entity_text.h"
+#include "core/project/workspace/looking.h"
+#include "core/support/text.h"
+
+namespace weir::entities {
+
+Result<SettingsChange> planChange(const workspace::Workspace &workspace, const std::string &path,
+                                  const std::map<std::string, std::string> &values,
+                                  const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const bus::Capabilities can, workspace.learnCapabilities(stop));
+    if (!can.listing)
+        return fail(ErrorKind::Refused, "{} cannot change an entity's settings over AMQP.",
+                    can.name);
+    WEIR_ASSIGN(const workspace::Description found, workspace::describe(workspace, path, stop));
+    SettingsChange change;
+    WEIR_ASSIGN(change.from, project::withValues(found.status.settings, {}));
+    WEIR_ASSIGN(change.to, project::withValues(found.status.settings, values));
+    const auto fixedPart = [](const dialect::EntitySettings &each) {
+        return std::tuple(each.requiresSession, each.isPartitioned,
+                          each.duplicateWindow.count() > 0);
+    };
+    if (fixedPart(change.from) != fixedPart(change.to))
+        return fail(ErrorKind::BadInput, "Sessions, partitioning and duplicate detection are "
+                                         "turned on or off only when an entity is created.");
+    const auto before = project::valuesOf(change.from);
+    for (const auto &[key, value] : project::valuesOf(change.to)) {
+        const auto [label, words] = dialect::settingInWords(key, value);
+        if (value != before.at(key))
+            change.lines.push_back(
+                fmt::format("{}: {} (was {})", label, words,
+                            dialect::settingInWords(key, before.at(key)).second));
+    }
+    return change;
+}
+
+Result<> applyChange(const workspace::Workspace &workspace, const SettingsChange &change,
+                     const std::string &confirmation, const std::stop_token &stop)
+{
+    const std::string &path = change.to.path;
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_TRY(workspace.checkConfirmed(path, confirmation));
+    if (change.lines.empty())
+        return {};
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    WEIR_TRY(deadletters::recordChange(catalog->update(change.from, change.to), workspace, path,
+                                       "Change the settings of " + path,
+                                       joined(change.lines, "; ")));
+    // Azure may ignore a part of an update without saying so.
+    WEIR_ASSIGN(const dialect::EntityStatus after, catalog->entity(path));
+    const auto before = project::valuesOf(change.from);
+    const auto actual = project::valuesOf(after.settings);
+    for (const auto &[key, value] : project::valuesOf(change.to)) {
+        if (value != before.at(key) && !equalIgnoringCase(actual.at(key), value))
+            return fail(ErrorKind::Refused, "The bus took the change, but has {} = '{}'.", key,
+                        oneLine(actual.at(key), 300));
+    }
+    return {};
+}
+
+} // namespace weir::entities
