@@ -42,6 +42,15 @@ struct EntityArguments
     bool isTopic = false;
     int lockSeconds = 60;
     std::string ruleName;
+    std::vector<std::string> assignments;
+    bool yes = false;
+    bool dryRun = false;
+};
+
+struct TopologyExportArguments
+{
+    std::string file = "weir.toml";
+    bool force = false;
 };
 
 struct ComposeArguments
@@ -121,6 +130,7 @@ struct HistoryArguments
 {
     std::optional<std::int64_t> job;
     std::int64_t limit = INT64_MAX;
+    std::string text;
     bool jobsOnly = false;
     std::string file;
     bool force = false;
@@ -183,11 +193,15 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
 Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
                              bool enables);
+Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
+Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
 Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
+Result<> exportTopologyCommand(const Invocation &invocation,
+                               const TopologyExportArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
@@ -204,6 +218,9 @@ Result<> takeOutCommand(const Invocation &invocation, const JobArguments &argume
 /// The same for deferred and scheduled messages.
 Result<> takeSetAsideCommand(const Invocation &invocation, const JobArguments &arguments,
                              deadletters::Action action);
+/// Moves or purges active messages.
+Result<> takeActiveCommand(const Invocation &invocation, const JobArguments &arguments,
+                           deadletters::Action action);
 Result<> importCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);

@@ -1,5 +1,9 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/bus/dialect/setting_words.h"
+#include "core/operations/deadletters/history/changes.h"
+#include "core/operations/entities/deletion.h"
+#include "core/operations/entities/settings_change.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
@@ -7,6 +11,7 @@
 namespace weir::app {
 namespace {
 
+using deadletters::recordChange;
 using dialect::EntityKind;
 using json::Node;
 
@@ -34,17 +39,19 @@ Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &
     const char *kind = std::array{"queue", "topic", "subscription"}.at(std::size_t(settings.kind));
     Node facts = Node::object().add("path", settings.path).add("kind", kind);
     Rows rows{{kind, oneLine(settings.path, 400)}};
-    for (const auto &[key, count] :
-         {std::pair("active", counts.active), std::pair("dead_letters", counts.deadLetters),
-          std::pair("scheduled", counts.scheduled)}) {
+    for (const auto &[key, label, count] :
+         {std::tuple("active", "Active", counts.active),
+          std::tuple("dead_letters", "Dead letters", counts.deadLetters),
+          std::tuple("scheduled", "Scheduled", counts.scheduled)}) {
         const bool isKnown = counts.knowsDeadLetters || std::string_view(key) != "dead_letters";
         facts.add(key, isKnown ? Node::integer(count) : Node());
-        rows.push_back({key, isKnown ? grouped(count) : "unknown"});
+        rows.push_back({label, isKnown ? grouped(count) : "unknown"});
     }
     Node values = Node::object();
     for (const auto &[key, value] : found.facts) {
         values.add(key, value);
-        rows.push_back({key, oneLine(value, 400)});
+        const auto [label, words] = dialect::settingInWords(key, value);
+        rows.push_back({label, oneLine(words, 400)});
     }
     facts.add("settings", values);
     Node rules = Node::array();
@@ -70,38 +77,121 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
                                                                         : EntityKind::Queue;
     entity.lockDuration = std::chrono::seconds(arguments.lockSeconds);
     WEIR_TRY(confirmChange(invocation, entity.path));
-    return announce(invocation,
-                    workspace::createEntity(*invocation.workspace, entity, invocation.stop),
-                    "created", entity.path, "Created");
+    const Result<> outcome =
+        workspace::createEntity(*invocation.workspace, entity, invocation.stop);
+    return announce(
+        invocation,
+        recordChange(outcome, *invocation.workspace, entity.path, "Create " + entity.path),
+        "created", entity.path, "Created");
 }
 
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
                              bool enables)
 {
-    return announce(
+    const std::string path = pathIn(arguments);
+    const Result<> outcome = workspace::setEnabled(
+        *invocation.workspace, path, enables, confirmationFor(invocation, path), invocation.stop);
+    return announce(invocation,
+                    recordChange(outcome, *invocation.workspace, path,
+                                 (enables ? "Enable " : "Disable ") + path),
+                    enables ? "enabled" : "disabled", path, enables ? "Enabled" : "Disabled");
+}
+
+Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    const std::string path = pathIn(arguments);
+    std::map<std::string, std::string> values;
+    for (const std::string &assignment : arguments.assignments) {
+        const std::size_t mark = assignment.find('=');
+        if (mark == std::string::npos)
+            return fail(ErrorKind::BadInput, "'{}' is not KEY=VALUE.", oneLine(assignment, 60));
+        values[assignment.substr(0, mark)] = assignment.substr(mark + 1);
+    }
+    if (!arguments.dryRun)
+        WEIR_TRY(invocation.workspace->checkWritable());
+    WEIR_ASSIGN(const entities::SettingsChange change,
+                entities::planChange(*invocation.workspace, path, values, invocation.stop));
+    Node lines = Node::array();
+    for (const std::string &line : change.lines) {
+        lines.add({}, line);
+        invocation.json ? printNote(oneLine(line, 700)) : void(printLine(oneLine(line, 700)));
+    }
+    const bool acts = !arguments.dryRun && !change.lines.empty();
+    if (acts && !arguments.yes) {
+        WEIR_TRY(checkCanAsk());
+        if (!ask(fmt::format("Change {} on {}?", oneLine(path, 300),
+                             invocation.workspace->busName()),
+                 invocation.stop))
+            return fail(ErrorKind::Cancelled, "Nothing was changed.");
+    }
+    if (acts)
+        WEIR_TRY(entities::applyChange(*invocation.workspace, change,
+                                       confirmationFor(invocation, path), invocation.stop));
+    printResult(
         invocation,
-        workspace::setEnabled(*invocation.workspace, pathIn(arguments), enables,
-                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
-        enables ? "enabled" : "disabled", pathIn(arguments), enables ? "Enabled" : "Disabled");
+        Node::object().add("changed", acts ? Node::string(path) : Node()).add("changes", lines),
+        acts ? fmt::format("Changed {}.", oneLine(path, 300)) : "Nothing was changed.");
+    return {};
+}
+
+Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments &arguments)
+{
+    const std::string path = pathIn(arguments);
+    const workspace::Workspace &workspace = *invocation.workspace;
+    if (!arguments.dryRun)
+        WEIR_TRY(workspace.checkWritable());
+    WEIR_ASSIGN(const dialect::EntityStatus entity,
+                entities::planDeletion(workspace, path, invocation.stop));
+    const std::int64_t letters = entity.counts.deadLetters + entity.counts.transferDeadLetters;
+    const std::string headline =
+        fmt::format("Delete {} on {}, after saving its definition, {} and {}", oneLine(path, 300),
+                    workspace.busName(), counted(entity.counts.active, "active message"),
+                    counted(letters, "dead letter"));
+    if (arguments.dryRun) {
+        printResult(invocation,
+                    Node::object()
+                        .add("deleted", Node())
+                        .add("active", entity.counts.active)
+                        .add("dead_letters", letters),
+                    headline);
+        return {};
+    }
+    printNote(headline);
+    std::string typed = invocation.confirmation;
+    if (typed.empty() && hasKeyboard())
+        typed = readLine("To go on, type its name:", invocation.stop).value_or("");
+    WEIR_ASSIGN(const std::string file,
+                entities::deleteEntity(workspace, path, typed, invocation.stop));
+    printResult(
+        invocation, Node::object().add("deleted", path).add("definition", file),
+        fmt::format(
+            "Deleted {}. Its definition is in {}, and any messages are in 'weirctl dlq history'.",
+            oneLine(path, 300), file));
+    return {};
 }
 
 Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
+    const std::string path = pathIn(arguments);
+    const dialect::Rule rule{arguments.ruleName, arguments.settings.filter};
+    const Result<> outcome = workspace::addRule(*invocation.workspace, path, rule,
+                                                confirmationFor(invocation, path), invocation.stop);
     return announce(invocation,
-                    workspace::addRule(*invocation.workspace, pathIn(arguments),
-                                       {arguments.ruleName, arguments.settings.filter},
-                                       confirmationFor(invocation, pathIn(arguments)),
-                                       invocation.stop),
-                    "added", arguments.ruleName, "Added the rule");
+                    recordChange(outcome, *invocation.workspace, path,
+                                 "Add the rule " + rule.name + " to " + path, rule.filter),
+                    "added", rule.name, "Added the rule");
 }
 
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments)
 {
-    return announce(
-        invocation,
-        workspace::removeRule(*invocation.workspace, pathIn(arguments), arguments.ruleName,
-                              confirmationFor(invocation, pathIn(arguments)), invocation.stop),
-        "removed", arguments.ruleName, "Removed the rule");
+    const std::string path = pathIn(arguments);
+    const std::string &name = arguments.ruleName;
+    const Result<> outcome = workspace::removeRule(
+        *invocation.workspace, path, name, confirmationFor(invocation, path), invocation.stop);
+    return announce(invocation,
+                    recordChange(outcome, *invocation.workspace, path,
+                                 "Remove the rule " + name + " from " + path),
+                    "removed", name, "Removed the rule");
 }
 
 } // namespace weir::app

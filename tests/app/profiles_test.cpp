@@ -117,11 +117,15 @@ private slots:
                                 {"run"},
                                 {"dlq", "replay", "q", "--yes"},
                                 {"dlq", "discard", "q", "--yes"},
+                                {"purge", "q", "--yes"},
+                                {"move", "q", "n", "--yes"},
                                 {"dlq", "import", "q", file},
                                 {"dlq", "prune", "--older-than", "0", "--yes"},
                                 {"topology", "apply"},
                                 {"entity", "create", "n"},
                                 {"entity", "disable", "q"},
+                                {"entity", "set", "q", "max_deliveries=2", "--yes"},
+                                {"entity", "delete", "q", "--confirm", "q"},
                                 {"doctor", "--probe", "--yes"}}) {
             const Program::Ending ending = office.asProfile(change);
             QCOMPARE(ending.status, 1);

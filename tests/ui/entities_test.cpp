@@ -50,6 +50,7 @@ private slots:
         Operator user(bus.workspace());
         pick(user, "ORD");
         QVERIFY(user.column("Settings", 1, 11).contains("7"));
+        QVERIFY(user.column("Settings", 1, 11).contains("never"));
         user.click("compose");
         user.fill("Body", "<b>hi</b>");
         user.fill("Properties", "n:int=x");
@@ -64,6 +65,37 @@ private slots:
         user.click("peek");
         user.see("Body", "<b>hi</b>");
         QVERIFY(peekAll(*bus, "orders").at(0).property("n") == Value::int32(3));
+    }
+
+    void aQueueIsPurgedAfterItsNameAndAPreview()
+    {
+        const TestBus bus("[queues.orders]");
+        send(*bus, "orders", {keyed("1", "a"), keyed("2", "b")});
+        Operator user(bus.workspace());
+        pick(user, "orders");
+        user.click("purge");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("headline", "Purge 2 messages from orders");
+        user.click("proceed");
+        waitUntil([&] { return countsOf(*bus, "orders").active == 0; });
+    }
+
+    void anEntityIsChangedAndDeleted()
+    {
+        const TestBus bus("[queues.orders]\n[queues.other]");
+        Operator user(bus.workspace());
+        pick(user, "orders");
+        user.click("changeEntity");
+        user.fill("Forward dead letters to", "other");
+        user.click("proceed");
+        user.see("notice", "have been changed");
+        QVERIFY(user.column("Settings", 1, 11).contains("other"));
+        user.click("deleteEntity");
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("notice", "has been deleted");
     }
 
     void removingTheLastRuleWarns()

@@ -1,12 +1,16 @@
 #include "ui/pages/entities/entities_page.h"
 
+#include "core/project/workspace/topology_export.h"
+#include "core/support/text.h"
 #include "ui/browser/active_messages_dialog.h"
 #include "ui/live/console.h"
 #include "ui/pages/entities/entity_details.h"
+#include "ui/pages/entities/take_dialog.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/file_choice.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
@@ -25,7 +29,7 @@ EntitiesPage::EntitiesPage(Console &console)
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
 {
     makeActions();
-    m_details = new EntityDetails(console, {m_addRule, m_removeRule});
+    m_details = new EntityDetails(console, {m_change, m_delete}, {m_addRule, m_removeRule});
     setLayout(
         makeColumn({m_problem, m_notice, {makeSplitter({makeList(), m_details}, {700, 380}), 1}},
                    {.margins = pageMargins, .spacing = 10}));
@@ -64,8 +68,10 @@ QWidget *EntitiesPage::makeList()
           std::pair(EntityModel::DeadLetters, 105), std::pair(EntityModel::Scheduled, 95)})
         m_tree->setColumnWidth(column, width);
     m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_switch, m_create});
+    m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_change,
+                        m_delete, m_create});
     m_filter->setObjectName("entityFilter");
+    m_list->addAside(makeButton(m_export));
     m_list->addContent(m_filter, 0);
     m_list->addContent(m_tree);
     return m_list;
@@ -89,6 +95,10 @@ void EntitiesPage::makeActions()
                                         ? m_path
                                         : dialect::topLevelEntity(m_path));
     });
+    m_move =
+        make("move", "replay", tr("Move…"), "", [this] { askToTake(editContext(), m_path, true); });
+    m_purge = make("purge", "discard", tr("Purge…"), "",
+                   [this] { askToTake(editContext(), m_path, false); });
     m_switch = make("switch", "outage", tr("Disable…"), "Ctrl+D", [this] {
         askToSwitch(editContext(), m_path,
                     current()->settings.availability != dialect::Availability::Active);
@@ -97,6 +107,15 @@ void EntitiesPage::makeActions()
         askToCreate(editContext(), current() && current()->settings.kind != EntityKind::Queue
                                        ? dialect::topLevelEntity(m_path)
                                        : "");
+    });
+    m_change = make("changeEntity", "edit", tr("Change…"), "",
+                    [this] { askToChange(editContext(), current()->settings); });
+    m_delete = make("deleteEntity", "discard", tr("Delete…"), "",
+                    [this] { askToDelete(editContext(), *current()); });
+    m_export = make("exportTopology", "folder", tr("Export…"), "", [this] {
+        chooseFileToSave(this, tr("Export as a project file"), "weir.toml",
+                         {tr("Project files (*.toml)")},
+                         [this](const QString &path) { exportTo(path); });
     });
     m_addRule =
         make("addRule", "add", tr("Add…"), "", [this] { askToAddRule(editContext(), m_path); });
@@ -107,7 +126,7 @@ void EntitiesPage::makeActions()
 
 QWidget *EntitiesPage::makeToolbar()
 {
-    return makeButtonRow({m_peek, m_compose, m_switch, m_create});
+    return makeButtonRow({m_peek, m_compose, m_move, m_purge, m_switch, m_create});
 }
 
 EditContext EntitiesPage::editContext()
@@ -116,6 +135,21 @@ EditContext EntitiesPage::editContext()
                 m_details->showEntity(m_path);
                 setBanner(m_notice, notice);
             }};
+}
+
+void EntitiesPage::exportTo(const QString &path)
+{
+    m_exporter.start(
+        [workspace = m_console.workspace(),
+         file = path.toStdString()](const std::stop_token &stop) {
+            return workspace::exportTopology(*workspace, file, stop);
+        },
+        [this, path](const Result<workspace::TopologyExport> &written) {
+            setBanner(m_notice,
+                      written ? tr("Exported the entities to %1. %2")
+                                    .arg(path, qt(shortened(joined(written->notes, " "), 600)))
+                              : qt(written.error().message));
+        });
 }
 
 void EntitiesPage::refresh()
@@ -175,10 +209,14 @@ void EntitiesPage::showState()
     m_peek->setEnabled(!m_path.empty() && (can.safePeek || (can.scans && !isTopic)));
     m_deadLetters->setEnabled(!m_path.empty() && !isTopic);
     m_compose->setEnabled(mayChange && !m_path.empty());
+    for (QAction *action : {m_move, m_purge})
+        action->setEnabled(mayChange && !isTopic && m_peek->isEnabled());
     m_create->setEnabled(mayChange && can.counts);
+    m_export->setEnabled(can.listing);
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());
-    m_switch->setEnabled(mayChange && can.listing && entity);
+    for (QAction *action : {m_switch, m_change, m_delete})
+        action->setEnabled(mayChange && can.listing && entity);
     setActionText(m_switch, entity && entity->settings.availability != dialect::Availability::Active
                                 ? tr("Enable…")
                                 : tr("Disable…"));

@@ -1,5 +1,6 @@
 #include "ui/pages/entities/entity_details.h"
 
+#include "core/bus/dialect/setting_words.h"
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
@@ -11,7 +12,8 @@
 
 namespace weir::ui {
 
-EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &ruleActions)
+EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &entityActions,
+                             const QList<QAction *> &ruleActions)
     : m_console(console), m_settingsCard(new Card({})), m_rulesCard(new Card(tr("Rules"))),
       m_settings(new Table(tr("Settings"), &m_settingsModel)),
       m_rules(new Table(tr("Rules"), &m_rulesModel)),
@@ -26,6 +28,7 @@ EntityDetails::EntityDetails(const Console &console, const QList<QAction *> &rul
     for (Table *table : {m_settings, m_rules})
         table->horizontalHeader()->hide();
     m_settingsCard->addContent(m_settings);
+    m_settingsCard->addContent(makeButtonRow(entityActions), 0);
     for (QAction *action : ruleActions)
         m_rulesCard->addAside(makeButton(action));
     m_rulesCard->addContent(m_rules);
@@ -69,8 +72,10 @@ void EntityDetails::showDescription(const Result<workspace::Description> &descri
 {
     const workspace::Description shown = description.value_or(workspace::Description());
     QList<QStringList> facts;
-    for (const auto &[key, value] : shown.facts)
-        facts.append({qt(key), cellText(value)});
+    for (const auto &[key, value] : shown.facts) {
+        const auto [label, words] = dialect::settingInWords(key, value);
+        facts.append({qt(label), cellText(words)});
+    }
     m_settingsModel.setRows(facts);
     if (!description)
         m_settings->setEmptyText(

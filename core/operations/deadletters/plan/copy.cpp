@@ -67,6 +67,9 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
                                   const project::Project &project)
 {
     using dialect::SubQueue;
+    if (request.areActive && request.removes()
+        && (request.to.empty() || equalIgnoringCase(request.to, request.source.entity)))
+        return fail(ErrorKind::BadInput, "It is there already. Name another destination.");
     if (!request.to.empty())
         return request.to;
     const std::string diedIn =
@@ -74,9 +77,9 @@ Result<std::string> destinationOf(const Message &letter, const Request &request,
             letter.annotation(dialect::annotation::deadLetterSource).value_or(Value()).toText())
             .entity;
     // Where dead-letter queues are ordinary ones, other queues may lead to the same one.
-    const bool mayBeShared =
-        letter.annotation(dialect::placeAnnotation) && !project.entity(request.source.entity);
-    if (request.source.subQueue == SubQueue::DeadLetters || request.areSetAside)
+    const bool mayBeShared = request.areLetters() && letter.annotation(dialect::placeAnnotation)
+                             && !project.entity(request.source.entity);
+    if (request.source.subQueue == SubQueue::DeadLetters || !request.areLetters())
         return mayBeShared && !diedIn.empty() ? diedIn : request.source.entity;
 
     std::string destination;
@@ -128,7 +131,7 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     static const encoding::Slices dropped = {
         dialect::deadLetterReason, dialect::deadLetterDescription, dialect::lastErrorProperty,
         dialect::replayMarker, copyIdProperty};
-    const auto fault = m_request.areSetAside ? std::nullopt : frameworks::faultOf(letter);
+    const auto fault = m_request.areLetters() ? frameworks::faultOf(letter) : std::nullopt;
     if (fault)
         frameworks::removeFault(letter);
     const std::optional<Timestamp> due = dialect::scheduledTimeOf(letter);
@@ -159,7 +162,7 @@ void Copier::giveId(Message &copy, const Item &item, bool keepsId) const
             copy.setProperty(
                 copy.property(originalIdProperty) ? previousIdProperty : originalIdProperty, oldId);
     }
-    if (m_request.action == Action::Import)
+    if (m_request.action == Action::Import || m_request.areActive)
         return;
     const auto count = copy.property(replayCountProperty).value_or(Value()).asInteger();
     copy.setProperty(replayCountProperty,
