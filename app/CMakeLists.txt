@@ -1,3 +1,7 @@
+file(GLOB_RECURSE sources *.cpp *.h)
+get_property(libraries GLOBAL PROPERTY WEIR_FOLDERS)
+weir_check_includes("${libraries};app;app/weirctl" "" ${sources})
+
 add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
 weir_compile_together(weir_launch launch launch.cpp manual.cpp suggestion.cpp)
 target_precompile_headers(weir_launch REUSE_FROM weir_core_headers)

@@ -1,7 +1,7 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/bus/sandbox/access.h"
 #include "core/bus/sandbox/faults.h"
-#include "core/bus/servicebus/sas_token.h"
 
 namespace weir::app {
 
@@ -17,16 +17,12 @@ Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &ar
         faults.tier = arguments.tier;
         faults.creditsPerSecond = arguments.creditsPerSecond;
     });
-    using enum servicebus::Right;
-    const servicebus::Right right = arguments.right == "Listen" ? Listen
-                                    : arguments.right == "Send" ? Send
-                                                                : Manage;
     std::string announced;
     do {
         WEIR_ASSIGN(const bus::Endpoint endpoint, workspace.endpoint());
         if (std::exchange(announced, endpoint.connectionString()) == endpoint.connectionString())
             continue;
-        printLine(limitedTo(right, endpoint).connectionString());
+        printLine(sandbox::endpointWith(arguments.right, endpoint).connectionString());
         std::fflush(stdout);
         printNote(
             workspace.hostsSandbox()

@@ -23,6 +23,11 @@ bool hasEndedPhase(const Batcher::Batch &batch)
            && SteadyClock::now() >= batch.due;
 }
 
+bool areSendsAnswered(const Batcher::Batch &batch)
+{
+    return std::ranges::all_of(batch.moves, [](const Move &move) { return allReady(move.sends); });
+}
+
 std::optional<Batcher::Refusal> refusalOf(const Move &move)
 {
     using Of = Batcher::Refusal::Of;
@@ -100,7 +105,8 @@ Batcher::Batch *Batcher::nextToStep()
         if (batch.phase == Phase::Waiting)
             return place < batchesInFlight ? &batch : nullptr;
         const bool awaitsCommit = m_rules.awaitsEachCommit && batch.phase == Phase::Sending;
-        if ((!ahead || (ahead > batch.phase && !awaitsCommit)) && hasEndedPhase(batch))
+        if ((!ahead || (ahead > batch.phase && !awaitsCommit)) && hasEndedPhase(batch)
+            && (!batch.goesOneByOne || std::ranges::all_of(m_batches, areSendsAnswered)))
             return &batch;
         // Nothing else may be on the link while a culprit is sought.
         const bool isSeeking = batch.goesOneByOne && batch.phase != Phase::Committing;
@@ -304,6 +310,7 @@ std::vector<Move> Batcher::takeUnfinished()
                                                              : Move::State::PerhapsSent;
             all.push_back(std::move(move));
         }
+        std::ranges::move(batch.leftOut, std::back_inserter(all));
     }
     return all;
 }

@@ -1,3 +1,15 @@
+function(weir_check_includes allowed without)
+    foreach(source IN LISTS ARGN)
+        file(STRINGS "${source}" includes REGEX "^#include ")
+        foreach(line IN LISTS includes)
+            if((without AND line MATCHES "${without}") OR
+               (line MATCHES "\"(.+)/[^/]+\"" AND NOT CMAKE_MATCH_1 IN_LIST allowed))
+                message(SEND_ERROR "${source} may not have ${line}")
+            endif()
+        endforeach()
+    endforeach()
+endfunction()
+
 # weir_library(NAME FOLDERS folder... [PUBLIC library...] [PRIVATE library...] [HIDDEN folder...]
 #              [WITHOUT regex])
 #
@@ -18,15 +30,7 @@ function(weir_library name)
         file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.h")
         target_sources(weir_${name} PRIVATE ${sources})
         weir_compile_together(weir_${name} ${folder} ${sources})
-        foreach(source IN LISTS sources)
-            file(STRINGS "${source}" includes REGEX "^#include ")
-            foreach(line IN LISTS includes)
-                if((arg_WITHOUT AND line MATCHES "${arg_WITHOUT}") OR
-                   (line MATCHES "\"(.+)/[^/]+\"" AND NOT CMAKE_MATCH_1 IN_LIST allowed))
-                    message(SEND_ERROR "${source} may not have ${line}")
-                endif()
-            endforeach()
-        endforeach()
+        weir_check_includes("${allowed}" "${arg_WITHOUT}" ${sources})
     endforeach()
     list(TRANSFORM arg_HIDDEN PREPEND ${part}/)
     list(REMOVE_ITEM allowed ${arg_HIDDEN})

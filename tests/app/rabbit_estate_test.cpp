@@ -148,8 +148,9 @@ private slots:
 
     void aStagePassesAnotherUsersMessageToAnOldClient()
     {
-        const RabbitBus bus(*m_rabbit, "[queues.from]\n[queues.to]\n[consumers.pass]\nfrom = "
-                                       "'from'\nto = 'to'\nhandler = 'forward'");
+        const RabbitBus bus(*m_rabbit,
+                            "[queues.from]\n[queues.to]\n[[consumer]]\nname = 'pass'\nfrom = "
+                            "'from'\nto = 'to'\nhandler = 'forward'");
         const std::string id = "urn:uuid:1b4e28ba-2fa1-11d2-883f-0016d3cca427";
         shop({"publish", "", "from",
               "{\"message_id\":\"" + id

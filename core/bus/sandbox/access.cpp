@@ -90,4 +90,10 @@ Ruling<> Access::check(std::string_view address, std::optional<servicebus::Right
     return {};
 }
 
+bus::Endpoint endpointWith(std::string_view right, const bus::Endpoint &endpoint)
+{
+    using enum servicebus::Right;
+    return limitedTo(right == "Listen" ? Listen : right == "Send" ? Send : Manage, endpoint);
+}
+
 } // namespace weir::sandbox

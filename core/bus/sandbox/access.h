@@ -27,4 +27,7 @@ private:
     std::map<std::string, servicebus::Grant> m_grants;
 };
 
+/// Of a sandbox, with the key that has the right of this name: Listen, Send or Manage.
+bus::Endpoint endpointWith(std::string_view right, const bus::Endpoint &endpoint);
+
 } // namespace weir::sandbox

@@ -31,10 +31,10 @@ Failure unreachable(const QNetworkReply &reply, const QString &tlsProblem)
     if (cause == RemoteHostClosedError || cause == TimeoutError
         || reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt() / 100 == 2)
         error.condition = brokeOff;
-    error.message =
-        fmt::format("Cannot connect to {}: {}{}",
-                    reply.url().adjusted(QUrl::RemoveUserInfo).authority().toStdString(),
-                    error.message, error.message.ends_with('.') ? "" : ".");
+    error.message = fmt::format(
+        "{} {}: {}{}", error.condition == brokeOff ? "No whole answer from" : "Cannot connect to",
+        reply.url().adjusted(QUrl::RemoveUserInfo).authority().toStdString(), error.message,
+        error.message.ends_with('.') ? "" : ".");
     return Failure(error);
 }
 
@@ -60,9 +60,8 @@ Result<Answer> answerOf(QNetworkReply &reply, const QString &tlsProblem)
 class Client::Flight
 {
 public:
-    Flight(const Client &client, const std::vector<Request> &requests,
-           std::optional<QSslConfiguration> tls)
-        : m_client(client), m_requests(requests), m_tls(std::move(tls))
+    Flight(const Client &client, const std::vector<Request> &requests)
+        : m_client(client), m_requests(requests)
     {}
 
     std::vector<Result<Answer>> run(std::size_t lanes, const std::stop_token &stop)
@@ -88,8 +87,8 @@ private:
         auto [verb, head, body] = m_requests[index];
         head.setAttribute(QNetworkRequest::CookieLoadControlAttribute, QNetworkRequest::Manual);
         head.setAttribute(QNetworkRequest::CookieSaveControlAttribute, QNetworkRequest::Manual);
-        if (m_tls)
-            head.setSslConfiguration(*m_tls);
+        if (m_client.m_tls)
+            head.setSslConfiguration(*m_client.m_tls);
         QNetworkReply *reply =
             verb == std::string_view("GET")
                 ? network.get(head)
@@ -124,7 +123,6 @@ private:
 
     const Client &m_client;
     const std::vector<Request> &m_requests;
-    std::optional<QSslConfiguration> m_tls;
     std::vector<Result<Answer>> m_answers;
     std::optional<Error> m_firstFailure;
     QString m_tlsProblem;
@@ -159,16 +157,15 @@ Result<Answer> Client::send(const Request &request, const std::stop_token &stop)
 std::vector<Result<Answer>> Client::sendAll(const std::vector<Request> &requests,
                                             const std::stop_token &stop)
 {
-    std::optional<QSslConfiguration> tls;
-    if (std::ranges::any_of(requests, [](const Request &request) {
+    if (!m_tls && std::ranges::any_of(requests, [](const Request &request) {
             return request.head.url().scheme() == "https";
         })) {
         Result<QSslConfiguration> made = m_options.way.tls();
         if (!made)
             return {requests.size(), Failure(made.error())};
-        tls = std::move(*made);
+        m_tls = std::make_unique<QSslConfiguration>(std::move(*made));
     }
-    Flight flight(*this, requests, std::move(tls)); // Its loop gives a plain thread its dispatcher.
+    Flight flight(*this, requests); // Its loop gives a plain thread its dispatcher.
     const std::size_t lanes = std::min(requests.size(), mostNetworks * connectionsPerNetwork);
     while (m_networks.size() * connectionsPerNetwork < lanes) {
         QNetworkAccessManager &network =

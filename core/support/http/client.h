@@ -63,6 +63,7 @@ private:
     class Flight;
 
     Options m_options;
+    std::unique_ptr<QSslConfiguration> m_tls; ///< Made once, as that reads the CA file.
     /// Qt gives each no more than six connections to a host.
     std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
 };

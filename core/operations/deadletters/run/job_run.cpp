@@ -140,8 +140,10 @@ Result<> JobRun::pickAndMove(bus::Route &route, Mover &mover, std::span<Item *co
         if (count == 0)
             continue;
         m_busySince.reset();
+        const std::int64_t remaining = m_progress.job().counts.remaining();
         WEIR_TRY(mover.move(std::move(found.picked)));
-        m_backoff.reset();
+        if (m_progress.job().counts.remaining() < remaining) // A batch may only have been begun.
+            m_backoff.reset();
         const bool checksTransfers = SteadyClock::now() >= m_nextTransferCheck;
         if (checksTransfers || m_request.pace.perSecond > 0)
             WEIR_TRY(mover.catchUp());
