@@ -32,9 +32,8 @@ std::string Request::name() const
 
 std::string Request::encode() const
 {
-    // Earlier versions take an unknown action for damage. To them a change is an empty import.
     return json::compact(Node::object()
-                             .add("action", std::int64_t(std::min(action, Action::Import)))
+                             .add("action", std::int64_t(action))
                              .add("source", source.text())
                              .add("to", to)
                              .add("edit", edit.toJson())
@@ -59,10 +58,12 @@ Result<Request> Request::decode(std::string_view text)
     const auto number = [&object](const char *name) {
         return QByteArray::fromStdString(object[name].text).toDouble();
     };
-    if (number("action") < 0 || number("action") > int(Action::Import))
+    if (number("action") < 0 || number("action") > int(Action::Change))
         return fail(ErrorKind::Storage, "The job is of an unknown kind.");
-    const std::string change = object["change"].text;
-    return Request{.action = change.empty() ? Action(int(number("action"))) : Action::Change,
+    const auto textIfAny = [&object](const char *name) {
+        return object.find(name) ? object[name].text : "";
+    };
+    return Request{.action = Action(int(number("action"))),
                    .source = dialect::Address::parse(object["source"].text),
                    .to = object["to"].text,
                    .edit = Edit::fromJson(object["edit"]),
@@ -72,12 +73,12 @@ Result<Request> Request::decode(std::string_view text)
                    .acceptsExtraRecipients = number("accepts_extra_recipients") != 0,
                    .restoredJob = std::int64_t(number("restored_job")),
                    .file = fromBase64(object["file_base64"].text).value_or(""),
-                   .fileDigest = object["file_digest"].text,
+                   .fileDigest = textIfAny("file_digest"),
                    .salt = object["salt"].text,
                    .keepsIds = number("keeps_ids") != 0,
                    .areSetAside = number("set_aside") != 0,
                    .areActive = number("active") != 0,
-                   .change = change};
+                   .change = textIfAny("change")};
 }
 
 } // namespace weir::deadletters

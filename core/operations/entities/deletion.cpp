@@ -54,30 +54,40 @@ Result<> emptyInAJob(const workspace::Workspace &workspace, const dialect::Addre
     return deadletters::runJob(workspace, std::move(plan), control, stop);
 }
 
+Result<bool> hasMessages(const workspace::Workspace &workspace, const dialect::Address &queue,
+                         const std::stop_token &stop)
+{
+    bool hasAny = false;
+    WEIR_TRY(workspace::peek(
+        workspace, queue.text(), 1, [&hasAny](const Message &) { return hasAny = true; }, stop));
+    return hasAny;
+}
+
 Result<> emptyAndRemove(const workspace::Workspace &workspace, bus::Catalog &catalog,
                         const dialect::EntityStatus &entity, const std::stop_token &stop)
 {
     const std::string &path = entity.settings.path;
     if (entity.settings.kind == dialect::EntityKind::Queue)
         WEIR_TRY(catalog.setAvailability(path, dialect::Availability::SendDisabled));
-    for (const auto &[part, count] :
-         {std::pair(dialect::SubQueue::Main, entity.counts.active),
-          std::pair(dialect::SubQueue::DeadLetters, entity.counts.deadLetters),
-          std::pair(dialect::SubQueue::TransferDeadLetters, entity.counts.transferDeadLetters)}) {
-        if (count > 0)
-            WEIR_TRY(emptyInAJob(workspace, {path, part}, stop));
+    // Counts may lag, so each part is looked into.
+    std::vector<dialect::Address> parts;
+    if (entity.settings.kind != dialect::EntityKind::Topic && entity.settings.givesMessages()) {
+        if (entity.settings.forwardTo.empty())
+            parts.push_back({path});
+        if (entity.settings.forwardDeadLettersTo.empty() || entity.counts.deadLetters > 0)
+            parts.push_back({path, dialect::SubQueue::DeadLetters});
+        parts.push_back({path, dialect::SubQueue::TransferDeadLetters});
     }
-    // Counts may lag, so a peek has a say too.
+    for (const dialect::Address &part : parts) {
+        WEIR_ASSIGN(const bool hasAny, hasMessages(workspace, part, stop));
+        if (hasAny)
+            WEIR_TRY(emptyInAJob(workspace, part, stop));
+    }
     bool hasMore = false;
-    if (entity.settings.kind != dialect::EntityKind::Topic && entity.settings.forwardTo.empty()
-        && entity.settings.givesMessages())
-        WEIR_TRY(workspace::peek(
-            workspace, path, 1,
-            [&hasMore](const Message &) {
-                hasMore = true;
-                return false;
-            },
-            stop));
+    for (const dialect::Address &part : parts) {
+        WEIR_ASSIGN(const bool hasAny, hasMessages(workspace, part, stop));
+        hasMore = hasMore || hasAny;
+    }
     if (!hasMore) {
         WEIR_TRY(catalog.setAvailability(path, dialect::Availability::Disabled));
         WEIR_ASSIGN(const dialect::EntityStatus last, catalog.entity(path));
@@ -118,8 +128,10 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
     if (found->counts.scheduled > 0)
         return fail(ErrorKind::Refused, "It has {}. Cancel those first, which keeps a copy.",
                     counted(found->counts.scheduled, "scheduled message"));
-    if (found->counts.active > 0
-        && (found->settings.requiresSession || !found->settings.givesMessages()))
+    const dialect::EntityCounts &counts = found->counts;
+    if ((counts.active > 0 && found->settings.requiresSession)
+        || (counts.active + counts.deadLetters + counts.transferDeadLetters > 0
+            && !found->settings.givesMessages()))
         return fail(ErrorKind::Refused, "Its messages cannot be saved, as it {}.",
                     found->settings.requiresSession ? "has sessions" : "is disabled");
     return *found;
