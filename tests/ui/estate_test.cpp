@@ -141,7 +141,7 @@ private slots:
         const std::string data = m_home.path("data");
         const profiles::Profile profile = must(profiles::Profile::of("night", bus.endpoint()));
         must(profiles::save(data, profile));
-        qputenv(profile.variable().c_str(), QByteArray::fromStdString(bus.endpoint().secret()));
+        qputenv(profile.variable().c_str(), QByteArray::fromStdString(bus.endpoint().key));
         const auto unset = qScopeGuard([&profile] { qunsetenv(profile.variable().c_str()); });
         const auto launch = [&](const std::string &project, const std::string &chosen) {
             ui::Memory memory;
