@@ -1,8 +1,8 @@
 #include "core/bus/session_pool.h"
 
-#include "core/support/retry.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/names.h"
+#include "core/support/retry.h"
 
 #include <algorithm>
 

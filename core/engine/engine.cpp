@@ -1,9 +1,9 @@
 #include "core/engine/engine.h"
 
+#include "core/engine/consumer/readmodel/writer.h"
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 #include "core/engine/stage/supervisor.h"
-#include "core/engine/consumer/readmodel/writer.h"
 #include "core/support/text.h"
 
 #include <QUrl>

@@ -2,8 +2,8 @@
 
 #include "core/handlers/handler.h"
 #include "core/support/http/way.h"
-#include <set>
 #include <map>
+#include <set>
 
 namespace weir::handlers {
 

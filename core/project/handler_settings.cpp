@@ -1,7 +1,7 @@
 #include "core/project/handler_settings.h"
 
-#include "core/support/text.h"
 #include "core/project/builtin/builtin.h"
+#include "core/support/text.h"
 
 #include <QDir>
 #include <QRegularExpression>

@@ -1,4 +1,5 @@
 #include "core/bus/dialect/names.h"
+#include "core/project/builtin/builtin.h"
 #include "core/project/entity_settings.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
@@ -6,7 +7,6 @@
 #include "core/support/files/text_reader.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"
-#include "core/project/builtin/builtin.h"
 
 #include <QFileInfo>
 

@@ -182,9 +182,12 @@ private slots:
         shop({"park", "jobs"});
         QCOMPARE(at(ctl({"dlq", "list", "parked", "--collected", "--json"}).json(), "reason"),
                  "rejected");
-        const json::Node preview =
-            ctl({"dlq", "replay", "parked", "--collected", "--dry-run", "--json"}).json();
-        QCOMPARE(json::compact(preview["destinations"]), "{\"jobs\":1}");
+        QCOMPARE(ctl({"dlq", "replay", "parked", "--collected", "--yes"}).status, 0);
+        // By way of the delay queue, it would have died once more.
+        const json::Node copy = shop({"take", "jobs"}).at(0);
+        for (const json::Node &death : copy["headers"]["x-death"].children)
+            QCOMPARE(at(death, "count"), "1");
+        QCOMPARE(copy["headers"]["x-death"].children.size(), 2);
     }
 
     void aQuorumQueueIsReadOnlyIfNoLookCanDeleteALetter()

@@ -297,8 +297,10 @@ private slots:
         for (const int culprit : {2, 6})
             letters[culprit].setField(Message::Field::UserId, Value::binary("guest"));
         bury(*bus, "in", letters);
-        const auto other = bus.workspaceAt(
-            QString::fromStdString(m_rabbit->url()).replace("guest:", "queues:").toStdString());
+        FaultProxy proxy(m_rabbit->port());
+        proxy.rewriteRequests(QByteArray::fromStdString(Value::binary("guest").encoded()),
+                              QByteArray::fromStdString(Value::binary("ghost").encoded()));
+        const auto other = bus.workspaceAt(m_rabbit->url(proxy.port()));
         QCOMPARE(Workbench(*other, "in").run().summary(), "7 done, 2 failed");
         const Texts copies = bodiesOf(takeAll(*bus, "in"));
         QVERIFY(std::set(copies.begin(), copies.end())

@@ -27,6 +27,11 @@ FaultProxy::~FaultProxy()
     m_thread.call([this] { m_listener.reset(); });
 }
 
+void FaultProxy::rewriteRequests(const QByteArray &before, const QByteArray &after)
+{
+    m_thread.call([&] { m_rewriting = {before, after}; });
+}
+
 void FaultProxy::dropRequests()
 {
     m_thread.call([this] { m_dropsRequests = true; });
@@ -104,9 +109,11 @@ void FaultProxy::pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops)
                 std::chrono::ceil<Milliseconds>(underWay->front().first - SteadyClock::now()),
                 Milliseconds()));
     };
-    const auto pass = [=, this](const QByteArray &bytes) {
+    const auto pass = [=, this](QByteArray bytes) {
         if (*drops)
             return;
+        if (drops == &m_dropsRequests && !m_rewriting.first.isEmpty())
+            bytes.replace(m_rewriting.first, m_rewriting.second);
         underWay->emplace_back(std::max(SteadyClock::now() + m_delay, m_stalledUntil), bytes);
         deliver();
     };

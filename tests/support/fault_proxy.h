@@ -26,6 +26,8 @@ public:
     void setDelay(Milliseconds delay);
     /// Holds all bytes back, and then lets them go on.
     void stallFor(Milliseconds duration);
+    /// Both have the same length. It finds what arrives in one piece.
+    void rewriteRequests(const QByteArray &before, const QByteArray &after);
     /// Breaks every connection. What clients have sent so far lands first, unless it is dropped.
     void cut();
 
@@ -39,6 +41,7 @@ private:
     std::atomic<int> m_hangUps = 0;
     bool m_dropsRequests = false;
     bool m_dropsReplies = false;
+    std::pair<QByteArray, QByteArray> m_rewriting;
     Milliseconds m_delay{};
     SteadyClock::time_point m_stalledUntil;
     SerialExecutor m_thread{"fault proxy"};

@@ -121,6 +121,10 @@ QStringList Operator::column(const QString &table, int column, int rows)
 QWidget &Operator::find(const QString &name, const QMetaObject &type)
 {
     QWidget *found = nullptr;
+    const auto sayWhich = qScopeGuard([&] {
+        if (!found)
+            qWarning() << "Nothing has the name" << name;
+    });
     waitUntil([&] {
         for (QWidget *widget : named(name))
             found = type.cast(widget) ? widget : found;

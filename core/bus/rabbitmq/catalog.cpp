@@ -73,7 +73,11 @@ public:
     {
         std::vector<EntityStatus> all;
         for (const EntitySettings &declared : m_layout.entities) {
-            if (Result<EntityStatus> found = entity(declared.path); !isMissing(found)) {
+            Result<EntityStatus> found = entity(declared.path);
+            // An exchange that this user may not write to cannot be told from a missing one.
+            const bool isHidden = !found && found.error().kind == ErrorKind::Denied
+                                  && declared.kind == EntityKind::Topic;
+            if (!isMissing(found) && !isHidden) {
                 WEIR_ASSIGN(all.emplace_back(), std::move(found));
             }
         }

@@ -3,9 +3,9 @@
 #include "core/bus/dialect/names.h"
 #include "core/bus/sandbox/http_api.h"
 #include "core/bus/sandbox/peer.h"
+#include "core/bus/servicebus/transport.h"
 #include "core/support/threads/event_loop.h"
 #include "core/support/threads/future.h"
-#include "core/bus/servicebus/transport.h"
 
 #include <QNetworkProxy>
 #include <QTcpServer>

@@ -1,8 +1,8 @@
 #include "core/engine/consumer/handler_pool.h"
 
 #include "core/engine/consumer/attempt.h"
-#include "core/support/text.h"
 #include "core/project/builtin/builtin.h"
+#include "core/support/text.h"
 
 #include <QAbstractEventDispatcher>
 

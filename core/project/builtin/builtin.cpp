@@ -6,7 +6,11 @@ namespace {
 std::map<std::string_view, Factory> catalog()
 {
     std::map<std::string_view, Factory> all(added().begin(), added().end());
-    all.insert({{"command", makeCommand}, {"forward", makeForward}, {"http", makeHttp}, {"index", makeIndex}, {"validate", makeValidate}});
+    all.insert({{"command", makeCommand},
+                {"forward", makeForward},
+                {"http", makeHttp},
+                {"index", makeIndex},
+                {"validate", makeValidate}});
     return all;
 }
 

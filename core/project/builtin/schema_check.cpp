@@ -1,7 +1,7 @@
 #include "core/handlers/body.h"
+#include "core/project/builtin/builtin.h"
 #include "core/project/builtin/schema_circles.h"
 #include "core/project/builtin/schema_keywords.h"
-#include "core/project/builtin/builtin.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"

@@ -1,7 +1,7 @@
-#include "core/bus/servicebus/connection_string.h"
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/conditions.h"
+#include "core/bus/servicebus/connection_string.h"
 #include "core/bus/servicebus/sas_token.h"
 #include "tests/support/testing.h"
 

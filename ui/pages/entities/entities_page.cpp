@@ -29,7 +29,8 @@ EntitiesPage::EntitiesPage(Console &console)
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
 {
     makeActions();
-    m_details = new EntityDetails(console, {m_change, m_delete}, {m_addRule, m_removeRule});
+    m_details =
+        new EntityDetails(console, {m_switch, m_change, m_delete}, {m_addRule, m_removeRule});
     setLayout(
         makeColumn({m_problem, m_notice, {makeSplitter({makeList(), m_details}, {700, 380}), 1}},
                    {.margins = pageMargins, .spacing = 10}));
@@ -71,6 +72,7 @@ QWidget *EntitiesPage::makeList()
     m_tree->addActions({m_peek, m_deadLetters, m_compose, m_move, m_purge, m_switch, m_change,
                         m_delete, m_create});
     m_filter->setObjectName("entityFilter");
+    m_list->addAside(makeButton(m_create));
     m_list->addAside(makeButton(m_export));
     m_list->addContent(m_filter, 0);
     m_list->addContent(m_tree);
@@ -126,7 +128,7 @@ void EntitiesPage::makeActions()
 
 QWidget *EntitiesPage::makeToolbar()
 {
-    return makeButtonRow({m_peek, m_compose, m_move, m_purge, m_switch, m_create});
+    return makeButtonRow({m_peek, m_compose, m_move, m_purge});
 }
 
 EditContext EntitiesPage::editContext()

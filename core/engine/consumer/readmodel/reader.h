@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/project/builtin/place.h"
 #include "core/engine/consumer/readmodel/step.h"
+#include "core/project/builtin/place.h"
 
 #include <algorithm>
 #include <memory>

@@ -2,8 +2,8 @@
 
 #include "core/bus/queue_queries.h"
 #include "core/engine/consumer/stage/consumer_loop.h"
-#include "core/project/workspace/workspace.h"
 #include "core/project/builtin/builtin.h"
+#include "core/project/workspace/workspace.h"
 
 namespace weir::engine {
 namespace {
