@@ -35,7 +35,7 @@ private slots:
         const Scratch folder;
         const auto workspace = must(demo::openAfterBadNight(folder.path()));
         Operator user(workspace);
-        user.openPage("Dead letters");
+        user.openPage("dead-letters");
         user.clickRow("Dead-letter queues",
                       int(user.column("Dead-letter queues", 0, 3).indexOf("error (collected)")));
         user.see("description", "Order 4600 has the unknown country code UK.");
