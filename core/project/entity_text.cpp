@@ -27,18 +27,19 @@ std::string tomlLine(const std::string &key, const std::string &value)
 std::optional<std::string> filterLinesOf(const std::string &path,
                                          const std::vector<dialect::Rule> &rules)
 {
-    std::vector<std::string> filters;
-    filters.reserve(rules.size());
-    for (const dialect::Rule &rule : rules)
-        filters.push_back(rule.filter);
-    std::string text = rules.empty() ? "1=0" : joined(filters, " OR ");
     const std::string replayRule = dialect::withReplayRule("", path);
-    if (text == replayRule)
-        return "";
     const std::string tail = ") AND (" + replayRule + ')';
-    const bool isAddressable = rules.size() == 1 && text.starts_with('(') && text.ends_with(tail);
-    if (isAddressable)
-        text = text.substr(1, text.size() - tail.size() - 1);
+    std::vector<std::string> filters;
+    bool isAddressable = !rules.empty();
+    for (const dialect::Rule &rule : rules) {
+        const std::string &whole = rule.filter;
+        const bool isWrapped = whole.starts_with('(') && whole.ends_with(tail);
+        isAddressable = isAddressable && (isWrapped || whole == replayRule);
+        filters.push_back(isWrapped             ? whole.substr(1, whole.size() - tail.size() - 1)
+                          : whole == replayRule ? "1=1"
+                                                : whole);
+    }
+    const std::string text = rules.empty() ? "1=0" : joined(filters, " OR ");
     if (!filter::Filter::parse(text)
         || dialect::withReplayRule(text, path).size() > dialect::limit::filterLength)
         return std::nullopt;

@@ -68,6 +68,35 @@ private slots:
         QCOMPARE(keeper.bodiesIn("a"), Texts({"one", "two"}));
     }
 
+    void forwardingThatWouldLoseMessagesIsRefused()
+    {
+        const Housekeeper keeper("[queues.a]\n[queues.back]\nforward_to = "
+                                 "'a'\n[queues.brief]\ntime_to_live_seconds = 90");
+        keeper.run({"entity", "create", "empty", "--topic"});
+        for (const auto &[target, why] :
+             {std::pair("a", "circle"), std::pair("back", "circle"),
+              std::pair("empty", "no subscription"), std::pair("nope", "has no nope")})
+            WEIR_CONTAINS(
+                keeper.run({"entity", "set", "a", std::string("forward_to=") + target, "--yes"})
+                    .err,
+                why);
+        keeper.fill("a", {"one"});
+        const Program::Ending circle = keeper.run({"move", "a", "back", "--dry-run"});
+        WEIR_CONTAINS(circle.out + circle.err, "would come back to a");
+        const Program::Ending brief = keeper.run({"move", "a", "brief", "--dry-run"});
+        WEIR_CONTAINS(brief.out + brief.err, "waited for 90 seconds");
+    }
+
+    void severalRulesAreExportedAsOneFilter()
+    {
+        const Housekeeper keeper("[topics.t.subscriptions.s]\nfilter = \"r = 'EU'\"");
+        keeper.run({"rule", "add", "t/Subscriptions/s", "two", "q = 1 OR q = 2"});
+        const std::string file = keeper.desk.folder.path("bus.toml");
+        QCOMPARE(keeper.run({"topology", "export", file}).status, 0);
+        QCOMPARE(must(project::Project::load(file)).entity("t/Subscriptions/s")->filter,
+                 "r = 'EU' OR q = 1 OR q = 2");
+    }
+
     void settingsAreWordsForPeopleAndKeysForScripts()
     {
         const Housekeeper keeper("[queues.a]\nlock_seconds = 120");

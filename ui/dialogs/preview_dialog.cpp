@@ -72,7 +72,7 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
 {
     setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(720, m_request.sends() ? 420 : 320);
+    resize(720, !m_request.edit.isEmpty() ? 520 : m_request.sends() ? 420 : 320);
     m_progress->setTextVisible(false);
     m_progress->setMaximum(int(m_sequences->size()));
     m_facts->setFrameShape(QFrame::NoFrame);
@@ -118,7 +118,10 @@ QLayout *PreviewDialog::makeDestination()
 QLayout *PreviewDialog::makePace()
 {
     constexpr std::size_t worthATrial = 20;
-    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive
+    // The demo has no consumer behind its error queue.
+    const bool canPass =
+        !m_console.isDemo() || m_request.source.subQueue != dialect::SubQueue::Main;
+    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive && canPass
                            && m_sequences->size() >= worthATrial);
     QLabel *within = makeLabel("", tr("to be consumed within"));
     for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,

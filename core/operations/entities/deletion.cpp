@@ -129,6 +129,9 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
         return fail(ErrorKind::Refused, "It has {}. Cancel those first, which keeps a copy.",
                     counted(found->counts.scheduled, "scheduled message"));
     const dialect::EntityCounts &counts = found->counts;
+    if (counts.active > 0 && !found->settings.forwardTo.empty())
+        return fail(ErrorKind::Refused,
+                    "Its messages cannot be saved while it forwards. Set forward_to=none first.");
     if ((counts.active > 0 && found->settings.requiresSession)
         || (counts.active + counts.deadLetters + counts.transferDeadLetters > 0
             && !found->settings.givesMessages()))

@@ -1,6 +1,7 @@
 #include "core/operations/entities/settings_change.h"
 
 #include "core/bus/catalog.h"
+#include "core/bus/dialect/names.h"
 #include "core/bus/dialect/setting_words.h"
 #include "core/operations/deadletters/history/changes.h"
 #include "core/project/entity_text.h"
@@ -8,6 +9,39 @@
 #include "core/support/text.h"
 
 namespace weir::entities {
+namespace {
+
+/// The bus takes forwarding that drops every message, or sends it round until it is a dead letter.
+Result<> checkForwarding(const std::vector<dialect::EntityStatus> &all, const std::string &from,
+                         const std::string &to, bool mayReturn, int hops = 0)
+{
+    const std::string path = dialect::pathOf(to);
+    if (!mayReturn && equalIgnoringCase(path, from))
+        return fail(ErrorKind::BadInput, "Messages would come back to {}, in a circle.", from);
+    const auto target = std::ranges::find_if(all, [&path](const dialect::EntityStatus &each) {
+        return equalIgnoringCase(each.settings.path, path);
+    });
+    if (target == all.end())
+        return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(path, 300));
+    std::vector<std::string> next;
+    if (!target->settings.forwardTo.empty())
+        next.push_back(target->settings.forwardTo);
+    for (const dialect::EntityStatus &each : all) {
+        if (&each != &*target
+            && equalIgnoringCase(dialect::topLevelEntity(each.settings.path), path))
+            next.push_back(each.settings.path);
+    }
+    if (target->settings.kind == dialect::EntityKind::Topic && next.empty())
+        return fail(ErrorKind::BadInput,
+                    "The topic {} has no subscription, so it would drop every message.", path);
+    for (const std::string &each : next) {
+        if (hops < 2 * dialect::limit::forwardingHops)
+            WEIR_TRY(checkForwarding(all, from, each, mayReturn, hops + 1));
+    }
+    return {};
+}
+
+} // namespace
 
 Result<SettingsChange> planChange(const workspace::Workspace &workspace, const std::string &path,
                                   const std::map<std::string, std::string> &values,
@@ -30,6 +64,10 @@ Result<SettingsChange> planChange(const workspace::Workspace &workspace, const s
                                          "turned on or off only when an entity is created.");
     const auto before = project::valuesOf(change.from);
     for (const auto &[key, value] : project::valuesOf(change.to)) {
+        if (key.starts_with("forward") && !value.empty() && value != before.at(key)) {
+            WEIR_ASSIGN(const auto all, workspace::readEntities(workspace, stop));
+            WEIR_TRY(checkForwarding(all, change.to.path, value, key != "forward_to"));
+        }
         const auto [label, words] = dialect::settingInWords(key, value);
         if (value != before.at(key))
             change.lines.push_back(

@@ -2,6 +2,7 @@
 
 #include "core/message/bodies/content.h"
 #include "core/message/bodies/gzip.h"
+#include "core/message/frameworks.h"
 #include "core/operations/deadletters/letter.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/text.h"
@@ -132,7 +133,9 @@ private:
             ++seen;
             ++m_report.progress.messages;
             if (*selected) {
+                const auto fault = frameworks::faultOf(message);
                 const bool isDead = queue.subQueue != SubQueue::Main
+                                    || (fault && !equalIgnoringCase(fault->source, queue.entity))
                                     || (isCollector && !deadletters::reasonOf(message).empty());
                 ++m_report.progress.hits;
                 if (!m_observer.found({queue, isDead, message}))

@@ -31,6 +31,7 @@ QComboBox *makeOtherEntities(Console &console, const std::string &entity)
         if (other.settings.path != entity)
             box->addItem(qt(other.settings.path));
     }
+    box->setCurrentIndex(-1);
     return box;
 }
 
@@ -51,8 +52,10 @@ void askToTake(const EditContext &editContext, const std::string &entity, bool m
     QLineEdit *text = form->addText(FormDialog::tr("Containing"), FormDialog::tr("Any text"));
     QLineEdit *where = form->addText(FormDialog::tr("Filter"),
                                      FormDialog::tr("Every message, or such as region = 'EU'"));
-    if (!moves && !workspace->isProduction()) // There the preview asks for it.
+    if (!moves && !workspace->isProduction()) { // There the preview asks for it.
         form->requireName(qt(entity), false);
+        form->findChildren<QLineEdit *>().back()->setFocus(); // Or the name becomes a filter.
+    }
     form->makeVerbDefault();
     QObject::connect(
         form, &FormDialog::submitted, form, [=, task = std::make_shared<BackgroundTask>()] {

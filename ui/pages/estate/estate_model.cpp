@@ -28,7 +28,8 @@ std::vector<EstateModel::Row> EstateModel::rowsOf(const metrics::BusSnapshot &bu
         const bool isTopic = entity.settings.kind == dialect::EntityKind::Topic;
         rows.push_back({.settings = entity.settings,
                         .waiting = isTopic ? 0 : entity.counts.active,
-                        .deadLetters = {entity.settings.path, dialect::SubQueue::DeadLetters}});
+                        .deadLetters = {entity.settings.path, dialect::SubQueue::DeadLetters},
+                        .knowsDead = entity.counts.knowsDeadLetters});
     }
     for (const QueueList::Entry &queue : QueueList::entriesOf(bus)) {
         const auto place = placeOf.find(queue.address.entity);
@@ -201,7 +202,7 @@ QString EstateModel::textOf(const Row &row, int column) const
     case Waiting:
         return countText(row.waiting);
     case Dead:
-        return countText(row.dead);
+        return row.knowsDead ? countText(row.dead) : tr("unknown");
     case Growth:
         return growthText(row);
     case Oldest: // A peek answers for one partition, and another may hold an older message.

@@ -24,6 +24,7 @@ public:
         std::int64_t waiting = 0; ///< What an error queue holds counts as dead instead.
         std::int64_t dead = 0;
         dialect::Address deadLetters; ///< The fullest of its dead-letter queues.
+        bool knowsDead = true;
         Trend trend;
     };
 

@@ -65,9 +65,8 @@ Result<ItemRows> readItems(const workspace::Workspace &workspace, const JobRecor
 HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
-      m_search(makeSearchField(tr("Find a key, id, correlation id or outcome"))),
-      m_note(makeParagraph("muted", "note")), m_problem(makeBanner("problem")),
-      m_notice(makeBanner("notice"))
+      m_search(makeSearchField(tr("Key, id or outcome"))), m_note(makeParagraph("muted", "note")),
+      m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
 {
     makeActions();
     m_search->setFixedWidth(320);

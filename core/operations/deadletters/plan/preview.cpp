@@ -240,6 +240,8 @@ private:
         WEIR_ASSIGN(const workspace::Reach reach, m_routing.follow(item.destination, copy));
         if (!reach.obstacle.empty())
             return fail(ErrorKind::Refused, "{}", reach.obstacle);
+        if (m_request.areActive && m_request.removes())
+            WEIR_TRY(checkNewPlaces(reach.recipients));
         const std::string entrance = m_routing.entranceOf(item.destination);
         if (const auto &first = senderTo(entrance);
             !first && m_preview.hasTransactions && bus::isAboutTheMessage(first.error())) {
@@ -265,6 +267,20 @@ private:
             ++m_preview.recipients[recipient];
         for (const std::string &extra : reach.extras)
             ++m_preview.extras[extra];
+        return {};
+    }
+
+    Result<> checkNewPlaces(const std::vector<std::string> &recipients)
+    {
+        for (const std::string &path : recipients) {
+            if (equalIgnoringCase(path, m_request.source.entity))
+                return fail(ErrorKind::Refused, "It would come back to {}.", path);
+            const dialect::EntityStatus *place = m_routing.entity(path);
+            if (place && place->settings.timeToLive.count() > 0
+                && !place->settings.deadLettersExpired)
+                addCaution(fmt::format("{} deletes messages that have waited for {}", path,
+                                       counted(place->settings.timeToLive.count(), "second")));
+        }
         return {};
     }
 

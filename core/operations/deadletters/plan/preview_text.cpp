@@ -177,7 +177,8 @@ std::vector<Fact> factsOf(const Preview &preview)
         facts.push_back({"Edit", request.edit.summary(), Caution});
     if (!preview.editSamples.empty())
         facts.push_back({"For example", joined(preview.editSamples, "\n")});
-    if (preview.counts.selected > 0 && request.action != Action::Import && request.sends())
+    if (preview.counts.selected > 0 && request.action != Action::Import && request.sends()
+        && (preview.frameworks.empty() || preview.superseded > 0))
         facts.push_back(supersessionOf(preview));
     if (preview.withdrawals > 0)
         facts.push_back(dedupeOf(preview));
