@@ -40,7 +40,10 @@ Link::~Link()
     std::erase(m_connection.m_links, this);
     pn_link_set_context(m_link, nullptr);
     pn_link_close(m_link);
-    if (pn_link_state(m_link) & PN_REMOTE_CLOSED) // Otherwise the bus's answer frees it.
+    // Freeing would settle what it has sent, and some brokers end the AMQP session over a sender's
+    // settlement. Such a link goes with its connection.
+    const bool hasUnsettled = pn_link_is_sender(m_link) && pn_link_unsettled(m_link) > 0;
+    if (pn_link_state(m_link) & PN_REMOTE_CLOSED && !hasUnsettled) // Or the bus's answer frees it.
         pn_link_free(m_link);
 }
 

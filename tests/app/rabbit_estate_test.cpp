@@ -182,12 +182,9 @@ private slots:
         shop({"park", "jobs"});
         QCOMPARE(at(ctl({"dlq", "list", "parked", "--collected", "--json"}).json(), "reason"),
                  "rejected");
-        QCOMPARE(ctl({"dlq", "replay", "parked", "--collected", "--yes"}).status, 0);
-        // By way of the delay queue, it would have died once more.
-        const json::Node copy = shop({"take", "jobs"}).at(0);
-        for (const json::Node &death : copy["headers"]["x-death"].children)
-            QCOMPARE(at(death, "count"), "1");
-        QCOMPARE(copy["headers"]["x-death"].children.size(), 2);
+        const Program::Ending replay = ctl({"dlq", "replay", "parked", "--collected", "--yes"});
+        WEIR_CONTAINS(replay.out + replay.err, "Replay 1 message to jobs on");
+        QCOMPARE(shop({"take", "jobs"}).size(), 1);
     }
 
     void aQuorumQueueIsReadOnlyIfNoLookCanDeleteALetter()

@@ -108,15 +108,12 @@ private slots:
                  "Rebus|System.Data.SqlClient.SqlException|Deadlock.|billing|");
         QCOMPARE(faultText(all.at(3)), "Wolverine|System.IO.IOException|Disk "
                                        "full.|events/Subscriptions/audit|2026-12-01T10:00:00.123Z");
-        QCOMPARE(faultText(all.at(4)),
-                 "Spring|java.lang.IllegalStateException|No such user|mail|live");
-        QCOMPARE(faultText(all.at(5)), "NServiceBus.MessageId");
-        QCOMPARE(faultText(all.at(6)), "1rbs2-source-queue");
-        QCOMPARE(faultText(all.at(7)), "q1");
-        QCOMPARE(faultText(all.at(8)), "MT-Fault-InputAddress");
-        QCOMPARE(faultText(all.at(9)),
-                 "rabbitmq://host/vhost/in%20box?bind=trueMassTransit|MassTransit gave no "
-                 "exception||in box|");
+        QCOMPARE(faultText(all.at(4)), "Spring|java.lang.IllegalStateException|No such user|mail|");
+        QVERIFY(!frameworks::faultOf(
+            failedWith("live", {{"NServiceBus.MessageId", "1"}, {"rbs2-source-queue", "q"}})));
+        QCOMPARE(faultText(failedWith(
+                     "1", {{"MT-Fault-InputAddress", "rabbitmq://host/vhost/in%20box?bind=true"}})),
+                 "MassTransit|MassTransit gave no exception||in box|");
     }
 
     void eachReturnsToItsOwnSourceWithoutItsFailure()
