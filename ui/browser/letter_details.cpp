@@ -52,7 +52,7 @@ LetterDetails::LetterDetails(bool areActive)
     setLayout(makeRow({makeSplitter({m_why, m_tabs}, {1160, 840})}, {.margins = noMargins}));
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
-    m_properties->setColumnWidths({140, 0, 84});
+    m_properties->setColumnWidths({185, 0, 70});
     m_properties->stretchColumn(1);
 }
 

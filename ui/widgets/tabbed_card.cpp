@@ -34,7 +34,10 @@ void TabbedCard::showTab(QWidget *content)
 
 void TabbedCard::setTabVisible(QWidget *content, bool isVisible)
 {
-    m_tabs->setTabVisible(m_contents->indexOf(content), isVisible);
+    const int tab = m_contents->indexOf(content);
+    if (m_tabs->isTabVisible(tab) == isVisible) // Qt would forget another tab's change.
+        return;
+    m_tabs->setTabVisible(tab, isVisible);
     m_tabs->updateGeometry();
 }
 
