@@ -172,15 +172,16 @@ private:
 
 Result<std::shared_ptr<workspace::Workspace>> openAfterBadNight(const std::string &dataFolder)
 {
-    project::Project project = project::Project::builtIn();
-    project.entities.insert(project.entities.end(), {{.path = orders}, {.path = errors}});
-    auto workspace =
-        std::make_shared<workspace::Workspace>(dataFolder, std::move(project), std::nullopt);
+    auto workspace = std::make_shared<workspace::Workspace>(dataFolder, project::Project::builtIn(),
+                                                            std::nullopt);
+    // Another team's queues: they are on the bus, and not in the project.
+    std::vector<dialect::EntitySettings> estate = workspace->project().topology();
+    estate.insert(estate.end(), {{.path = orders}, {.path = errors}});
     const std::vector<sandbox::PlantedLetter> letters = Night().letters();
     auto next = letters.begin();
-    WEIR_TRY(sandbox::plantDeadLetters(
-        workspace->sandboxStorePath(), workspace->project().topology(),
-        [&] { return next == letters.end() ? std::nullopt : std::optional(*next++); }));
+    WEIR_TRY(sandbox::plantDeadLetters(workspace->sandboxStorePath(), estate, [&] {
+        return next == letters.end() ? std::nullopt : std::optional(*next++);
+    }));
     return workspace;
 }
 

@@ -48,7 +48,9 @@ OverviewTiles::OverviewTiles(const Console &console)
             emit messagesWanted({m_deepestInput});
     });
     connect(m_deadLetters, &Tile::clicked, this, [this] {
-        if (const dialect::EntityCounts *counts = m_console.bus().countsOf(m_mostDeadLetters))
+        if (m_console.bus().errorQueues.contains(m_mostDeadLetters))
+            emit messagesWanted({m_mostDeadLetters});
+        else if (const dialect::EntityCounts *counts = m_console.bus().countsOf(m_mostDeadLetters))
             emit messagesWanted(
                 {m_mostDeadLetters, counts->transferDeadLetters > counts->deadLetters
                                         ? dialect::SubQueue::TransferDeadLetters
@@ -92,7 +94,9 @@ void OverviewTiles::refreshDepths()
                 backlog.add(input, counts->active);
         }
         for (const auto &[settings, counts, isDisabled] : bus.entities)
-            deadLetters.add(settings.path, counts.deadLetters + counts.transferDeadLetters);
+            deadLetters.add(settings.path,
+                            counts.deadLetters + counts.transferDeadLetters
+                                + (bus.errorQueues.contains(settings.path) ? counts.active : 0));
     }
     const auto show = [&](Tile *tile, const Spread &spread, const QString &whenNone) {
         tile->setFigure(isKnown ? countText(spread.total) : missingFigure,
