@@ -59,13 +59,16 @@ private slots:
     {
         Gate gate;
         const TestBus bus(consumerProject({}, ""));
-        bus.setFaults({.idleLinkTime = 4s});
+        // Longer than a step of time, or each try at a renewal would cross a detach on the wire.
+        bus.setFaults({.idleLinkTime = 12s});
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
         waitUntil([&] { return engine->snapshot().stages[0].state == State::Running; });
-        passTime(15s, 5s);
+        passTime(20s, 5s);
         send(*bus, "in", withBodies({"slow"}));
         waitUntil([&] { return !gate.script.calls().empty(); });
         passTime(70s, 5s);
+        bus.setFaults({}); // An output that crossed a detach would rightly be made again.
+        passTime(4s, 1s);
         gate.isOpen = true;
         waitUntil([&] { return countsOf(*bus, "out").active == 1; });
         QCOMPARE(gate.script.calls(), Texts{"slow"});
