@@ -6,9 +6,10 @@ weir_library(message FOLDERS message message/filter message/bodies
     PUBLIC weir_support PRIVATE ZLIB::ZLIB)
 weir_library(handlers FOLDERS handlers PUBLIC weir_message)
 weir_library(bus
-    FOLDERS bus/dialect bus/amqp bus bus/servicebus bus/rabbitmq bus/plain bus/registry bus/sandbox
-    HIDDEN bus/servicebus bus/rabbitmq bus/plain
-    PUBLIC weir_message Proton::Cpp Proton::Core Qt6::WebSockets)
+    FOLDERS bus/dialect bus/amqp bus bus/servicebus bus/rabbitmq/amqp091 bus/rabbitmq bus/plain
+        bus/registry bus/sandbox
+    HIDDEN bus/servicebus bus/rabbitmq/amqp091 bus/rabbitmq bus/plain
+    PUBLIC weir_message Proton::Cpp Proton::Core Qt6::WebSockets PRIVATE RabbitMq::Codec)
 weir_library(project FOLDERS project/builtin project project/profiles project/workspace
     PUBLIC weir_handlers weir_bus PRIVATE tomlplusplus::tomlplusplus qt6keychain)
 weir_library(engine

@@ -10,6 +10,7 @@ struct Capabilities
 {
     const char *name = "";
     bool isAssumed = false;    ///< The broker behind a URL has not said yet what it is.
+    bool amqp10 = true;        ///< Otherwise its transport makes the whole connection.
     bool transactions = false; ///< It may have them, which shows when a route asks.
     bool tiers = false;        ///< And credits, which it counts.
     bool locks = false;        ///< Locks run out and are renewed, and a settlement is confirmed.

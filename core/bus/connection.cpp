@@ -37,11 +37,7 @@ Error errorOf(pn_condition_t *source, std::string_view whenUnset)
     const amqp::Condition condition = amqp::conditionOf(source);
     if (condition.name.empty())
         return {ErrorKind::Transient, std::string(whenUnset)};
-    if (condition.name == http::proxyRefused)
-        return http::proxyRefusal();
-    return condition.name == http::tlsFailed
-               ? http::tlsFailure(condition.description)
-               : dialect::errorFrom(condition.name, condition.description);
+    return errorOnTheWay(condition);
 }
 
 // Proton and RabbitMQ give an idle time-out the condition of a full entity.
@@ -75,14 +71,37 @@ std::size_t roomIn(pn_session_t *session)
 
 } // namespace
 
-Connection::Connection(Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire)
+Connection::Connection(Endpoint endpoint, Options options)
     : m_endpoint(std::move(endpoint)), m_options(std::move(options)),
-      m_driver(std::make_unique<amqp::Driver>(
-          amqp::Driver::Role::Client, std::move(wire),
-          amqp::Driver::Handlers{[this](pn_event_t *event) { handle(event); }, [] {}})),
       m_housekeeping(std::make_unique<QTimer>()), m_readyAt(m_options.budget->spend(0)),
       m_clockOffset(offsetOf(m_options.clock))
 {
+    m_housekeeping->callOnTimeout([this] { keepHouse(); });
+    m_housekeeping->start(housekeepingInterval);
+}
+
+Connection::~Connection() = default;
+
+Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
+                                                     const Options &options)
+{
+    std::unique_ptr<Connection> connection(new Connection(endpoint, options));
+    const Result<> greeted = endpoint.transport->can.amqp10 ? connection->greet() : Result<>();
+    if (connection->m_driver && !connection->capabilities().amqp10) {
+        connection->close();
+        return open(connection->endpoint(), options);
+    }
+    WEIR_TRY(greeted);
+    WEIR_TRY(connection->transport().signIn(*connection));
+    return connection;
+}
+
+Result<> Connection::greet()
+{
+    WEIR_ASSIGN(auto wire, dial(m_endpoint));
+    m_driver = std::make_unique<amqp::Driver>(
+        amqp::Driver::Role::Client, std::move(wire),
+        amqp::Driver::Handlers{[this](pn_event_t *event) { handle(event); }, [] {}});
     pn_connection_t *connection = m_driver->connection();
     m_driver->setIdleTimeout(m_options.idleTimeout);
     pn_sasl_t *sasl = pn_sasl(m_driver->transport());
@@ -97,47 +116,45 @@ Connection::Connection(Endpoint endpoint, Options options, std::unique_ptr<amqp:
     pn_connection_set_container(connection, ("weir-" + toHex(randomBytes(8))).c_str());
     pn_connection_set_hostname(connection, host.c_str());
     pn_connection_open(connection);
-    m_housekeeping->callOnTimeout([this] { keepHouse(); });
-    m_housekeeping->start(housekeepingInterval);
-}
 
-Connection::~Connection() = default;
-
-Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
-                                                     const Options &options)
-{
-    WEIR_ASSIGN(auto wire, dial(endpoint));
-    std::unique_ptr<Connection> connection(new Connection(endpoint, options, std::move(wire)));
     const auto start = SteadyClock::now();
-    const Result<bool> answered = connection->waitFor(
-        [&] { return connection->m_opened || options.stop.stop_requested(); }, openTimeout);
-    WEIR_TRY(unlessStopped(options.stop));
-    if (!answered || !*answered || !connection->isOpen()) {
-        Error error =
-            connection->m_failure.value_or(Error{ErrorKind::Transient, "it does not answer."});
-        if (error.condition == dialect::condition::unauthorized && !connection->m_opened)
-            error.message = "the user name or the password is wrong.";
-        error.message =
-            fmt::format("Cannot connect to {}: {}", endpoint.authority(), error.message);
-        return Failure(error);
-    }
-    connection->m_handshakeTime = std::chrono::ceil<Milliseconds>(SteadyClock::now() - start);
-    WEIR_TRY(connection->recogniseBroker());
-    WEIR_TRY(connection->transport().signIn(*connection));
-    return connection;
+    Result<> opened = awaitOpening([this] { return m_opened; });
+    m_handshakeTime = std::chrono::ceil<Milliseconds>(SteadyClock::now() - start);
+    recogniseBroker();
+    return opened;
 }
 
-Result<> Connection::recogniseBroker()
+Result<> Connection::awaitOpening(const std::function<bool()> &isOpened)
+{
+    const Result<bool> answered =
+        waitFor([&] { return isOpened() || m_options.stop.stop_requested(); }, openTimeout);
+    WEIR_TRY(unlessStopped(m_options.stop));
+    if (answered.value_or(false) && isOpen())
+        return {};
+    Error error = m_failure.value_or(Error{ErrorKind::Transient, "it does not answer."});
+    if (error.condition == dialect::condition::unauthorized && !isOpened())
+        error.message = "the user name or the password is wrong.";
+    error.message = fmt::format("Cannot connect to {}: {}", m_endpoint.authority(), error.message);
+    return Failure(error);
+}
+
+void Connection::recogniseBroker()
 {
     pn_data_t *facts = pn_connection_remote_properties(m_driver->connection());
     const std::string name = amqp::entryOf(facts, "product").value_or(Value()).toText();
     const std::string version = amqp::entryOf(facts, "version").value_or(Value()).toText();
-    m_product = oneLine(trimmed(name + ' ' + version), 100);
-    for (auto each = Transport::all().begin(); capabilities().isAssumed; ++each) {
-        WEIR_ASSIGN(const bool isItsOwn, (*each)->recognises(name, version));
-        m_endpoint.transport = isItsOwn ? *each : m_endpoint.transport;
+    noteProduct(name, version);
+    for (const Transport *each : Transport::all()) {
+        if (capabilities().isAssumed
+            && (m_opened ? each->recognises(name, version)
+                         : m_failure && each->recognisesRefusal(*m_failure)))
+            m_endpoint.transport = each;
     }
-    return {};
+}
+
+void Connection::noteProduct(const std::string &name, const std::string &version)
+{
+    m_product = oneLine(trimmed(name + ' ' + version), 100);
 }
 
 const Capabilities &Connection::capabilities() const
@@ -175,6 +192,9 @@ Error Connection::noteRefusal(const amqp::Condition &condition, bool inTransacti
 
 void Connection::close()
 {
+    transport().signOut(*this);
+    if (!m_driver)
+        return failWith({ErrorKind::Transient, "The connection is closed."});
     pn_connection_close(m_driver->connection());
     // The bus's own close proves that all we sent before has landed.
     std::ignore = waitFor([this] { return !isOpen(); }, stopGrace);
@@ -208,7 +228,8 @@ void Connection::flush()
 {
     for (const std::function<void()> &chore : m_chores)
         chore();
-    m_driver->flush();
+    if (m_driver)
+        m_driver->flush();
 }
 
 Result<> Connection::authorize(const std::string &address)
@@ -283,7 +304,7 @@ void Connection::failWith(Error error)
         return;
     if (!error.message.ends_with('.'))
         error.message += '.';
-    m_failure = std::move(error);
+    m_failure = transport().explained(std::move(error));
     for (Link *link : m_links)
         link->failWith(*m_failure);
 }
@@ -296,7 +317,8 @@ void Connection::keepHouse()
         failWith({ErrorKind::Transient, "This machine has woken from sleep.",
                   dialect::condition::forced});
 
-    m_driver->tick();
+    if (m_driver)
+        m_driver->tick();
     for (Link *link : m_links)
         link->keepHouse();
     flush();

@@ -7,8 +7,10 @@
 #include "core/bus/budget.h"
 #include "core/bus/capabilities.h"
 #include "core/bus/dialect/layout.h"
+#include "core/support/threads/guarded.h"
 #include <any>
 #include <list>
+#include <set>
 #include <vector>
 
 class QTimer;
@@ -17,7 +19,6 @@ struct pn_session_t;
 
 namespace weir::amqp {
 class Driver;
-class Wire;
 struct Condition;
 } // namespace weir::amqp
 
@@ -40,6 +41,9 @@ public:
         Milliseconds tokenLifetime = std::chrono::hours(1);
         std::shared_ptr<Budget> budget = std::make_shared<Budget>();
         std::shared_ptr<const dialect::Layout> layout = std::make_shared<dialect::Layout>();
+        /// What a transport has found out about queues, for later connections to the same bus.
+        std::shared_ptr<Guarded<std::set<std::string>>> findings =
+            std::make_shared<Guarded<std::set<std::string>>>();
         Clock clock = now;
         Milliseconds idleTimeout = std::chrono::minutes(1); ///< So long may the bus be silent.
     };
@@ -50,6 +54,8 @@ public:
     ~Connection();
 
     void close();
+    /// The first reason stands.
+    void failWith(Error error);
     const Endpoint &endpoint() const { return m_endpoint; }
     const Options &options() const { return m_options; }
     bool isOpen() const { return !m_failure; }
@@ -60,6 +66,7 @@ public:
     std::any &transportState() { return m_transportState; }
     /// The broker's name and version, if it gave them.
     const std::string &product() const { return m_product; }
+    void noteProduct(const std::string &name, const std::string &version);
     /// The address on the wire.
     std::string nodeOf(const std::string &address) const;
     /// By address, those that the transport had to ask the broker for.
@@ -79,6 +86,8 @@ public:
     Result<bool> waitFor(const std::function<bool()> &condition, Milliseconds timeout);
     /// Fails if the bus takes longer than a minute.
     Result<> waitUntil(const std::function<bool()> &condition);
+    /// For the first answer on a new socket. Its failure names the bus.
+    Result<> awaitOpening(const std::function<bool()> &isOpened);
     /// After a stop request, lets waits go on for another few seconds.
     void extendGrace() { m_stopDeadline.reset(); }
     /// Writes what is queued, without waiting.
@@ -111,25 +120,25 @@ public:
 private:
     friend class Link;
 
-    Connection(Endpoint endpoint, Options options, std::unique_ptr<amqp::Wire> wire);
-    Result<> recogniseBroker();
+    Connection(Endpoint endpoint, Options options);
+    Result<> greet();
+    void recogniseBroker();
 
     pn_session_t *sessionFor(const std::string &address);
     void handle(pn_event_t *event);
-    void failWith(Error error);
     void keepHouse();
     bool graceIsOver();
 
     Endpoint m_endpoint;
     Options m_options;
-    std::unique_ptr<amqp::Driver> m_driver;
+    std::unique_ptr<amqp::Driver> m_driver; ///< Null on a bus without AMQP 1.0.
     std::unique_ptr<QTimer> m_housekeeping;
     std::vector<pn_session_t *> m_entitySessions;
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
+    std::list<std::function<void()>> m_chores;
     std::any m_transportState;
     std::map<std::string, std::string> m_foundNodes;
-    std::list<std::function<void()>> m_chores;
     std::string m_product;
     Milliseconds m_handshakeTime{};
     bool m_beganWithCoordinator = false;

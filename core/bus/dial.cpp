@@ -1,5 +1,6 @@
 #include "core/bus/dial.h"
 
+#include "core/bus/dialect/conditions.h"
 #include "core/bus/transport.h"
 
 #include <QNetworkProxy>
@@ -39,6 +40,15 @@ Result<std::unique_ptr<amqp::Wire>> dial(const Endpoint &endpoint)
     socket->setProxy(endpoint.way().networkProxy());
     socket->connectToHost(host, endpoint.amqpPort());
     return amqp::Wire::over(std::move(socket));
+}
+
+Error errorOnTheWay(const amqp::Condition &condition)
+{
+    if (condition.name == http::proxyRefused)
+        return http::proxyRefusal();
+    return condition.name == http::tlsFailed
+               ? http::tlsFailure(condition.description)
+               : dialect::errorFrom(condition.name, condition.description);
 }
 
 } // namespace weir::bus

@@ -44,9 +44,8 @@ Result<Endpoint> Endpoint::fromUrl(const QString &text)
             endpoint.transport = each;
     }
     if (!option("dialect").empty() && !endpoint.transport)
-        return fail(
-            ErrorKind::BadInput,
-            "The connection string has an unknown dialect. Leave it out, or write dialect=plain.");
+        return fail(ErrorKind::BadInput, "The connection string has an unknown dialect. Leave it "
+                                         "out, or write dialect=plain or dialect=0-9-1.");
     return endpoint;
 }
 

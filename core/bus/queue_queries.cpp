@@ -54,6 +54,8 @@ Result<bool> isEmpty(Receiver &receiver)
 Result<> ping(Receiver &receiver)
 {
     receiver.connection().flush();
+    if (!receiver.usesSessions())
+        WEIR_TRY(receiver.source().awaitSettlements());
     if (receiver.connection().capabilities().safePeek)
         WEIR_TRY(receiver.management().peek(INT64_MAX, 1));
     WEIR_TRY(stateOf(receiver.connection(), receiver.address()));
@@ -64,6 +66,16 @@ Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const st
 {
     WEIR_ASSIGN(const auto queue, stateOf(connection, address));
     return queue ? std::optional(queue->consumers) : std::nullopt;
+}
+
+Result<bool> hasRivals(Receiver &receiver)
+{
+    if (receiver.usesSessions())
+        return false;
+    WEIR_TRY(receiver.source().awaitSettlements());
+    const std::int64_t own = receiver.source().consumers();
+    WEIR_ASSIGN(const auto all, consumersOf(receiver.connection(), receiver.address()));
+    return all > own;
 }
 
 Result<bool> mayGiveBackFreely(Connection &connection, const std::string &address)
@@ -86,9 +98,8 @@ Result<> awaitSoleUse(Connection &connection, const std::string &address)
 
 Result<> checkSoleUse(Receiver &receiver)
 {
-    WEIR_ASSIGN(const auto all, consumersOf(receiver.connection(), receiver.address()));
-    return all.value_or(0) > 1 ? somebodyElseConsumes(receiver.connection(), receiver.address())
-                               : Result<>();
+    WEIR_ASSIGN(const bool isShared, hasRivals(receiver));
+    return isShared ? somebodyElseConsumes(receiver.connection(), receiver.address()) : Result<>();
 }
 
 Result<> scan(Connection &connection, const std::string &address,
@@ -110,8 +121,8 @@ Result<> scan(Connection &connection, const std::string &address,
                 return {};
         }
     }
-    WEIR_ASSIGN(const auto consumers, consumersOf(connection, address));
-    if (consumers > 1)
+    WEIR_ASSIGN(const bool isShared, hasRivals(*receiver));
+    if (isShared)
         return fail(ErrorKind::Refused,
                     "Somebody else read {} at the same time, so this scan is not whole.", address);
     return {};

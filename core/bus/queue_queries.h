@@ -15,6 +15,8 @@ Result<std::optional<dialect::Position>> headOf(Receiver &receiver);
 Result<> ping(Receiver &receiver);
 /// How many are attached, where the bus can tell.
 Result<std::optional<std::int64_t>> consumersOf(Connection &connection, const std::string &address);
+/// Whether the bus counts a consumer other than this receiver.
+Result<bool> hasRivals(Receiver &receiver);
 
 /// Whether a message can be given back again and again before the bus counts it as dead.
 Result<bool> mayGiveBackFreely(Connection &connection, const std::string &address);

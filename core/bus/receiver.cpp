@@ -1,13 +1,10 @@
 #include "core/bus/receiver.h"
 
-#include "core/bus/amqp/transfer.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/address.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/partition.h"
 #include "core/bus/session_pool.h"
-
-#include <proton/engine.h>
 
 #include <algorithm>
 #include <climits>
@@ -54,18 +51,18 @@ Result<std::unique_ptr<Receiver>> Receiver::open(Connection &connection, const s
 
     std::unique_ptr<Receiver> made(new Receiver(connection, address, mode));
     Receiver &receiver = *made;
-    const ReceivingLink::Handlers handlers{
-        [&receiver](ReceivingLink &link, pn_delivery_t *delivery) {
-            amqp::hasArrived(delivery) ? receiver.arrive(link, delivery)
-                                       : receiver.handle(delivery);
-        },
-        [&receiver](const ReceivingLink &link, const Error &reason) {
-            if (!receiver.m_sessions || link.held > 0)
-                receiver.abort(reason);
-        }};
+    const Source::Handlers handlers{std::bind_front(&Receiver::arrive, &receiver),
+                                    std::bind_front(&Receiver::noteAnswer, &receiver),
+                                    [&receiver](const Source &source, const Error &reason) {
+                                        if (!receiver.m_sessions || source.held > 0)
+                                            receiver.abort(reason);
+                                    }};
     if (mode != Mode::Sessions) {
-        receiver.m_link = std::make_unique<ReceivingLink>(connection, address, handlers);
-        WEIR_TRY(receiver.m_link->attach());
+        WEIR_ASSIGN(receiver.m_source,
+                    connection.transport().openSource(connection, address,
+                                                      mode == Mode::Plain ? Source::Use::Consuming
+                                                                          : Source::Use::Holding,
+                                                      handlers));
     }
     if (connection.capabilities().locks) {
         WEIR_ASSIGN(receiver.m_management, connection.openManagement(address));
@@ -87,15 +84,16 @@ void Receiver::prefetch(std::size_t limit)
 {
     if (m_sessions)
         return;
-    const std::size_t credit = m_link->credit();
     const std::size_t allowed = std::min(limit, mostAtOnce());
+    m_source->keepWithin(allowed);
+    const std::size_t credit = m_source->credit();
     const std::size_t wanted = allowed - std::min(m_held.size() + credit, allowed);
     const std::size_t burst = connection().maySpend() ? connection().budget().burst() : 0;
     const std::size_t granted = std::min(wanted, burst - std::min(credit, burst));
     m_heldBackLimit =
         granted < wanted && credit + granted < std::max<std::size_t>(burst, 1) ? limit : 0;
     if (granted > 0)
-        m_link->grant(granted);
+        m_source->grant(granted);
 }
 
 void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
@@ -106,8 +104,8 @@ void Receiver::fetchSessions(std::size_t sessions, std::size_t messagesEach)
 
 void Receiver::fetch(std::size_t more)
 {
-    if (m_link) // A session gets credit for what was given back anyway.
-        m_link->grant(std::min(more, mostAtOnce()));
+    if (m_source) // A session gets credit for what was given back anyway.
+        m_source->grant(std::min(more, mostAtOnce()));
 }
 
 void Receiver::stopFetching()
@@ -115,26 +113,22 @@ void Receiver::stopFetching()
     m_heldBackLimit = 0;
     if (m_sessions)
         m_sessions->stopFetching();
-    else if (!m_link->isDraining())
-        m_link->drain(0);
+    else if (!m_source->isDraining())
+        m_source->stop();
 }
 
 bool Receiver::isFetching() const
 {
-    return !m_failure && (m_sessions ? m_sessions->isFetching() : m_link->isDraining());
+    return !m_failure && (m_sessions ? m_sessions->isFetching() : m_source->isDraining());
 }
 
 Result<bool> Receiver::fetchAtHand(std::size_t most)
 {
     WEIR_TRY(connection().awaitBudget());
-    const std::size_t credit =
-        std::max(std::min({most, mostAtOnce(), connection().budget().burst()}), m_link->credit());
-    const std::size_t expected = m_link->arrived + credit;
-    m_hasRevoked = false;
-    m_link->drain(credit - m_link->credit());
-    WEIR_TRY(connection().waitUntil([this] { return m_failure || !m_link->isDraining(); }));
+    const Result<bool> hasMore =
+        m_source->fetchAtHand(std::min({most, mostAtOnce(), connection().budget().burst()}));
     WEIR_TRY(health());
-    return m_link->arrived >= expected || m_hasRevoked;
+    return hasMore;
 }
 
 // A quorum queue puts what a consumer leaves behind after what earlier ones left, so two failures
@@ -190,7 +184,7 @@ Answer Receiver::settle(Lock lock, amqp::Outcome outcome, const std::string &tra
     if (m_mode == Mode::Looking && outcome.kind != Kind::Released)
         return Answer::of(fail(ErrorKind::Denied, "This receiver only looks."));
     const auto entry = m_held.find(lock);
-    if (entry == m_held.end() || pn_delivery_settled(entry->second.delivery)) {
+    if (entry == m_held.end() || entry->second.source->isTakenBack(entry->second.delivery)) {
         forget(lock);
         return Answer::of(fail(ErrorKind::LockLost, "The bus has taken the message back."));
     }
@@ -201,7 +195,7 @@ Answer Receiver::settle(Lock lock, amqp::Outcome outcome, const std::string &tra
                      || (outcome.kind == Kind::Modified && !outcome.undeliverable);
     outcome = connection().transport().translated(std::move(outcome));
     outcome.transaction = transaction;
-    amqp::setOutcome(held.delivery, outcome);
+    held.source->settle(held.delivery, outcome);
     if (connection().capabilities().locks)
         return held.answer.emplace();
     if (!held.inTransaction)
@@ -216,9 +210,9 @@ void Receiver::forget(Lock lock)
         return;
     const Held &held = entry.mapped();
     m_locks.erase(held.delivery);
-    pn_delivery_settle(held.delivery);
-    --held.link->held;
-    held.link->owed += held.comesBack ? 1 : 0;
+    held.source->forget(held.delivery);
+    --held.source->held;
+    held.source->owed += held.comesBack ? 1 : 0;
 }
 
 void Receiver::park(Lock lock)
@@ -239,7 +233,8 @@ void Receiver::park(Lock lock)
 std::string Receiver::deliveryTag(Lock lock) const
 {
     const auto entry = m_held.find(lock);
-    return entry == m_held.end() ? std::string() : std::string(amqp::tagOf(entry->second.delivery));
+    return entry == m_held.end() ? std::string()
+                                 : entry->second.source->tagOf(entry->second.delivery);
 }
 
 bool Receiver::holdsAny() const
@@ -268,10 +263,10 @@ Result<> Receiver::releaseAll()
     m_arrived.clear();
 
     for (const Parked &group : std::exchange(m_parked, {})) {
-        for (pn_delivery_t *delivery : group.deliveries) {
+        for (const Delivery delivery : group.deliveries) {
             const Lock lock{++m_nextLock};
             m_locks[delivery] = lock;
-            m_held[lock] = {delivery, m_link.get()};
+            m_held[lock] = {delivery, m_source.get()};
         }
     }
     m_parkedCount = 0;
@@ -290,26 +285,19 @@ Result<> Receiver::releaseAll()
     return health();
 }
 
-void Receiver::arrive(ReceivingLink &link, pn_delivery_t *delivery)
+void Receiver::arrive(Source &source, Delivery delivery, Result<Message> message, std::size_t bytes)
 {
-    if (pn_delivery_aborted(delivery))
-        return pn_delivery_settle(delivery);
-    const std::string bytes = amqp::takeBytes(delivery);
-    m_recentBytes = std::max(bytes.size(), m_recentBytes - m_recentBytes / 16);
+    m_recentBytes = std::max(bytes, m_recentBytes - m_recentBytes / 16);
     connection().spend(1);
     // Credit that was given for small messages must not be filled with large ones.
-    m_excessBytes = link.credit() > mostAtOnce() ? m_excessBytes + bytes.size() : 0;
-    if (m_excessBytes > prefetchBytes / 2 && link.credit() * bytes.size() > prefetchBytes) {
-        link.revoke();
-        m_hasRevoked = true;
-    }
-    ++link.held;
-    ++link.arrived;
+    m_excessBytes = source.credit() > mostAtOnce() ? m_excessBytes + bytes : 0;
+    if (m_excessBytes > prefetchBytes / 2 && source.credit() * bytes > prefetchBytes)
+        source.revoke();
+    ++source.held;
 
-    Result<Message> message = Message::parse(bytes);
     const Lock lock{++m_nextLock};
     m_locks[delivery] = lock;
-    Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &link})->second;
+    Held &held = m_held.emplace_hint(m_held.end(), lock, Held{delivery, &source})->second;
     if (m_management && !m_sessions) // A session's lock covers its messages.
         held.lease = Lease::until(message ? dialect::lockedUntil(*message) : std::nullopt);
     noteLease(held);
@@ -318,21 +306,19 @@ void Receiver::arrive(ReceivingLink &link, pn_delivery_t *delivery)
         arrival = m_arrivals.number(*message, connection().transport().earlierDeliveries(*message));
     if (message && !m_failure)
         m_arrived.push_back({lock, std::move(*message), arrival});
-    else if (message || m_mode == Mode::Looking
+    else if (message || m_mode == Mode::Looking || m_mode == Mode::Picking
              || dialect::Address::parse(address()).subQueue != dialect::SubQueue::Main)
         park(lock);
     else
         settle(lock, settlement::deadLetter("MalformedMessage", message.error().message));
 }
 
-void Receiver::handle(pn_delivery_t *delivery)
+void Receiver::noteAnswer(Delivery delivery, const amqp::Outcome &outcome, bool isFinal)
 {
     const auto entry = m_locks.find(delivery);
     if (entry == m_locks.end())
         return;
     const Held &held = m_held.at(entry->second);
-    const amqp::Outcome outcome = amqp::remoteOutcome(delivery);
-    const bool isFinal = pn_delivery_settled(delivery);
     if (!held.answer || (!isFinal && !held.inTransaction))
         return;
 
@@ -385,16 +371,16 @@ void Receiver::keepLocks()
     m_nextRenewals = time + Milliseconds(80);
     m_locksHoldUntil = Timestamp::max();
     for (auto &[lock, held] : m_held) {
-        renew(held.lease, {&held.delivery, 1}, time);
+        renew(held.lease, *held.source, {&held.delivery, 1}, time);
         noteLease(held);
     }
     for (Parked &group : m_parked)
-        renew(group.lease, group.deliveries, time);
+        renew(group.lease, *m_source, group.deliveries, time);
 }
 
 Lease &Receiver::leaseOf(Held &held)
 {
-    return held.link->sessionLease ? *held.link->sessionLease : held.lease;
+    return held.source->sessionLease ? *held.source->sessionLease : held.lease;
 }
 
 // The renewal of a message that is being settled fails as a matter of course.
@@ -406,13 +392,14 @@ void Receiver::noteLease(Held &held)
     m_hasLostALock = m_hasLostALock || leaseOf(held).isLost();
 }
 
-void Receiver::renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time)
+void Receiver::renew(Lease &lease, const Source &source, std::span<const Delivery> deliveries,
+                     Lease::Time time)
 {
-    lease.keep(time, [this, &deliveries] {
+    lease.keep(time, [&] {
         std::vector<std::string> tags;
-        for (pn_delivery_t *delivery : deliveries)
-            tags.emplace_back(amqp::tagOf(delivery));
-        return m_management->renewLocks(tags, m_link ? m_link->name() : std::string());
+        for (const Delivery delivery : deliveries)
+            tags.push_back(source.tagOf(delivery));
+        return m_management->renewLocks(tags, m_source ? m_source->linkName() : std::string());
     });
 }
 

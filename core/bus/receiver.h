@@ -1,10 +1,12 @@
 #pragma once
 
 #include "core/bus/arrivals.h"
+#include "core/bus/connection.h"
 #include "core/bus/lease.h"
-#include "core/bus/receiving_link.h"
 #include "core/bus/sender.h"
 #include "core/bus/settlement.h"
+#include "core/bus/source.h"
+#include "core/bus/transport.h"
 
 #include <deque>
 #include <list>
@@ -16,7 +18,7 @@ namespace weir::bus {
 
 class SessionPool;
 
-/// Stands for a locked message. Unlike a Proton delivery it may travel to another thread.
+/// Stands for a locked message. Unlike a delivery it may travel to another thread.
 enum class Lock : std::uint64_t {};
 
 struct Received
@@ -39,6 +41,7 @@ public:
     enum class Mode {
         Plain,
         Sessions,
+        Picking, ///< It takes some messages out, and holds the others.
         Looking, ///< It settles nothing, so a read-only profile may have one.
     };
 
@@ -54,6 +57,8 @@ public:
     Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
     /// Only on a bus with a safe peek.
     Management &management() const { return *m_management; }
+    /// Only without sessions.
+    Source &source() const { return *m_source; }
     bool usesSessions() const { return m_sessions != nullptr; }
 
     /// Grants credit so that at most `limit` messages are locked at once, and fewer if they are
@@ -65,9 +70,8 @@ public:
     /// Takes its credit back. Messages may come for as long as it `isFetching`.
     void stopFetching();
     bool isFetching() const;
-    bool hasCredit() const { return m_link && m_link->credit() > 0; }
-    /// Waits for up to so many of the messages that are free now, and leaves no credit behind.
-    /// Gives whether there may be more.
+    bool hasCredit() const { return m_source && m_source->credit() > 0; }
+    /// Waits for up to so many of the messages that are free now. Gives whether there may be more.
     Result<bool> fetchAtHand(std::size_t most);
     /// Whether it would ask for more, were it not for the budget.
     bool isHeldBack() const { return m_heldBackLimit > 0; }
@@ -106,13 +110,13 @@ public:
 private:
     struct Parked
     {
-        std::vector<pn_delivery_t *> deliveries;
+        std::vector<Delivery> deliveries;
         Lease lease;
     };
     struct Held
     {
-        pn_delivery_t *delivery = nullptr;
-        ReceivingLink *link = nullptr;
+        Delivery delivery{};
+        Source *source = nullptr;
         Lease lease;
         std::optional<Answer> answer;
         bool isAside = false;
@@ -121,22 +125,22 @@ private:
     };
 
     Receiver(Connection &connection, std::string address, Mode mode);
-    void arrive(ReceivingLink &link, pn_delivery_t *delivery);
-    /// The bus answers a settlement.
-    void handle(pn_delivery_t *delivery);
+    void arrive(Source &source, Delivery delivery, Result<Message> message, std::size_t bytes);
+    void noteAnswer(Delivery delivery, const amqp::Outcome &outcome, bool isFinal);
     void abort(const Error &reason);
     void doChores();
     void keepLocks();
     static Lease &leaseOf(Held &held);
     void noteLease(Held &held);
-    void renew(Lease &lease, std::span<pn_delivery_t *const> deliveries, Lease::Time time);
+    void renew(Lease &lease, const Source &source, std::span<const Delivery> deliveries,
+               Lease::Time time);
     std::size_t mostAtOnce() const;
 
     Connection &m_connection;
     std::string m_address;
     Mode m_mode;
     std::list<std::function<void()>>::iterator m_chore;
-    std::unique_ptr<ReceivingLink> m_link; ///< Null with sessions.
+    std::unique_ptr<Source> m_source; ///< Null with sessions.
     std::unique_ptr<Management> m_management;
     std::unique_ptr<SessionPool> m_sessions;
     std::optional<Error> m_failure;
@@ -145,15 +149,14 @@ private:
     std::map<Lock, Held> m_held;
     std::deque<Parked> m_parked;
     std::size_t m_parkedCount = 0;
-    std::unordered_map<pn_delivery_t *, Lock> m_locks;
+    std::unordered_map<Delivery, Lock> m_locks;
     std::uint64_t m_nextLock = 0;
     std::size_t m_heldBackLimit = 0;
     Lease::Time m_nextRenewals;
     Timestamp m_locksHoldUntil = Timestamp::max();
     bool m_hasLostALock = false;
     std::size_t m_excessBytes =
-        0; ///< They came while there was more credit than their size allows.
-    bool m_hasRevoked = false;
+        0;                     ///< They came while there was more credit than their size allows.
     std::size_t m_recentBytes; ///< The largest message of late; it fades as smaller ones come.
 };
 

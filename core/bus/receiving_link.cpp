@@ -7,6 +7,8 @@
 
 #include <proton/engine.h>
 
+#include <bit>
+
 namespace weir::bus {
 namespace {
 
@@ -21,7 +23,20 @@ Milliseconds silenceOn(const Connection &connection)
     return std::clamp<Milliseconds>(connection.handshakeTime(), 10ms, 1s);
 }
 
+pn_delivery_t *protonsOwn(Delivery delivery)
+{
+    return std::bit_cast<pn_delivery_t *>(delivery);
+}
+
 } // namespace
+
+Result<std::unique_ptr<ReceivingLink>>
+ReceivingLink::open(Connection &connection, const std::string &address, Handlers handlers)
+{
+    auto link = std::make_unique<ReceivingLink>(connection, address, std::move(handlers));
+    WEIR_TRY(link->attach());
+    return link;
+}
 
 ReceivingLink::ReceivingLink(Connection &connection, const std::string &address, Handlers handlers)
     : Link(connection, Direction::Receiving, address), m_handlers(std::move(handlers))
@@ -101,6 +116,7 @@ void ReceivingLink::drain(std::size_t more)
 
 void ReceivingLink::revoke()
 {
+    m_hasRevoked = true;
     if (health() && pn_link_credit(link()) != 0) // Below zero, Proton would send it as unsigned.
         pn_link_flow(link(), -pn_link_credit(link()));
 }
@@ -111,12 +127,52 @@ bool ReceivingLink::isDraining() const
     return (m_silence.isActive() || pn_link_get_drain(link())) && credit() > 0;
 }
 
+Result<bool> ReceivingLink::fetchAtHand(std::size_t most)
+{
+    const std::size_t expected = arrived + std::max(most, credit());
+    m_hasRevoked = false;
+    drain(expected - arrived - credit());
+    WEIR_TRY(connection().waitUntil([this] { return !health() || !isDraining(); }));
+    WEIR_TRY(health());
+    return arrived >= expected || m_hasRevoked;
+}
+
+bool ReceivingLink::isTakenBack(Delivery delivery) const
+{
+    return pn_delivery_settled(protonsOwn(delivery));
+}
+
+std::string ReceivingLink::tagOf(Delivery delivery) const
+{
+    return std::string(amqp::tagOf(protonsOwn(delivery)));
+}
+
+void ReceivingLink::settle(Delivery delivery, const amqp::Outcome &outcome)
+{
+    amqp::setOutcome(protonsOwn(delivery), outcome);
+}
+
+void ReceivingLink::forget(Delivery delivery)
+{
+    pn_delivery_settle(protonsOwn(delivery));
+}
+
 void ReceivingLink::handle(pn_delivery_t *delivery)
 {
     if (m_silence.isActive() && pn_delivery_readable(delivery))
         m_silence.start(silenceOn(connection()));
-    if (m_handlers.delivery)
-        m_handlers.delivery(*this, delivery);
+    if (!m_handlers.arrival)
+        return;
+    const auto token = std::bit_cast<Delivery>(delivery);
+    if (!amqp::hasArrived(delivery)) {
+        m_handlers.answer(token, amqp::remoteOutcome(delivery), pn_delivery_settled(delivery));
+    } else if (pn_delivery_aborted(delivery)) {
+        pn_delivery_settle(delivery);
+    } else {
+        const std::string bytes = amqp::takeBytes(delivery);
+        ++arrived;
+        m_handlers.arrival(*this, token, Message::parse(bytes), bytes.size());
+    }
     if (pn_link_credit(link()) < 0)
         revoke();
 }

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "core/bus/lease.h"
 #include "core/bus/link.h"
+#include "core/bus/source.h"
 #include "core/support/time.h"
 
 #include <QTimer>
-
-#include <functional>
 
 namespace weir::bus {
 
@@ -14,18 +12,13 @@ namespace weir::bus {
 constexpr const char *noSessionNamed = "weir:no-session";
 
 /// One link on which a receiver gets messages: its only one, or one for each message session.
-class ReceivingLink : public Link
+class ReceivingLink : public Link, public Source
 {
 public:
-    struct Handlers
-    {
-        std::function<void(ReceivingLink &, pn_delivery_t *)> delivery;
-        std::function<void(ReceivingLink &, const Error &)> failure;
-    };
-
+    static Result<std::unique_ptr<ReceivingLink>>
+    open(Connection &connection, const std::string &address, Handlers handlers);
     ReceivingLink(Connection &connection, const std::string &address, Handlers handlers = {});
 
-    using Link::attach;
     /// Asks for this session, or for the next free one. It does not wait for the answer.
     void askForSession(const std::optional<std::string> &id, Milliseconds timeout);
     /// A link that has asked for a session is attached only once the bus has named one.
@@ -34,19 +27,21 @@ public:
     std::string session() const;
     std::optional<Timestamp> sessionLockEnd() const;
 
-    std::size_t credit() const;
-    void grant(std::size_t more);
+    std::size_t credit() const override;
+    void grant(std::size_t more) override;
+    void revoke() override;
+    void stop() override { drain(0); }
     /// The bus then sends what it has at hand, and takes the rest of the credit back. With 0 it
     /// may send nothing more.
     void drain(std::size_t more);
-    bool isDraining() const;
-    /// Takes the credit back at once. What is on its way still arrives.
-    void revoke();
+    bool isDraining() const override;
+    Result<bool> fetchAtHand(std::size_t most) override;
 
-    std::size_t held = 0;    ///< Its messages that are not settled.
-    std::size_t arrived = 0; ///< Ever.
-    std::size_t owed = 0;    ///< Given back, so that they come again once there is credit.
-    std::optional<Lease> sessionLease; ///< Once its session has been granted.
+    bool isTakenBack(Delivery delivery) const override;
+    std::string tagOf(Delivery delivery) const override;
+    void settle(Delivery delivery, const amqp::Outcome &outcome) override;
+    void forget(Delivery delivery) override;
+    std::string linkName() const override { return name(); }
 
 private:
     void handle(pn_delivery_t *delivery) override;
@@ -57,6 +52,7 @@ private:
     Handlers m_handlers;
     bool m_isForSession = false;
     bool m_namesSession = false;
+    bool m_hasRevoked = false;
     QTimer m_silence; ///< Runs while a drain is put off.
 };
 

@@ -40,6 +40,7 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
         WEIR_TRY(awaitSoleUse(route->connection(), ends.from));
     WEIR_ASSIGN(route->m_receiver, Receiver::open(route->connection(), ends.from,
                                                   ends.usesSessions ? Receiver::Mode::Sessions
+                                                  : ends.picks      ? Receiver::Mode::Picking
                                                                     : Receiver::Mode::Plain));
     if (ends.needsSoleUse)
         WEIR_TRY(checkSoleUse(*route->m_receiver));
@@ -58,7 +59,7 @@ Result<std::unique_ptr<Route>> Route::open(std::unique_ptr<Connection> connectio
 
 Result<> Route::openCoordinator()
 {
-    Result<std::unique_ptr<Sender>> coordinator = Sender::openCoordinator(*m_connection);
+    Result<std::unique_ptr<SendingLink>> coordinator = SendingLink::openCoordinator(*m_connection);
     if (coordinator)
         m_coordinator = std::move(*coordinator);
     else if (!isRefusal(coordinator.error(), *m_connection))
@@ -90,11 +91,9 @@ Result<> Route::health() const
     if (const std::optional<Error> &setback = m_connection->setback())
         return Failure(Error{ErrorKind::Transient, setback->message, setback->condition});
     WEIR_TRY(m_receiver ? m_receiver->health() : m_connection->health());
-    for (const Link *link : {m_sender.get(), m_coordinator.get()}) {
-        if (link)
-            WEIR_TRY(link->health());
-    }
-    return {};
+    if (m_sender)
+        WEIR_TRY(m_sender->health());
+    return m_coordinator ? m_coordinator->health() : Result<>();
 }
 
 void Route::markOutput(Outgoing &output) const

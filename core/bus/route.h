@@ -2,6 +2,7 @@
 
 #include "core/bus/connection.h"
 #include "core/bus/receiver.h"
+#include "core/bus/sending_link.h"
 
 namespace weir::bus {
 
@@ -28,6 +29,7 @@ public:
         bool usesSessions = false;
         bool toIsPartitioned = false;
         bool needsSoleUse = false;
+        bool picks = false; ///< It takes only some of the messages.
     };
 
     static Result<std::unique_ptr<Route>> open(std::unique_ptr<Connection> connection,
@@ -66,7 +68,7 @@ private:
     Answer discharge(const std::string &transaction, bool commits);
 
     std::unique_ptr<Connection> m_connection;
-    std::unique_ptr<Sender> m_coordinator;
+    std::unique_ptr<SendingLink> m_coordinator;
     std::unique_ptr<Receiver> m_receiver;
     std::unique_ptr<Sender> m_sender;
     std::map<std::string, std::unique_ptr<Sender>> m_otherSenders;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "core/bus/link.h"
-#include "core/message/message.h"
+#include "core/bus/transport.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace weir::bus {
 
@@ -25,44 +23,37 @@ inline bool allReady(const std::vector<Answer> &answers)
     return std::all_of(answers.rbegin(), answers.rend(), std::mem_fn(&Answer::ready));
 }
 
-/// A sending link. Only an answer of `accepted` counts as success.
-class Sender : public Link
+/// Sends to one entity. Only the bus's acceptance counts as success. Owned by its connection's
+/// thread.
+class Sender
 {
 public:
-    static Result<std::unique_ptr<Sender>> open(Connection &connection, const std::string &address);
-    static Result<std::unique_ptr<Sender>> openCoordinator(Connection &connection);
-    /// Its messages pass through `via`, and so can share a transaction with that entity's.
-    static Result<std::unique_ptr<Sender>> openVia(Connection &connection, const std::string &via,
-                                                   const std::string &address);
-
-    /// From now on a message that needs a partition key and has none gets one.
-    void givePartitionKeys() { m_givesPartitionKeys = true; }
-
-    std::size_t maxMessageBytes() const;
-    /// Fails with TooLarge if the bus could never take the message.
-    Result<> fits(const Message &message) const;
-    /// Without credit a message waits in memory, so bulk senders wait for this first.
-    bool hasCredit() const;
-
-    Answer send(const Message &original, const std::string &transaction = {});
-    Answer sendEncoded(std::string_view bytes, const std::string &transaction = {});
-
-private:
-    Sender(Connection &connection, const std::string &address);
-
-    void handle(pn_delivery_t *delivery) override;
-    void abort(const Error &reason) override;
-    bool makeWay(const Error &reason) override
+    static Result<std::unique_ptr<Sender>> open(Connection &connection, const std::string &address)
     {
-        abort(reason); // What crossed the detach on the wire fails, and the link lives on.
-        return true;
+        return connection.transport().openSender(connection, address);
+    }
+    virtual ~Sender() = default;
+
+    virtual const std::string &address() const = 0;
+    /// The reason, once it or its connection has ended.
+    virtual Result<> health() const = 0;
+    /// From now on a message that needs a partition key and has none gets one.
+    virtual void givePartitionKeys() {}
+
+    virtual std::size_t maxMessageBytes() const = 0;
+    /// Fails with TooLarge if the bus could never take the message.
+    virtual Result<> fits(const Message &message) const = 0;
+    /// Without credit a message waits in memory, so bulk senders wait for this first.
+    virtual bool hasCredit() const = 0;
+
+    Answer send(const Message &message, const std::string &transaction = {})
+    {
+        const Result<> size = fits(message);
+        return size ? transfer(message, transaction) : Answer::of(Failure(size.error()));
     }
 
-    std::unordered_map<pn_delivery_t *, Answer> m_unanswered;
-    std::uint64_t m_nextTag = 0;
-    bool m_carriesMessages; ///< Rather than requests.
-    int m_creditsPerSend;
-    bool m_givesPartitionKeys = false;
+private:
+    virtual Answer transfer(const Message &message, const std::string &transaction) = 0;
 };
 
 } // namespace weir::bus

@@ -18,7 +18,7 @@ constexpr std::chrono::seconds waitForFreeSession(50);
 } // namespace
 
 SessionPool::SessionPool(Connection &connection, std::string address, Management &management,
-                         ReceivingLink::Handlers handlers)
+                         Source::Handlers handlers)
     : m_connection(connection), m_address(std::move(address)), m_management(management),
       m_handlers(std::move(handlers))
 {}

@@ -13,7 +13,7 @@ class SessionPool
 {
 public:
     SessionPool(Connection &connection, std::string address, Management &management,
-                ReceivingLink::Handlers handlers);
+                Source::Handlers handlers);
 
     /// Until this is called, one session is accepted and no message is asked for.
     void setLimits(std::size_t sessions, std::size_t messagesEach);
@@ -38,7 +38,7 @@ private:
     Connection &m_connection;
     std::string m_address;
     Management &m_management;
-    ReceivingLink::Handlers m_handlers;
+    Source::Handlers m_handlers;
     std::list<Slot> m_slots;
     std::size_t m_sessions = 1;
     std::size_t m_messagesEach = 0;

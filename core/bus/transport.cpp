@@ -2,6 +2,8 @@
 
 #include "core/bus/dialect/message_limits.h"
 #include "core/bus/management.h"
+#include "core/bus/receiving_link.h"
+#include "core/bus/sending_link.h"
 #include "core/support/text.h"
 
 #include <QUrl>
@@ -54,6 +56,19 @@ Transport::Greeting Transport::greetingFor(const Endpoint &endpoint) const
 std::string Transport::signInAdvice(const Endpoint &) const
 {
     return "Check the user, the password and the virtual host.";
+}
+
+Result<std::unique_ptr<Sender>> Transport::openSender(Connection &connection,
+                                                      const std::string &address) const
+{
+    return SendingLink::open(connection, address);
+}
+
+Result<std::unique_ptr<Source>> Transport::openSource(Connection &connection,
+                                                      const std::string &address, Source::Use,
+                                                      const Source::Handlers &handlers) const
+{
+    return ReceivingLink::open(connection, address, handlers);
 }
 
 Result<std::unique_ptr<Catalog>> Transport::openCatalog(const Catalog::Access &) const

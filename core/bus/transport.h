@@ -3,6 +3,7 @@
 #include "core/bus/amqp/outcome.h"
 #include "core/bus/capabilities.h"
 #include "core/bus/catalog.h"
+#include "core/bus/source.h"
 #include "core/message/message.h"
 
 #include <span>
@@ -12,6 +13,7 @@ class QUrl;
 namespace weir::bus {
 
 class Management;
+class Sender;
 
 /// All that differs between kinds of bus. Each has one, in its own folder, and the defaults are
 /// what AMQP 1.0 alone allows. It has no state, so any thread may call. A call that is given a
@@ -34,12 +36,13 @@ public:
     virtual std::string textOf(const Endpoint &endpoint) const;
     /// What a URL's `dialect` asks for it by.
     virtual std::string dialect() const { return {}; }
-    /// Whether it is for a broker that gave this name. It fails on a version that is too old.
-    virtual Result<bool> recognises(const std::string & /*product*/,
-                                    const std::string & /*version*/) const
+    /// Whether it is for a broker that gave this name.
+    virtual bool recognises(const std::string & /*product*/, const std::string & /*version*/) const
     {
         return false;
     }
+    /// Or for one that has answered AMQP 1.0 with this.
+    virtual bool recognisesRefusal(const Error &) const { return false; }
     virtual std::string identityOf(const Endpoint &endpoint) const;
     virtual bool isSandbox(const Endpoint &) const { return false; }
     virtual Result<QUrl> webSocketUrl(const Endpoint &endpoint) const;
@@ -56,10 +59,20 @@ public:
     virtual Greeting greetingFor(const Endpoint &endpoint) const;
     /// Once the connection is open.
     virtual Result<> signIn(Connection &) const { return {}; }
+    /// Before it closes in good order.
+    virtual void signOut(Connection &) const {}
     /// Before a link to the address is attached.
     virtual Result<> authorize(Connection &, const std::string & /*address*/) const { return {}; }
     /// For an operator whose sign-in has failed.
     virtual std::string signInAdvice(const Endpoint &endpoint) const;
+
+    // Sending and receiving.
+
+    virtual Result<std::unique_ptr<Sender>> openSender(Connection &connection,
+                                                       const std::string &address) const;
+    virtual Result<std::unique_ptr<Source>> openSource(Connection &connection,
+                                                       const std::string &address, Source::Use use,
+                                                       const Source::Handlers &handlers) const;
 
     // Entities, and looking into them.
 
@@ -116,10 +129,8 @@ public:
 
     /// Those that the broker adds to a message.
     virtual encoding::Slices annotations() const { return {}; }
-    /// What is sent in its place. Empty if it can go as it is.
-    virtual std::optional<Message> adapted(const Endpoint &, const Message &) const { return {}; }
     /// How a consumer could tell a copy from this letter, a sentence each.
-    virtual std::vector<std::string> differencesOfCopy(const Endpoint &, const Message &) const
+    virtual std::vector<std::string> differencesOfCopy(Connection &, const Message &) const
     {
         return {};
     }
@@ -127,6 +138,8 @@ public:
     virtual Result<> checkMessage(const Message &message, std::size_t maxBytes) const;
     /// What means here what `settlement` has made.
     virtual amqp::Outcome translated(amqp::Outcome outcome) const { return outcome; }
+    /// The end of a connection, in words for an operator.
+    virtual Error explained(Error error) const { return error; }
     enum class Occasion { LinkEnded, CoordinatorRefused };
     virtual ErrorKind meaningOf(const Error &error, Occasion occasion) const;
 };

@@ -45,6 +45,10 @@ public:
     /// Everything but the body.
     std::size_t envelopeSize() const { return size() - m_sections[BodySections].size(); }
 
+    /// The two sections as they are encoded; empty if it lacks one.
+    std::string_view encodedFields() const { return m_sections[Fields]; }
+    std::string_view encodedProperties() const { return m_sections[ApplicationProperties]; }
+
     Body body() const;
     /// Of the parts that no broker may change: fields, properties and body.
     std::uint64_t fingerprint() const;

@@ -26,6 +26,7 @@ endfunction()
 
 weir_import(Csv::Csv csv.h csv)
 weir_import(Edlib::Edlib edlib.h edlib)
+weir_import(RabbitMq::Codec amqp_framing.h rabbitmq)
 weir_import(XxHash::XxHash xxhash.h xxhash)
 # The C++ binding loads the core library. Linking the full one too would load Proton twice.
 weir_import(Proton::Core proton/engine.h qpid-proton-core libqpid-proton-core.so.10)

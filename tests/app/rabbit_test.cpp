@@ -131,7 +131,7 @@ private slots:
         const RabbitBus bus(*m_rabbit, "[queues.q]\nmax_deliveries = 1");
         bury(*bus, "q", identified(numbers(50)));
         send(*bus, "q", withBodies({"live"}));
-        WEIR_CONTAINS(ctl(bus, {"peek", "q"}).err, "only at classic queues");
+        WEIR_CONTAINS(ctl(bus, {"peek", "q"}).err, "could delete its messages");
         QCOMPARE(ctl(bus, {"dlq", "discard", "q", "--collected", "--yes"}).status, 1);
         for (int look = 0; look < 25; ++look)
             QCOMPARE(bodiesOf(peekAll(*bus, "q/$DeadLetterQueue")), numbers(50));
@@ -179,14 +179,10 @@ private slots:
     {
         const RabbitBus bus(*m_rabbit, stageProject());
         const auto connection = must((*bus).connect({}));
-        for (const auto &[verb, path] :
-             {std::pair("DELETE", "/queues/in"), std::pair("DELETE", "/queues/in.dlq"),
-              std::pair("PUT", "/queues/in")})
-            must(must(rabbitmq::RabbitNode::of(*connection))
-                     ->request(verb, path,
-                               verb[0] == 'P'
-                                   ? mapOf({{"durable", Value::boolean(true)}}, Value::text)
-                                   : Value()));
+        rabbitmq::RabbitNode &node = *must(rabbitmq::RabbitNode::of(*connection));
+        must(node.remove("/queues/in"));
+        must(node.remove("/queues/in.dlq"));
+        must(node.putQueue("/queues/in", {}));
         WEIR_CONTAINS(ctl(bus, {"run", "--until-idle"}).err, "has no dead-letter queue");
     }
 

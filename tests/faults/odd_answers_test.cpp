@@ -130,4 +130,5 @@ WEIR_REGISTER_TEST(OddAnswersTest)
 
 } // namespace weir::testing
 
+#include "core/bus/receiving_link.h"
 #include "odd_answers_test.moc"

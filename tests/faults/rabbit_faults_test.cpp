@@ -209,13 +209,9 @@ private slots:
         const RabbitBus bus(*m_rabbit, "[queues.in]\nmax_deliveries = 1\n[queues.out]");
         const auto connection = must((*bus).connect({}));
         rabbitmq::RabbitNode &node = *must(rabbitmq::RabbitNode::of(*connection));
-        must(node.request("DELETE", "/queues/out"));
-        const Value limit = mapOf(
-            {{"x-max-length", Value::int64(30)}, {"x-overflow", Value::text("reject-publish")}},
-            Value::text);
-        must(node.request(
-            "PUT", "/queues/out",
-            mapOf({{"durable", Value::boolean(true)}, {"arguments", limit}}, Value::text)));
+        must(node.remove("/queues/out"));
+        must(node.putQueue("/queues/out", {{"x-max-length", Value::int64(30)},
+                                           {"x-overflow", Value::text("reject-publish")}}));
         const Messages sent = onKeys(70, 7);
         send(*bus, "in", sent);
         const auto engine =

@@ -69,8 +69,7 @@ RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)
     const auto connection = must(m_workspace->connect({}));
     for (const dialect::EntitySettings &entity : m_workspace->project().entities) {
         for (const std::string &address : {entity.path, dialect::deadLetterAddress(entity.path)})
-            must(must(rabbitmq::RabbitNode::of(*connection))
-                     ->request("DELETE", connection->nodeOf(address)));
+            must(must(rabbitmq::RabbitNode::of(*connection))->remove(connection->nodeOf(address)));
     }
     connection->close();
     must(

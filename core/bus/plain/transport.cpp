@@ -14,10 +14,7 @@ public:
 
     std::string dialect() const override { return "plain"; }
 
-    Result<bool> recognises(const std::string &, const std::string &) const override
-    {
-        return true;
-    }
+    bool recognises(const std::string &, const std::string &) const override { return true; }
 
     // Brokers count in annotations of their own.
     std::int64_t earlierDeliveries(const Message &message) const override

@@ -3,52 +3,45 @@
 
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/transport.h"
-#include "core/bus/rabbitmq/words.h"
 
 namespace weir::rabbitmq {
 namespace {
 
-constexpr const char *batonExchange = "amq.direct";
-constexpr const char *bindingKey = "weir.baton";
+RabbitNode::Binding batonBinding(const bus::Connection &connection, const std::string &address)
+{
+    return {"amq.direct", connection.nodeOf(address), "weir.baton"};
+}
+
+bus::Transport::Baton batonIn(const RabbitNode::Binding &binding)
+{
+    return {valueIn(binding.arguments, "token").toText(),
+            valueIn(binding.arguments, "holder").toText()};
+}
 
 } // namespace
 
-Result<std::map<std::string, bus::Transport::Baton>> boundBatons(bus::Connection &connection,
-                                                                 const std::string &address)
+Result<std::vector<bus::Transport::Baton>> boundBatons(bus::Connection &connection,
+                                                       const std::string &address)
 {
     WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
-    WEIR_ASSIGN(const Value list,
-                node->request("GET", fmt::format("/bindings?src={}&dstq={}&key={}", batonExchange,
-                                                 percentEncoded(nameAt(connection.nodeOf(address))),
-                                                 bindingKey)));
-    std::map<std::string, bus::Transport::Baton> batons;
-    for (const std::string_view item :
-         encoding::itemsOf(list.encoded()).value_or(encoding::Slices())) {
-        const Properties binding = propertiesOf(item);
-        const Properties arguments = propertiesOf(valueIn(binding, "arguments").encoded());
-        batons[valueIn(binding, "location").toText()] = {valueIn(arguments, "token").toText(),
-                                                         valueIn(arguments, "holder").toText()};
-    }
+    WEIR_ASSIGN(const auto bindings, node->bindings(batonBinding(connection, address)));
+    std::vector<bus::Transport::Baton> batons;
+    std::ranges::transform(bindings, std::back_inserter(batons), batonIn);
     return batons;
 }
 
 Result<> bindBaton(bus::Connection &connection, const std::string &address,
                    const bus::Transport::Baton &baton)
 {
-    WEIR_ASSIGN(const auto earlier, boundBatons(connection, address));
     WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
-    const Value arguments = mapOf(
-        {{"holder", Value::text(baton.holder)}, {"token", Value::text(baton.token)}}, Value::text);
-    WEIR_TRY(
-        node->request("POST", "/bindings",
-                      mapOf({{"source", Value::text(batonExchange)},
-                             {"destination_queue", Value::text(nameAt(connection.nodeOf(address)))},
-                             {"binding_key", Value::text(bindingKey)},
-                             {"arguments", arguments}},
-                            Value::text)));
-    for (const auto &[location, other] : earlier) {
-        if (other.token != baton.token || other.holder != baton.holder)
-            WEIR_TRY(node->request("DELETE", location));
+    RabbitNode::Binding binding = batonBinding(connection, address);
+    WEIR_ASSIGN(const auto earlier, node->bindings(binding));
+    binding.arguments = {{"holder", Value::text(baton.holder)},
+                         {"token", Value::text(baton.token)}};
+    WEIR_TRY(node->bind(binding));
+    for (const RabbitNode::Binding &other : earlier) {
+        if (batonIn(other).token != baton.token || batonIn(other).holder != baton.holder)
+            WEIR_TRY(node->unbind(other));
     }
     return {};
 }

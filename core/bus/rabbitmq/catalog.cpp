@@ -5,8 +5,6 @@
 #include "core/bus/sender.h"
 #include "core/support/text.h"
 
-#include <QByteArray>
-
 #include <algorithm>
 
 namespace weir::rabbitmq {
@@ -197,8 +195,8 @@ public:
 
     Result<> remove(const std::string &path) override
     {
-        WEIR_TRY(request("DELETE", nodeOf(path)));
-        return {};
+        WEIR_ASSIGN(RabbitNode * management, node());
+        return management->remove(nodeOf(path));
     }
 
     Result<> create(const EntitySettings &entity) override
@@ -207,19 +205,19 @@ public:
         if (entity.kind != EntityKind::Queue && !m_layout.entity(entity.path))
             return notHere("a topic or a subscription");
         WEIR_TRY(check(entity, notes));
+        WEIR_ASSIGN(RabbitNode * management, node());
         if (entity.kind == EntityKind::Topic)
-            return createTopic(entity);
+            return createTopic(*management, entity);
         if (hasQueue(entity) && entity.forwardDeadLettersTo.empty())
-            WEIR_TRY(putQueue(nodeOf(dialect::deadLetterAddress(entity.path)),
-                              {{"x-queue-type", Value::text("classic")}}));
+            WEIR_TRY(management->putQueue(nodeOf(dialect::deadLetterAddress(entity.path)),
+                                          {{"x-queue-type", Value::text("classic")}}));
         if (hasQueue(entity))
-            WEIR_TRY(putQueue(nodeOf(entity.path), queueArguments(m_layout, entity)));
+            WEIR_TRY(management->putQueue(nodeOf(entity.path), queueArguments(m_layout, entity)));
         if (entity.kind != EntityKind::Subscription)
             return {};
         WEIR_ASSIGN(const std::vector<Properties> all, bindingsOf(entity));
         for (const Properties &binding : all)
-            WEIR_TRY(bind(nameAt(nodeOf(dialect::topLevelEntity(entity.path))), targetOf(entity),
-                          entity.path, binding));
+            WEIR_TRY(management->bind(bindingOf(entity, binding)));
         return {};
     }
 
@@ -278,9 +276,12 @@ private:
     {
         return transport().nodeOf(m_layout, address);
     }
-    std::string targetOf(const EntitySettings &subscription) const
+    RabbitNode::Binding bindingOf(const EntitySettings &subscription,
+                                  Properties arguments = {}) const
     {
-        return nodeOf(subscription.forwardTo.empty() ? subscription.path : subscription.forwardTo);
+        return {nameAt(nodeOf(dialect::topLevelEntity(subscription.path))),
+                nodeOf(subscription.forwardTo.empty() ? subscription.path : subscription.forwardTo),
+                subscription.path, std::move(arguments)};
     }
 
     Result<RabbitNode *> node()
@@ -294,12 +295,6 @@ private:
         return RabbitNode::of(*m_connection);
     }
 
-    Result<Value> request(const char *verb, const std::string &path, const Properties &body = {})
-    {
-        WEIR_ASSIGN(RabbitNode * management, node());
-        return management->request(verb, path, body.empty() ? Value() : mapOf(body, Value::text));
-    }
-
     Result<RabbitQueue> queue(const std::string &address)
     {
         WEIR_ASSIGN(RabbitNode * management, node());
@@ -309,18 +304,11 @@ private:
     /// Fails with NotFound if there is none.
     Result<std::vector<Properties>> bindings(const EntitySettings &subscription)
     {
-        const std::string target = targetOf(subscription);
-        WEIR_ASSIGN(const Value list,
-                    request("GET", fmt::format("/bindings?src={}&dst{}={}&key={}",
-                                               percentEncoded(nameAt(nodeOf(
-                                                   dialect::topLevelEntity(subscription.path)))),
-                                               isExchange(target) ? 'e' : 'q',
-                                               percentEncoded(nameAt(target)),
-                                               percentEncoded(subscription.path))));
+        WEIR_ASSIGN(RabbitNode * management, node());
+        WEIR_ASSIGN(auto found, management->bindings(bindingOf(subscription)));
         std::vector<Properties> all;
-        for (const std::string_view item :
-             encoding::itemsOf(list.encoded()).value_or(encoding::Slices()))
-            all.push_back(propertiesOf(valueIn(propertiesOf(item), "arguments").encoded()));
+        for (RabbitNode::Binding &binding : found)
+            all.push_back(std::move(binding.arguments));
         if (all.empty())
             return fail(ErrorKind::NotFound, "The bus has no binding for {}.", subscription.path);
         return all;
@@ -340,44 +328,15 @@ private:
         return {};
     }
 
-    Result<> putQueue(const std::string &path, const Properties &arguments)
-    {
-        WEIR_TRY(request(
-            "PUT", path,
-            {{"durable", Value::boolean(true)}, {"arguments", mapOf(arguments, Value::text)}}));
-        return {};
-    }
-
-    Result<> putExchange(const std::string &path, const char *type, const Properties &arguments)
-    {
-        WEIR_TRY(request("PUT", path,
-                         {{"type", Value::text(type)},
-                          {"durable", Value::boolean(true)},
-                          {"arguments", mapOf(arguments, Value::text)}}));
-        return {};
-    }
-
-    Result<> bind(const std::string &exchange, const std::string &target, const std::string &key,
-                  const Properties &arguments)
-    {
-        WEIR_TRY(request("POST", "/bindings",
-                         {{"source", Value::text(exchange)},
-                          {isExchange(target) ? "destination_exchange" : "destination_queue",
-                           Value::text(nameAt(target))},
-                          {"binding_key", Value::text(key)},
-                          {"arguments", mapOf(arguments, Value::text)}}));
-        return {};
-    }
-
-    Result<> createTopic(const EntitySettings &topic)
+    Result<> createTopic(RabbitNode &management, const EntitySettings &topic) const
     {
         const std::string sink = queueNode(unmatched);
-        WEIR_TRY(putQueue(
+        WEIR_TRY(management.putQueue(
             sink, {{"x-queue-type", Value::text("classic")}, {"x-max-length", Value::int64(0)}}));
-        WEIR_TRY(putExchange(exchangeNode(unmatched), "fanout", {}));
-        WEIR_TRY(bind(unmatched, sink, {}, {}));
-        return putExchange(nodeOf(topic.path), "headers",
-                           {{"alternate-exchange", Value::text(unmatched)}});
+        WEIR_TRY(management.putExchange(exchangeNode(unmatched), "fanout", {}));
+        WEIR_TRY(management.bind({unmatched, sink}));
+        return management.putExchange(nodeOf(topic.path), "headers",
+                                      {{"alternate-exchange", Value::text(unmatched)}});
     }
 
     Access m_access;

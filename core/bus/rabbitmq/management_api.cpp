@@ -23,6 +23,23 @@ std::map<std::string, std::string> scalarsOf(const json::Node &object)
     return scalars;
 }
 
+Properties argumentsIn(const json::Node &object)
+{
+    Properties arguments;
+    for (const json::Node &member : object.children) {
+        Value &value = arguments.emplace_back(Property{member.name}).value;
+        if (member.kind == json::Node::Kind::Boolean)
+            value = Value::boolean(member.text == "true");
+        else if (member.kind != json::Node::Kind::Number)
+            value = Value::text(member.isContainer() ? json::compact(member) : member.text);
+        else if (matches(member.text, R"(-?\d+)"))
+            value = Value::int64(numberIn(member));
+        else
+            value = Value::real(QByteArrayView(member.text).toDouble());
+    }
+    return arguments;
+}
+
 class ApiReader
 {
 public:
@@ -32,13 +49,12 @@ public:
           m_client({endpoint.way(), std::chrono::seconds(endpoint.managementUrl.empty() ? 3 : 20)})
     {}
 
-    Result<json::Node> get(std::string_view collection, const std::string &query)
+    Result<json::Node> get(std::string_view collection, const std::string &rest)
     {
         const std::string &host = m_endpoint.virtualHost;
         const std::string base = managementUrlOf(m_endpoint);
-        QNetworkRequest head(QUrl::fromEncoded(QByteArray::fromStdString(
-            fmt::format("{}/api/{}/{}?{}", base, collection,
-                        percentEncoded(host.empty() ? "/" : host), query))));
+        QNetworkRequest head(QUrl::fromEncoded(QByteArray::fromStdString(fmt::format(
+            "{}/api/{}/{}{}", base, collection, percentEncoded(host.empty() ? "/" : host), rest))));
         head.setRawHeader("Authorization",
                           QByteArray::fromStdString(
                               "Basic " + toBase64(m_endpoint.keyName + ':' + m_endpoint.key)));
@@ -82,7 +98,7 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
     ApiReader api(endpoint, stop);
     Survey survey;
     WEIR_ASSIGN(const json::Node queues,
-                api.get("queues", "columns=name,type,messages_ready,consumers,arguments,policy,"
+                api.get("queues", "?columns=name,type,messages_ready,consumers,arguments,policy,"
                                   "effective_policy_definition"));
     for (const json::Node &queue : queues.children) {
         const json::Node &policy = queue["policy"];
@@ -90,15 +106,15 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
             .type = queue["type"].text,
             .ready = numberIn(queue["messages_ready"]),
             .consumers = numberIn(queue["consumers"]),
-            .arguments = scalarsOf(queue["arguments"]),
+            .arguments = argumentsIn(queue["arguments"]),
             .policyName = policy.kind == json::Node::Kind::String ? policy.text : "",
             .policy = scalarsOf(queue["effective_policy_definition"])};
     }
-    WEIR_ASSIGN(const json::Node exchanges, api.get("exchanges", "columns=name,type"));
+    WEIR_ASSIGN(const json::Node exchanges, api.get("exchanges", "?columns=name,type"));
     for (const json::Node &exchange : exchanges.children)
         survey.exchanges[exchange["name"].text].type = exchange["type"].text;
     WEIR_ASSIGN(const json::Node bindings,
-                api.get("bindings", "columns=source,destination,destination_type,routing_key"));
+                api.get("bindings", "?columns=source,destination,destination_type,routing_key"));
     for (const json::Node &binding : bindings.children) {
         const std::string &source = binding["source"].text;
         const std::string &destination = binding["destination"].text;
@@ -111,6 +127,23 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
     }
     survey.followDeadLetters();
     return survey;
+}
+
+Result<std::vector<Properties>> readBindings(const bus::Endpoint &endpoint,
+                                             const std::string &exchange, const std::string &target,
+                                             const std::string &key, const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const json::Node bindings,
+                ApiReader(endpoint, stop)
+                    .get("bindings", fmt::format("/e/{}/{}/{}", percentEncoded(exchange),
+                                                 isExchange(target) ? 'e' : 'q',
+                                                 percentEncoded(nameAt(target)))));
+    std::vector<Properties> all;
+    for (const json::Node &binding : bindings.children) {
+        if (binding["routing_key"].text == key)
+            all.push_back(argumentsIn(binding["arguments"]));
+    }
+    return all;
 }
 
 } // namespace weir::rabbitmq

@@ -12,5 +12,9 @@ namespace weir::rabbitmq {
 std::string managementUrlOf(const bus::Endpoint &endpoint);
 
 Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &stop);
+/// The arguments of each binding from an exchange to a node that has this key.
+Result<std::vector<Properties>> readBindings(const bus::Endpoint &endpoint,
+                                             const std::string &exchange, const std::string &target,
+                                             const std::string &key, const std::stop_token &stop);
 
 } // namespace weir::rabbitmq

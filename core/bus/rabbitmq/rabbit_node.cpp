@@ -1,119 +1,75 @@
 #include "core/bus/rabbitmq/rabbit_node.h"
 
-#include "core/bus/amqp/transfer.h"
-#include "core/bus/connection.h"
+#include "core/bus/rabbitmq/amqp091/client.h"
 #include "core/bus/rabbitmq/management_api.h"
 #include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/support/text.h"
 
-#include <proton/engine.h>
-
 namespace weir::rabbitmq {
-namespace {
 
-void pairUp(pn_link_t *link)
-{
-    pn_terminus_set_address(pn_link_source(link), managementNode);
-    pn_terminus_set_address(pn_link_target(link), managementNode);
-    pn_link_set_snd_settle_mode(link, PN_SND_SETTLED);
-    amqp::setEntry(pn_link_properties(link), "paired", Value::boolean(true));
-}
-
-} // namespace
-
-class RabbitNode::Requests : public bus::Link
-{
-public:
-    Requests(bus::Connection &connection, const std::string &name)
-        : Link(connection, Direction::Sending, managementNode, name)
-    {
-        pairUp(link());
-    }
-
-    using bus::Link::attach;
-    void send(const std::string &tag, const Message &request)
-    {
-        pn_delivery_settle(amqp::transfer(link(), tag, request.encode()));
-    }
-
-private:
-    void handle(pn_delivery_t *) override {}
-    void abort(const Error &) override {}
-};
-
-RabbitNode::RabbitNode(bus::Connection &connection)
-    : Link(connection, Direction::Receiving, managementNode),
-      m_requests(std::make_unique<Requests>(connection, name()))
-{
-    pairUp(link());
-}
+RabbitNode::RabbitNode(bus::Connection &connection) : m_connection(connection) {}
 
 RabbitNode::~RabbitNode() = default;
 
 Result<RabbitNode *> RabbitNode::of(bus::Connection &connection)
 {
     if (!connection.transportState().has_value()) {
-        const std::shared_ptr<RabbitNode> node(new RabbitNode(connection));
-        WEIR_TRY(node->m_requests->attach());
-        WEIR_TRY(node->attach());
-        connection.transportState() = node;
+        WEIR_ASSIGN(connection.transportState(), connection.capabilities().amqp10
+                                                     ? nodeOverAmqp10(connection)
+                                                     : nodeOverAmqp091(connection));
     }
     return std::any_cast<std::shared_ptr<RabbitNode>>(connection.transportState()).get();
 }
 
-Result<Value> RabbitNode::request(std::string_view verb, const std::string &path, const Value &body)
+void RabbitNode::close(bus::Connection &connection)
 {
-    using enum Message::Field;
-    constexpr unsigned char valueSection = 0x77;
-    if (verb != "GET")
-        WEIR_TRY(connection().endpoint().checkWritable());
-    WEIR_ASSIGN(Message message, Message::parse(encoding::described(valueSection, body.encoded())));
-    const std::string id = std::to_string(++m_lastId);
-    message.setField(MessageId, Value::text(id));
-    message.setField(To, Value::text(path));
-    message.setField(Subject, Value::text(verb));
-    message.setField(ReplyTo, Value::text("$me"));
+    const auto *node = std::any_cast<std::shared_ptr<RabbitNode>>(&connection.transportState());
+    if (node && (*node)->m_client)
+        (*node)->m_client->close();
+}
 
-    m_reply.reset();
-    pn_link_flow(link(), 1);
-    connection().flush();
-    m_requests->send(id, message);
-    WEIR_TRY(connection().waitUntil([this] { return m_reply || !health(); }));
-    WEIR_TRY(health());
-    WEIR_TRY(*m_reply);
-
-    const std::string status = (*m_reply)->field(Subject).toText();
-    const Message::Body answer = (*m_reply)->body();
-    if (!status.starts_with('2'))
-        return fail(status == "404"           ? ErrorKind::NotFound
-                    : status.starts_with('4') ? ErrorKind::Refused
-                                              : ErrorKind::Transient,
-                    "RabbitMQ says: {}.", oneLine(answer.bytes, 500));
-    return answer.isEncoded ? Value::fromEncoded(encoding::describedOf(answer.bytes)->value)
-                            : Value();
+Result<amqp091::Client *> RabbitNode::client()
+{
+    if (!m_client) {
+        auto client = std::make_unique<amqp091::Client>(m_connection);
+        WEIR_TRY(client->open());
+        m_client = std::move(client);
+    }
+    WEIR_TRY(m_connection.health());
+    return m_client.get();
 }
 
 Result<RabbitQueue> RabbitNode::queue(const std::string &node)
 {
     if (!node.starts_with("/queues/") || node.find('/', 8) != std::string::npos)
         return fail(ErrorKind::Refused, "{} is not a queue.", oneLine(node, 300));
-    WEIR_ASSIGN(const Value answer, request("GET", node));
-    const Properties facts = propertiesOf(answer.encoded());
-    return RabbitQueue{valueIn(facts, "type").toText(),
-                       valueIn(facts, "message_count").asInteger().value_or(0),
-                       valueIn(facts, "consumer_count").asInteger().value_or(0),
-                       propertiesOf(valueIn(facts, "arguments").encoded())};
+    return readQueue(node);
+}
+
+bool RabbitNode::hasNoQueueNamed(const std::string &name)
+{
+    constexpr std::size_t mostRemembered = 10'000;
+    if (const Survey *all = survey(std::chrono::seconds(30)).value_or(nullptr))
+        return !all->queues.contains(name);
+    if (m_missingQueues.size() >= mostRemembered)
+        m_missingQueues.clear();
+    const auto [entry, isNew] = m_missingQueues.emplace(name, false);
+    if (isNew) {
+        const Result<RabbitQueue> found = queue(queueNode(name));
+        entry->second = !found && found.error().kind == ErrorKind::NotFound;
+    }
+    return entry->second;
 }
 
 Result<const Survey *> RabbitNode::survey(Milliseconds maxAge)
 {
     constexpr std::chrono::minutes betweenGuesses{5};
-    const bus::Endpoint &endpoint = connection().endpoint();
+    const bus::Endpoint &endpoint = m_connection.endpoint();
     const bool isDue =
         !m_surveyedAt || SteadyClock::now() - *m_surveyedAt >= (m_survey ? maxAge : betweenGuesses);
     if (isDue && !managementUrlOf(endpoint).empty()) {
-        Result<Survey> read = readSurvey(endpoint, connection().options().stop);
+        Result<Survey> read = readSurvey(endpoint, m_connection.options().stop);
         if (read || m_survey || !endpoint.managementUrl.empty()) {
             WEIR_ASSIGN(m_survey, std::move(read));
         }
@@ -125,7 +81,7 @@ Result<const Survey *> RabbitNode::survey(Milliseconds maxAge)
 Result<DeadLetterRoute> RabbitNode::deadLetterRoute(const std::string &path)
 {
     using Kind = DeadLetterRoute::Kind;
-    const dialect::Layout &layout = connection().layout();
+    const dialect::Layout &layout = m_connection.layout();
     const std::string address = layout.spelt(dialect::deadLetterAddress(path)).text();
     const std::string named = transport().nodeOf(layout, address);
     const Result<RabbitQueue> letters = queue(named);
@@ -152,16 +108,6 @@ Result<DeadLetterRoute> RabbitNode::deadLetterRoute(const std::string &path)
         !valueIn(target->arguments, "x-dead-letter-exchange").isNull()
         || (!valueIn(main.arguments, "x-message-ttl").isNull() && main.consumers == 0);
     return DeadLetterRoute{isLive ? Kind::Retried : Kind::Own, key.toText()};
-}
-
-void RabbitNode::handle(pn_delivery_t *delivery)
-{
-    if (!amqp::hasArrived(delivery))
-        return;
-    Result<Message> reply = Message::parse(amqp::takeBytes(delivery));
-    pn_delivery_settle(delivery);
-    if (!reply || reply->field(Message::Field::CorrelationId).toText() == std::to_string(m_lastId))
-        m_reply = std::move(reply);
 }
 
 } // namespace weir::rabbitmq

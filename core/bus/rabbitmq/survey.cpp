@@ -74,18 +74,26 @@ std::set<std::string> deadLetterKeysOf(const Survey &survey, const std::string &
 
 std::optional<std::string> Survey::Queue::setting(const std::string &name) const
 {
-    if (const auto argument = arguments.find("x-" + name); argument != arguments.end())
-        return argument->second;
+    if (const Value argument = valueIn(arguments, "x-" + name); !argument.isNull())
+        return argument.toText();
     const auto defined = policy.find(name);
     return defined == policy.end() ? std::nullopt : std::optional(defined->second);
 }
 
-// There is a limit by default, and one in a policy holds against an argument that lifts it.
-bool Survey::Queue::limitsDeliveries() const
+// The lower of an argument and a policy holds. Either lifts the default with -1, but not the other.
+std::optional<std::int64_t>
+Survey::Queue::deliveryLimit(std::optional<std::int64_t> byDefault) const
 {
     const auto defined = policy.find("delivery-limit");
-    return !setting("delivery-limit").value_or("").starts_with('-')
-           || (defined != policy.end() && !defined->second.starts_with('-'));
+    if (!setting("delivery-limit"))
+        return byDefault;
+    std::optional<std::int64_t> lowest;
+    for (const std::string &text :
+         {*setting("delivery-limit"), defined == policy.end() ? "-1" : defined->second}) {
+        if (const std::int64_t limit = QByteArrayView(text).toLongLong(); limit >= 0)
+            lowest = std::min(limit, lowest.value_or(limit));
+    }
+    return lowest;
 }
 
 void Survey::followDeadLetters()

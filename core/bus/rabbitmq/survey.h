@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include "core/message/value.h"
+
 #include <map>
 #include <optional>
 #include <string>
@@ -31,7 +32,7 @@ struct Survey
         std::string type;
         std::int64_t ready = 0; ///< Some seconds old.
         std::int64_t consumers = 0;
-        std::map<std::string, std::string> arguments;
+        Properties arguments;
         std::string policyName;
         std::map<std::string, std::string> policy;
         std::vector<std::pair<std::string, std::string>> bindings; ///< Exchange and key.
@@ -39,7 +40,8 @@ struct Survey
 
         /// By its name in a policy. An argument wins.
         std::optional<std::string> setting(const std::string &name) const;
-        bool limitsDeliveries() const;
+        /// Of a quorum queue: how often a message may come back. Empty if there is no limit.
+        std::optional<std::int64_t> deliveryLimit(std::optional<std::int64_t> byDefault) const;
     };
     struct Target
     {

@@ -1,9 +1,12 @@
 #include "core/bus/rabbitmq/transport.h"
 
 #include "core/bus/rabbitmq/copies.h"
+#include "core/bus/rabbitmq/delivery_limit.h"
 #include "core/bus/rabbitmq/plan.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
+#include "core/bus/rabbitmq/sources.h"
 #include "core/bus/rabbitmq/words.h"
+#include "core/bus/sender.h"
 #include "core/support/text.h"
 
 namespace weir::rabbitmq {
@@ -58,8 +61,9 @@ Result<RabbitQueue> queueAt(Connection &connection, const std::string &address)
 class RabbitMq : public bus::Transport
 {
 public:
-    RabbitMq()
+    explicit RabbitMq(bool speaksAmqp10)
         : Transport({.name = "RabbitMQ",
+                     .amqp10 = speaksAmqp10,
                      .scans = true,
                      .reasons = true,
                      .counts = true,
@@ -69,15 +73,33 @@ public:
                      .keepsBatons = true})
     {}
 
-    Result<bool> recognises(const std::string &product, const std::string &version) const override
+    std::string dialect() const override { return can.amqp10 ? "" : "0-9-1"; }
+
+    // Version 3's plug-in for AMQP 1.0 does too little.
+    bool recognises(const std::string &product, const std::string &version) const override
     {
-        if (product == "RabbitMQ" && version.starts_with("3."))
-            return fail(ErrorKind::Refused,
-                        "This is RabbitMQ {}, and Weir needs version 4. With ?dialect=plain it "
-                        "does what any broker allows.",
-                        oneLine(version, 90));
-        return product == "RabbitMQ";
+        return product == "RabbitMQ" && version.starts_with("3.") != can.amqp10;
     }
+
+    bool recognisesRefusal(const Error &error) const override
+    {
+        return !can.amqp10 && error.message.find(R"(AMQP\x00\x00\x09\x01)") != std::string::npos;
+    }
+
+    Greeting greetingFor(const bus::Endpoint &endpoint) const override
+    {
+        return {"vhost:" + (endpoint.virtualHost.empty() ? "/" : endpoint.virtualHost),
+                endpoint.keyName};
+    }
+
+    Result<> signIn(Connection &connection) const override
+    {
+        if (!can.amqp10)
+            WEIR_TRY(RabbitNode::of(connection));
+        return {};
+    }
+
+    void signOut(Connection &connection) const override { RabbitNode::close(connection); }
 
     // Never a bare name: RabbitMQ would quietly create a queue that is not durable.
     std::string nodeOf(const dialect::Layout &layout, const std::string &address) const override
@@ -100,6 +122,24 @@ public:
         return locate(connection, address);
     }
 
+    Result<std::unique_ptr<bus::Sender>> openSender(Connection &connection,
+                                                    const std::string &address) const override
+    {
+        return openRabbitSender(connection, address);
+    }
+
+    Result<std::unique_ptr<bus::Source>>
+    openSource(Connection &connection, const std::string &address, bus::Source::Use use,
+               const bus::Source::Handlers &handlers) const override
+    {
+        if (use == bus::Source::Use::Consuming)
+            return openForConsuming(connection, address, handlers);
+        WEIR_ASSIGN(const auto limit, limitOnHolding(connection, address));
+        if (limit)
+            WEIR_TRY(renewWornLetters(connection, address, *limit));
+        return openForHolding(connection, address, handlers);
+    }
+
     Result<std::unique_ptr<bus::Catalog>>
     openCatalog(const bus::Catalog::Access &access) const override
     {
@@ -118,20 +158,9 @@ public:
 
     Result<> checkMayHold(Connection &connection, const std::string &address) const override
     {
-        WEIR_ASSIGN(const RabbitQueue queue, queueAt(connection, address));
-        if (queue.type == "classic")
-            return {};
-        WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
-        WEIR_ASSIGN(const Survey *survey, node->survey(std::chrono::seconds(1)));
-        const std::string name = nameAt(connection.nodeOf(address));
-        if (queue.type == "quorum" && survey && survey->queues.contains(name)
-            && !survey->queues.at(name).limitsDeliveries())
-            return {};
-        return fail(ErrorKind::Refused,
-                    "{} is a {} queue. Each look would count as a delivery and could delete its "
-                    "messages, so Weir looks only at classic queues, and at quorum queues whose "
-                    "delivery-limit the management API shows to be -1.",
-                    address, queue.type);
+        WEIR_TRY(locate(connection, address));
+        WEIR_TRY(limitOnHolding(connection, address));
+        return {};
     }
 
     Result<> checkKeepsDeadLetters(Connection &connection,
@@ -159,22 +188,13 @@ public:
 
     std::int64_t earlierDeliveries(const Message &message) const override
     {
-        std::int64_t count = Transport::earlierDeliveries(message);
-        for (const char *name : {"x-delivery-count", "x-acquired-count"})
-            count =
-                std::max(count, message.annotation(name).value_or(Value()).asInteger().value_or(0));
-        return count;
+        return std::max(Transport::earlierDeliveries(message), returnsOf(message));
     }
 
     Result<std::vector<Baton>> batonsOf(Connection &connection,
                                         const std::string &address) const override
     {
-        WEIR_ASSIGN(const auto bound, boundBatons(connection, address));
-        std::vector<Baton> batons;
-        batons.reserve(bound.size());
-        for (const auto &entry : bound)
-            batons.push_back(entry.second);
-        return batons;
+        return boundBatons(connection, address);
     }
 
     Result<> replaceBatons(Connection &connection, const std::string &address,
@@ -185,16 +205,10 @@ public:
 
     encoding::Slices annotations() const override { return brokerAnnotations(); }
 
-    std::optional<Message> adapted(const bus::Endpoint &endpoint,
-                                   const Message &message) const override
-    {
-        return adaptedFor(endpoint.keyName, message);
-    }
-
-    std::vector<std::string> differencesOfCopy(const bus::Endpoint &endpoint,
+    std::vector<std::string> differencesOfCopy(Connection &connection,
                                                const Message &letter) const override
     {
-        return differencesFor(endpoint.keyName, letter);
+        return differencesFor(connection, letter);
     }
 
     // A described value among the properties would end the AMQP session.
@@ -222,13 +236,24 @@ public:
                     .undeliverable = true};
         return outcome;
     }
+
+    Error explained(Error error) const override
+    {
+        return can.amqp10 ? explainedConversionFailure(std::move(error)) : error;
+    }
 };
 
 } // namespace
 
 const bus::Transport &transport()
 {
-    static const RabbitMq instance;
+    static const RabbitMq instance(true);
+    return instance;
+}
+
+const bus::Transport &version3()
+{
+    static const RabbitMq instance(false);
     return instance;
 }
 

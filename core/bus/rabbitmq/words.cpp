@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/dialect/places.h"
+#include "core/bus/rabbitmq/amqp091/content.h"
 
 #include <QByteArray>
 #include <QtEndian>
@@ -15,6 +16,13 @@ namespace {
 
 constexpr std::string_view exchanges = "/exchanges/";
 constexpr std::string_view ownPrefix = "x-weir-";
+
+std::string stepOf(std::string_view node, int index)
+{
+    return QByteArray::fromPercentEncoding(
+               QByteArray(node.data(), qsizetype(node.size())).split('/').value(index))
+        .toStdString();
+}
 
 Value annotationOn(const Message &message, std::string_view name)
 {
@@ -35,8 +43,8 @@ std::string firstItemOf(const Value &items)
     return std::string(all.empty() ? encoding::null : all.front());
 }
 
-/// The broker's latest. An application that parks a message copies the list `x-death`, in which
-/// the expiries of a retry loop come before the failure.
+/// The latest. AMQP 0-9-1 has the list `x-death`, which an application that parks a message copies.
+/// In it the expiries of a retry loop come before the failure.
 Properties deathOf(const Message &message)
 {
     if (const Value deaths = annotationOn(message, "x-opt-deaths"); !deaths.isNull())
@@ -55,7 +63,9 @@ void noteWayIn(Message &message, const Properties &death)
     const Value key = Value::fromEncoded(firstItemOf(valueIn(death, "routing-keys")));
     if (key.toText().empty() || key.toText() == valueIn(death, "queue").toText())
         return;
-    message.setAnnotation(originalExchangeHeader, valueIn(death, "exchange"));
+    // A replayed copy has come by the default exchange.
+    if (!valueIn(death, "exchange").toText().empty() || !message.annotation(originalExchangeHeader))
+        message.setAnnotation(originalExchangeHeader, valueIn(death, "exchange"));
     message.setAnnotation(originalKeyHeader, key);
 }
 
@@ -93,9 +103,12 @@ bool isExchange(std::string_view node)
 
 std::string nameAt(std::string_view node)
 {
-    return QByteArray::fromPercentEncoding(
-               QByteArray(node.data(), qsizetype(node.size())).split('/').value(2))
-        .toStdString();
+    return stepOf(node, 2);
+}
+
+std::string keyAt(std::string_view node)
+{
+    return stepOf(node, 3);
 }
 
 std::string annotationFor(std::string_view property)
@@ -110,10 +123,12 @@ encoding::Slices brokerAnnotations()
                                 annotationFor(dialect::lastErrorProperty)};
     return {"x-exchange",
             "x-routing-key",
-            moreRecipientsHeader,
+            amqp091::moreRecipientsAnnotation,
             "x-delivery-count",
             "x-acquired-count",
             "x-opt-deaths",
+            "x-death",
+            unverifiedAnnotation,
             "x-first-death-exchange",
             "x-first-death-queue",
             "x-first-death-reason",
@@ -123,6 +138,12 @@ encoding::Slices brokerAnnotations()
             own[0],
             own[1],
             own[2]};
+}
+
+std::int64_t returnsOf(const Message &message)
+{
+    return std::max(annotationOn(message, "x-delivery-count").asInteger().value_or(0),
+                    annotationOn(message, "x-acquired-count").asInteger().value_or(0));
 }
 
 void presentAsPeeked(Message &message, std::int64_t place)

@@ -37,14 +37,16 @@ Result<proton::value> bodyOf(const proton::message &reply)
 
 } // namespace
 
-RequestChannel::RequestChannel(bus::Connection &connection, std::unique_ptr<bus::Sender> requests)
+RequestChannel::RequestChannel(bus::Connection &connection,
+                               std::unique_ptr<bus::SendingLink> requests)
     : Link(connection, Direction::Receiving, requests->address()), m_requests(std::move(requests))
 {}
 
 Result<std::unique_ptr<RequestChannel>> RequestChannel::open(bus::Connection &connection,
                                                              const std::string &node)
 {
-    WEIR_ASSIGN(std::unique_ptr<bus::Sender> requests, bus::Sender::open(connection, node));
+    WEIR_ASSIGN(std::unique_ptr<bus::SendingLink> requests,
+                bus::SendingLink::open(connection, node));
     std::unique_ptr<RequestChannel> channel(new RequestChannel(connection, std::move(requests)));
     WEIR_TRY(channel->attach());
     return channel;

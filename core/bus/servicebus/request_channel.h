@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/bus/amqp/control.h"
-#include "core/bus/sender.h"
+#include "core/bus/sending_link.h"
 
 namespace weir::servicebus {
 
@@ -24,7 +24,7 @@ private:
         Reply reply;
     };
 
-    RequestChannel(bus::Connection &connection, std::unique_ptr<bus::Sender> requests);
+    RequestChannel(bus::Connection &connection, std::unique_ptr<bus::SendingLink> requests);
 
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
@@ -35,7 +35,7 @@ private:
         return true;
     }
 
-    std::unique_ptr<bus::Sender> m_requests;
+    std::unique_ptr<bus::SendingLink> m_requests;
     std::string m_replyAddress = name(); ///< It outlasts the link's name.
     std::map<std::string, Outstanding> m_outstanding;
     std::uint64_t m_nextId = 0;

@@ -43,7 +43,7 @@ public:
     {
         WEIR_ASSIGN(const bus::Received input, receiveOne(false));
         bus::Connection &connection = m_route->connection();
-        WEIR_ASSIGN(const auto sender, bus::Sender::openVia(connection, m_queue, m_other));
+        WEIR_ASSIGN(const auto sender, bus::SendingLink::openVia(connection, m_queue, m_other));
         WEIR_TRY(m_route->openCoordinator());
         return commit(input, sender.get());
     }

@@ -7,10 +7,13 @@ namespace weir::workspace {
 
 Result<std::unique_ptr<bus::Connection>> Workspace::connect(const std::stop_token &stop) const
 {
-    WEIR_ASSIGN(const bus::Endpoint target, endpoint());
-    WEIR_ASSIGN(
-        auto connection,
-        bus::Connection::open(target, {.stop = stop, .budget = m_budget, .layout = m_layout}));
+    WEIR_ASSIGN(bus::Endpoint target, endpoint());
+    if (!capabilities().amqp10) // The broker would log each refused attempt.
+        target.transport = m_transport;
+    WEIR_ASSIGN(auto connection, bus::Connection::open(target, {.stop = stop,
+                                                                .budget = m_budget,
+                                                                .layout = m_layout,
+                                                                .findings = m_findings}));
     m_transport = &connection->transport();
     if (!usesSandbox())
         tier(stop); // The budget depends on it.

@@ -7,6 +7,7 @@
 #include "core/support/threads/guarded.h"
 #include <atomic>
 #include <map>
+#include <set>
 
 class QUrl;
 
@@ -104,6 +105,8 @@ private:
     std::optional<profiles::Profile> m_profile;
     std::shared_ptr<bus::Budget> m_budget = std::make_shared<bus::Budget>();
     std::shared_ptr<const dialect::Layout> m_layout;
+    std::shared_ptr<Guarded<std::set<std::string>>> m_findings =
+        std::make_shared<Guarded<std::set<std::string>>>();
     mutable std::atomic<const bus::Transport *> m_transport;
     mutable Guarded<std::map<std::string, std::optional<dialect::EntitySettings>>> m_settings;
     mutable std::mutex m_tierMutex; ///< For the two below. It is held while the bus is asked.

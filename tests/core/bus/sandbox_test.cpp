@@ -27,7 +27,7 @@ Result<std::string> trySend(const TestBus &bus, const std::string &address,
                             const std::string &bytes)
 {
     const auto connection = bus.connect();
-    WEIR_ASSIGN(const auto sender, bus::Sender::open(*connection, address));
+    WEIR_ASSIGN(const auto sender, bus::SendingLink::open(*connection, address));
     return connection->await(sender->sendEncoded(bytes));
 }
 
@@ -44,7 +44,8 @@ private slots:
         bus::Endpoint wrong = bus.endpoint();
         wrong.key = "guess";
         const workspace::Workspace stranger(bus.folder().path(), {}, wrong);
-        QVERIFY(failsWith(bus::Sender::open(*must(stranger.connect({})), "q"), ErrorKind::Denied));
+        QVERIFY(
+            failsWith(bus::SendingLink::open(*must(stranger.connect({})), "q"), ErrorKind::Denied));
         QVERIFY(failsWith(workspace::readEntities(stranger, {}), ErrorKind::Denied));
         QCOMPARE(bus.endpoint().host, "127.0.0.1");
     }
@@ -54,7 +55,7 @@ private slots:
         const TestBus bus("[queues.q]");
         const auto connection =
             must(bus::Connection::open(bus.endpoint(), {.tokenLifetime = std::chrono::seconds(4)}));
-        const auto sender = must(bus::Sender::open(*connection, "q"));
+        const auto sender = must(bus::SendingLink::open(*connection, "q"));
         QVERIFY(!must(connection->waitFor([&] { return !sender->health(); }, Milliseconds(4500))));
         QVERIFY(connection->await(sender->send(Message::withBody("late"))));
     }
@@ -204,4 +205,5 @@ WEIR_REGISTER_TEST(SandboxTest)
 
 } // namespace weir::testing
 
+#include "core/bus/sending_link.h"
 #include "sandbox_test.moc"

@@ -266,8 +266,8 @@ private slots:
         WEIR_CONTAINS(
             problemOf(connection.await(route->sender().send(Message::withBody("direct"), id))),
             "cannot span");
-        must(connection.await(
-            must(bus::Sender::openVia(connection, "a", "b"))->send(Message::withBody("via"), id)));
+        must(connection.await(must(bus::SendingLink::openVia(connection, "a", "b"))
+                                  ->send(Message::withBody("via"), id)));
         must(connection.await(route->commit(id)));
         QCOMPARE(bodiesOf(peekAll(*bus, "b")), Texts{"via"});
         QCOMPARE(countsOf(*bus, "a").active, 0);

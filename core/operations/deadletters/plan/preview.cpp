@@ -255,7 +255,7 @@ private:
 
         WEIR_TRY(checkKeptId(letter, entrance));
         for (std::string &difference :
-             connection().transport().differencesOfCopy(connection().endpoint(), letter))
+             connection().transport().differencesOfCopy(connection(), letter))
             addCaution(std::move(difference));
         constexpr std::size_t samples = 3;
         if (!m_request.edit.bodyChanges.empty() && m_preview.editSamples.size() < samples)

@@ -10,9 +10,10 @@ Result<std::unique_ptr<bus::Route>> openSource(const workspace::Workspace &works
 {
     WEIR_ASSIGN(auto connection, workspace.connect(stop));
     WEIR_TRY(connection->transport().checkMayHold(*connection, queue.text()));
-    auto route = bus::Route::open(
-        std::move(connection),
-        {.from = queue.text(), .wantsTransactions = wantsTransactions, .needsSoleUse = true});
+    auto route = bus::Route::open(std::move(connection), {.from = queue.text(),
+                                                          .wantsTransactions = wantsTransactions,
+                                                          .needsSoleUse = true,
+                                                          .picks = true});
     if (!route && wantsTransactions && route.error().kind == ErrorKind::Refused)
         return openSource(workspace, queue, false, stop);
     return route;

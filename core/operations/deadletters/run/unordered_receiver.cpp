@@ -65,9 +65,8 @@ Result<SelectiveReceiver::Found> UnorderedReceiver::accountForTheRest(std::size_
         return m_rest.emplace(m_route, m_leftOver, std::chrono::seconds(1), m_stop, true)
             .next(most);
     }
-    WEIR_ASSIGN(const auto consumers,
-                bus::consumersOf(m_route.connection(), m_route.receiver().address()));
-    return consumers > 1 ? Found{.busy = m_leftOver} : Found{.gone = m_leftOver};
+    WEIR_ASSIGN(const bool isShared, bus::hasRivals(m_route.receiver()));
+    return isShared ? Found{.busy = m_leftOver} : Found{.gone = m_leftOver};
 }
 
 } // namespace weir::deadletters

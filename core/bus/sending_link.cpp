@@ -1,4 +1,4 @@
-#include "core/bus/sender.h"
+#include "core/bus/sending_link.h"
 
 #include "core/bus/amqp/transaction_command.h"
 #include "core/bus/amqp/transfer.h"
@@ -11,7 +11,7 @@
 
 namespace weir::bus {
 
-Sender::Sender(Connection &connection, const std::string &address)
+SendingLink::SendingLink(Connection &connection, const std::string &address)
     : Link(connection, Direction::Sending, address),
       m_carriesMessages(!address.empty() && address != dialect::tokenNode
                         && !dialect::Address::parse(address).isManagement),
@@ -20,21 +20,22 @@ Sender::Sender(Connection &connection, const std::string &address)
     pn_link_set_snd_settle_mode(link(), PN_SND_UNSETTLED);
 }
 
-Result<std::unique_ptr<Sender>> Sender::open(Connection &connection, const std::string &address)
+Result<std::unique_ptr<SendingLink>> SendingLink::open(Connection &connection,
+                                                       const std::string &address)
 {
     if (!connection.via().empty() && connection.roomForLinks() == 0
         && !dialect::Address::parse(address).isManagement)
         return openVia(connection, connection.via(), address);
     if (address != dialect::tokenNode)
         WEIR_TRY(connection.authorize(address));
-    std::unique_ptr<Sender> sender(new Sender(connection, address));
+    std::unique_ptr<SendingLink> sender(new SendingLink(connection, address));
     WEIR_TRY(sender->attach());
     return sender;
 }
 
-Result<std::unique_ptr<Sender>> Sender::openCoordinator(Connection &connection)
+Result<std::unique_ptr<SendingLink>> SendingLink::openCoordinator(Connection &connection)
 {
-    std::unique_ptr<Sender> sender(new Sender(connection, {}));
+    std::unique_ptr<SendingLink> sender(new SendingLink(connection, {}));
     pn_terminus_t *target = pn_link_target(sender->link());
     pn_terminus_set_type(target, PN_COORDINATOR);
     amqp::decodeInto(pn_terminus_capabilities(target),
@@ -43,41 +44,36 @@ Result<std::unique_ptr<Sender>> Sender::openCoordinator(Connection &connection)
     return sender;
 }
 
-Result<std::unique_ptr<Sender>> Sender::openVia(Connection &connection, const std::string &via,
-                                                const std::string &address)
+Result<std::unique_ptr<SendingLink>>
+SendingLink::openVia(Connection &connection, const std::string &via, const std::string &address)
 {
     WEIR_TRY(connection.authorize(via));
     WEIR_TRY(connection.authorize(address));
-    std::unique_ptr<Sender> sender(new Sender(connection, via));
+    std::unique_ptr<SendingLink> sender(new SendingLink(connection, via));
     amqp::setEntry(pn_link_properties(sender->link()), dialect::transferDestination,
                    Value::text(address));
     WEIR_TRY(sender->attach());
     return sender;
 }
 
-std::size_t Sender::maxMessageBytes() const
+std::size_t SendingLink::maxMessageBytes() const
 {
     const std::uint64_t limit = pn_link_remote_max_message_size(link());
     return limit != 0 ? limit : SIZE_MAX;
 }
 
-Result<> Sender::fits(const Message &message) const
+Result<> SendingLink::fits(const Message &message) const
 {
     return connection().transport().checkMessage(message, maxMessageBytes());
 }
 
-bool Sender::hasCredit() const
+bool SendingLink::hasCredit() const
 {
     return pn_link_credit(link()) > 0;
 }
 
-Answer Sender::send(const Message &original, const std::string &transaction)
+Answer SendingLink::transfer(const Message &message, const std::string &transaction)
 {
-    const std::optional<Message> adapted =
-        connection().transport().adapted(connection().endpoint(), original);
-    const Message &message = adapted ? *adapted : original;
-    if (const Result<> size = fits(message); !size)
-        return Answer::of(Failure(size.error()));
     if (!m_givesPartitionKeys || !dialect::partitionKeyOf(message).empty())
         return sendEncoded(message.encode(), transaction);
     // One key's messages keep their order only within one partition.
@@ -90,7 +86,7 @@ Answer Sender::send(const Message &original, const std::string &transaction)
     return sendEncoded(keyed.encode(), transaction);
 }
 
-Answer Sender::sendEncoded(std::string_view bytes, const std::string &transaction)
+Answer SendingLink::sendEncoded(std::string_view bytes, const std::string &transaction)
 {
     if (const Result<> state = health(); !state)
         return Answer::of(Failure(state.error()));
@@ -107,7 +103,7 @@ Answer Sender::sendEncoded(std::string_view bytes, const std::string &transactio
     return m_unanswered[delivery];
 }
 
-void Sender::handle(pn_delivery_t *delivery)
+void SendingLink::handle(pn_delivery_t *delivery)
 {
     using Kind = amqp::Outcome::Kind;
     const auto entry = m_unanswered.find(delivery);
@@ -135,7 +131,7 @@ void Sender::handle(pn_delivery_t *delivery)
     pn_delivery_settle(delivery);
 }
 
-void Sender::abort(const Error &reason)
+void SendingLink::abort(const Error &reason)
 {
     for (const auto &entry : std::exchange(m_unanswered, {}))
         entry.second.resolve(Failure(reason));

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/bus/connection.h"
+#include "core/bus/source.h"
+
+// RabbitMQ keeps a message in the protocol that it was published in, and loses parts of it in
+// converting. So these read each in its own. Only AMQP 1.0 shows which that is.
+namespace weir::rabbitmq {
+
+/// A stage cannot afford to read each message twice. So it reads over AMQP 1.0 until it meets one
+/// that was converted. The connection then fails, and later ones read the queue over AMQP 0-9-1.
+Result<std::unique_ptr<bus::Source>> openForConsuming(bus::Connection &connection,
+                                                      const std::string &address,
+                                                      const bus::Source::Handlers &handlers);
+/// It gives back what was converted, and takes that again over AMQP 0-9-1.
+Result<std::unique_ptr<bus::Source>> openForHolding(bus::Connection &connection,
+                                                    const std::string &address,
+                                                    const bus::Source::Handlers &handlers);
+
+/// In place of the broker's words when it fails to convert a message.
+Error explainedConversionFailure(Error error);
+
+} // namespace weir::rabbitmq
