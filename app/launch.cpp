@@ -98,7 +98,7 @@ int report(const Error &error)
     return error.kind == ErrorKind::BadInput ? BadUsage : Failed;
 }
 
-std::stop_token watchSignals()
+std::stop_token stopOnSignal()
 {
 #ifdef SIGPIPE
     std::signal(SIGPIPE, SIG_IGN);

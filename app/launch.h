@@ -22,6 +22,6 @@ int report(const Error &error);
 
 /// Turns Ctrl+C and SIGTERM into a stop request; a second one ends the process at once.
 /// Also keeps a closed pipe and a file size limit from killing it.
-std::stop_token watchSignals();
+std::stop_token stopOnSignal();
 
 } // namespace weir::app

@@ -118,7 +118,7 @@ Result<> showWindow(const Arguments &arguments)
                         arguments.screenshot);
                 window.close();
             });
-    const std::stop_callback closeOnSignal(watchSignals(), [&shell] {
+    const std::stop_callback closeOnSignal(stopOnSignal(), [&shell] {
         QMetaObject::invokeMethod(&shell, [&shell] { shell.window().close(); });
     });
     QApplication::exec();

@@ -100,7 +100,8 @@ void printOutcome(const Invocation &invocation, const JobRecord &job)
         printNote(fmt::format("To go on: weirctl dlq resume {}", job.id));
 }
 
-Result<> watch(const Invocation &invocation, const std::function<Result<>(JobControl &)> &job)
+Result<> runWithProgress(const Invocation &invocation,
+                         const std::function<Result<>(JobControl &)> &job)
 {
     JobControl control;
     Result<> outcome;
@@ -184,7 +185,7 @@ Result<> previewAndRun(const Invocation &invocation, JobArguments arguments, con
         verdict =
             fail(ErrorKind::Refused, "{} has no such message any more.", request.source.entity);
     if (verdict && hasWork)
-        return watch(invocation, [&](JobControl &control) {
+        return runWithProgress(invocation, [&](JobControl &control) {
             return runJob(*invocation.workspace, std::move(plan), control, invocation.stop);
         });
     if (invocation.json && (verdict || verdict.error().kind != ErrorKind::BadInput))
@@ -271,7 +272,7 @@ Result<> resumeCommand(const Invocation &invocation, const JobArguments &argumen
     const Pace own = job.request.pace;
     const Pace pace{arguments.rate.value_or(own.perSecond), arguments.trial.value_or(own.trial),
                     arguments.trialWait ? paceOf(arguments).trialWait : own.trialWait};
-    return watch(invocation, [&](JobControl &control) {
+    return runWithProgress(invocation, [&](JobControl &control) {
         return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop);
     });
 }

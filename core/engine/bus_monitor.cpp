@@ -73,8 +73,8 @@ void BusMonitor::run(const std::stop_token &stop)
             m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
                 snapshot.errorQueues = errorQueues.found();
             });
-            m_oldest.set(m_watchesOldest ? lookAtOldest(*m_workspace, *entities, oldest(), stop)
-                                         : OldestMessages());
+            m_oldest.set(m_measuresOldest ? lookAtOldest(*m_workspace, *entities, oldest(), stop)
+                                          : OldestMessages());
         }
         const bool isQuiet = SteadyClock::now() - lastChange > quietAfter;
         constexpr Milliseconds leastPause = 250ms;

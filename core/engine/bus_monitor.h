@@ -20,7 +20,7 @@ public:
     metrics::BusSnapshot snapshot() const;
     void refreshSoon() { m_refreshWanted.set(true); }
     /// While it is on, each reading is followed by a peek into a few entities.
-    void watchOldest(bool isOn) { m_watchesOldest = isOn; }
+    void measureOldest(bool isOn) { m_measuresOldest = isOn; }
     OldestMessages oldest() const { return m_oldest.copy(); }
 
 private:
@@ -29,7 +29,7 @@ private:
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Guarded<metrics::BusSnapshot> m_snapshot;
     Guarded<bool> m_refreshWanted;
-    std::atomic<bool> m_watchesOldest = false;
+    std::atomic<bool> m_measuresOldest = false;
     Guarded<OldestMessages> m_oldest;
     Worker m_worker;
 };

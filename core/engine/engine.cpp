@@ -35,7 +35,7 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     }
 
     std::unique_ptr<Engine> engine(new Engine(std::move(workspace)));
-    engine->m_controls.watchesForIdle = options.watchesForIdle;
+    engine->m_controls.detectsIdle = options.detectsIdle;
     engine->m_controls.observer = options.observer;
     const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls,
                                   options.firstConnectTimeout};

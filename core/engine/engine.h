@@ -15,7 +15,7 @@ public:
     struct Options
     {
         std::vector<std::string> only; ///< Names of stages; empty means all.
-        bool watchesForIdle = false;
+        bool detectsIdle = false;
         Milliseconds firstConnectTimeout = Milliseconds::max();
         StepObserver observer;
         std::map<std::string, Tuning> tunings; ///< In place of what the project says.
@@ -33,7 +33,7 @@ public:
     void stopAndWait();
     bool finished() const;
     /// Every input is empty, locked messages included, but for those of consumers that have paused
-    /// themselves. Needs `watchesForIdle`.
+    /// themselves. Needs `detectsIdle`.
     bool isIdle() const;
 
     metrics::EngineSnapshot snapshot() const;

@@ -4,7 +4,7 @@
 
 namespace weir::simulation {
 
-Result<Outcome> run(const Scenario &scenario, Lane lane, const Watcher &watcher)
+Result<Outcome> run(const Scenario &scenario, Lane lane, const ProgressReport &report)
 {
     constexpr int slices = 1000;
     Arrivals arrivals(scenario);
@@ -15,7 +15,7 @@ Result<Outcome> run(const Scenario &scenario, Lane lane, const Watcher &watcher)
             station.advanceTo(arrivals.next());
             station.arrive();
         }
-        if (watcher && !watcher(share))
+        if (report && !report(share))
             return fail(ErrorKind::Cancelled, "Stopped.");
     }
     station.advanceTo(scenario.seconds);

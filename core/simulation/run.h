@@ -20,9 +20,9 @@ struct Outcome
 };
 
 /// Gets the share that is done, now and then. False cancels the run.
-using Watcher = std::function<bool(double)>;
+using ProgressReport = std::function<bool(double)>;
 
 /// One lane from the start to the scenario's end, without draining. The scenario must be checked.
-Result<Outcome> run(const Scenario &scenario, Lane lane, const Watcher &watcher = {});
+Result<Outcome> run(const Scenario &scenario, Lane lane, const ProgressReport &report = {});
 
 } // namespace weir::simulation

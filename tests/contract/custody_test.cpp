@@ -65,14 +65,14 @@ private slots:
         const auto bus = makeBus(m_project);
         const Scratch backup;
         {
-            auto engine = must(engine::Engine::start(bus->subject, {.watchesForIdle = true}));
+            auto engine = must(engine::Engine::start(bus->subject, {.detectsIdle = true}));
             send(*bus->subject, "in", {keyed("k", "A")});
             waitUntil([&] { return engine->snapshot().total().received() == 1; });
             if (!whileRunning)
                 engine.reset();
             must(storage::backUp(bus->subject->dataFolder(), backup.path("b"), {}));
             if (!whileRunning)
-                engine = must(engine::Engine::start(bus->subject, {.watchesForIdle = true}));
+                engine = must(engine::Engine::start(bus->subject, {.detectsIdle = true}));
             send(*bus->subject, "in", {keyed("k", "B")});
             waitUntil([&] { return countsOf(*bus->witness, "out").active == 2; });
         }

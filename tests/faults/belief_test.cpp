@@ -180,7 +180,7 @@ private:
     {
         sendFeed();
         m_bus.setFaults({.disabled = {"out"}});
-        const auto engine = must(engine::Engine::start(anyDesk(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(anyDesk(), {.detectsIdle = true}));
         waitUntil([&] { return engine->finished() || engine->isIdle(); });
         m_bus.setFaults({});
     }
@@ -582,8 +582,7 @@ private slots:
         const Scratch other;
         const auto desk = hasTheState ? bus.workspace() : deskAt(other.path(), *bus);
         const auto start = [](const auto &workspace, const char *stage) {
-            return must(
-                engine::Engine::start(workspace, {.only = {stage}, .watchesForIdle = true}));
+            return must(engine::Engine::start(workspace, {.only = {stage}, .detectsIdle = true}));
         };
         const auto judge = [&](const char *content) {
             send(*bus, "in", {keyed("k", content)});

@@ -20,8 +20,8 @@ std::unique_ptr<engine::Engine> startWith(std::shared_ptr<const workspace::Works
             event();
         return Result<>();
     };
-    return must(engine::Engine::start(std::move(workspace),
-                                      {.watchesForIdle = true, .observer = observer}));
+    return must(
+        engine::Engine::start(std::move(workspace), {.detectsIdle = true, .observer = observer}));
 }
 
 } // namespace
@@ -137,7 +137,7 @@ private slots:
                 faults = {"in", 0.3};
             });
             send(*workspace, "in", withBodies(numbers(200)));
-            const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));
+            const auto engine = must(engine::Engine::start(workspace, {.detectsIdle = true}));
             waitForIdle(*engine);
             return sorted(bodiesOf(peekAll(*workspace, "out")));
         };

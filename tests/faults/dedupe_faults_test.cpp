@@ -38,7 +38,7 @@ private slots:
             return Result<>();
         };
         engine = must(engine::Engine::start(bus.workspaceVia(proxy.port()),
-                                            {.watchesForIdle = true, .observer = strike}));
+                                            {.detectsIdle = true, .observer = strike}));
         send(*bus, "in", {keyed("k", "A")});
         waitUntil([&] { return engine->snapshot().stages[0].unknownOutcomes == 1; });
         QCOMPARE(engine->snapshot().total().received(), 0);

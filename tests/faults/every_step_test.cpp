@@ -80,7 +80,7 @@ private:
     void start()
     {
         m_engine = must(engine::Engine::start(
-            rig.workspace(), {.watchesForIdle = !m_bus.sandbox, .observer = rig.observer()}));
+            rig.workspace(), {.detectsIdle = !m_bus.sandbox, .observer = rig.observer()}));
     }
 
     EveryBusTest::Bus &m_bus;

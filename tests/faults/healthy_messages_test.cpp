@@ -59,7 +59,7 @@ private slots:
             waitUntil([&] { return countsOf(*bus, "out").active > 100; });
         }
         const auto engine =
-            must(engine::Engine::start(bus.workspaceVia(proxy.port()), {.watchesForIdle = true}));
+            must(engine::Engine::start(bus.workspaceVia(proxy.port()), {.detectsIdle = true}));
         if (!isKilled) {
             waitUntil([&] { return countsOf(*bus, "out").active > 100; });
             proxy.cut();
@@ -127,7 +127,7 @@ private slots:
         const auto connection = bus.connect();
         const auto holder = must(bus::Receiver::open(*connection, "in"));
         must(holder->fetchAtHand(1));
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitUntil([&] { return statusOf(*engine).firstReceipt.has_value(); });
         waitUntil([&] { return earlier.isEmpty() || countsOf(*bus, "out").active == 1; });
         QTest::qWait(200);

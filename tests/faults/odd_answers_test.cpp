@@ -57,7 +57,7 @@ private slots:
         bus.setFaults({.idleTimeout = 2s});
         proxy.emplace(bus.endpoint().port);
         const auto engine =
-            must(engine::Engine::start(bus.workspaceVia(proxy->port()), {.watchesForIdle = true}));
+            must(engine::Engine::start(bus.workspaceVia(proxy->port()), {.detectsIdle = true}));
         waitUntil([&] { return engine->snapshot().stages[0].problem.has_value(); });
         QCOMPARE(engine->snapshot().stages[0].state, metrics::StageStatus::State::Reconnecting);
         bus.expireLocks();

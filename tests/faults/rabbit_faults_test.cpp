@@ -154,7 +154,7 @@ private slots:
     void aSecondEngineIsKeptOut()
     {
         const Warren bus(*m_rabbit, "");
-        const auto first = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto first = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitForIdle(*first);
         Texts elsewhere = bus.with({"run", "--until-idle"});
         elsewhere.insert(elsewhere.end(), {"--data", bus.folder().path("other")});

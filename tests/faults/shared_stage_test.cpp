@@ -134,7 +134,7 @@ private slots:
         QRandomGenerator random(2);
         const Messages sent = restlessFeed(random, 1500);
         send(*bus, "in", sent);
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         for (const int progress : {1, 300, 600}) {
             waitUntil([&] { return engine->snapshot().total().received() >= progress; });
             proxy.cut();

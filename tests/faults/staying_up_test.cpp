@@ -155,7 +155,7 @@ private slots:
         const Faults faults{.creditsPerSecond = 1000};
         bus.setFaults(faults);
 
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         Workbench bench(*bus, "out");
         deadletters::Preview preview = bench.preview();
         preview.roundTrip = {}; // It depends on the machine.
@@ -191,7 +191,7 @@ private slots:
         Workbench bench(*workspace, "q");
         const deadletters::Preview preview = bench.preview();
         proxy.setDelay(10ms);
-        const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(workspace, {.detectsIdle = true}));
         const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
         waitUntil([&] { return countsOf(*bus, "q").active > 0; });
         for (const Milliseconds stall : {700ms, 1500ms}) {

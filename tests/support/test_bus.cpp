@@ -70,7 +70,7 @@ std::shared_ptr<const workspace::Workspace> deskAt(const std::string &dataFolder
 
 metrics::EngineSnapshot runUntilIdle(const std::shared_ptr<const workspace::Workspace> &workspace)
 {
-    const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));
+    const auto engine = must(engine::Engine::start(workspace, {.detectsIdle = true}));
     waitForIdle(*engine);
     return engine->snapshot();
 }

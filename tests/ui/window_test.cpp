@@ -101,7 +101,7 @@ private slots:
     void aStageThatFailsSaysWhy()
     {
         const TestBus bus(jsonStage);
-        const auto other = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto other = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitForIdle(*other);
         Operator user(bus.workspace());
         user.click("start");

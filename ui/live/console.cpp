@@ -73,9 +73,9 @@ void Console::refreshCounts()
     m_monitor->refreshSoon();
 }
 
-void Console::watchOldest(bool isOn)
+void Console::measureOldest(bool isOn)
 {
-    m_monitor->watchOldest(isOn);
+    m_monitor->measureOldest(isOn);
 }
 
 engine::OldestMessages Console::oldestMessages() const
@@ -129,9 +129,9 @@ void Console::poll()
     for (const metrics::Alert &alert : m_alertMonitor->observe(m_engineSnapshot, m_busSnapshot))
         emit alerted(alert);
     if (std::vector<std::string> problems = m_alertMonitor->takeProblems(); !problems.empty())
-        m_watchProblems = std::move(problems);
-    m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_watchProblems.begin(),
-                                  m_watchProblems.end());
+        m_alertProblems = std::move(problems);
+    m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_alertProblems.begin(),
+                                  m_alertProblems.end());
     const bool isIdle = !m_engine && !m_jobs->isBusy() && m_busSnapshot.readAt
                         && now() - *m_busSnapshot.readAt > 2 * busyInterval;
     if (const Milliseconds interval = isIdle ? idleInterval : busyInterval;

@@ -50,7 +50,7 @@ public:
     void stop();
     void refreshCounts();
     /// Peeks cost credits, so ages are found only while they are on show.
-    void watchOldest(bool isOn);
+    void measureOldest(bool isOn);
     engine::OldestMessages oldestMessages() const;
     JobBoard &jobs() const { return *m_jobs; }
 
@@ -93,7 +93,7 @@ private:
     std::map<std::string, engine::Tuning> m_tunings;
     std::unique_ptr<engine::BusMonitor> m_monitor;
     std::unique_ptr<monitoring::AlertMonitor> m_alertMonitor;
-    std::vector<std::string> m_watchProblems;
+    std::vector<std::string> m_alertProblems;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;
     std::unique_ptr<JobBoard> m_jobs;

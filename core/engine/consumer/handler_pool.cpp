@@ -114,7 +114,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
             owner->wakeUp();
     }
 
-    void watchTime()
+    void checkTimeouts()
     {
         const auto overdueSince = SteadyClock::now() - settings.timeout;
         for (Run &run : runs) {
@@ -193,7 +193,7 @@ Deliveries HandlerPool::withdraw()
 Deliveries HandlerPool::takeFinished()
 {
     const std::scoped_lock lock(m_shared->mutex);
-    m_shared->watchTime();
+    m_shared->checkTimeouts();
     return std::exchange(m_shared->finished, {});
 }
 

@@ -34,7 +34,7 @@ public:
     void add(const Deliveries &deliveries);
     /// Gives back the deliveries that have not started.
     Deliveries withdraw();
-    /// Each has its verdict. Call it often, since it also watches the time.
+    /// Each has its verdict. Call it often, since it also checks the timeouts.
     Deliveries takeFinished();
     Load load() const;
 

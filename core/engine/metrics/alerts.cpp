@@ -18,10 +18,10 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
     m_time = time;
     if (!bus.problem && std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
         for (const dialect::EntityStatus &entity : bus.entities)
-            watchDeadLetters(entity);
+            checkDeadLetters(entity);
         for (const std::string &input : m_inputs) {
             if (const dialect::EntityCounts *counts = bus.countsOf(input))
-                watchBacklog(input, counts->active);
+                checkBacklog(input, counts->active);
         }
     }
     for (const StageStatus &stage : engine.stages) {
@@ -32,15 +32,15 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
         else if (stage.state == StageStatus::State::Running)
             set("consumer_paused", stage.name, false,
                 fmt::format("The consumer {} is running again.", stage.name));
-        watchWaiting(stage);
+        checkWaiting(stage);
         for (const auto &[process, total] : stage.dedupe.byProcess)
-            watchDuplicates(stage, process, total);
+            checkDuplicates(stage, process, total);
     }
     return std::exchange(m_news, {});
 }
 
 // A stage runs for a moment each time that it tries again, which is no end of the trouble.
-void Alerts::watchWaiting(const StageStatus &stage)
+void Alerts::checkWaiting(const StageStatus &stage)
 {
     constexpr std::chrono::seconds timeToFailAgain(5);
     if (stage.state == StageStatus::State::Waiting) {
@@ -65,7 +65,7 @@ std::vector<Alert> Alerts::firing() const
 
 // The queue holds only rising counts, so its first is the lowest of the window. Each has the time
 // at which it was last true.
-void Alerts::watchDeadLetters(const dialect::EntityStatus &entity)
+void Alerts::checkDeadLetters(const dialect::EntityStatus &entity)
 {
     const std::string &path = entity.settings.path;
     const std::int64_t count = entity.counts.deadLetters + entity.counts.transferDeadLetters;
@@ -87,7 +87,7 @@ void Alerts::watchDeadLetters(const dialect::EntityStatus &entity)
                         grouped(count)));
 }
 
-void Alerts::watchBacklog(const std::string &input, std::int64_t depth)
+void Alerts::checkBacklog(const std::string &input, std::int64_t depth)
 {
     // It ends well below where it starts, so that it cannot flap.
     const std::int64_t limit =
@@ -98,7 +98,7 @@ void Alerts::watchBacklog(const std::string &input, std::int64_t depth)
                     counted(depth, "message")));
 }
 
-void Alerts::watchDuplicates(const StageStatus &stage, const std::string &process,
+void Alerts::checkDuplicates(const StageStatus &stage, const std::string &process,
                              const Tally &total)
 {
     const std::string subject = stage.name + '/' + oneLine(process, 100);

@@ -36,10 +36,10 @@ public:
     void recall(Baselines earlier) { m_baselines.merge(earlier); }
 
 private:
-    void watchWaiting(const StageStatus &stage);
-    void watchDeadLetters(const dialect::EntityStatus &entity);
-    void watchBacklog(const std::string &input, std::int64_t depth);
-    void watchDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);
+    void checkWaiting(const StageStatus &stage);
+    void checkDeadLetters(const dialect::EntityStatus &entity);
+    void checkBacklog(const std::string &input, std::int64_t depth);
+    void checkDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);
     bool isFiring(const char *kind, const std::string &subject) const
     {
         return m_firing.contains({kind, subject});

@@ -61,20 +61,20 @@ void StageContext::noteResending(std::string why)
     });
 }
 
-void StageContext::addOutputWatch(std::function<Result<>()> look, Milliseconds interval)
+void StageContext::addOutputCheck(std::function<Result<>()> look, Milliseconds interval)
 {
-    m_outputWatches.push_back({std::move(look), interval, m_settlements});
+    m_outputChecks.push_back({std::move(look), interval, m_settlements});
 }
 
-Result<> StageContext::watchOutputs(bool isUrgent)
+Result<> StageContext::checkOutputs(bool isUrgent)
 {
-    for (OutputWatch &watch : m_outputWatches) {
-        if (m_obstacle || watch.settlements == m_settlements
-            || (!isUrgent && SteadyClock::now() < watch.due))
+    for (OutputCheck &check : m_outputChecks) {
+        if (m_obstacle || check.settlements == m_settlements
+            || (!isUrgent && SteadyClock::now() < check.due))
             continue;
-        watch.settlements = m_settlements;
-        watch.due = SteadyClock::now() + watch.interval;
-        Result<> arrived = watch.look();
+        check.settlements = m_settlements;
+        check.due = SteadyClock::now() + check.interval;
+        Result<> arrived = check.look();
         if (!arrived && arrived.error().condition != bus::destinationDown)
             return arrived;
         if (!arrived)
@@ -85,7 +85,7 @@ Result<> StageContext::watchOutputs(bool isUrgent)
 
 Result<> StageContext::lookForIdle(bus::Receiver &receiver)
 {
-    if (!m_controls.watchesForIdle || isIdle())
+    if (!m_controls.detectsIdle || isIdle())
         return {};
     // Locks can take minutes to end, and each look costs credits.
     constexpr int eagerLooks = 10;
@@ -93,7 +93,7 @@ Result<> StageContext::lookForIdle(bus::Receiver &receiver)
     if (isLongWait && m_looksSinceReceipt % 5 != 0)
         return {};
     const std::uint64_t activity = m_controls.activity;
-    WEIR_TRY(watchOutputs(true));
+    WEIR_TRY(checkOutputs(true));
     WEIR_ASSIGN(const bool isEmpty, bus::isEmpty(receiver));
     m_status.update([&](StageStatus &status) {
         status.waitsForLocks = isLongWait && !isEmpty;

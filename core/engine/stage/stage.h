@@ -25,7 +25,7 @@ struct Controls
     /// Rises whenever any stage receives or settles, so an older sighting of an empty input is
     /// void.
     std::atomic<std::uint64_t> activity = 1;
-    bool watchesForIdle = false;
+    bool detectsIdle = false;
     StepObserver observer;
 };
 
@@ -56,7 +56,7 @@ public:
     void stepAside(Error obstacle) { m_obstacle = std::move(obstacle); }
     std::optional<Error> takeObstacle() { return std::exchange(m_obstacle, {}); }
     /// A run that is to end by itself cannot wait for an operator.
-    bool mayWait() const { return !m_controls.watchesForIdle; }
+    bool mayWait() const { return !m_controls.detectsIdle; }
     /// Without a reason it is running again.
     void noteWaiting(const std::optional<Error> &reason);
     void noteResending(std::string why);
@@ -67,17 +67,17 @@ public:
     void noteInDoubt(std::int64_t messages);
     std::uint64_t settlements() const { return m_settlements; }
     /// `look` fails if outputs have not arrived.
-    void addOutputWatch(std::function<Result<>()> look, Milliseconds interval);
-    void clearOutputWatches() { m_outputWatches.clear(); }
+    void addOutputCheck(std::function<Result<>()> look, Milliseconds interval);
+    void clearOutputChecks() { m_outputChecks.clear(); }
     /// Call often. If anything was settled since, it looks when that is due, or now, and steps
     /// aside.
-    Result<> watchOutputs(bool isUrgent = false);
+    Result<> checkOutputs(bool isUrgent = false);
 
     /// Call when nothing is in hand. A peek also sees the messages that others hold locked.
     Result<> lookForIdle(bus::Receiver &receiver);
 
 private:
-    struct OutputWatch
+    struct OutputCheck
     {
         std::function<Result<>()> look;
         Milliseconds interval;
@@ -93,7 +93,7 @@ private:
     std::uint64_t m_settlements = 0;
     int m_looksSinceReceipt = 0;
     std::optional<Error> m_obstacle;
-    std::vector<OutputWatch> m_outputWatches;
+    std::vector<OutputCheck> m_outputChecks;
 };
 
 /// One unit of work on the bus. Everything but its construction happens on its own thread.

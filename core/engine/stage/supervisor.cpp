@@ -104,13 +104,13 @@ Result<> Supervisor::serve(bus::Route &route, const std::stop_token &stop)
     DivertedOutputs diverted(m_setup.workspace, route, stop);
     if (route.mayDivert()) {
         WEIR_TRY(diverted.sendOn());
-        m_context.addOutputWatch([&diverted] { return diverted.look(); }, std::chrono::seconds(1));
+        m_context.addOutputCheck([&diverted] { return diverted.look(); }, std::chrono::seconds(1));
     }
-    m_context.addOutputWatch([this] { return lookOnward(); }, std::chrono::seconds(10));
+    m_context.addOutputCheck([this] { return lookOnward(); }, std::chrono::seconds(10));
     report(State::Running);
     const Result<> served =
-        m_stage->serve(route, m_context).and_then([this] { return m_context.watchOutputs(true); });
-    m_context.clearOutputWatches();
+        m_stage->serve(route, m_context).and_then([this] { return m_context.checkOutputs(true); });
+    m_context.clearOutputChecks();
     const std::optional<Error> obstacle = m_context.takeObstacle();
     WEIR_TRY(doubtWhatWasMissed());
     return served && obstacle ? Failure(*obstacle) : served;

@@ -38,17 +38,17 @@ Result<> emptyInAJob(const workspace::Workspace &workspace, const dialect::Addre
     const deadletters::Request request{.action = deadletters::Action::Discard,
                                        .source = queue,
                                        .areActive = queue.subQueue == dialect::SubQueue::Main};
-    const deadletters::Progress unwatched = [](std::int64_t) {};
+    const deadletters::Progress noProgress = [](std::int64_t) {};
     deadletters::Listing listing;
     if (request.areActive) {
-        WEIR_ASSIGN(listing, deadletters::selectActive(workspace, queue, {}, unwatched, stop));
+        WEIR_ASSIGN(listing, deadletters::selectActive(workspace, queue, {}, noProgress, stop));
     } else {
         WEIR_ASSIGN(const auto cache, deadletters::Cache::open(workspace, queue));
-        WEIR_TRY(cache.scan(unwatched, stop));
+        WEIR_TRY(cache.scan(noProgress, stop));
         WEIR_ASSIGN(listing, cache.list({}, stop));
     }
     WEIR_ASSIGN(deadletters::Preview plan,
-                deadletters::preview(workspace, request, listing.sequences, unwatched, stop));
+                deadletters::preview(workspace, request, listing.sequences, noProgress, stop));
     plan.confirmation = queue.entity;
     deadletters::JobControl control;
     return deadletters::runJob(workspace, std::move(plan), control, stop);

@@ -11,7 +11,7 @@
 namespace weir::monitoring {
 
 Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &address,
-                                                            const AlertMonitor &watch)
+                                                            const AlertMonitor &monitor)
 {
     const QString text = QString::fromStdString(address);
     const QString host =
@@ -28,11 +28,11 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
 
     const Future<quint16> started;
     auto server = std::make_unique<MetricsServer>();
-    server->m_worker = std::make_unique<Worker>("metrics server", [=, &watch](
+    server->m_worker = std::make_unique<Worker>("metrics server", [=, &monitor](
                                                                       const std::stop_token &stop) {
         QHttpServer http;
-        http.route("/metrics", QHttpServerRequest::Method::Get, [&watch] {
-            const std::optional<std::string> page = watch.prometheusText();
+        http.route("/metrics", QHttpServerRequest::Method::Get, [&monitor] {
+            const std::optional<std::string> page = monitor.prometheusText();
             return page ? QHttpServerResponse("text/plain; version=0.0.4; charset=utf-8",
                                               QByteArray::fromStdString(*page))
                         : QHttpServerResponse(QHttpServerResponder::StatusCode::ServiceUnavailable);

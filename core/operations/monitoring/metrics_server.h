@@ -7,13 +7,13 @@ namespace weir::monitoring {
 
 class AlertMonitor;
 
-/// Serves a watch's metrics at /metrics, on a thread of its own.
+/// Serves an alert monitor's metrics at /metrics, on a thread of its own.
 class MetricsServer
 {
 public:
     /// `address` is PORT, :PORT or HOST:PORT. Without a host it is loopback, and port 0 picks one.
     static Result<std::unique_ptr<MetricsServer>> start(const std::string &address,
-                                                        const AlertMonitor &watch);
+                                                        const AlertMonitor &monitor);
 
     const std::string &url() const { return m_url; }
 

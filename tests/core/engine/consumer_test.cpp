@@ -17,7 +17,7 @@ constexpr const char *deadLetters = "in/$DeadLetterQueue";
 
 std::unique_ptr<engine::Engine> start(const TestBus &bus)
 {
-    return must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+    return must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
 }
 
 } // namespace
@@ -201,7 +201,7 @@ private slots:
         Gate gate;
         const TestBus bus(consumerProject({}, ""));
         send(*bus, "in", withBodies({"slow"}));
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitUntil([&] { return !gate.script.calls().empty(); });
         passTime(80s, 10s);
         gate.isOpen = true;

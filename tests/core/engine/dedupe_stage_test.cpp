@@ -189,7 +189,7 @@ private slots:
         }
         send(*bus, "in", {keyed("k", "A")});
 
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitUntil([&] { return engine->snapshot().total().received() == 1; });
         waitUntil([&] { return engine->snapshot().stages[0].waitsForLocks; });
         QVERIFY(!engine->isIdle());
@@ -212,8 +212,8 @@ private slots:
                 running.load()->setPaused(true);
             return Result<>();
         };
-        const auto engine = must(engine::Engine::start(
-            bus.workspace(), {.watchesForIdle = true, .observer = pauseOnce}));
+        const auto engine = must(
+            engine::Engine::start(bus.workspace(), {.detectsIdle = true, .observer = pauseOnce}));
         running = engine.get();
         running.notify_all();
         waitUntil([&] { return engine->snapshot().stages[0].state == State::Paused; });

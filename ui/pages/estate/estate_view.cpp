@@ -79,13 +79,13 @@ QWidget *EstateView::makeList()
 
 void EstateView::showEvent(QShowEvent *)
 {
-    m_console.watchOldest(true);
+    m_console.measureOldest(true);
     followBus();
 }
 
 void EstateView::hideEvent(QHideEvent *)
 {
-    m_console.watchOldest(false);
+    m_console.measureOldest(false);
 }
 
 // The model follows the bus while the view is hidden too, so that the charts have no holes.

@@ -69,7 +69,7 @@ Result<> ConsumerLoop::work()
         WEIR_TRY(m_parts.route.health());
         WEIR_TRY(m_batcher.advance());
         closeSettled();
-        WEIR_TRY(m_parts.context.watchOutputs());
+        WEIR_TRY(m_parts.context.checkOutputs());
         WEIR_TRY(admit());
         dispatch();
         if (m_isYielding && hasWoundDown())

@@ -46,7 +46,7 @@ Result<> DedupePipeline::work()
     for (;;) {
         WEIR_TRY(advance());
         WEIR_TRY(m_parts.route.health());
-        WEIR_TRY(m_parts.context.watchOutputs());
+        WEIR_TRY(m_parts.context.checkOutputs());
         WEIR_TRY(m_parts.custody.keep(false));
         if (!m_parts.context.shouldYield()) {
             m_receiver.prefetch(prefetch);

@@ -37,9 +37,9 @@ Result<> JobRun::run(bool isResumed)
 {
     report(Phase::Preparing);
     // A resume looks at the whole queue, since the run before may have died before it could look.
-    m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
-                         && m_workspace.capabilities().sessions
-                         && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
+    m_mayBeDiverted = m_request.action == Action::Replay && !m_request.areSetAside
+                      && m_workspace.capabilities().sessions
+                      && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
     const Result<> outcome = work();
     const Result<> transfers = checkTransfers();
     return finish(outcome ? transfers : outcome);
@@ -244,7 +244,7 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
 Result<> JobRun::checkTransfers()
 {
     m_nextTransferCheck = SteadyClock::now() + 1s;
-    if (!m_watchesTransfers)
+    if (!m_mayBeDiverted)
         return {};
     std::map<std::string, std::string> reasons;
     Result<> outcome;

@@ -56,7 +56,7 @@ private:
     QueuePeeker m_peeker;
     Supersession m_supersession;
     Backoff m_backoff{std::chrono::minutes(1)};
-    bool m_watchesTransfers = false;
+    bool m_mayBeDiverted = false;
     SteadyClock::time_point m_nextBatch;
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();
     SteadyClock::time_point m_nextTransferCheck;
