@@ -10,19 +10,19 @@
 
 #include "app/manual.h"
 #include "app/suggestion.h"
-#include <atomic>
+#include <cerrno>
 #include <csignal>
-#include <thread>
+#include <semaphore.h>
 
 namespace weir::app {
 namespace {
 
-std::atomic<bool> interrupted = false;
+sem_t interrupts; // A signal handler may post it, but may not run stop callbacks.
 
 void onInterrupt(int signal)
 {
-    interrupted = true;
     std::signal(signal, SIG_DFL);
+    sem_post(&interrupts);
 }
 
 // A mistyped command line is quoted in its error, and may hold a connection string.
@@ -98,8 +98,9 @@ int report(const Error &error)
     return error.kind == ErrorKind::BadInput ? BadUsage : Failed;
 }
 
-std::stop_token stopOnSignal()
+SignalStop::SignalStop()
 {
+    sem_init(&interrupts, 0, 0);
 #ifdef SIGPIPE
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
@@ -107,15 +108,13 @@ std::stop_token stopOnSignal()
     std::signal(SIGINT, onInterrupt);
     std::signal(SIGTERM, onInterrupt);
 
-    // A signal handler may not run stop callbacks, so a thread does it.
-    static std::stop_source source;
-    static const std::jthread watcher([](const std::stop_token &exiting) {
-        while (sleepFor(Milliseconds(100), exiting)) {
-            if (interrupted)
-                source.request_stop();
+    m_worker.emplace("signals", [this](const std::stop_token &exiting) {
+        const std::stop_callback wake(exiting, [] { sem_post(&interrupts); });
+        while (sem_wait(&interrupts) != 0 && errno == EINTR) {
         }
+        if (!exiting.stop_requested())
+            m_source.request_stop();
     });
-    return source.get_token();
 }
 
 } // namespace weir::app

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/workspace/workspace.h"
+#include "core/support/threads/worker.h"
 
 #include <optional>
 
@@ -22,6 +23,17 @@ int report(const Error &error);
 
 /// Turns Ctrl+C and SIGTERM into a stop request; a second one ends the process at once.
 /// Also keeps a closed pipe and a file size limit from killing it.
-std::stop_token stopOnSignal();
+class SignalStop
+{
+public:
+    /// A process has one at most.
+    SignalStop();
+
+    std::stop_token token() const { return m_source.get_token(); }
+
+private:
+    std::stop_source m_source;
+    std::optional<Worker> m_worker;
+};
 
 } // namespace weir::app

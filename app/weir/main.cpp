@@ -118,7 +118,8 @@ Result<> showWindow(const Arguments &arguments)
                         arguments.screenshot);
                 window.close();
             });
-    const std::stop_callback closeOnSignal(stopOnSignal(), [&shell] {
+    const SignalStop signalStop;
+    const std::stop_callback closeOnSignal(signalStop.token(), [&shell] {
         QMetaObject::invokeMethod(&shell, [&shell] { shell.window().close(); });
     });
     QApplication::exec();

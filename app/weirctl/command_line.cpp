@@ -53,7 +53,8 @@ int CommandLine::execute(int argc, char **argv)
     }
     if (const std::optional<int> status = parseArguments(m_parser, argc, argv))
         return *status;
-    m_invocation.stop = stopOnSignal();
+    const SignalStop signalStop;
+    m_invocation.stop = signalStop.token();
     choices().askForSecret = [this](const profiles::Profile &profile) {
         return hasKeyboard() ? readLine(fmt::format("The key or password of '{}':", profile.name),
                                         m_invocation.stop, Echo::Off)

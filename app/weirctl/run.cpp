@@ -13,6 +13,7 @@ using json::Node;
 using metrics::EngineSnapshot;
 using metrics::StageStatus;
 
+constexpr Milliseconds commentaryInterval(100);
 constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdicts = {
     {{Verdict::New, "new", "New"},
      {Verdict::Changed, "changed", "Changed"},
@@ -137,7 +138,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
     printWarnings(invocation.workspace->warnings());
     bool isIdle = false;
     Result<> paused;
-    while (!isIdle && sleepFor(Milliseconds(20), invocation.stop)) {
+    while (!isIdle && !invocation.stop.stop_requested()) {
+        engine->waitForChange(invocation.stop, commentaryInterval);
         const EngineSnapshot snapshot = engine->snapshot();
         if (!firstFailure(snapshot))
             break;

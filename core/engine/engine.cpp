@@ -104,6 +104,12 @@ bool Engine::isIdle() const
            && activity == m_controls.activity;
 }
 
+bool Engine::waitForChange(const std::stop_token &stop, Milliseconds timeout)
+{
+    m_controls.hasChanged.waitUntil(std::identity(), stop, timeout);
+    return m_controls.hasChanged.update([](bool &has) { return std::exchange(has, false); });
+}
+
 metrics::EngineSnapshot Engine::snapshot() const
 {
     metrics::EngineSnapshot snapshot;

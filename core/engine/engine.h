@@ -7,8 +7,8 @@ namespace weir::engine {
 
 class Supervisor;
 
-/// Runs a project's stages, each on its own thread. No call waits, except `stopAndWait` and the
-/// destructor.
+/// Runs a project's stages, each on its own thread. No call waits, except `stopAndWait`,
+/// `waitForChange` and the destructor.
 class Engine
 {
 public:
@@ -35,6 +35,9 @@ public:
     /// Every input is empty, locked messages included, but for those of consumers that have paused
     /// themselves. Needs `detectsIdle`.
     bool isIdle() const;
+    /// Gives whether a stage has connected, lost its connection, paused, ended or found its input
+    /// empty since the last call, and waits for that. For one thread only.
+    bool waitForChange(const std::stop_token &stop, Milliseconds timeout = std::chrono::hours(24));
 
     metrics::EngineSnapshot snapshot() const;
 

@@ -92,6 +92,8 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         else
             finish(*run, std::move(result));
         runs.erase(run);
+        if (running() == 0)
+            hasEnded.notify_all();
     }
 
     void finish(const Run &run, Attempt result)
@@ -130,11 +132,23 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         }
     }
 
+    SteadyClock::duration untilNextCheck() const
+    {
+        SteadyClock::duration soonest = timeToStop;
+        for (const Run &run : runs) {
+            if (run.isGivenUp)
+                continue;
+            const auto left = run.delivery->started + settings.timeout - SteadyClock::now();
+            soonest = std::min(soonest, run.stop.stop_requested() ? left + timeToStop : left);
+        }
+        return soonest;
+    }
+
     const project::ConsumerSettings settings;
     QAbstractEventDispatcher *const owner = QAbstractEventDispatcher::instance();
     std::mutex mutex;
     std::condition_variable hasWork;
-    std::condition_variable hasEnded;
+    std::condition_variable_any hasEnded; ///< A thread has, or the last run.
     std::deque<DeliveryPointer> waiting;
     std::list<Run> runs;
     Deliveries finished;
@@ -195,6 +209,15 @@ Deliveries HandlerPool::takeFinished()
     const std::scoped_lock lock(m_shared->mutex);
     m_shared->checkTimeouts();
     return std::exchange(m_shared->finished, {});
+}
+
+void HandlerPool::waitForRunning(const std::stop_token &stop)
+{
+    std::unique_lock lock(m_shared->mutex);
+    const auto isQuiet = [this] { return m_shared->running() == 0; };
+    while (!m_shared->hasEnded.wait_for(lock, stop, m_shared->untilNextCheck(), isQuiet)
+           && !stop.stop_requested())
+        m_shared->checkTimeouts();
 }
 
 HandlerPool::Load HandlerPool::load() const

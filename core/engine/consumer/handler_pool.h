@@ -36,6 +36,8 @@ public:
     Deliveries withdraw();
     /// Each has its verdict. Call it often, since it also checks the timeouts.
     Deliveries takeFinished();
+    /// Until none runs but those that have been left behind, or until a stop.
+    void waitForRunning(const std::stop_token &stop);
     Load load() const;
 
 private:

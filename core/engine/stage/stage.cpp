@@ -102,6 +102,7 @@ Result<> StageContext::lookForIdle(bus::Receiver &receiver)
     });
     if (isEmpty && !m_obstacle) {
         m_emptyAtActivity = activity;
+        m_controls.hasChanged.set(true);
         m_looksSinceReceipt = 0;
     }
     return {};

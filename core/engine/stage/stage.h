@@ -25,6 +25,7 @@ struct Controls
     /// Rises whenever any stage receives or settles, so an older sighting of an empty input is
     /// void.
     std::atomic<std::uint64_t> activity = 1;
+    Guarded<bool> hasChanged; ///< For `Engine::waitForChange`.
     bool detectsIdle = false;
     StepObserver observer;
 };

@@ -156,6 +156,7 @@ void Supervisor::report(State state, const std::optional<Error> &problem)
         status.state = state;
         status.problem = problem;
     });
+    m_setup.controls.hasChanged.set(true);
 }
 
 } // namespace weir::engine

@@ -139,7 +139,7 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
                 engine::Engine::start(workspace, {.firstConnectTimeout = firstConnectTimeout}));
 
     Moment moment;
-    for (bool isRunning = false; !isRunning && sleepFor(Milliseconds(10), stop);) {
+    for (bool isRunning = false; !isRunning && engine->waitForChange(stop);) {
         WEIR_ASSIGN(isRunning, readInto(moment, *engine));
     }
     const auto start = SteadyClock::now();

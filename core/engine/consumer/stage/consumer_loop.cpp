@@ -50,8 +50,7 @@ Result<> ConsumerLoop::run()
 
     // Their messages will come again, but a handler is better not cut off for a lost connection.
     m_pool.withdraw();
-    while (m_pool.load().running > 0 && sleepFor(20ms, m_parts.context.stop()))
-        m_pool.takeFinished();
+    m_pool.waitForRunning(m_parts.context.stop());
     m_parts.context.status().update(
         [](metrics::StageStatus &status) { status.consumer->busy = 0; });
     return outcome;
