@@ -2,6 +2,7 @@
 #include "app/weirctl/terminal.h"
 #include "core/bus/sandbox/access.h"
 #include "core/bus/sandbox/faults.h"
+#include "core/support/retry.h"
 
 namespace weir::app {
 
@@ -18,6 +19,12 @@ Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &ar
         faults.creditsPerSecond = arguments.creditsPerSecond;
     });
     std::string announced;
+    int tries = 0;
+    // A host has only the stop to wait for. Any other process tries again to take over.
+    const auto delay = [&]() -> Milliseconds {
+        return workspace.hostsSandbox() ? std::chrono::hours(24)
+                                        : retryDelay(++tries, Milliseconds(20), Milliseconds(200));
+    };
     do {
         WEIR_ASSIGN(const bus::Endpoint endpoint, workspace.endpoint());
         if (std::exchange(announced, endpoint.connectionString()) == endpoint.connectionString())
@@ -30,7 +37,7 @@ Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &ar
                 : fmt::format(
                     "Another process hosts the sandbox on {}. This one takes over when it exits.",
                     endpoint.authority()));
-    } while (sleepFor(Milliseconds(200), invocation.stop));
+    } while (sleepFor(delay(), invocation.stop));
     return {};
 }
 

@@ -1,5 +1,6 @@
 #include "core/bus/queue_queries.h"
 
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::bus {
@@ -74,13 +75,14 @@ Result<bool> mayGiveBackFreely(Connection &connection, const std::string &addres
 
 Result<> awaitSoleUse(Connection &connection, const std::string &address)
 {
-    for (const auto deadline = SteadyClock::now() + 3s;;) {
+    const auto deadline = SteadyClock::now() + 3s;
+    for (int attempt = 1;; ++attempt) {
         WEIR_ASSIGN(const auto others, consumersOf(connection, address));
         if (others.value_or(0) == 0)
             return {};
         if (SteadyClock::now() > deadline)
             return somebodyElseConsumes(connection, address);
-        WEIR_TRY(connection.waitFor([] { return false; }, 10ms));
+        WEIR_TRY(connection.waitFor([] { return false; }, retryDelay(attempt, 10ms, 200ms)));
     }
 }
 

@@ -32,12 +32,12 @@ Result<> browseAll(bus::Management &management, Walk &walk, std::int64_t limit,
     };
     if (walk.isFromStart && walk.seen == 0 && limit == INT64_MAX)
         recount();
-    for (int tried = 0; tried < tries; ++tried) {
+    for (int attempt = 1; attempt <= tries; ++attempt) {
         WEIR_TRY(management.browse(
             walk.next, int(std::min<std::int64_t>(limit, dialect::limit::peekPage)), visit));
         if (!walk.goesOn || !walk.isFromStart || walk.seen >= walk.counted)
             return {};
-        sleepFor(tried * Milliseconds(100), stop);
+        sleepFor(retryDelay(attempt, Milliseconds(40), std::chrono::seconds(1)), stop);
         recount();
         if (walk.seen >= walk.counted)
             return {};

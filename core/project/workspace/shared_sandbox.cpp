@@ -1,13 +1,12 @@
 #include "core/project/workspace/shared_sandbox.h"
 
 #include "core/support/digest.h"
+#include "core/support/retry.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/storage/folder.h"
 #include "core/support/text.h"
 
 #include <QFile>
-
-#include <thread>
 
 namespace weir::workspace {
 namespace {
@@ -50,17 +49,18 @@ Result<bus::Endpoint> SharedSandbox::endpoint()
     const std::scoped_lock guard(m_mutex);
     if (m_hosted)
         return m_hosted->endpoint();
-    for (const auto deadline = SteadyClock::now() + 10s; SteadyClock::now() < deadline;) {
+    for (Backoff backoff(7s);;) {
         WEIR_ASSIGN(auto lock, storage::FileLock::tryAcquire(m_lockPath));
         if (lock)
             return host(std::move(lock));
         const std::string announcement = contentOf(m_connectionPath);
         if (auto hosted = bus::Endpoint::parse(announcement.substr(0, announcement.find('\n'))))
             return hosted;
-        std::this_thread::sleep_for(20ms); // The first host is still starting.
+        const Failure stillStarting =
+            fail(ErrorKind::Transient,
+                 "Another process hosts the sandbox, but {} does not say where.", m_connectionPath);
+        WEIR_TRY(backoff.waitAfter(stillStarting.value(), {}));
     }
-    return fail(ErrorKind::Transient,
-                "Another process hosts the sandbox, but {} does not say where.", m_connectionPath);
 }
 
 bool SharedSandbox::isHost() const

@@ -4,6 +4,7 @@
 #include "core/operations/feeds/keyed_message.h"
 #include "core/operations/feeds/publisher.h"
 #include "core/simulation/demo/source_system.h"
+#include "core/support/retry.h"
 
 #include <QRandomGenerator>
 
@@ -86,7 +87,10 @@ Traffic::Traffic(const std::shared_ptr<const workspace::Workspace> &workspace)
         m_workers.push_back(
             std::make_unique<Worker>("demo", [workspace, part](const std::stop_token &stop) {
                 // The window shows what is wrong with the bus; the traffic only has to resume.
-                while (!part(*workspace, stop) && sleepFor(std::chrono::seconds(1), stop)) {
+                for (int attempt = 1; !part(*workspace, stop); ++attempt) {
+                    if (!sleepFor(retryDelay(attempt, Milliseconds(250), std::chrono::seconds(1)),
+                                  stop))
+                        return;
                 }
             }));
 }

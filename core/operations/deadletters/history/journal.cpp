@@ -2,6 +2,7 @@
 
 #include "core/project/workspace/workspace.h"
 #include "core/support/digest.h"
+#include "core/support/retry.h"
 #include "core/support/storage/database.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/storage/folder.h"
@@ -78,8 +79,8 @@ std::string Journal::lockPathOf(const Request &request) const
 Result<std::unique_ptr<storage::FileLock>> Journal::claim(const Request &request) const
 {
     // Whoever lists the jobs holds the lock for an instant, to see whether its job is alive.
-    constexpr int tries = 10;
-    for (int i = 0; i < tries; ++i, sleepFor(Milliseconds(30), {})) {
+    Backoff backoff(Milliseconds(350));
+    do {
         WEIR_ASSIGN(auto lock, storage::FileLock::tryAcquire(lockPathOf(request)));
         if (!lock)
             continue;
@@ -88,7 +89,7 @@ Result<std::unique_ptr<storage::FileLock>> Journal::claim(const Request &request
                             queueOf(request));
         }));
         return lock;
-    }
+    } while (backoff.waitAfter({ErrorKind::Transient}, {}));
     return fail(ErrorKind::Refused, "Another job is at work on {}. Wait for it, or cancel it.",
                 request.action == Action::Import ? request.to : request.source.entity);
 }

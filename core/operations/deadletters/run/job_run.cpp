@@ -140,6 +140,7 @@ Result<> JobRun::pickAndMove(bus::Route &route, Mover &mover, std::span<Item *co
         if (count == 0)
             continue;
         m_busySince.reset();
+        m_busyPasses = 0;
         const std::int64_t remaining = m_progress.job().counts.remaining();
         WEIR_TRY(mover.move(std::move(found.picked)));
         if (m_progress.job().counts.remaining() < remaining) // A batch may only have been begun.
@@ -207,7 +208,8 @@ bool JobRun::mayWaitFor(const std::vector<Item *> &busy)
     const Milliseconds timeout = (source ? source->settings.lockDuration : 5min) + 3s;
     m_busySince = m_busySince.value_or(SteadyClock::now());
     if (SteadyClock::now() - *m_busySince < timeout) {
-        sleepFor(200ms, m_stop);
+        m_control.isPaused.waitUntil(std::identity(), m_stop,
+                                     retryDelay(++m_busyPasses, 100ms, 400ms));
         return true;
     }
     for (Item *item : busy)

@@ -61,6 +61,7 @@ private:
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();
     SteadyClock::time_point m_nextTransferCheck;
     std::optional<SteadyClock::time_point> m_busySince;
+    int m_busyPasses = 0;
 };
 
 } // namespace weir::deadletters
