@@ -156,8 +156,9 @@ private slots:
         QCOMPARE(desk.countIn("in"), "21");
 
         Program endless({"run", "--config", project, "--data", desk.folder.path("data")});
-        QTest::qWait(1500); // It must still be there, probing.
-        QCOMPARE(endless.terminate().status, 0);
+        waitUntil(
+            [&] { return endless.readErrorLine().find("paused, because") != std::string::npos; });
+        QCOMPARE(endless.terminate().status, 0); // It was still there, probing.
     }
 };
 

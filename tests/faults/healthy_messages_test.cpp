@@ -65,7 +65,7 @@ private slots:
             proxy.cut();
         }
         // Time for the newer ones to arrive, and to overtake if they could.
-        QTest::qWait(1000);
+        passTime(2s, 250ms);
         QVERIFY(countsOf(*bus, "in").active > 0);
         bus.expireLocks();
         waitForIdle(*engine);
@@ -130,7 +130,7 @@ private slots:
         const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         waitUntil([&] { return statusOf(*engine).firstReceipt.has_value(); });
         waitUntil([&] { return earlier.isEmpty() || countsOf(*bus, "out").active == 1; });
-        QTest::qWait(200);
+        passTime(400ms, 200ms);
         must(holder->releaseAll());
         waitForIdle(*engine);
         QCOMPARE(joined(bodiesOf(peekAll(*bus, "out")), " "), handled.toStdString());
@@ -153,7 +153,7 @@ private slots:
             const std::int64_t before = countsOf(*bus, "in").active;
             waitUntil([&] { return before < 5 || countsOf(*bus, "in").active < before - 3; });
             ::kill(pid_t(engine.id()), SIGSTOP);
-            QTest::qWait(1500);
+            QTest::qWait(1500); // Another process's clock cannot be skipped.
             ::kill(pid_t(engine.id()), SIGCONT);
         }
         QCOMPARE(engine.finish().status, 0);

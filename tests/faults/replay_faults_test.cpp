@@ -81,7 +81,7 @@ private slots:
         };
         proxy.setDelay(Milliseconds(50)); // So that each kill comes before the answers do.
         for (int kill = 0; kill < 3; ++kill) {
-            QTest::qWait(200); // All that the last one sent has landed.
+            waitUntil([&] { return proxy.isDrained(); });
             const std::int64_t before = countsOf(*bus, "q").active;
             const Program job(kill > 0 ? with({"dlq", "resume", "1"})
                                        : with({"dlq", "import", "q", "--rate", "1000",
@@ -144,8 +144,9 @@ private slots:
         for (std::int64_t done = 0, fault = 0; fault < 4; ++fault) {
             waitUntil([&] { return job.finished() || countsOf(*bus, "q").active > done; });
             QTest::qWait(random.bounded(30));
+            const std::int64_t dropped = proxy.droppedBytes();
             fault % 2 == 0 ? proxy.dropReplies() : proxy.dropRequests();
-            QTest::qWait(60);
+            waitUntil([&] { return job.finished() || proxy.droppedBytes() > dropped; });
             struck += job.finished() ? 0 : 1;
             proxy.cut();
             done = countsOf(*bus, "q").active;

@@ -78,11 +78,14 @@ private slots:
     {
         const TestBus bus(stageProject());
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
-        waitUntil([&] { return engine->snapshot().stages[0].state == State::Running; });
+        const auto runsNext = [&] {
+            return engine->waitForChange({}, 90s)
+                   && engine->snapshot().stages[0].state == State::Running;
+        };
+        QVERIFY(runsNext());
         skipTime(2s);
         bus.setFaults({.forcedCloses = 1});
-        for (int look = 0; look < 100; ++look, QTest::qWait(3))
-            QVERIFY(engine->snapshot().stages[0].state == State::Running);
+        QVERIFY(runsNext()); // On a new connection, without a word of reconnecting.
         send(*bus, "in", keyedNumbers(1));
         waitUntil([&] { return countsOf(*bus, "out").active == 1; });
     }
@@ -196,7 +199,7 @@ private slots:
         waitUntil([&] { return countsOf(*bus, "q").active > 0; });
         for (const Milliseconds stall : {700ms, 1500ms}) {
             proxy.stallFor(stall);
-            QTest::qWait(int(stall.count()) + 100);
+            passTime(stall + 100ms, 200ms);
         }
         waitForIdle(*engine);
         waitUntil([&] { return job.finished(); });

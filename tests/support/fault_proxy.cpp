@@ -4,6 +4,7 @@
 #include <QTcpSocket>
 #include <QTimer>
 
+#include <algorithm>
 #include <deque>
 #include <sys/socket.h>
 
@@ -40,6 +41,17 @@ void FaultProxy::dropRequests()
 void FaultProxy::dropReplies()
 {
     m_thread.call([this] { m_dropsReplies = true; });
+}
+
+bool FaultProxy::isDrained()
+{
+    bool areClosed = false;
+    m_thread.call([&] {
+        areClosed = std::ranges::all_of(m_pairs, [](const auto &pair) {
+            return pair.second->state() == QTcpSocket::UnconnectedState;
+        });
+    });
+    return areClosed;
 }
 
 void FaultProxy::setDelay(Milliseconds delay)
@@ -110,8 +122,10 @@ void FaultProxy::pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops)
                 Milliseconds()));
     };
     const auto pass = [=, this](QByteArray bytes) {
-        if (*drops)
+        if (*drops) {
+            m_droppedBytes += bytes.size();
             return;
+        }
         if (drops == &m_dropsRequests && !m_rewriting.first.isEmpty())
             bytes.replace(m_rewriting.first, m_rewriting.second);
         underWay->emplace_back(std::max(SteadyClock::now() + m_delay, m_stalledUntil), bytes);

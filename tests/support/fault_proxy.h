@@ -22,6 +22,9 @@ public:
     void dropReplies();
     /// How many clients have hung up.
     int hangUps() const { return m_hangUps; }
+    std::int64_t droppedBytes() const { return m_droppedBytes; }
+    /// Every client has hung up, and all that it sent has been passed on.
+    bool isDrained();
     /// Each way.
     void setDelay(Milliseconds delay);
     /// Holds all bytes back, and then lets them go on.
@@ -39,6 +42,7 @@ private:
     std::uint16_t m_port = 0;
     std::vector<std::pair<QTcpSocket *, QTcpSocket *>> m_pairs; ///< Client, then bus.
     std::atomic<int> m_hangUps = 0;
+    std::atomic<std::int64_t> m_droppedBytes = 0;
     bool m_dropsRequests = false;
     bool m_dropsReplies = false;
     std::pair<QByteArray, QByteArray> m_rewriting;

@@ -256,9 +256,12 @@ private slots:
     void growingDeadLettersReachTheTray()
     {
         const TestBus bus("[queues.q]");
-        Operator user(bus.workspace());
+        ui::Console console(bus.workspace(), ui::Console::Mode::Live);
+        ui::MainWindow window(console);
+        Operator user(window);
         user.see("Connection state", "Connected");
-        QTest::qWait(600);
+        // The first reading may come before the alerts have read their history.
+        waitUntil([&, first = console.bus().readAt] { return console.bus().readAt != first; });
         bury(*bus, "q", identified(numbers(12)));
         waitUntil([&] { return user.window().findChild<QSystemTrayIcon *>() != nullptr; });
         user.click("alerts");

@@ -339,10 +339,11 @@ private slots:
         bus.advanceClock(2min);
         waitUntil([&] { return countsOf(*bus, "keeps").deadLetters == 1; });
         QCOMPARE(bodiesOf(peekAll(*bus, "drops")), Texts{"lasting"});
-        bus.advanceClock(1h);
-        QTest::qWait(200);
+        send(*bus, "keeps", {Message::withBody("later")});
+        bus.advanceClock(1h); // The dead letter outlasts what expires the later one.
+        waitUntil([&] { return countsOf(*bus, "keeps").deadLetters == 2; });
         QCOMPARE(propertiesOf(peekAll(*bus, "keeps/$DeadLetterQueue"), "DeadLetterReason"),
-                 Texts{"TTLExpiredException"});
+                 Texts(2, "TTLExpiredException"));
     }
 
     void rulesAndStatusOutlastARestart()

@@ -1,5 +1,6 @@
 #include "core/bus/receiver.h"
 #include "core/project/retry_policy.h"
+#include "core/support/threads/future.h"
 #include "core/support/threads/worker.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
@@ -212,17 +213,17 @@ private slots:
 
     void aHandlerThatHangsIsLeftBehind()
     {
-        const auto release = std::make_shared<std::atomic<bool>>();
+        const Future<> release;
         const Script script([release](const Message &message, HandlerContext &context) {
-            while (message.body().bytes == "hangs" && !*release)
-                QThread::msleep(5);
+            if (message.body().bytes == "hangs")
+                release.result();
             return echo(message, context);
         });
         const TestBus bus(consumerProject("timeout_seconds = 0.1", "max_deliveries = 1"));
         send(*bus, "in", withBodies({"hangs", "next"}));
         const auto engine = start(bus);
         waitForIdle(*engine);
-        *release = true;
+        release.resolve({});
         QCOMPARE(textOf(statusOf(*engine)), "completed 1, dead 1");
         WEIR_CONTAINS(propertyOf(peekAll(*bus, deadLetters).at(0), "WeirLastError"),
                       "HandlerTimedOut: The handler took longer than 0.1 s");
