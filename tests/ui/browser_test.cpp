@@ -42,12 +42,6 @@ class BrowserTest : public QObject
     Q_OBJECT
 
 private slots:
-    void initTestCase()
-    {
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                           QString::fromStdString(m_settings.path("config")));
-    }
-
     void aWholeQueueIsSearchedAndNothingConsumed()
     {
         const TestBus bus("[queues.q]");
@@ -147,7 +141,7 @@ private slots:
     }
 
 private:
-    Scratch m_settings;
+    ScratchHome m_settings;
 };
 
 WEIR_REGISTER_TEST(BrowserTest)

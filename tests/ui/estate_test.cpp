@@ -34,15 +34,9 @@ class EstateTest : public QObject
 {
     Q_OBJECT
 
-    Scratch m_home;
+    ScratchHome m_home;
 
 private slots:
-    void initTestCase()
-    {
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                           QString::fromStdString(m_home.path("config")));
-    }
-
     void withoutAProjectTheWorstComesFirst()
     {
         TestBus bus("[queues.idle]\n[queues.busy]\n[queues.old]\n[queues.broken]");

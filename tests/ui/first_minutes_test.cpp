@@ -17,16 +17,9 @@ class FirstMinutesTest : public QObject
 {
     Q_OBJECT
 
-    Scratch m_home;
+    ScratchHome m_home;
 
 private slots:
-    void initTestCase()
-    {
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                           QString::fromStdString(m_home.path("config")));
-        qputenv("XDG_STATE_HOME", QByteArray::fromStdString(m_home.path("state")));
-    }
-
     void theFirstLaunchLeadsThroughTheTourToAReplay()
     {
         ui::Memory memory;

@@ -1,9 +1,16 @@
 #pragma once
 
+#include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 #include "ui/shell/main_window.h"
 
 namespace weir::testing {
+
+/// From now on it takes the settings and the log of this process.
+struct ScratchHome : Scratch
+{
+    ScratchHome();
+};
 
 /// Works a real window with mouse and keyboard. Widgets are found as a screen reader finds them,
 /// by accessible name, or else by object name; only visible ones count.
