@@ -35,7 +35,7 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     }
 
     std::unique_ptr<Engine> engine(new Engine(std::move(workspace)));
-    engine->m_controls.watchesForIdle = options.watchesForIdle;
+    engine->m_controls.detectsIdle = options.detectsIdle;
     engine->m_controls.observer = options.observer;
     const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls,
                                   options.firstConnectTimeout};
@@ -102,6 +102,12 @@ bool Engine::isIdle() const
                                           || stage->context().status().copy().hasPausedItself();
                                })
            && activity == m_controls.activity;
+}
+
+bool Engine::waitForChange(const std::stop_token &stop, Milliseconds timeout)
+{
+    m_controls.hasChanged.waitUntil(std::identity(), stop, timeout);
+    return m_controls.hasChanged.update([](bool &has) { return std::exchange(has, false); });
 }
 
 metrics::EngineSnapshot Engine::snapshot() const

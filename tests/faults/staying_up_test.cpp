@@ -78,11 +78,14 @@ private slots:
     {
         const TestBus bus(stageProject());
         const auto engine = must(engine::Engine::start(bus.workspace(), {}));
-        waitUntil([&] { return engine->snapshot().stages[0].state == State::Running; });
+        const auto runsNext = [&] {
+            return engine->waitForChange({}, 90s)
+                   && engine->snapshot().stages[0].state == State::Running;
+        };
+        QVERIFY(runsNext());
         skipTime(2s);
         bus.setFaults({.forcedCloses = 1});
-        for (int look = 0; look < 100; ++look, QTest::qWait(3))
-            QVERIFY(engine->snapshot().stages[0].state == State::Running);
+        QVERIFY(runsNext()); // On a new connection, without a word of reconnecting.
         send(*bus, "in", keyedNumbers(1));
         waitUntil([&] { return countsOf(*bus, "out").active == 1; });
     }
@@ -155,7 +158,7 @@ private slots:
         const Faults faults{.creditsPerSecond = 1000};
         bus.setFaults(faults);
 
-        const auto engine = must(engine::Engine::start(bus.workspace(), {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
         Workbench bench(*bus, "out");
         deadletters::Preview preview = bench.preview();
         preview.roundTrip = {}; // It depends on the machine.
@@ -191,12 +194,12 @@ private slots:
         Workbench bench(*workspace, "q");
         const deadletters::Preview preview = bench.preview();
         proxy.setDelay(10ms);
-        const auto engine = must(engine::Engine::start(workspace, {.watchesForIdle = true}));
+        const auto engine = must(engine::Engine::start(workspace, {.detectsIdle = true}));
         const Worker job("job", [&](const std::stop_token &) { bench.carryOut(preview); });
         waitUntil([&] { return countsOf(*bus, "q").active > 0; });
         for (const Milliseconds stall : {700ms, 1500ms}) {
             proxy.stallFor(stall);
-            QTest::qWait(int(stall.count()) + 100);
+            passTime(stall + 100ms, 200ms);
         }
         waitForIdle(*engine);
         waitUntil([&] { return job.finished(); });

@@ -34,8 +34,10 @@ public:
     void add(const Deliveries &deliveries);
     /// Gives back the deliveries that have not started.
     Deliveries withdraw();
-    /// Each has its verdict. Call it often, since it also watches the time.
+    /// Each has its verdict. Call it often, since it also checks the timeouts.
     Deliveries takeFinished();
+    /// Until none runs but those that have been left behind, or until a stop.
+    void waitForRunning(const std::stop_token &stop);
     Load load() const;
 
 private:

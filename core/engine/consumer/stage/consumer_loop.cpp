@@ -50,8 +50,7 @@ Result<> ConsumerLoop::run()
 
     // Their messages will come again, but a handler is better not cut off for a lost connection.
     m_pool.withdraw();
-    while (m_pool.load().running > 0 && sleepFor(20ms, m_parts.context.stop()))
-        m_pool.takeFinished();
+    m_pool.waitForRunning(m_parts.context.stop());
     m_parts.context.status().update(
         [](metrics::StageStatus &status) { status.consumer->busy = 0; });
     return outcome;
@@ -69,7 +68,7 @@ Result<> ConsumerLoop::work()
         WEIR_TRY(m_parts.route.health());
         WEIR_TRY(m_batcher.advance());
         closeSettled();
-        WEIR_TRY(m_parts.context.watchOutputs());
+        WEIR_TRY(m_parts.context.checkOutputs());
         WEIR_TRY(admit());
         dispatch();
         if (m_isYielding && hasWoundDown())

@@ -37,9 +37,9 @@ Result<> JobRun::run(bool isResumed)
 {
     report(Phase::Preparing);
     // A resume looks at the whole queue, since the run before may have died before it could look.
-    m_watchesTransfers = m_request.action == Action::Replay && !m_request.areSetAside
-                         && m_workspace.capabilities().sessions
-                         && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
+    m_mayBeDiverted = m_request.action == Action::Replay && !m_request.areSetAside
+                      && m_workspace.capabilities().sessions
+                      && (isResumed || m_peeker.skipPresent(transferQueueOf(m_request)));
     const Result<> outcome = work();
     const Result<> transfers = checkTransfers();
     return finish(outcome ? transfers : outcome);
@@ -140,6 +140,7 @@ Result<> JobRun::pickAndMove(bus::Route &route, Mover &mover, std::span<Item *co
         if (count == 0)
             continue;
         m_busySince.reset();
+        m_busyPasses = 0;
         const std::int64_t remaining = m_progress.job().counts.remaining();
         WEIR_TRY(mover.move(std::move(found.picked)));
         if (m_progress.job().counts.remaining() < remaining) // A batch may only have been begun.
@@ -207,7 +208,8 @@ bool JobRun::mayWaitFor(const std::vector<Item *> &busy)
     const Milliseconds timeout = (source ? source->settings.lockDuration : 5min) + 3s;
     m_busySince = m_busySince.value_or(SteadyClock::now());
     if (SteadyClock::now() - *m_busySince < timeout) {
-        sleepFor(200ms, m_stop);
+        m_control.isPaused.waitUntil(std::identity(), m_stop,
+                                     retryDelay(++m_busyPasses, 100ms, 400ms));
         return true;
     }
     for (Item *item : busy)
@@ -244,7 +246,7 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
 Result<> JobRun::checkTransfers()
 {
     m_nextTransferCheck = SteadyClock::now() + 1s;
-    if (!m_watchesTransfers)
+    if (!m_mayBeDiverted)
         return {};
     std::map<std::string, std::string> reasons;
     Result<> outcome;

@@ -56,11 +56,12 @@ private:
     QueuePeeker m_peeker;
     Supersession m_supersession;
     Backoff m_backoff{std::chrono::minutes(1)};
-    bool m_watchesTransfers = false;
+    bool m_mayBeDiverted = false;
     SteadyClock::time_point m_nextBatch;
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();
     SteadyClock::time_point m_nextTransferCheck;
     std::optional<SteadyClock::time_point> m_busySince;
+    int m_busyPasses = 0;
 };
 
 } // namespace weir::deadletters
