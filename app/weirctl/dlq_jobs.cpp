@@ -98,6 +98,8 @@ void printOutcome(const Invocation &invocation, const JobRecord &job)
         printNote(oneLine(job.note, 1000));
     if (job.id != 0 && job.canResume())
         printNote(fmt::format("To go on: weirctl dlq resume {}", job.id));
+    if (job.id != 0 && job.resumesWithTrial())
+        printNote(fmt::format("Without a trial: weirctl dlq resume {} --trial 0", job.id));
 }
 
 Result<> watch(const Invocation &invocation, const std::function<Result<>(JobControl &)> &job)

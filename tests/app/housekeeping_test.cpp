@@ -46,6 +46,17 @@ private slots:
             QCOMPARE(left.header(Message::HeaderField::DeliveryCount).asInteger().value_or(0), 0);
     }
 
+    void aFailedTrialSaysHowToGoOnWithoutOne()
+    {
+        const Housekeeper keeper("[queues.a]\n[queues.b]");
+        keeper.fill("a", {"one", "two", "three"});
+        WEIR_CONTAINS(
+            keeper.run({"move", "a", "b", "--yes", "--trial", "1", "--trial-wait", "0"}).err,
+            "weirctl dlq resume 1 --trial 0");
+        QCOMPARE(keeper.run({"dlq", "resume", "1", "--trial", "0"}).status, 0);
+        QCOMPARE(keeper.bodiesIn("b"), Texts({"one", "two", "three"}));
+    }
+
     void aPurgeLeavesScheduledMessagesAndIsRestored()
     {
         const Housekeeper keeper("[queues.a]");

@@ -258,6 +258,33 @@ private slots:
         user.see("superseded", "Its key was imported with other content. A replay skips it");
     }
 
+    void aFailedTrialCanBeSkipped_data()
+    {
+        QTest::addColumn<QStringList>("buttons");
+        QTest::newRow("beside the job") << QStringList{"skipJobTrial"};
+        QTest::newRow("in the history") << QStringList{"jobDetails", "skipTrial"};
+    }
+
+    void aFailedTrialCanBeSkipped()
+    {
+        QFETCH(QStringList, buttons);
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(20)));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.column("Dead letters", 0, 20);
+        user.clickRow("Causes", 1);
+        user.click("replay");
+        user.find<QSpinBox>("Trial wait").setValue(1);
+        user.click("proceed");
+        user.see("jobNote", "The trial did not pass");
+        QCOMPARE(countsOf(*bus, "q").deadLetters, 15);
+        for (const QString &button : buttons)
+            user.click(button);
+        waitUntil([&] { return countsOf(*bus, "q").deadLetters == 0; });
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(20));
+    }
+
     void aJobCutOffByClosingIsOfferedAgain()
     {
         const TestBus bus("[queues.q]");

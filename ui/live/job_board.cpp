@@ -87,9 +87,16 @@ void JobBoard::start(const std::shared_ptr<Preview> &preview)
 
 void JobBoard::resume(const JobRecord &job)
 {
-    launch(job, [this, id = job.id](JobControl &control, const std::stop_token &stop) {
-        return resumeJob(*m_workspace, id, std::nullopt, control, stop);
+    launch(job, [this, id = job.id, pace = job.request.pace](JobControl &control,
+                                                             const std::stop_token &stop) {
+        return resumeJob(*m_workspace, id, pace, control, stop);
     });
+}
+
+void JobBoard::resumeWithoutTrial(JobRecord job)
+{
+    job.request.pace.trial = 0;
+    resume(job);
 }
 
 void JobBoard::setPaused(int ticket, bool isPaused)

@@ -33,7 +33,9 @@ public:
     bool isBusy() const;
 
     void start(const std::shared_ptr<deadletters::Preview> &preview);
+    /// At the pace that the record has.
     void resume(const deadletters::JobRecord &job);
+    void resumeWithoutTrial(deadletters::JobRecord job);
     void setPaused(int ticket, bool isPaused);
     void cancel(int ticket);
     void dismiss(int ticket);

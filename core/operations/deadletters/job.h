@@ -68,6 +68,10 @@ struct JobRecord
     std::int64_t possibleRepeats = 0; ///< Its items with `repeatNote`.
 
     bool canResume() const { return state != State::Running && counts.remaining() > 0; }
+    bool resumesWithTrial() const
+    {
+        return canResume() && request.sends() && request.pace.trial > 0;
+    }
 };
 
 std::string nameOf(Item::State state);

@@ -30,6 +30,9 @@ public:
             addButton("cancelJob", JobStrips::tr("Cancel"), [&] { board.cancel(m_entry.ticket); });
         m_resume = addButton("resumeJob", JobStrips::tr("Resume"),
                              [&] { board.resume(JobRecord(m_entry.status.job)); });
+        m_skipTrial = addButton("skipJobTrial", JobStrips::tr("Skip the trial"),
+                                [&] { board.resumeWithoutTrial(m_entry.status.job); });
+        m_skipTrial->setToolTip(JobStrips::tr("Resume, and send all that are left"));
         m_details = addButton("jobDetails", JobStrips::tr("Details"),
                               [&] { emit strips.historyWanted(m_entry.status.job.id); });
         m_dismiss = addButton("dismissJob", JobStrips::tr("Dismiss"),
@@ -54,6 +57,7 @@ public:
         m_pause->setVisible(isRunning);
         m_cancel->setVisible(isRunning);
         m_resume->setVisible(!isRunning && job.id != 0 && job.canResume());
+        m_skipTrial->setVisible(!isRunning && job.id != 0 && job.resumesWithTrial());
         m_details->setVisible(!isRunning && job.id != 0);
         m_dismiss->setVisible(!isRunning);
     }
@@ -93,6 +97,7 @@ private:
     QPushButton *m_pause = nullptr;
     QPushButton *m_cancel = nullptr;
     QPushButton *m_resume = nullptr;
+    QPushButton *m_skipTrial = nullptr;
     QPushButton *m_details = nullptr;
     QPushButton *m_dismiss = nullptr;
 };

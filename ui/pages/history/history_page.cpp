@@ -103,8 +103,15 @@ void HistoryPage::makeActions()
 {
     m_resume = makeAction(this, {"resume", tr("Resume"), icon("start")}, [this] {
         m_resume->setEnabled(false);
+        m_skipTrial->setEnabled(false);
         m_console.jobs().resume(*current());
     });
+    m_skipTrial = makeAction(this, {"skipTrial", tr("Skip the trial"), icon("step")}, [this] {
+        m_resume->setEnabled(false);
+        m_skipTrial->setEnabled(false);
+        m_console.jobs().resumeWithoutTrial(*current());
+    });
+    m_skipTrial->setToolTip(tr("Resume, and send all that are left"));
     m_restore = makeAction(this, {"restore", tr("Restore…"), icon("replay")}, [this] {
         (new PreviewDialog(m_console, {.action = Action::Restore, .restoredJob = m_currentId}, {},
                            this))
@@ -119,7 +126,7 @@ void HistoryPage::makeActions()
 
 QWidget *HistoryPage::makeToolbar()
 {
-    return makeButtonRow({m_resume, m_restore, m_export});
+    return makeButtonRow({m_resume, m_skipTrial, m_restore, m_export});
 }
 
 void HistoryPage::reveal(std::int64_t job)
@@ -174,6 +181,7 @@ void HistoryPage::showCurrent()
 {
     const JobRecord *job = current();
     m_resume->setEnabled(job && job->canResume());
+    m_skipTrial->setEnabled(job && job->resumesWithTrial());
     m_restore->setEnabled(job && job->restorable > 0);
     if (!job) {
         m_items->setHeading(tr("Messages"));

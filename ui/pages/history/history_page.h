@@ -50,6 +50,7 @@ private:
     QLabel *m_problem;
     QLabel *m_notice;
     QAction *m_resume = nullptr;
+    QAction *m_skipTrial = nullptr;
     QAction *m_restore = nullptr;
     QAction *m_export = nullptr;
     BackgroundTask m_jobReader;
