@@ -4,7 +4,7 @@
 #include "core/operations/deadletters/plan/active_selection.h"
 #include "core/operations/deadletters/plan/preview_text.h"
 #include "core/operations/deadletters/run/runner.h"
-#include "core/project/workspace/editing.h"
+#include "core/operations/entities/recorded.h"
 #include "core/support/text.h"
 #include "core/support/threads/worker.h"
 
@@ -152,8 +152,8 @@ Result<> applyRules(const Invocation &invocation, const JobArguments &arguments,
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     const std::string &entity = preview.request.source.entity;
     WEIR_TRY(invocation.workspace->checkConfirmed(entity, confirmationFor(invocation, entity)));
-    WEIR_TRY(
-        workspace::narrowRules(*invocation.workspace, preview.extraRecipients(), invocation.stop));
+    WEIR_TRY(entities::applyReplayRules(*invocation.workspace, preview.extraRecipients(),
+                                        invocation.stop));
     printNote(fmt::format("Changed the rules of {}.", joined(preview.extraRecipients(), ", ")));
     return {};
 }

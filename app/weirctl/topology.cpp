@@ -2,6 +2,7 @@
 
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/operations/entities/recorded.h"
 #include "core/project/workspace/topology_export.h"
 #include "core/support/text.h"
 
@@ -69,7 +70,7 @@ Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun)
             printLine("Created the " + nameOf(entity));
     };
     Result<> outcome =
-        isDryRun ? Result<>() : applyTopology(workspace, plan, report, invocation.stop);
+        isDryRun ? Result<>() : entities::createMissing(workspace, plan, report, invocation.stop);
     if (invocation.json)
         printJson(toJson(plan, created));
     else

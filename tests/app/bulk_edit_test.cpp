@@ -144,6 +144,9 @@ private slots:
         const std::vector<dialect::Rule> rules = must(workspace::describe(*bus, other, {})).rules;
         QCOMPARE(rules.size(), 1U);
         QCOMPARE(rules[0].name, "$Default");
+        const json::Node change = ctl(desk, bus, {"dlq", "history", "1", "--json"}).json();
+        QCOMPARE(at(change, "change"), "Change the rule $Default of " + other);
+        WEIR_CONTAINS(json::compact(change), "(was 1=1)");
     }
 };
 

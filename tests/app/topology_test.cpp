@@ -62,6 +62,19 @@ private slots:
         QCOMPARE(at(desk.on({"topology", "apply"}).json(), "matching"), "5");
     }
 
+    void onlyWhatIsCreatedGoesIntoTheHistory()
+    {
+        const TestBus bus("[queues.old]");
+        const Visitor desk{{}, bus, "[queues.old]\n[queues.fresh]"};
+        desk.on({"topology", "apply", "--dry-run"});
+        QCOMPARE(desk.on({"dlq", "history"}).out, "");
+        for (int time = 0; time < 2; ++time)
+            QCOMPARE(desk.on({"topology", "apply"}).status, 0);
+        const Program::Ending history = desk.on({"dlq", "history"});
+        QCOMPARE(QString::fromStdString(history.out).count('\n'), 1);
+        QCOMPARE(at(history.json(), "change"), "Create fresh");
+    }
+
     void whatDiffersIsReportedAndLeftAlone()
     {
         const TestBus bus(

@@ -1,7 +1,7 @@
 #include "ui/dialogs/preview_dialog.h"
 
 #include "core/operations/deadletters/plan/preview_text.h"
-#include "core/project/workspace/editing.h"
+#include "core/operations/entities/recorded.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
@@ -210,7 +210,7 @@ void PreviewDialog::applyRules()
     showPreview();
     m_task.start(
         [workspace = m_console.workspace(), subscriptions](const std::stop_token &stop) {
-            return workspace::narrowRules(*workspace, subscriptions, stop);
+            return entities::applyReplayRules(*workspace, subscriptions, stop);
         },
         [this, subscriptions](const Result<> &outcome) {
             compute();

@@ -88,12 +88,13 @@ Result<> removeRule(const Workspace &workspace, const std::string &subscription,
 }
 
 Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> &subscriptions,
+                     const std::function<Result<>(const RuleChange &)> &changed,
                      const std::stop_token &stop)
 {
     WEIR_TRY(workspace.checkWritable());
     WEIR_ASSIGN(const auto catalog,
                 workspace.catalog({})); // A stop must not leave a rule half changed.
-    std::vector<std::pair<std::string, dialect::Rule>> wanted;
+    std::vector<RuleChange> wanted;
     for (const std::string &subscription : subscriptions) {
         WEIR_ASSIGN(const std::vector<dialect::Rule> rules, catalog->rules(subscription));
         for (const dialect::Rule &rule : rules) {
@@ -105,18 +106,21 @@ Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> 
                             "The rule {} of {} has an action, so while it is changed each message "
                             "would arrive twice. Change it by hand.",
                             oneLine(rule.name, 100), subscription);
-            wanted.push_back(
-                {subscription, {rule.name, dialect::withReplayRule(rule.filter, subscription)}});
+            wanted.push_back({subscription,
+                              {rule.name, dialect::withReplayRule(rule.filter, subscription)},
+                              rule.filter});
         }
     }
     // A rule cannot be changed in place, and rules without an action give one copy between them.
-    for (const auto &[subscription, rule] : wanted) {
+    for (const RuleChange &change : wanted) {
+        const auto &[subscription, rule, oldFilter] = change;
         WEIR_TRY(unlessStopped(stop));
         const std::string standIn = "weir-" + toHex(randomBytes(6));
         WEIR_TRY(catalog->addRule(subscription, {standIn, rule.filter}));
         WEIR_TRY(catalog->removeRule(subscription, rule.name));
         WEIR_TRY(catalog->addRule(subscription, rule));
         WEIR_TRY(catalog->removeRule(subscription, standIn));
+        WEIR_TRY(changed(change));
     }
     return {};
 }

@@ -3,6 +3,7 @@
 #include "core/bus/dialect/entity.h"
 #include "core/support/result.h"
 
+#include <functional>
 #include <stop_token>
 
 // Changes that an operator makes by hand. Each call checks its input and blocks. Where it takes a
@@ -23,9 +24,17 @@ Result<> removeRule(const Workspace &workspace, const std::string &subscription,
                     const std::string &name, const std::string &confirmation,
                     const std::stop_token &stop);
 
+struct RuleChange
+{
+    std::string subscription;
+    dialect::Rule rule;
+    std::string oldFilter;
+};
+
 /// Makes the subscriptions leave their neighbours' replays alone. Each keeps a rule that selects
 /// its messages throughout. The caller has seen to the confirmation.
 Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> &subscriptions,
+                     const std::function<Result<>(const RuleChange &)> &changed,
                      const std::stop_token &stop);
 
 } // namespace weir::workspace
