@@ -54,49 +54,128 @@ Result<> emptyInAJob(const workspace::Workspace &workspace, const dialect::Addre
     return deadletters::runJob(workspace, std::move(plan), control, stop);
 }
 
-Result<bool> hasMessages(const workspace::Workspace &workspace, const dialect::Address &queue,
-                         const std::stop_token &stop)
+Result<std::optional<Message>> oldestIn(const workspace::Workspace &workspace,
+                                        const dialect::Address &queue, const std::stop_token &stop)
 {
-    bool hasAny = false;
-    WEIR_TRY(workspace::peek(
-        workspace, queue.text(), 1, [&hasAny](const Message &) { return hasAny = true; }, stop));
-    return hasAny;
+    std::optional<Message> oldest;
+    const auto keep = [&oldest](const Message &message) {
+        oldest = message;
+        return false;
+    };
+    WEIR_TRY(workspace::peek(workspace, queue.text(), 1, keep, stop));
+    return oldest;
 }
 
-Result<> emptyAndRemove(const workspace::Workspace &workspace, bus::Catalog &catalog,
-                        const dialect::EntityStatus &entity, const std::stop_token &stop)
+/// Closes an entity to new messages, empties it and removes it. Counts may lag, so it looks.
+class Deletion
 {
-    const std::string &path = entity.settings.path;
-    if (entity.settings.kind == dialect::EntityKind::Queue)
-        WEIR_TRY(catalog.setAvailability(path, dialect::Availability::SendDisabled));
-    // Counts may lag, so each part is looked into.
-    std::vector<dialect::Address> parts;
-    if (entity.settings.kind != dialect::EntityKind::Topic && entity.settings.givesMessages()) {
-        if (entity.settings.forwardTo.empty())
-            parts.push_back({path});
-        if (entity.settings.forwardDeadLettersTo.empty() || entity.counts.deadLetters > 0)
-            parts.push_back({path, dialect::SubQueue::DeadLetters});
-        parts.push_back({path, dialect::SubQueue::TransferDeadLetters});
-    }
-    for (const dialect::Address &part : parts) {
-        WEIR_ASSIGN(const bool hasAny, hasMessages(workspace, part, stop));
-        if (hasAny)
-            WEIR_TRY(emptyInAJob(workspace, part, stop));
-    }
-    bool hasMore = false;
-    for (const dialect::Address &part : parts) {
-        WEIR_ASSIGN(const bool hasAny, hasMessages(workspace, part, stop));
-        hasMore = hasMore || hasAny;
-    }
-    if (!hasMore) {
-        WEIR_TRY(catalog.setAvailability(path, dialect::Availability::Disabled));
-        WEIR_ASSIGN(const dialect::EntityStatus last, catalog.entity(path));
+public:
+    Deletion(const workspace::Workspace &workspace, bus::Catalog &catalog,
+             dialect::EntityStatus entity, std::stop_token stop)
+        : m_workspace(workspace), m_catalog(catalog), m_entity(std::move(entity)),
+          m_stop(std::move(stop))
+    {}
+
+    Result<> run()
+    {
+        const dialect::EntitySettings &settings = m_entity.settings;
+        if (settings.kind == dialect::EntityKind::Queue)
+            WEIR_TRY(m_catalog.setAvailability(settings.path, dialect::Availability::SendDisabled));
+        if (settings.kind == dialect::EntityKind::Subscription)
+            WEIR_TRY(closeSubscription());
+        WEIR_TRY(saveMessages());
+        for (const dialect::Address &part : parts()) {
+            WEIR_ASSIGN(const auto oldest, oldestIn(m_workspace, part, m_stop));
+            if (oldest)
+                return notEmpty();
+        }
+        WEIR_TRY(m_catalog.setAvailability(settings.path, dialect::Availability::Disabled));
+        WEIR_ASSIGN(const dialect::EntityStatus last, m_catalog.entity(settings.path));
         const dialect::EntityCounts &left = last.counts;
-        if (left.active + left.deadLetters + left.transferDeadLetters + left.scheduled == 0)
-            return catalog.remove(path);
+        if (left.active + left.deadLetters + left.transferDeadLetters + left.scheduled > 0)
+            return notEmpty();
+        return m_catalog.remove(settings.path);
     }
-    return fail(ErrorKind::Refused,
-                "It still has messages, which are deferred or have just arrived.");
+
+    /// After a failure. Gives whether all is as it was.
+    bool reopen()
+    {
+        const std::string &path = m_entity.settings.path;
+        bool isWhole = m_catalog.setAvailability(path, m_entity.settings.availability).has_value();
+        for (const dialect::Rule &rule : m_removedRules)
+            isWhole = m_catalog.addRule(path, rule).has_value() && isWhole;
+        return isWhole;
+    }
+
+private:
+    static Result<> notEmpty()
+    {
+        return fail(ErrorKind::Refused,
+                    "It still has messages, which are deferred or have just arrived.");
+    }
+
+    std::vector<dialect::Address> parts() const
+    {
+        const dialect::EntitySettings &settings = m_entity.settings;
+        std::vector<dialect::Address> all;
+        if (settings.kind == dialect::EntityKind::Topic)
+            return all;
+        if (settings.forwardTo.empty())
+            all.push_back({settings.path});
+        if (settings.forwardDeadLettersTo.empty() || m_entity.counts.deadLetters > 0)
+            all.push_back({settings.path, dialect::SubQueue::DeadLetters});
+        all.push_back({settings.path, dialect::SubQueue::TransferDeadLetters});
+        return all;
+    }
+
+    Result<> saveMessages() const
+    {
+        for (const dialect::Address &part : parts()) {
+            WEIR_ASSIGN(const auto oldest, oldestIn(m_workspace, part, m_stop));
+            if (oldest)
+                WEIR_TRY(emptyInAJob(m_workspace, part, m_stop));
+        }
+        return {};
+    }
+
+    // A disabled subscription cannot be read, but one without rules gets nothing and can. What is
+    // published meanwhile passes it by, so whatever takes long or may fail comes first.
+    Result<> closeSubscription()
+    {
+        const dialect::EntitySettings &settings = m_entity.settings;
+        if (settings.givesMessages()) {
+            WEIR_TRY(saveMessages());
+            for (const dialect::Address &part : parts()) {
+                WEIR_ASSIGN(const auto oldest, oldestIn(m_workspace, part, m_stop));
+                if (oldest && !dialect::isActive(*oldest))
+                    return notEmpty();
+            }
+        }
+        WEIR_ASSIGN(const std::vector<dialect::Rule> rules, m_catalog.rules(settings.path));
+        for (const dialect::Rule &rule : rules) {
+            m_removedRules.push_back(rule); // First, since the answer may get lost.
+            WEIR_TRY(m_catalog.removeRule(settings.path, rule.name));
+        }
+        return settings.givesMessages()
+                   ? Result<>()
+                   : m_catalog.setAvailability(settings.path, dialect::Availability::Active);
+    }
+
+    const workspace::Workspace &m_workspace;
+    bus::Catalog &m_catalog;
+    dialect::EntityStatus m_entity;
+    std::stop_token m_stop;
+    std::vector<dialect::Rule> m_removedRules;
+};
+
+Result<> checkMayDelete(const workspace::Workspace &workspace, const std::string &path,
+                        const std::string &typedName)
+{
+    WEIR_TRY(workspace.checkWritable());
+    if (!equalIgnoringCase(dialect::pathOf(typedName), path))
+        return fail(ErrorKind::BadInput, "A deletion needs the entity's name: --confirm {}",
+                    oneLine(path, 300));
+    return {};
 }
 
 } // namespace
@@ -143,20 +222,27 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
 Result<std::string> deleteEntity(const workspace::Workspace &workspace, const std::string &path,
                                  const std::string &typedName, const std::stop_token &stop)
 {
-    WEIR_TRY(workspace.checkWritable());
-    if (!equalIgnoringCase(dialect::pathOf(typedName), path))
-        return fail(ErrorKind::BadInput, "A deletion needs the entity's name: --confirm {}",
-                    oneLine(path, 300));
+    WEIR_TRY(checkMayDelete(workspace, path, typedName)); // Before the bus is asked anything.
+    WEIR_ASSIGN(const auto catalog, workspace.catalog({}));
+    return deleteEntity(workspace, *catalog, path, typedName, stop);
+}
+
+Result<std::string> deleteEntity(const workspace::Workspace &workspace, bus::Catalog &catalog,
+                                 const std::string &path, const std::string &typedName,
+                                 const std::stop_token &stop)
+{
+    WEIR_TRY(checkMayDelete(workspace, path, typedName));
     WEIR_ASSIGN(const dialect::EntityStatus entity, planDeletion(workspace, path, stop));
     WEIR_ASSIGN(const workspace::Description found, workspace::describe(workspace, path, stop));
     WEIR_ASSIGN(std::string file, saveDefinition(workspace, found));
-    WEIR_ASSIGN(const auto catalog, workspace.catalog({})); // A stop must not leave it disabled.
-    if (const Result<> removed = emptyAndRemove(workspace, *catalog, entity, stop); !removed) {
-        const Result<> reopened = catalog->setAvailability(path, entity.settings.availability);
+    Deletion deletion(workspace, catalog, entity, stop);
+    if (const Result<> removed = deletion.run(); !removed)
         return fail(removed.error().kind,
                     "{} was not deleted{}. {} The history has any messages that were taken out.",
-                    path, reopened ? "" : ", and may be disabled", removed.error().message);
-    }
+                    path,
+                    deletion.reopen() ? std::string()
+                                      : ", and may be disabled or lack rules, which are in " + file,
+                    removed.error().message);
     WEIR_TRY(deadletters::recordChange({}, workspace, path, "Delete " + path,
                                        "Its definition is in " + file));
     return file;

@@ -5,6 +5,9 @@
 
 #include <stop_token>
 
+namespace weir::bus {
+class Catalog;
+}
 namespace weir::workspace {
 class Workspace;
 }
@@ -18,5 +21,9 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
 /// it is empty. `typedName` must be its path. Gives the file with the definition.
 Result<std::string> deleteEntity(const workspace::Workspace &workspace, const std::string &path,
                                  const std::string &typedName, const std::stop_token &stop);
+/// The same through this catalog, which must not heed the stop: that would leave the entity closed.
+Result<std::string> deleteEntity(const workspace::Workspace &workspace, bus::Catalog &catalog,
+                                 const std::string &path, const std::string &typedName,
+                                 const std::stop_token &stop);
 
 } // namespace weir::entities
