@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/body_view.h"
 
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSettings>
@@ -78,6 +79,39 @@ private slots:
         user.click("scan");
         user.see("Body", "late");
         QCOMPARE(user.column("Messages", 0, 2), QStringList({"2", "3"}));
+    }
+
+    void onlyTheSelectionIsMovedOrPurged()
+    {
+        const TestBus bus("[queues.orders]\n[queues.parked]");
+        send(*bus, "orders", identified({"stays", "red 1", "blue", "red 2"}));
+        Operator user(bus.workspace());
+        peekAtOnlyQueue(user, "orders");
+        user.column("Messages", 0, 4);
+        user.fill("Search bodies and properties", "red");
+        QCOMPARE(user.column("Messages", 0, 2), QStringList({"2", "4"}));
+        user.find<QTableView>("Messages").selectAll();
+        user.click("moveSelected");
+        user.find<QComboBox>("To").setCurrentText("parked");
+        user.click("proceed");
+        user.see("headline", "Move 2 messages");
+        user.click("proceed");
+        user.see("notice", "2 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "parked")), Texts({"red 1", "red 2"}));
+        user.column("Messages", 0, 0);
+        QVERIFY(!user.find("purgeSelected").isEnabled());
+
+        user.find<QLineEdit>("Search bodies and properties").clear();
+        QCOMPARE(user.column("Messages", 0, 2), QStringList({"1", "3"}));
+        user.clickRow("Messages", 1);
+        user.click("purgeSelected");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("headline", "Purge 1 message from orders");
+        user.click("proceed");
+        user.see("notice", "1 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "orders")), Texts{"stays"});
     }
 
     void chosenColumnsAreRememberedForTheirQueue()

@@ -3,6 +3,7 @@
 #include "ui/browser/letter_details.h"
 #include "ui/browser/letter_list.h"
 #include "ui/browser/letter_panes.h"
+#include "ui/browser/take_dialog.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
@@ -20,7 +21,9 @@ namespace weir::ui {
 ActiveMessagesDialog::ActiveMessagesDialog(Console &console, const std::string &entity,
                                            QWidget *parent)
     : QDialog(parent), m_console(console), m_panes(new LetterPanes(console.workspace(), true)),
-      m_problem(makeBanner("problem")),
+      m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
+      m_move(makeButton(tr("Move…"), "", "moveSelected")),
+      m_purge(makeButton(tr("Purge…"), "", "purgeSelected")),
       m_setAside(makeButton({}, "", "setAside")), m_setAsideRequest{.source = {entity},
                                                                     .areSetAside = true}
 {
@@ -32,9 +35,11 @@ ActiveMessagesDialog::ActiveMessagesDialog(Console &console, const std::string &
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
     QLabel *remark = makeShrinkingLabel(
         "muted", tr("Consumers may have taken some of these since the scan. F5 looks again."));
-    setLayout(makeColumn({m_problem, {m_panes, 1}, makeRow({{remark, 1}, m_setAside, close})}));
+    setLayout(makeColumn({m_problem,
+                          m_notice,
+                          {m_panes, 1},
+                          makeRow({{remark, 1}, m_setAside, m_move, m_purge, close})}));
     m_setAside->hide();
-    m_panes->list().table().setSelectionMode(QAbstractItemView::SingleSelection);
     connectParts();
     m_panes->browser().open({entity});
     m_panes->list().table().setFocus();
@@ -52,9 +57,16 @@ void ActiveMessagesDialog::connectParts()
     });
     connect(&m_console.jobs(), &JobBoard::jobEnded, this,
             [this](const deadletters::JobRecord &job) {
-                if (job.request.source == m_panes->browser().source().queue)
-                    m_panes->browser().scansUnasked() ? refresh() : m_panes->browser().list();
+                if (job.request.source != m_panes->browser().source().queue)
+                    return;
+                setBanner(m_notice, qt(fmt::format("{}: {}. {}", titleOf(job.request),
+                                                   job.counts.summary(), job.note)));
+                m_panes->browser().scansUnasked() ? refresh() : m_panes->browser().list();
             });
+    connect(&m_panes->list(), &LetterList::selectionChanged, this,
+            &ActiveMessagesDialog::showState);
+    connect(m_move, &QPushButton::clicked, this, [this] { takeSelection(true); });
+    connect(m_purge, &QPushButton::clicked, this, [this] { takeSelection(false); });
     connect(&m_panes->details(), &LetterDetails::shown, this,
             [this](std::int64_t sequence, dialect::MessageState state) {
                 const bool isScheduled = state == dialect::MessageState::Scheduled;
@@ -68,6 +80,16 @@ void ActiveMessagesDialog::connectParts()
     connect(m_setAside, &QPushButton::clicked, this, [this] {
         (new PreviewDialog(m_console, m_setAsideRequest, {m_shownSequence}, this))->open();
     });
+}
+
+void ActiveMessagesDialog::takeSelection(bool moves)
+{
+    const std::vector<std::int64_t> selected = m_panes->list().selected();
+    if (selected.empty()) // That would mean all of them.
+        return;
+    askToTake(m_console, this,
+              {m_panes->browser().source().queue.entity, moves, {selected.begin(), selected.end()}},
+              [this](const QString &notice) { setBanner(m_notice, notice); });
 }
 
 void ActiveMessagesDialog::refresh()
@@ -85,6 +107,9 @@ void ActiveMessagesDialog::showState()
             count = entity.counts.active + entity.counts.scheduled;
     }
     m_panes->setCountOnBus(count);
+    for (QPushButton *button : {m_move, m_purge})
+        button->setEnabled(m_panes->list().selectedCount() > 0
+                           && !m_console.workspace()->isReadOnly());
     setBanner(m_problem, browser.problem() ? qt(browser.problem()->message) : QString());
 }
 

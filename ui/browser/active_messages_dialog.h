@@ -11,7 +11,7 @@ namespace weir::ui {
 class Console;
 class LetterPanes;
 
-/// The messages that wait in an entity, as the last scan saw them. It consumes none of them.
+/// The messages that wait in an entity, as the last scan saw them. Looking consumes none.
 class ActiveMessagesDialog : public QDialog
 {
     Q_OBJECT
@@ -23,10 +23,14 @@ private:
     void connectParts();
     void refresh();
     void showState();
+    void takeSelection(bool moves);
 
     Console &m_console;
     LetterPanes *m_panes;
     QLabel *m_problem;
+    QLabel *m_notice;
+    QPushButton *m_move;
+    QPushButton *m_purge;
     QPushButton *m_setAside; ///< It cancels a scheduled message, or recovers a deferred one.
     deadletters::Request m_setAsideRequest;
     std::int64_t m_shownSequence = 0;

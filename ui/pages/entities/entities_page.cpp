@@ -3,9 +3,9 @@
 #include "core/project/workspace/topology_export.h"
 #include "core/support/text.h"
 #include "ui/browser/active_messages_dialog.h"
+#include "ui/browser/take_dialog.h"
 #include "ui/live/console.h"
 #include "ui/pages/entities/entity_details.h"
-#include "ui/pages/entities/take_dialog.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
@@ -97,10 +97,12 @@ void EntitiesPage::makeActions()
                                         ? m_path
                                         : dialect::topLevelEntity(m_path));
     });
-    m_move =
-        make("move", "replay", tr("Move…"), "", [this] { askToTake(editContext(), m_path, true); });
-    m_purge = make("purge", "discard", tr("Purge…"), "",
-                   [this] { askToTake(editContext(), m_path, false); });
+    m_move = make("move", "replay", tr("Move…"), "", [this] {
+        askToTake(m_console, this, {m_path, true}, editContext().done);
+    });
+    m_purge = make("purge", "discard", tr("Purge…"), "", [this] {
+        askToTake(m_console, this, {m_path, false}, editContext().done);
+    });
     m_switch = make("switch", "outage", tr("Disable…"), "Ctrl+D", [this] {
         askToSwitch(editContext(), m_path,
                     current()->settings.availability != dialect::Availability::Active);
