@@ -143,6 +143,27 @@ private slots:
         QCOMPARE(user.find<QTableView>("Dead letters").model()->columnCount(), 6);
     }
 
+    void longNamesGetTheRoomOfAnEmptyStateColumn()
+    {
+        const QString reason = "System.ArgumentException";
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"m"}), reason.toStdString());
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        waitUntil([&] { return user.column("Dead letters", 4, 1).front() == reason; });
+        const auto &list = user.find<QTableView>("Dead letters");
+        QVERIFY(list.isColumnHidden(3));
+        QVERIFY(list.columnWidth(4) > list.fontMetrics().horizontalAdvance(reason));
+        QVERIFY(list.model()->index(0, 4).data(Qt::ToolTipRole).toString().contains(reason));
+
+        user.click("columns");
+        const auto &choices = user.find<QListWidget>("Show");
+        QVERIFY(choices.height() >= 380);
+        QVERIFY(choices.visualItemRect(choices.item(1)).top()
+                    - choices.visualItemRect(choices.item(0)).top()
+                >= choices.fontMetrics().height() + 4);
+    }
+
     void twelveDeadLettersFitALowWindow()
     {
         const TestBus bus("[queues.q]");

@@ -221,6 +221,7 @@ private slots:
         Operator user(bus.workspace());
         user.openPage("dead-letters");
         seeCell(user, "Dead letters", 0, 3, "Superseded");
+        QVERIFY(!user.find<QTableView>("Dead letters").isColumnHidden(3));
         user.see("Body", "\"v\": 1");
         user.openTab("Superseded");
         user.see("superseded", "has had other content since");

@@ -16,6 +16,12 @@ class ModelsTest : public QObject
     Q_OBJECT
 
 private slots:
+    void aNumberStaysOnTheLineOfItsUnit()
+    {
+        QCOMPARE(ui::withUnitsAttached("3 synchronous callers wait 40 ms or 1.8 s."),
+                 "3 synchronous callers wait 40\u00A0ms or 1.8\u00A0s.");
+    }
+
     void changesAreAddedOnceAndBounded()
     {
         ui::ChangesModel model;

@@ -69,6 +69,8 @@ private slots:
         Presenter user(m_bus);
         user.see("verdict", "40% more");
         user.pass(2);
+        QVERIFY(!user.find("verdict").property("text").toString().contains(
+            QRegularExpression(R"(\d m?s\b)")));
         user.slide("Failure rate", Qt::Key_Home);
         user.slide("Arrival rate", Qt::Key_Home);
         user.see("verdict", "gain in throughput is zero");

@@ -21,7 +21,8 @@ void chooseColumns(QWidget *parent, const LetterSource &source, const QStringLis
     QStringList all = usual + shown + offered;
     all.removeDuplicates();
     auto *list = dialog->add(QObject::tr("Show"), new QListWidget);
-    list->setMinimumHeight(280);
+    list->setMinimumSize(560, 380);
+    list->setSpacing(4);
     for (const QString &id : all)
         (new QListWidgetItem(columns::headingOf(id), list))
             ->setCheckState(shown.contains(id) ? Qt::Checked : Qt::Unchecked);

@@ -24,6 +24,37 @@ LetterList::LetterList(bool areActive)
     };
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, report);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, report);
+    connect(&m_model, &LetterModel::cellsRead, this, &LetterList::fitColumns);
+}
+
+// Most dead letters have no state to speak of, and long names need that column's room.
+void LetterList::fitColumns(const CellRows &rows)
+{
+    const auto widestIn = [&](const char *id) {
+        const qsizetype column = m_columnIds.indexOf(QString(id));
+        int widest = 0;
+        for (const auto &row : rows)
+            widest = std::max(widest,
+                              m_table->fontMetrics().horizontalAdvance(row.second.value(column)));
+        return widest;
+    };
+    if (m_source.areActive)
+        return;
+    m_hasStates = m_hasStates || widestIn(columns::state) > 0;
+    setColumnIdle(columns::state, !m_hasStates);
+    if (m_hasStates)
+        return;
+    constexpr int padding = 24;
+    constexpr int mostWidth = 220;
+    for (const char *id : {columns::label, columns::reason}) {
+        const qsizetype column = m_columnIds.indexOf(QString(id));
+        const int width = std::min(widestIn(id) + padding, mostWidth);
+        // Only for a longer text than before, so that the operator's own width stands.
+        if (column >= 0 && width > m_fittedWidths.value(id, columns::widthOf(id, false))) {
+            m_fittedWidths[id] = width;
+            m_table->setColumnWidth(int(column), width);
+        }
+    }
 }
 
 int LetterList::rowAtOrAfter(std::int64_t sequence) const
@@ -48,9 +79,16 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
 
     m_isUpdating = true;
     const bool onlyGrew = m_model.setLetters(source, sequences, m_columnIds);
-    for (int column = 0; hasNewColumns && column < m_columnIds.size(); ++column) {
-        m_table->showColumn(column);
-        m_table->setColumnWidth(column, columns::widthOf(m_columnIds[column], source.areActive));
+    for (int column = 0; column < m_columnIds.size(); ++column) {
+        const QString &id = m_columnIds[column];
+        if (hasNewColumns)
+            m_table->showColumn(column);
+        if (hasNewColumns || (!isSameQueue && m_fittedWidths.contains(id)))
+            m_table->setColumnWidth(column, columns::widthOf(id, source.areActive));
+    }
+    if (hasNewColumns || !isSameQueue) {
+        m_fittedWidths.clear();
+        m_hasStates = false;
     }
     if (!sequences.empty() && (!onlyGrew || !hadRows || m_selectsAll)) {
         m_table->setAutoScroll(false);

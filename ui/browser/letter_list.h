@@ -36,6 +36,7 @@ signals:
     void selectionChanged();
 
 private:
+    void fitColumns(const CellRows &rows);
     int rowAtOrAfter(std::int64_t sequence) const;
     void select(const std::vector<std::int64_t> &sequences, std::optional<std::int64_t> current);
 
@@ -43,6 +44,8 @@ private:
     Table *m_table;
     LetterSource m_source;
     QStringList m_columnIds;
+    QHash<QString, int> m_fittedWidths; ///< By column, for the rows that have been read.
+    bool m_hasStates = false;
     bool m_selectsAll = false;
     bool m_isUpdating = false;
 };

@@ -1,8 +1,8 @@
 #include "ui/browser/letter_model.h"
 
-#include "ui/browser/cells.h"
 #include "ui/browser/columns.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/parts.h"
 
 namespace weir::ui {
 
@@ -62,6 +62,8 @@ void LetterModel::readWanted()
                          m_rows[sequence] = {{}, generation};
                      for (const auto &[sequence, cells] : rows.value_or(CellRows()))
                          m_rows[sequence].cells = cells;
+                     if (rows)
+                         emit cellsRead(*rows);
                      if (rowCount() > 0)
                          emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
                  });
@@ -82,6 +84,8 @@ QVariant LetterModel::data(const QModelIndex &index, int role) const
     const QString id = m_columnIds.value(index.column());
     if (id == columns::state && !m_source.areActive && role == Qt::ForegroundRole)
         return color(Ink::Warning);
+    if (index.isValid() && role == Qt::ToolTipRole)
+        return plainToolTip(data(index, Qt::DisplayRole).toString());
     if (!index.isValid() || role != Qt::DisplayRole)
         return {};
     const std::int64_t sequence = m_sequences[index.row()];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/browser/cells.h"
 #include "ui/live/background_task.h"
 #include "ui/live/letter_source.h"
 
@@ -28,6 +29,9 @@ public:
     int columnCount(const QModelIndex &parent = {}) const override;
     QVariant data(const QModelIndex &index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+signals:
+    void cellsRead(const weir::ui::CellRows &rows);
 
 private:
     struct Row

@@ -5,6 +5,7 @@
 
 #include <QCoreApplication>
 #include <QDateTime>
+#include <QRegularExpression>
 
 #include <array>
 #include <climits>
@@ -71,6 +72,12 @@ QString rateText(std::optional<double> perSecond)
     return (needsDecimal ? QString::number(*perSecond, 'f', 1)
                          : countText(std::llround(*perSecond)))
            + "/s";
+}
+
+QString withUnitsAttached(QString text)
+{
+    static const QRegularExpression gap(R"((?<=\d) (?=(?:ms|s)\b))");
+    return text.replace(gap, QString(QChar(QChar::Nbsp)));
 }
 
 QString durationText(std::optional<double> seconds)

@@ -38,6 +38,9 @@ QString percentText(std::optional<double> share);
 /// "1.5k", for axes.
 QString briefText(double number);
 
+/// For a text that wraps: no line then ends between a number and its unit.
+QString withUnitsAttached(QString text);
+
 /// Local time, by default with its zone.
 QString timeText(Timestamp time, const QString &format = "yyyy-MM-dd HH:mm:ss t");
 /// Local time of day, for a column whose heading has `zoneName`.

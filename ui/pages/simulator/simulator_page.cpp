@@ -226,7 +226,7 @@ void SimulatorPage::showVerdict()
     m_verdict->setText(m_player.run().isFull() ? tr("%1 documents are waiting, which is as many as "
                                                     "the page holds. Reset starts again.")
                                                      .arg(countText(LiveRun::maxUnfinished))
-                                               : qt(verdictOf(m_player.run())));
+                                               : withUnitsAttached(qt(verdictOf(m_player.run()))));
 }
 
 } // namespace weir::ui
