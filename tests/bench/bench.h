@@ -62,6 +62,7 @@ void benchmarkVerdicts();
 void benchmarkDedupe();
 void benchmarkConsumers();
 void benchmarkDeadLetters();
+void benchmarkEstate();
 void benchmarkSimulator();
 void benchmarkReplays();
 void soak();

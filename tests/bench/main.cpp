@@ -19,7 +19,7 @@ int main(int argc, char **argv)
         {"latency", benchmarkLatency},     {"verdicts", benchmarkVerdicts},
         {"replays", benchmarkReplays},     {"dedupe", benchmarkDedupe},
         {"consumers", benchmarkConsumers}, {"dead-letters", benchmarkDeadLetters},
-        {"simulator", benchmarkSimulator}};
+        {"simulator", benchmarkSimulator}, {"estate", benchmarkEstate}};
     if (argc == 1) {
         for (const QString &name : benchmarks.keys()) { // A process each, for its peak of memory.
             if (QProcess::execute(QApplication::applicationFilePath(), {name}) != 0)

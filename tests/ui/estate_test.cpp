@@ -104,6 +104,28 @@ private slots:
         QCOMPARE(cell(Estate::State), "Dead letters");
     }
 
+    void theFiguresSayHowOldTheyAre()
+    {
+        Estate model;
+        QCOMPARE(model.freshnessAt(now()), "");
+        model.observe(estateReading(0, 1, 0));
+        QCOMPARE(model.freshnessAt(fromUnixMs(2000)), "Read just now");
+        QCOMPARE(model.freshnessAt(fromUnixMs(401'000)), "Read 6 min ago. F5 reads again.");
+    }
+
+    void fifteenEntitiesFitALowWindow()
+    {
+        const TestBus bus("[queues.q]");
+        Operator user(withoutProjectOn(bus));
+        user.window().resize(1280, 720);
+        user.column("Estate", Estate::Name, 1);
+        user.see("estateAge", "Read ");
+        QCOMPARE(user.window().height(), 720);
+        const auto &list = user.find<QTableView>("Estate");
+        QTRY_VERIFY(list.viewport()->height() >= 15 * list.rowHeight(0));
+        QTRY_VERIFY(list.mapTo(&user.window(), list.rect().bottomLeft()).y() < 720);
+    }
+
     void anErrorQueueCountsAsDeadLetters()
     {
         metrics::BusSnapshot reading = estateReading(0, 7, 0);

@@ -147,6 +147,15 @@ QString EstateModel::routeOf(const Row &row) const
     return sentences.empty() ? tr("Nothing is forwarded to it or from it.") : sentences.join(' ');
 }
 
+QString EstateModel::freshnessAt(Timestamp time) const
+{
+    if (!m_readAt)
+        return {};
+    const auto age = std::chrono::duration_cast<Milliseconds>(time - *m_readAt);
+    return age < std::chrono::seconds(10) ? tr("Read just now")
+                                          : tr("Read %1 ago. F5 reads again.").arg(ageText(age));
+}
+
 QString EstateModel::nameOf(const std::string &path)
 {
     return QueueList::nameOf({path, dialect::SubQueue::DeadLetters});

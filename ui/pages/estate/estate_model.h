@@ -38,6 +38,8 @@ public:
     std::optional<Milliseconds> ageOf(const Row &row) const;
     /// Where its messages come from and go to, in words.
     QString routeOf(const Row &row) const;
+    /// How old the figures are. Empty before the first reading.
+    QString freshnessAt(Timestamp time) const;
 
     static QString nameOf(const std::string &path);
     static QString ageText(std::optional<Milliseconds> age);

@@ -26,7 +26,7 @@ EstateView::EstateView(Console &console)
       m_chosenCard(new Card(QString())),
       m_busChart(new TimeChart(tr("Messages on the bus"), TimeChart::Scale::Amount)),
       m_chosenChart(new TimeChart(tr("Messages in the entity"), TimeChart::Scale::Amount)),
-      m_route(makeParagraph("muted", "estateRoute"))
+      m_route(makeParagraph("muted", "estateRoute")), m_age(makeLabel("muted"))
 {
     QBoxLayout *tiles = makeRow({}, {.margins = noMargins, .spacing = 12});
     for (const auto &entry : m_tiles) {
@@ -44,9 +44,11 @@ EstateView::EstateView(Console &console)
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     for (TimeChart *chart : {m_busChart, m_chosenChart})
         chart->setEmptyText(tr("No counts to show."));
-    setLayout(makeColumn(
-        {tiles, {makeList(), 5}, {makeRow({{busCard, 1}, {m_chosenCard, 1}}, {.spacing = 12}), 2}},
-        {.margins = noMargins, .spacing = 12}));
+    // Beside the list, since a low window is wide enough and the number of rows matters most.
+    QWidget *charts = holderOf(makeColumn({{busCard, 1}, {m_chosenCard, 1}}, {.spacing = 12}));
+    charts->setMinimumWidth(280);
+    setLayout(makeColumn({tiles, {makeSplitter({makeList(), charts}, {7300, 2700}), 1}},
+                         {.margins = noMargins, .spacing = 12}));
     connect(&console, &Console::updated, this, &EstateView::followBus);
 }
 
@@ -56,12 +58,16 @@ QWidget *EstateView::makeList()
     m_shown.setSortRole(EstateModel::sortRole);
     m_shown.setSortCaseSensitivity(Qt::CaseInsensitive);
     m_shown.setFilterCaseSensitivity(Qt::CaseInsensitive);
-    m_table->setColumnWidths({280, 120, 90, 115, 110, 95});
+    m_table->setColumnWidths({205, 108, 76, 108, 88, 76});
+    m_table->setTextElideMode(Qt::ElideMiddle);
+    m_table->packRows();
     m_table->setMinimumHeight(190);
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(EstateModel::State, Qt::DescendingOrder);
     m_filter->setPlaceholderText(tr("Filter by name"));
     m_filter->setMaximumWidth(260);
+    m_age->setObjectName("estateAge");
+    m_list->addAside(m_age);
     m_list->addAside(m_filter);
     m_list->addContent(m_table);
 
@@ -104,6 +110,7 @@ void EstateView::followBus()
     }
     if (!isVisible())
         return;
+    m_age->setText(m_model.freshnessAt(now()));
     const QString all = countText(m_model.rowCount());
     m_list->setHeading(!bus.readAt ? tr("Entities")
                        : m_shown.rowCount() == m_model.rowCount()

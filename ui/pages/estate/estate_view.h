@@ -54,6 +54,7 @@ private:
     TimeChart *m_busChart;
     TimeChart *m_chosenChart;
     QLabel *m_route;
+    QLabel *m_age;
 };
 
 } // namespace weir::ui
