@@ -23,6 +23,21 @@ void seeCell(Operator &user, const QString &table, int row, int column, const QS
     waitUntil([&] { return model.index(row, column).data().toString().contains(text); });
 }
 
+void clickInSample(Operator &user, const QString &text)
+{
+    auto &sample = user.find<QPlainTextEdit>("Sample body");
+    QTextCursor place = sample.document()->find(text);
+    QVERIFY(!place.isNull());
+    place.clearSelection();
+    QTest::mouseClick(sample.viewport(), Qt::LeftButton, {}, sample.cursorRect(place).center());
+}
+
+/// Into whatever has the focus in the dialog that holds this widget.
+void typeInDialogOf(Operator &user, const QString &widget, const QString &text)
+{
+    QTest::keyClicks(user.find(widget).window()->focusWidget(), text);
+}
+
 } // namespace
 
 class DeadLettersTest : public QObject
@@ -101,6 +116,36 @@ private slots:
         QCOMPARE(user.column("Jobs", 5, 1), QStringList{"30 done"});
         QCOMPARE(user.column("Messages of the job", 2, 30), QStringList(30, "done"));
         user.see("note", "Edited: currency = EUR");
+    }
+
+    void fieldsArePickedFromASampleBody()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q",
+             withBodies(
+                 {"{\"id\":1,\"a/b\":[\"x\"],\"fee\":5}", "{\"id\":2,\"a/b\":[\"y\"],\"fee\":6}"}));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.column("Dead letters", 0, 2);
+        user.clickRow("Causes", 1);
+        user.click("edit");
+        user.see("Sample body", "\"id\": 1");
+        QWidget &first = user.find("Field or text 1");
+        QCOMPARE(first.window()->focusWidget(), &first);
+
+        clickInSample(user, "id");
+        typeInDialogOf(user, "Sample body", "\r"); // The sample's own value is no edit.
+        QVERIFY(!user.find("previewEdit").isEnabled());
+        clickInSample(user, "\"x");
+        user.see("Field or text 1", "/a~1b/0");
+        typeInDialogOf(user, "Sample body", "z");
+        clickInSample(user, "fee");
+        user.see("Field or text 2", "/fee");
+        typeInDialogOf(user, "Sample body", "0\r");
+        user.click("proceed");
+        user.see("State of the job", "Finished");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), Texts({"{\"id\":1,\"a/b\":[\"z\"],\"fee\":0}",
+                                                      "{\"id\":2,\"a/b\":[\"z\"],\"fee\":0}"}));
     }
 
     void aBodyIsEditedWithADiff()

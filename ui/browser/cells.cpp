@@ -114,13 +114,19 @@ Result<CellRows> readCells(const LetterSource &source, const std::vector<std::in
     return rows;
 }
 
+QStringList fieldsOf(const json::Node &body)
+{
+    QStringList pointers;
+    offerFields(body, {}, pointers);
+    return pointers;
+}
+
 QStringList columnsOfferedBy(const Message &message)
 {
     QStringList ids;
     for (const QStringList &row : propertyRows(message))
         ids << row[0];
-    offerFields(bodyTreeOf(message), {}, ids);
-    return ids;
+    return ids + fieldsOf(bodyTreeOf(message));
 }
 
 } // namespace weir::ui

@@ -109,11 +109,7 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
     m_differences->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     m_differences->setEmptyText(tr(
         "Nothing is changed yet. The dead letter itself never is: the edit goes into its copy."));
-    QWidget *body = makeBody();
-    QSplitter *editors = makeSplitter({makeProperties(), body, m_bodyChanges}, {500, 500, 600});
-    body->setVisible(m_subject.count == 1);
-    m_bodyChanges->setVisible(m_subject.count > 1);
-    connect(m_bodyChanges, &BodyChangesCard::changed, &m_nextReview, qOverload<>(&QTimer::start));
+    QWidget *editors = makeEditors();
 
     QPushButton *cancel = makeButton(tr("Cancel"));
     QBoxLayout *buttons = makeRow({filler, cancel, m_proceed});
@@ -130,6 +126,26 @@ EditDialog::EditDialog(Subject subject, QWidget *parent)
             emit edited(*edit);
     });
     review();
+    if (m_subject.count > 1)
+        m_bodyChanges->focusFirstField();
+}
+
+QWidget *EditDialog::makeEditors()
+{
+    QWidget *body = makeBody();
+    auto *sample = new SampleCard(m_subject.sample);
+    QSplitter *fields = makeSplitter({m_bodyChanges, makeProperties()}, {400, 600}, Qt::Vertical);
+    QSplitter *editors = makeSplitter({fields, body, sample}, {600, 600, 450});
+    body->setVisible(m_subject.count == 1);
+    sample->setVisible(m_subject.count > 1);
+    m_bodyChanges->setVisible(m_subject.count > 1);
+    connect(sample, &SampleCard::picked, m_bodyChanges, &BodyChangesCard::pick);
+    connect(m_bodyChanges, &BodyChangesCard::changed, &m_nextReview, qOverload<>(&QTimer::start));
+    connect(m_bodyChanges, &BodyChangesCard::submitted, this, [this] {
+        review(); // The button may be a keystroke behind.
+        m_proceed->click();
+    });
+    return editors;
 }
 
 QWidget *EditDialog::makeProperties()
@@ -269,6 +285,7 @@ void EditDialog::review()
     QList<QStringList> differences;
     const Result<deadletters::Edit> edit = currentEdit(differences);
     m_differenceModel.setTable({tr("What"), tr("Before"), tr("After")}, differences);
+    setRole(m_problem, m_bodyChanges->awaitsValue() ? "notice" : "problem");
     setBanner(m_problem, problemText(edit));
     const bool breaksJson =
         edit && edit->body && json::parse(m_subject.body.value_or("")) && !json::parse(*edit->body);

@@ -2,6 +2,7 @@
 
 #include "core/operations/deadletters/edit.h"
 #include "ui/models/text_table_model.h"
+#include "ui/pages/dead_letters/sample_card.h"
 
 #include <QDialog>
 #include <QTimer>
@@ -29,6 +30,7 @@ public:
         QList<QStringList> properties; ///< Of a single message: name, type, value.
         std::optional<std::string> body;
         QString bodyNote;
+        SampleBody sample; ///< Of one among several.
 
         static Subject of(const Message &letter);
     };
@@ -40,6 +42,7 @@ signals:
     void edited(const weir::deadletters::Edit &edit);
 
 private:
+    QWidget *makeEditors();
     QWidget *makeProperties();
     QWidget *makeBody();
     void addRow(const QStringList &cells);

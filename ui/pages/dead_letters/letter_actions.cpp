@@ -71,8 +71,12 @@ void LetterActions::edit()
     const std::vector<std::int64_t> sequences = m_list.selected();
     m_editTask.start(
         [source, count = std::ssize(sequences),
-         first = sequences.front()](const std::stop_token &) {
-            return count > 1 ? Subject{count} : source.letter(first).map(Subject::of);
+         first = sequences.front()](const std::stop_token &) -> Result<Subject> {
+            const Result<Message> letter = source.letter(first);
+            if (count == 1)
+                return letter.map(Subject::of);
+            return Subject{.count = count,
+                           .sample = letter.map(SampleBody::of).value_or(SampleBody())};
         },
         [this, source, sequences](const Result<Subject> &subject) {
             if (!subject)
