@@ -1,6 +1,8 @@
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/output.h"
 #include "core/simulation/demo/bad_night.h"
+#include "core/simulation/demo/shop.h"
+#include "core/support/threads/worker.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"
@@ -69,6 +71,20 @@ private slots:
         user.click("proceed");
         waitUntil([&] { return countsOf(*workspace, "orders").active == 200; });
         WEIR_CONTAINS(peekAll(*workspace, "orders").back().body().bytes, "\"country\":\"GB\"");
+    }
+
+    void theDemosShopFailsATrialOfOrdersThatAreNotMended()
+    {
+        const Scratch folder;
+        const auto workspace = must(demo::openAfterBadNight(folder.path()));
+        const Worker shop("shop", [&workspace](const std::stop_token &stop) {
+            std::ignore = demo::handleOrders(*workspace, stop);
+        });
+        WEIR_CONTAINS(Workbench(*workspace, "error", dialect::SubQueue::Main)
+                          .run({.pace = {.trial = 2}})
+                          .problem,
+                      "came back as dead letters");
+        QCOMPARE(countsOf(*workspace, "error").active, 198);
     }
 
     void aNightFromAlertToHistory()

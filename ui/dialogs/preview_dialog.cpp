@@ -118,10 +118,7 @@ QLayout *PreviewDialog::makeDestination()
 QLayout *PreviewDialog::makePace()
 {
     constexpr std::size_t worthATrial = 20;
-    // The demo has no consumer behind its error queue.
-    const bool canPass =
-        !m_console.isDemo() || m_request.source.subQueue != dialect::SubQueue::Main;
-    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive && canPass
+    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive
                            && m_sequences->size() >= worthATrial);
     QLabel *within = makeLabel("", tr("to be consumed within"));
     for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,

@@ -7,6 +7,7 @@
 #include "core/message/bodies/legacy.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/workspace/workspace.h"
+#include "core/simulation/demo/shop.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
 
@@ -20,7 +21,7 @@ using Field = Message::Field;
 
 constexpr const char *backend = "worker-queue";
 constexpr const char *notification = "documents/Subscriptions/notification";
-constexpr const char *orders = "orders";
+constexpr const char *newsletters = "newsletters";
 constexpr const char *errors = "error";
 constexpr const char *tooManyDeliveries = "MaxDeliveryCountExceeded";
 
@@ -34,6 +35,7 @@ public:
         oldPrices();
         mailFailures();
         failedOrders();
+        forgottenNewsletters();
         std::ranges::sort(m_letters, {}, &sandbox::PlantedLetter::enqueued);
         return std::move(m_letters);
     }
@@ -151,7 +153,7 @@ private:
                  std::initializer_list<std::pair<std::string, std::string>>{
                      {"MessageId", id},
                      {"EnclosedMessageTypes", "Shop.Messages.PlaceOrder"},
-                     {"FailedQ", orders},
+                     {"FailedQ", shopOrders},
                      {"TimeOfFailure", isoText(time)},
                      {"ExceptionInfo.ExceptionType", "System.ArgumentException"},
                      {"ExceptionInfo.Message", problem},
@@ -161,6 +163,19 @@ private:
                             "Shop.Orders.PlaceOrderHandler.Handle(PlaceOrder message)"}})
                 message.setProperty("NServiceBus." + name, Value::text(text));
             m_letters.push_back({errors, std::move(message), time, dialect::SubQueue::Main});
+        }
+    }
+
+    // Nothing reads these any more, so there is a queue to purge.
+    void forgottenNewsletters()
+    {
+        for (int number = 1; number <= 30; ++number) {
+            Message message = Message::withBody(
+                fmt::format(R"({{"to":"reader{}@example.com","issue":"Spring sale"}})", number));
+            message.setField(Field::MessageId, Value::text(fmt::format("newsletter-{}", number)));
+            message.setField(Field::Subject, Value::text("SendNewsletter"));
+            m_letters.push_back({newsletters, std::move(message), now() - 9h + number * 1s,
+                                 dialect::SubQueue::Main});
         }
     }
 
@@ -176,7 +191,7 @@ Result<std::shared_ptr<workspace::Workspace>> openAfterBadNight(const std::strin
                                                             std::nullopt);
     // Another team's queues: they are on the bus, and not in the project.
     std::vector<dialect::EntitySettings> estate = workspace->project().topology();
-    estate.insert(estate.end(), {{.path = orders}, {.path = errors}});
+    estate.insert(estate.end(), {{.path = shopOrders}, {.path = errors}, {.path = newsletters}});
     const std::vector<sandbox::PlantedLetter> letters = Night().letters();
     auto next = letters.begin();
     WEIR_TRY(sandbox::plantDeadLetters(workspace->sandboxStorePath(), estate, [&] {

@@ -3,6 +3,7 @@
 #include "core/operations/feeds/feed.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/operations/feeds/publisher.h"
+#include "core/simulation/demo/shop.h"
 #include "core/simulation/demo/source_system.h"
 
 #include <QRandomGenerator>
@@ -81,7 +82,7 @@ Result<> uploadDocuments(const workspace::Workspace &workspace, const std::stop_
 Traffic::Traffic(const std::shared_ptr<const workspace::Workspace> &workspace)
 {
     using Part = std::function<Result<>(const workspace::Workspace &, const std::stop_token &)>;
-    for (const Part &part : {Part(sendSnapshots), Part(uploadDocuments),
+    for (const Part &part : {Part(sendSnapshots), Part(uploadDocuments), Part(handleOrders),
                              Part(std::bind_front(&OutputAudit::run, &m_audit))})
         m_workers.push_back(
             std::make_unique<Worker>("demo", [workspace, part](const std::stop_token &stop) {

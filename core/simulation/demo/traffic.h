@@ -6,7 +6,7 @@
 namespace weir::demo {
 
 /// The made-up world around the demo's pipelines: three source systems that send their snapshots
-/// round and round, agencies that upload documents, and a receiver of the notifications.
+/// round and round, agencies that upload documents, a receiver of the notifications, and a shop.
 class Traffic
 {
 public:
