@@ -15,6 +15,7 @@
 #include <QPlainTextEdit>
 #include <QSpinBox>
 #include <QTableWidget>
+#include <QTreeView>
 
 namespace weir::testing {
 namespace {
@@ -71,6 +72,41 @@ private slots:
         user.click("proceed");
         waitUntil([&] { return countsOf(*workspace, "orders").active == 200; });
         WEIR_CONTAINS(peekAll(*workspace, "orders").back().body().bytes, "\"country\":\"GB\"");
+    }
+
+    // A click, a key or a typed text is one action.
+    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFifteenActions()
+    {
+        const Scratch folder;
+        const auto workspace = must(demo::openAfterBadNight(folder.path()));
+        Operator user(workspace, ui::Console::Mode::Demo);
+        user.press(Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier); // 1
+        typeInDialogOf(user, "Hits", "order 4711\r");                   // 2, 3
+        user.see("Body of the hit", "\"orderId\": 4711");
+        user.click("openAlike"); // 4
+        user.see("replay", "Replay 200");
+        user.click("edit");                          // 5
+        clickInSample(user, "country");              // 6
+        typeInDialogOf(user, "Sample body", "GB\r"); // 7, 8
+        user.see("For example", "shipTo/country: \"UK\" → \"GB\"");
+        user.see("Time", "after a trial of 5");
+        user.click("proceed"); // 9
+        user.see("jobText", "200 done");
+        waitUntil([&] { return countsOf(*workspace, "orders").active == 0; });
+        QCOMPARE(countsOf(*workspace, "orders").deadLetters, 0);
+        QCOMPARE(countsOf(*workspace, "error").active, 0);
+
+        user.openPage("entities"); // 10
+        auto &tree = user.find<QTreeView>("Entities");
+        waitUntil([&] { return tree.model()->rowCount() > 0; });
+        const QModelIndex row =
+            tree.model()->match(tree.model()->index(0, 0), Qt::DisplayRole, "newsletters").value(0);
+        QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(row).center()); // 11
+        user.click("purge");                                                                   // 12
+        typeInDialogOf(user, "Confirm", "newsletters\r"); // 13, 14
+        user.see("headline", "Purge 30 messages from newsletters");
+        user.click("proceed"); // 15
+        waitUntil([&] { return countsOf(*workspace, "newsletters").active == 0; });
     }
 
     void theDemosShopFailsATrialOfOrdersThatAreNotMended()

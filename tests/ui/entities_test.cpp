@@ -158,6 +158,8 @@ private slots:
         user.click("replay");
         user.see("headline", "Replay 1 message");
         QVERIFY(!user.find("proceed").isEnabled());
+        QWidget &name = user.find("Confirm");
+        QTRY_COMPARE(name.window()->focusWidget(), &name);
         user.fill("Confirm", "\rq\r");
         waitUntil([&] { return countsOf(*bus, "q").active == 1; });
 

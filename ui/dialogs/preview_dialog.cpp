@@ -155,7 +155,9 @@ QLayout *PreviewDialog::makeButtons()
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
+    QWidget *first =
+        m_console.workspace()->isProduction() ? static_cast<QWidget *>(m_confirmation) : cancel;
+    QTimer::singleShot(0, first, [first] { first->setFocus(); });
     return makeRow({{m_state, 1}, cancel, m_proceed});
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/bus/dialect/places.h"
 #include "core/message/bodies/content.h"
-#include "core/operations/deadletters/letter.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 #include "ui/models/message_text.h"
@@ -97,6 +96,7 @@ SearchDialog::SearchDialog(std::shared_ptr<const workspace::Workspace> workspace
       m_filter(new QLineEdit), m_start(makeButton(tr("Search"), "primary", "startSearch")),
       m_stop(makeButton(tr("Stop"), "", "stopSearch")),
       m_open(makeButton(tr("Open in Dead letters"), "small", "openDeadLetter")),
+      m_openAlike(makeButton(tr("Select all that failed alike"), "small", "openAlike")),
       m_inputProblem(makeParagraph("obstacle", "searchInputProblem")),
       m_problem(makeBanner("problem")), m_summary(makeLabel("muted")),
       m_bodyLabel(makeLabel("muted")), m_progress(new QProgressBar),
@@ -140,6 +140,7 @@ void SearchDialog::arrange()
     hits->addContent(m_list);
     auto *properties = new Card(tr("Properties"));
     properties->addAside(m_open);
+    properties->addAside(m_openAlike);
     properties->addContent(m_properties);
     auto *body = new Card(tr("Body"));
     body->addAside(m_bodyLabel);
@@ -171,6 +172,7 @@ void SearchDialog::connectParts()
     connect(m_stop, &QPushButton::clicked, this, [this] { m_search.requestStop(); });
     connect(this, &QDialog::finished, this, [this] { m_search.requestStop(); });
     connect(m_open, &QPushButton::clicked, this, &SearchDialog::openDeadLetter);
+    connect(m_openAlike, &QPushButton::clicked, this, &SearchDialog::openAlike);
     connect(m_list, &Table::doubleClicked, this, &SearchDialog::openDeadLetter);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &current) { showDetails(current.row()); });
@@ -315,7 +317,8 @@ void SearchDialog::showDetails(int row)
         m_bodyLabel->setText(details.remark);
     };
     const std::shared_ptr<const search::Hit> hit = m_hits.value(row);
-    m_open->setVisible(hit && hit->isDeadLetter);
+    for (QPushButton *button : {m_open, m_openAlike})
+        button->setVisible(hit && hit->isDeadLetter);
     if (hit) {
         m_reading.start([hit](const std::stop_token &) { return readHit(*hit); }, display);
     } else {
@@ -331,6 +334,15 @@ void SearchDialog::openDeadLetter()
         return;
     accept(); // It would cover the page.
     emit deadLettersWanted(hit->queue, m_searchedText, m_searchedFilter);
+}
+
+void SearchDialog::openAlike()
+{
+    const std::shared_ptr<const search::Hit> hit = m_hits.value(m_list->currentIndex().row());
+    if (!hit || !hit->isDeadLetter)
+        return;
+    accept();
+    emit causeWanted(hit->queue, deadletters::Cause::of(hit->message));
 }
 
 } // namespace weir::ui

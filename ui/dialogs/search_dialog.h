@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/operations/deadletters/letter.h"
 #include "core/operations/search/search.h"
 #include "core/support/threads/guarded.h"
 #include "ui/live/background_task.h"
@@ -32,6 +33,7 @@ public:
 signals:
     void deadLettersWanted(const weir::dialect::Address &queue, const QString &text,
                            const QString &filter);
+    void causeWanted(const weir::dialect::Address &queue, const weir::deadletters::Cause &cause);
 
 protected:
     void keyPressEvent(QKeyEvent *event) override;
@@ -54,6 +56,7 @@ private:
     void showOutcome(const Result<search::Report> &report);
     void showDetails(int row);
     void openDeadLetter();
+    void openAlike();
 
     std::shared_ptr<const workspace::Workspace> m_workspace;
     QString m_searchedText; ///< The fields may have changed since.
@@ -67,6 +70,7 @@ private:
     QPushButton *m_start;
     QPushButton *m_stop;
     QPushButton *m_open;
+    QPushButton *m_openAlike;
     QLabel *m_inputProblem;
     QLabel *m_problem;
     QLabel *m_summary;

@@ -269,6 +269,11 @@ void MainWindow::searchBus()
                     m_deadLetters->openMatches(queue, text, filter);
                     showPage("dead-letters");
                 });
+        connect(m_search, &SearchDialog::causeWanted, this,
+                [this](const dialect::Address &queue, const deadletters::Cause &cause) {
+                    m_deadLetters->openCause(queue, cause);
+                    showPage("dead-letters");
+                });
     }
     m_search->present();
 }

@@ -121,8 +121,29 @@ CauseList::CauseList() : Card(tr("Causes")), m_table(new Table(tr("Causes"), &m_
     });
 }
 
+void CauseList::reset()
+{
+    m_current.reset();
+    m_wanted.reset();
+}
+
+void CauseList::chooseOnceListed(const deadletters::Cause &cause)
+{
+    m_wanted = cause;
+    chooseWanted();
+}
+
+void CauseList::chooseWanted()
+{
+    if (const auto wanted = std::ranges::find(m_causes, m_wanted); wanted != m_causes.end()) {
+        m_table->clearSelection();
+        m_table->selectRow(int(wanted - m_causes.begin()) + 1);
+    }
+}
+
 void CauseList::choose(int row)
 {
+    m_wanted.reset();
     m_current = row == 0 ? std::nullopt : std::optional(m_causes[row - 1]);
     emit chosen();
 }
@@ -173,6 +194,8 @@ void CauseList::showListing(const deadletters::Listing &listing)
     m_isUpdating = false;
     if (m_wantsLargest)
         chooseLargestOnceListed();
+    if (m_wanted)
+        QTimer::singleShot(0, this, &CauseList::chooseWanted);
 }
 
 } // namespace weir::ui

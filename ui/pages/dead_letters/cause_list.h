@@ -20,8 +20,10 @@ public:
     void showListing(const deadletters::Listing &listing);
     /// Empty for all causes.
     const std::optional<deadletters::Cause> &current() const { return m_current; }
-    void reset() { m_current.reset(); }
+    void reset();
     void chooseLargestOnceListed();
+    /// Unless the operator chooses another first.
+    void chooseOnceListed(const deadletters::Cause &cause);
 
 signals:
     /// Also when the current row is clicked again.
@@ -29,9 +31,11 @@ signals:
 
 private:
     void choose(int row);
+    void chooseWanted();
 
     std::vector<deadletters::Cause> m_causes;
     std::optional<deadletters::Cause> m_current;
+    std::optional<deadletters::Cause> m_wanted;
     QStandardItemModel m_model{0, 1};
     Table *m_table;
     bool m_isUpdating = false;

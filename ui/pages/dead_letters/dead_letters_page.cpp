@@ -98,6 +98,12 @@ void DeadLettersPage::openMatches(const dialect::Address &queue, const QString &
     openQueue(queue);
 }
 
+void DeadLettersPage::openCause(const dialect::Address &queue, const deadletters::Cause &cause)
+{
+    openMatches(queue, {}, {});
+    m_causes->chooseOnceListed(cause);
+}
+
 void DeadLettersPage::refresh()
 {
     setBanner(m_notice, {});

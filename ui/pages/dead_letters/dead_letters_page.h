@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/dialect/address.h"
+#include "core/operations/deadletters/letter.h"
 #include "ui/pages/page.h"
 
 class QLabel;
@@ -25,6 +26,8 @@ public:
     void openQueue(const dialect::Address &queue);
     /// With these in the search field and the filter field.
     void openMatches(const dialect::Address &queue, const QString &text, const QString &filter);
+    /// With all that failed in this way selected.
+    void openCause(const dialect::Address &queue, const deadletters::Cause &cause);
     QList<QAction *> commands() const;
 
     QWidget *makeToolbar() override;
