@@ -187,7 +187,7 @@ private slots:
 
         clickInSample(user, "id");
         typeInDialogOf(user, "Sample body", "\r"); // The sample's own value is no edit.
-        QVERIFY(!user.find("previewEdit").isEnabled());
+        QTRY_VERIFY(!user.find("previewEdit").isEnabled());
         clickInSample(user, "\"x");
         user.see("Field or text 1", "/a~1b/0");
         typeInDialogOf(user, "Sample body", "z");

@@ -134,7 +134,8 @@ private slots:
         endpoint.port = std::uint16_t(QUrl(QString::fromStdString(azure.url())).port());
         servicebus::AtomCatalog catalog(catalogAccessTo(endpoint));
 
-        const dialect::EntitySettings from = must(catalog.entity("q")).settings;
+        const dialect::EntitySettings from =
+            must(project::withValues(must(catalog.entity("q")).settings, {}));
         must(catalog.update(from, must(project::withValues(from, {{"max_deliveries", "3"}}))));
         const WebServer::Request &update = azure.requests().back();
         WEIR_CONTAINS(update.line, "PUT /q?");

@@ -141,10 +141,12 @@ QWidget *EditDialog::makeEditors()
     m_bodyChanges->setVisible(m_subject.count > 1);
     connect(sample, &SampleCard::picked, m_bodyChanges, &BodyChangesCard::pick);
     connect(m_bodyChanges, &BodyChangesCard::changed, &m_nextReview, qOverload<>(&QTimer::start));
-    connect(m_bodyChanges, &BodyChangesCard::submitted, this, [this] {
+    const auto submit = [this] {
         review(); // The button may be a keystroke behind.
         m_proceed->click();
-    });
+    };
+    // Queued, or the same Enter would go on to press the default button of the preview.
+    connect(m_bodyChanges, &BodyChangesCard::submitted, this, submit, Qt::QueuedConnection);
     return editors;
 }
 
