@@ -37,12 +37,12 @@ public:
     }
     Result<> setAvailability(const std::string &path, dialect::Availability availability) override
     {
-        send(*m_bus, "t", {Message::withBody("late")});
+        testing::send(*m_bus, "t", {Message::withBody("late")});
         return AtomCatalog::setAvailability(path, availability);
     }
     Result<> removeRule(const std::string &subscription, const std::string &name) override
     {
-        send(*m_bus, "t", {Message::withBody("late")});
+        testing::send(*m_bus, "t", {Message::withBody("late")});
         return AtomCatalog::removeRule(subscription, name);
     }
     Result<> remove(const std::string &path) override
