@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/body_view.h"
 
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSettings>
@@ -74,6 +75,39 @@ private slots:
         QCOMPARE(user.column("Messages", 0, 2), QStringList({"2", "3"}));
     }
 
+    void onlyTheSelectionIsMovedOrPurged()
+    {
+        const TestBus bus("[queues.orders]\n[queues.parked]");
+        send(*bus, "orders", identified({"stays", "red 1", "blue", "red 2"}));
+        Operator user(bus.workspace());
+        peekAtOnlyQueue(user, "orders");
+        user.column("Messages", 0, 4);
+        user.fill("Search bodies and properties", "red");
+        QCOMPARE(user.column("Messages", 0, 2), QStringList({"2", "4"}));
+        user.find<QTableView>("Messages").selectAll();
+        user.click("moveSelected");
+        user.find<QComboBox>("To").setCurrentText("parked");
+        user.click("proceed");
+        user.see("headline", "Move 2 messages");
+        user.click("proceed");
+        user.see("notice", "2 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "parked")), Texts({"red 1", "red 2"}));
+        user.column("Messages", 0, 0);
+        QVERIFY(!user.find("purgeSelected").isEnabled());
+
+        user.find<QLineEdit>("Search bodies and properties").clear();
+        QCOMPARE(user.column("Messages", 0, 2), QStringList({"1", "3"}));
+        user.clickRow("Messages", 1);
+        user.click("purgeSelected");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "orders");
+        user.click("proceed");
+        user.see("headline", "Purge 1 message from orders");
+        user.click("proceed");
+        user.see("notice", "1 done");
+        QCOMPARE(bodiesOf(peekAll(*bus, "orders")), Texts{"stays"});
+    }
+
     void chosenColumnsAreRememberedForTheirQueue()
     {
         const TestBus bus("[queues.orders]\n[queues.other]");
@@ -101,6 +135,27 @@ private slots:
                       int(user.column("Dead-letter queues", 0, 2).indexOf("other")));
         user.column("Dead letters", 0, 1);
         QCOMPARE(user.find<QTableView>("Dead letters").model()->columnCount(), 6);
+    }
+
+    void longNamesGetTheRoomOfAnEmptyStateColumn()
+    {
+        const QString reason = "System.ArgumentException";
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", identified({"m"}), reason.toStdString());
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        waitUntil([&] { return user.column("Dead letters", 4, 1).front() == reason; });
+        const auto &list = user.find<QTableView>("Dead letters");
+        QVERIFY(list.isColumnHidden(3));
+        QVERIFY(list.columnWidth(4) > list.fontMetrics().horizontalAdvance(reason));
+        QVERIFY(list.model()->index(0, 4).data(Qt::ToolTipRole).toString().contains(reason));
+
+        user.click("columns");
+        const auto &choices = user.find<QListWidget>("Show");
+        QVERIFY(choices.height() >= 380);
+        QVERIFY(choices.visualItemRect(choices.item(1)).top()
+                    - choices.visualItemRect(choices.item(0)).top()
+                >= choices.fontMetrics().height() + 4);
     }
 
     void twelveDeadLettersFitALowWindow()

@@ -1,6 +1,8 @@
 #include "core/engine/dedupe/keys/stage_state.h"
 #include "core/engine/dedupe/output.h"
 #include "core/simulation/demo/bad_night.h"
+#include "core/simulation/demo/shop.h"
+#include "core/support/threads/worker.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/workbench.h"
@@ -13,6 +15,7 @@
 #include <QPlainTextEdit>
 #include <QSpinBox>
 #include <QTableWidget>
+#include <QTreeView>
 
 namespace weir::testing {
 namespace {
@@ -21,6 +24,21 @@ void seeCell(Operator &user, const QString &table, int row, int column, const QS
 {
     const QAbstractItemModel &model = *user.find<QTableView>(table).model();
     waitUntil([&] { return model.index(row, column).data().toString().contains(text); });
+}
+
+void clickInSample(Operator &user, const QString &text)
+{
+    auto &sample = user.find<QPlainTextEdit>("Sample body");
+    QTextCursor place = sample.document()->find(text);
+    QVERIFY(!place.isNull());
+    place.clearSelection();
+    QTest::mouseClick(sample.viewport(), Qt::LeftButton, {}, sample.cursorRect(place).center());
+}
+
+/// Into whatever has the focus in the dialog that holds this widget.
+void typeInDialogOf(Operator &user, const QString &widget, const QString &text)
+{
+    QTest::keyClicks(user.find(widget).window()->focusWidget(), text);
 }
 
 } // namespace
@@ -54,6 +72,55 @@ private slots:
         user.click("proceed");
         waitUntil([&] { return countsOf(*workspace, "orders").active == 200; });
         WEIR_CONTAINS(peekAll(*workspace, "orders").back().body().bytes, "\"country\":\"GB\"");
+    }
+
+    // A click, a key or a typed text is one action.
+    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFifteenActions()
+    {
+        const Scratch folder;
+        const auto workspace = must(demo::openAfterBadNight(folder.path()));
+        Operator user(workspace, ui::Console::Mode::Demo);
+        user.press(Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier); // 1
+        typeInDialogOf(user, "Hits", "order 4711\r");                   // 2, 3
+        user.see("Body of the hit", "\"orderId\": 4711");
+        user.click("openAlike"); // 4
+        user.see("replay", "Replay 200");
+        user.click("edit");                          // 5
+        clickInSample(user, "country");              // 6
+        typeInDialogOf(user, "Sample body", "GB\r"); // 7, 8
+        user.see("For example", "shipTo/country: \"UK\" → \"GB\"");
+        user.see("Time", "after a trial of 5");
+        user.click("proceed"); // 9
+        user.see("jobText", "200 done");
+        waitUntil([&] { return countsOf(*workspace, "orders").active == 0; });
+        QCOMPARE(countsOf(*workspace, "orders").deadLetters, 0);
+        QCOMPARE(countsOf(*workspace, "error").active, 0);
+
+        user.openPage("entities"); // 10
+        auto &tree = user.find<QTreeView>("Entities");
+        waitUntil([&] { return tree.model()->rowCount() > 0; });
+        const QModelIndex row =
+            tree.model()->match(tree.model()->index(0, 0), Qt::DisplayRole, "newsletters").value(0);
+        QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(row).center()); // 11
+        user.click("purge");                                                                   // 12
+        typeInDialogOf(user, "Confirm", "newsletters\r"); // 13, 14
+        user.see("headline", "Purge 30 messages from newsletters");
+        user.click("proceed"); // 15
+        waitUntil([&] { return countsOf(*workspace, "newsletters").active == 0; });
+    }
+
+    void theDemosShopFailsATrialOfOrdersThatAreNotMended()
+    {
+        const Scratch folder;
+        const auto workspace = must(demo::openAfterBadNight(folder.path()));
+        const Worker shop("shop", [&workspace](const std::stop_token &stop) {
+            std::ignore = demo::handleOrders(*workspace, stop);
+        });
+        WEIR_CONTAINS(Workbench(*workspace, "error", dialect::SubQueue::Main)
+                          .run({.pace = {.trial = 2}})
+                          .problem,
+                      "came back as dead letters");
+        QCOMPARE(countsOf(*workspace, "error").active, 198);
     }
 
     void aNightFromAlertToHistory()
@@ -101,6 +168,36 @@ private slots:
         QCOMPARE(user.column("Jobs", 5, 1), QStringList{"30 done"});
         QCOMPARE(user.column("Messages of the job", 2, 30), QStringList(30, "done"));
         user.see("note", "Edited: currency = EUR");
+    }
+
+    void fieldsArePickedFromASampleBody()
+    {
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q",
+             withBodies(
+                 {"{\"id\":1,\"a/b\":[\"x\"],\"fee\":5}", "{\"id\":2,\"a/b\":[\"y\"],\"fee\":6}"}));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.column("Dead letters", 0, 2);
+        user.clickRow("Causes", 1);
+        user.click("edit");
+        user.see("Sample body", "\"id\": 1");
+        QWidget &first = user.find("Field or text 1");
+        QCOMPARE(first.window()->focusWidget(), &first);
+
+        clickInSample(user, "id");
+        typeInDialogOf(user, "Sample body", "\r"); // The sample's own value is no edit.
+        QTRY_VERIFY(!user.find("previewEdit").isEnabled());
+        clickInSample(user, "\"x");
+        user.see("Field or text 1", "/a~1b/0");
+        typeInDialogOf(user, "Sample body", "z");
+        clickInSample(user, "fee");
+        user.see("Field or text 2", "/fee");
+        typeInDialogOf(user, "Sample body", "0\r");
+        user.click("proceed");
+        user.see("State of the job", "Finished");
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), Texts({"{\"id\":1,\"a/b\":[\"z\"],\"fee\":0}",
+                                                      "{\"id\":2,\"a/b\":[\"z\"],\"fee\":0}"}));
     }
 
     void aBodyIsEditedWithADiff()
@@ -221,6 +318,7 @@ private slots:
         Operator user(bus.workspace());
         user.openPage("dead-letters");
         seeCell(user, "Dead letters", 0, 3, "Superseded");
+        QVERIFY(!user.find<QTableView>("Dead letters").isColumnHidden(3));
         user.see("Body", "\"v\": 1");
         user.openTab("Superseded");
         user.see("superseded", "has had other content since");
@@ -256,6 +354,33 @@ private slots:
         user.see("Body", "old");
         user.openTab("Superseded");
         user.see("superseded", "Its key was imported with other content. A replay skips it");
+    }
+
+    void aFailedTrialCanBeSkipped_data()
+    {
+        QTest::addColumn<QStringList>("buttons");
+        QTest::newRow("beside the job") << QStringList{"skipJobTrial"};
+        QTest::newRow("in the history") << QStringList{"jobDetails", "skipTrial"};
+    }
+
+    void aFailedTrialCanBeSkipped()
+    {
+        QFETCH(QStringList, buttons);
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(20)));
+        Operator user(bus.workspace());
+        user.openPage("dead-letters");
+        user.column("Dead letters", 0, 20);
+        user.clickRow("Causes", 1);
+        user.click("replay");
+        user.find<QSpinBox>("Trial wait").setValue(1);
+        user.click("proceed");
+        user.see("jobNote", "The trial did not pass");
+        QCOMPARE(countsOf(*bus, "q").deadLetters, 15);
+        for (const QString &button : buttons)
+            user.click(button);
+        waitUntil([&] { return countsOf(*bus, "q").deadLetters == 0; });
+        QCOMPARE(bodiesOf(peekAll(*bus, "q")), numbers(20));
     }
 
     void aJobCutOffByClosingIsOfferedAgain()

@@ -1,7 +1,7 @@
 #include "ui/dialogs/preview_dialog.h"
 
 #include "core/operations/deadletters/plan/preview_text.h"
-#include "core/project/workspace/editing.h"
+#include "core/operations/entities/recorded.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
@@ -118,10 +118,7 @@ QLayout *PreviewDialog::makeDestination()
 QLayout *PreviewDialog::makePace()
 {
     constexpr std::size_t worthATrial = 20;
-    // The demo has no consumer behind its error queue.
-    const bool canPass =
-        !m_console.isDemo() || m_request.source.subQueue != dialect::SubQueue::Main;
-    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive && canPass
+    m_hasTrial->setChecked(m_request.action == Action::Replay && !m_request.areActive
                            && m_sequences->size() >= worthATrial);
     QLabel *within = makeLabel("", tr("to be consumed within"));
     for (QWidget *widget : std::initializer_list<QWidget *>{m_hasTrial, m_trial, within,
@@ -158,7 +155,9 @@ QLayout *PreviewDialog::makeButtons()
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    QTimer::singleShot(0, cancel, [cancel] { cancel->setFocus(); });
+    QWidget *first =
+        m_console.workspace()->isProduction() ? static_cast<QWidget *>(m_confirmation) : cancel;
+    QTimer::singleShot(0, first, [first] { first->setFocus(); });
     return makeRow({{m_state, 1}, cancel, m_proceed});
 }
 
@@ -210,7 +209,7 @@ void PreviewDialog::applyRules()
     showPreview();
     m_task.start(
         [workspace = m_console.workspace(), subscriptions](const std::stop_token &stop) {
-            return workspace::narrowRules(*workspace, subscriptions, stop);
+            return entities::applyReplayRules(*workspace, subscriptions, stop);
         },
         [this, subscriptions](const Result<> &outcome) {
             compute();
