@@ -91,14 +91,20 @@ std::string headerText(const Message &message, std::string_view name)
                : value.toText();
 }
 
+// Every letter is asked several times, so its headers are gone through once.
 const Framework *frameworkOf(const Message &message)
 {
-    const auto found = std::ranges::find_if(known(), [&message](const Framework &framework) {
-        return std::ranges::any_of(framework.marks, [&message](std::string_view mark) {
-            return headerOf(message, mark).has_value();
-        });
-    });
-    return found == known().end() ? nullptr : &*found;
+    const Framework *first = nullptr;
+    for (const std::string_view name : message.headerNames()) {
+        for (const Framework &framework : known()) {
+            const auto isMark = [name](std::string_view mark) {
+                return mark.size() == name.size() && equalIgnoringCase(mark, name);
+            };
+            if ((!first || &framework < first) && std::ranges::any_of(framework.marks, isMark))
+                first = &framework;
+        }
+    }
+    return first;
 }
 
 std::optional<Timestamp> timeFrom(const std::string &text)

@@ -178,6 +178,18 @@ void Message::setProperty(std::string_view name, const Value &value)
     setEntry(ApplicationProperties, Value::text(name), value);
 }
 
+Slices Message::headerNames() const
+{
+    Slices names;
+    for (const Slot slot : {ApplicationProperties, Annotations}) {
+        const Slices entries = items(slot);
+        names.reserve(names.size() + entries.size());
+        for (std::size_t i = 0; i < entries.size(); i += 2)
+            names.push_back(nameOf(entries[i]));
+    }
+    return names;
+}
+
 Properties Message::entries(Slot slot) const
 {
     const auto section = encoding::describedOf(m_sections[slot]);

@@ -90,6 +90,8 @@ public:
         removeEntries(ApplicationProperties, names);
     }
     Properties properties() const { return entries(ApplicationProperties); }
+    /// Of its properties and annotations.
+    encoding::Slices headerNames() const;
 
 private:
     enum Slot {

@@ -35,6 +35,25 @@ T numberIn(const std::string &encoded)
     return encoded.size() > sizeof(T) ? qFromBigEndian<T>(&encoded[1]) : T();
 }
 
+/// "{a: 1, b: [2, x]}". Anything else, and what lies too deep, is in hex.
+std::string compoundText(std::string_view encoded, int depth = 0)
+{
+    constexpr int deepest = 16;
+    const std::optional<encoding::Slices> items = encoding::itemsOf(encoded);
+    if (!items || depth > deepest)
+        return toHex(encoded);
+    const bool isMap = (encoded.front() & 0xEF) == 0xC1;
+    std::string text;
+    for (std::size_t i = 0; i < items->size(); ++i) {
+        const std::string_view item = (*items)[i];
+        text += i == 0 ? "" : isMap && i % 2 == 1 ? ": " : ", ";
+        text += item == encoding::null ? "null"
+                : encoding::itemsOf(item) || encoding::describedOf(item) ? compoundText(item, depth + 1)
+                : Value::fromEncoded(item).toText();
+    }
+    return isMap ? '{' + text + '}' : '[' + text + ']';
+}
+
 } // namespace
 
 Value Value::fromEncoded(std::string_view wholeValue)
@@ -205,7 +224,9 @@ std::string Value::toText() const
             .toString(QUuid::WithoutBraces)
             .toStdString();
     default:
-        return encoding::decimalText(m_encoded).value_or(toHex(m_encoded));
+        if (const std::optional<std::string> decimal = encoding::decimalText(m_encoded))
+            return *decimal;
+        return compoundText(m_encoded);
     }
 }
 

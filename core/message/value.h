@@ -39,6 +39,7 @@ public:
     std::optional<Timestamp> asTime() const;
 
     /// Text as it is, integers in decimal, times in ISO 8601, bytes in hex, null as nothing.
+    /// A list or a map shows its items.
     std::string toText() const;
 
     bool operator==(const Value &) const = default;

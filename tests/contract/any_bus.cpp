@@ -13,39 +13,39 @@ const bus::Capabilities &EveryBusTest::Bus::can() const
 
 void EveryBusTest::initTestCase_data()
 {
-    QTest::addColumn<bool>("onRabbit");
+    QTest::addColumn<int>("rabbitVersion");
     QTest::addColumn<bool>("isPlain");
     QTest::addColumn<bool>("hasTransactions");
-    QTest::newRow("sandbox") << false << false << true;
-    QTest::newRow("sandbox without transactions") << false << false << false;
-    QTest::newRow("sandbox as a plain broker") << false << true << true;
-    QTest::newRow("RabbitMQ") << true << false << false;
-    QTest::newRow("RabbitMQ as a plain broker") << true << true << false;
+    QTest::newRow("sandbox") << 0 << false << true;
+    QTest::newRow("sandbox without transactions") << 0 << false << false;
+    QTest::newRow("sandbox as a plain broker") << 0 << true << true;
+    QTest::newRow("RabbitMQ") << 4 << false << false;
+    QTest::newRow("RabbitMQ as a plain broker") << 4 << true << false;
+    QTest::newRow("RabbitMQ 3") << 3 << false << false;
 }
 
 void EveryBusTest::init()
 {
-    QFETCH_GLOBAL(bool, onRabbit);
-    if (onRabbit)
+    QFETCH_GLOBAL(int, rabbitVersion);
+    if (rabbitVersion != 0)
         WEIR_NEEDS_RABBIT();
 }
 
 std::unique_ptr<EveryBusTest::Bus> EveryBusTest::makeBus(const std::string &project)
 {
-    QFETCH_GLOBAL(bool, onRabbit);
+    QFETCH_GLOBAL(int, rabbitVersion);
     QFETCH_GLOBAL(bool, isPlain);
     QFETCH_GLOBAL(bool, hasTransactions);
     auto bus = std::make_unique<Bus>();
     bus->hasTransactions = hasTransactions;
-    if (onRabbit) {
-        if (!m_rabbit)
-            m_rabbit.emplace();
+    if (rabbitVersion != 0) {
+        Rabbit &rabbit = m_rabbits.try_emplace(rabbitVersion, Rabbit::Plugins::None, rabbitVersion).first->second;
         const QString addressed = QString::fromStdString(project).replace(
             QRegularExpression(R"(\[queues\.(in|out)\])"), "[queues.\\1]\naddress = '/queues/\\1'");
         bus->witness =
-            bus->rabbit.emplace(*m_rabbit, isPlain ? addressed.toStdString() : project).workspace();
+            bus->rabbit.emplace(rabbit, isPlain ? addressed.toStdString() : project).workspace();
         bus->subject =
-            isPlain ? bus->rabbit->workspaceAt(m_rabbit->url() + "?dialect=plain") : bus->witness;
+            isPlain ? bus->rabbit->workspaceAt(rabbit.url() + "?dialect=plain") : bus->witness;
         return bus;
     }
     bus->witness = bus->sandbox

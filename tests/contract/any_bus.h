@@ -31,10 +31,10 @@ public:
 private slots:
     void initTestCase_data();
     void init();
-    void cleanupTestCase() { m_rabbit.reset(); }
+    void cleanupTestCase() { m_rabbits.clear(); }
 
 private:
-    std::optional<Rabbit> m_rabbit;
+    std::map<int, Rabbit> m_rabbits; ///< By version.
 };
 
 } // namespace weir::testing

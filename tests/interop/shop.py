@@ -2,9 +2,12 @@
 
 shop.py PORT MANAGEMENT_PORT build
 shop.py PORT MANAGEMENT_PORT publish EXCHANGE KEY PROPERTIES_AS_JSON [USER]
-shop.py PORT MANAGEMENT_PORT reject|take|park QUEUE
+shop.py PORT MANAGEMENT_PORT send QUEUE KIND...
+shop.py PORT MANAGEMENT_PORT reject|take|park|look|compare QUEUE
 """
 import base64
+import datetime
+import decimal
 import http.client
 import json
 import sys
@@ -31,10 +34,12 @@ def connect(user="guest"):
 
 def build():
     channel = connect()
+    is_old = channel.connection._impl.server_properties["version"].startswith("3.")
 
     def queue(name, *bindings, **settings):
         channel.queue_declare(name, durable=True, arguments={
-            "x-" + key.replace("_", "-"): value for key, value in settings.items()})
+            "x-" + key.replace("_", "-"): value
+            for key, value in settings.items() if value is not None})
         for exchange, key in bindings:
             channel.queue_bind(name, exchange, key)
 
@@ -48,6 +53,7 @@ def build():
     queue("carbon", ("shop", "carbon"), dead_letter_exchange="dlx")
     queue("carbon.dead", ("dlx", "carbon"))
     queue("onlooker")
+    queue("order.old")
     for name in "mail", "sms":
         queue(name, dead_letter_exchange="common")
     queue("undelivered", ("common", ""))
@@ -57,7 +63,8 @@ def build():
     queue("split", dead_letter_exchange="two")
     for name in "left", "right":
         queue(name, ("two", ""))
-    for name, limit in [("free", -1), ("limited", 5), ("overruled", -1)]:
+    for name, limit in [("free", None if is_old else -1), ("limited", 5), ("usual", 20 if is_old else None),
+                        ("overruled", None if is_old else -1), ("tight", 2)]:
         queue(name, dead_letter_exchange="", dead_letter_routing_key=name + ".dead")
         queue(name + ".dead", queue_type="quorum", delivery_limit=limit)
     put("policies/%2F/billing", {"pattern": "^bills$", "definition": {"dead-letter-exchange": "dlx"}})
@@ -68,6 +75,46 @@ def build():
 
 def publish(exchange, key, properties, user="guest"):
     connect(user).basic_publish(exchange, key, b"{}", pika.BasicProperties(**json.loads(properties)))
+
+
+HEADERS = {
+    "plain": {"n": 7},
+    "nested": {"nested": {"a": 1, "b": {"c": [True, None]}}, "list": [1, "two"], "x-own": {"k": [2]}},
+    "decimal": {"price": decimal.Decimal("-1.5")},
+    "odd": {"long": "x" * 300, "bytes": b"\xff\x00", "big": 2 ** 40, "Case": 1, "case": 2,
+            "when": datetime.datetime(2026, 1, 2, 3, 4, 5)},
+}
+
+
+def properties_of(kind, key):
+    return pika.BasicProperties(
+        content_type="application/json", content_encoding="identity", delivery_mode=1, priority=3,
+        correlation_id="urn:uuid:1b4e28ba-2fa1-11d2-883f-0016d3cca427", reply_to="answers",
+        message_id=key, timestamp=1790000000, type="OrderPlaced", app_id="till",
+        headers={"ProcessName": "P", "PrimaryKey": key, **HEADERS[kind]})
+
+
+def send(queue, *kinds):
+    channel = connect()
+    for place, kind in enumerate(kinds):
+        key = f"{kind} {place}"
+        channel.basic_publish("", queue, key.encode(), properties_of(kind, key))
+
+
+def compare(queue):
+    """Says of each message from send() what it has lost. Weir adds headers and gives a new id."""
+    for channel, delivery, got, body in messages_of(queue):
+        sent = properties_of(body.decode().split()[0], body.decode())
+        lost = [name for name, value in vars(sent).items()
+                if name not in ("headers", "message_id") and getattr(got, name) != value]
+        lost += [name for name, value in sent.headers.items() if got.headers.get(name) != value]
+        print(json.dumps(" ".join([body.decode(), *lost])))
+        channel.basic_ack(delivery.delivery_tag)
+
+
+def look(queue):
+    for _ in messages_of(queue):
+        pass
 
 
 def messages_of(queue):
@@ -94,4 +141,4 @@ def take(queue):
         channel.basic_ack(delivery.delivery_tag)
 
 
-{"build": build, "publish": publish, "reject": reject, "park": park, "take": take}[command](*arguments)
+globals()[command](*arguments)

@@ -12,11 +12,11 @@ namespace weir::testing {
 
 bool Rabbit::isInstalled()
 {
-    return QFileInfo::exists(WEIR_SOURCE "/build/rabbitmq/lib/rabbitmq/sbin/rabbitmq-server");
+    return QFileInfo::exists(WEIR_SOURCE "/build/rabbitmq-3/lib/rabbitmq/sbin/rabbitmq-server"); // It comes last.
 }
 
-Rabbit::Rabbit(Plugins plugins)
-    : m_port(freePort()), m_managementPort(plugins == Plugins::Management ? freePort() : 0)
+Rabbit::Rabbit(Plugins plugins, int version)
+    : m_version(version), m_port(freePort()), m_managementPort(plugins == Plugins::Management || version == 3 ? freePort() : 0)
 {
     start();
 }
@@ -30,7 +30,7 @@ Rabbit::~Rabbit()
 void Rabbit::start()
 {
     m_process.setProcessChannelMode(QProcess::MergedChannels);
-    QStringList arguments{QString::fromStdString(m_folder.path()), QString::number(m_port),
+    QStringList arguments{QString::number(m_version), QString::fromStdString(m_folder.path()), QString::number(m_port),
                           QString::number(freePort())};
     if (m_managementPort != 0)
         arguments.append(QString::number(m_managementPort));
@@ -59,7 +59,12 @@ void Rabbit::crashAndRestart()
 
 std::string Rabbit::url(std::uint16_t via) const
 {
-    return fmt::format("amqp://guest:guest@127.0.0.1:{}", via != 0 ? via : m_port);
+    return m_version == 3 ? urlWithApi(via) : fmt::format("amqp://guest:guest@127.0.0.1:{}", via != 0 ? via : m_port);
+}
+
+std::string Rabbit::urlWithApi(std::uint16_t via) const
+{
+    return fmt::format("amqp://guest:guest@127.0.0.1:{}?management=http://127.0.0.1:{}/", via != 0 ? via : m_port, m_managementPort);
 }
 
 RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)

@@ -15,12 +15,15 @@ public:
 
     enum class Plugins { None, Management };
 
-    explicit Rabbit(Plugins plugins = Plugins::None);
+    explicit Rabbit(Plugins plugins = Plugins::None, int version = 4);
     ~Rabbit();
 
     std::uint16_t port() const { return m_port; }
     std::uint16_t managementPort() const { return m_managementPort; }
+    /// That of version 3 names the management API, without which it tells too little.
     std::string url(std::uint16_t via = 0) const;
+    std::string urlWithApi(std::uint16_t via = 0) const;
+    int version() const { return m_version; }
     /// With SIGKILL, and then again on the same data and port.
     void crashAndRestart();
     void restart();
@@ -29,6 +32,7 @@ private:
     void start();
 
     Scratch m_folder;
+    int m_version;
     std::uint16_t m_port;
     std::uint16_t m_managementPort;
     QProcess m_process;

@@ -34,7 +34,7 @@ Node toJson(const Message &message)
     const Value id = message.field(Message::Field::MessageId);
     Node properties = Node::object();
     for (const auto &[name, value] : message.properties())
-        properties.add(name, bodies::toJson(value));
+        properties.add(name, bodies::treeOf(value.encoded()));
 
     Node object = Node::object();
     object.add("sequence", position ? Node::integer(position->sequence) : Node())
