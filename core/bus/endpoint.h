@@ -16,12 +16,20 @@ class Transport;
 /// What a connection string or an AMQP URL says. `key`, `signature` and `proxy` hold secrets.
 struct Endpoint
 {
-    enum class SignIn { Key, AzureCli, ServicePrincipal };
+    enum class SignIn {
+        Key,
+        AzureCli,
+        ServicePrincipal,
+        Browser,
+        DeviceCode,
+        ManagedIdentity,
+        WorkloadIdentity
+    };
 
     std::string host;
     std::uint16_t port = 0; ///< 0 means the protocol's usual one.
     bool useTls = true;
-    std::string keyName;   ///< Or a user name, or a service principal's client id.
+    std::string keyName;   ///< Or a user name, or a client id in Entra ID.
     std::string key;       ///< Or a password, or a client secret.
     std::string signature; ///< A finished token, in place of a key.
     std::string entityPath;
@@ -35,6 +43,7 @@ struct Endpoint
     std::string proxy;         ///< A URL; empty leaves the choice to the system.
     bool isReadOnly = false;   ///< Every client of this endpoint then refuses to change the bus.
     std::string managementUrl; ///< Of a broker's HTTP API, with no slash at its end.
+    std::string profileName;   ///< Each profile has a sign-in of its own.
 
     // Errors never repeat any part of the text.
     static Result<Endpoint> parse(std::string_view connectionString);
@@ -45,6 +54,8 @@ struct Endpoint
     /// "host" or "host:port"
     std::string authority() const;
     bool isSandbox() const;
+    /// Whether a person signs in, and so it has an `Account`.
+    bool isPersonal() const { return signIn == SignIn::Browser || signIn == SignIn::DeviceCode; }
     /// Names the bus whichever key reaches it, and a sandbox whichever port it has today.
     std::string identity() const;
 

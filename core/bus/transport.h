@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/account.h"
 #include "core/bus/amqp/outcome.h"
 #include "core/bus/capabilities.h"
 #include "core/bus/catalog.h"
@@ -58,6 +59,12 @@ public:
     virtual Result<> signIn(Connection &) const { return {}; }
     /// Before a link to the address is attached.
     virtual Result<> authorize(Connection &, const std::string & /*address*/) const { return {}; }
+    /// For `Account`, which is how others ask for it.
+    virtual Result<Login> signInPerson(const Endpoint &, const Invite &,
+                                       const std::stop_token &) const
+    {
+        return fail(ErrorKind::BadInput, "This bus has no sign-in for people.");
+    }
     /// For an operator whose sign-in has failed.
     virtual std::string signInAdvice(const Endpoint &endpoint) const;
 

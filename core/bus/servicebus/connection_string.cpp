@@ -1,10 +1,13 @@
 #include "core/bus/servicebus/connection_string.h"
 
 #include "core/bus/servicebus/transport.h"
+#include "core/support/text.h"
 
 #include <QMap>
 #include <QRegularExpression>
 #include <QUrl>
+
+#include <array>
 
 namespace weir::servicebus {
 namespace {
@@ -37,6 +40,25 @@ Result<Parts> split(const QString &text)
     return parts;
 }
 
+/// In the order of `SignIn`.
+constexpr std::array signInNames{"",           "AzureCli",        "ServicePrincipal", "Browser",
+                                 "DeviceCode", "ManagedIdentity", "WorkloadIdentity"};
+
+/// Also as the old Service Bus SDKs, Azure.Identity and SqlClient spell it.
+std::optional<SignIn> signInNamed(QString name)
+{
+    static const QRegularExpression decoration("^activedirectory|(credential|flow)$");
+    static const QMap<QString, SignIn> synonyms{{"interactive", SignIn::Browser},
+                                                {"interactivebrowser", SignIn::Browser},
+                                                {"msi", SignIn::ManagedIdentity}};
+    name.remove(decoration);
+    for (std::size_t index = 1; index < signInNames.size(); ++index) {
+        if (name.compare(QLatin1String(signInNames.at(index)), Qt::CaseInsensitive) == 0)
+            return SignIn(index);
+    }
+    return synonyms.contains(name) ? std::optional(synonyms.value(name)) : std::nullopt;
+}
+
 Result<> readSignIn(const Parts &parts, Endpoint &endpoint)
 {
     const QString way = parts["authentication"].toLower().remove(' ');
@@ -47,20 +69,19 @@ Result<> readSignIn(const Parts &parts, Endpoint &endpoint)
         if (endpoint.signature.empty() && (endpoint.keyName.empty() || endpoint.key.empty()))
             return invalid(
                 "needs SharedAccessKeyName and SharedAccessKey, or a SharedAccessSignature, "
-                "or Authentication=AzureCli");
+                "or an Authentication such as Browser");
         return {};
     }
     if (hasKey || !endpoint.signature.empty())
         return invalid("has both a key and an Authentication; give one of them");
-    if (way == "azurecli")
-        endpoint.signIn = SignIn::AzureCli;
-    else if (way == "serviceprincipal" || way.isEmpty())
-        endpoint.signIn = SignIn::ServicePrincipal;
-    else
-        return invalid(fmt::format("asks for {}; Weir signs in with Authentication=AzureCli or "
-                                   "Authentication=ServicePrincipal",
-                                   way == "managedidentity" ? "a managed identity"
-                                                            : "an unknown Authentication"));
+    const std::optional<SignIn> named = signInNamed(way.isEmpty() ? "serviceprincipal" : way);
+    if (!named)
+        return invalid("has an unknown Authentication; Weir knows "
+                       + joined({signInNames.begin() + 1, signInNames.end()}, ", "));
+    endpoint.signIn = *named;
+    if (!parts["clientsecret"].isEmpty() && *named != SignIn::ServicePrincipal
+        && *named != SignIn::AzureCli)
+        return invalid("has a ClientSecret, which is only for Authentication=ServicePrincipal");
     endpoint.tenant = parts["tenantid"].toStdString();
     endpoint.keyName = parts["clientid"].toStdString();
     endpoint.key = parts["clientsecret"].toStdString();
@@ -122,8 +143,7 @@ std::string connectionStringOf(const Endpoint &endpoint)
             text += fmt::format(";{}={}", name, value);
     };
     const bool usesKey = endpoint.signIn == SignIn::Key;
-    add("Authentication",
-        std::array{"", "AzureCli", "ServicePrincipal"}.at(std::size_t(endpoint.signIn)));
+    add("Authentication", signInNames.at(std::size_t(endpoint.signIn)));
     add("TenantId", endpoint.tenant);
     add(usesKey ? "SharedAccessKeyName" : "ClientId", endpoint.keyName);
     add(usesKey ? "SharedAccessKey" : "ClientSecret", endpoint.key);

@@ -1,5 +1,6 @@
 #include "core/bus/servicebus/credentials.h"
 
+#include "core/bus/account.h"
 #include "core/bus/dialect/names.h"
 #include "core/bus/servicebus/entra.h"
 #include "core/bus/servicebus/sas_token.h"
@@ -15,11 +16,16 @@ struct Cached
 {
     EntraToken token;
     Timestamp renewAt;
+    int generation = 0; ///< Of the account that the token is from.
 };
 
 Result<Credential> renewIfDue(Cached &cached, const bus::Endpoint &endpoint,
                               const std::stop_token &stop)
 {
+    const int generation =
+        endpoint.isPersonal() ? bus::Account::of(endpoint).state().generation : 0;
+    if (generation != cached.generation)
+        cached = {.generation = generation};
     if (now() >= cached.renewAt) {
         Result<EntraToken> fresh;
         { // On a thread of its own, since the caller may be in the middle of its event loop.
@@ -47,7 +53,8 @@ Result<Credential> credentialFor(const bus::Endpoint &endpoint, const std::strin
     if (endpoint.signIn != bus::Endpoint::SignIn::Key) {
         static Guarded<std::map<std::string, Cached>> cache;
         return cache.update([&](auto &tokens) {
-            return renewIfDue(tokens[endpoint.connectionString()], endpoint, stop);
+            return renewIfDue(tokens[endpoint.profileName + ';' + endpoint.connectionString()],
+                              endpoint, stop);
         });
     }
     if (const auto expiry = expiryOfSasToken(endpoint.signature); expiry && *expiry <= now())

@@ -13,7 +13,7 @@ struct EntraToken
     Timestamp expiry;
 };
 
-/// Through the Azure CLI's login or as a service principal, as the endpoint says. It blocks.
+/// In the way that the endpoint names. It blocks, but never prompts.
 Result<EntraToken> signInToEntra(const bus::Endpoint &endpoint, const std::stop_token &stop);
 
 } // namespace weir::servicebus

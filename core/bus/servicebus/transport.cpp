@@ -4,6 +4,7 @@
 #include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/servicebus/connection_string.h"
 #include "core/bus/servicebus/management_node.h"
+#include "core/bus/servicebus/personal_sign_in.h"
 #include "core/bus/servicebus/sas_token.h"
 #include "core/bus/servicebus/tokens.h"
 #include "core/support/text.h"
@@ -78,13 +79,38 @@ public:
             ->authorize(address);
     }
 
+    Result<bus::Login> signInPerson(const Endpoint &endpoint, const bus::Invite &invite,
+                                    const std::stop_token &stop) const override
+    {
+        return askPerson(endpoint, invite, stop);
+    }
+
     std::string signInAdvice(const Endpoint &endpoint) const override
     {
-        return std::array{"Copy the connection string afresh from Shared access policies. For one "
-                          "entity's key, name that entity.",
-                          "Run 'az login' with an account of the namespace's tenant.",
-                          "Check the tenant, the client id and the secret, which may have expired."}
-            .at(std::size_t(endpoint.signIn));
+        switch (endpoint.signIn) {
+        case Endpoint::SignIn::Key:
+            break;
+        case Endpoint::SignIn::AzureCli:
+            return "Run 'az login' with an account of the namespace's tenant.";
+        case Endpoint::SignIn::ServicePrincipal:
+            return "Check the tenant, the client id and the secret, which may have expired.";
+        case Endpoint::SignIn::Browser:
+        case Endpoint::SignIn::DeviceCode:
+            return endpoint.profileName.empty()
+                       ? "Sign in under File > Connect, or run weirctl at a terminal. A profile "
+                         "keeps the sign-in for later."
+                       : fmt::format(
+                           "Sign in with 'weirctl profile sign-in {}', or under File > Connect.",
+                           endpoint.profileName);
+        case Endpoint::SignIn::ManagedIdentity:
+            return "Check that this machine has the identity, and that the identity has a role on "
+                   "the namespace. A user-assigned one needs its ClientId.";
+        case Endpoint::SignIn::WorkloadIdentity:
+            return "Check the tenant and the client id, and that the application's federated "
+                   "credential names this service account.";
+        }
+        return "Copy the connection string afresh from Shared access policies. For one entity's "
+               "key, name that entity.";
     }
 
     Result<std::unique_ptr<bus::Catalog>>
