@@ -27,6 +27,7 @@ struct ProfileArguments
     std::string name;
     bool isReadOnly = false;
     bool isProduction = false;
+    bool usesDeviceCode = false;
 };
 
 struct DoctorArguments
@@ -188,6 +189,10 @@ Result<> sandboxCommand(const Invocation &invocation, const SandboxArguments &ar
 Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);
 Result<> listProfilesCommand(const Invocation &invocation);
 Result<> removeProfileCommand(const Invocation &invocation, const ProfileArguments &arguments);
+Result<> signInCommand(const Invocation &invocation, const ProfileArguments &arguments);
+Result<> signOutCommand(const Invocation &invocation, const ProfileArguments &arguments);
+/// If the bus needs a person and nobody is signed in: prompts at a terminal, and fails elsewhere.
+Result<> ensureSignedIn(const Invocation &invocation);
 Result<> doctorCommand(const Invocation &invocation, const DoctorArguments &arguments);
 Result<> showEntityCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> createEntityCommand(const Invocation &invocation, const EntityArguments &arguments);

@@ -2,6 +2,7 @@
 
 #include "app/suggestion.h"
 #include "app/weirctl/terminal.h"
+#include "core/project/profiles/sign_in.h"
 #include "core/project/workspace/looking.h"
 
 namespace weir::app {
@@ -60,6 +61,8 @@ int CommandLine::execute(int argc, char **argv)
                              : std::nullopt;
     };
     const Result<> outcome = m_action(m_invocation);
+    if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
+        printWarnings({kept.error().message});
     if (std::fflush(stdout) != 0 && outcome && errno != EPIPE)
         return report({ErrorKind::Storage, "Cannot write the results."});
     return outcome ? Done : report(outcome.error());
@@ -76,6 +79,7 @@ CLI::App &CommandLine::add(CLI::App &parent, const char *name, const char *purpo
     return addLocal(
         parent, name, purpose, example, [action, &parent, name](Invocation invocation) -> Result<> {
             WEIR_ASSIGN(invocation.workspace, workspace::Workspace::open(invocation.choices));
+            WEIR_TRY(ensureSignedIn(invocation));
             Result<> outcome = action(invocation);
             const CLI::Option *entity = parent.get_subcommand(name)->get_option_no_throw("ENTITY");
             if (!outcome && outcome.error().kind == ErrorKind::NotFound)

@@ -41,6 +41,16 @@ void addProfiles(CommandLine &line)
                                 "profile remove contoso-prod",
                                 with(removeProfileCommand, arguments)),
                   "NAME", arguments.name, "Its name");
+    CLI::App &signIn = line.addLocal(
+        profile, "sign-in", "Sign in with Entra ID, and keep the sign-in in the keychain",
+        "profile sign-in contoso-prod", with(signInCommand, arguments));
+    CLI::App &signOut =
+        line.addLocal(profile, "sign-out", "Take a profile's sign-in out of the keychain",
+                      "profile sign-out contoso-prod", with(signOutCommand, arguments));
+    for (CLI::App *command : {&signIn, &signOut})
+        addPositional(*command, "NAME", arguments.name, "The profile's name");
+    signIn.add_flag("--device-code", arguments.usesDeviceCode,
+                    "Show a code to enter on another device, and open no browser");
 }
 
 void addDoctor(CommandLine &line)

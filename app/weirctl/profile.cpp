@@ -40,15 +40,18 @@ Result<> addProfileCommand(const Invocation &invocation, const ProfileArguments 
     profile.isProduction =
         arguments.isProduction || earlier.isProduction || (original && original->isProduction);
     WEIR_TRY(profiles::save(choices.folder(), profile));
+    if (earlier.isPersonal() && earlier.keychainEntry() != profile.keychainEntry())
+        profiles::forgetSecret(earlier);
 
     const Result<> kept =
         profile.needsSecret() ? profiles::keychain::write(profile, endpoint.secret()) : Result<>();
     printResult(invocation,
                 toJson(profile).add("in_keychain", Node::boolean(profile.needsSecret() && kept)),
-                fmt::format("{1} the profile {0}. Try it: weirctl doctor --bus {0}", profile.name,
-                            earlier.name.empty()
-                                ? "Saved"
-                                : "Kept the marks and replaced the connection of"));
+                fmt::format("{1} the profile {0}. {2} {0}", profile.name,
+                            earlier.name.empty() ? "Saved"
+                                                 : "Kept the marks and replaced the connection of",
+                            profile.isPersonal() ? "Sign in: weirctl profile sign-in"
+                                                 : "Try it: weirctl doctor --bus"));
     if (!kept)
         printWarnings(
             {fmt::format("The secret was not saved. {} Weir will ask for it, or take it from {}.",
@@ -80,8 +83,7 @@ Result<> removeProfileCommand(const Invocation &invocation, const ProfileArgumen
 {
     WEIR_ASSIGN(const Profile profile, profiles::find(invocation.choices.folder(), arguments.name));
     WEIR_TRY(profiles::remove(invocation.choices.folder(), profile.name));
-    if (profile.needsSecret())
-        std::ignore = profiles::keychain::remove(profile); // It may never have been there.
+    profiles::forgetSecret(profile);
     printResult(invocation, Node::object().add("removed", profile.name),
                 fmt::format("Removed the profile {}.", profile.name));
     return {};

@@ -1,5 +1,7 @@
 #include "core/project/profiles/keychain.h"
 
+#include "core/project/profiles/sign_in.h"
+
 #include <QEventLoop>
 
 #include <qt6keychain/keychain.h>
@@ -50,6 +52,8 @@ Result<> keychain::remove(const Profile &profile)
 
 Result<bus::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt)
 {
+    if (profile.isPersonal())
+        resumeSignIn(profile);
     const std::string given = qEnvironmentVariable(profile.variable().c_str()).toStdString();
     if (!given.empty() || !profile.needsSecret())
         return profile.endpoint(given);
@@ -62,6 +66,15 @@ Result<bus::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt)
     return fail(ErrorKind::BadInput,
                 "The profile '{}' needs its secret. {} Put it in the variable {}.", profile.name,
                 kept ? "The keychain's is empty." : kept.error().message, profile.variable());
+}
+
+void forgetSecret(const Profile &profile)
+{
+    // It may never have been there.
+    if (profile.isPersonal())
+        std::ignore = signOut(profile);
+    else if (profile.needsSecret())
+        std::ignore = keychain::remove(profile);
 }
 
 } // namespace weir::profiles

@@ -20,6 +20,9 @@ namespace weir::profiles {
 using SecretPrompt = std::function<std::optional<std::string>(const Profile &)>;
 
 /// Takes the secret from the environment, or else from the keychain, or else from the prompt.
+/// A person's sign-in is resumed if the keychain has it, and never prompted for.
 Result<bus::Endpoint> unlock(const Profile &profile, const SecretPrompt &prompt);
+/// Takes its key or its sign-in out of the keychain.
+void forgetSecret(const Profile &profile);
 
 } // namespace weir::profiles

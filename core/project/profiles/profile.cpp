@@ -67,6 +67,11 @@ bool Profile::needsSecret() const
     return masked && masked->secret() == mask;
 }
 
+bool Profile::isPersonal() const
+{
+    return bus::Endpoint::parse(connection).value_or(bus::Endpoint()).isPersonal();
+}
+
 Result<bus::Endpoint> Profile::endpoint(const std::string &secret) const
 {
     WEIR_ASSIGN(bus::Endpoint whole, bus::Endpoint::parse(connection));
@@ -76,6 +81,7 @@ Result<bus::Endpoint> Profile::endpoint(const std::string &secret) const
         whole.secret() = pasted ? pasted->secret() : secret;
     }
     whole.isReadOnly = isReadOnly;
+    whole.profileName = name;
     return whole;
 }
 
@@ -86,7 +92,11 @@ std::string Profile::variable() const
 
 std::string Profile::keychainEntry() const
 {
-    return name + '@' + bus::Endpoint::parse(connection).value_or(bus::Endpoint()).host;
+    const bus::Endpoint target = bus::Endpoint::parse(connection).value_or(bus::Endpoint());
+    // A key that the profile once had must not be taken for a refresh token.
+    return target.isPersonal() ? caseFolded(
+               fmt::format("{}@{}/sign-in/{}/{}", name, target.host, target.tenant, target.keyName))
+                               : name + '@' + target.host;
 }
 
 bool isProfileName(std::string_view text)

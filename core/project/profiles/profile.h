@@ -17,6 +17,8 @@ struct Profile
     /// Leaves the endpoint's secret out.
     static Result<Profile> of(const std::string &name, bus::Endpoint endpoint);
     bool needsSecret() const;
+    /// Whether a person signs in to it. The keychain then holds their refresh token.
+    bool isPersonal() const;
     Result<bus::Endpoint> endpoint(const std::string &secret) const;
 
     /// The environment variable that may hold its secret.
