@@ -1,7 +1,9 @@
 #include "ui/dialogs/connection_dialog.h"
 
+#include "core/project/profiles/sign_in.h"
 #include "ui/dialogs/doctor_panel.h"
 #include "ui/dialogs/secret_prompt.h"
+#include "ui/dialogs/sign_in_dialog.h"
 #include "ui/theme/figures.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
@@ -11,6 +13,7 @@
 #include "ui/widgets/table.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -24,7 +27,9 @@ using profiles::Profile;
 ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *parent)
     : QDialog(parent), m_choices{choices.dataFolder, choices.projectFile},
       m_list(new Table(tr("Buses"), &m_model)), m_name(new QLineEdit), m_connection(new QLineEdit),
-      m_caFile(new QLineEdit), m_proxy(new QLineEdit),
+      m_way(new QComboBox), m_signIn(makeButton(tr("Sign in…"), "", "signIn")),
+      m_signOut(makeButton(tr("Sign out"), "", "signOut")), m_caFile(new QLineEdit),
+      m_proxy(new QLineEdit),
       m_webSockets(makeCheckBox(tr("WebSockets on port 443, for networks that block port 5671"),
                                 "webSockets")),
       m_readOnly(makeCheckBox(tr("Read-only: never send, consume or change anything"), "readOnly")),
@@ -67,6 +72,17 @@ QWidget *ConnectionDialog::makeForm()
     };
     add(tr("Connection"), m_connection,
         tr("Endpoint=sb://…, NAME.servicebus.windows.net (Entra ID), or amqps://…"));
+    using enum bus::Endpoint::SignIn;
+    m_way->setAccessibleName(tr("Sign in with"));
+    m_way->addItem(tr("What the connection says"));
+    m_way->addItem(tr("My account, in the browser"), int(Browser));
+    m_way->addItem(tr("My account, with a device code"), int(DeviceCode));
+    m_way->addItem(tr("The Azure CLI's login"), int(AzureCli));
+    m_way->addItem(tr("This machine's managed identity"), int(ManagedIdentity));
+    m_way->addItem(tr("This pod's workload identity"), int(WorkloadIdentity));
+    form->addRow(tr("Sign in with"), makeRow({{m_way, 1}, m_signIn, m_signOut}));
+    connect(m_signIn, &QPushButton::clicked, this, &ConnectionDialog::signInAfresh);
+    connect(m_signOut, &QPushButton::clicked, this, &ConnectionDialog::signOut);
     add(tr("Profile name"), m_name, tr("Such as contoso-prod. Without one, nothing is saved."));
     add(tr("CA file"), m_caFile, tr("Only if a private CA issued the bus's certificate"));
     add(tr("Proxy"), m_proxy, tr("The system's, or http://HOST:PORT"));
@@ -94,23 +110,28 @@ QLayout *ConnectionDialog::makeButtons()
     QPushButton *proceed = makeButton(tr("Connect"), "primary", "connectNow");
     probe->setToolTip(tr("Try what Azure does not document, on scratch entities"));
     proceed->setDefault(true);
-    connect(test, &QPushButton::clicked, this, [this] {
-        report(trialWorkspace().map([this](const auto &trial) { m_doctor->examine(trial); }));
-    });
+    connect(test, &QPushButton::clicked, this,
+            [this] { tryBus([this](const auto &trial) { m_doctor->examine(trial); }); });
     connect(probe, &QPushButton::clicked, this, [this] {
-        report(trialWorkspace().map([this](const auto &trial) {
+        tryBus([this](const auto &trial) {
             confirm(this, tr("Probe %1?").arg(qt(trial->busName())),
                     tr("Weir creates a few entities named Weir-Probe-…, tries them, and deletes "
                        "them. It touches no other."),
                     tr("Probe"), [this, trial] { m_doctor->probe(trial); });
-        }));
+        });
     });
     connect(m_save, &QPushButton::clicked, this, [this] {
-        report(readForm().and_then([this](const Entry &entry) { return save(entry); }));
+        report(readForm()
+                   .and_then([this](const Entry &entry) { return save(entry); })
+                   .map([](const QString &) {}));
     });
     connect(m_remove, &QPushButton::clicked, this, &ConnectionDialog::remove);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
-    connect(proceed, &QPushButton::clicked, this, [this] { report(choose()); });
+    connect(proceed, &QPushButton::clicked, this, [this] {
+        if (showsSandbox())
+            return report(choose({}));
+        proceedWith([this](const Entry &entry) { return choose(entry); });
+    });
     return makeRow({m_remove, filler, test, probe, filler, cancel, m_save, proceed});
 }
 
@@ -153,6 +174,7 @@ void ConnectionDialog::showRow(int row)
     m_connection->setEchoMode(QLineEdit::Normal);
     m_connection->setText(endpoint ? qt(endpoint->connectionString()) : QString());
     m_connection->setCursorPosition(0);
+    m_way->setCurrentIndex(0);
     m_readOnly->setChecked(profile.isReadOnly);
     m_production->setChecked(profile.isProduction);
     m_form->setVisible(!showsSandbox());
@@ -164,6 +186,8 @@ void ConnectionDialog::showRow(int row)
                   "A small Service Bus on this machine, in the data folder. It needs no account.")
                              : QString());
     m_doctor->clear();
+    m_signIn->setVisible(profile.isPersonal());
+    m_signOut->setVisible(profile.isPersonal());
 }
 
 Result<ConnectionDialog::Entry> ConnectionDialog::readForm()
@@ -177,6 +201,15 @@ Result<ConnectionDialog::Entry> ConnectionDialog::readForm()
                                    .usesWebSockets = m_webSockets->isChecked()};
     Entry entry;
     WEIR_ASSIGN(entry.endpoint, typed.endpointOf());
+    if (const QVariant way = m_way->currentData(); way.isValid()) {
+        if (!entry.endpoint.transport->webSocketUrl(entry.endpoint))
+            return fail(ErrorKind::BadInput, "Only Azure Service Bus has a choice of sign-ins.");
+        if (entry.endpoint.signIn == bus::Endpoint::SignIn::Key || !entry.endpoint.key.empty())
+            entry.endpoint.keyName.clear();
+        entry.endpoint.secret().clear();
+        entry.endpoint.signIn = bus::Endpoint::SignIn(way.toInt());
+    }
+    entry.endpoint.profileName = textOf(m_name);
     if (const Profile *saved = shownProfile(); saved && entry.endpoint.secret() == "***") {
         WEIR_ASSIGN(bus::Endpoint old, profiles::unlock(Profile(*saved), askForSecret));
         if (old.host != entry.endpoint.host)
@@ -193,51 +226,113 @@ Result<ConnectionDialog::Entry> ConnectionDialog::readForm()
     return entry;
 }
 
-Result<std::shared_ptr<const workspace::Workspace>> ConnectionDialog::trialWorkspace()
+void ConnectionDialog::proceedWith(const Step &next)
 {
-    WEIR_ASSIGN(const auto sandbox, workspace::Workspace::open(m_choices));
-    if (showsSandbox())
-        return sandbox;
-    WEIR_ASSIGN(const Entry entry, readForm());
-    return std::make_shared<const workspace::Workspace>(
-        sandbox->dataFolder(), sandbox->project(), entry.endpoint, std::nullopt, entry.profile);
+    // The keychain may take its time, and the dialog be closed meanwhile.
+    const QPointer<QDialog> alive(this);
+    const Result<Entry> entry = readForm();
+    if (entry && entry->profile && entry->endpoint.isPersonal())
+        profiles::resumeSignIn(*entry->profile);
+    if (!alive)
+        return;
+    if (entry && entry->endpoint.isPersonal() && !bus::Account::of(entry->endpoint).isSignedIn())
+        return signIn(*entry, next);
+    report(entry.and_then(next));
 }
 
-Result<> ConnectionDialog::save(Entry entry)
+void ConnectionDialog::signIn(const Entry &entry, const Step &next)
+{
+    auto *dialog = new SignInDialog(entry.endpoint, this);
+    // Queued, so that the one dialog has gone before the other waits for the keychain.
+    connect(
+        dialog, &QDialog::accepted, this, [this, entry, next] { report(next(entry)); },
+        Qt::QueuedConnection);
+    dialog->open();
+    dialog->start(entry.endpoint.signIn);
+}
+
+void ConnectionDialog::signInAfresh()
+{
+    const Result<Entry> entry = readForm();
+    if (!entry || !entry->endpoint.isPersonal())
+        return setBanner(m_problem,
+                         entry ? tr("Nobody signs in to this connection.") : problemText(entry));
+    signIn(*entry, [this](const Entry &signedIn) {
+        return save(signedIn).map([&](const QString &notice) {
+            const QString user = qt(bus::Account::of(signedIn.endpoint).state().login.user);
+            if (notice.isEmpty())
+                setBanner(m_notice,
+                          user.isEmpty() ? tr("Signed in.") : tr("Signed in as %1.").arg(user));
+        });
+    });
+}
+
+void ConnectionDialog::signOut()
+{
+    const QPointer<QDialog> alive(this);
+    const Result<> removed = profiles::signOut(Profile(*shownProfile()));
+    if (alive)
+        setBanner(m_notice, removed || removed.error().kind == ErrorKind::NotFound
+                                ? tr("Signed out.")
+                                : tr("Signed out in this window. %1").arg(problemText(removed)));
+}
+
+void ConnectionDialog::tryBus(const Trial &trial)
+{
+    const auto sandbox = workspace::Workspace::open(m_choices);
+    if (!sandbox || showsSandbox())
+        return report(sandbox.map(trial));
+    proceedWith([trial, local = *sandbox](const Entry &entry) {
+        trial(std::make_shared<const workspace::Workspace>(
+            local->dataFolder(), local->project(), entry.endpoint, std::nullopt, entry.profile));
+        return Result<>();
+    });
+}
+
+Result<QString> ConnectionDialog::save(Entry entry)
 {
     if (!entry.profile)
         return fail(ErrorKind::BadInput, "Give the profile a name.");
-    WEIR_TRY(profiles::save(m_choices.folder(), *entry.profile));
+    const Profile &profile = *entry.profile;
+    const Profile earlier = profiles::find(m_choices.folder(), profile.name).value_or(Profile());
+    WEIR_TRY(profiles::save(m_choices.folder(), profile));
     // The keychain may take its time, and the dialog be closed meanwhile.
     const QPointer<QDialog> alive(this);
-    const Result<> kept = entry.profile->needsSecret()
-                              ? profiles::keychain::write(*entry.profile, entry.endpoint.secret())
+    if (earlier.isPersonal() && earlier.keychainEntry() != profile.keychainEntry())
+        profiles::forgetSecret(earlier);
+    const Result<> kept = profile.isPersonal() ? profiles::keepSignIn(profile)
+                          : profile.needsSecret()
+                              ? profiles::keychain::write(profile, entry.endpoint.secret())
                               : Result<>();
     if (!alive)
         return fail(ErrorKind::Cancelled, "Closed.");
-    reload(qt(entry.profile->name));
-    setBanner(
-        m_notice,
-        kept ? tr("Saved.")
-             : tr("Saved, but without its secret. %1 Weir will ask for it, or take it from %2.")
-                   .arg(qt(kept.error().message), qt(entry.profile->variable())));
-    return {};
+    reload(qt(profile.name));
+    QString notice;
+    if (!kept && profile.isPersonal())
+        notice = SignInDialog::notKept(kept.error());
+    else if (!kept)
+        notice = tr("The profile %1 was saved, but without its secret. %2 Weir will ask for it, or "
+                    "take it from %3.")
+                     .arg(qt(profile.name), qt(kept.error().message), qt(profile.variable()));
+    setBanner(m_notice, kept ? tr("Saved.") : notice);
+    return notice;
 }
 
-Result<> ConnectionDialog::choose()
+Result<> ConnectionDialog::choose(Entry entry)
 {
     workspace::Choices choices = m_choices;
-    if (!showsSandbox()) {
-        WEIR_ASSIGN(Entry entry, readForm());
-        if (entry.profile)
-            WEIR_TRY(save(entry));
+    QString notice;
+    if (entry.profile) {
+        WEIR_ASSIGN(notice, save(entry));
+    }
+    if (entry.endpoint.transport) { // The sandbox's entry is empty.
         choices.bus = entry.profile ? entry.profile->name : entry.endpoint.connectionString();
         choices.askForSecret = [secret = entry.endpoint.secret()](const Profile &) {
             return secret;
         };
     }
     accept();
-    emit chosen(choices);
+    emit chosen(choices, notice);
     return {};
 }
 
@@ -250,8 +345,8 @@ void ConnectionDialog::remove()
                 const Result<> removed = profiles::remove(m_choices.folder(), profile.name);
                 reload({});
                 report(removed);
-                if (removed && profile.needsSecret())
-                    std::ignore = profiles::keychain::remove(profile);
+                if (removed)
+                    profiles::forgetSecret(profile);
             });
 }
 

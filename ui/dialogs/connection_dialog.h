@@ -6,6 +6,7 @@
 #include <QDialog>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QPushButton;
@@ -25,7 +26,8 @@ public:
     ConnectionDialog(const workspace::Choices &choices, QWidget *parent);
 
 signals:
-    void chosen(const weir::workspace::Choices &choices);
+    /// The notice says what could not be saved. The dialog is gone by then, so others must show it.
+    void chosen(const weir::workspace::Choices &choices, const QString &notice);
 
 private:
     /// What the form says.
@@ -35,6 +37,9 @@ private:
         std::optional<profiles::Profile> profile; ///< If it has a name.
     };
 
+    using Step = std::function<Result<>(const Entry &)>;
+    using Trial = std::function<void(const std::shared_ptr<const workspace::Workspace> &)>;
+
     QWidget *makeForm();
     QLayout *makeButtons();
     void reload(const QString &selected);
@@ -43,9 +48,15 @@ private:
     const profiles::Profile *shownProfile() const;
 
     Result<Entry> readForm();
-    Result<std::shared_ptr<const workspace::Workspace>> trialWorkspace();
-    Result<> save(Entry entry);
-    Result<> choose();
+    /// Reads the form and goes on with it, after a sign-in if it needs one.
+    void proceedWith(const Step &next);
+    void signIn(const Entry &entry, const Step &next);
+    void signInAfresh();
+    void signOut();
+    void tryBus(const Trial &trial);
+    /// Gives a notice of what could not be saved, if anything.
+    Result<QString> save(Entry entry);
+    Result<> choose(Entry entry);
     void remove();
     void report(const Result<> &outcome);
 
@@ -56,6 +67,9 @@ private:
     QWidget *m_form = nullptr;
     QLineEdit *m_name;
     QLineEdit *m_connection;
+    QComboBox *m_way;
+    QPushButton *m_signIn;
+    QPushButton *m_signOut;
     QLineEdit *m_caFile;
     QLineEdit *m_proxy;
     QCheckBox *m_webSockets;

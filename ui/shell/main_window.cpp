@@ -228,7 +228,9 @@ void MainWindow::chooseBus()
 {
     auto *dialog = new ConnectionDialog(m_choices, this);
     connect(dialog, &ConnectionDialog::chosen, this,
-            [this](const workspace::Choices &choices) { turnTo({choices}); });
+            [this](const workspace::Choices &choices, const QString &notice) {
+                turnTo({.choices = choices, .notice = notice});
+            });
     dialog->open();
 }
 

@@ -25,6 +25,7 @@ struct Destination
     workspace::Choices choices;
     bool isDemo = false;
     bool withTour = false;
+    QString notice; ///< To tell the user on arrival.
 };
 
 /// Navigation, the header and the pages.

@@ -1,7 +1,9 @@
 #include "ui/shell/shell.h"
 
+#include "core/project/profiles/sign_in.h"
 #include "core/simulation/demo/bad_night.h"
 #include "ui/dialogs/secret_prompt.h"
+#include "ui/dialogs/sign_in_dialog.h"
 #include "ui/live/background_task.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
@@ -17,6 +19,8 @@ Shell::Shell(Memory *memory) : m_memory(memory)
 {
     QApplication::setQuitOnLastWindowClosed(false);
     QApplication::setWindowIcon(icon("weir"));
+    m_signInWatch.callOnTimeout(this, &Shell::tendSignIn);
+    m_signInWatch.start(500);
 }
 
 Shell::~Shell()
@@ -112,6 +116,39 @@ void Shell::moveOn()
     window().setGeometry(geometry);
     window().setWindowState(state);
     window().show();
+    if (const QString notice = std::exchange(m_scene->destination.notice, {}); !notice.isEmpty())
+        inform(&window(), notice);
+}
+
+void Shell::tendSignIn()
+{
+    if (!m_scene || !window().isVisible())
+        return;
+    if (m_scene->workspace->hasChosenBus() && !QApplication::activeModalWidget())
+        offerSignIn();
+    if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
+        inform(&window(), problemText(kept));
+}
+
+// Connections never prompt. This is the one place that does so unasked: when the window has opened
+// without a sign-in, and when Entra ID has ended one.
+void Shell::offerSignIn()
+{
+    const Result<bus::Endpoint> endpoint = m_scene->workspace->endpoint();
+    if (!endpoint || !endpoint->isPersonal())
+        return;
+    const bus::Account::State account = bus::Account::of(*endpoint).state();
+    const bool hasSignedOut = account.generation > 0 && account.refusal.empty();
+    if (!account.login.refreshToken.empty() || hasSignedOut
+        || std::exchange(m_scene->offeredSignIn, account.generation) == account.generation)
+        return;
+    auto *dialog = new SignInDialog(*endpoint, &window());
+    const auto keep = [this, profile = m_scene->workspace->profile()] {
+        if (const Result<> kept = profile ? profiles::keepSignIn(*profile) : Result<>(); !kept)
+            inform(&window(), SignInDialog::notKept(kept.error()));
+    };
+    connect(dialog, &QDialog::accepted, this, keep, Qt::QueuedConnection);
+    dialog->open();
 }
 
 } // namespace weir::ui

@@ -3,6 +3,7 @@
 #include "ui/shell/main_window.h"
 
 #include <QTemporaryDir>
+#include <QTimer>
 
 namespace weir::ui {
 
@@ -37,18 +38,22 @@ private:
         std::shared_ptr<const workspace::Workspace> workspace;
         std::unique_ptr<Console> console;
         std::unique_ptr<MainWindow> window;
+        int offeredSignIn = -1; ///< The account's generation then, so that Cancel is respected.
     };
 
     Result<std::unique_ptr<Scene>> prepare(Destination destination);
     void enter(std::unique_ptr<Scene> scene);
     void turnTo(const Destination &destination);
     void moveOn();
+    void tendSignIn();
+    void offerSignIn();
 
     Memory *m_memory;
     QString m_whyNotReopened;
     std::vector<QTemporaryDir> m_demoFolders; ///< Jobs may use one after its window has gone.
     std::unique_ptr<Scene> m_scene;
     std::unique_ptr<Scene> m_next;
+    QTimer m_signInWatch;
 };
 
 } // namespace weir::ui
