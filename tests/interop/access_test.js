@@ -99,7 +99,9 @@ describe('getting in', () => {
   async function startEntra(certificate) {
     const port = await listen(https.createServer(certificate, async (request, response) => {
       const form = new URLSearchParams((await once(request, 'data')).toString());
-      const isGood = request.url === '/tenant/oauth2/v2.0/token' && form.get('client_secret') === clientSecret &&
+      const assertion = form.get('client_assertion_type') === 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer' &&
+        form.get('client_assertion');
+      const isGood = request.url === '/tenant/oauth2/v2.0/token' && (form.get('client_secret') ?? assertion) === clientSecret &&
         form.get('scope') === 'https://servicebus.azure.net//.default';
       const seconds = Number(form.get('client_id'));
       issued.push(seconds);
@@ -201,6 +203,12 @@ describe('getting in', () => {
     await works(['status'], { ...principal, AZURE_CLIENT_SECRET: clientSecret });
     secrets.push('stale-secret');
     await failsWith(/AADSTS7000215/, ['status'], { ...principal, AZURE_CLIENT_SECRET: 'stale-secret' });
+  });
+
+  it('signs in as a workload', async () => {
+    fs.writeFileSync(file('federated'), `${clientSecret}\n`);
+    await roundTrip({ ...entra, WEIR_BUS: `Endpoint=sb://localhost:${tlsPort};Authentication=Workload Identity`,
+      AZURE_TENANT_ID: 'tenant', AZURE_CLIENT_ID: '3600', AZURE_FEDERATED_TOKEN_FILE: file('federated') });
   });
 
   it("signs in through the Azure CLI's login", async () => {
