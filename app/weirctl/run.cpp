@@ -4,6 +4,7 @@
 #include "core/support/text.h"
 
 #include "core/operations/monitoring/metrics_server.h"
+#include "core/project/profiles/sign_in.h"
 
 namespace weir::app {
 namespace {
@@ -144,6 +145,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         if (!firstFailure(snapshot))
             break;
         commentary.update(snapshot);
+        if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
+            printWarnings({kept.error().message});
         isIdle = arguments.untilIdle && engine->isIdle();
         if (isIdle)
             paused = firstPause(engine->snapshot());
