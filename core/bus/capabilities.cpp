@@ -14,7 +14,7 @@ std::vector<std::string> Capabilities::limits() const
     unless(
         safePeek,
         scans
-            ? "No safe peek: queues are scanned on request, and never those with a delivery limit."
+            ? "No safe peek: queues are scanned on request, where that can delete nothing."
             : "No safe peek: messages and dead letters cannot be browsed or replayed.");
     unless(reasons, "No dead-letter reasons: the broker decides what becomes of a rejected "
                     "message, and may drop it.");
