@@ -1,6 +1,7 @@
 #include "tests/support/rabbit_shop.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
+#include "tests/support/workbench.h"
 
 namespace weir::testing {
 
@@ -89,8 +90,10 @@ private slots:
         QCOMPARE(listed("orders"), whole(kinds));
         const Desk desk;
         const std::string file = desk.folder.path("letters.jsonl");
-        for (Texts command : {Texts{"dlq", "export", "orders", file}, Texts{"dlq", "replay", "orders", "--yes"},
-                              Texts{"dlq", "restore", "1", "--yes"}, Texts{"dlq", "import", "orders", file, "--yes"}}) {
+        for (Texts command :
+             {Texts{"dlq", "export", "orders", file}, Texts{"dlq", "replay", "orders", "--yes"},
+              Texts{"dlq", "restore", "1", "--yes"},
+              Texts{"dlq", "import", "orders", file, "--yes"}}) {
             command.insert(command.end(), {"--bus", rabbit().urlWithApi()});
             const Program::Ending ending = desk.ctl(command);
             QVERIFY2(ending.status == 0, ending.err.c_str());
@@ -102,9 +105,10 @@ private slots:
     {
         rabbit().deadLetter("orders", sending("orders", "nested decimal"));
         const auto letters = rabbit().ctl({"dlq", "list", "orders", "--json"}).jsonLines();
-        QCOMPARE(json::compact(letters.at(0)["properties"]["nested"]), R"({"a":1,"b":{"c":[true,null]}})");
+        QCOMPARE(json::compact(letters.at(0)["properties"]["nested"]),
+                 R"({"a":1,"b":{"c":[true,null]}})");
         QCOMPARE(at(letters.at(1), "properties/price"), "-1.5");
-        QCOMPARE(rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size(), 1U);
+        waitUntil([&] { return rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size() == 1; });
         QCOMPARE(arrivals("orders.dead"), whole("nested decimal"));
     }
 
@@ -113,8 +117,10 @@ private slots:
     void stagesKeepEveryHeader()
     {
         QFETCH(QString, kinds);
-        const RabbitBus bus(rabbit(), stageProject() + "\n[queues.end]\n[[consumer]]\nname = 'on'\n"
-                                          "from = 'out'\nto = 'end'\nhandler = 'forward'\nconcurrency = 1");
+        const RabbitBus bus(rabbit(),
+                            stageProject()
+                                + "\n[queues.end]\n[[consumer]]\nname = 'on'\n"
+                                  "from = 'out'\nto = 'end'\nhandler = 'forward'\nconcurrency = 1");
         rabbit().shop(sending("in", kinds));
         const Program::Ending run = Program(bus.with({"run", "--until-idle"})).finish();
         QCOMPARE(run.status, 0);
@@ -124,13 +130,15 @@ private slots:
 
     void aStagesDeadLetterKeepsItsHeadersAndItsReason()
     {
-        const Script script([](const Message &, auto &) { return handlers::permanentFailure("Broken", "Why."); });
+        const Script script(
+            [](const Message &, auto &) { return handlers::permanentFailure("Broken", "Why."); });
         const RabbitBus bus(rabbit(), consumerProject());
         rabbit().shop(sending("in", "nested"));
         runUntilIdle(bus.workspace());
-        const json::Node letter = Program(bus.with({"dlq", "list", "in", "--json"})).finish().json();
+        const json::Node letter =
+            rabbit().ctl({"dlq", "list", "in", "--json"}).json();
         QCOMPARE(at(letter, "reason") + at(letter, "description"), "BrokenWhy.");
-        QCOMPARE(Program(bus.with({"dlq", "replay", "in", "--yes"})).finish().status, 0);
+        QCOMPARE(rabbit().ctl({"dlq", "replay", "in", "--yes"}).status, 0);
         QCOMPARE(arrivals("in"), whole("nested"));
     }
 
@@ -146,16 +154,24 @@ private slots:
     {
         QFETCH(QString, queue);
         const std::string name = queue.toStdString();
-        if (rabbit().version() == 3)
-            return QVERIFY(!must(RabbitBus(rabbit(), "[queues.q]").workspace()->learnCapabilities({})).amqp10);
+        if (rabbit().version() == 3) { // It has only the one.
+            QVERIFY(
+                !must(RabbitBus(rabbit(), "[queues.q]").workspace()->learnCapabilities({})).amqp10);
+            return;
+        }
         const Scratch folder;
-        const auto desk = must(workspace::Workspace::open({folder.path("data"), {}, rabbit().urlWithApi()}));
+        const auto desk =
+            must(workspace::Workspace::open({folder.path("data"), {}, rabbit().urlWithApi()}));
         rabbit().deadLetter(name, sending(name, "nested"));
         send(*desk, name + ".dead", {nativeMessage("native")});
         rabbit().deadLetter(name, sending(name, "odd"));
         for (int look = 0; look < 3; ++look)
             QCOMPARE(listed(name).size(), 3U);
-        QCOMPARE(at(rabbit().ctl({"dlq", "replay", name, "--search", "native", "--yes", "--json"}).json(), "done"), "1");
+        QCOMPARE(at(rabbit()
+                        .ctl({"dlq", "replay", name, "--search", "native", "--yes", "--json"})
+                        .json(),
+                    "done"),
+                 "1");
         const Message copy = takeAll(*desk, name).at(0);
         QCOMPARE(copy.field(Message::Field::Subject).toText(), "Greeting");
         QVERIFY(copy.property("guid")->kind() == Value::Kind::Uuid);
@@ -194,10 +210,12 @@ private slots:
     void aQuorumQueueThatCannotBeSparedIsLeftAlone()
     {
         rabbit().deadLetter("tight", sending("tight", "plain"));
-        const std::string withoutApi = fmt::format("amqp://guest:guest@127.0.0.1:{}", rabbit().port());
+        const std::string withoutApi =
+            fmt::format("amqp://guest:guest@127.0.0.1:{}", rabbit().port());
         for (int look = 0; look < 3; ++look) {
             WEIR_CONTAINS(rabbit().ctl({"dlq", "list", "tight"}).err, "limit of at least 5");
-            WEIR_CONTAINS(rabbit().ctl({"dlq", "list", "tight"}, withoutApi).err, "Only RabbitMQ's management API");
+            WEIR_CONTAINS(rabbit().ctl({"dlq", "list", "tight"}, withoutApi).err,
+                          "Only RabbitMQ's management API");
         }
         QCOMPARE(arrivals("tight.dead"), whole("plain"));
     }
@@ -205,7 +223,10 @@ private slots:
     void aWrongPasswordAndVirtualHostAreNamed()
     {
         const auto problemAt = [&](const char *login, const char *host) {
-            return rabbit().ctl({"status"}, fmt::format("amqp://{}@127.0.0.1:{}/{}?dialect=0-9-1", login, rabbit().port(), host)).err;
+            return rabbit()
+                .ctl({"status"}, fmt::format("amqp://{}@127.0.0.1:{}/{}?dialect=0-9-1", login,
+                                             rabbit().port(), host))
+                .err;
         };
         WEIR_CONTAINS(problemAt("guest:hush", ""), "the password is wrong");
         WEIR_CONTAINS(problemAt("guest:guest", "elsewhere"), "vhost elsewhere not found");

@@ -1,4 +1,5 @@
 #include "core/bus/dialect/conditions.h"
+#include "core/bus/receiving_link.h"
 #include "core/bus/route.h"
 #include "tests/support/fault_proxy.h"
 #include "tests/support/scripted_handler.h"
@@ -130,5 +131,4 @@ WEIR_REGISTER_TEST(OddAnswersTest)
 
 } // namespace weir::testing
 
-#include "core/bus/receiving_link.h"
 #include "odd_answers_test.moc"

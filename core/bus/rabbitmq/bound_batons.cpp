@@ -3,6 +3,7 @@
 
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/transport.h"
+#include <algorithm>
 
 namespace weir::rabbitmq {
 namespace {

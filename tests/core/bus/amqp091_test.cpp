@@ -1,4 +1,5 @@
 #include "core/bus/rabbitmq/amqp091/content.h"
+#include "core/support/text.h"
 #include "tests/support/testing.h"
 
 #include <QRandomGenerator>
@@ -36,7 +37,9 @@ std::string anyField(QRandomGenerator &random, int depth)
         return {kind, char(random.bounded(2))};
     if (kind == 'A')
         return kind + withLength(anyField(random, depth + 1) + anyField(random, depth + 1));
-    return kind + (kind == 'F' ? anyTable(random, depth + 1) : withLength(noise(random, random.bounded(300))));
+    return kind
+           + (kind == 'F' ? anyTable(random, depth + 1)
+                          : withLength(noise(random, random.bounded(300))));
 }
 
 std::string anyTable(QRandomGenerator &random, int depth)
@@ -60,8 +63,10 @@ private slots:
     {
         QRandomGenerator random(14);
         for (int round = 0; round < 2000; ++round) {
-            const amqp091::Content original{std::string(onlyHeaders) + anyTable(random, 0), noise(random, round % 9)};
-            const Message stored = must(Message::parse(must(amqp091::messageOf(original)).encode()));
+            const amqp091::Content original{std::string(onlyHeaders) + anyTable(random, 0),
+                                            noise(random, round % 9)};
+            const Message stored =
+                must(Message::parse(must(amqp091::messageOf(original)).encode()));
             const amqp091::Content copy = must(amqp091::contentOf(stored));
             QCOMPARE(toHex(copy.properties), toHex(original.properties));
             QCOMPARE(copy.body, original.body);
@@ -71,9 +76,11 @@ private slots:
     void soDoAllOtherProperties()
     {
         using namespace std::string_literals;
-        const std::string all = "\xDF\xFC\x01t\x01\xFF\x01\x09\x02\xFE\xFE\x01r\x03" "007\x01m"
+        const std::string all = "\xDF\xFC\x01t\x01\xFF\x01\x09\x02\xFE\xFE\x01r\x03"
+                                "007\x01m"
                                 "\x18\0\0\0\0\0\0\x01\x01y\x01u\x01p\x01k"s;
-        QCOMPARE(toHex(must(amqp091::contentOf(must(amqp091::messageOf({all, "x"})))).properties), toHex(all));
+        QCOMPARE(toHex(must(amqp091::contentOf(must(amqp091::messageOf({all, "x"})))).properties),
+                 toHex(all));
     }
 
     void whatOnlyAmqp10HasTravelsInHeadersAndIsNamed()
@@ -83,7 +90,10 @@ private slots:
         message.setField(Message::Field::Subject, Value::text("Hello"));
         QVERIFY(!amqp091::mayBeConverted(message));
         QCOMPARE(amqp091::partThatChanges(message), "the field subject");
-        QCOMPARE(must(amqp091::messageOf(must(amqp091::contentOf(message)))).field(Message::Field::Subject).toText(), "Hello");
+        QCOMPARE(must(amqp091::messageOf(must(amqp091::contentOf(message))))
+                     .field(Message::Field::Subject)
+                     .toText(),
+                 "Hello");
     }
 
     void headersBeyondTheLimitsAreRefused()
@@ -94,7 +104,9 @@ private slots:
         std::string deep = "V";
         for (int level = 0; level < 200; ++level)
             deep = 'A' + withLength(deep);
-        QVERIFY(failsWith(amqp091::messageOf({std::string(onlyHeaders) + withLength("\x01k" + deep), ""}), ErrorKind::BadInput));
+        QVERIFY(failsWith(
+            amqp091::messageOf({std::string(onlyHeaders) + withLength("\x01k" + deep), ""}),
+            ErrorKind::BadInput));
     }
 };
 
@@ -103,4 +115,3 @@ WEIR_REGISTER_TEST(Amqp091Test)
 } // namespace weir::testing
 
 #include "amqp091_test.moc"
-#include "core/support/text.h"

@@ -1,5 +1,6 @@
 #include "core/bus/dialect/names.h"
 #include "core/bus/route.h"
+#include "core/bus/sending_link.h"
 #include "core/project/workspace/looking.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
@@ -205,5 +206,4 @@ WEIR_REGISTER_TEST(SandboxTest)
 
 } // namespace weir::testing
 
-#include "core/bus/sending_link.h"
 #include "sandbox_test.moc"
