@@ -104,9 +104,7 @@ Result<DeadLetterRoute> RabbitNode::deadLetterRoute(const std::string &path)
     if (!target && target.error().kind == ErrorKind::NotFound)
         return DeadLetterRoute{Kind::Dropped};
     WEIR_TRY(target);
-    const bool isLive =
-        !valueIn(target->arguments, "x-dead-letter-exchange").isNull()
-        || (!valueIn(main.arguments, "x-message-ttl").isNull() && main.consumers == 0);
+    const bool isLive = main.withoutPolicy().retriesThrough(target->withoutPolicy());
     return DeadLetterRoute{isLive ? Kind::Retried : Kind::Own, key.toText()};
 }
 

@@ -18,6 +18,9 @@ struct RabbitQueue
     std::int64_t ready = 0; ///< Without the messages in consumers' hands.
     std::int64_t consumers = 0;
     Properties arguments;
+
+    /// As much as AMQP shows of what a survey would.
+    Survey::Queue withoutPolicy() const { return {type, ready, consumers, arguments}; }
 };
 
 /// The broker at the end of one connection: its queues, exchanges and bindings. Each call blocks.

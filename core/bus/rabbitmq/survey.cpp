@@ -96,6 +96,12 @@ Survey::Queue::deliveryLimit(std::optional<std::int64_t> byDefault) const
     return lowest;
 }
 
+bool Survey::Queue::retriesThrough(const Queue &target) const
+{
+    const bool isDelay = setting("message-ttl") && consumers == 0;
+    return isDelay || target.setting("dead-letter-exchange");
+}
+
 void Survey::followDeadLetters()
 {
     using Kind = DeadLetterRoute::Kind;
@@ -112,9 +118,8 @@ void Survey::followDeadLetters()
             queue.deadLetters = {reached.empty() ? Kind::Dropped : Kind::Unknown};
             continue;
         }
-        const bool isDelay = queue.setting("message-ttl") && queue.consumers == 0;
-        const bool isLive = isDelay || target->second.setting("dead-letter-exchange");
-        queue.deadLetters = {isLive ? Kind::Retried : Kind::Own, target->first};
+        queue.deadLetters = {queue.retriesThrough(target->second) ? Kind::Retried : Kind::Own,
+                             target->first};
     }
     for (auto &entry : queues) {
         DeadLetterRoute &route = entry.second.deadLetters;

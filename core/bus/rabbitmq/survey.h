@@ -42,6 +42,8 @@ struct Survey
         std::optional<std::string> setting(const std::string &name) const;
         /// Of a quorum queue: how often a message may come back. Empty if there is no limit.
         std::optional<std::int64_t> deliveryLimit(std::optional<std::int64_t> byDefault) const;
+        /// Whether its dead letters live on in the target, as in a retry loop.
+        bool retriesThrough(const Queue &target) const;
     };
     struct Target
     {
