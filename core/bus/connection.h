@@ -27,6 +27,10 @@ namespace weir::bus {
 class Link;
 class Management;
 
+/// Why messages are held. Where holding them leaves a mark, a look is refused sooner than a move or
+/// a purge that an operator has asked for.
+enum class Purpose { Looking, Taking };
+
 /// One connection to a bus, owned by the worker thread that opened it.
 ///
 /// Calls block, and while they wait they run the thread's event loop, so that replies arrive and
@@ -62,6 +66,8 @@ public:
     Result<> health() const { return m_failure ? Failure(*m_failure) : Result<>(); }
     const Transport &transport() const { return *m_endpoint.transport; }
     const Capabilities &capabilities() const;
+    Purpose purpose() const { return m_purpose; }
+    void setPurpose(Purpose purpose) { m_purpose = purpose; }
     /// What the transport keeps for this connection.
     std::any &transportState() { return m_transportState; }
     /// The broker's name and version, if it gave them.
@@ -137,6 +143,7 @@ private:
     pn_session_t *m_tokenSession = nullptr;
     std::vector<Link *> m_links;
     std::list<std::function<void()>> m_chores;
+    Purpose m_purpose = Purpose::Looking;
     std::any m_transportState;
     std::map<std::string, std::string> m_foundNodes;
     std::string m_product;

@@ -100,6 +100,12 @@ public:
     }
     /// Fails if holding the queue's messages and letting them go could harm them.
     virtual Result<> checkMayHold(Connection &connection, const std::string &address) const;
+    /// What holding them does to the live messages that stay, if anything.
+    virtual std::optional<std::string> markOfHolding(Connection &,
+                                                     const std::string & /*address*/) const
+    {
+        return {};
+    }
 
     // Dead letters.
 

@@ -28,6 +28,16 @@ bool holdsFailedMessages(const Survey &survey, const std::string &name, const st
            || frameworks::isErrorQueueName(name) || std::ranges::any_of(survey.queues, leadsHere);
 }
 
+/// As in a queue of Weir's own. A policy that AMQP does not show could lower the limit, but what
+/// reaches it then becomes a dead letter.
+bool keepsWhatReachesItsLimit(RabbitNode &node, const Survey::Queue &queue)
+{
+    const auto letters = queue.setting("dead-letter-routing-key");
+    return queue.deliveryLimit(std::nullopt) && queue.setting("dead-letter-exchange") == ""
+           && queue.setting("dead-letter-strategy") == "at-least-once" && letters
+           && node.queue(queueNode(*letters));
+}
+
 /// Goes through a queue on a connection of its own, whose end gives back what it has left.
 class RenewingPass
 {
@@ -140,15 +150,17 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
     if (queue.type == "stream")
         return fail(ErrorKind::Refused, "{} is a stream, and Weir reads only queues.",
                     oneLine(address, 300));
-    if (!survey || !survey->queues.contains(name))
+    const bool isListed = survey && survey->queues.contains(name);
+    const bool isTaking = connection.purpose() == bus::Purpose::Taking;
+    const Survey::Queue listed = isListed ? survey->queues.at(name) : queue.withoutPolicy();
+    if (!isListed && !(isTaking && keepsWhatReachesItsLimit(*node, listed)))
         return refuse("Only RabbitMQ's management API shows its limit. Name that in the URL: "
                       "?management=http://HOST:PORT");
-    const Survey::Queue &listed = survey->queues.at(name);
     const std::optional<std::int64_t> limit = listed.deliveryLimit(
         connection.product().starts_with("RabbitMQ 3") ? std::nullopt : std::optional(20));
     if (!limit)
         return limit;
-    if (!holdsFailedMessages(*survey, name, address))
+    if (!isTaking && !holdsFailedMessages(*survey, name, address))
         return refuse("Weir looks at a live one only if it has no delivery limit.");
     if (connection.endpoint().isReadOnly)
         return refuse(

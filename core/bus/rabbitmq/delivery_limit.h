@@ -8,6 +8,7 @@
 namespace weir::rabbitmq {
 
 /// Of a queue whose messages may be held: its limit, if it has one. Fails for any other queue.
+/// A live one with a limit may be held only for taking, by a caller that is its sole consumer.
 Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
                                                    const std::string &address);
 /// Afterwards each letter can stand this look and the renewal before the next.

@@ -163,6 +163,17 @@ public:
         return {};
     }
 
+    std::optional<std::string> markOfHolding(Connection &connection,
+                                             const std::string &address) const override
+    {
+        if (!limitOnHolding(connection, address).value_or(std::nullopt))
+            return std::nullopt;
+        return "This queue has a delivery limit, and each reading counts towards it, also that "
+               "for this preview. Before a message could reach it, Weir puts fresh copies in "
+               "the place of all. Those that stay may so have fewer deliveries left, or else a "
+               "new place, a new time to live and the queue's name as routing key";
+    }
+
     Result<> checkKeepsDeadLetters(Connection &connection,
                                    const std::string &address) const override
     {

@@ -58,7 +58,7 @@ Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspa
 
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
               const std::function<bool(Message &)> &visit, const std::stop_token &stop,
-              std::int64_t fromSequence)
+              std::int64_t fromSequence, bus::Purpose purpose)
 {
     Walk walk{.next = fromSequence, .isFromStart = fromSequence == 0};
     Backoff backoff(firstConnectTimeout);
@@ -80,6 +80,7 @@ Result<> peek(const Workspace &workspace, const std::string &address, std::int64
     };
     for (;;) {
         const Result<> outcome = workspace.connect(stop).and_then([&](const auto &connection) {
+            connection->setPurpose(purpose);
             Result<> looked = look(*connection);
             connection->close();
             return looked;

@@ -14,7 +14,7 @@ Result<std::vector<dialect::EntityStatus>> readEntities(const Workspace &workspa
 /// start to the end and sees fewer than the bus counts, it fails with TooLarge, as a partial scan.
 Result<> peek(const Workspace &workspace, const std::string &address, std::int64_t limit,
               const std::function<bool(Message &)> &visit, const std::stop_token &stop,
-              std::int64_t fromSequence = 0);
+              std::int64_t fromSequence = 0, bus::Purpose purpose = bus::Purpose::Looking);
 
 struct Description
 {

@@ -83,13 +83,15 @@ Result<> makeShrinkable(storage::Database &database)
 
 } // namespace
 
-Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::Address &queue)
+Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::Address &queue,
+                          bus::Purpose purpose)
 {
     const std::string name = toHex(Digest::of(caseFolded(queue.text())).view());
     WEIR_ASSIGN(const std::string path, workspace.statePath("@cache-" + name));
     Cache cache;
     cache.m_workspace = &workspace;
     cache.m_address = queue.text();
+    cache.m_purpose = purpose;
     WEIR_ASSIGN(cache.m_database,
                 storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
     WEIR_TRY(makeShrinkable(*cache.m_database));
@@ -136,7 +138,8 @@ Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const st
             stored = flush(sequence);
         return stored.has_value();
     };
-    Result<> peeked = workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first);
+    Result<> peeked =
+        workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first, m_purpose);
     if (!peeked && peeked.error().kind != ErrorKind::TooLarge) // That is a partial scan.
         return peeked;
     WEIR_TRY(stored);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/connection.h"
 #include "core/bus/dialect/address.h"
 #include "core/operations/deadletters/browse/query.h"
 #include "core/operations/deadletters/letter.h"
@@ -52,7 +53,8 @@ public:
     static constexpr std::int64_t maxLetters = 1'000'000;
     using Visitor = std::function<Result<>(Message &letter)>;
 
-    static Result<Cache> open(const workspace::Workspace &workspace, const dialect::Address &queue);
+    static Result<Cache> open(const workspace::Workspace &workspace, const dialect::Address &queue,
+                              bus::Purpose purpose = bus::Purpose::Looking);
 
     /// Brings the range in line with the bus, and reports the number seen after each page.
     Result<> scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,
@@ -75,6 +77,7 @@ private:
 
     const workspace::Workspace *m_workspace = nullptr;
     std::string m_address;
+    bus::Purpose m_purpose = bus::Purpose::Looking;
     std::shared_ptr<storage::Database> m_database;
 };
 

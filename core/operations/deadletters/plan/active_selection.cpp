@@ -36,7 +36,7 @@ Result<Listing> selectActive(const workspace::Workspace &workspace, const dialec
         fresh ? fresh->settings : workspace.settingsOf(queue.entity, stop);
     WEIR_TRY(checkHasOwnMessages(queue, entity));
 
-    WEIR_ASSIGN(const Cache cache, Cache::open(workspace, queue));
+    WEIR_ASSIGN(const Cache cache, Cache::open(workspace, queue, bus::Purpose::Taking));
     const Result<> scanned = cache.scan(progress, stop);
     if (!scanned && scanned.error().kind != ErrorKind::TooLarge)
         return Failure(scanned.error());

@@ -120,6 +120,11 @@ private:
         }
         WEIR_ASSIGN(m_route, openSource(m_workspace, m_request.source, wantsTransactions, m_stop));
         m_preview.hasTransactions = m_route->hasTransactions();
+        if (m_request.areActive) {
+            if (auto mark =
+                    connection().transport().markOfHolding(connection(), m_request.source.text()))
+                addCaution(std::move(*mark));
+        }
         const auto start = SteadyClock::now();
         WEIR_TRY(bus::ping(m_route->receiver()));
         m_preview.roundTrip = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);

@@ -9,6 +9,7 @@ Result<std::unique_ptr<bus::Route>> openSource(const workspace::Workspace &works
                                                bool wantsTransactions, const std::stop_token &stop)
 {
     WEIR_ASSIGN(auto connection, workspace.connect(stop));
+    connection->setPurpose(bus::Purpose::Taking);
     WEIR_TRY(connection->transport().checkMayHold(*connection, queue.text()));
     auto route = bus::Route::open(std::move(connection), {.from = queue.text(),
                                                           .wantsTransactions = wantsTransactions,
