@@ -116,6 +116,8 @@ Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &a
         lines.add({}, line);
         invocation.json ? printNote(oneLine(line, 700)) : void(printLine(oneLine(line, 700)));
     }
+    for (const std::string &caution : change.cautions)
+        printNote(oneLine(caution, 1000));
     const bool acts = !arguments.dryRun && !change.lines.empty();
     if (acts && !arguments.yes) {
         WEIR_TRY(checkCanAsk());
@@ -157,6 +159,8 @@ Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments
         return {};
     }
     printNote(headline);
+    if (!workspace.capabilities().closes)
+        printNote("This bus cannot keep senders out meanwhile, so stop them first.");
     std::string typed = invocation.confirmation;
     if (typed.empty() && hasKeyboard())
         typed = readLine("To go on, type its name:", invocation.stop).value_or("");

@@ -20,6 +20,7 @@ struct Capabilities
     bool reasons = false; ///< A dead letter keeps the reason that we give.
     bool counts = false;
     bool listing = false;  ///< It lists all its entities, and they and their rules can be changed.
+    bool closes = false;   ///< An entity can be closed to senders.
     bool sessions = false; ///< And scheduling, deferral and transfer dead-letter queues.
     bool sendsToSubscriptions = false;
     bool freesOnClose = false; ///< What a connection held is back in its queue as it ends.

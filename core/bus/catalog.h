@@ -21,6 +21,14 @@ public:
         Settings wanted;
     };
 
+    /// An entity as it is on the bus, for a project file.
+    struct Definition
+    {
+        dialect::EntitySettings settings;
+        Settings addresses;               ///< Those that do not follow from its name.
+        std::vector<std::string> remarks; ///< What a project cannot say.
+    };
+
     /// For a question that work can go on without, since a firewall may swallow it.
     static constexpr std::chrono::seconds briefly{10};
 
@@ -36,6 +44,8 @@ public:
     virtual ~Catalog() = default;
 
     virtual Result<std::vector<dialect::EntityStatus>> entities() = 0;
+    /// Fails if `entities` gives only those of the project.
+    virtual Result<> checkListsAll() { return {}; }
     virtual Result<dialect::EntityStatus> entity(const std::string &path) = 0;
     virtual Result<std::vector<dialect::Rule>> rules(const std::string &subscription) = 0;
 
@@ -48,6 +58,10 @@ public:
 
     /// Its status and settings, for people.
     virtual Result<Facts> factsOf(const dialect::EntitySettings &onBus) = 0;
+    virtual Result<Definition> definitionOf(const dialect::EntitySettings &onBus)
+    {
+        return Definition{onBus};
+    }
     /// "Basic", "Standard" or "Premium"; empty if the bus does not say.
     virtual Result<std::string> tier() { return {}; }
     /// The bus's clock, if it tells.
@@ -55,7 +69,24 @@ public:
 
     /// With all its messages.
     virtual Result<> remove(const std::string &path) = 0;
+    /// These two are for a bus that cannot close an entity. The first only reads: it fails if the
+    /// entity must stay, and counts the messages that would go with it.
+    virtual Result<dialect::EntityStatus> planRemoval(const std::string &path)
+    {
+        return entity(path);
+    }
+    virtual Result<> removeIfEmpty(const std::string & /*path*/)
+    {
+        return fail(ErrorKind::Refused, "This bus cannot tell that an entity is empty.");
+    }
     virtual Result<> create(const dialect::EntitySettings &entity) = 0;
+    /// Only reads. Fails if these keys cannot get the values that they have in `to`. Gives what
+    /// else the change would bring about, a sentence each.
+    virtual Result<std::vector<std::string>> planUpdate(const dialect::EntitySettings & /*to*/,
+                                                        const std::vector<std::string> & /*keys*/)
+    {
+        return {};
+    }
     /// Changes the settings in which the two differ, and leaves all others as the bus has them.
     virtual Result<> update(const dialect::EntitySettings & /*from*/,
                             const dialect::EntitySettings & /*to*/)

@@ -84,6 +84,8 @@ Result<dialect::EntitySettings> withValues(const dialect::EntitySettings &entity
         const bool isNothing = changes.contains(key) && matches(value, "never|off|none");
         if (key.starts_with("forward"))
             table.insert(key, isNothing ? std::string() : dialect::pathOf(value));
+        else if (key == "max_deliveries" && value == "unlimited")
+            table.insert(key, std::int64_t(dialect::unlimitedDeliveries));
         else if (isNothing || matches(value, R"(-?\d{1,18})"))
             table.insert(key, std::int64_t(isNothing ? 0 : std::stoll(value)));
         else if (value == "true" || value == "false")
@@ -105,9 +107,10 @@ Result<dialect::EntitySettings> withValues(const dialect::EntitySettings &entity
     return read;
 }
 
-std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dialect::Rule> &rules,
-                    std::vector<std::string> &notes)
+std::string tableOf(const bus::Catalog::Definition &definition,
+                    const std::vector<dialect::Rule> &rules, std::vector<std::string> &notes)
 {
+    const dialect::EntitySettings &entity = definition.settings;
     const bool isSubscription = entity.kind == dialect::EntityKind::Subscription;
     std::string text = fmt::format(
         "[{}.{}{}]\n", entity.kind == dialect::EntityKind::Queue ? "queues" : "topics",
@@ -123,6 +126,10 @@ std::string tableOf(const dialect::EntitySettings &entity, const std::vector<dia
     const auto remark = [&](const std::string &what) {
         text += "# " + notes.emplace_back(oneLine(entity.path + ": " + what, 7000)) + '\n';
     };
+    for (const auto &[key, address] : definition.addresses)
+        text += tomlLine(key, tomlString(address));
+    for (const std::string &each : definition.remarks)
+        text += "# " + oneLine(each, 7000) + '\n';
     if (entity.kind == dialect::EntityKind::Topic && entity.timeToLive.count() > 0)
         remark(fmt::format("its time to live of {} is left out.",
                            counted(entity.timeToLive.count(), "second")));

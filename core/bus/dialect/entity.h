@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <climits>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,8 @@ enum class Availability { Active = 0, Disabled = 1, SendDisabled = 2, ReceiveDis
 inline constexpr std::array availabilityNames = {"Active", "Disabled", "SendDisabled",
                                                  "ReceiveDisabled"};
 std::string nameOf(Availability availability);
+
+constexpr int unlimitedDeliveries = INT_MAX;
 
 /// A queue, topic or subscription, and how it behaves.
 struct EntitySettings

@@ -1,5 +1,6 @@
 #include "core/bus/dialect/setting_words.h"
 
+#include "core/bus/dialect/entity.h"
 #include "core/support/text.h"
 
 #include <map>
@@ -47,6 +48,8 @@ std::pair<std::string, std::string> settingInWords(const std::string &key, const
     const std::int64_t number = std::stoll(value);
     if (key == "time_to_live_seconds")
         return {label, number == 0 ? "never" : "after " + secondsInWords(number)};
+    if (key == "max_deliveries" && number == unlimitedDeliveries)
+        return {label, "unlimited"};
     if (key.ends_with("_seconds"))
         return {label, number == 0 ? "off" : secondsInWords(number)};
     return {label, grouped(number) + (key.ends_with("_kilobytes") ? " KB" : "")};

@@ -1,4 +1,6 @@
 #include "core/bus/rabbitmq/plan.h"
+#include "core/bus/rabbitmq/queue_removal.h"
+#include "core/bus/rabbitmq/queue_settings.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
@@ -44,15 +46,6 @@ void noteRoute(EntityStatus &status, const DeadLetterRoute &route)
         status.settings.forwardDeadLettersTo = route.queue;
 }
 
-std::string routeText(const DeadLetterRoute &route)
-{
-    return fmt::format(
-        fmt::runtime(std::array{"unknown", "deleted", "{}, which may be a live queue", "{}",
-                                "{}, with those of other queues"}
-                         .at(std::size_t(route.kind))),
-        route.queue);
-}
-
 /// It asks over AMQP for the entities that the project declares, and the management API for others.
 class RabbitCatalog : public bus::Catalog
 {
@@ -81,9 +74,22 @@ public:
         }
         WEIR_ASSIGN(RabbitNode * management, node());
         WEIR_ASSIGN(const Survey *survey, management->survey(std::chrono::seconds(2)));
-        if (survey)
-            addUndeclared(*survey, all);
+        if (!survey)
+            return all;
+        addUndeclared(*survey, all);
+        for (EntityStatus &each : all) {
+            const auto listed = survey->queues.find(nameAt(nodeOf(each.settings.path)));
+            if (hasQueue(each.settings) && listed != survey->queues.end())
+                noteSettings(*m_connection, listed->second, each.settings);
+        }
         return all;
+    }
+
+    Result<> checkListsAll() override
+    {
+        WEIR_TRY(node());
+        WEIR_TRY(neededSurvey(*m_connection, std::chrono::seconds(30)));
+        return {};
     }
 
     Result<EntityStatus> entity(const std::string &path) override
@@ -98,11 +104,8 @@ public:
             return status;
         WEIR_ASSIGN(const RabbitQueue main, queue(path));
         status.counts.active = main.ready;
-        if (const auto limit = valueIn(main.arguments, "x-delivery-limit").asInteger();
-            limit
-            && *limit + 1
-                   != status.settings.maxDeliveries + spareDeliveriesOf(m_layout, status.settings))
-            status.settings.maxDeliveries = int(*limit + 1);
+        if (!main.type.empty())
+            noteSettings(*m_connection, main.withoutPolicy(), status.settings);
         if (!status.settings.forwardDeadLettersTo.empty())
             return status;
         WEIR_ASSIGN(RabbitNode * management, node());
@@ -176,7 +179,7 @@ public:
         Facts facts(settings.begin(), settings.end());
         WEIR_ASSIGN(RabbitNode * management, node());
         WEIR_ASSIGN(const DeadLetterRoute route, management->deadLetterRoute(onBus.path));
-        facts.emplace_back("dead_letters_go_to", routeText(route));
+        facts.emplace_back("dead_letters_go_to", route.text());
         facts.emplace_back("consumers", std::to_string(present.consumers));
         WEIR_ASSIGN(const Survey *survey, management->survey(std::chrono::seconds(2)));
         const std::string name = nameAt(nodeOf(onBus.path));
@@ -193,10 +196,42 @@ public:
         return facts;
     }
 
+    Result<Definition> definitionOf(const EntitySettings &onBus) override
+    {
+        WEIR_TRY(node());
+        return readDefinition(*m_connection, onBus);
+    }
+
     Result<> remove(const std::string &path) override
     {
         WEIR_ASSIGN(RabbitNode * management, node());
         return management->remove(nodeOf(path));
+    }
+
+    Result<EntityStatus> planRemoval(const std::string &path) override
+    {
+        WEIR_ASSIGN(EntityStatus status, entity(path));
+        WEIR_TRY(node());
+        return planQueueRemoval(*m_connection, std::move(status));
+    }
+
+    Result<> removeIfEmpty(const std::string &path) override
+    {
+        WEIR_TRY(node());
+        return removeEmptyQueue(*m_connection, path);
+    }
+
+    Result<std::vector<std::string>> planUpdate(const EntitySettings &to,
+                                                const std::vector<std::string> &keys) override
+    {
+        WEIR_TRY(node());
+        return planPolicy(*m_connection, to, keys);
+    }
+
+    Result<> update(const EntitySettings &from, const EntitySettings &to) override
+    {
+        WEIR_TRY(node());
+        return applyPolicy(*m_connection, from, to);
     }
 
     Result<> create(const EntitySettings &entity) override

@@ -131,6 +131,11 @@ Result<> checkMayPublish(RabbitNode &node, bus::Connection &connection)
 
 } // namespace
 
+std::optional<std::int64_t> usualDeliveryLimit(const bus::Connection &connection)
+{
+    return connection.product().starts_with("RabbitMQ 3") ? std::nullopt : std::optional(20);
+}
+
 Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
                                                    const std::string &address)
 {
@@ -156,8 +161,7 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
     if (!isListed && !(isTaking && keepsWhatReachesItsLimit(*node, listed)))
         return refuse("Only RabbitMQ's management API shows its limit. Name that in the URL: "
                       "?management=http://HOST:PORT");
-    const std::optional<std::int64_t> limit = listed.deliveryLimit(
-        connection.product().starts_with("RabbitMQ 3") ? std::nullopt : std::optional(20));
+    const std::optional<std::int64_t> limit = listed.deliveryLimit(usualDeliveryLimit(connection));
     if (!limit)
         return limit;
     if (!isTaking && !holdsFailedMessages(*survey, name, address))

@@ -7,6 +7,8 @@
 // left.
 namespace weir::rabbitmq {
 
+/// Of a quorum queue that sets none.
+std::optional<std::int64_t> usualDeliveryLimit(const bus::Connection &connection);
 /// Of a queue whose messages may be held: its limit, if it has one. Fails for any other queue.
 /// A live one with a limit may be held only for taking, by a caller that is its sole consumer.
 Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,

@@ -2,7 +2,6 @@
 
 #include "core/bus/rabbitmq/words.h"
 #include "core/support/http/client.h"
-#include "core/support/json/node.h"
 #include "core/support/text.h"
 
 #include <QUrl>
@@ -40,16 +39,42 @@ Properties argumentsIn(const json::Node &object)
     return arguments;
 }
 
-class ApiReader
+class ApiClient
 {
 public:
-    ApiReader(const bus::Endpoint &endpoint, std::stop_token stop)
+    ApiClient(const bus::Endpoint &endpoint, std::stop_token stop)
         : m_endpoint(endpoint), m_stop(std::move(stop)),
           // A firewall may swallow a guess, and work goes on without it.
           m_client({endpoint.way(), std::chrono::seconds(endpoint.managementUrl.empty() ? 3 : 20)})
     {}
 
     Result<json::Node> get(std::string_view collection, const std::string &rest)
+    {
+        WEIR_ASSIGN(const http::Answer answer, send("GET", collection, rest, {}, "management"));
+        Result<json::Node> parsed = json::parse(answer.body);
+        if (answer.status != 200 || !parsed || !parsed->isContainer())
+            return fail(answer.status >= 500 ? ErrorKind::Transient : ErrorKind::Refused,
+                        "{} does not answer as RabbitMQ's management API does (status {}).",
+                        managementUrlOf(m_endpoint), answer.status);
+        return parsed;
+    }
+
+    Result<> changePolicy(const char *verb, const std::string &name, const std::string &body)
+    {
+        WEIR_TRY(m_endpoint.checkWritable());
+        WEIR_ASSIGN(const http::Answer answer,
+                    send(verb, "policies", '/' + percentEncoded(name), body, "policymaker"));
+        if (answer.status / 100 != 2)
+            return fail(answer.status >= 500 ? ErrorKind::Transient : ErrorKind::Refused,
+                        "RabbitMQ did not change the policy {} (status {}). {}", oneLine(name, 300),
+                        answer.status, oneLine(answer.body, 500));
+        return {};
+    }
+
+private:
+    Result<http::Answer> send(const char *verb, std::string_view collection,
+                              const std::string &rest, const std::string &body,
+                              std::string_view neededTag)
     {
         const std::string &host = m_endpoint.virtualHost;
         const std::string base = managementUrlOf(m_endpoint);
@@ -58,23 +83,19 @@ public:
         head.setRawHeader("Authorization",
                           QByteArray::fromStdString(
                               "Basic " + toBase64(m_endpoint.keyName + ':' + m_endpoint.key)));
-        const Result<http::Answer> answer = m_client.send({"GET", head, {}}, m_stop);
+        if (!body.empty())
+            head.setRawHeader("Content-Type", "application/json");
+        Result<http::Answer> answer = m_client.send({verb, head, body}, m_stop);
         if (!answer)
             return fail(answer.error().kind, "RabbitMQ's management API at {} did not answer. {}",
                         base, answer.error().message);
         if (answer->status == 401 || answer->status == 403)
             return fail(ErrorKind::Denied,
-                        "RabbitMQ's management API at {} wants a user with the tag 'management'.",
-                        base);
-        Result<json::Node> parsed = json::parse(answer->body);
-        if (answer->status != 200 || !parsed || !parsed->isContainer())
-            return fail(answer->status >= 500 ? ErrorKind::Transient : ErrorKind::Refused,
-                        "{} does not answer as RabbitMQ's management API does (status {}).", base,
-                        answer->status);
-        return parsed;
+                        "RabbitMQ's management API at {} wants a user with the tag '{}'.", base,
+                        neededTag);
+        return answer;
     }
 
-private:
     const bus::Endpoint &m_endpoint;
     std::stop_token m_stop;
     http::Client m_client;
@@ -95,7 +116,7 @@ std::string managementUrlOf(const bus::Endpoint &endpoint)
 
 Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &stop)
 {
-    ApiReader api(endpoint, stop);
+    ApiClient api(endpoint, stop);
     Survey survey;
     WEIR_ASSIGN(const json::Node queues,
                 api.get("queues", "?columns=name,type,messages_ready,consumers,arguments,policy,"
@@ -108,7 +129,8 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
             .consumers = numberIn(queue["consumers"]),
             .arguments = argumentsIn(queue["arguments"]),
             .policyName = policy.kind == json::Node::Kind::String ? policy.text : "",
-            .policy = scalarsOf(queue["effective_policy_definition"])};
+            .policy = scalarsOf(queue["effective_policy_definition"]),
+            .showsPolicy = queue.find("effective_policy_definition") != nullptr};
     }
     WEIR_ASSIGN(const json::Node exchanges, api.get("exchanges", "?columns=name,type"));
     for (const json::Node &exchange : exchanges.children)
@@ -134,7 +156,7 @@ Result<std::vector<Properties>> readBindings(const bus::Endpoint &endpoint,
                                              const std::string &key, const std::stop_token &stop)
 {
     WEIR_ASSIGN(const json::Node bindings,
-                ApiReader(endpoint, stop)
+                ApiClient(endpoint, stop)
                     .get("bindings", fmt::format("/e/{}/{}/{}", percentEncoded(exchange),
                                                  isExchange(target) ? 'e' : 'q',
                                                  percentEncoded(nameAt(target)))));
@@ -144,6 +166,30 @@ Result<std::vector<Properties>> readBindings(const bus::Endpoint &endpoint,
             all.push_back(argumentsIn(binding["arguments"]));
     }
     return all;
+}
+
+// Only a policymaker may read a single one.
+Result<json::Node> readPolicy(const bus::Endpoint &endpoint, const std::string &name,
+                              const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const json::Node all, ApiClient(endpoint, stop).get("policies", ""));
+    for (const json::Node &policy : all.children) {
+        if (policy["name"].text == name)
+            return policy;
+    }
+    return json::Node();
+}
+
+Result<> putPolicy(const bus::Endpoint &endpoint, const std::string &name, const json::Node &policy,
+                   const std::stop_token &stop)
+{
+    return ApiClient(endpoint, stop).changePolicy("PUT", name, json::compact(policy));
+}
+
+Result<> removePolicy(const bus::Endpoint &endpoint, const std::string &name,
+                      const std::stop_token &stop)
+{
+    return ApiClient(endpoint, stop).changePolicy("DELETE", name, {});
 }
 
 } // namespace weir::rabbitmq

@@ -2,6 +2,7 @@
 
 #include "core/bus/endpoint.h"
 #include "core/bus/rabbitmq/survey.h"
+#include "core/support/json/node.h"
 
 #include <stop_token>
 
@@ -16,5 +17,13 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
 Result<std::vector<Properties>> readBindings(const bus::Endpoint &endpoint,
                                              const std::string &exchange, const std::string &target,
                                              const std::string &key, const std::stop_token &stop);
+
+/// Its pattern, priority and definition; null if there is none of that name.
+Result<json::Node> readPolicy(const bus::Endpoint &endpoint, const std::string &name,
+                              const std::stop_token &stop);
+Result<> putPolicy(const bus::Endpoint &endpoint, const std::string &name, const json::Node &policy,
+                   const std::stop_token &stop);
+Result<> removePolicy(const bus::Endpoint &endpoint, const std::string &name,
+                      const std::stop_token &stop);
 
 } // namespace weir::rabbitmq

@@ -64,7 +64,8 @@ Properties queueArguments(const dialect::Layout &layout, const EntitySettings &e
         arguments.push_back({"x-message-ttl", Value::int64(1000 * entity.timeToLive.count())});
     if (collectsDeadLetters)
         return arguments;
-    const int limit = entity.maxDeliveries - 1 + spareDeliveriesOf(layout, entity);
+    const std::int64_t limit =
+        std::int64_t(entity.maxDeliveries) - 1 + spareDeliveriesOf(layout, entity);
     // By default a quorum queue may lose a message on its way to the dead letters.
     arguments.insert(arguments.end(), {{"x-delivery-limit", Value::int64(limit)},
                                        {"x-dead-letter-strategy", Value::text("at-least-once")},

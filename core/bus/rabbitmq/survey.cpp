@@ -1,7 +1,9 @@
 #include "core/bus/rabbitmq/survey.h"
 
 #include <QStringList>
+#include <fmt/format.h>
 
+#include <array>
 #include <set>
 
 namespace weir::rabbitmq {
@@ -72,6 +74,15 @@ std::set<std::string> deadLetterKeysOf(const Survey &survey, const std::string &
 
 } // namespace
 
+std::string DeadLetterRoute::text() const
+{
+    return fmt::format(
+        fmt::runtime(std::array{"unknown", "deleted", "{}, which may be a live queue", "{}",
+                                "{}, with those of other queues"}
+                         .at(std::size_t(kind))),
+        queue);
+}
+
 std::optional<std::string> Survey::Queue::setting(const std::string &name) const
 {
     if (const Value argument = valueIn(arguments, "x-" + name); !argument.isNull())
@@ -80,20 +91,23 @@ std::optional<std::string> Survey::Queue::setting(const std::string &name) const
     return defined == policy.end() ? std::nullopt : std::optional(defined->second);
 }
 
-// The lower of an argument and a policy holds. Either lifts the default with -1, but not the other.
+std::optional<std::int64_t> Survey::Queue::lowerOfBoth(const std::string &name) const
+{
+    const auto defined = policy.find(name);
+    std::optional<std::int64_t> lowest;
+    for (const std::string &text :
+         {setting(name).value_or("-1"), defined == policy.end() ? "-1" : defined->second}) {
+        if (const std::int64_t number = QByteArrayView(text).toLongLong(); number >= 0)
+            lowest = std::min(number, lowest.value_or(number));
+    }
+    return lowest;
+}
+
+// An argument or a policy lifts the default with -1, but neither lifts the other.
 std::optional<std::int64_t>
 Survey::Queue::deliveryLimit(std::optional<std::int64_t> byDefault) const
 {
-    const auto defined = policy.find("delivery-limit");
-    if (!setting("delivery-limit"))
-        return byDefault;
-    std::optional<std::int64_t> lowest;
-    for (const std::string &text :
-         {*setting("delivery-limit"), defined == policy.end() ? "-1" : defined->second}) {
-        if (const std::int64_t limit = QByteArrayView(text).toLongLong(); limit >= 0)
-            lowest = std::min(limit, lowest.value_or(limit));
-    }
-    return lowest;
+    return setting("delivery-limit") ? lowerOfBoth("delivery-limit") : byDefault;
 }
 
 bool Survey::Queue::retriesThrough(const Queue &target) const

@@ -22,6 +22,9 @@ struct DeadLetterRoute
 
     Kind kind = Kind::Unknown;
     std::string queue;
+
+    /// For people.
+    std::string text() const;
 };
 
 /// The queues, exchanges and bindings of a virtual host.
@@ -37,9 +40,12 @@ struct Survey
         std::map<std::string, std::string> policy;
         std::vector<std::pair<std::string, std::string>> bindings; ///< Exchange and key.
         DeadLetterRoute deadLetters;
+        bool showsPolicy = false; ///< A new queue does not, for some seconds.
 
         /// By its name in a policy. An argument wins.
         std::optional<std::string> setting(const std::string &name) const;
+        /// Of a number that an argument and a policy may both set. A negative one sets nothing.
+        std::optional<std::int64_t> lowerOfBoth(const std::string &name) const;
         /// Of a quorum queue: how often a message may come back. Empty if there is no limit.
         std::optional<std::int64_t> deliveryLimit(std::optional<std::int64_t> byDefault) const;
         /// Whether its dead letters live on in the target, as in a retry loop.

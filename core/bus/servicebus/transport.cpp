@@ -25,6 +25,7 @@ public:
                      .reasons = true,
                      .counts = true,
                      .listing = true,
+                     .closes = true,
                      .sessions = true})
     {}
 

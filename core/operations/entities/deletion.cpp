@@ -8,6 +8,7 @@
 #include "core/project/entity_text.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/files/output_file.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 #include <QDir>
@@ -15,10 +16,10 @@
 namespace weir::entities {
 namespace {
 
-Result<std::string> saveDefinition(const workspace::Workspace &workspace,
+Result<std::string> saveDefinition(const workspace::Workspace &workspace, bus::Catalog &catalog,
                                    const workspace::Description &found)
 {
-    const dialect::EntitySettings &entity = found.status.settings;
+    WEIR_ASSIGN(const auto definition, catalog.definitionOf(found.status.settings));
     // Beside the history, which names the file. Opening that makes the folder.
     WEIR_TRY(deadletters::Journal::open(workspace));
     WEIR_ASSIGN(const std::string history, workspace.statePath("@jobs"));
@@ -27,7 +28,7 @@ Result<std::string> saveDefinition(const workspace::Workspace &workspace,
         folder.filePath(QString("deleted-%1.toml").arg(toUnixMs(now()))).toStdString();
     WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     std::vector<std::string> notes;
-    file->write(project::tableOf(entity, found.rules, notes));
+    file->write(project::tableOf(definition, found.rules, notes));
     WEIR_TRY(file->finish());
     return path;
 }
@@ -79,6 +80,8 @@ public:
     Result<> run()
     {
         const dialect::EntitySettings &settings = m_entity.settings;
+        if (!m_workspace.capabilities().closes)
+            return runWhileOpen();
         if (settings.kind == dialect::EntityKind::Queue)
             WEIR_TRY(m_catalog.setAvailability(settings.path, dialect::Availability::SendDisabled));
         if (settings.kind == dialect::EntityKind::Subscription)
@@ -100,6 +103,8 @@ public:
     /// After a failure. Gives whether all is as it was.
     bool reopen()
     {
+        if (!m_workspace.capabilities().closes)
+            return true;
         const std::string &path = m_entity.settings.path;
         bool isWhole = m_catalog.setAvailability(path, m_entity.settings.availability).has_value();
         for (const dialect::Rule &rule : m_removedRules)
@@ -112,6 +117,18 @@ private:
     {
         return fail(ErrorKind::Refused,
                     "It still has messages, which are deferred or have just arrived.");
+    }
+
+    /// Such a bus counts exactly, and a look may leave a mark.
+    Result<> runWhileOpen()
+    {
+        const std::string &path = m_entity.settings.path;
+        if (m_entity.counts.active > 0)
+            WEIR_TRY(emptyInAJob(m_workspace, {path}, m_stop));
+        if (m_entity.counts.deadLetters > 0)
+            WEIR_TRY(emptyInAJob(m_workspace, {path, dialect::SubQueue::DeadLetters}, m_stop));
+        WEIR_TRY(unlessStopped(m_stop));
+        return m_catalog.removeIfEmpty(path);
     }
 
     std::vector<dialect::Address> parts() const
@@ -184,11 +201,6 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
                                            const std::string &path, const std::stop_token &stop)
 {
     WEIR_ASSIGN(const bus::Capabilities can, workspace.learnCapabilities(stop));
-    if (!can.listing)
-        return fail(ErrorKind::Refused,
-                    "{} cannot keep new messages out meanwhile, so a deletion could lose some. "
-                    "Purge the queue, and delete it with the broker's own tools.",
-                    can.name);
     WEIR_ASSIGN(const auto all, workspace::readEntities(workspace, stop));
     const dialect::EntityStatus *found = nullptr;
     for (const dialect::EntityStatus &each : all) {
@@ -201,6 +213,10 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
         else if (equalIgnoringCase(other.forwardTo, path)
                  || equalIgnoringCase(other.forwardDeadLettersTo, path))
             return fail(ErrorKind::Refused, "{} forwards to it. Change that first.", other.path);
+    }
+    if (!can.closes) {
+        WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+        return catalog->planRemoval(path);
     }
     if (!found)
         return fail(ErrorKind::NotFound, "The bus has no {}.", oneLine(path, 300));
@@ -234,7 +250,7 @@ Result<std::string> deleteEntity(const workspace::Workspace &workspace, bus::Cat
     WEIR_TRY(checkMayDelete(workspace, path, typedName));
     WEIR_ASSIGN(const dialect::EntityStatus entity, planDeletion(workspace, path, stop));
     WEIR_ASSIGN(const workspace::Description found, workspace::describe(workspace, path, stop));
-    WEIR_ASSIGN(std::string file, saveDefinition(workspace, found));
+    WEIR_ASSIGN(std::string file, saveDefinition(workspace, catalog, found));
     Deletion deletion(workspace, catalog, entity, stop);
     if (const Result<> removed = deletion.run(); !removed)
         return fail(removed.error().kind,

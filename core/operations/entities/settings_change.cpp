@@ -6,6 +6,7 @@
 #include "core/operations/deadletters/history/changes.h"
 #include "core/project/entity_text.h"
 #include "core/project/workspace/looking.h"
+#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::entities {
@@ -41,20 +42,35 @@ Result<> checkForwarding(const std::vector<dialect::EntityStatus> &all, const st
     return {};
 }
 
+Result<dialect::EntitySettings> settingsIn(bus::Catalog &catalog, const std::string &path)
+{
+    WEIR_ASSIGN(const dialect::EntityStatus status, catalog.entity(path));
+    return catalog.definitionOf(status.settings).map([](const auto &found) {
+        return found.settings;
+    });
+}
+
 } // namespace
 
 Result<SettingsChange> planChange(const workspace::Workspace &workspace, const std::string &path,
                                   const std::map<std::string, std::string> &values,
                                   const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const bus::Capabilities can, workspace.learnCapabilities(stop));
-    if (!can.listing)
-        return fail(ErrorKind::Refused, "{} cannot change an entity's settings over AMQP.",
-                    can.name);
-    WEIR_ASSIGN(const workspace::Description found, workspace::describe(workspace, path, stop));
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    WEIR_ASSIGN(const dialect::EntitySettings present,
+                withRetries(stop, [&] { return settingsIn(*catalog, path); }));
     SettingsChange change;
-    WEIR_ASSIGN(change.from, project::withValues(found.status.settings, {}));
-    WEIR_ASSIGN(change.to, project::withValues(found.status.settings, values));
+    WEIR_ASSIGN(change.from, project::withValues(present, {}));
+    WEIR_ASSIGN(change.to, project::withValues(present, values));
+    const auto before = project::valuesOf(change.from);
+    std::vector<std::string> keys;
+    for (const auto &[key, value] : project::valuesOf(change.to)) {
+        if (value != before.at(key))
+            keys.push_back(key);
+    }
+    if (!keys.empty()) {
+        WEIR_ASSIGN(change.cautions, catalog->planUpdate(change.to, keys));
+    }
     const auto fixedPart = [](const dialect::EntitySettings &each) {
         return std::tuple(each.requiresSession, each.isPartitioned,
                           each.duplicateWindow.count() > 0);
@@ -62,7 +78,6 @@ Result<SettingsChange> planChange(const workspace::Workspace &workspace, const s
     if (fixedPart(change.from) != fixedPart(change.to))
         return fail(ErrorKind::BadInput, "Sessions, partitioning and duplicate detection are "
                                          "turned on or off only when an entity is created.");
-    const auto before = project::valuesOf(change.from);
     for (const auto &[key, value] : project::valuesOf(change.to)) {
         if (key.starts_with("forward") && !value.empty() && value != before.at(key)) {
             WEIR_ASSIGN(const auto all, workspace::readEntities(workspace, stop));
@@ -90,9 +105,9 @@ Result<> applyChange(const workspace::Workspace &workspace, const SettingsChange
                                        "Change the settings of " + path,
                                        joined(change.lines, "; ")));
     // Azure may ignore a part of an update without saying so.
-    WEIR_ASSIGN(const dialect::EntityStatus after, catalog->entity(path));
+    WEIR_ASSIGN(const dialect::EntitySettings after, settingsIn(*catalog, path));
     const auto before = project::valuesOf(change.from);
-    const auto actual = project::valuesOf(after.settings);
+    const auto actual = project::valuesOf(after);
     for (const auto &[key, value] : project::valuesOf(change.to)) {
         if (value != before.at(key) && !equalIgnoringCase(actual.at(key), value))
             return fail(ErrorKind::Refused, "The bus took the change, but has {} = '{}'.", key,

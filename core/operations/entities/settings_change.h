@@ -17,6 +17,7 @@ struct SettingsChange
     dialect::EntitySettings from;
     dialect::EntitySettings to;
     std::vector<std::string> lines; ///< "Lock: 30 seconds (was 1 minute)", for each that differs.
+    std::vector<std::string> cautions; ///< What else it brings about, a sentence each.
 };
 
 /// Only reads. The values are under the keys of the project file.

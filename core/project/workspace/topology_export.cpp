@@ -41,31 +41,33 @@ void dropUndeclarableForwarding(dialect::EntitySettings &entity, const ExportedE
 Result<TopologyExport> exportTopology(const Workspace &workspace, const std::string &file,
                                       const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const bus::Capabilities can, workspace.learnCapabilities(stop));
-    if (!can.listing)
-        return fail(ErrorKind::Refused, "{} does not list its entities over AMQP.", can.name);
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    WEIR_TRY(withRetries(stop, [&] { return catalog->checkListsAll(); }));
     WEIR_ASSIGN(const auto listed, readEntities(workspace, stop));
     TopologyExport result;
     ExportedEntities all;
     for (const dialect::EntityStatus &each : listed) {
-        if (hasDeclarableName(each.settings))
-            all[caseFolded(each.settings.path)] = each.settings;
-        else
+        // A project ignores case, and not every bus does.
+        if (!hasDeclarableName(each.settings)
+            || !all.emplace(caseFolded(each.settings.path), each.settings).second)
             result.notes.push_back(oneLine(each.settings.path, 300)
                                    + " is left out, as a project cannot have that name.");
     }
     result.entities = std::ssize(all);
 
-    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
     std::string text = "# Written by 'weirctl topology export'.\n";
+    for (const std::string &note : result.notes)
+        text += "# " + note + '\n';
     for (const auto &entry : all) {
-        dialect::EntitySettings entity = entry.second;
+        WEIR_ASSIGN(auto definition,
+                    withRetries(stop, [&] { return catalog->definitionOf(entry.second); }));
+        dialect::EntitySettings &entity = definition.settings;
         dropUndeclarableForwarding(entity, all, result.notes);
         std::vector<dialect::Rule> rules;
         if (entity.kind == dialect::EntityKind::Subscription) {
             WEIR_ASSIGN(rules, withRetries(stop, [&] { return catalog->rules(entity.path); }));
         }
-        text += '\n' + project::tableOf(entity, rules, result.notes);
+        text += '\n' + project::tableOf(definition, rules, result.notes);
     }
     WEIR_ASSIGN(const auto output, files::OutputFile::create(file));
     output->write(text);

@@ -216,11 +216,12 @@ void EntitiesPage::showState()
     for (QAction *action : {m_move, m_purge})
         action->setEnabled(mayChange && !isTopic && m_peek->isEnabled());
     m_create->setEnabled(mayChange && can.counts);
-    m_export->setEnabled(can.listing);
+    m_export->setEnabled(can.counts);
     m_addRule->setEnabled(mayChange && can.listing);
     m_removeRule->setEnabled(mayChange && can.listing && m_details->currentRule());
-    for (QAction *action : {m_switch, m_change, m_delete})
-        action->setEnabled(mayChange && can.listing && entity);
+    m_switch->setEnabled(mayChange && can.closes && entity);
+    for (QAction *action : {m_change, m_delete})
+        action->setEnabled(mayChange && can.counts && entity);
     setActionText(m_switch, entity && entity->settings.availability != dialect::Availability::Active
                                 ? tr("Enable…")
                                 : tr("Disable…"));

@@ -8,6 +8,7 @@
 #include "core/operations/feeds/compose.h"
 #include "core/project/entity_text.h"
 #include "core/project/workspace/editing.h"
+#include "core/support/text.h"
 #include "ui/live/background_task.h"
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
@@ -237,6 +238,8 @@ void askToChange(const EditContext &editContext, const dialect::EntitySettings &
             fields[key] = [box] { return std::to_string(box->value()); };
         }
     }
+    // Only one attempt runs at a time.
+    const auto cautionsShown = std::make_shared<std::vector<std::string>>();
     openForm(form, editContext, entity.path, FormDialog::tr("The settings have been changed."),
              [=]() -> Change {
                  std::map<std::string, std::string> values;
@@ -244,11 +247,15 @@ void askToChange(const EditContext &editContext, const dialect::EntitySettings &
                      if (read() != before.at(key))
                          values[key] = read();
                  }
-                 return [values, path = entity.path](const Workspace &workspace,
-                                                     const std::string &confirmation,
-                                                     const std::stop_token &stop) -> Result<> {
+                 return [values, cautionsShown, path = entity.path](
+                            const Workspace &workspace, const std::string &confirmation,
+                            const std::stop_token &stop) -> Result<> {
                      WEIR_ASSIGN(const auto change,
                                  entities::planChange(workspace, path, values, stop));
+                     if (std::exchange(*cautionsShown, change.cautions) != change.cautions
+                         && !change.cautions.empty())
+                         return fail(ErrorKind::Refused, "{} To go on, press Change again.",
+                                     joined(change.cautions, " "));
                      return entities::applyChange(workspace, change, confirmation, stop);
                  };
              });
@@ -259,7 +266,10 @@ void askToDelete(const EditContext &editContext, const dialect::EntityStatus &en
     const std::string path = entity.settings.path;
     auto *form = new FormDialog(
         FormDialog::tr("Delete %1 on %2?").arg(qt(path), nameOfBus(editContext)),
-        FormDialog::tr("Its definition, %1 and %2 are saved here first.")
+        (editContext.console.capabilities().closes
+             ? FormDialog::tr("Its definition, %1 and %2 are saved here first.")
+             : FormDialog::tr("Its definition and %1 are saved here first, and its %2 unless their "
+                              "queue stays. This bus cannot keep senders out, so stop them first."))
             .arg(countText(entity.counts.active, "active message"),
                  countText(entity.counts.deadLetters + entity.counts.transferDeadLetters,
                            "dead letter")),
