@@ -75,7 +75,7 @@ private slots:
         QCOMPARE(found.status, 0);
         QCOMPARE(found.jsonLines().size(), 1U);
         QCOMPARE(at(found.json(), "body"), "dead needle");
-        WEIR_CONTAINS(found.err, "and not the messages in q.");
+        WEIR_CONTAINS(found.err, "Not searched: the messages in q.");
         waitUntil([&] { return countsOf(*bus, "q").deadLetters == 1; });
     }
 

@@ -1,5 +1,6 @@
 #include "core/operations/search/search.h"
 
+#include "core/bus/queue_queries.h"
 #include "core/message/bodies/content.h"
 #include "core/message/bodies/gzip.h"
 #include "core/message/frameworks.h"
@@ -36,6 +37,18 @@ bool staysPacked(const Message &message)
     return !content.problem.empty() && bodies::looksLikeGzip(content.bytes);
 }
 
+/// Empty if a scan of this main queue would disturb nothing. Any other trouble shows in the scan.
+std::string whyLeftAlone(bus::Connection &connection, const std::string &path)
+{
+    if (bus::consumersOf(connection, path).value_or(std::nullopt) > 0)
+        return "has a consumer attached, from which a scan would keep its messages.";
+    const Result<> harmless = connection.transport().checkMayHold(connection, path);
+    if (harmless || harmless.error().kind != ErrorKind::Refused)
+        return {};
+    const std::string &why = harmless.error().message;
+    return why.starts_with(path + ' ') ? why.substr(path.size() + 1) : "was refused. " + why;
+}
+
 /// One search, from the listing to the report.
 class Sweep
 {
@@ -52,7 +65,9 @@ public:
         if (m_stop.stop_requested())
             return Report{.ending = Report::Ending::Stopped};
         WEIR_TRY(entities);
-        const std::vector<dialect::Address> queues = choose(*entities);
+        std::vector<dialect::Address> queues = choose(*entities);
+        if (!m_workspace.capabilities().safePeek)
+            leaveOutHarmful(queues);
         m_report.progress.queues = std::ssize(queues);
         m_observer.progressed(m_report.progress);
         for (const dialect::Address &queue : queues) {
@@ -71,6 +86,13 @@ private:
     {
         Result<std::vector<EntityStatus>> listed = workspace::readEntities(m_workspace, m_stop);
         const bus::Capabilities &can = m_workspace.capabilities();
+        if (listed && !can.listing) {
+            const Result<> whole =
+                m_workspace.catalog(m_stop).and_then(&bus::Catalog::checkListsAll);
+            if (!whole)
+                m_report.notes.push_back("Only the project's queues were searched. "
+                                         + whole.error().message);
+        }
         if (listed || m_stop.stop_requested() || !(can.safePeek || can.scans))
             return listed;
         std::vector<EntityStatus> known = entitiesKnownByName(m_workspace);
@@ -88,35 +110,43 @@ private:
 
     std::vector<dialect::Address> choose(const std::vector<EntityStatus> &entities)
     {
-        const bus::Capabilities &can = m_workspace.capabilities();
         std::vector<dialect::Address> queues;
-        std::vector<std::string> live;
         for (const EntityStatus &entity : entities) {
             const std::string &path = entity.settings.path;
             const dialect::EntityCounts &counts = entity.counts;
             const bool isTopic = entity.settings.kind == dialect::EntityKind::Topic;
             m_collectors.insert(caseFolded(dialect::pathOf(entity.settings.forwardDeadLettersTo)));
             // A topic holds only what is scheduled.
-            if (counts.scheduled > 0 || (counts.active > 0 && !isTopic)) {
-                if (can.safePeek)
-                    queues.push_back({path, SubQueue::Main});
-                else
-                    live.push_back(oneLine(path, 400));
-            }
+            if (counts.scheduled > 0 || (counts.active > 0 && !isTopic))
+                queues.push_back({path, SubQueue::Main});
             if (counts.deadLetters > 0 && !isTopic)
                 queues.push_back({path, SubQueue::DeadLetters});
             if (counts.transferDeadLetters > 0 && !isTopic)
                 queues.push_back({path, SubQueue::TransferDeadLetters});
         }
-        if (!can.safePeek)
-            m_report.notes.push_back(fmt::format(
-                "{} has no safe peek, so only dead-letter queues were searched{}.", can.name,
-                live.empty() ? "" : ", and not the messages in " + joined(live, ", ")));
-        if (!can.listing)
-            m_report.notes.push_back(fmt::format(
-                "{} lists queues beyond the project's only if its management API answers.",
-                can.name));
         return queues;
+    }
+
+    /// Without a safe peek, a look holds every message for a moment.
+    void leaveOutHarmful(std::vector<dialect::Address> &queues)
+    {
+        const auto connection = m_workspace.connect(m_stop);
+        if (!connection) // Each scan checks for itself too.
+            return;
+        std::map<std::string, std::vector<std::string>> byReason;
+        std::erase_if(queues, [&](const dialect::Address &queue) {
+            const std::string why = queue.subQueue == SubQueue::Main && !m_stop.stop_requested()
+                                        ? whyLeftAlone(**connection, queue.entity)
+                                        : std::string();
+            if (!why.empty())
+                byReason[why].push_back(oneLine(queue.entity, 400));
+            return !why.empty();
+        });
+        (*connection)->close();
+        for (const auto &[why, paths] : byReason)
+            m_report.notes.push_back(fmt::format("Not searched: the messages in {}. {} {}",
+                                                 joined(paths, ", "),
+                                                 paths.size() == 1 ? "It" : "Each", why));
     }
 
     /// Fails only on a mistaken filter. Any other trouble is a gap.

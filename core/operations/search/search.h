@@ -44,7 +44,7 @@ struct Report
     Ending ending = Ending::Finished;
     Progress progress;
     std::vector<std::string> gaps;  ///< What was not searched, or only in part, and why.
-    std::vector<std::string> notes; ///< What this kind of bus can never show.
+    std::vector<std::string> notes; ///< What this kind of bus cannot show safely.
     std::vector<std::string> hints; ///< On names in the filter that no message had.
 
     /// Only then does the lack of a hit mean that there is no such message.
@@ -55,8 +55,8 @@ struct Report
 Result<deadletters::Query> parseQuery(std::string_view text, std::string_view where);
 
 /// Looks through every queue and subscription, active and dead, and consumes nothing. Without a
-/// safe peek it reads dead-letter queues only. It fails if it cannot tell where to look, or if a
-/// message shows the filter to be mistaken. It blocks, so use a worker thread.
+/// safe peek it leaves out the queues that a scan would disturb. It fails if it cannot tell where
+/// to look, or if a message shows the filter to be mistaken. It blocks, so use a worker thread.
 Result<Report> findMessages(const workspace::Workspace &workspace, const deadletters::Query &query,
                             const Observer &observer, const std::stop_token &stop);
 
