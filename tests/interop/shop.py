@@ -141,4 +141,25 @@ def take(queue):
         channel.basic_ack(delivery.delivery_tag)
 
 
+def declare(queue, settings, *exchange_and_key):
+    channel = connect()
+    channel.queue_declare(queue, durable=True, arguments=json.loads(settings))
+    if exchange_and_key:
+        channel.queue_bind(queue, *exchange_and_key)
+
+
+def exists(queue):
+    try:
+        connect().queue_declare(queue, passive=True)
+        print("true")
+    except pika.exceptions.ChannelClosedByBroker:
+        print("false")
+
+
+def watcher():
+    """Adds a user who may see policies, but not make them."""
+    put("users/watcher", {"password": "guest", "tags": "management"})
+    put("permissions/%2F/watcher", {"configure": ".*", "write": ".*", "read": ".*"})
+
+
 globals()[command](*arguments)
