@@ -9,6 +9,7 @@
 #include "core/bus/rabbitmq/words.h"
 #include "core/message/frameworks.h"
 #include "core/support/text.h"
+#include "core/bus/rabbitmq/queue_settings.h"
 
 namespace weir::rabbitmq {
 namespace {
@@ -155,10 +156,12 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
     if (queue.type == "stream")
         return fail(ErrorKind::Refused, "{} is a stream, and Weir reads only queues.",
                     oneLine(address, 300));
-    const bool isListed = survey && survey->queues.contains(name);
+    Survey::Queue listed = queue.withoutPolicy();
+    if (survey) {
+        WEIR_ASSIGN(listed, queueWithPolicy(connection, name));
+    }
     const bool isTaking = connection.purpose() == bus::Purpose::Taking;
-    const Survey::Queue listed = isListed ? survey->queues.at(name) : queue.withoutPolicy();
-    if (!isListed && !(isTaking && keepsWhatReachesItsLimit(*node, listed)))
+    if (!listed.showsPolicy && !(isTaking && keepsWhatReachesItsLimit(*node, listed)))
         return refuse("Only RabbitMQ's management API shows its limit. Name that in the URL: "
                       "?management=http://HOST:PORT");
     const std::optional<std::int64_t> limit = listed.deliveryLimit(usualDeliveryLimit(connection));
