@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/connection.h"
+#include "core/bus/dialect/team_logs.h"
 
 #include <map>
 #include <memory>
@@ -56,6 +57,10 @@ public:
     /// With all its messages.
     virtual Result<> remove(const std::string &path) = 0;
     virtual Result<> create(const dialect::EntitySettings &entity) = 0;
+    virtual Result<> createLog(const dialect::TeamLog &log)
+    {
+        return create({.path = log.path, .timeToLive = log.retention});
+    }
     /// Changes the settings in which the two differ, and leaves all others as the bus has them.
     virtual Result<> update(const dialect::EntitySettings & /*from*/,
                             const dialect::EntitySettings & /*to*/)

@@ -1,6 +1,7 @@
 #include "core/bus/transport.h"
 
 #include "core/bus/dialect/message_limits.h"
+#include "core/bus/log_reader.h"
 #include "core/bus/management.h"
 #include "core/bus/receiving_link.h"
 #include "core/bus/sending_link.h"
@@ -83,6 +84,13 @@ Result<std::unique_ptr<Management>> Transport::openManagement(Connection &,
                                                               const std::string &) const
 {
     return fail(ErrorKind::Refused, "{} has no peek, scheduling or deferral.", can.name);
+}
+
+Result<std::unique_ptr<LogReader>> Transport::openLog(Connection &, const dialect::TeamLog &,
+                                                      Timestamp) const
+{
+    return fail(ErrorKind::Refused, "{} has no safe way for several to read one message.",
+                can.name);
 }
 
 Result<> Transport::checkMayHold(Connection &, const std::string &) const

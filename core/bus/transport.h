@@ -4,6 +4,7 @@
 #include "core/bus/amqp/outcome.h"
 #include "core/bus/capabilities.h"
 #include "core/bus/catalog.h"
+#include "core/bus/dialect/team_logs.h"
 #include "core/bus/source.h"
 #include "core/message/message.h"
 
@@ -13,6 +14,7 @@ class QUrl;
 
 namespace weir::bus {
 
+class LogReader;
 class Management;
 class Sender;
 
@@ -100,6 +102,14 @@ public:
     }
     /// Fails if holding the queue's messages and letting them go could harm them.
     virtual Result<> checkMayHold(Connection &connection, const std::string &address) const;
+
+    // A team's logs.
+
+    /// It begins at about that time. Fails with NotFound if the log has not been created.
+    virtual Result<std::unique_ptr<LogReader>>
+    openLog(Connection &connection, const dialect::TeamLog &log, Timestamp from) const;
+    /// Removes what is past its time, where the bus does not see to that.
+    virtual Result<> trimLog(Connection &, const dialect::TeamLog &) const { return {}; }
 
     // Dead letters.
 

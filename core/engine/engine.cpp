@@ -4,6 +4,7 @@
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 #include "core/engine/stage/supervisor.h"
+#include "core/engine/team_agent.h"
 #include "core/support/text.h"
 
 #include <QUrl>
@@ -16,7 +17,7 @@ Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
 
 Engine::~Engine()
 {
-    requestStop();
+    stopAndWait();
 }
 
 Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::Workspace> workspace,
@@ -34,8 +35,14 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
                         oneLine(name, 80), joined(names, ", "));
     }
 
+    std::shared_ptr<Membership> membership = options.membership;
+    if (options.joinsTeam && !membership)
+        membership = std::make_shared<Membership>(
+            team::EngineReport::ofThisProgram(workspace->dataFolder(), options.only));
+
     std::unique_ptr<Engine> engine(new Engine(std::move(workspace)));
     engine->m_controls.detectsIdle = options.detectsIdle;
+    engine->m_controls.awaitsTeam.set(membership != nullptr);
     engine->m_controls.observer = options.observer;
     const Supervisor::Setup setup{*engine->m_workspace, engine->m_controls,
                                   options.firstConnectTimeout};
@@ -58,14 +65,24 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
             {.name = settings.name, .input = settings.from, .consumer = metrics::ConsumerFigures()},
             Tuning::of(settings));
     }
+    if (membership)
+        engine->m_agent = std::make_unique<TeamAgent>(*engine, *engine->m_workspace,
+                                                      engine->m_controls, membership);
     return engine;
 }
 
-void Engine::tune(const std::string &stage, const Tuning &tuning)
+void Engine::tune(const std::string &stage, const std::function<void(Tuning &)> &change)
 {
     if (const auto found = std::ranges::find(m_stages, stage, &Supervisor::name);
         found != m_stages.end())
-        (*found)->context().tune(tuning);
+        (*found)->context().tune(change);
+}
+
+void Engine::setHold(const std::string &stage, const Hold &hold)
+{
+    if (const auto found = std::ranges::find(m_stages, stage, &Supervisor::name);
+        found != m_stages.end())
+        (*found)->context().setHold(hold);
 }
 
 void Engine::requestStop()
@@ -79,6 +96,15 @@ void Engine::stopAndWait()
     requestStop();
     for (const auto &stage : m_stages)
         stage->wait();
+    if (m_agent)
+        m_agent->finish();
+}
+
+std::shared_ptr<Membership> Engine::handOver()
+{
+    std::shared_ptr<Membership> membership = m_agent ? m_agent->keepMembership() : nullptr;
+    stopAndWait();
+    return membership;
 }
 
 void Engine::setPaused(bool paused)
@@ -89,6 +115,11 @@ void Engine::setPaused(bool paused)
 }
 
 bool Engine::finished() const
+{
+    return haveStagesFinished() && (!m_agent || m_agent->finished());
+}
+
+bool Engine::haveStagesFinished() const
 {
     return std::ranges::all_of(m_stages, &Supervisor::finished);
 }
@@ -113,9 +144,25 @@ bool Engine::waitForChange(const std::stop_token &stop, Milliseconds timeout)
 metrics::EngineSnapshot Engine::snapshot() const
 {
     metrics::EngineSnapshot snapshot;
-    for (const auto &stage : m_stages)
-        snapshot.stages.push_back(stage->context().status().copy());
+    for (const auto &stage : m_stages) {
+        metrics::StageStatus &status =
+            snapshot.stages.emplace_back(stage->context().status().copy());
+        const Hold hold = stage->context().hold();
+        status.concurrency = stage->context().tuning().concurrency;
+        status.pausedBy = hold.pausedBy;
+        status.standsByFor = hold.standsByFor;
+    }
     return snapshot;
+}
+
+std::string Engine::id() const
+{
+    return m_agent ? m_agent->id() : std::string();
+}
+
+std::optional<Error> Engine::teamProblem() const
+{
+    return m_agent ? m_agent->problem() : std::nullopt;
 }
 
 } // namespace weir::engine

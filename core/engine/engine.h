@@ -6,6 +6,8 @@
 namespace weir::engine {
 
 class Supervisor;
+class TeamAgent;
+struct Membership;
 
 /// Runs a project's stages, each on its own thread. No call waits, except `stopAndWait`,
 /// `waitForChange` and the destructor.
@@ -19,6 +21,11 @@ public:
         Milliseconds firstConnectTimeout = Milliseconds::max();
         StepObserver observer;
         std::map<std::string, Tuning> tunings; ///< In place of what the project says.
+        /// It reports to desks, obeys them, and stands by for other engines, if the bus has the
+        /// logs.
+        bool joinsTeam = false;
+        /// From `handOver`, to go on as the same engine.
+        std::shared_ptr<Membership> membership;
     };
 
     static Result<std::unique_ptr<Engine>>
@@ -28,10 +35,14 @@ public:
     /// A paused stage holds no locks.
     void setPaused(bool paused);
     bool isPaused() const { return m_controls.paused; }
-    void tune(const std::string &stage, const Tuning &tuning);
+    void tune(const std::string &stage, const std::function<void(Tuning &)> &change);
+    void setHold(const std::string &stage, const Hold &hold);
     void requestStop();
     void stopAndWait();
+    /// As `stopAndWait`, but the team is not told, so no standby takes over from its successor.
+    std::shared_ptr<Membership> handOver();
     bool finished() const;
+    bool haveStagesFinished() const;
     /// Every input is empty, locked messages included, but for those of consumers that have paused
     /// themselves. Needs `detectsIdle`.
     bool isIdle() const;
@@ -40,6 +51,11 @@ public:
     bool waitForChange(const std::stop_token &stop, Milliseconds timeout = std::chrono::hours(24));
 
     metrics::EngineSnapshot snapshot() const;
+    /// As its heartbeats give it; empty outside a team.
+    std::string id() const;
+    /// Why desks cannot see or steer it just now. `team::isUnavailable` tells a bus without the
+    /// logs.
+    std::optional<Error> teamProblem() const;
 
 private:
     explicit Engine(std::shared_ptr<const workspace::Workspace> workspace);
@@ -47,6 +63,7 @@ private:
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Controls m_controls;
     std::vector<std::unique_ptr<Supervisor>> m_stages;
+    std::unique_ptr<TeamAgent> m_agent;
 };
 
 } // namespace weir::engine

@@ -204,7 +204,7 @@ private slots:
         for (int run = 0; run < 3; ++run) {
             const auto engine = must(engine::Engine::start(bus.workspace(), {}));
             waitUntil([&] { return statusOf(*engine).hasPausedItself(); });
-            engine->tune("c", {.resumes = 1});
+            engine->tune("c", [](engine::Tuning &tuning) { ++tuning.resumes; });
             const std::size_t before = script.calls().size();
             waitUntil([&] { return script.calls().size() > before + 1; });
             isUp = run == 2;

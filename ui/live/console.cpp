@@ -87,7 +87,7 @@ void Console::tune(const std::string &consumer, const std::function<void(engine:
 {
     change(m_tunings.at(consumer));
     if (m_engine)
-        m_engine->tune(consumer, tuning(consumer));
+        m_engine->tune(consumer, change);
     emit updated();
 }
 

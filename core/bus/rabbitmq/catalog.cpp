@@ -1,5 +1,6 @@
 #include "core/bus/rabbitmq/plan.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
+#include "core/bus/rabbitmq/stream_log.h"
 #include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/bus/sender.h"
@@ -88,6 +89,10 @@ public:
 
     Result<EntityStatus> entity(const std::string &path) override
     {
+        if (dialect::isTeamLog(path))
+            return queue(queueNode(path)).map([&path](const RabbitQueue &) {
+                return EntityStatus{{.path = path}};
+            });
         const EntitySettings *declared = m_layout.entity(path);
         EntityStatus status{declared ? *declared : EntitySettings{.path = path}};
         if (status.settings.kind == EntityKind::Topic)
@@ -221,6 +226,12 @@ public:
         return {};
     }
 
+    Result<> createLog(const dialect::TeamLog &log) override
+    {
+        WEIR_ASSIGN(RabbitNode * management, node());
+        return createStreamLog(*management, log);
+    }
+
     Result<> setAvailability(const std::string &, dialect::Availability) override
     {
         return fail(ErrorKind::Refused, "RabbitMQ cannot disable a queue or an exchange.");
@@ -261,7 +272,7 @@ private:
                 shown.insert(route.queue);
         }
         for (const auto &[name, listed] : survey.queues) {
-            if (shown.contains(name))
+            if (shown.contains(name) || dialect::isTeamLog(name))
                 continue;
             EntityStatus &status =
                 all.emplace_back(EntityStatus{{.path = name}, {.active = listed.ready}});

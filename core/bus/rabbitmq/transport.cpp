@@ -5,6 +5,7 @@
 #include "core/bus/rabbitmq/plan.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/sources.h"
+#include "core/bus/rabbitmq/stream_log.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/bus/sender.h"
 #include "core/support/text.h"
@@ -104,6 +105,8 @@ public:
     // Never a bare name: RabbitMQ would quietly create a queue that is not durable.
     std::string nodeOf(const dialect::Layout &layout, const std::string &address) const override
     {
+        if (dialect::isTeamLog(address))
+            return exchangeNode(address);
         const dialect::Address parsed = layout.spelt(address);
         const bool isMain = parsed.subQueue == dialect::SubQueue::Main;
         if (layout.addresses.contains(parsed.text()) || (isMain && address.starts_with('/'))) {
@@ -161,6 +164,12 @@ public:
         WEIR_TRY(locate(connection, address));
         WEIR_TRY(limitOnHolding(connection, address));
         return {};
+    }
+
+    Result<std::unique_ptr<bus::LogReader>>
+    openLog(Connection &connection, const dialect::TeamLog &log, Timestamp from) const override
+    {
+        return openStreamLog(connection, log, from);
     }
 
     Result<> checkKeepsDeadLetters(Connection &connection,

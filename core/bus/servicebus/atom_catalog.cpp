@@ -42,6 +42,8 @@ Result<std::vector<EntityStatus>> AtomCatalog::entities()
                                "works on an entity that you name.";
     if (!all)
         return all;
+    std::erase_if(*all,
+                  [](const EntityStatus &each) { return dialect::isTeamLog(each.settings.path); });
     m_access.tier();                  // The budget depends on it.
     for (EntityStatus &each : *all) { // The bus may list names in lower case.
         if (const EntitySettings *declared = m_access.options.layout->entity(each.settings.path))

@@ -4,6 +4,7 @@
 #include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/servicebus/connection_string.h"
 #include "core/bus/servicebus/management_node.h"
+#include "core/bus/servicebus/peeked_log.h"
 #include "core/bus/servicebus/personal_sign_in.h"
 #include "core/bus/servicebus/sas_token.h"
 #include "core/bus/servicebus/tokens.h"
@@ -125,6 +126,17 @@ public:
         WEIR_ASSIGN(auto channel,
                     RequestChannel::open(connection, dialect::managementAddress(address)));
         return std::make_unique<ManagementNode>(connection, address, std::move(channel));
+    }
+
+    Result<std::unique_ptr<bus::LogReader>>
+    openLog(bus::Connection &connection, const dialect::TeamLog &log, Timestamp from) const override
+    {
+        return openPeekedLog(connection, log, from);
+    }
+
+    Result<> trimLog(bus::Connection &connection, const dialect::TeamLog &log) const override
+    {
+        return trimPeekedLog(connection, log);
     }
 
     encoding::Slices annotations() const override

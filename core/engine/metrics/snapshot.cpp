@@ -5,6 +5,24 @@
 #include <algorithm>
 
 namespace weir::metrics {
+namespace {
+
+constexpr std::array stageStateNames{"starting", "running", "paused", "reconnecting",
+                                     "stopped",  "failed",  "waiting"};
+
+} // namespace
+
+const char *nameOf(StageStatus::State state)
+{
+    return stageStateNames.at(std::size_t(state));
+}
+
+StageStatus::State stageStateNamed(std::string_view name)
+{
+    const auto *const found = std::ranges::find(stageStateNames, name);
+    return found == stageStateNames.end() ? StageStatus::State::Running
+                                          : StageStatus::State(found - stageStateNames.begin());
+}
 
 void DedupeFigures::count(const std::string &process, dedupe::Verdict verdict)
 {

@@ -54,9 +54,17 @@ struct StageStatus
     std::string whyResending; ///< Why each key's next message goes out as changed, if it does.
     Timestamp resendingSince;
     bool seesLockedMessages = true; ///< False if the bus answers no peek.
+    int concurrency = 1;
+    std::string pausedBy;    ///< Who has paused it until further notice, and when.
+    std::string standsByFor; ///< The engine that runs it instead.
 
     bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }
 };
+
+/// In lower case.
+const char *nameOf(StageStatus::State state);
+/// An unknown name is taken for `Running`.
+StageStatus::State stageStateNamed(std::string_view name);
 
 /// Totals are cumulative, so a skipped snapshot loses no count.
 struct EngineSnapshot

@@ -9,13 +9,23 @@ StageContext::StageContext(const StageStatus &status, const Tuning &tuning, Cont
     : m_controls(controls)
 {
     m_status.set(status);
-    tune(tuning);
+    m_tuning.set(tuning);
 }
 
-void StageContext::waitWhilePaused()
+void StageContext::setHold(const Hold &hold)
 {
-    m_tuning.waitUntil([this](const Tuning &own) { return !own.paused && !m_controls.paused; },
-                       m_stop);
+    m_hold.set(hold);
+    m_isHeld = hold.isOn();
+    wake();
+}
+
+void StageContext::waitWhilePaused(const Hold &cause)
+{
+    m_tuning.waitUntil(
+        [&](const Tuning &own) {
+            return hold() != cause || !(own.paused || m_controls.paused || m_isHeld);
+        },
+        m_stop);
 }
 
 Result<> StageContext::reached(Step step) const

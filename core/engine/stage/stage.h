@@ -27,7 +27,18 @@ struct Controls
     std::atomic<std::uint64_t> activity = 1;
     Guarded<bool> hasChanged; ///< For `Engine::waitForChange`.
     bool detectsIdle = false;
+    Guarded<bool> awaitsTeam; ///< The stages start once it is known what keeps them back.
     StepObserver observer;
+};
+
+/// What keeps a stage back, by its team's word.
+struct Hold
+{
+    std::string pausedBy;
+    std::string standsByFor;
+
+    bool isOn() const { return !pausedBy.empty() || !standsByFor.empty(); }
+    bool operator==(const Hold &) const = default;
 };
 
 /// A stage's line to its engine. The stage's thread writes to it, and any thread may read.
@@ -40,7 +51,9 @@ public:
     const Guarded<metrics::StageStatus> &status() const { return m_status; }
     bool isIdle() const { return m_emptyAtActivity == m_controls.activity; }
     Tuning tuning() const { return m_tuning.copy(); }
-    void tune(const Tuning &tuning) { m_tuning.set(tuning); }
+    void tune(const std::function<void(Tuning &)> &change) { m_tuning.update(change); }
+    Hold hold() const { return m_hold.copy(); }
+    void setHold(const Hold &hold);
     /// The controls have changed.
     void wake()
     {
@@ -49,8 +62,9 @@ public:
 
     void setStop(std::stop_token stop) { m_stop = std::move(stop); }
     const std::stop_token &stop() const { return m_stop; }
-    bool isPaused() const { return m_controls.paused || tuning().paused; }
-    void waitWhilePaused();
+    bool isPaused() const { return m_controls.paused || m_isHeld || tuning().paused; }
+    /// Or until the cause changes.
+    void waitWhilePaused(const Hold &cause);
     /// Time to finish what is in hand and let go of the rest.
     bool shouldYield() const { return m_stop.stop_requested() || m_obstacle || isPaused(); }
     /// The stage yields, and then waits for this to pass. Only its own thread may call these two.
@@ -90,6 +104,8 @@ private:
     std::stop_token m_stop;
     Guarded<metrics::StageStatus> m_status;
     Guarded<Tuning> m_tuning;
+    Guarded<Hold> m_hold;
+    std::atomic<bool> m_isHeld = false;
     std::atomic<std::uint64_t> m_emptyAtActivity = 0;
     std::uint64_t m_settlements = 0;
     int m_looksSinceReceipt = 0;

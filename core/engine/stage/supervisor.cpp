@@ -29,7 +29,13 @@ void Supervisor::run(const std::stop_token &stop)
 
 Result<> Supervisor::keepServing(const std::stop_token &stop)
 {
+    // A team that cannot be reached keeps no stage waiting.
+    m_setup.controls.awaitsTeam.waitUntil(std::logical_not(), stop, firstConnectTimeout);
     for (Backoff backoff;;) {
+        // The engine that runs the stage may have this very state open.
+        while (!m_context.hold().standsByFor.empty() && !stop.stop_requested())
+            waitWhilePaused();
+        WEIR_TRY(unlessStopped(stop));
         const Result<> prepared = m_stage->prepare(m_setup.workspace);
         if (prepared)
             break;
@@ -40,8 +46,7 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
     Backoff later;
     while (!stop.stop_requested()) {
         if (m_context.isPaused()) {
-            report(State::Paused);
-            m_context.waitWhilePaused();
+            waitWhilePaused();
             continue;
         }
         const std::uint64_t settlements = m_context.settlements();
@@ -60,9 +65,23 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
             error.kind = ErrorKind::Transient;
         if (mayPass(error) && !isRoutine)
             report(awaitsOperator ? State::Waiting : State::Reconnecting, error);
-        WEIR_TRY((m_hasConnected || awaitsOperator ? later : first).waitAfter(error, stop));
+        WEIR_TRY((m_hasConnected || m_hasStoodBy || awaitsOperator ? later : first)
+                     .waitAfter(error, stop));
     }
     return {};
+}
+
+void Supervisor::waitWhilePaused()
+{
+    const Hold hold = m_context.hold();
+    if (hold.standsByFor.empty()) {
+        report(State::Paused);
+    } else {
+        m_hasStoodBy = true;
+        report(State::Waiting,
+               Error{ErrorKind::Transient, fmt::format("Standing by for {}.", hold.standsByFor)});
+    }
+    m_context.waitWhilePaused(hold);
 }
 
 Result<> Supervisor::serveOnce(const std::stop_token &stop)

@@ -32,6 +32,7 @@ public:
 private:
     void run(const std::stop_token &stop);
     Result<> keepServing(const std::stop_token &stop);
+    void waitWhilePaused();
     Result<> serveOnce(const std::stop_token &stop);
     Result<> serve(bus::Route &route, const std::stop_token &stop);
     Result<> lookOnward();
@@ -44,7 +45,8 @@ private:
     std::unique_ptr<Stage> m_stage;
     StageContext m_context;
     bool m_hasConnected = false;
-    std::string m_whyNoTransactions;        ///< Once the bus has objected to them.
+    bool m_hasStoodBy = false;       ///< The bus may then take a while to notice the other's end.
+    std::string m_whyNoTransactions; ///< Once the bus has objected to them.
     std::optional<OnwardEntities> m_onward; ///< Only where they can be disabled.
     std::uint64_t m_settlementsSeenOnward = 0;
     std::string m_whyMissed; ///< Of outputs that an onward entity may have missed.

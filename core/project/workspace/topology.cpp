@@ -61,6 +61,11 @@ Result<TopologyPlan> plan(bus::Catalog &catalog)
     }
     while (!missing.empty())
         moveInOrder(std::string(missing.begin()->second.path), missing, result.missing);
+    for (const dialect::TeamLog &log : dialect::teamLogs) {
+        if (const auto found = catalog.entity(log.path);
+            !found && found.error().kind == ErrorKind::NotFound)
+            result.missingLogs.push_back(log);
+    }
     return result;
 }
 
@@ -82,6 +87,18 @@ Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
         // No retry: after a lost answer only a new plan can tell what exists.
         WEIR_TRY(catalog->create(entity));
         created(entity);
+    }
+    return {};
+}
+
+Result<> createTeamLogs(const Workspace &workspace, const TopologyPlan &plan,
+                        const std::function<void(const dialect::TeamLog &)> &created,
+                        const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    for (const dialect::TeamLog &log : plan.missingLogs) {
+        WEIR_TRY(catalog->createLog(log));
+        created(log);
     }
     return {};
 }

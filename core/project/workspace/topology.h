@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/dialect/entity.h"
+#include "core/bus/dialect/team_logs.h"
 #include "core/support/result.h"
 
 #include <functional>
@@ -22,6 +23,7 @@ struct TopologyPlan
     };
 
     std::vector<dialect::EntitySettings> missing; ///< Each after those that it needs.
+    std::vector<dialect::TeamLog> missingLogs;
     std::vector<Difference> differences;
     std::int64_t matching = 0;
     std::vector<std::string> notes; ///< On settings that have no effect on this bus.
@@ -34,5 +36,9 @@ Result<TopologyPlan> planTopology(const Workspace &workspace, const std::stop_to
 Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
                        const std::function<void(const dialect::EntitySettings &)> &created,
                        const std::stop_token &stop);
+/// Apart from that, since all else works without them.
+Result<> createTeamLogs(const Workspace &workspace, const TopologyPlan &plan,
+                        const std::function<void(const dialect::TeamLog &)> &created,
+                        const std::stop_token &stop);
 
 } // namespace weir::workspace

@@ -176,7 +176,7 @@ private slots:
         const auto engine = start(bus);
         waitUntil([&] { return statusOf(*engine).consumer->busy == 2; });
         QCOMPARE(gate.script.calls().size(), 2U);
-        engine->tune("c", {.concurrency = 9});
+        engine->tune("c", [](engine::Tuning &tuning) { tuning.concurrency = 9; });
         waitUntil([&] { return statusOf(*engine).consumer->busy == 9; });
         gate.isOpen = true;
         waitForIdle(*engine);
@@ -272,11 +272,11 @@ private slots:
         send(*bus, "in", withBodies(numbers(10)));
         const auto engine = start(bus);
         waitUntil([&] { return statusOf(*engine).consumer->busy == 1; });
-        engine->tune("c", {.paused = true});
+        engine->tune("c", [](engine::Tuning &tuning) { tuning.paused = true; });
         gate.isOpen = true;
         waitUntil([&] { return statusOf(*engine).state == metrics::StageStatus::State::Paused; });
         QVERIFY(countsOf(*bus, "in").active > 0);
-        engine->tune("c", {});
+        engine->tune("c", [](engine::Tuning &tuning) { tuning.paused = false; });
         waitForIdle(*engine);
         QCOMPARE(gate.script.calls(), numbers(10));
     }

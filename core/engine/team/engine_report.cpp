@@ -1,0 +1,437 @@
+#include "core/engine/team/engine_report.h"
+
+#include "core/support/digest.h"
+#include "core/support/json/decode.h"
+#include "core/support/json/encode.h"
+#include "core/support/storage/folder.h"
+#include "core/support/text.h"
+#include "core/support/version.h"
+
+#include <QFileInfo>
+#include <QSysInfo>
+
+namespace weir::team {
+namespace {
+
+using metrics::StageStatus;
+using Counts = std::vector<std::int64_t>;
+
+constexpr std::size_t mostStages = 200;
+constexpr std::size_t mostEntities = 300;
+constexpr std::size_t longestText = 500;
+constexpr std::array latencyShares{0.5, 0.95, 0.99};
+
+// The heartbeat's format. A member that a later release adds must be optional.
+
+struct WireProcess
+{
+    std::string name;
+    Counts verdicts;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("name", name);
+        field("verdicts", verdicts);
+    }
+};
+
+struct WireDedupe
+{
+    Counts verdicts;
+    std::vector<WireProcess> processes;
+    std::string resending;
+    std::int64_t resendingSinceMs = 0;
+    bool comparesJson = false;
+    std::vector<std::string> ignore;
+    bool dropsDuplicates = false;
+    bool keepsBodies = false;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("verdicts", verdicts);
+        field("processes", processes);
+        field("resending", resending);
+        field("resending_since_ms", resendingSinceMs);
+        field("compares_json", comparesJson);
+        field("ignore", ignore);
+        field("drops_duplicates", dropsDuplicates);
+        field("keeps_bodies", keepsBodies);
+    }
+};
+
+struct WireConsumer
+{
+    std::string handler;
+    Counts outcomes;
+    int concurrency = 1;
+    int busy = 0;
+    int pausedAfter = 0;
+    std::string lastReason;
+    std::vector<double> latencies;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("handler", handler);
+        field("outcomes", outcomes);
+        field("concurrency", concurrency);
+        field("busy", busy);
+        field("paused_after", pausedAfter);
+        field("last_reason", lastReason);
+        field("latencies", latencies);
+    }
+};
+
+struct WireStage
+{
+    std::string name;
+    std::string from;
+    std::string to;
+    std::string state;
+    std::optional<std::string> problem;
+    std::optional<bool> transactions;
+    std::int64_t unknownOutcomes = 0;
+    std::string pausedBy;
+    std::string standsByFor;
+    std::optional<WireDedupe> dedupe;
+    std::optional<WireConsumer> consumer;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("name", name);
+        field("from", from);
+        field("to", to);
+        field("state", state);
+        field("problem", problem);
+        field("transactions", transactions);
+        field("unknown_outcomes", unknownOutcomes);
+        field("paused_by", pausedBy);
+        field("stands_by_for", standsByFor);
+        field("dedupe", dedupe);
+        field("consumer", consumer);
+    }
+};
+
+struct WireEntity
+{
+    std::string path;
+    int kind = 0;
+    std::string forwardTo;
+    std::string filter;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("path", path);
+        field("kind", kind);
+        field("forward_to", forwardTo);
+        field("filter", filter);
+    }
+};
+
+struct Heartbeat
+{
+    std::string id;
+    std::string place;
+    std::string host;
+    std::string user;
+    std::string folder;
+    std::string version;
+    std::int64_t startedMs = 0;
+    int reloads = 0;
+    bool hasStopped = false;
+    std::int64_t ignored = 0;
+    std::string project;
+    std::vector<WireStage> stages;
+    std::vector<WireEntity> entities;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("id", id);
+        field("place", place);
+        field("host", host);
+        field("user", user);
+        field("folder", folder);
+        field("version", version);
+        field("started_ms", startedMs);
+        field("reloads", reloads);
+        field("stopped", hasStopped);
+        field("ignored", ignored);
+        field("project", project);
+        field("stages", stages);
+        field("entities", entities);
+    }
+};
+
+std::string tamed(const std::string &text)
+{
+    return oneLine(text, longestText);
+}
+
+/// No sum of such counts overflows.
+std::int64_t countAt(const Counts &counts, std::size_t index)
+{
+    return index < counts.size() ? std::clamp<std::int64_t>(counts[index], 0, INT64_MAX >> 16) : 0;
+}
+
+Counts countsOf(const metrics::Tally &tally)
+{
+    Counts counts;
+    for (int verdict = 0; verdict <= int(dedupe::Verdict::DeadLettered); ++verdict)
+        counts.push_back(tally[dedupe::Verdict(verdict)]);
+    return counts;
+}
+
+metrics::Tally tallyOf(const Counts &counts)
+{
+    metrics::Tally tally;
+    for (int verdict = 0; verdict <= int(dedupe::Verdict::DeadLettered); ++verdict)
+        tally[dedupe::Verdict(verdict)] = countAt(counts, verdict);
+    return tally;
+}
+
+WireStage wireOf(const StageStatus &status, const project::Project &project)
+{
+    WireStage wire{status.name,
+                   status.input,
+                   {},
+                   nameOf(status.state),
+                   {},
+                   status.usesTransactions,
+                   status.unknownOutcomes,
+                   status.pausedBy,
+                   status.standsByFor};
+    if (status.problem)
+        wire.problem = tamed(status.problem->message);
+    if (const project::ConsumerSettings *settings = project.consumer(status.name);
+        settings && status.consumer) {
+        const metrics::ConsumerFigures &figures = *status.consumer;
+        const auto &[completed, retried, deadLettered, stale] = figures.total;
+        wire.to = settings->to;
+        // A failure's description may quote the body.
+        wire.consumer = {settings->handler.name,
+                         {completed, retried, deadLettered, stale},
+                         status.concurrency,
+                         figures.busy,
+                         figures.pausedAfter,
+                         tamed(figures.lastFailure.substr(0, figures.lastFailure.find(':')))};
+        for (const double share : latencyShares) {
+            if (const std::optional<double> seconds = figures.latency(share))
+                wire.consumer->latencies.push_back(*seconds);
+        }
+    }
+    using Settings = project::DedupeSettings;
+    if (const auto settings = std::ranges::find(project.dedupeStages, status.name, &Settings::name);
+        settings != project.dedupeStages.end()) {
+        wire.to = settings->to;
+        wire.dedupe = {countsOf(status.dedupe.total),
+                       {},
+                       tamed(status.whyResending),
+                       toUnixMs(status.resendingSince),
+                       settings->compare == Settings::Compare::Json,
+                       settings->ignore,
+                       settings->duplicates == Settings::Duplicates::Drop,
+                       settings->keepBodies};
+        for (const auto &[process, tally] : status.dedupe.byProcess)
+            wire.dedupe->processes.push_back({tamed(process), countsOf(tally)});
+    }
+    return wire;
+}
+
+metrics::ConsumerFigures figuresOf(const WireConsumer &wire)
+{
+    metrics::ConsumerFigures figures;
+    figures.total = {countAt(wire.outcomes, 0), countAt(wire.outcomes, 1),
+                     countAt(wire.outcomes, 2), countAt(wire.outcomes, 3)};
+    figures.busy = std::clamp(wire.busy, 0, project::ConsumerSettings::maxConcurrency);
+    figures.pausedAfter = std::max(wire.pausedAfter, 0);
+    figures.lastFailure = tamed(wire.lastReason);
+    // A hundred times that have these percentiles.
+    for (int rank = 1; rank <= 100 && wire.latencies.size() == latencyShares.size(); ++rank) {
+        const std::chrono::duration<double> seconds(std::clamp(wire.latencies[rank <= 50   ? 0
+                                                                              : rank <= 95 ? 1
+                                                                                           : 2],
+                                                               0.0, 1e6));
+        figures.addLatency(std::chrono::duration_cast<SteadyClock::duration>(seconds));
+    }
+    return figures;
+}
+
+void addStage(const WireStage &wire, EngineReport &report)
+{
+    StageStatus status{.name = tamed(wire.name),
+                       .input = tamed(wire.from),
+                       .state = metrics::stageStateNamed(wire.state),
+                       .usesTransactions = wire.transactions,
+                       .unknownOutcomes = countAt({wire.unknownOutcomes}, 0),
+                       .pausedBy = tamed(wire.pausedBy),
+                       .standsByFor = tamed(wire.standsByFor)};
+    if (wire.problem || status.state == StageStatus::State::Failed)
+        status.problem = Error{ErrorKind::Transient, tamed(wire.problem.value_or(""))};
+    report.outline.consumed.insert(status.input);
+    if (wire.consumer) {
+        status.consumer = figuresOf(*wire.consumer);
+        status.concurrency =
+            std::clamp(wire.consumer->concurrency, 1, project::ConsumerSettings::maxConcurrency);
+        report.outline.consumers.push_back({status.name,
+                                            status.input,
+                                            tamed(wire.to),
+                                            status.concurrency,
+                                            {tamed(wire.consumer->handler)}});
+    } else if (const std::optional<WireDedupe> &figures = wire.dedupe) {
+        using Settings = project::DedupeSettings;
+        status.dedupe.total = tallyOf(figures->verdicts);
+        for (const WireProcess &process : figures->processes) {
+            if (status.dedupe.byProcess.size() < metrics::DedupeFigures::maxProcesses)
+                status.dedupe.byProcess[tamed(process.name)] = tallyOf(process.verdicts);
+        }
+        status.whyResending = tamed(figures->resending);
+        status.resendingSince = fromUnixMs(countAt({figures->resendingSinceMs}, 0));
+        report.outline.deduped.insert(status.input);
+        report.outline.dedupeStages.push_back(
+            {status.name, status.input, tamed(wire.to),
+             figures->comparesJson ? Settings::Compare::Json : Settings::Compare::Bytes,
+             figures->ignore,
+             figures->dropsDuplicates ? Settings::Duplicates::Drop : Settings::Duplicates::Tag,
+             figures->keepsBodies});
+    } else {
+        return; // A kind of stage from a later release.
+    }
+    report.snapshot.stages.push_back(std::move(status));
+}
+
+/// Those that the stages read and write, with their topics, and where those lead.
+std::vector<WireEntity> entitiesOnTheWay(const std::vector<WireStage> &stages,
+                                         const project::Project &project)
+{
+    std::set<std::string> wanted;
+    for (const WireStage &stage : stages)
+        wanted.insert({stage.from, stage.to, dialect::topLevelEntity(stage.from)});
+    std::vector<WireEntity> entities;
+    for (std::size_t known = 0; std::exchange(known, wanted.size()) != wanted.size();) {
+        entities.clear();
+        for (const dialect::EntitySettings &entity : project.entities) {
+            const std::string topic = dialect::topLevelEntity(entity.path);
+            if (entities.size() == mostEntities
+                || !(wanted.contains(topic)
+                     || (!entity.forwardTo.empty() && wanted.contains(entity.forwardTo))))
+                continue;
+            entities.push_back(
+                {entity.path, int(entity.kind), entity.forwardTo, tamed(entity.filter)});
+            wanted.insert({topic, entity.forwardTo});
+        }
+    }
+    return entities;
+}
+
+std::string absoluteFolder(const std::string &folder)
+{
+    return QFileInfo(QString::fromStdString(folder)).absoluteFilePath().toStdString();
+}
+
+} // namespace
+
+bool EngineReport::runsFrom(const std::string &folder) const
+{
+    return host == QSysInfo::machineHostName().toStdString()
+           && dataFolder == tamed(absoluteFolder(folder));
+}
+
+bool EngineReport::holds(std::string_view stage) const
+{
+    const StageStatus *status = snapshot.stage(stage);
+    return state == State::Running && status && status->standsByFor.empty()
+           && status->state != StageStatus::State::Failed;
+}
+
+EngineReport EngineReport::ofThisProgram(const std::string &dataFolder,
+                                         const std::vector<std::string> &only)
+{
+    const std::string name = storage::operatorName();
+    EngineReport report{.id = toHex(randomBytes(8)),
+                        .host = name.substr(name.rfind('@') + 1),
+                        .user = name.substr(0, name.rfind('@')),
+                        .dataFolder = tamed(absoluteFolder(dataFolder)),
+                        .version = weir::version(),
+                        .started = now()};
+    report.place = toHex(
+        Digest::of(fmt::format("{}\n{}\n{}", report.host, report.dataFolder, joined(only, "\n")))
+            .view());
+    return report;
+}
+
+Result<EngineReport> EngineReport::from(const json::Node &heartbeat)
+{
+    WEIR_ASSIGN(const Heartbeat wire, json::decode<Heartbeat>(heartbeat));
+    if (wire.stages.size() > mostStages || wire.entities.size() > mostEntities)
+        return fail(ErrorKind::BadInput, "The heartbeat has too many stages or entities.");
+    EngineReport report{tamed(wire.id),
+                        tamed(wire.place),
+                        tamed(wire.host),
+                        tamed(wire.user),
+                        oneLine(wire.folder, 2 * longestText),
+                        tamed(wire.version),
+                        fromUnixMs(countAt({wire.startedMs}, 0)),
+                        wire.reloads,
+                        wire.hasStopped ? State::Stopped : State::Running,
+                        {},
+                        wire.ignored};
+    report.outline.name = tamed(wire.project);
+    for (const WireEntity &entity : wire.entities) {
+        if (entity.kind >= 0 && entity.kind <= int(dialect::EntityKind::Subscription))
+            report.outline.entities.push_back({.kind = dialect::EntityKind(entity.kind),
+                                               .path = tamed(entity.path),
+                                               .forwardTo = tamed(entity.forwardTo),
+                                               .filter = tamed(entity.filter)});
+    }
+    for (const WireStage &stage : wire.stages) {
+        if (!report.snapshot.stage(tamed(stage.name)))
+            addStage(stage, report);
+    }
+    // Readers may count on every path being declared, as in a project file.
+    const auto declare = [&outline = report.outline](const std::string &path) {
+        if (!path.empty() && !outline.entity(path))
+            outline.entities.push_back({.path = path});
+    };
+    for (const WireEntity &entity : wire.entities) {
+        declare(dialect::topLevelEntity(tamed(entity.path)));
+        declare(tamed(entity.forwardTo));
+    }
+    for (const WireStage &stage : wire.stages) {
+        declare(tamed(stage.from));
+        declare(tamed(stage.to));
+    }
+    return report;
+}
+
+json::Node EngineReport::toHeartbeat() const
+{
+    Heartbeat wire{id,
+                   place,
+                   host,
+                   user,
+                   dataFolder,
+                   version,
+                   toUnixMs(started),
+                   reloads,
+                   state == State::Stopped,
+                   ignoredNotes,
+                   outline.name};
+    for (const StageStatus &stage : snapshot.stages) {
+        if (wire.stages.size() < mostStages)
+            wire.stages.push_back(wireOf(stage, outline));
+    }
+    wire.entities = entitiesOnTheWay(wire.stages, outline);
+    return json::encode(wire);
+}
+
+const char *nameOf(EngineReport::State state)
+{
+    return std::array{"running", "stopped", "silent"}.at(std::size_t(state));
+}
+
+} // namespace weir::team
