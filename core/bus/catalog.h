@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/connection.h"
+#include "core/bus/dialect/team_logs.h"
 
 #include <map>
 #include <memory>
@@ -86,6 +87,11 @@ public:
                                                         const std::vector<std::string> & /*keys*/)
     {
         return {};
+    }
+
+    virtual Result<> createLog(const dialect::TeamLog &log)
+    {
+        return create({.path = log.path, .timeToLive = log.retention});
     }
     /// Changes the settings in which the two differ, and leaves all others as the bus has them.
     virtual Result<> update(const dialect::EntitySettings & /*from*/,

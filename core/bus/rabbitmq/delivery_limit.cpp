@@ -3,13 +3,13 @@
 #include "core/bus/dialect/address.h"
 #include "core/bus/queue_queries.h"
 #include "core/bus/rabbitmq/amqp091/publisher.h"
+#include "core/bus/rabbitmq/queue_settings.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/sources.h"
 #include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/message/frameworks.h"
 #include "core/support/text.h"
-#include "core/bus/rabbitmq/queue_settings.h"
 
 namespace weir::rabbitmq {
 namespace {
@@ -156,8 +156,9 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
     if (queue.type == "stream")
         return fail(ErrorKind::Refused, "{} is a stream, and Weir reads only queues.",
                     oneLine(address, 300));
-    Survey::Queue listed = queue.withoutPolicy();
-    if (survey) {
+    Survey::Queue listed =
+        survey && survey->queues.contains(name) ? survey->queues.at(name) : queue.withoutPolicy();
+    if (survey && !listed.showsPolicy) {
         WEIR_ASSIGN(listed, queueWithPolicy(connection, name));
     }
     const bool isTaking = connection.purpose() == bus::Purpose::Taking;
