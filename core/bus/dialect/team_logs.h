@@ -19,7 +19,7 @@ constexpr TeamLog controlLog{"weir.team.control", std::chrono::minutes(1)};
 constexpr TeamLog answerLog{"weir.team.answers", std::chrono::minutes(1)};
 /// The Basic tier keeps nothing for longer.
 constexpr TeamLog historyLog{"weir.team.history", std::chrono::days(14)};
-constexpr std::array teamLogs{heartbeatLog, controlLog, answerLog, historyLog};
+inline constexpr std::array teamLogs{heartbeatLog, controlLog, answerLog, historyLog};
 
 /// Lists of entities leave them out.
 inline bool isTeamLog(std::string_view path)
