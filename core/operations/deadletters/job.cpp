@@ -42,6 +42,8 @@ std::string titleOf(const Request &request)
         return request.change;
     if (request.action == Action::Import)
         return "Import into " + request.to;
+    if (request.action == Action::Restore && request.restoredJob == 0) // At another desk.
+        return "Restore saved copies to " + request.source.entity;
     if (request.action == Action::Restore)
         return fmt::format("Restore job {} to {}", request.restoredJob, request.source.entity);
     const bool isTransfer = request.source.subQueue == dialect::SubQueue::TransferDeadLetters;

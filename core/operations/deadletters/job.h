@@ -55,7 +55,16 @@ struct JobRecord
     // The numbers are stored.
     enum class State { Running = 0, Interrupted = 1, Stopped = 2, Cancelled = 3, Finished = 4 };
 
-    std::int64_t id = 0;
+    /// Of another desk's job, which has no messages here.
+    struct Elsewhere
+    {
+        std::int64_t job = 0; ///< Its number there.
+        Timestamp heard;
+        bool isPaused = false;
+        bool isEdited = false;
+    };
+
+    std::int64_t id = 0; ///< In this desk's journal, so 0 for another desk's job.
     Request request;
     std::string who;
     Timestamp began;
@@ -66,8 +75,13 @@ struct JobRecord
     Counts counts;
     std::int64_t restorable = 0;
     std::int64_t possibleRepeats = 0; ///< Its items with `repeatNote`.
+    std::string where;                ///< The desk: "HOST:FOLDER".
+    std::optional<Elsewhere> elsewhere;
 
-    bool canResume() const { return state != State::Running && counts.remaining() > 0; }
+    bool canResume() const
+    {
+        return !elsewhere && state != State::Running && counts.remaining() > 0;
+    }
     bool resumesWithTrial() const
     {
         return canResume() && request.sends() && request.pace.trial > 0;

@@ -49,7 +49,8 @@ std::string Request::encode() const
                              .add("keeps_ids", keepsIds)
                              .add("set_aside", areSetAside)
                              .add("active", areActive)
-                             .add("change", change));
+                             .add("change", change)
+                             .add("operator_note", operatorNote));
 }
 
 Result<Request> Request::decode(std::string_view text)
@@ -78,7 +79,8 @@ Result<Request> Request::decode(std::string_view text)
                    .keepsIds = number("keeps_ids") != 0,
                    .areSetAside = number("set_aside") != 0,
                    .areActive = number("active") != 0,
-                   .change = textIfAny("change")};
+                   .change = textIfAny("change"),
+                   .operatorNote = textIfAny("operator_note")};
 }
 
 } // namespace weir::deadletters

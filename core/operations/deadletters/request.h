@@ -41,7 +41,8 @@ struct Request
     bool areSetAside = false;
     /// They are active ones in a main queue: a replay is then a move, and a discard a purge.
     bool areActive = false;
-    std::string change; ///< What was done to the entity itself: "Disable orders".
+    std::string change;       ///< What was done to the entity itself: "Disable orders".
+    std::string operatorNote; ///< Why, for colleagues.
 
     bool areLetters() const { return !areSetAside && !areActive; }
     bool removes() const { return action == Action::Replay || action == Action::Discard; }

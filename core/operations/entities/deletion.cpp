@@ -33,11 +33,12 @@ Result<std::string> saveDefinition(const workspace::Workspace &workspace,
 }
 
 Result<> emptyInAJob(const workspace::Workspace &workspace, const dialect::Address &queue,
-                     const std::stop_token &stop)
+                     const std::string &operatorNote, const std::stop_token &stop)
 {
     const deadletters::Request request{.action = deadletters::Action::Discard,
                                        .source = queue,
-                                       .areActive = queue.subQueue == dialect::SubQueue::Main};
+                                       .areActive = queue.subQueue == dialect::SubQueue::Main,
+                                       .operatorNote = operatorNote};
     const deadletters::Progress noProgress = [](std::int64_t) {};
     deadletters::Listing listing;
     if (request.areActive) {
@@ -71,9 +72,9 @@ class Deletion
 {
 public:
     Deletion(const workspace::Workspace &workspace, bus::Catalog &catalog,
-             dialect::EntityStatus entity, std::stop_token stop)
+             dialect::EntityStatus entity, std::string operatorNote, std::stop_token stop)
         : m_workspace(workspace), m_catalog(catalog), m_entity(std::move(entity)),
-          m_stop(std::move(stop))
+          m_operatorNote(std::move(operatorNote)), m_stop(std::move(stop))
     {}
 
     Result<> run()
@@ -133,7 +134,7 @@ private:
         for (const dialect::Address &part : parts()) {
             WEIR_ASSIGN(const auto oldest, oldestIn(m_workspace, part, m_stop));
             if (oldest)
-                WEIR_TRY(emptyInAJob(m_workspace, part, m_stop));
+                WEIR_TRY(emptyInAJob(m_workspace, part, m_operatorNote, m_stop));
         }
         return {};
     }
@@ -164,6 +165,7 @@ private:
     const workspace::Workspace &m_workspace;
     bus::Catalog &m_catalog;
     dialect::EntityStatus m_entity;
+    std::string m_operatorNote;
     std::stop_token m_stop;
     std::vector<dialect::Rule> m_removedRules;
 };
@@ -220,22 +222,23 @@ Result<dialect::EntityStatus> planDeletion(const workspace::Workspace &workspace
 }
 
 Result<std::string> deleteEntity(const workspace::Workspace &workspace, const std::string &path,
-                                 const std::string &typedName, const std::stop_token &stop)
+                                 const std::string &typedName, const std::stop_token &stop,
+                                 const deadletters::Remark &remark)
 {
     WEIR_TRY(checkMayDelete(workspace, path, typedName)); // Before the bus is asked anything.
     WEIR_ASSIGN(const auto catalog, workspace.catalog({}));
-    return deleteEntity(workspace, *catalog, path, typedName, stop);
+    return deleteEntity(workspace, *catalog, path, typedName, stop, remark);
 }
 
 Result<std::string> deleteEntity(const workspace::Workspace &workspace, bus::Catalog &catalog,
                                  const std::string &path, const std::string &typedName,
-                                 const std::stop_token &stop)
+                                 const std::stop_token &stop, const deadletters::Remark &remark)
 {
     WEIR_TRY(checkMayDelete(workspace, path, typedName));
     WEIR_ASSIGN(const dialect::EntityStatus entity, planDeletion(workspace, path, stop));
     WEIR_ASSIGN(const workspace::Description found, workspace::describe(workspace, path, stop));
     WEIR_ASSIGN(std::string file, saveDefinition(workspace, found));
-    Deletion deletion(workspace, catalog, entity, stop);
+    Deletion deletion(workspace, catalog, entity, remark.operatorNote, stop);
     if (const Result<> removed = deletion.run(); !removed)
         return fail(removed.error().kind,
                     "{} was not deleted{}. {} The history has any messages that were taken out.",
@@ -244,7 +247,7 @@ Result<std::string> deleteEntity(const workspace::Workspace &workspace, bus::Cat
                                       : ", and may be disabled or lack rules, which are in " + file,
                     removed.error().message);
     WEIR_TRY(deadletters::recordChange({}, workspace, path, "Delete " + path,
-                                       "Its definition is in " + file));
+                                       "Its definition is in " + file, remark));
     return file;
 }
 

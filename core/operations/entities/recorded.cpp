@@ -1,6 +1,5 @@
 #include "core/operations/entities/recorded.h"
 
-#include "core/operations/deadletters/history/changes.h"
 #include "core/project/workspace/editing.h"
 #include "core/project/workspace/workspace.h"
 
@@ -8,15 +7,15 @@ namespace weir::entities {
 
 Result<> createMissing(const workspace::Workspace &workspace, const workspace::TopologyPlan &plan,
                        const std::function<void(const dialect::EntitySettings &)> &created,
-                       const std::stop_token &stop)
+                       const std::stop_token &stop, const deadletters::Remark &remark)
 {
+    deadletters::ChangeRecorder recorder(workspace, remark);
     Result<> recorded;
     const auto record = [&](const dialect::EntitySettings &entity) {
         created(entity);
         if (recorded)
-            recorded =
-                deadletters::recordChange({}, workspace, entity.path, "Create " + entity.path,
-                                          "From the project " + workspace.project().name);
+            recorded = recorder.record(entity.path, "Create " + entity.path,
+                                       "From the project " + workspace.project().name);
     };
     WEIR_TRY(workspace::applyTopology(workspace, plan, record, stop));
     return recorded;
@@ -24,11 +23,12 @@ Result<> createMissing(const workspace::Workspace &workspace, const workspace::T
 
 Result<> applyReplayRules(const workspace::Workspace &workspace,
                           const std::vector<std::string> &subscriptions,
-                          const std::stop_token &stop)
+                          const std::stop_token &stop, const deadletters::Remark &remark)
 {
-    const auto record = [&workspace](const workspace::RuleChange &change) {
-        return deadletters::recordChange(
-            {}, workspace, change.subscription,
+    deadletters::ChangeRecorder recorder(workspace, remark);
+    const auto record = [&recorder](const workspace::RuleChange &change) {
+        return recorder.record(
+            change.subscription,
             fmt::format("Change the rule {} of {}", change.rule.name, change.subscription),
             fmt::format("{} (was {})", change.rule.filter, change.oldFilter));
     };

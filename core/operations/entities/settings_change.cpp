@@ -78,7 +78,8 @@ Result<SettingsChange> planChange(const workspace::Workspace &workspace, const s
 }
 
 Result<> applyChange(const workspace::Workspace &workspace, const SettingsChange &change,
-                     const std::string &confirmation, const std::stop_token &stop)
+                     const std::string &confirmation, const std::stop_token &stop,
+                     const deadletters::Remark &remark)
 {
     const std::string &path = change.to.path;
     WEIR_TRY(workspace.checkWritable());
@@ -87,8 +88,8 @@ Result<> applyChange(const workspace::Workspace &workspace, const SettingsChange
         return {};
     WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
     WEIR_TRY(deadletters::recordChange(catalog->update(change.from, change.to), workspace, path,
-                                       "Change the settings of " + path,
-                                       joined(change.lines, "; ")));
+                                       "Change the settings of " + path, joined(change.lines, "; "),
+                                       remark));
     // Azure may ignore a part of an update without saying so.
     WEIR_ASSIGN(const dialect::EntityStatus after, catalog->entity(path));
     const auto before = project::valuesOf(change.from);

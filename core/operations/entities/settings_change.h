@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/bus/dialect/entity.h"
+#include "core/operations/deadletters/history/changes.h"
 #include "core/support/result.h"
 
 #include <map>
@@ -25,6 +26,7 @@ Result<SettingsChange> planChange(const workspace::Workspace &workspace, const s
                                   const std::stop_token &stop);
 /// Records it in the history, and fails if the bus has not taken all of it.
 Result<> applyChange(const workspace::Workspace &workspace, const SettingsChange &change,
-                     const std::string &confirmation, const std::stop_token &stop);
+                     const std::string &confirmation, const std::stop_token &stop,
+                     const deadletters::Remark &remark = {});
 
 } // namespace weir::entities

@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
+#include "core/operations/deadletters/history/team_view.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/digest.h"
 #include "core/support/storage/database.h"
@@ -137,8 +138,13 @@ Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const st
         return stored.has_value();
     };
     Result<> peeked = workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first);
-    if (!peeked && peeked.error().kind != ErrorKind::TooLarge) // That is a partial scan.
-        return peeked;
+    if (!peeked && peeked.error().kind != ErrorKind::TooLarge) { // That is a partial scan.
+        if (!m_workspace->capabilities().scans || stop.stop_requested())
+            return peeked;
+        // Here a look needs the queue to itself, and another desk's job may have it.
+        return Failure(TeamView::read(*m_workspace, TeamView::Scope::WithJobs, stop)
+                           .explained(peeked.error(), dialect::Address::parse(m_address)));
+    }
     WEIR_TRY(stored);
     WEIR_TRY(flush(range.last));
     return peeked ? note(true) : peeked;

@@ -69,20 +69,27 @@ Result<std::int64_t> LetterExport::finish()
 Node toJson(const JobRecord &job)
 {
     const Request &request = job.request;
+    const bool hasBegun = job.id != 0 || job.elsewhere;
+    const bool hidesEdit = job.elsewhere && job.elsewhere->isEdited;
     return Node::object()
         .add("job", job.id == 0 ? Node() : Node::string(std::to_string(job.id)))
         .add("action", request.name())
         .add("entity", request.source.entity)
-        .add("source", request.action == Action::Import ? request.file : request.source.text())
+        .add("source", request.action == Action::Import ? textOrNull(request.file)
+                                                        : Node::string(request.source.text()))
         .add("to", textOrNull(request.to))
-        .add("edit", textOrNull(request.edit.summary()))
+        .add("edit", textOrNull(hidesEdit ? "not shared" : request.edit.summary()))
         .add("change", textOrNull(request.change))
         .add("restores",
              request.restoredJob == 0 ? Node() : Node::string(std::to_string(request.restoredJob)))
         .add("who", textOrNull(job.who))
-        .add("began", job.id == 0 ? Node() : Node::string(isoText(job.began)))
+        .add("where", textOrNull(job.where))
+        .add("shared", Node::boolean(job.elsewhere.has_value()))
+        .add("job_there", job.elsewhere ? Node::string(std::to_string(job.elsewhere->job)) : Node())
+        .add("operator_note", textOrNull(request.operatorNote))
+        .add("began", !hasBegun ? Node() : Node::string(isoText(job.began)))
         .add("ended", job.ended ? Node::string(isoText(*job.ended)) : Node())
-        .add("state", job.id == 0 ? Node() : Node::string(nameOf(job.state)))
+        .add("state", !hasBegun ? Node() : Node::string(nameOf(job.state)))
         .add("note", textOrNull(job.note))
         .add("transactions", Node::boolean(job.usedTransactions))
         .add("selected", job.counts.selected)
@@ -117,18 +124,18 @@ Result<> exportHistory(const Journal &journal, const std::vector<JobRecord> &job
         return file->finish();
     }
     file->writeRow({"job", "action", "entity", "who", "edit", "time", "sequence", "message_id",
-                    "name", "outcome", "destination", "new_message_id", "note"});
+                    "name", "outcome", "destination", "new_message_id", "note", "operator_note"});
     for (const JobRecord &job : jobs) {
         if (job.request.action == Action::Change)
             file->writeRow({std::to_string(job.id), job.request.name(), job.request.source.entity,
                             job.who, job.request.change, isoText(job.began), "", "", "", "done", "",
-                            "", job.note});
+                            "", job.note, job.request.operatorNote});
         WEIR_TRY(journal.items(job.id, [&](const Item &item) {
             file->writeRow({std::to_string(job.id), job.request.name(), job.request.source.entity,
                             job.who, job.request.edit.summary(), isoText(item.changed),
                             dialect::sequenceText(item.position.sequence), item.messageId,
-                            item.name, nameOf(item.state), item.destination, item.newId,
-                            item.note});
+                            item.name, nameOf(item.state), item.destination, item.newId, item.note,
+                            job.request.operatorNote});
             return true;
         }));
     }

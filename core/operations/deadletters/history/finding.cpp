@@ -27,8 +27,9 @@ Result<std::vector<JobRecord>> jobsMentioning(const Journal &journal,
 {
     std::vector<JobRecord> found;
     for (const JobRecord &job : jobs) {
-        bool isFound = caseFolded(titleOf(job.request)).find(text) != std::string::npos;
-        if (!isFound)
+        bool isFound = caseFolded(titleOf(job.request) + '\n' + job.request.operatorNote).find(text)
+                       != std::string::npos;
+        if (!isFound && !job.elsewhere)
             WEIR_TRY(journal.items(job.id, [&](const Item &item) {
                 isFound = mentions(journal, job, item, text);
                 return !isFound && !stop.stop_requested();

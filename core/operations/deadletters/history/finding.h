@@ -10,7 +10,7 @@ namespace weir::deadletters {
 /// correlation id of its saved copy.
 bool mentions(const Journal &journal, const JobRecord &job, const Item &item,
               const std::string &text);
-/// Those of the jobs whose title or messages mention the text.
+/// Those of the jobs whose title, operator's note or messages mention the text.
 Result<std::vector<JobRecord>> jobsMentioning(const Journal &journal,
                                               const std::vector<JobRecord> &jobs,
                                               const std::string &text, const std::stop_token &stop);

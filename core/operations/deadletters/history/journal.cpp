@@ -8,6 +8,8 @@
 #include "core/support/storage/folder.h"
 #include "core/support/text.h"
 
+#include <QDir>
+#include <QSysInfo>
 #include <sqlite3.h>
 
 namespace weir::deadletters {
@@ -62,9 +64,16 @@ std::string queueOf(const Request &request)
 
 } // namespace
 
+std::string deskOf(const workspace::Workspace &workspace)
+{
+    const QDir folder(QString::fromStdString(workspace.dataFolder()));
+    return oneLine((QSysInfo::machineHostName() + ':' + folder.absolutePath()).toStdString(), 390);
+}
+
 Result<Journal> Journal::open(const workspace::Workspace &workspace)
 {
     Journal journal;
+    journal.m_desk = deskOf(workspace);
     WEIR_ASSIGN(journal.m_path, workspace.statePath("@jobs"));
     WEIR_ASSIGN(journal.m_database, storage::Database::open(journal.m_path, journalFormat,
                                                             storage::Database::Check::HeaderOnly));
@@ -133,15 +142,14 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
     return id;
 }
 
-Result<> Journal::addChange(const std::string &entity, const std::string &change,
-                            const std::string &note) const
+Result<JobRecord> Journal::addChange(const Request &request, const std::string &note) const
 {
-    const Request request{.action = Action::Change, .source = {entity}, .change = change};
-    return m_database->write([&] {
+    WEIR_TRY(m_database->write([&] {
         m_database->run("INSERT INTO jobs (queue, request, who, began, ended, state, note) VALUES "
                         "('', ?1, ?2, ?3, ?3, 4, ?4)",
                         request.encode(), storage::operatorName(), toUnixMs(now()), note);
-    });
+    }));
+    return job(m_database->lastRowId());
 }
 
 void Journal::saveCopy(std::int64_t job, const Item &item, const Message &copy) const
@@ -150,12 +158,16 @@ void Journal::saveCopy(std::int64_t job, const Item &item, const Message &copy) 
                     storage::Blob{copy.encode()});
 }
 
-Result<> Journal::resume(std::int64_t id) const
+Result<> Journal::resume(const JobRecord &job, const std::string &operatorNote) const
 {
+    Request request = job.request;
+    if (!request.operatorNote.ends_with(operatorNote))
+        request.operatorNote += (request.operatorNote.empty() ? "" : "; ") + operatorNote;
     return m_database->write([&] {
         m_database->run("UPDATE jobs SET state = 0, ended = 0, note = '', who = CASE"
-                        " WHEN instr(who, ?1) THEN who ELSE who || ', ' || ?1 END WHERE id = ?2",
-                        storage::operatorName(), id);
+                        " WHEN instr(who, ?1) THEN who ELSE who || ', ' || ?1 END,"
+                        " request = ?3 WHERE id = ?2",
+                        storage::operatorName(), job.id, request.encode());
     });
 }
 
@@ -219,6 +231,7 @@ Result<std::vector<JobRecord>> Journal::select(std::int64_t first, std::int64_t 
                           fromUnixMs(row.integer(3))};
             job.state = JobRecord::State(row.integer(5));
             job.note = row.bytes(6);
+            job.where = m_desk;
             job.usedTransactions = row.integer(7) != 0;
             job.counts = {row.integer(8), row.integer(9), row.integer(10), row.integer(11)};
             if (row.integer(4) != 0)

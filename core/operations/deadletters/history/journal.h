@@ -14,6 +14,9 @@ class Workspace;
 
 namespace weir::deadletters {
 
+/// "HOST:FOLDER"
+std::string deskOf(const workspace::Workspace &workspace);
+
 /// The jobs of one bus, what became of each message, and the saved copies. One thread at a time.
 class Journal
 {
@@ -43,9 +46,9 @@ public:
     Result<std::int64_t> begin(const Request &request, const std::vector<Item> &items,
                                const Copies &copies) const;
     /// Adds a finished job without messages, for a change to an entity.
-    Result<> addChange(const std::string &entity, const std::string &change,
-                       const std::string &note) const;
-    Result<> resume(std::int64_t id) const;
+    Result<JobRecord> addChange(const Request &request, const std::string &note) const;
+    /// The operator's note is added to the job's.
+    Result<> resume(const JobRecord &job, const std::string &operatorNote) const;
     /// Changes with a copy, or with `isSynced`, are on the disk when it returns.
     Result<> record(const JobRecord &job, const std::vector<Change> &changes, bool isSynced) const;
     Result<> end(const JobRecord &job) const;
@@ -80,6 +83,7 @@ private:
     void saveCopy(std::int64_t job, const Item &item, const Message &copy) const;
 
     std::string m_path;
+    std::string m_desk;
     std::shared_ptr<storage::Database> m_database;
 };
 

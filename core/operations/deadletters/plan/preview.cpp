@@ -11,6 +11,7 @@
 #include "core/operations/deadletters/plan/repeats.h"
 #include "core/operations/deadletters/plan/source_route.h"
 #include "core/operations/deadletters/plan/supersession.h"
+#include "core/operations/deadletters/plan/team_warnings.h"
 #include "core/project/workspace/routing.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/digest.h"
@@ -27,8 +28,10 @@ public:
     Previewer(const workspace::Workspace &workspace, Request request, const Progress &progress,
               const std::stop_token &stop)
         : m_workspace(workspace), m_progress(progress), m_stop(stop), m_preview{std::move(request)},
-          m_routing(workspace, stop), m_withdrawals(workspace, stop)
+          m_routing(workspace, stop), m_withdrawals(workspace, stop), m_team(workspace, stop)
     {}
+
+    const TeamWarnings &team() const { return m_team; }
 
     Result<Preview> run(const std::vector<std::int64_t> &sequences)
     {
@@ -174,6 +177,7 @@ private:
                         counted(Cache::maxLetters, "message"));
         item.messageId = letter.field(Message::Field::MessageId).toText();
         item.name = labelOf(letter);
+        m_team.count(m_request.source, letter);
         m_preview.items.push_back(std::move(item));
         m_batchBytes += m_batch.emplace_back(std::move(letter)).size() + sizeof(Message);
         return m_batchBytes >= batchBytes ? judgeBatch() : Result<>();
@@ -332,6 +336,7 @@ private:
     Request &m_request = m_preview.request;
     workspace::Routing m_routing;
     keys::Withdrawals m_withdrawals;
+    TeamWarnings m_team;
     Supersession m_supersession;
     std::optional<Copier> m_copier;
     std::unique_ptr<bus::Route> m_route;
@@ -372,7 +377,9 @@ Result<Preview> preview(const workspace::Workspace &workspace, Request request,
                         const std::vector<std::int64_t> &sequences, const Progress &progress,
                         const std::stop_token &stop)
 {
-    return Previewer(workspace, std::move(request), progress, stop).run(sequences);
+    const dialect::Address queue = request.source;
+    Previewer previewer(workspace, std::move(request), progress, stop);
+    return previewer.team().addTo(previewer.run(sequences), queue);
 }
 
 } // namespace weir::deadletters

@@ -42,6 +42,10 @@ struct Preview
     std::vector<std::string> cautions;
     bool mayRepeat = false; ///< The messages were delivered before, or may be again.
 
+    std::vector<std::string> jobsElsewhere;
+    std::vector<std::string> causeNotes;
+    bool lacksTeamLogs = false; ///< So the job need not try them.
+
     bool hasTransactions = false;
     Milliseconds roundTrip{};
     std::int64_t credits = 0;    ///< What it will cost on Service Bus.

@@ -148,6 +148,10 @@ std::vector<Fact> factsOf(const Preview &preview)
     std::vector<Fact> facts{
         {"Selected",
          fmt::format("{} from {}", counted(preview.counts.selected, "message"), origin)}};
+    if (!preview.jobsElsewhere.empty())
+        facts.push_back({"Other desks", joined(preview.jobsElsewhere, "\n"), Caution});
+    if (!preview.causeNotes.empty())
+        facts.push_back({"Noted cause", joined(preview.causeNotes, "\n"), Caution});
     std::size_t named = 0;
     for (const auto &[why, count] : preview.obstacles) {
         if (++named <= mostNamed)

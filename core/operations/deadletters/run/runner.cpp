@@ -1,6 +1,8 @@
 #include "core/operations/deadletters/run/runner.h"
 
 #include "core/operations/archive/message_file.h"
+#include "core/operations/deadletters/history/announcer.h"
+#include "core/operations/deadletters/history/shared_entries.h"
 #include "core/operations/deadletters/plan/supersession.h"
 #include "core/operations/deadletters/run/job_run.h"
 #include "core/project/workspace/workspace.h"
@@ -28,6 +30,20 @@ Journal::Copies importedCopies(const Preview &preview)
             }));
         return item == preview.items.end() ? Result<>() : changed();
     };
+}
+
+Result<> runAnnounced(const workspace::Workspace &workspace, JobProgress &jobProgress,
+                      JobControl &control, const std::stop_token &stop, bool isResumed)
+{
+    Announcer announcer(workspace, jobKind, [&control] {
+        return sharedEntryOf(control.status.copy().job, control.isPaused.copy());
+    });
+    announcer.post(sharedEntryOf(jobProgress.job(), control.isPaused.copy()));
+    Result<> outcome = JobRun(workspace, jobProgress, control, stop).run(isResumed);
+    announcer.post(sharedEntryOf(jobProgress.job()));
+    const std::string problem = sharingProblemOf(announcer.finish());
+    control.status.update([&problem](JobStatus &status) { status.sharingProblem = problem; });
+    return outcome;
 }
 
 } // namespace
@@ -65,12 +81,14 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
                       request.action == Action::Import ? importedCopies(preview) : nullptr));
     WEIR_ASSIGN(JobRecord job, journal.job(id));
     JobProgress jobProgress(journal, std::move(job), std::move(preview.items));
-    return JobRun(workspace, jobProgress, control, stop).run(false);
+    if (preview.lacksTeamLogs)
+        return JobRun(workspace, jobProgress, control, stop).run(false);
+    return runAnnounced(workspace, jobProgress, control, stop, false);
 }
 
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
                    const std::optional<Pace> &pace, JobControl &control,
-                   const std::stop_token &stop)
+                   const std::stop_token &stop, const std::string &operatorNote)
 {
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
     WEIR_ASSIGN(JobRecord job, journal.job(id));
@@ -79,7 +97,7 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
         return {};
     WEIR_TRY(workspace.checkWritable());
     WEIR_ASSIGN(const auto claim, journal.claim(job.request));
-    WEIR_TRY(journal.resume(id));
+    WEIR_TRY(journal.resume(job, operatorNote));
     WEIR_ASSIGN(job, journal.job(id));
     job.request.pace = pace.value_or(job.request.pace);
     std::vector<Item> items;
@@ -88,7 +106,7 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
         return true;
     }));
     JobProgress jobProgress(journal, std::move(job), std::move(items));
-    return JobRun(workspace, jobProgress, control, stop).run(true);
+    return runAnnounced(workspace, jobProgress, control, stop, true);
 }
 
 } // namespace weir::deadletters

@@ -14,6 +14,7 @@ struct JobStatus
 
     JobRecord job; ///< Its id is 0 until it is in the journal.
     Phase phase = Phase::Preparing;
+    std::string sharingProblem; ///< Once it has ended: why other desks may not see it.
 };
 
 /// "Watching the trial"
@@ -35,6 +36,6 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
 /// `pace` takes the place of the job's own.
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
                    const std::optional<Pace> &pace, JobControl &control,
-                   const std::stop_token &stop);
+                   const std::stop_token &stop, const std::string &operatorNote = {});
 
 } // namespace weir::deadletters
