@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/launch.h"
+#include "core/operations/deadletters/history/changes.h"
 #include "core/operations/deadletters/request.h"
 
 namespace weir::app {
@@ -12,7 +13,8 @@ struct Invocation
     bool json = false;
     std::stop_token stop;
     workspace::Choices choices;
-    std::string confirmation; ///< From --confirm.
+    std::string confirmation;   ///< From --confirm.
+    deadletters::Remark remark; ///< With the text of --note.
 };
 
 struct SandboxArguments
@@ -127,12 +129,22 @@ struct JobArguments : DeadLetterArguments
     std::optional<double> trialWait;
 };
 
+struct CauseNoteArguments : DeadLetterArguments
+{
+    std::string reason;
+    std::string description;
+    std::string text;
+    bool clears = false;
+    bool all = false;
+};
+
 struct HistoryArguments
 {
     std::optional<std::int64_t> job;
     std::int64_t limit = INT64_MAX;
     std::string text;
     bool jobsOnly = false;
+    bool isLocal = false;
     std::string file;
     bool force = false;
 };
@@ -230,6 +242,7 @@ Result<> importCommand(const Invocation &invocation, const JobArguments &argumen
 Result<> restoreCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> resumeCommand(const Invocation &invocation, const JobArguments &arguments);
 Result<> historyCommand(const Invocation &invocation, const HistoryArguments &arguments);
+Result<> noteCauseCommand(const Invocation &invocation, const CauseNoteArguments &arguments);
 Result<> pruneCommand(const Invocation &invocation, const PruneArguments &arguments);
 Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments);
 Result<> simulateCommand(const Invocation &invocation, const SimulateArguments &arguments);

@@ -5,6 +5,8 @@
 #include "core/project/profiles/sign_in.h"
 #include "core/project/workspace/looking.h"
 
+#include <QString>
+
 namespace weir::app {
 
 namespace {
@@ -56,6 +58,7 @@ int CommandLine::execute(int argc, char **argv)
         return *status;
     const SignalStop signalStop;
     m_invocation.stop = signalStop.token();
+    m_invocation.remark.warn = [](const std::string &problem) { printWarnings({problem}); };
     choices().askForSecret = [this](const profiles::Profile &profile) {
         return hasKeyboard() ? readLine(fmt::format("The key or password of '{}':", profile.name),
                                         m_invocation.stop, Echo::Off)
@@ -106,6 +109,21 @@ void CommandLine::addConfirmation(CLI::App &command)
 {
     addOption(command, "--confirm", "NAME", m_invocation.confirmation,
               "For a production profile: the name that it asks for");
+}
+
+void CommandLine::addNote(CLI::App &command)
+{
+    addNoteText(command, m_invocation.remark.operatorNote, "Why, for the history at every desk");
+}
+
+CLI::Option *addNoteText(CLI::App &command, std::string &text, const char *purpose)
+{
+    return addOption(command, "--note", "TEXT", text, purpose)->check([](const std::string &given) {
+        constexpr qsizetype longest = 500;
+        return isUtf8(given) && QString::fromStdString(given).size() <= longest
+                   ? std::string()
+                   : fmt::format("it must be text of up to {} characters", longest);
+    });
 }
 
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose)

@@ -28,6 +28,8 @@ public:
                        const Action &action);
 
     void addConfirmation(CLI::App &command);
+    /// For a command that goes into the history.
+    void addNote(CLI::App &command);
 
     /// A place for a command's arguments, which lives as long as this does.
     template<typename Arguments>
@@ -90,6 +92,7 @@ CLI::Option *addOperand(CLI::App &command, const char *name, Value &value, const
 void addPositional(CLI::App &command, const char *name, std::string &value, const char *purpose);
 void addChoice(CLI::App &command, const char *flag, std::string &value,
                const std::vector<std::string> &choices, const char *purpose);
+CLI::Option *addNoteText(CLI::App &command, std::string &text, const char *purpose);
 void addLimit(CLI::App &command, std::int64_t &limit);
 void addForce(CLI::App &command, bool &force);
 

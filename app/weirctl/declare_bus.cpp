@@ -168,8 +168,10 @@ void addEntities(CommandLine &line)
     for (CLI::App *command : {&show, &create, &disable, &enable, &set, &erase, &add, &remove})
         addPositional(*command, "ENTITY", arguments.settings.path,
                       "Its name, or TOPIC/Subscriptions/NAME");
-    for (CLI::App *command : {&create, &disable, &enable, &set, &erase, &add, &remove})
+    for (CLI::App *command : {&create, &disable, &enable, &set, &erase, &add, &remove}) {
         line.addConfirmation(*command);
+        line.addNote(*command);
+    }
     for (CLI::App *command : {&add, &remove})
         addPositional(*command, "NAME", arguments.ruleName, "The rule's name");
     addPositional(add, "FILTER", arguments.settings.filter, "In SQL");

@@ -41,6 +41,8 @@ void addConsent(CommandLine &line, CLI::App &command, Arguments &arguments)
     command.add_flag("--yes", arguments.yes, "Do not ask");
     command.add_flag("--dry-run", arguments.dryRun, "Show the preview and change nothing");
     line.addConfirmation(command);
+    if constexpr (std::is_same_v<Arguments, JobArguments>) // A prune starts no job.
+        line.addNote(command);
 }
 
 void addPace(CLI::App &command, JobArguments &job)
@@ -101,6 +103,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
         addOperand(*command, "JOB", job.job, "Its number in the history")->required();
     addSending(line, restore, job);
     addPace(resume, job);
+    line.addNote(resume);
     resume.add_flag_callback(
         "--full-speed", [&job] { job.rate = 0; }, "Drop the job's rate limit");
     resume.add_flag("--yes", job.yes, "Changes nothing, since a resume never asks");
@@ -114,9 +117,28 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
         ->check(notBlank);
     addLimit(history, audit.limit);
     history.add_flag("--jobs-only", audit.jobsOnly, "With --json: leave the messages out");
+    history.add_flag("--local", audit.isLocal, "Only this desk's, without asking the bus");
     addOption(history, "--export", "FILE", audit.file,
-              "Write JSON Lines, or CSV if it ends in .csv");
+              "Write this desk's as JSON Lines, or CSV if it ends in .csv");
     addForce(history, audit.force);
+}
+
+void addCauseNote(CommandLine &line, CLI::App &dlq)
+{
+    auto &arguments = line.hold<CauseNoteArguments>();
+    CLI::App &command =
+        line.add(dlq, "note", "Set, show or clear a note on a cause, for every desk",
+                 R"(dlq note orders --reason Timeout --note "Waiting for the fix")",
+                 with(noteCauseCommand, arguments));
+    addSelection(command, arguments);
+    addOption(command, "--reason", "REASON", arguments.reason, "The cause with this reason")
+        ->check(notBlank);
+    addOption(command, "--description", "TEXT", arguments.description,
+              "The cause with this in its description, as 'dlq groups' shows it")
+        ->check(notBlank);
+    CLI::Option *text = addNoteText(command, arguments.text, "Set this note")->check(notBlank);
+    command.add_flag("--clear", arguments.clears, "Remove the note")->excludes(text);
+    command.add_flag("--all", arguments.all, "Change each cause that matches, if several do");
 }
 
 void addPrune(CommandLine &line, CLI::App &dlq)
@@ -145,6 +167,7 @@ void addDeadLetters(CommandLine &line)
     addSelection(line.add(dlq, "groups", "Count dead letters by cause", "dlq groups worker-queue",
                           with(groupDeadLettersCommand, letters)),
                  letters);
+    addCauseNote(line, dlq);
     addReplay(line, dlq, job);
 
     CLI::App &discard = line.add(dlq, "discard", "Remove dead letters, keeping a copy of each here",

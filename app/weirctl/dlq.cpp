@@ -169,15 +169,18 @@ Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterAr
 Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
     WEIR_ASSIGN(const deadletters::Listing listing, scanAndList(invocation, arguments));
+    const deadletters::TeamView team =
+        listing.groups.empty() ? deadletters::TeamView() : readCauseNotes(invocation);
     for (const deadletters::Group &group : listing.groups) {
+        const deadletters::CauseNote *note = team.noteOn(queueOf(arguments), group.cause);
         if (invocation.json)
-            printJson(toJson(group));
+            printJson(toJson(group).add("note", noteJson(note)));
         else
-            printLine(fmt::format("{:>9}  {}\n{:11}{}\n{:11}{}  {} to {}\n",
-                                  grouped(std::ssize(group.sequences)),
-                                  group.cause.reason.empty() ? "(no reason)" : group.cause.reason,
-                                  "", group.cause.pattern, "", sparkOf(group), isoText(group.first),
-                                  isoText(group.last)));
+            printLine(fmt::format(
+                "{:>9}  {}\n{:11}{}\n{:11}{}  {} to {}\n{}", grouped(std::ssize(group.sequences)),
+                group.cause.reason.empty() ? "(no reason)" : group.cause.reason, "",
+                group.cause.pattern, "", sparkOf(group), isoText(group.first), isoText(group.last),
+                note ? fmt::format("{:11}Note: {}\n", "", note->summary()) : ""));
     }
     if (listing.groups.empty() && !invocation.json)
         mentionNone(arguments);

@@ -3,6 +3,7 @@
 #include "app/weirctl/command.h"
 #include "core/bus/dialect/address.h"
 #include "core/operations/deadletters/browse/cache.h"
+#include "core/operations/deadletters/history/team_view.h"
 
 // What the dlq commands share.
 namespace weir::app {
@@ -14,6 +15,10 @@ Result<deadletters::Query> queryOf(const Invocation &invocation,
 /// Scans the queue into its cache, and gives what the arguments select.
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,
                                          const DeadLetterArguments &arguments);
+/// Warns if it should have been able to read them, and could not.
+deadletters::TeamView readCauseNotes(const Invocation &invocation);
+/// Null without a note.
+json::Node noteJson(const deadletters::CauseNote *note);
 /// Says so on standard error if a job was killed before its end.
 void mentionInterruptedJobs(const Invocation &invocation);
 

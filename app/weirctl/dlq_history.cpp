@@ -10,21 +10,54 @@ namespace {
 
 using namespace deadletters;
 
+/// Another desk's job has no number here, so that nobody resumes or restores a namesake.
 void printJobs(const std::vector<JobRecord> &jobs)
 {
-    Rows rows{{"JOB", "BEGAN", "WHO", "WHAT", "STATE", "SELECTED", "DONE", "SKIPPED", "FAILED"}};
-    for (const JobRecord &job : jobs)
-        rows.push_back({std::to_string(job.id), isoText(job.began), job.who,
-                        oneLine(titleOf(job.request), 200), nameOf(job.state),
-                        grouped(job.counts.selected), grouped(job.counts.done),
-                        grouped(job.counts.skipped), grouped(job.counts.failed)});
-    printTable(rows, 5);
+    constexpr int whereColumn = 3;
+    constexpr int noteColumn = 6;
+    constexpr int numbers = 4;
+    Rows rows{{"JOB", "BEGAN", "WHO", "WHERE", "WHAT", "STATE", "NOTE", "SELECTED", "DONE",
+               "SKIPPED", "FAILED"}};
+    bool hasOthers = false;
+    bool hasNotes = false;
+    for (const JobRecord &job : jobs) {
+        hasOthers = hasOthers || job.elsewhere;
+        hasNotes = hasNotes || !job.request.operatorNote.empty();
+        rows.push_back(
+            {job.elsewhere ? "-" : std::to_string(job.id), isoText(job.began), job.who,
+             job.elsewhere ? fmt::format("{} (its job {})", job.where, job.elsewhere->job) : "here",
+             oneLine(titleOf(job.request), 200), nameOf(job.state),
+             oneLine(job.request.operatorNote, 200), grouped(job.counts.selected),
+             grouped(job.counts.done), grouped(job.counts.skipped), grouped(job.counts.failed)});
+    }
+    for (std::vector<std::string> &row : rows) {
+        if (!hasNotes)
+            row.erase(row.begin() + noteColumn);
+        if (!hasOthers)
+            row.erase(row.begin() + whereColumn);
+    }
+    printTable(rows, rows.front().size() - numbers);
+    if (hasOthers)
+        printNote("A job without a number is another desk's, of the last 14 days. Its copies are "
+                  "there, and only there can it be resumed or restored.");
+}
+
+std::vector<JobRecord> withOtherDesks(const Invocation &invocation, std::vector<JobRecord> own,
+                                      std::int64_t limit)
+{
+    const TeamView team =
+        TeamView::read(*invocation.workspace, TeamView::Scope::WithJobs, invocation.stop);
+    if (team.hasFault() || (team.problem && team.problem->kind == ErrorKind::Denied))
+        printWarnings({"Other desks' jobs may be missing. " + team.problem->message});
+    return team.mergedWith(std::move(own), limit);
 }
 
 Result<> printItems(const Journal &journal, const JobRecord &job, const std::string &wanted)
 {
     if (!job.request.edit.isEmpty())
         printLine("Edit: " + job.request.edit.summary());
+    if (!job.request.operatorNote.empty())
+        printLine("Note: " + oneLine(job.request.operatorNote, 2000));
     printLine(oneLine(job.note, 1000));
     return journal.items(job.id, [&](const Item &item) {
         if (!mentions(journal, job, item, wanted))
@@ -107,6 +140,8 @@ Result<> historyCommand(const Invocation &invocation, const HistoryArguments &ar
         WEIR_ASSIGN(jobs.emplace_back(), journal.job(*arguments.job));
     } else {
         WEIR_ASSIGN(jobs, journal.jobs(arguments.limit));
+        if (!arguments.isLocal && arguments.file.empty())
+            jobs = withOtherDesks(invocation, std::move(jobs), arguments.limit);
         std::ranges::reverse(jobs);
     }
     const std::string wanted = caseFolded(arguments.text);

@@ -121,7 +121,10 @@ Result<> runWithProgress(const Invocation &invocation,
                 printNote(detail);
         }
     }
-    printOutcome(invocation, control.status.copy().job);
+    const JobStatus last = control.status.copy();
+    printOutcome(invocation, last.job);
+    if (!last.sharingProblem.empty())
+        printWarnings({last.sharingProblem});
     return outcome;
 }
 
@@ -154,7 +157,7 @@ Result<> applyRules(const Invocation &invocation, const JobArguments &arguments,
     const std::string &entity = preview.request.source.entity;
     WEIR_TRY(invocation.workspace->checkConfirmed(entity, confirmationFor(invocation, entity)));
     WEIR_TRY(entities::applyReplayRules(*invocation.workspace, preview.extraRecipients(),
-                                        invocation.stop));
+                                        invocation.stop, invocation.remark));
     printNote(fmt::format("Changed the rules of {}.", joined(preview.extraRecipients(), ", ")));
     return {};
 }
@@ -168,6 +171,7 @@ Result<> previewAndRun(const Invocation &invocation, JobArguments arguments, con
                                                        showProgress, invocation.stop),
                                                invocation, request));
     bar.wipe();
+    plan.request.operatorNote = invocation.remark.operatorNote;
     printPreview(invocation, plan, arguments.dryRun);
     if (std::exchange(arguments.applyRules, false) && plan.needsConsent() && !arguments.dryRun) {
         WEIR_TRY(countedOnFailure(applyRules(invocation, arguments, plan), invocation, request));
@@ -275,7 +279,8 @@ Result<> resumeCommand(const Invocation &invocation, const JobArguments &argumen
     const Pace pace{arguments.rate.value_or(own.perSecond), arguments.trial.value_or(own.trial),
                     arguments.trialWait ? paceOf(arguments).trialWait : own.trialWait};
     return runWithProgress(invocation, [&](JobControl &control) {
-        return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop);
+        return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop,
+                         invocation.remark.operatorNote);
     });
 }
 

@@ -79,10 +79,10 @@ Result<> createEntityCommand(const Invocation &invocation, const EntityArguments
     WEIR_TRY(confirmChange(invocation, entity.path));
     const Result<> outcome =
         workspace::createEntity(*invocation.workspace, entity, invocation.stop);
-    return announce(
-        invocation,
-        recordChange(outcome, *invocation.workspace, entity.path, "Create " + entity.path),
-        "created", entity.path, "Created");
+    return announce(invocation,
+                    recordChange(outcome, *invocation.workspace, entity.path,
+                                 "Create " + entity.path, {}, invocation.remark),
+                    "created", entity.path, "Created");
 }
 
 Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments &arguments,
@@ -93,7 +93,7 @@ Result<> switchEntityCommand(const Invocation &invocation, const EntityArguments
         *invocation.workspace, path, enables, confirmationFor(invocation, path), invocation.stop);
     return announce(invocation,
                     recordChange(outcome, *invocation.workspace, path,
-                                 (enables ? "Enable " : "Disable ") + path),
+                                 (enables ? "Enable " : "Disable ") + path, {}, invocation.remark),
                     enables ? "enabled" : "disabled", path, enables ? "Enabled" : "Disabled");
 }
 
@@ -126,7 +126,8 @@ Result<> setEntityCommand(const Invocation &invocation, const EntityArguments &a
     }
     if (acts)
         WEIR_TRY(entities::applyChange(*invocation.workspace, change,
-                                       confirmationFor(invocation, path), invocation.stop));
+                                       confirmationFor(invocation, path), invocation.stop,
+                                       invocation.remark));
     printResult(
         invocation,
         Node::object().add("changed", acts ? Node::string(path) : Node()).add("changes", lines),
@@ -161,7 +162,7 @@ Result<> deleteEntityCommand(const Invocation &invocation, const EntityArguments
     if (typed.empty() && hasKeyboard())
         typed = readLine("To go on, type its name:", invocation.stop).value_or("");
     WEIR_ASSIGN(const std::string file,
-                entities::deleteEntity(workspace, path, typed, invocation.stop));
+                entities::deleteEntity(workspace, path, typed, invocation.stop, invocation.remark));
     printResult(
         invocation, Node::object().add("deleted", path).add("definition", file),
         fmt::format(
@@ -178,7 +179,8 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
                                                 confirmationFor(invocation, path), invocation.stop);
     return announce(invocation,
                     recordChange(outcome, *invocation.workspace, path,
-                                 "Add the rule " + rule.name + " to " + path, rule.filter),
+                                 "Add the rule " + rule.name + " to " + path, rule.filter,
+                                 invocation.remark),
                     "added", rule.name, "Added the rule");
 }
 
@@ -190,7 +192,8 @@ Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &
         *invocation.workspace, path, name, confirmationFor(invocation, path), invocation.stop);
     return announce(invocation,
                     recordChange(outcome, *invocation.workspace, path,
-                                 "Remove the rule " + name + " from " + path),
+                                 "Remove the rule " + name + " from " + path, {},
+                                 invocation.remark),
                     "removed", name, "Removed the rule");
 }
 
