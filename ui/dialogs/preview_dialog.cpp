@@ -66,13 +66,14 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_trial(makePaceBox(tr("Trial size"), 5, 100'000)),
       m_trialWait(makePaceBox(tr("Trial wait"), 60, 86'400, " s")),
       m_hasRate(makeCheckBox(tr("At most"), "hasRate")),
-      m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_confirmation(makeNameField()),
+      m_rate(makePaceBox(tr("Rate"), 50, 100'000, "/s")), m_note(makeNoteField()),
+      m_confirmation(makeNameField()),
       m_proceed(
           makeButton(qt(m_request.verb()), m_request.sends() ? "primary" : "danger", "proceed"))
 {
     setWindowTitle(tr("%1: preview").arg(qt(m_request.verb())));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(720, !m_request.edit.isEmpty() ? 520 : m_request.sends() ? 420 : 320);
+    resize(720, !m_request.edit.isEmpty() ? 560 : m_request.sends() ? 460 : 360);
     m_progress->setTextVisible(false);
     m_progress->setMaximum(int(m_sequences->size()));
     m_facts->setFrameShape(QFrame::NoFrame);
@@ -85,6 +86,7 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
                           makeDestination(),
                           makePace(),
                           makeOptions(),
+                          makeRow({makeLabel("", tr("Note")), {m_note, 1}}),
                           m_confirmation,
                           makeButtons()},
                          {.margins = {18, 16, 18, 14}, .spacing = 10}));
@@ -152,6 +154,7 @@ QLayout *PreviewDialog::makeButtons()
     (m_console.workspace()->isProduction() ? m_proceed : cancel)->setDefault(true);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
+        m_preview->request.operatorNote = m_note->text().trimmed().toStdString();
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
@@ -207,13 +210,16 @@ void PreviewDialog::applyRules()
         std::exchange(m_preview, nullptr)->extraRecipients();
     m_headline->setText(tr("Changing the rules…"));
     showPreview();
+    const auto warning = std::make_shared<std::string>();
+    const Remark remark{m_note->text().trimmed().toStdString(),
+                        [warning](const std::string &problem) { *warning = problem; }};
     m_task.start(
-        [workspace = m_console.workspace(), subscriptions](const std::stop_token &stop) {
-            return entities::applyReplayRules(*workspace, subscriptions, stop);
+        [workspace = m_console.workspace(), subscriptions, remark](const std::stop_token &stop) {
+            return entities::applyReplayRules(*workspace, subscriptions, stop, remark);
         },
-        [this, subscriptions](const Result<> &outcome) {
+        [this, subscriptions, warning](const Result<> &outcome) {
             compute();
-            setBanner(m_problem, problemText(outcome));
+            setBanner(m_problem, outcome ? qt(*warning) : problemText(outcome));
             if (outcome)
                 m_state->setText(tr("The rules of %1 have been changed.")
                                      .arg(countText(std::ssize(subscriptions), "subscription")));

@@ -57,6 +57,7 @@ private:
     QSpinBox *m_trialWait;
     QCheckBox *m_hasRate;
     QSpinBox *m_rate;
+    QLineEdit *m_note;
     QLineEdit *m_confirmation;
     QPushButton *m_proceed;
 };

@@ -107,6 +107,15 @@ QLineEdit *makeNameField()
     return field;
 }
 
+QLineEdit *makeNoteField()
+{
+    auto *field = new QLineEdit;
+    field->setAccessibleName(FormDialog::tr("Note"));
+    field->setPlaceholderText(FormDialog::tr("Why, for the history at every desk (optional)"));
+    field->setMaxLength(500);
+    return field;
+}
+
 void confirmByName(QWidget *parent, const QString &title, const QString &name, const QString &verb,
                    const std::function<void()> &proceed)
 {

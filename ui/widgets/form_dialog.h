@@ -54,6 +54,8 @@ private:
 
 /// The field in which a production profile wants an entity's name.
 QLineEdit *makeNameField();
+/// The field for what an operator wants colleagues to know.
+QLineEdit *makeNoteField();
 /// What a production profile asks where there is no other form.
 void confirmByName(QWidget *parent, const QString &title, const QString &name, const QString &verb,
                    const std::function<void()> &proceed);

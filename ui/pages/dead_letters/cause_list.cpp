@@ -14,10 +14,20 @@
 namespace weir::ui {
 namespace {
 
-enum Role { ReasonRole = Qt::UserRole, PatternRole, CountRole, SpanRole, TimelineRole };
+enum Role {
+    ReasonRole = Qt::UserRole,
+    PatternRole,
+    CountRole,
+    SpanRole,
+    TimelineRole,
+    NoteRole,
+    BylineRole,
+    FactsRole
+};
 
 constexpr int allHeight = 32;
 constexpr int causeHeight = 90;
+constexpr int noteLineHeight = 17;
 
 QString spanText(const deadletters::Group &group)
 {
@@ -49,8 +59,16 @@ public:
                                          {.isStrong = true, .alignment = Qt::AlignRight});
         paintText(*painter, heading.adjusted(0, 0, -countWidth - 8, 0),
                   index.data(ReasonRole).toString(), {.isStrong = true});
+        QRect rest = area.adjusted(0, 21, 0, 0);
+        if (const QString note = index.data(NoteRole).toString(); !note.isEmpty()) {
+            const QRect line(rest.topLeft(), QSize(rest.width(), noteLineHeight));
+            paintText(*painter, line, note, {Ink::Warning, 12, true});
+            paintText(*painter, line.translated(0, noteLineHeight),
+                      index.data(BylineRole).toString(), {Ink::Warning, 11});
+            rest.adjust(0, 2 * noteLineHeight, 0, 0);
+        }
         if (index.row() > 0)
-            paintDetails(*painter, area.adjusted(0, 21, 0, 0), index);
+            paintDetails(*painter, rest, index);
         painter->restore();
     }
 
@@ -91,9 +109,8 @@ QMap<int, QVariant> rolesOf(const deadletters::Group &group)
     const QString pattern = qt(group.cause.pattern);
     const QString count = countText(std::ssize(group.sequences));
     return {{Qt::DisplayRole, QString("%1 %2: %3").arg(count, reason, pattern)},
-            {Qt::ToolTipRole,
-             plainToolTip(CauseList::tr("%1\n%2\nEnqueued from %3 to %4")
-                              .arg(reason, pattern, timeText(group.first), timeText(group.last)))},
+            {FactsRole, CauseList::tr("%1\n%2\nEnqueued from %3 to %4")
+                            .arg(reason, pattern, timeText(group.first), timeText(group.last))},
             {ReasonRole, reason},
             {PatternRole, pattern},
             {CountRole, count},
@@ -158,6 +175,33 @@ void CauseList::chooseLargestOnceListed()
         m_table->clearSelection();
         m_table->selectRow(1);
     });
+}
+
+void CauseList::offer(QAction *action)
+{
+    addAside(makeButton(action));
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_table->addAction(action);
+}
+
+void CauseList::showNotes(const deadletters::TeamView &team, const dialect::Address &queue)
+{
+    int row = 0;
+    for (const deadletters::Cause &cause : m_causes) {
+        const QModelIndex index = m_model.index(++row, 0);
+        const deadletters::CauseNote *note = team.noteOn(queue, cause);
+        const QString facts = index.data(FactsRole).toString();
+        const QString noted = note ? tr("Note: %1").arg(qt(note->summary())) : QString();
+        const QString byline =
+            note ? qt(note->who) + ", " + timeText(fromUnixMs(note->atMs), "MM-dd HH:mm t")
+                 : QString();
+        m_model.setData(index, note ? qt(note->text) : QString(), NoteRole);
+        m_model.setData(index, note && note->isHereOnly ? tr("Only here: %1").arg(byline) : byline,
+                        BylineRole);
+        m_model.setData(index, noted, Qt::AccessibleDescriptionRole);
+        m_model.setData(index, plainToolTip((facts + '\n' + noted).trimmed()), Qt::ToolTipRole);
+        m_table->setRowHeight(row, causeHeight + (note ? 2 * noteLineHeight : 0));
+    }
 }
 
 void CauseList::showListing(const deadletters::Listing &listing)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/operations/deadletters/browse/cache.h"
+#include "core/operations/deadletters/history/team_view.h"
 #include "ui/widgets/card.h"
 
 #include <QStandardItemModel>
@@ -18,6 +19,10 @@ public:
     CauseList();
 
     void showListing(const deadletters::Listing &listing);
+    /// Beside the causes that are listed.
+    void showNotes(const deadletters::TeamView &team, const dialect::Address &queue);
+    /// A command on the current cause.
+    void offer(QAction *action);
     /// Empty for all causes.
     const std::optional<deadletters::Cause> &current() const { return m_current; }
     void reset();

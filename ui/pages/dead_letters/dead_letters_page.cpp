@@ -5,15 +5,18 @@
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/pages/dead_letters/cause_list.h"
+#include "ui/pages/dead_letters/cause_notes.h"
 #include "ui/pages/dead_letters/job_strips.h"
 #include "ui/pages/dead_letters/letter_actions.h"
 #include "ui/pages/dead_letters/queue_list.h"
 #include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 
+#include <QAction>
 #include <QSplitter>
 
 namespace weir::ui {
@@ -22,7 +25,8 @@ DeadLettersPage::DeadLettersPage(Console &console)
     : m_console(console), m_queues(new QueueList), m_causes(new CauseList),
       m_panes(new LetterPanes(console.workspace(), false)), m_browser(m_panes->browser()),
       m_actions(new LetterActions(console, m_browser, m_panes->list(), this)),
-      m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
+      m_notes(new CauseNotes(console.workspace(), this)), m_problem(makeBanner("problem")),
+      m_notice(makeBanner("notice"))
 {
     auto *strips = new JobStrips(console.jobs());
     connect(strips, &JobStrips::historyWanted, this, &DeadLettersPage::historyWanted);
@@ -33,9 +37,34 @@ DeadLettersPage::DeadLettersPage(Console &console)
     setLayout(makeColumn({strips, m_problem, m_notice, {panes, 1}},
                          {.margins = pageMargins, .spacing = 10}));
     m_panes->list().table().setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_panes->list().table().addActions(commands());
+    m_panes->list().table().addActions(m_actions->onMessages() + m_actions->onFiles());
+    connectNotes();
     connectParts();
     showState();
+}
+
+void DeadLettersPage::connectNotes()
+{
+    m_editNote = makeAction(this, {"noteCause", tr("Note…"), icon("edit")}, [this] {
+        if (const auto &cause = m_causes->current())
+            m_notes->edit(m_browser.source().queue, *cause);
+    });
+    m_editNote->setToolTip(tr("Leave a note on this cause for every desk"));
+    m_causes->offer(m_editNote);
+    connect(m_causes, &CauseList::chosen, this, &DeadLettersPage::showNotes);
+    connect(m_notes, &CauseNotes::changed, this, [this] {
+        showNotes();
+        showState();
+    });
+    connect(m_notes, &CauseNotes::saved, this,
+            [this](const QString &notice) { setBanner(m_notice, notice); });
+    showNotes();
+}
+
+void DeadLettersPage::showNotes()
+{
+    m_causes->showNotes(m_notes->view(), m_browser.source().queue);
+    m_editNote->setEnabled(m_causes->current() && !m_console.workspace()->isReadOnly());
 }
 
 void DeadLettersPage::connectParts()
@@ -46,6 +75,7 @@ void DeadLettersPage::connectParts()
     connect(&m_browser, &LetterBrowser::listed, this, [this] {
         const auto cause = m_causes->current();
         m_causes->showListing(m_browser.listing());
+        showNotes();
         if (m_causes->current() != cause)
             m_panes->list().stopSelectingAll();
         m_panes->showLetters(m_causes->current());
@@ -72,7 +102,7 @@ void DeadLettersPage::connectParts()
 
 QList<QAction *> DeadLettersPage::commands() const
 {
-    return m_actions->onMessages() + m_actions->onFiles();
+    return m_actions->onMessages() + QList{m_editNote} + m_actions->onFiles();
 }
 
 QWidget *DeadLettersPage::makeToolbar()
@@ -89,6 +119,7 @@ void DeadLettersPage::openQueue(const dialect::Address &queue)
     m_queues->setCurrent(queue);
     m_causes->reset();
     m_browser.open(queue);
+    m_notes->read();
 }
 
 void DeadLettersPage::openMatches(const dialect::Address &queue, const QString &text,
@@ -110,10 +141,14 @@ void DeadLettersPage::refresh()
     m_fileProblem.clear();
     m_console.refreshCounts();
     m_panes->rescan();
+    if (m_browser.isOpen())
+        m_notes->read();
 }
 
 void DeadLettersPage::showEvent(QShowEvent *)
 {
+    if (m_browser.isOpen())
+        m_notes->read();
     followBus();
 }
 
@@ -146,7 +181,11 @@ void DeadLettersPage::showState()
                                 && m_console.bus().problem->kind == ErrorKind::Denied;
     const std::optional<Error> &problem =
         m_browser.problem() || isOnlyUnlisted ? m_browser.problem() : m_console.bus().problem;
-    setBanner(m_problem, problem ? qt(problem->message) : m_fileProblem);
+    QString text = problem ? qt(problem->message) : m_fileProblem;
+    if (text.isEmpty() && m_notes->view().hasFault())
+        text = tr("Notes from other desks may be missing. %1")
+                   .arg(qt(m_notes->view().problem->message));
+    setBanner(m_problem, text);
 }
 
 QLineEdit *DeadLettersPage::filterField() const

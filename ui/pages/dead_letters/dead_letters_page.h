@@ -9,6 +9,7 @@ class QLabel;
 namespace weir::ui {
 
 class CauseList;
+class CauseNotes;
 class Console;
 class LetterActions;
 class LetterBrowser;
@@ -42,6 +43,8 @@ protected:
 
 private:
     void connectParts();
+    void connectNotes();
+    void showNotes();
     void followBus();
     void showState();
 
@@ -51,6 +54,8 @@ private:
     LetterPanes *m_panes;
     LetterBrowser &m_browser;
     LetterActions *m_actions;
+    CauseNotes *m_notes;
+    QAction *m_editNote = nullptr;
     QLabel *m_problem;
     QLabel *m_notice;
     QString m_fileProblem;

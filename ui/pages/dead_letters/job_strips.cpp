@@ -48,8 +48,9 @@ public:
         const auto [state, ink] = stateOf(entry);
         m_state->setState(state, ink);
         m_text->setText(qt(titleOf(job.request) + ": " + job.counts.summary()));
-        setBanner(m_note,
-                  isRunning ? QString() : qt(entry.problem ? entry.problem->message : job.note));
+        const std::string note =
+            (entry.problem ? entry.problem->message : job.note) + ' ' + entry.status.sharingProblem;
+        setBanner(m_note, isRunning ? QString() : qt(note).trimmed());
         m_progress->setRange(0, int(job.counts.selected));
         m_progress->setValue(int(job.counts.selected - job.counts.remaining()));
         m_progress->setVisible(isRunning);

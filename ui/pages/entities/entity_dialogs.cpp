@@ -25,7 +25,7 @@ namespace {
 
 using workspace::Workspace;
 using Change = std::function<Result<>(const Workspace &, const std::string &confirmation,
-                                      const std::stop_token &)>;
+                                      const deadletters::Remark &, const std::stop_token &)>;
 
 QString nameOfBus(const EditContext &editContext)
 {
@@ -39,23 +39,29 @@ std::string textIn(const QLineEdit *field)
 
 /// `read` takes what the fields say, and gives the work, which must own all that it uses.
 void openForm(FormDialog *form, const EditContext &editContext, const std::string &entity,
-              const QString &notice, const std::function<Change()> &read)
+              const QString &notice, const std::function<Change()> &read, bool isRecorded = true)
 {
     if (editContext.console.workspace()->isProduction() && !entity.empty())
         form->requireName(qt(entity));
+    const QLineEdit *note =
+        isRecorded ? form->add(FormDialog::tr("Note"), makeNoteField()) : nullptr;
     QObject::connect(
         form, &FormDialog::submitted, form, [=, task = std::make_shared<BackgroundTask>()] {
             form->showBusy();
+            const auto warning = std::make_shared<std::string>();
+            const deadletters::Remark remark{
+                note ? textIn(note) : "",
+                [warning](const std::string &problem) { *warning = problem; }};
             task->start(
-                [change = read(), workspace = editContext.console.workspace(),
+                [change = read(), remark, workspace = editContext.console.workspace(),
                  typed = form->typedName().toStdString()](const std::stop_token &stop) {
-                    return change(*workspace, typed, stop);
+                    return change(*workspace, typed, remark, stop);
                 },
-                [form, editContext, notice](const Result<> &outcome) {
+                [form, editContext, notice, warning](const Result<> &outcome) {
                     if (!outcome)
                         return form->showProblem(qt(outcome.error().message));
                     editContext.console.refreshCounts();
-                    editContext.done(notice);
+                    editContext.done((notice + ' ' + qt(*warning)).trimmed());
                     form->accept();
                 });
         });
@@ -136,9 +142,11 @@ void askToCreate(const EditContext &editContext, const std::string &topic)
             entity.isPartitioned = partitioned->isVisible() && partitioned->isChecked();
             if (entity.kind == EntityKind::Subscription)
                 entity.filter = textIn(filter);
-            return [entity](const Workspace &workspace, const auto &, const auto &stop) {
+            return [entity](const Workspace &workspace, const auto &, const auto &remark,
+                            const auto &stop) {
                 return deadletters::recordChange(workspace::createEntity(workspace, entity, stop),
-                                                 workspace, entity.path, "Create " + entity.path);
+                                                 workspace, entity.path, "Create " + entity.path,
+                                                 {}, remark);
             };
         });
 }
@@ -174,14 +182,15 @@ void askToCompose(const EditContext &editContext, const std::string &entity)
                 assignments.push_back(line.toStdString());
             if (!textIn(session).empty())
                 assignments.push_back("sys.SessionId=" + textIn(session));
-            return [=](const Workspace &workspace, const auto &confirmation,
+            return [=](const Workspace &workspace, const auto &confirmation, const auto &,
                        const auto &stop) -> Result<> {
                 Message message = draft.toMessage();
                 WEIR_ASSIGN(const deadletters::Edit edit, deadletters::Edit::parse(assignments));
                 WEIR_TRY(edit.applyTo(message));
                 return feeds::sendOne(workspace, entity, message, confirmation, stop);
             };
-        });
+        },
+        false);
 }
 
 void askToSwitch(const EditContext &editContext, const std::string &entity, bool enables)
@@ -197,12 +206,13 @@ void askToSwitch(const EditContext &editContext, const std::string &entity, bool
              (enables ? FormDialog::tr("%1 is enabled.") : FormDialog::tr("%1 is disabled."))
                  .arg(qt(entity)),
              [=]() -> Change {
-                 return
-                     [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
-                         return deadletters::recordChange(
-                             workspace::setEnabled(workspace, entity, enables, confirmation, stop),
-                             workspace, entity, (enables ? "Enable " : "Disable ") + entity);
-                     };
+                 return [=](const Workspace &workspace, const auto &confirmation,
+                            const auto &remark, const auto &stop) {
+                     return deadletters::recordChange(
+                         workspace::setEnabled(workspace, entity, enables, confirmation, stop),
+                         workspace, entity, (enables ? "Enable " : "Disable ") + entity, {},
+                         remark);
+                 };
              });
 }
 
@@ -237,21 +247,21 @@ void askToChange(const EditContext &editContext, const dialect::EntitySettings &
             fields[key] = [box] { return std::to_string(box->value()); };
         }
     }
-    openForm(form, editContext, entity.path, FormDialog::tr("The settings have been changed."),
-             [=]() -> Change {
-                 std::map<std::string, std::string> values;
-                 for (const auto &[key, read] : fields) {
-                     if (read() != before.at(key))
-                         values[key] = read();
-                 }
-                 return [values, path = entity.path](const Workspace &workspace,
-                                                     const std::string &confirmation,
-                                                     const std::stop_token &stop) -> Result<> {
-                     WEIR_ASSIGN(const auto change,
-                                 entities::planChange(workspace, path, values, stop));
-                     return entities::applyChange(workspace, change, confirmation, stop);
-                 };
-             });
+    openForm(
+        form, editContext, entity.path, FormDialog::tr("The settings have been changed."),
+        [=]() -> Change {
+            std::map<std::string, std::string> values;
+            for (const auto &[key, read] : fields) {
+                if (read() != before.at(key))
+                    values[key] = read();
+            }
+            return [values, path = entity.path](const Workspace &workspace,
+                                                const std::string &confirmation, const auto &remark,
+                                                const std::stop_token &stop) -> Result<> {
+                WEIR_ASSIGN(const auto change, entities::planChange(workspace, path, values, stop));
+                return entities::applyChange(workspace, change, confirmation, stop, remark);
+            };
+        });
 }
 
 void askToDelete(const EditContext &editContext, const dialect::EntityStatus &entity)
@@ -269,8 +279,8 @@ void askToDelete(const EditContext &editContext, const dialect::EntityStatus &en
              FormDialog::tr("%1 has been deleted. History has what was saved.").arg(qt(path)),
              [=]() -> Change {
                  return [path](const Workspace &workspace, const std::string &typed,
-                               const std::stop_token &stop) -> Result<> {
-                     WEIR_TRY(entities::deleteEntity(workspace, path, typed, stop));
+                               const auto &remark, const std::stop_token &stop) -> Result<> {
+                     WEIR_TRY(entities::deleteEntity(workspace, path, typed, stop, remark));
                      return {};
                  };
              });
@@ -287,14 +297,14 @@ void askToAddRule(const EditContext &editContext, const std::string &subscriptio
     QLineEdit *filter = form->addText(FormDialog::tr("Filter"), "region = 'EU'");
     openForm(form, editContext, subscription, FormDialog::tr("The rule has been added."),
              [=]() -> Change {
-                 return
-                     [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
-                         const Workspace &workspace, const auto &confirmation, const auto &stop) {
-                         return deadletters::recordChange(
-                             workspace::addRule(workspace, subscription, rule, confirmation, stop),
-                             workspace, subscription,
-                             "Add the rule " + rule.name + " to " + subscription, rule.filter);
-                     };
+                 return [subscription, rule = dialect::Rule{textIn(name), textIn(filter)}](
+                            const Workspace &workspace, const auto &confirmation,
+                            const auto &remark, const auto &stop) {
+                     return deadletters::recordChange(
+                         workspace::addRule(workspace, subscription, rule, confirmation, stop),
+                         workspace, subscription,
+                         "Add the rule " + rule.name + " to " + subscription, rule.filter, remark);
+                 };
              });
 }
 
@@ -312,11 +322,12 @@ void askToRemoveRule(const EditContext &editContext, const std::string &subscrip
     openForm(
         form, editContext, subscription, FormDialog::tr("The rule has been removed."),
         [=]() -> Change {
-            return [=](const Workspace &workspace, const auto &confirmation, const auto &stop) {
+            return [=](const Workspace &workspace, const auto &confirmation, const auto &remark,
+                       const auto &stop) {
                 return deadletters::recordChange(
                     workspace::removeRule(workspace, subscription, rule.name, confirmation, stop),
                     workspace, subscription,
-                    "Remove the rule " + rule.name + " from " + subscription, rule.filter);
+                    "Remove the rule " + rule.name + " from " + subscription, rule.filter, remark);
             };
         });
 }

@@ -34,6 +34,25 @@ struct ItemRows
     std::int64_t matching = 0;
 };
 
+std::string rowKeyOf(const JobRecord &job)
+{
+    return job.elsewhere ? identityOf(job) : std::to_string(job.id);
+}
+
+QStringList jobRowOf(const JobRecord &job)
+{
+    const bool isPaused =
+        job.elsewhere && job.elsewhere->isPaused && job.state == JobRecord::State::Running;
+    return {job.elsewhere ? missingFigure : QString::number(job.id),
+            timeText(job.began),
+            cellText(job.who),
+            cellText(titleOf(job.request)),
+            isPaused ? HistoryPage::tr("paused") : qt(nameOf(job.state)),
+            job.request.action == Action::Change ? QString() : qt(job.counts.summary()),
+            job.elsewhere ? cellText(job.where) : HistoryPage::tr("Here"),
+            cellText(job.request.operatorNote)};
+}
+
 /// What did not go through comes first, since that is what one looks for.
 Result<ItemRows> readItems(const workspace::Workspace &workspace, const JobRecord &job,
                            const std::string &search, const std::stop_token &stop)
@@ -66,12 +85,14 @@ HistoryPage::HistoryPage(Console &console)
     : m_console(console), m_jobTable(new Table(tr("Jobs"), &m_jobModel)),
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
       m_search(makeSearchField(tr("Key, id or outcome"))), m_note(makeParagraph("muted", "note")),
-      m_problem(makeBanner("problem")), m_notice(makeBanner("notice"))
+      m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
+      m_reach(makeParagraph("muted", "reach"))
 {
     makeActions();
     m_search->setFixedWidth(320);
-    auto *jobs = new Card(tr("Jobs on this bus, from this data folder"));
+    auto *jobs = new Card(tr("Jobs on this bus"));
     jobs->addContent(m_jobTable);
+    jobs->addContent(m_reach, 0);
     m_items->addAside(m_search);
     m_items->addContent(m_note, 0);
     m_items->addContent(m_itemTable);
@@ -87,13 +108,13 @@ HistoryPage::HistoryPage(Console &console)
     connect(m_search, &QLineEdit::textChanged, this, &HistoryPage::showCurrent);
     connect(m_jobTable->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &index) {
-                m_currentId = index.isValid() ? m_jobs[index.row()].id : m_currentId;
+                m_currentKey = index.isValid() ? rowKeyOf(m_jobs[index.row()]) : m_currentKey;
                 showCurrent();
             });
-    showJobs({});
+    showJobs();
     m_jobTable->setEmptyText(tr("Reading…"));
     m_itemTable->setEmptyText(tr("Select a job to see what became of each of its messages."));
-    m_jobTable->setColumnWidths({50, 190, 150, 340, 100});
+    m_jobTable->setColumnWidths({50, 190, 130, 260, 90, 130, 140});
     m_itemModel.setTable({tr("Sequence"), tr("Message"), tr("Outcome"),
                           tr("Time, %1").arg(zoneName()), tr("Details")});
     m_itemTable->setColumnWidths({90, 280, 90, 90});
@@ -113,12 +134,12 @@ void HistoryPage::makeActions()
     });
     m_skipTrial->setToolTip(tr("Resume, and send all that are left"));
     m_restore = makeAction(this, {"restore", tr("Restore…"), icon("replay")}, [this] {
-        (new PreviewDialog(m_console, {.action = Action::Restore, .restoredJob = m_currentId}, {},
+        (new PreviewDialog(m_console, {.action = Action::Restore, .restoredJob = current()->id}, {},
                            this))
             ->open();
     });
     m_export = makeAction(this, {"exportHistory", tr("Export…"), icon("send")}, [this] {
-        chooseFileToSave(this, tr("Export the history"), "history.csv",
+        chooseFileToSave(this, tr("Export this desk's history"), "history.csv",
                          {tr("CSV for a spreadsheet (*.csv)"), tr("JSON Lines (*.jsonl)")},
                          [this](const QString &path) { exportTo(path); });
     });
@@ -131,7 +152,7 @@ QWidget *HistoryPage::makeToolbar()
 
 void HistoryPage::reveal(std::int64_t job)
 {
-    m_currentId = job;
+    m_currentKey = std::to_string(job);
     refresh();
 }
 
@@ -143,7 +164,34 @@ void HistoryPage::refresh()
                 return journal.jobs(mostJobs);
             });
         },
-        [this](const Result<std::vector<JobRecord>> &jobs) { showJobs(jobs); });
+        [this](const Result<std::vector<JobRecord>> &jobs) {
+            m_own = jobs;
+            showJobs();
+        });
+    // Apart, so that this desk's jobs never wait for the bus.
+    m_teamReader.start(
+        [workspace = m_console.workspace()](const std::stop_token &stop) {
+            return TeamView::read(*workspace, TeamView::Scope::WithJobs, stop);
+        },
+        [this](const TeamView &team) {
+            const bool matters = !team.jobs.empty() || !m_team.jobs.empty();
+            m_team = team;
+            showReach();
+            if (matters && !m_jobReader.isRunning())
+                showJobs();
+        });
+}
+
+void HistoryPage::showReach()
+{
+    setRole(m_reach, m_team.hasFault() ? "caution" : "muted");
+    m_reach->setText(
+        m_team.problem
+            ? tr("The history that desks share cannot be read, so other desks' jobs may be "
+                 "missing. %1")
+                  .arg(qt(m_team.problem->message))
+            : tr("Other desks' jobs reach back 14 days, and are as of %1. F5 reads what is new.")
+                  .arg(timeText(now(), "HH:mm:ss t")));
 }
 
 void HistoryPage::showEvent(QShowEvent *)
@@ -154,25 +202,24 @@ void HistoryPage::showEvent(QShowEvent *)
 
 const JobRecord *HistoryPage::current() const
 {
-    const auto job = std::ranges::find(m_jobs, m_currentId, &JobRecord::id);
+    const auto job = std::ranges::find(m_jobs, m_currentKey, rowKeyOf);
     return job == m_jobs.end() ? nullptr : &*job;
 }
 
-void HistoryPage::showJobs(const Result<std::vector<JobRecord>> &jobs)
+void HistoryPage::showJobs()
 {
-    m_jobs = jobs.value_or(std::vector<JobRecord>());
-    setBanner(m_problem, problemText(jobs));
+    m_jobs = m_team.mergedWith(m_own.value_or(std::vector<JobRecord>()), mostJobs);
+    setBanner(m_problem, problemText(m_own));
     QList<QStringList> rows;
     for (const JobRecord &job : m_jobs)
-        rows.append({QString::number(job.id), timeText(job.began), cellText(job.who),
-                     cellText(titleOf(job.request)), qt(nameOf(job.state)),
-                     job.request.action == Action::Change ? QString() : qt(job.counts.summary())});
-    m_jobModel.setTable(
-        {tr("Job"), tr("Began"), tr("Who"), tr("What"), tr("State"), tr("Messages")}, rows);
-    m_jobTable->setEmptyText(jobs ? tr("No job has run yet. Each job on messages, and each change "
-                                       "to an entity, is recorded here.")
-                                  : tr("The history could not be read. F5 tries again."));
-    m_export->setEnabled(!m_jobs.empty());
+        rows.append(jobRowOf(job));
+    m_jobModel.setTable({tr("Job"), tr("Began"), tr("Who"), tr("What"), tr("State"), tr("Messages"),
+                         tr("Where"), tr("Note")},
+                        rows);
+    m_jobTable->setEmptyText(m_own ? tr("No job has run yet. Each job on messages, and each change "
+                                        "to an entity, is recorded here.")
+                                   : tr("The history could not be read. F5 tries again."));
+    m_export->setEnabled(m_own && !m_own->empty());
     m_jobTable->selectRow(current() ? int(current() - m_jobs.data()) : 0);
     showCurrent();
 }
@@ -193,9 +240,20 @@ void HistoryPage::showCurrent()
         notes << (job->usedTransactions ? tr("In transactions.") : tr("Without transactions."));
     if (!job->request.edit.isEmpty())
         notes << tr("Edited: %1.").arg(qt(job->request.edit.summary()));
-    if (job->request.removes() && job->restorable < job->counts.done)
+    if (!job->elsewhere && job->request.removes() && job->restorable < job->counts.done)
         notes << tr("%1 taken by a restore.").arg(countText(job->counts.done - job->restorable));
-    setBanner(m_note, (notes << qt(job->note)).join(' ').trimmed());
+    notes << qt(job->note);
+    if (!job->request.operatorNote.empty())
+        notes << tr("Note: %1").arg(qt(oneLine(job->request.operatorNote, 2000)));
+    setBanner(m_note, notes.join(' ').trimmed());
+    if (job->elsewhere) {
+        m_itemReader.abandon();
+        m_itemModel.setRows({});
+        m_itemTable->setEmptyText(job->counts.selected == 0
+                                      ? tr("This job had no messages.")
+                                      : tr("Only that desk can list, resume or restore them."));
+        return m_items->setHeading(tr("At %1").arg(cellText(job->where)));
+    }
     m_itemReader.start(
         [workspace = m_console.workspace(), record = *job,
          search = caseFolded(m_search->text().trimmed().toStdString())](

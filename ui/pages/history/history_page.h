@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operations/deadletters/job.h"
+#include "core/operations/deadletters/history/team_view.h"
 #include "ui/live/background_task.h"
 #include "ui/models/text_table_model.h"
 #include "ui/pages/page.h"
@@ -33,13 +33,16 @@ protected:
 private:
     void makeActions();
     const deadletters::JobRecord *current() const;
-    void showJobs(const Result<std::vector<deadletters::JobRecord>> &jobs);
+    void showJobs();
+    void showReach();
     void showCurrent();
     void exportTo(const QString &path);
 
     Console &m_console;
-    std::vector<deadletters::JobRecord> m_jobs;
-    std::int64_t m_currentId = 0;
+    Result<std::vector<deadletters::JobRecord>> m_own;
+    deadletters::TeamView m_team;
+    std::vector<deadletters::JobRecord> m_jobs; ///< Both merged.
+    std::string m_currentKey;
     TextTableModel m_jobModel;
     TextTableModel m_itemModel;
     Table *m_jobTable;
@@ -49,11 +52,13 @@ private:
     QLabel *m_note;
     QLabel *m_problem;
     QLabel *m_notice;
+    QLabel *m_reach;
     QAction *m_resume = nullptr;
     QAction *m_skipTrial = nullptr;
     QAction *m_restore = nullptr;
     QAction *m_export = nullptr;
     BackgroundTask m_jobReader;
+    BackgroundTask m_teamReader;
     BackgroundTask m_itemReader;
     BackgroundTask m_exporter;
 };
