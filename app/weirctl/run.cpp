@@ -1,4 +1,5 @@
 #include "app/weirctl/commentary.h"
+#include "app/weirctl/engine_json.h"
 #include "core/engine/engine.h"
 #include "core/support/retry.h"
 #include "core/support/text.h"
@@ -9,64 +10,10 @@
 namespace weir::app {
 namespace {
 
-using dedupe::Verdict;
-using json::Node;
 using metrics::EngineSnapshot;
 using metrics::StageStatus;
 
 constexpr Milliseconds commentaryInterval(100);
-constexpr std::array<std::tuple<Verdict, const char *, const char *>, 5> verdicts = {
-    {{Verdict::New, "new", "New"},
-     {Verdict::Changed, "changed", "Changed"},
-     {Verdict::Duplicate, "duplicate", "Duplicate"},
-     {Verdict::Stale, "stale", "Stale"},
-     {Verdict::DeadLettered, "dead_lettered", "Dead-lettered"}}};
-
-Node toJson(const metrics::Tally &tally)
-{
-    Node counts = Node::object().add("received", tally.received());
-    for (const auto &[verdict, key, heading] : verdicts)
-        counts.add(key, tally[verdict]);
-    return counts;
-}
-
-Node toJson(const metrics::ConsumerFigures &figures)
-{
-    Node latency = Node::object();
-    for (const int percentile : {50, 95, 99}) {
-        const std::optional<double> seconds = figures.latency(percentile / 100.0);
-        latency.add(fmt::format("p{}", percentile), seconds ? Node::real(*seconds) : Node());
-    }
-    return Node::object()
-        .add("completed", figures.total.completed)
-        .add("retried", figures.total.retried)
-        .add("dead_lettered", figures.total.deadLettered)
-        .add("stale", figures.total.stale)
-        .add("paused", Node::boolean(figures.pausedAfter > 0))
-        .add("last_failure", textOrNull(figures.lastFailure))
-        .add("latency_s", std::move(latency));
-}
-
-Node toJson(const EngineSnapshot &snapshot)
-{
-    Node stages = Node::object();
-    Node consumers = Node::object();
-    for (const StageStatus &stage : snapshot.stages) {
-        Node entry = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
-        if (!stage.consumer)
-            entry.add("resending", textOrNull(stage.whyResending));
-        entry
-            .add("transactions",
-                 stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
-            .add("outcome_unknown", stage.unknownOutcomes);
-        (stage.consumer ? consumers : stages).add(stage.name, std::move(entry));
-    }
-    return Node::object()
-        .add("seconds", Node::real(snapshot.busySeconds()))
-        .add("dedupe", toJson(snapshot.total()))
-        .add("consumers", std::move(consumers))
-        .add("stages", std::move(stages));
-}
 
 void printSummary(const EngineSnapshot &snapshot)
 {

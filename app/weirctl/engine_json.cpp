@@ -1,0 +1,61 @@
+#include "app/weirctl/engine_json.h"
+
+#include "app/weirctl/terminal.h"
+
+namespace weir::app {
+namespace {
+
+using json::Node;
+
+Node toJson(const metrics::Tally &tally)
+{
+    Node counts = Node::object().add("received", tally.received());
+    for (const auto &[verdict, key, heading] : verdicts)
+        counts.add(key, tally[verdict]);
+    return counts;
+}
+
+Node toJson(const metrics::ConsumerFigures &figures)
+{
+    Node latency = Node::object();
+    for (const int percentile : {50, 95, 99}) {
+        const std::optional<double> seconds = figures.latency(percentile / 100.0);
+        latency.add(fmt::format("p{}", percentile), seconds ? Node::real(*seconds) : Node());
+    }
+    return Node::object()
+        .add("completed", figures.total.completed)
+        .add("retried", figures.total.retried)
+        .add("dead_lettered", figures.total.deadLettered)
+        .add("stale", figures.total.stale)
+        .add("paused", Node::boolean(figures.pausedAfter > 0))
+        .add("last_failure", textOrNull(figures.lastFailure))
+        .add("latency_s", std::move(latency));
+}
+
+} // namespace
+
+Node countsToJson(const metrics::StageStatus &stage)
+{
+    Node counts = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
+    if (!stage.consumer)
+        counts.add("resending", textOrNull(stage.whyResending));
+    return counts
+        .add("transactions",
+             stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
+        .add("outcome_unknown", stage.unknownOutcomes);
+}
+
+Node toJson(const metrics::EngineSnapshot &snapshot)
+{
+    Node stages = Node::object();
+    Node consumers = Node::object();
+    for (const metrics::StageStatus &stage : snapshot.stages)
+        (stage.consumer ? consumers : stages).add(stage.name, countsToJson(stage));
+    return Node::object()
+        .add("seconds", Node::real(snapshot.busySeconds()))
+        .add("dedupe", toJson(snapshot.total()))
+        .add("consumers", std::move(consumers))
+        .add("stages", std::move(stages));
+}
+
+} // namespace weir::app
