@@ -36,6 +36,18 @@ void moveInOrder(const std::string &path, Index &missing, std::vector<EntitySett
     ordered.push_back(entity);
 }
 
+Result<> addMissingLogs(bus::Catalog &catalog, TopologyPlan &plan)
+{
+    for (const dialect::TeamLog &log : dialect::teamLogs) {
+        const Result<dialect::EntityStatus> found = catalog.entity(log.path);
+        if (!found && found.error().kind != ErrorKind::NotFound)
+            return Failure(found.error());
+        if (!found)
+            plan.missingLogs.push_back(log);
+    }
+    return {};
+}
+
 Result<TopologyPlan> plan(bus::Catalog &catalog)
 {
     TopologyPlan result;
@@ -61,11 +73,9 @@ Result<TopologyPlan> plan(bus::Catalog &catalog)
     }
     while (!missing.empty())
         moveInOrder(std::string(missing.begin()->second.path), missing, result.missing);
-    for (const dialect::TeamLog &log : dialect::teamLogs) {
-        if (const auto found = catalog.entity(log.path);
-            !found && found.error().kind == ErrorKind::NotFound)
-            result.missingLogs.push_back(log);
-    }
+    if (const Result<> looked = addMissingLogs(catalog, result); !looked)
+        result.notes.push_back("It is not known whether the bus has the team's logs. "
+                               + looked.error().message);
     return result;
 }
 
@@ -75,6 +85,16 @@ Result<TopologyPlan> planTopology(const Workspace &workspace, const std::stop_to
 {
     WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
     return withRetries(stop, [&] { return plan(*catalog); });
+}
+
+Result<TopologyPlan> planTeamLogs(const Workspace &workspace, const std::stop_token &stop)
+{
+    WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+    return withRetries(stop, [&]() -> Result<TopologyPlan> {
+        TopologyPlan logsAlone;
+        WEIR_TRY(addMissingLogs(*catalog, logsAlone));
+        return logsAlone;
+    });
 }
 
 Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,

@@ -31,6 +31,8 @@ struct TopologyPlan
 
 /// Only reads. Fails if a name is a queue in one place and a topic in the other.
 Result<TopologyPlan> planTopology(const Workspace &workspace, const std::stop_token &stop);
+/// Only `missingLogs`, whatever the project is.
+Result<TopologyPlan> planTeamLogs(const Workspace &workspace, const std::stop_token &stop);
 
 /// Creates what is missing, and reports each. It changes and deletes nothing.
 Result<> applyTopology(const Workspace &workspace, const TopologyPlan &plan,
