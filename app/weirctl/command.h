@@ -48,6 +48,13 @@ struct EntityArguments
     bool dryRun = false;
 };
 
+struct TopologyArguments
+{
+    bool dryRun = false;
+    bool teamOnly = false;
+    bool withoutTeam = false;
+};
+
 struct TopologyExportArguments
 {
     std::string file = "weir.toml";
@@ -204,7 +211,7 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
-Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
+Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> exportTopologyCommand(const Invocation &invocation,
                                const TopologyExportArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);

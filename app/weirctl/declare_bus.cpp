@@ -67,14 +67,19 @@ void addDoctor(CommandLine &line)
 
 void addTopology(CommandLine &line)
 {
-    auto &isDryRun = line.hold<bool>();
+    auto &applying = line.hold<TopologyArguments>();
     CLI::App &topology =
         line.group("topology", "Give the bus the project's entities, or write down its own");
     CLI::App &apply =
         line.add(topology, "apply",
                  "Create what is missing and report what differs; change and delete nothing",
-                 "topology apply --dry-run", with(applyTopologyCommand, isDryRun));
-    apply.add_flag("--dry-run", isDryRun, "Only report");
+                 "topology apply --dry-run", with(applyTopologyCommand, applying));
+    apply.add_flag("--dry-run", applying.dryRun, "Only report");
+    CLI::Option *teamOnly =
+        apply.add_flag("--team-only", applying.teamOnly,
+                       "Only the logs through which engines and desks meet; needs no project");
+    apply.add_flag("--without-team", applying.withoutTeam, "Only the project's entities")
+        ->excludes(teamOnly);
     line.addConfirmation(apply);
 
     auto &arguments = line.hold<TopologyExportArguments>();

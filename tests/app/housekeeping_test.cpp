@@ -126,10 +126,12 @@ private slots:
             "[topics.t.subscriptions.all]\n[topics.t.subscriptions.eu]\nfilter = \"r = 'EU'\"\n"
             "[topics.t.subscriptions.plain]\nreplay_rule = false");
         const std::string file = keeper.desk.folder.path("bus.toml");
+        QCOMPARE(keeper.run({"topology", "apply", "--team-only"}).status, 0);
         QCOMPARE(keeper.run({"topology", "export", file}).status, 0);
         QCOMPARE(
             json::compact(keeper.run({"topology", "apply", "--config", file, "--json"}).json()),
-            "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":6}");
+            "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":6,"
+            "\"team_created\":[],\"team_missing\":[]}");
         QCOMPARE(keeper.run({"topology", "export", file}).status, 2);
         QCOMPARE(keeper.run({"topology", "export", file, "--force"}).status, 0);
     }

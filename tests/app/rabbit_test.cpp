@@ -40,8 +40,9 @@ private slots:
     void theBuiltInProjectWorks()
     {
         const RabbitBus bus(*m_rabbit, {});
-        QCOMPARE(json::compact(ctl(bus, {"topology", "apply", "--json"}).json()),
-                 "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":9}");
+        QCOMPARE(json::compact(ctl(bus, {"topology", "apply", "--without-team", "--json"}).json()),
+                 "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":9,"
+                 "\"team_created\":[],\"team_missing\":[]}");
         for (const char *day : {"id,v\n1,a\n2,b\n", "id,v\n1,a\n2,c\n"})
             ctl(bus, {"send", "dedupe-queue", bus.folder().write("feed.csv", day), "--process", "P",
                       "--key", "id"});

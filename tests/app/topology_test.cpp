@@ -37,7 +37,8 @@ private slots:
         QCOMPARE(desk.on({"topology", "apply"}).json()["created"].children.size(), 9U);
         bus.restart();
         QCOMPARE(json::compact(desk.on({"topology", "apply"}).json()),
-                 "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":9}");
+                 "{\"created\":[],\"missing\":[],\"differences\":[],\"matching\":9,"
+                 "\"team_created\":[],\"team_missing\":[]}");
 
         const std::string feed = desk.folder.write("feed.csv", "id,v\n1,a\n2,b\n");
         for (int day = 0; day < 2; ++day)
@@ -73,6 +74,33 @@ private slots:
         const Program::Ending history = desk.on({"dlq", "history"});
         QCOMPARE(QString::fromStdString(history.out).count('\n'), 1);
         QCOMPARE(at(history.json(), "change"), "Create fresh");
+    }
+
+    void theTeamsLogsComeThoughNothingElseIsMissing()
+    {
+        const TestBus bus("[queues.q]");
+        const Visitor desk{{}, bus, "[queues.q]"};
+        QCOMPARE(desk.on({"topology", "apply", "--without-team"}).status, 0);
+        const json::Node preview = desk.on({"topology", "apply", "--dry-run"}).json();
+        QCOMPARE(preview["team_missing"].children.size(), 4U);
+        WEIR_CONTAINS(desk.on({"doctor"}).out, "--team-only");
+
+        const json::Node result = desk.on({"topology", "apply"}).json();
+        QCOMPARE(result["team_created"].children.size(), 4U);
+        QCOMPARE(json::compact(result["created"]) + at(result, "matching"), "[]1");
+        WEIR_CONTAINS(desk.on({"doctor"}).out, "logs are there");
+        QCOMPARE(desk.on({"status"}).json()["entities"].children.size(), 1U);
+        QCOMPARE(desk.on({"dlq", "history"}).out, "");
+    }
+
+    void theTeamsLogsNeedNoProjectEvenOnTheBasicTier()
+    {
+        const TestBus bus("[queues.q]");
+        bus.setFaults({.tier = "Basic"});
+        const Visitor desk{{}, bus};
+        const json::Node result = desk.on({"topology", "apply", "--team-only"}).json();
+        QCOMPARE(result["team_created"].children.size(), 4U);
+        QCOMPARE(desk.on({"status"}).json()["entities"].children.size(), 1U);
     }
 
     void whatDiffersIsReportedAndLeftAlone()

@@ -1,5 +1,6 @@
 #include "core/bus/receiver.h"
 #include "core/engine/dedupe/keys/stage_state.h"
+#include "core/engine/team/channel.h"
 #include "core/operations/doctor/doctor.h"
 #include "core/support/text.h"
 
@@ -190,6 +191,25 @@ public:
                 "Turn on time synchronisation. Tokens and lock renewals go by this clock."};
     }
 
+    // By reading them, since a desk that only watches may not list entities.
+    Diagnosis teamLogs()
+    {
+        team::Channel channel(m_workspace, m_stop);
+        for (const dialect::TeamLog &log : dialect::teamLogs) {
+            const auto read = channel.read(log, {});
+            if (read)
+                continue;
+            if (read.error().kind == ErrorKind::NotFound)
+                return {Skipped,
+                        fmt::format("The bus has no {}, so desks see no engine but their own.",
+                                    log.path),
+                        "To work as a team, run 'weirctl topology apply --team-only'."};
+            return {team::isUnavailable(read.error()) ? Skipped : Warned,
+                    fmt::format("Cannot read {}. {}", log.path, read.error().message)};
+        }
+        return {Passed, "The team's logs are there, and can be read."};
+    }
+
 private:
     Result<> connect()
     {
@@ -258,7 +278,7 @@ void examine(const workspace::Workspace &workspace, const std::string &entity, c
          {std::pair("Name", &Examination::name), std::pair("Port", &Examination::port),
           std::pair("TLS", &Examination::tls), std::pair("Sign-in", &Examination::signIn),
           std::pair("Rights", &Examination::rights), std::pair("Tier", &Examination::tier),
-          std::pair("Clock", &Examination::clock)}) {
+          std::pair("Clock", &Examination::clock), std::pair("Team", &Examination::teamLogs)}) {
         // A wrong clock may be why the sign-in failed.
         const bool canRun =
             failed.empty()
