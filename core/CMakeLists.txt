@@ -21,7 +21,7 @@ weir_library(operations
     FOLDERS operations/archive operations/keys operations/feeds operations/doctor
         operations/monitoring operations/deadletters operations/deadletters/history
         operations/deadletters/browse operations/deadletters/plan operations/deadletters/run
-        operations/search operations/entities
+        operations/search operations/entities operations/team
     PUBLIC weir_engine PRIVATE Qt6::HttpServer)
 weir_library(simulation FOLDERS simulation simulation/measurement simulation/demo
     PUBLIC weir_operations)

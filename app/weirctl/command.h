@@ -89,6 +89,14 @@ struct RunArguments
     std::string metricsAddress;
 };
 
+struct StageArguments
+{
+    std::string stage;
+    std::string setting;
+    std::string note;
+    bool dryRun = false;
+};
+
 struct PeekArguments
 {
     std::string entity;
@@ -216,6 +224,11 @@ Result<> exportTopologyCommand(const Invocation &invocation,
                                const TopologyExportArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
+Result<> enginesCommand(const Invocation &invocation);
+/// Pauses or resumes.
+Result<> pauseStageCommand(const Invocation &invocation, const StageArguments &arguments,
+                           bool pauses);
+Result<> setStageCommand(const Invocation &invocation, const StageArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> searchCommand(const Invocation &invocation, const SearchArguments &arguments);

@@ -45,6 +45,15 @@ Node countsToJson(const metrics::StageStatus &stage)
         .add("outcome_unknown", stage.unknownOutcomes);
 }
 
+Node identityToJson(const team::EngineReport &engine)
+{
+    return Node::object()
+        .add("id", engine.id)
+        .add("host", engine.host)
+        .add("user", engine.user)
+        .add("folder", engine.dataFolder);
+}
+
 Node toJson(const metrics::EngineSnapshot &snapshot)
 {
     Node stages = Node::object();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/engine/metrics/snapshot.h"
-#include "core/support/json/node.h"
+#include "core/engine/team/engine_report.h"
 
 namespace weir::app {
 
@@ -15,6 +14,8 @@ constexpr std::array<std::tuple<dedupe::Verdict, const char *, const char *>, 5>
 
 /// Of a dedupe stage or a consumer.
 json::Node countsToJson(const metrics::StageStatus &stage);
+/// Which engine it is, and where it runs.
+json::Node identityToJson(const team::EngineReport &engine);
 /// The result of `run`.
 json::Node toJson(const metrics::EngineSnapshot &snapshot);
 

@@ -122,6 +122,7 @@ private slots:
                                 {"dlq", "import", "q", file},
                                 {"dlq", "prune", "--older-than", "0", "--yes"},
                                 {"topology", "apply"},
+                                {"stage", "pause", "q", "--yes"},
                                 {"entity", "create", "n"},
                                 {"entity", "disable", "q"},
                                 {"entity", "set", "q", "max_deliveries=2", "--yes"},
@@ -159,6 +160,7 @@ private slots:
                                 {"entity", "disable", "q"},
                                 {"entity", "create", "q"},
                                 {"keys", "forget", "q"},
+                                {"stage", "pause", "q", "--yes"},
                                 {"send", "q", demoDocuments()},
                                 {"compose", "q", "x"}}) {
             const Program::Ending ending = office.asProfile(change);
