@@ -27,6 +27,7 @@ double Budget::shareAt(Time time) const
 
 Budget::Time Budget::spend(std::int64_t credits)
 {
+    m_spent += credits;
     const int perSecond = rate();
     if (perSecond == 0)
         return {};

@@ -24,6 +24,8 @@ public:
 
     /// Gives the time at which the spender may go on.
     Time spend(std::int64_t credits);
+    /// In all, also without a limit.
+    std::int64_t spent() const { return m_spent; }
     /// Everyone waits as long as the bus asks, and then goes at half the rate for a while.
     void noteThrottling();
     /// How long a spender must still wait.
@@ -33,6 +35,7 @@ private:
     double shareAt(Time time) const;
 
     std::atomic<int> m_rate = 0;
+    std::atomic<std::int64_t> m_spent = 0;
     std::atomic<Time> m_pausedUntil;
     std::mutex m_mutex;
     Time m_paidUntil;

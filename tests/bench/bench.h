@@ -65,6 +65,7 @@ void benchmarkDeadLetters();
 void benchmarkEstate();
 void benchmarkSimulator();
 void benchmarkReplays();
+void benchmarkTeam();
 void soak();
 
 } // namespace weir::testing

@@ -14,12 +14,17 @@ int main(int argc, char **argv)
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
-    QMap<QString, void (*)()> benchmarks = {
-        {"speed", benchmarkSpeed},         {"speed-afar", benchmarkSpeedAfar},
-        {"latency", benchmarkLatency},     {"verdicts", benchmarkVerdicts},
-        {"replays", benchmarkReplays},     {"dedupe", benchmarkDedupe},
-        {"consumers", benchmarkConsumers}, {"dead-letters", benchmarkDeadLetters},
-        {"simulator", benchmarkSimulator}, {"estate", benchmarkEstate}};
+    QMap<QString, void (*)()> benchmarks = {{"speed", benchmarkSpeed},
+                                            {"speed-afar", benchmarkSpeedAfar},
+                                            {"latency", benchmarkLatency},
+                                            {"verdicts", benchmarkVerdicts},
+                                            {"replays", benchmarkReplays},
+                                            {"dedupe", benchmarkDedupe},
+                                            {"consumers", benchmarkConsumers},
+                                            {"dead-letters", benchmarkDeadLetters},
+                                            {"simulator", benchmarkSimulator},
+                                            {"estate", benchmarkEstate},
+                                            {"team", benchmarkTeam}};
     if (argc == 1) {
         for (const QString &name : benchmarks.keys()) { // A process each, for its peak of memory.
             if (QProcess::execute(QApplication::applicationFilePath(), {name}) != 0)
