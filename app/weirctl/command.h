@@ -94,6 +94,7 @@ struct StageArguments
     std::string stage;
     std::string setting;
     std::string note;
+    bool yes = false;
     bool dryRun = false;
 };
 

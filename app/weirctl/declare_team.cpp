@@ -21,7 +21,8 @@ void declareTeamCommands(CommandLine &line)
         addOption(*command, "--note", "TEXT", arguments.note, "Why, for the team's history");
         command->add_flag("--dry-run", arguments.dryRun,
                           "Only list the engines that would be told");
-        command->add_flag("--yes", "Changes nothing, since only a production profile asks");
+        command->add_flag("--yes", arguments.yes,
+                          "Changes nothing, since only a production profile asks");
         line.addConfirmation(*command);
     }
     addPositional(set, "SETTING", arguments.setting, "concurrency=N");
