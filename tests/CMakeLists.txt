@@ -63,9 +63,9 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
 
 # Each starts a RabbitMQ, and several at once would starve one another.
-set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness contract/bus contract/custody
-    contract/stages faults/every_step faults/rabbit_faults faults/shared_stage ui/entities
-    PROPERTIES RESOURCE_LOCK RabbitMQ)
+set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/team contract/bus
+    contract/custody contract/stages faults/every_step faults/rabbit_faults faults/shared_stage
+    ui/entities PROPERTIES RESOURCE_LOCK RabbitMQ)
 
 foreach(name IN ITEMS completions manual package)
     add_test(NAME scripts/${name}
