@@ -93,7 +93,6 @@ struct StageArguments
 {
     std::string stage;
     std::string setting;
-    std::string note;
     bool yes = false;
     bool dryRun = false;
 };

@@ -81,6 +81,7 @@ void addTopology(CommandLine &line)
     apply.add_flag("--without-team", applying.withoutTeam, "Only the project's entities")
         ->excludes(teamOnly);
     line.addConfirmation(apply);
+    line.addNote(apply);
 
     auto &arguments = line.hold<TopologyExportArguments>();
     CLI::App &toFile =

@@ -18,7 +18,7 @@ void declareTeamCommands(CommandLine &line)
                              "stage set backend concurrency=8", with(setStageCommand, arguments));
     for (CLI::App *command : {&pause, &resume, &set}) {
         addPositional(*command, "NAME", arguments.stage, "The stage's name");
-        addOption(*command, "--note", "TEXT", arguments.note, "Why, for the team's history");
+        line.addNote(*command);
         command->add_flag("--dry-run", arguments.dryRun,
                           "Only list the engines that would be told");
         command->add_flag("--yes", arguments.yes,

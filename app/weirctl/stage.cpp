@@ -49,11 +49,12 @@ Result<> steerNobody(const Invocation &invocation, const StageArguments &argumen
                      const team::Steering &steering, const Error &why)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
+    const auto &[note, warn] = invocation.remark;
     bool wasPaused = false;
     if (steering.paused == false) {
-        WEIR_ASSIGN(wasPaused, arguments.dryRun ? hasSavedPause(workspace, steering.stage)
-                                                : team::liftAndRecord(workspace, steering.stage,
-                                                                      arguments.note));
+        WEIR_ASSIGN(wasPaused, arguments.dryRun
+                                   ? hasSavedPause(workspace, steering.stage)
+                                   : team::liftAndRecord(workspace, steering.stage, note, warn));
     }
     if (!wasPaused) // Not as NotFound, which would bring advice on the project's entities.
         return fail(ErrorKind::Refused, "{}", why.message);
@@ -68,14 +69,14 @@ Result<> steerStage(const Invocation &invocation, const StageArguments &argument
                     const team::Steering &steering)
 {
     const workspace::Workspace &workspace = *invocation.workspace;
+    const auto &[note, warn] = invocation.remark;
     if (!arguments.dryRun) {
         WEIR_TRY(workspace.checkWritable());
         WEIR_TRY(confirmChange(invocation, steering.stage));
     }
     const Result<std::vector<SteeringAnswer>> answers =
-        arguments.dryRun
-            ? rehearse(invocation, steering.stage)
-            : team::steerAndRecord(workspace, steering, arguments.note, invocation.stop);
+        arguments.dryRun ? rehearse(invocation, steering.stage)
+                         : team::steerAndRecord(workspace, steering, note, invocation.stop, warn);
     if (!answers && answers.error().kind == ErrorKind::NotFound)
         return steerNobody(invocation, arguments, steering, answers.error());
     WEIR_TRY(answers);

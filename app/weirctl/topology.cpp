@@ -106,7 +106,7 @@ Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArgume
         if (!plan.missing.empty())
             outcome = entities::createMissing(
                 workspace, plan, [&](const auto &entity) { report(created.entities, entity); },
-                invocation.stop);
+                invocation.stop, invocation.remark);
         if (outcome && !plan.missingLogs.empty()) {
             outcome = createTeamLogs(
                 workspace, plan, [&](const auto &log) { report(created.logs, log); },

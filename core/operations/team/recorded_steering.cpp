@@ -15,10 +15,9 @@ std::string describe(const Steering &steering)
     return text;
 }
 
-Result<std::vector<SteeringAnswer>> steerAndRecord(const workspace::Workspace &workspace,
-                                                   const Steering &steering,
-                                                   const std::string &note,
-                                                   const std::stop_token &stop)
+Result<std::vector<SteeringAnswer>>
+steerAndRecord(const workspace::Workspace &workspace, const Steering &steering,
+               const std::string &note, const std::stop_token &stop, const SharingWarning &warn)
 {
     WEIR_ASSIGN(std::vector<SteeringAnswer> answers, steer(workspace, steering, stop));
     std::size_t agreed = 0;
@@ -33,17 +32,18 @@ Result<std::vector<SteeringAnswer>> steerAndRecord(const workspace::Workspace &w
     if (agreed < answers.size())
         change += fmt::format(" ({} of {} agreed)", agreed, counted(std::ssize(answers), "engine"));
     const std::string &input = answers.front().engine.snapshot.stage(steering.stage)->input;
-    WEIR_TRY(deadletters::recordChange({}, workspace, input, change, note));
+    WEIR_TRY(deadletters::recordChange({}, workspace, input, change, {}, {note, warn}));
     return answers;
 }
 
 Result<bool> liftAndRecord(const workspace::Workspace &workspace, const std::string &stage,
-                           const std::string &note)
+                           const std::string &note, const SharingWarning &warn)
 {
     WEIR_ASSIGN(const bool wasPaused, liftSavedPause(workspace, stage));
     if (wasPaused)
-        WEIR_TRY(deadletters::recordChange(
-            {}, workspace, stage, describe({stage, false}) + " in this data folder", note));
+        WEIR_TRY(deadletters::recordChange({}, workspace, stage,
+                                           describe({stage, false}) + " in this data folder", {},
+                                           {note, warn}));
     return wasPaused;
 }
 

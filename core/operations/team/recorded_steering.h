@@ -4,6 +4,9 @@
 
 namespace weir::team {
 
+/// Told if other desks cannot learn of a change.
+using SharingWarning = std::function<void(const std::string &)>;
+
 /// "Pause the stage dedupe"
 std::string describe(const Steering &steering);
 
@@ -12,9 +15,10 @@ std::string describe(const Steering &steering);
 Result<std::vector<SteeringAnswer>> steerAndRecord(const workspace::Workspace &workspace,
                                                    const Steering &steering,
                                                    const std::string &note,
-                                                   const std::stop_token &stop);
+                                                   const std::stop_token &stop,
+                                                   const SharingWarning &warn = {});
 /// As `liftSavedPause`, and a pause that was lifted goes into the history.
 Result<bool> liftAndRecord(const workspace::Workspace &workspace, const std::string &stage,
-                           const std::string &note);
+                           const std::string &note, const SharingWarning &warn);
 
 } // namespace weir::team
