@@ -65,7 +65,7 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
 # Each starts a RabbitMQ, and several at once would starve one another.
 set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
     contract/bus contract/custody contract/stages faults/every_step faults/rabbit_faults
-    faults/shared_stage ui/entities PROPERTIES RESOURCE_LOCK RabbitMQ)
+    faults/shared_stage app/team ui/entities PROPERTIES RESOURCE_LOCK RabbitMQ)
 
 foreach(name IN ITEMS completions manual package)
     add_test(NAME scripts/${name}

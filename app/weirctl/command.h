@@ -50,6 +50,13 @@ struct EntityArguments
     bool dryRun = false;
 };
 
+struct TopologyArguments
+{
+    bool dryRun = false;
+    bool teamOnly = false;
+    bool withoutTeam = false;
+};
+
 struct TopologyExportArguments
 {
     std::string file = "weir.toml";
@@ -82,6 +89,14 @@ struct RunArguments
     bool untilIdle = false;
     std::vector<std::string> only;
     std::string metricsAddress;
+};
+
+struct StageArguments
+{
+    std::string stage;
+    std::string setting;
+    bool yes = false;
+    bool dryRun = false;
 };
 
 struct PeekArguments
@@ -216,11 +231,16 @@ Result<> addRuleCommand(const Invocation &invocation, const EntityArguments &arg
 Result<> removeRuleCommand(const Invocation &invocation, const EntityArguments &arguments);
 Result<> composeCommand(const Invocation &invocation, const ComposeArguments &arguments);
 Result<> metricsCommand(const Invocation &invocation, const std::optional<double> &hours);
-Result<> applyTopologyCommand(const Invocation &invocation, bool isDryRun);
+Result<> applyTopologyCommand(const Invocation &invocation, const TopologyArguments &arguments);
 Result<> exportTopologyCommand(const Invocation &invocation,
                                const TopologyExportArguments &arguments);
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments);
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments);
+Result<> enginesCommand(const Invocation &invocation);
+/// Pauses or resumes.
+Result<> pauseStageCommand(const Invocation &invocation, const StageArguments &arguments,
+                           bool pauses);
+Result<> setStageCommand(const Invocation &invocation, const StageArguments &arguments);
 Result<> statusCommand(const Invocation &invocation, const std::vector<std::string> &paths);
 Result<> peekCommand(const Invocation &invocation, const PeekArguments &arguments);
 Result<> searchCommand(const Invocation &invocation, const SearchArguments &arguments);
