@@ -5,12 +5,37 @@
 #include "core/engine/dedupe/stage/dedupe_stage.h"
 #include "core/engine/stage/supervisor.h"
 #include "core/engine/team_agent.h"
+#include "core/project/builtin/builtin.h"
 #include "core/support/text.h"
 
 #include <QUrl>
 #include <algorithm>
 
 namespace weir::engine {
+namespace {
+
+Result<> checkChoice(const workspace::Workspace &workspace, const Engine::Options &options)
+{
+    WEIR_TRY(workspace.checkWritable());
+    WEIR_TRY(workspace.checkProjectChosen());
+    const std::vector<std::string> names = workspace.project().stageNames();
+    if (names.empty())
+        return fail(ErrorKind::BadInput, "The project has no stage to run.");
+    for (const std::string &name : options.only) {
+        if (std::ranges::find(names, name) == names.end())
+            return fail(ErrorKind::BadInput, "The project has no stage '{}'. Its stages are: {}.",
+                        oneLine(name, 80), joined(names, ", "));
+    }
+    return {};
+}
+
+bool isChosen(const std::string &stage, const Engine::Options &options)
+{
+    return options.only.empty() || std::ranges::find(options.only, stage) != options.only.end();
+}
+
+} // namespace
+
 Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
     : m_workspace(std::move(workspace))
 {}
@@ -23,17 +48,8 @@ Engine::~Engine()
 Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::Workspace> workspace,
                                               const Options &options)
 {
-    WEIR_TRY(workspace->checkWritable());
-    WEIR_TRY(workspace->checkProjectChosen());
+    WEIR_TRY(checkChoice(*workspace, options));
     const project::Project &project = workspace->project();
-    const std::vector<std::string> names = project.stageNames();
-    if (names.empty())
-        return fail(ErrorKind::BadInput, "The project has no stage to run.");
-    for (const std::string &name : options.only) {
-        if (std::ranges::find(names, name) == names.end())
-            return fail(ErrorKind::BadInput, "The project has no stage '{}'. Its stages are: {}.",
-                        oneLine(name, 80), joined(names, ", "));
-    }
 
     std::shared_ptr<Membership> membership = options.membership;
     if (options.joinsTeam && !membership)
@@ -49,8 +65,7 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
     const auto add = [&](std::unique_ptr<Stage> stage, const metrics::StageStatus &status,
                          const Tuning &usual) {
         const auto chosen = options.tunings.find(status.name);
-        if (options.only.empty()
-            || std::ranges::find(options.only, status.name) != options.only.end())
+        if (isChosen(status.name, options))
             engine->m_stages.push_back(std::make_unique<Supervisor>(
                 std::move(stage), status, chosen == options.tunings.end() ? usual : chosen->second,
                 setup));
@@ -69,6 +84,20 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
         engine->m_agent = std::make_unique<TeamAgent>(*engine, *engine->m_workspace,
                                                       engine->m_controls, membership);
     return engine;
+}
+
+Result<> Engine::check(const workspace::Workspace &workspace, const Options &options)
+{
+    WEIR_TRY(checkChoice(workspace, options));
+    for (project::ConsumerSettings settings : workspace.project().consumers) {
+        if (!isChosen(settings.name, options))
+            continue;
+        settings.handler.way = workspace.wayTo(QString::fromStdString(settings.handler.url));
+        if (const auto handler = handlers::make(settings.handler); !handler)
+            return fail(handler.error().kind, "The consumer '{}' cannot work. {}", settings.name,
+                        handler.error().message);
+    }
+    return {};
 }
 
 void Engine::tune(const std::string &stage, const std::function<void(Tuning &)> &change)
@@ -130,6 +159,7 @@ bool Engine::isIdle() const
     return std::ranges::all_of(m_stages,
                                [](const auto &stage) {
                                    return stage->context().isIdle()
+                                          || stage->context().hold().isOn()
                                           || stage->context().status().copy().hasPausedItself();
                                })
            && activity == m_controls.activity;
@@ -151,6 +181,10 @@ metrics::EngineSnapshot Engine::snapshot() const
         status.concurrency = stage->context().tuning().concurrency;
         status.pausedBy = hold.pausedBy;
         status.standsByFor = hold.standsByFor;
+        if (hold.standsByFor.empty() && status.problem && status.problem->condition == standingBy) {
+            status.state = metrics::StageStatus::State::Starting; // It is taking over.
+            status.problem.reset();
+        }
     }
     return snapshot;
 }
@@ -163,6 +197,11 @@ std::string Engine::id() const
 std::optional<Error> Engine::teamProblem() const
 {
     return m_agent ? m_agent->problem() : std::nullopt;
+}
+
+std::int64_t Engine::ignoredNotes() const
+{
+    return m_agent ? m_agent->ignoredNotes() : 0;
 }
 
 } // namespace weir::engine

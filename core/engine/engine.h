@@ -30,6 +30,8 @@ public:
 
     static Result<std::unique_ptr<Engine>>
     start(std::shared_ptr<const workspace::Workspace> workspace, const Options &options);
+    /// Finds what would keep it from starting, as far as that shows without the bus.
+    static Result<> check(const workspace::Workspace &workspace, const Options &options);
     ~Engine();
 
     /// A paused stage holds no locks.
@@ -44,7 +46,7 @@ public:
     bool finished() const;
     bool haveStagesFinished() const;
     /// Every input is empty, locked messages included, but for those of consumers that have paused
-    /// themselves. Needs `detectsIdle`.
+    /// themselves and of stages that the team keeps back. Needs `detectsIdle`.
     bool isIdle() const;
     /// Gives whether a stage has connected, lost its connection, paused, ended or found its input
     /// empty since the last call, and waits for that. For one thread only.
@@ -56,6 +58,8 @@ public:
     /// Why desks cannot see or steer it just now. `team::isUnavailable` tells a bus without the
     /// logs.
     std::optional<Error> teamProblem() const;
+    /// Those in the control log that were malformed or stale.
+    std::int64_t ignoredNotes() const;
 
 private:
     explicit Engine(std::shared_ptr<const workspace::Workspace> workspace);

@@ -26,6 +26,7 @@ public:
 
     const std::string &id() const { return m_membership->identity.id; }
     std::optional<Error> problem() const { return m_problem.copy(); }
+    std::int64_t ignoredNotes() const { return m_ignored; }
     /// Before the stages stop. It then says no goodbye.
     std::shared_ptr<Membership> keepMembership();
     bool finished() const { return m_heart.finished() && m_control.finished(); }

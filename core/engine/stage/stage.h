@@ -31,6 +31,9 @@ struct Controls
     StepObserver observer;
 };
 
+/// The condition of a stage's problem while it stands by.
+constexpr const char *standingBy = "weir:standing-by";
+
 /// What keeps a stage back, by its team's word.
 struct Hold
 {

@@ -79,7 +79,8 @@ void Supervisor::waitWhilePaused()
     } else {
         m_hasStoodBy = true;
         report(State::Waiting,
-               Error{ErrorKind::Transient, fmt::format("Standing by for {}.", hold.standsByFor)});
+               Error{ErrorKind::Transient, fmt::format("Standing by for {}.", hold.standsByFor),
+                     standingBy});
     }
     m_context.waitWhilePaused(hold);
 }
