@@ -69,11 +69,21 @@ bool SharedSandbox::isHost() const
     return m_hosted != nullptr;
 }
 
+Result<> SharedSandbox::want(const std::vector<dialect::EntitySettings> &entities)
+{
+    const std::scoped_lock guard(m_mutex);
+    if (std::exchange(m_options.entities, entities) == entities || !m_hosted)
+        return {};
+    m_hosted.reset();
+    return host(std::move(m_lock)).map([](const bus::Endpoint &) {});
+}
+
 std::optional<std::string> SharedSandbox::firstEntityNotAsWanted()
 {
     if (!endpoint() || isHost())
         return std::nullopt;
     const std::string announcement = contentOf(m_connectionPath);
+    const std::scoped_lock guard(m_mutex);
     for (const dialect::EntitySettings &entity : m_options.entities) {
         if (announcement.find('\n' + lineFor(entity)) == std::string::npos)
             return entity.path;

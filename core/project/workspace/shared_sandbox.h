@@ -21,6 +21,8 @@ public:
     /// a host that has gone.
     Result<bus::Endpoint> endpoint();
     bool isHost() const;
+    /// In place of the options' entities. A host keeps its lock, its port and its messages.
+    Result<> want(const std::vector<dialect::EntitySettings> &entities);
     const std::string &storePath() const { return m_options.storePath; }
     Guarded<sandbox::Faults> &faults() const { return *m_options.faults; }
     /// Only the host's project shapes the sandbox, and it may not be ours.

@@ -62,7 +62,7 @@ Workspace::Workspace(std::string dataFolder, project::Project project,
                      std::optional<bus::Endpoint> bus, std::optional<std::uint16_t> sandboxPort,
                      std::optional<profiles::Profile> profile)
     : m_dataFolder(std::move(dataFolder)), m_project(std::move(project)), m_bus(std::move(bus)),
-      m_sandbox(std::make_unique<SharedSandbox>(
+      m_sandbox(std::make_shared<SharedSandbox>(
           m_dataFolder + "/sandbox",
           sandbox::Options{.entities = m_project.topology(), .port = sandboxPort})),
       m_profile(std::move(profile)), m_layout(std::make_shared<dialect::Layout>(m_project)),
@@ -76,6 +76,22 @@ Workspace::Workspace(std::string dataFolder, project::Project project,
 }
 
 Workspace::~Workspace() = default;
+
+std::shared_ptr<Workspace> Workspace::withProject(project::Project project) const
+{
+    auto next = std::make_shared<Workspace>(m_dataFolder, std::move(project), m_bus, std::nullopt,
+                                            m_profile);
+    next->m_isProjectChosen = m_isProjectChosen;
+    next->m_proxy = m_proxy;
+    next->m_caFile = m_caFile;
+    next->m_sandbox = m_sandbox;
+    return next;
+}
+
+Result<> Workspace::shapeSandbox() const
+{
+    return m_sandbox->want(m_project.topology());
+}
 
 std::string Workspace::busName() const
 {

@@ -45,6 +45,12 @@ public:
               std::optional<profiles::Profile> profile = {});
     ~Workspace();
 
+    /// The same folder, bus, secret and sandbox with another project. It changes nothing.
+    std::shared_ptr<Workspace> withProject(project::Project project) const;
+    /// Gives this project's entities to the sandbox that it shares by `withProject`. If that is
+    /// hosted here and they differ, its clients must connect again.
+    Result<> shapeSandbox() const;
+
     const std::string &dataFolder() const { return m_dataFolder; }
     const project::Project &project() const { return m_project; }
     /// For people. It holds no secret.
@@ -101,7 +107,7 @@ private:
     bool m_isProjectChosen = true;
     std::string m_proxy;
     std::string m_caFile;
-    std::unique_ptr<SharedSandbox> m_sandbox;
+    std::shared_ptr<SharedSandbox> m_sandbox;
     std::optional<profiles::Profile> m_profile;
     std::shared_ptr<bus::Budget> m_budget = std::make_shared<bus::Budget>();
     std::shared_ptr<const dialect::Layout> m_layout;
