@@ -12,7 +12,9 @@
 #include "app/suggestion.h"
 #include <cerrno>
 #include <csignal>
+#include <fcntl.h>
 #include <semaphore.h>
+#include <unistd.h>
 
 namespace weir::app {
 namespace {
@@ -23,6 +25,22 @@ void onInterrupt(int signal)
 {
     std::signal(signal, SIG_DFL);
     sem_post(&interrupts);
+}
+
+std::atomic<bool> hasHangup = false;
+
+void onHangup(int)
+{
+    hasHangup = true;
+}
+
+bool hasControllingTerminal()
+{
+    const int terminal = ::open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal < 0)
+        return false;
+    ::close(terminal);
+    return true;
 }
 
 // A mistyped command line is quoted in its error, and may hold a connection string.
@@ -115,6 +133,40 @@ SignalStop::SignalStop()
         if (!exiting.stop_requested())
             m_source.request_stop();
     });
+}
+
+Hangups::Hangups()
+    : m_wasIgnored(std::signal(SIGHUP, onHangup) == SIG_IGN),
+      m_hasTerminal(hasControllingTerminal())
+{}
+
+Hangups::~Hangups()
+{
+    if (!m_endsProcess)
+        return;
+    std::fflush(stdout);
+    std::signal(SIGHUP, SIG_DFL);
+    std::raise(SIGHUP);
+}
+
+Hangups::Request Hangups::take()
+{
+    const auto time = SteadyClock::now();
+    const bool isSignalled = hasHangup.exchange(false);
+    if (isSignalled)
+        m_signalledAt = time;
+    if (m_hasTerminal && !hasControllingTerminal()) {
+        m_hasTerminal = false;
+        m_terminalLostAt = time;
+    }
+    // A shell passes the signal on a moment before or after the terminal goes. A much later one is
+    // for a program that was disowned, and means what it says.
+    if (m_signalledAt && m_terminalLostAt
+        && std::chrono::abs(*m_signalledAt - *m_terminalLostAt) < std::chrono::seconds(2)) {
+        m_endsProcess = !m_wasIgnored;
+        return m_endsProcess ? Request::End : Request::None;
+    }
+    return isSignalled ? Request::Reload : Request::None;
 }
 
 } // namespace weir::app

@@ -36,4 +36,27 @@ private:
     std::optional<Worker> m_worker;
 };
 
+/// Takes SIGHUP for a request to reload, unless it comes with the loss of the terminal. Then the
+/// program is to end, as it would have without this, or to go on unchanged under nohup.
+class Hangups
+{
+public:
+    enum class Request { None, Reload, End };
+
+    /// A process has one at most.
+    Hangups();
+    /// After `End` it lets the signal end the process, since nobody is left to report to.
+    ~Hangups();
+
+    /// Call often. Several signals since the last call are one request.
+    Request take();
+
+private:
+    bool m_wasIgnored;
+    bool m_hasTerminal;
+    bool m_endsProcess = false;
+    std::optional<SteadyClock::time_point> m_signalledAt;
+    std::optional<SteadyClock::time_point> m_terminalLostAt;
+};
+
 } // namespace weir::app

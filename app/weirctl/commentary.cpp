@@ -1,5 +1,7 @@
 #include "app/weirctl/commentary.h"
 
+#include "core/engine/team/channel.h"
+#include "core/engine/team/engine_report.h"
 #include "core/support/text.h"
 
 namespace weir::app {
@@ -9,13 +11,33 @@ using metrics::StageStatus;
 using State = StageStatus::State;
 
 Commentary::Commentary(const Invocation &invocation, const RunArguments &arguments)
-    : m_project(invocation.workspace->project()), m_hasEnd(arguments.untilIdle),
-      m_alertMonitor(invocation.workspace)
+    : m_workspace(invocation.workspace), m_hasEnd(arguments.untilIdle),
+      m_servesMetrics(!arguments.metricsAddress.empty()), m_alertMonitor(invocation.workspace)
 {
+    startCounting();
+}
+
+void Commentary::follow(std::shared_ptr<const workspace::Workspace> workspace,
+                        std::int64_t settledEarlier)
+{
+    m_workspace = std::move(workspace);
+    m_settledEarlier = settledEarlier;
+    m_countedAt.reset();
+    m_alertMonitor.follow(m_workspace);
+    startCounting();
+    for (auto &[stage, said] : m_said) {
+        said.failure.clear();
+        said.resendingSince = {};
+    }
+}
+
+void Commentary::startCounting()
+{
+    m_monitor.reset();
     // Counts cost credits, so a short run that shows them to nobody does without.
-    if (!m_hasEnd || m_bar.isVisible() || !arguments.metricsAddress.empty()
-        || !m_project.alerts.webhook.empty())
-        m_monitor.emplace(invocation.workspace);
+    if (!m_hasEnd || m_bar.isVisible() || m_servesMetrics
+        || !m_workspace->project().alerts.webhook.empty())
+        m_monitor.emplace(m_workspace);
 }
 
 void Commentary::monitor(const EngineSnapshot &snapshot)
@@ -23,13 +45,14 @@ void Commentary::monitor(const EngineSnapshot &snapshot)
     m_nextMonitoring = SteadyClock::now() + Milliseconds(250);
     for (const StageStatus &stage : snapshot.stages)
         mentionInDoubt(stage);
-    if (m_monitor)
-        m_bus = m_monitor->snapshot();
+    // After a reload the old counts stand until there are new ones.
+    if (auto bus = m_monitor ? m_monitor->snapshot() : metrics::BusSnapshot();
+        bus.readAt || bus.problem)
+        m_bus = std::move(bus);
     for (const metrics::Alert &alert : m_alertMonitor.observe(snapshot, m_bus)) {
         if (alert.kind == "consumer_paused" || alert.kind == "stage_waiting") // Its state says it.
             continue;
-        m_bar.wipe();
-        printNote((alert.isFiring ? "Alert: " : "Resolved: ") + alert.text);
+        say((alert.isFiring ? "Alert: " : "Resolved: ") + alert.text);
     }
     printWarnings(m_alertMonitor.takeProblems());
 }
@@ -39,18 +62,56 @@ void Commentary::update(const EngineSnapshot &snapshot)
     if (SteadyClock::now() >= m_nextMonitoring)
         monitor(snapshot);
     for (const StageStatus &stage : snapshot.stages) {
+        mentionHold(stage);
         mentionState(stage);
         mentionFailure(stage);
     }
-    const std::int64_t settled = snapshot.settled();
+    const std::int64_t settled = m_settledEarlier + snapshot.settled();
     m_bar.show(settled, m_hasEnd && m_bus.readAt ? settled + backlog(snapshot) : 0,
                [&] { return counted(settled, "message"); });
 }
 
+void Commentary::mentionTeamProblem(const std::optional<Error> &problem,
+                                    const EngineSnapshot &snapshot)
+{
+    // A bus without the logs is no news, and an outage is for the stages to tell.
+    const bool isDenied =
+        problem && problem->kind == ErrorKind::Denied && m_workspace->onlyEntity().empty();
+    if (!problem || (team::isUnavailable(*problem) && !isDenied)
+        || std::ranges::count(snapshot.stages, State::Reconnecting, &StageStatus::state) > 0)
+        return m_unseenSince.reset();
+    const auto time = SteadyClock::now();
+    m_unseenSince = m_unseenSince.value_or(time);
+    if (((isDenied && !m_hasEnd) || time - *m_unseenSince > 2 * team::heartbeatInterval)
+        && !std::exchange(m_hasSaidUnseen, true))
+        say("Desks cannot see this engine. Its stages are not affected. " + problem->message);
+}
+
+void Commentary::mentionHold(const StageStatus &stage)
+{
+    Said &said = m_said[stage.name];
+    const bool isKnown = stage.state != State::Starting; // Or it may yet hear of a hold.
+    if (stage.standsByFor != said.standsByFor && (isKnown || !stage.standsByFor.empty())) {
+        say(stage, stage.standsByFor.empty()
+                       ? fmt::format("taking over from {}.", said.standsByFor)
+                       : fmt::format("standing by for {}.", stage.standsByFor));
+        said.standsByFor = stage.standsByFor;
+    }
+    if (stage.pausedBy != said.pausedBy && (isKnown || !stage.pausedBy.empty())) {
+        say(stage, stage.pausedBy.empty()
+                       ? "resumed."
+                       : fmt::format("paused by {}, until 'weirctl stage resume {}'.",
+                                     stage.pausedBy, stage.name));
+        said.pausedBy = stage.pausedBy;
+    }
+}
+
 void Commentary::mentionState(const StageStatus &stage)
 {
+    if (!stage.standsByFor.empty())
+        return;
     std::string &last = m_said[stage.name].state;
-    const project::ConsumerSettings *consumer = m_project.consumer(stage.name);
+    const project::ConsumerSettings *consumer = m_workspace->project().consumer(stage.name);
     std::string note;
     if (stage.state == State::Reconnecting && stage.usesTransactions)
         note = stage.problem->message + " Connecting again.";
@@ -100,8 +161,13 @@ void Commentary::mentionFailure(const StageStatus &stage)
 
 void Commentary::say(const StageStatus &stage, const std::string &note)
 {
+    say(fmt::format("{}: {}", stage.name, note));
+}
+
+void Commentary::say(const std::string &note)
+{
     m_bar.wipe();
-    printNote(fmt::format("{}: {}", stage.name, note));
+    printNote(note);
 }
 
 std::int64_t Commentary::backlog(const EngineSnapshot &snapshot)

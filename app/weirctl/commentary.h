@@ -13,31 +13,42 @@ class Commentary
 public:
     Commentary(const Invocation &invocation, const RunArguments &arguments);
 
-    const monitoring::AlertMonitor &alertMonitor() const { return m_alertMonitor; }
+    monitoring::AlertMonitor &alertMonitor() { return m_alertMonitor; }
     /// Also once more at the end, so that the last counts are kept.
     void monitor(const metrics::EngineSnapshot &snapshot);
 
     void update(const metrics::EngineSnapshot &snapshot);
+    /// Says why desks cannot see the engine, once.
+    void mentionTeamProblem(const std::optional<Error> &problem,
+                            const metrics::EngineSnapshot &snapshot);
+    /// Goes on with another engine, after those that have settled so many messages.
+    void follow(std::shared_ptr<const workspace::Workspace> workspace, std::int64_t settledEarlier);
+    void say(const std::string &note);
     void wipe() { m_bar.wipe(); }
 
 private:
     struct Said
     {
         std::string state;
+        std::string pausedBy;
+        std::string standsByFor;
         std::string failure;
         SteadyClock::time_point nextFailure;
         Timestamp resendingSince;
         bool seesLockedMessages = true;
     };
 
+    void startCounting();
+    void mentionHold(const metrics::StageStatus &stage);
     void mentionState(const metrics::StageStatus &stage);
     void mentionInDoubt(const metrics::StageStatus &stage);
     void mentionFailure(const metrics::StageStatus &stage);
     void say(const metrics::StageStatus &stage, const std::string &note);
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);
 
-    const project::Project &m_project;
+    std::shared_ptr<const workspace::Workspace> m_workspace;
     bool m_hasEnd;
+    bool m_servesMetrics;
     monitoring::AlertMonitor m_alertMonitor;
     SteadyClock::time_point m_nextMonitoring;
     metrics::BusSnapshot m_bus;
@@ -46,6 +57,9 @@ private:
     std::map<std::string, Said> m_said;
     std::optional<Timestamp> m_countedAt;
     std::int64_t m_expected = 0;
+    std::int64_t m_settledEarlier = 0;
+    std::optional<SteadyClock::time_point> m_unseenSince;
+    bool m_hasSaidUnseen = false;
 };
 
 } // namespace weir::app

@@ -43,7 +43,7 @@ void addRun(CommandLine &line)
                      "Stop once the inputs are empty, locked messages included");
     addOption(command, "--only", "NAME", arguments.only, "Run this stage alone; may be repeated");
     addOption(command, "--metrics", "[HOST:]PORT", arguments.metricsAddress,
-              "Serve metrics for Prometheus; on loopback unless a host is given")
+              "Serve /metrics and /healthz; on loopback unless a host is given")
         ->check(notBlank);
 }
 

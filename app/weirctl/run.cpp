@@ -1,6 +1,4 @@
-#include "app/weirctl/commentary.h"
-#include "core/engine/engine.h"
-#include "core/support/retry.h"
+#include "app/weirctl/reloader.h"
 #include "core/support/text.h"
 
 #include "core/operations/monitoring/metrics_server.h"
@@ -98,12 +96,17 @@ void printSummary(const EngineSnapshot &snapshot)
         printLine("No message left an input.");
 }
 
-Result<> firstFailure(const EngineSnapshot &snapshot)
+Result<> firstHold(const EngineSnapshot &snapshot)
 {
     for (const StageStatus &stage : snapshot.stages) {
-        if (stage.state == StageStatus::State::Failed)
-            return fail(stage.problem->kind, "The stage '{}' stopped. {}", stage.name,
-                        stage.problem->message);
+        if (!stage.standsByFor.empty())
+            return fail(ErrorKind::Refused, "The stage '{}' stands by for {}, and leaves {} to it.",
+                        stage.name, stage.standsByFor, stage.input);
+        if (!stage.pausedBy.empty())
+            return fail(ErrorKind::Refused,
+                        "The stage '{0}' was paused by {1}, and its messages wait in {2}. "
+                        "'weirctl stage resume {0}' lifts the pause.",
+                        stage.name, stage.pausedBy, stage.input);
     }
     return {};
 }
@@ -118,7 +121,7 @@ Result<> firstPause(const EngineSnapshot &snapshot)
                 "fault rather than the backend, pause_after = 0 lets them become dead letters.",
                 stage.name, stage.input, stage.consumer->whyPaused());
     }
-    return {};
+    return firstHold(snapshot);
 }
 
 } // namespace
@@ -126,6 +129,7 @@ Result<> firstPause(const EngineSnapshot &snapshot)
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
     WEIR_TRY(confirmChange(invocation, {}));
+    Hangups hangups;
     Commentary commentary(invocation, arguments);
     std::unique_ptr<monitoring::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {
@@ -133,30 +137,40 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
                                                              commentary.alertMonitor()));
         printNote("Metrics are at " + server->url());
     }
-    WEIR_ASSIGN(const auto engine,
-                engine::Engine::start(invocation.workspace,
-                                      {arguments.only, arguments.untilIdle, firstConnectTimeout}));
-    printWarnings(invocation.workspace->warnings());
+    Reloader reloader(invocation, arguments, commentary);
+    WEIR_TRY(reloader.start());
     bool isIdle = false;
     Result<> paused;
+    Result<> outcome;
     while (!isIdle && !invocation.stop.stop_requested()) {
-        engine->waitForChange(invocation.stop, commentaryInterval);
-        const EngineSnapshot snapshot = engine->snapshot();
-        if (!firstFailure(snapshot))
+        reloader.engine().waitForChange(invocation.stop, commentaryInterval);
+        const Hangups::Request request = hangups.take();
+        if (request == Hangups::Request::End)
             break;
+        if (request == Hangups::Request::Reload)
+            reloader.requestReload();
+        outcome = reloader.advance();
+        const engine::Engine &engine = reloader.engine();
+        const EngineSnapshot snapshot = engine.snapshot();
+        if (!outcome || (!reloader.isOnTrial() && !firstFailure(snapshot))) {
+            commentary.monitor(snapshot); // For /healthz, while the other stages finish.
+            break;
+        }
         commentary.update(snapshot);
+        commentary.mentionTeamProblem(engine.teamProblem(), snapshot);
         if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
             printWarnings({kept.error().message});
-        isIdle = arguments.untilIdle && engine->isIdle();
-        if (isIdle)
-            paused = firstPause(engine->snapshot());
+        isIdle = arguments.untilIdle && !reloader.isOnTrial() && engine.isIdle();
+        if (isIdle) // A pause may have come or gone since the snapshot.
+            paused = firstPause(engine.snapshot()).and_then([&] { return firstHold(snapshot); });
     }
-    engine->stopAndWait();
+    reloader.engine().stopAndWait();
 
-    const EngineSnapshot snapshot = engine->snapshot();
-    commentary.monitor(snapshot);
+    commentary.monitor(reloader.engine().snapshot());
     commentary.wipe();
-    const Result<> outcome = firstFailure(snapshot);
+    if (outcome)
+        outcome = firstFailure(reloader.engine().snapshot());
+    const EngineSnapshot snapshot = reloader.wholeRun();
     if (invocation.json)
         printJson(toJson(snapshot));
     else if (outcome || snapshot.settled() > 0)

@@ -21,7 +21,7 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
             checkDeadLetters(entity);
         for (const std::string &input : m_inputs) {
             if (const dialect::EntityCounts *counts = bus.countsOf(input))
-                checkBacklog(input, counts->active);
+                checkBacklog(input, counts->active, engine);
         }
     }
     for (const StageStatus &stage : engine.stages) {
@@ -43,7 +43,10 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
 void Alerts::checkWaiting(const StageStatus &stage)
 {
     constexpr std::chrono::seconds timeToFailAgain(5);
-    if (stage.state == StageStatus::State::Waiting) {
+    if (!stage.standsByFor.empty()) {
+        set("stage_waiting", stage.name, false,
+            fmt::format("The stage {} stands by for {}.", stage.name, stage.standsByFor));
+    } else if (stage.state == StageStatus::State::Waiting) {
         m_waitedAt[stage.name] = m_time;
         set("stage_waiting", stage.name, true,
             fmt::format("The stage {} is waiting. {}", stage.name, stage.problem->message));
@@ -51,6 +54,24 @@ void Alerts::checkWaiting(const StageStatus &stage)
                && m_time - m_waitedAt[stage.name] > timeToFailAgain) {
         set("stage_waiting", stage.name, false,
             fmt::format("The stage {} is running again.", stage.name));
+    }
+}
+
+void Alerts::follow(const project::Project &project)
+{
+    m_settings = project.alerts;
+    m_inputs = project.stageInputs();
+    m_judged.clear();
+    const std::vector<std::string> stages = project.stageNames();
+    for (const Alert &alert : firing()) {
+        const bool isOfInput = alert.kind == "backlog";
+        const std::string name =
+            isOfInput ? alert.subject : alert.subject.substr(0, alert.subject.find('/'));
+        if (alert.kind != "dead_letter_growth"
+            && std::ranges::count(isOfInput ? m_inputs : stages, name) == 0)
+            set(alert.kind.c_str(), alert.subject, false,
+                fmt::format("The project's stages no longer {} {}.", isOfInput ? "read" : "include",
+                            name));
     }
 }
 
@@ -87,8 +108,17 @@ void Alerts::checkDeadLetters(const dialect::EntityStatus &entity)
                         grouped(count)));
 }
 
-void Alerts::checkBacklog(const std::string &input, std::int64_t depth)
+void Alerts::checkBacklog(const std::string &input, std::int64_t depth,
+                          const EngineSnapshot &engine)
 {
+    if (const auto reader = std::ranges::find(engine.stages, input, &StageStatus::input);
+        reader != engine.stages.end()) {
+        if (!reader->standsByFor.empty())
+            return set("backlog", input, false,
+                       fmt::format("The backlog in {} is left to {}.", input, reader->standsByFor));
+        if (reader->state == StageStatus::State::Starting) // It may be about to stand by.
+            return;
+    }
     // It ends well below where it starts, so that it cannot flap.
     const std::int64_t limit =
         isFiring("backlog", input) ? m_settings.backlog / 2 + 1 : m_settings.backlog;

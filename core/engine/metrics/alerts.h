@@ -30,6 +30,8 @@ public:
     std::vector<Alert> observe(const EngineSnapshot &engine, const BusSnapshot &bus,
                                Timestamp time);
     std::vector<Alert> firing() const;
+    /// Goes on with another project, whose stages count from zero. Alerts about what it lacks end.
+    void follow(const project::Project &project);
 
     const Baselines &baselines() const { return m_baselines; }
     /// Those that it has already stand.
@@ -38,7 +40,7 @@ public:
 private:
     void checkWaiting(const StageStatus &stage);
     void checkDeadLetters(const dialect::EntityStatus &entity);
-    void checkBacklog(const std::string &input, std::int64_t depth);
+    void checkBacklog(const std::string &input, std::int64_t depth, const EngineSnapshot &engine);
     void checkDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);
     bool isFiring(const char *kind, const std::string &subject) const
     {

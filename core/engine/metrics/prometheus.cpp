@@ -67,12 +67,21 @@ void addTotals(Page &page, const Totals &totals, const EngineSnapshot &engine)
     }
 }
 
-void addStages(Page &page, const EngineSnapshot &engine)
+void addStages(Page &page, const EngineSnapshot &engine, const Health &health)
 {
     page.family("stage_running", "gauge", "1 while a stage is connected and not paused.");
     for (const StageStatus &stage : engine.stages)
         page.add({{"stage", stage.name}},
                  int(stage.state == StageStatus::State::Running && !stage.hasPausedItself()));
+    page.family("stage_paused", "gauge", "1 while somebody of the team has paused a stage.");
+    for (const StageStatus &stage : engine.stages)
+        page.add({{"stage", stage.name}}, int(!stage.pausedBy.empty()));
+    page.family("stage_standby", "gauge", "1 while a stage stands by for another engine.");
+    for (const StageStatus &stage : engine.stages)
+        page.add({{"stage", stage.name}}, int(!stage.standsByFor.empty()));
+    page.family("stage_healthy", "gauge", "0 while a stage makes /healthz answer 503.");
+    for (const StageStatus &stage : engine.stages)
+        page.add({{"stage", stage.name}}, int(health.isGood(stage.name)));
     page.family("stage_transactions", "gauge", "1 if a stage uses transactions.");
     for (const StageStatus &stage : engine.stages) {
         if (stage.usesTransactions)
@@ -107,14 +116,29 @@ void addEntities(Page &page, const BusSnapshot &bus)
     }
 }
 
+void addProcess(Page &page, const ProcessFigures &process)
+{
+    page.family("team_notes_ignored_total", "counter",
+                "Control messages that were malformed or stale.");
+    page.add({}, process.ignoredNotes);
+    page.family("reloads_total", "counter", "What became of the requests to reload the project.");
+    page.add({{"outcome", "reloaded"}}, process.reloads);
+    page.add({{"outcome", "refused"}}, process.refusedReloads);
+    page.add({{"outcome", "reverted"}}, process.revertedReloads);
+    page.family("last_reload_successful", "gauge", "0 if the last reload was refused or reverted.");
+    page.add({}, int(!process.hasLastReloadFailed));
+}
+
 } // namespace
 
 std::string prometheusText(const Totals &totals, const EngineSnapshot &engine,
-                           const BusSnapshot &bus, const std::vector<Alert> &alerts)
+                           const BusSnapshot &bus, const std::vector<Alert> &alerts,
+                           const Health &health, const ProcessFigures &process)
 {
     Page page;
     addTotals(page, totals, engine);
-    addStages(page, engine);
+    addStages(page, engine, health);
+    addProcess(page, process);
     addEntities(page, bus);
     page.family("alert_firing", "gauge", "1 for each alert that is firing.");
     for (const Alert &alert : alerts)

@@ -44,6 +44,8 @@ Result<> post(const workspace::Workspace &workspace, const Alert &alert,
               const std::stop_token &stop)
 {
     const project::AlertSettings &settings = workspace.project().alerts;
+    if (settings.webhook.empty()) // A reload has removed it.
+        return {};
     const std::string variable = settings.webhookVariable();
     const QUrl url(variable.empty() ? QString::fromStdString(settings.webhook)
                                     : qEnvironmentVariable(variable.c_str()));
@@ -79,17 +81,32 @@ Result<History> openHistory(const workspace::Workspace &workspace)
 }
 
 AlertMonitor::AlertMonitor(std::shared_ptr<const workspace::Workspace> workspace)
-    : m_workspace(std::move(workspace))
 {
-    m_state.update([this](State &state) { state.alerts.emplace(m_workspace->project()); });
+    m_state.update([&](State &state) {
+        state.alerts.emplace(workspace->project());
+        state.workspace = std::move(workspace);
+    });
     m_keeper.emplace("metrics", [this](const std::stop_token &stop) { keepHistory(stop); });
-    if (!m_workspace->project().alerts.webhook.empty())
+    startCaller();
+}
+
+std::shared_ptr<const workspace::Workspace> AlertMonitor::currentWorkspace() const
+{
+    return m_state.update([](const State &state) { return state.workspace; });
+}
+
+void AlertMonitor::startCaller()
+{
+    if (!m_caller && !currentWorkspace()->project().alerts.webhook.empty())
         m_caller.emplace("webhook", [this](const std::stop_token &stop) { callWebhook(stop); });
 }
 
 std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
 {
     return m_state.update([&, time = now()](State &state) {
+        const project::Project &project = state.workspace->project();
+        if (std::exchange(state.countsFromZero, false))
+            state.engine = {};
         bool isRunning = false;
         for (const StageStatus &stage : engine.stages) {
             const StageTotals before = countsOf(state.engine.stage(stage.name));
@@ -105,16 +122,17 @@ std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const Bus
         if (isRunning) {
             state.unsaved.end = time;
             state.unsaved.seconds += std::max(toSeconds(time - last), 0.001);
-            state.unsaved.backlog = bus.backlogOf(m_workspace->project().stageInputs());
+            state.unsaved.backlog = bus.backlogOf(project.stageInputs());
         }
         state.engine = engine;
+        state.health.observe(engine, time);
         if (state.bus.readAt != bus.readAt || state.bus.problem || bus.problem)
             state.bus = bus;
 
         // Without the usual duplicate rates, a fall would be taken for the usual.
         std::vector<Alert> news =
             state.hasRecalled ? state.alerts->observe(engine, bus, time) : std::vector<Alert>();
-        if (m_caller && state.unsent.size() < mostUnsent)
+        if (!project.alerts.webhook.empty() && state.unsent.size() < mostUnsent)
             state.unsent.insert(state.unsent.end(), news.begin(), news.end());
         return news;
     });
@@ -122,7 +140,27 @@ std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const Bus
 
 void AlertMonitor::engineRestarted()
 {
-    m_state.update([](State &state) { state.engine = {}; });
+    m_state.update([](State &state) { state.countsFromZero = true; });
+}
+
+void AlertMonitor::follow(const std::shared_ptr<const workspace::Workspace> &workspace)
+{
+    m_state.update([&](State &state) {
+        state.workspace = workspace;
+        state.alerts->follow(workspace->project());
+        state.countsFromZero = true;
+    });
+    startCaller();
+}
+
+void AlertMonitor::setProcessFigures(const ProcessFigures &figures)
+{
+    m_state.update([&](State &state) { state.process = figures; });
+}
+
+Health AlertMonitor::health() const
+{
+    return m_state.update([](const State &state) { return state.health; });
 }
 
 std::vector<Alert> AlertMonitor::firing() const
@@ -133,8 +171,9 @@ std::vector<Alert> AlertMonitor::firing() const
 std::optional<std::string> AlertMonitor::prometheusText() const
 {
     return m_state.update([](const State &state) {
-        return state.hasRecalled ? std::optional(metrics::prometheusText(
-                   state.totals, state.engine, state.bus, state.alerts->firing()))
+        return state.hasRecalled ? std::optional(
+                   metrics::prometheusText(state.totals, state.engine, state.bus,
+                                           state.alerts->firing(), state.health, state.process))
                                  : std::nullopt;
     });
 }
@@ -174,7 +213,7 @@ Result<> AlertMonitor::recall(const History &history)
 // Metrics are not worth stopping for, so a failure here is only reported.
 void AlertMonitor::keepHistory(const std::stop_token &stop)
 {
-    const Result<History> history = openHistory(*m_workspace);
+    const Result<History> history = openHistory(*currentWorkspace());
     note(history.and_then([this](const History &opened) { return recall(opened); }));
     m_state.update([](State &state) { state.hasRecalled = true; });
     for (bool goesOn = history.has_value(); goesOn;) {
@@ -194,7 +233,7 @@ void AlertMonitor::callWebhook(const std::stop_token &stop)
         goesOn = !stop.stop_requested();
         for (const Alert &alert :
              m_state.update([](State &state) { return std::exchange(state.unsent, {}); })) {
-            const Result<> posted = post(*m_workspace, alert, stop);
+            const Result<> posted = post(*currentWorkspace(), alert, stop);
             note(posted);
             if (!posted && stop.stop_requested())
                 return;

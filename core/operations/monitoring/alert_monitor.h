@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/metrics/history.h"
+#include "core/engine/metrics/prometheus.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
 
@@ -24,8 +24,12 @@ public:
                                         const metrics::BusSnapshot &bus);
     /// The next snapshot counts from zero again.
     void engineRestarted();
+    /// As that, with another project's thresholds and webhook on the same bus. For one thread only.
+    void follow(const std::shared_ptr<const workspace::Workspace> &workspace);
+    void setProcessFigures(const metrics::ProcessFigures &figures);
 
     std::vector<metrics::Alert> firing() const;
+    metrics::Health health() const;
     /// Empty until the totals of earlier runs have been read.
     std::optional<std::string> prometheusText() const;
     /// The last hour of earlier runs, once.
@@ -36,8 +40,12 @@ public:
 private:
     struct State
     {
+        std::shared_ptr<const workspace::Workspace> workspace;
         std::optional<metrics::Alerts> alerts;
+        metrics::Health health;
+        metrics::ProcessFigures process;
         metrics::EngineSnapshot engine;
+        bool countsFromZero = false; ///< The next snapshot is of another engine than that one.
         metrics::BusSnapshot bus;
         std::optional<Timestamp> observedAt;
         metrics::Totals totals;
@@ -48,12 +56,13 @@ private:
         std::set<std::string> problems;
     };
 
+    std::shared_ptr<const workspace::Workspace> currentWorkspace() const;
+    void startCaller();
     void keepHistory(const std::stop_token &stop);
     Result<> recall(const metrics::History &history);
     void callWebhook(const std::stop_token &stop);
     void note(const Result<> &outcome);
 
-    std::shared_ptr<const workspace::Workspace> m_workspace;
     mutable Guarded<State> m_state;
     std::optional<Worker> m_keeper;
     std::optional<Worker> m_caller;

@@ -37,6 +37,14 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
                                               QByteArray::fromStdString(*page))
                         : QHttpServerResponse(QHttpServerResponder::StatusCode::ServiceUnavailable);
         });
+        http.route("/healthz", QHttpServerRequest::Method::Get, [&monitor] {
+            using Status = QHttpServerResponder::StatusCode;
+            const metrics::Health health = monitor.health();
+            return QHttpServerResponse(
+                "application/json",
+                QByteArray::fromStdString(json::compact(health.toJson()) + '\n'),
+                health.isGood() ? Status::Ok : Status::ServiceUnavailable);
+        });
         auto *listener = new QTcpServer(&http);
         listener->setProxy(QNetworkProxy::NoProxy);
         if (!listener->listen(interface, port))

@@ -7,7 +7,8 @@ namespace weir::monitoring {
 
 class AlertMonitor;
 
-/// Serves an alert monitor's metrics at /metrics, on a thread of its own.
+/// Serves an alert monitor's metrics at /metrics and its health at /healthz, on a thread of its
+/// own.
 class MetricsServer
 {
 public:

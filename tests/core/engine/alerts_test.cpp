@@ -69,6 +69,20 @@ private slots:
         QCOMPARE(news, (Texts{"", "+backlog", "", "", "-backlog"}));
     }
 
+    void aStandbyRaisesNoAlertUntilItTakesOver()
+    {
+        AlertDriver driver;
+        const metrics::StageStatus running = driver.engine.stages[0];
+        driver.engine.stages[0].state = metrics::StageStatus::State::Waiting;
+        driver.engine.stages[0].standsByFor = "another";
+        QCOMPARE(driver.see({500}), "");
+        driver.engine.stages[0] = running;
+        QCOMPARE(driver.see({500}), "+backlog");
+        driver.alerts.follow({});
+        driver.engine = {};
+        QCOMPARE(driver.see({500}), "-backlog");
+    }
+
     void onlyASuddenFallOfTheDuplicateRateAlerts()
     {
         AlertDriver driver;
