@@ -1,5 +1,9 @@
 # Sourced by packaging/run, tests/run and .ci/run, from the top of the source tree.
 
+update_package_lists() {
+    if [ "$(id -u)" = 0 ]; then apt-get update -qq; else sudo apt-get update -qq; fi
+}
+
 # Installs the missing packages of the given groups of packaging/dependencies.txt.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -17,7 +21,7 @@ install_packages() {
 
     echo "Installing: ${missing[*]}" >&2
     [ "$(id -u)" = 0 ] || as_root=(sudo)
-    if ! { "${as_root[@]}" apt-get update -qq &&
+    if ! { update_package_lists &&
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2; then
         echo "Cannot install them. Have an administrator run this, then try again:" >&2

@@ -67,7 +67,7 @@ set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness contract/
     contract/stages faults/every_step faults/rabbit_faults faults/shared_stage ui/entities
     PROPERTIES RESOURCE_LOCK RabbitMQ)
 
-foreach(name IN ITEMS completions manual package)
+foreach(name IN ITEMS completions manual monitoring package)
     add_test(NAME scripts/${name}
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/scripts/${name}" "${PROJECT_BINARY_DIR}")
 endforeach()
