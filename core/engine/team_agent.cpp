@@ -42,9 +42,12 @@ public:
         for (bool goesOn = true; goesOn && !isEnding();) {
             const Result<> outcome = follow();
             m_agent.m_ignored = m_channel.ignored();
-            if (!outcome && team::isUnavailable(outcome.error())
-                && !std::exchange(m_standsByFor, {}).empty())
+            if (!outcome && team::isUnavailable(outcome.error())) {
+                // Without the logs, a pause can be lifted only on the disk.
+                m_pauses = team::loadPauses(m_agent.m_workspace).value_or(m_pauses);
+                m_standsByFor.clear();
                 applyHolds();
+            }
             m_agent.m_controls.awaitsTeam.set(false);
             goesOn =
                 m_channel.wait(!outcome && team::isUnavailable(outcome.error()) ? whileUnavailable
