@@ -53,6 +53,31 @@ private slots:
         QVERIFY(!timeline.samples().back().backlog && !timeline.samples().back().judged);
     }
 
+    void anEngineElsewhereHasAnEvenRateAndThenAGap()
+    {
+        metrics::Timeline timeline({});
+        metrics::EngineSnapshot snapshot;
+        // It judges 100 a second, and began long before. It reloads at 9 s and dies after 13.5 s.
+        for (int ms = 0; ms <= 25'000; ms += 500) {
+            const int beat = std::min(ms / 4500, 3);
+            snapshot = running(0, beat < 3 ? 10'000 + 450 * beat : 450);
+            timeline.observe({}, {}, fromUnixMs(ms),
+                             {{"e", beat / 3, fromUnixMs(77'000 + 4500 * beat), true, &snapshot}});
+            const metrics::Timeline::Recent recent = timeline.recent("s");
+            QCOMPARE(recent.isKnown, ms >= 4500 && ms <= 21'500);
+            if (!recent.isKnown)
+                continue;
+            QCOMPARE(recent.rate(recent.tally.received()), 100.0);
+            QCOMPARE(timeline.samples().back().judged->received(), 50);
+        }
+        for (const metrics::Timeline::Sample &sample : timeline.samples()) {
+            const std::int64_t ms = toUnixMs(sample.time);
+            QCOMPARE(sample.judged ? sample.judged->received() : -1,
+                     ms > 0 && ms <= 13'500 ? 50 : -1);
+        }
+        QCOMPARE(timeline.total().received(), 11'350);
+    }
+
     void onlyAnHourIsKept()
     {
         metrics::Timeline timeline({});

@@ -1,0 +1,188 @@
+#include "core/engine/team/watch.h"
+
+#include "core/support/text.h"
+
+#include <fmt/core.h>
+
+namespace weir::team {
+namespace {
+
+int rankOfWork(const metrics::StageStatus &stage)
+{
+    using enum metrics::StageStatus::State;
+    constexpr std::array rising{Stopped, Failed, Paused, Waiting, Reconnecting, Starting, Running};
+    const bool standsBy = stage.state == Waiting && !stage.standsByFor.empty();
+    return standsBy ? 1 : 2 * int(std::ranges::find(rising, stage.state) - rising.begin());
+}
+
+void addToSum(metrics::StageStatus &sum, metrics::StageStatus other)
+{
+    if (rankOfWork(other) > rankOfWork(sum))
+        std::swap(sum, other);
+    sum.dedupe.total += other.dedupe.total;
+    if (!sum.consumer || !other.consumer || other.state == metrics::StageStatus::State::Stopped)
+        return;
+    if (other.consumer->latency(0.95) > sum.consumer->latency(0.95))
+        std::swap(sum.consumer, other.consumer);
+    sum.consumer->total += other.consumer->total;
+    sum.consumer->busy += other.consumer->busy;
+    if (other.hasPausedItself()) {
+        sum.consumer->pausedAfter = other.consumer->pausedAfter;
+        sum.consumer->lastFailure = other.consumer->lastFailure;
+    }
+}
+
+void addOutline(project::Project &all, const project::Project &outline)
+{
+    constexpr std::size_t mostParts = 1000;
+    const std::vector<std::string> names = all.stageNames();
+    const auto isNew = [&names](const auto &stage) {
+        return std::ranges::count(names, stage.name) == 0;
+    };
+    if (names.size() + all.entities.size() > mostParts
+        || (std::ranges::none_of(outline.dedupeStages, isNew)
+            && std::ranges::none_of(outline.consumers, isNew)))
+        return;
+    all.name = all.name.empty() ? outline.name : all.name;
+    std::ranges::copy_if(outline.dedupeStages, std::back_inserter(all.dedupeStages), isNew);
+    std::ranges::copy_if(outline.consumers, std::back_inserter(all.consumers), isNew);
+    for (const dialect::EntitySettings &entity : outline.entities) {
+        if (!all.entity(entity.path))
+            all.entities.push_back(entity);
+    }
+    all.consumed.insert(outline.consumed.begin(), outline.consumed.end());
+    all.deduped.insert(outline.deduped.begin(), outline.deduped.end());
+}
+
+metrics::Alert silenceAlert(const EngineReport &engine, Timestamp time)
+{
+    const std::optional<Timestamp> sign = lastSignOf(engine, time);
+    return {"engine_silent", engine.host,
+            fmt::format("The engine on {} has fallen silent. It {} at {}, and ran {}.", engine.host,
+                        sign ? "was last heard" : "started", isoText(sign.value_or(engine.started)),
+                        oneLine(joined(engine.outline.stageNames(), ", "), 200)),
+            true, time};
+}
+
+} // namespace
+
+std::vector<metrics::Alert> Watch::hear(std::vector<EngineReport> engines,
+                                        const metrics::EngineSnapshot &own, Timestamp time)
+{
+    using enum EngineReport::State;
+    m_engines = std::move(engines);
+    std::vector<metrics::Alert> news;
+    const auto resolve = [&](const std::string &id, const char *how) {
+        if (const auto entry = m_firing.extract(id))
+            news.push_back({entry.mapped().kind, entry.mapped().subject,
+                            fmt::format("The engine on {} {}.", entry.mapped().subject, how), false,
+                            time});
+    };
+    std::map<std::string, bool> before = std::exchange(m_wasSeenRunning, {});
+    for (const EngineReport &engine : m_engines) {
+        const auto known = before.extract(engine.id);
+        const bool wasSeenRunning = (known && known.mapped()) || engine.state == Running;
+        m_wasSeenRunning[engine.id] = wasSeenRunning;
+        if (engine.state != Silent)
+            resolve(engine.id, engine.state == Running ? "is heard again" : "has stopped");
+        else if (!wasSeenRunning && areStagesRun(engine, own))
+            resolve(engine.id, "is still silent, but its stages run elsewhere");
+        else if ((wasSeenRunning || !known) && !isMissed(engine))
+            news.push_back(m_firing[engine.id] = silenceAlert(engine, time));
+    }
+    for (const auto &gone : before) {
+        resolve(gone.first, "has been started again");
+        m_timelines.erase(gone.first);
+    }
+    return news;
+}
+
+bool Watch::areStagesRun(const EngineReport &engine, const metrics::EngineSnapshot &own) const
+{
+    return std::ranges::all_of(engine.snapshot.stages, [&](const metrics::StageStatus &stage) {
+        const metrics::StageStatus *here = own.stage(stage.name);
+        return !running(stage.name).empty()
+               || (here && here->state == metrics::StageStatus::State::Running);
+    });
+}
+
+void Watch::observe(const metrics::EngineSnapshot &own, const metrics::BusSnapshot &bus,
+                    const std::vector<std::string> &inputs, Timestamp time)
+{
+    constexpr std::size_t mostTimelines = 32;
+    std::vector<metrics::Timeline::Heard> all;
+    for (const EngineReport &engine : m_engines) {
+        if (!m_wasSeenRunning.at(engine.id))
+            continue;
+        all.push_back({engine.id, engine.reloads, engine.lastHeard,
+                       engine.state == EngineReport::State::Running, &engine.snapshot});
+        if (m_timelines.size() == mostTimelines && !m_timelines.contains(engine.id))
+            continue;
+        metrics::Timeline &single = m_timelines.try_emplace(engine.id, inputs).first->second;
+        single.setInputs(inputs);
+        single.observe({}, bus, time, {all.back()});
+    }
+    m_timeline.setInputs(inputs);
+    m_timeline.observe(own, bus, time, all);
+}
+
+std::vector<const EngineReport *> Watch::running(std::string_view stage) const
+{
+    std::vector<const EngineReport *> found;
+    for (const EngineReport &engine : m_engines) {
+        if (engine.state == EngineReport::State::Running
+            && (stage.empty() || engine.snapshot.stage(stage)))
+            found.push_back(&engine);
+    }
+    return found;
+}
+
+std::vector<metrics::Alert> Watch::firing() const
+{
+    std::vector<metrics::Alert> all;
+    all.reserve(m_firing.size());
+    for (const auto &entry : m_firing)
+        all.push_back(entry.second);
+    return all;
+}
+
+project::Project Watch::joinedTo(project::Project project) const
+{
+    for (const EngineReport *engine : running())
+        addOutline(project, engine->outline);
+    for (const EngineReport &engine : m_engines) {
+        if (m_wasSeenRunning.at(engine.id) || isMissed(engine))
+            addOutline(project, engine.outline);
+    }
+    return project;
+}
+
+metrics::EngineSnapshot Watch::summedWith(metrics::EngineSnapshot own) const
+{
+    for (const EngineReport *engine : running()) {
+        for (const metrics::StageStatus &stage : engine->snapshot.stages) {
+            const auto sum = std::ranges::find(own.stages, stage.name, &metrics::StageStatus::name);
+            if (sum == own.stages.end())
+                own.stages.push_back(stage);
+            else
+                addToSum(*sum, stage);
+        }
+    }
+    return own;
+}
+
+const metrics::Timeline *Watch::timelineOf(const std::string &id) const
+{
+    const auto found = m_timelines.find(id);
+    return found == m_timelines.end() ? nullptr : &found->second;
+}
+
+std::optional<Timestamp> lastSignOf(const EngineReport &engine, Timestamp time)
+{
+    const bool isOnlyItsStart = engine.state == EngineReport::State::Silent
+                                && engine.lastHeard - engine.started < silenceTimeout
+                                && time - engine.lastHeard > 3 * silenceTimeout;
+    return isOnlyItsStart ? std::nullopt : std::optional(engine.lastHeard);
+}
+
+} // namespace weir::team
