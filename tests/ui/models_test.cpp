@@ -76,6 +76,14 @@ private slots:
                  "s 100/s, t 100/s, t/Subscriptions/changed 10/s, t/Subscriptions/eu –, work 10/s");
     }
 
+    void outlinesThatMakeACircleAreStillDrawn()
+    {
+        project::Project joined;
+        joined.entities = {{.path = "a"}, {.path = "b"}};
+        joined.consumers = {{"there", "a", "b"}, {"back", "B", "a"}};
+        QCOMPARE(ui::PipelineGraph(joined).columns, 4);
+    }
+
     void linesKeepTheirGapsAndPeaks()
     {
         QList<QPointF> points;

@@ -308,7 +308,8 @@ void SendDialog::showSent(const feeds::SendReport &report)
         m_status->setText(tr("Sent the first %1 of %2.").arg(countText(report.sent), all));
         return updateControls();
     }
-    const bool engineRuns = m_console.engineState() == Console::EngineState::Running;
+    const bool engineRuns = m_console.engineState() == Console::EngineState::Running
+                            || !m_console.watch().running().empty();
     m_status->setText(tr("Sent %1 to %2.").arg(all, m_destination->currentText())
                       + (engineRuns ? QString() : tr(" Start the engine to process them.")));
     m_progress->setValue(100);

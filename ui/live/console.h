@@ -4,6 +4,7 @@
 #include "core/engine/metrics/timeline.h"
 #include "core/engine/oldest_messages.h"
 #include "core/engine/stage/tuning.h"
+#include "core/engine/team/watch.h"
 #include "core/project/workspace/workspace.h"
 
 #include <QTimer>
@@ -17,6 +18,10 @@ namespace weir::monitoring {
 class AlertMonitor;
 }
 
+namespace weir::team {
+class Monitor;
+}
+
 namespace weir::demo {
 class OutputAudit;
 class Traffic;
@@ -26,7 +31,7 @@ namespace weir::ui {
 
 class JobBoard;
 
-/// The engine and the bus as the window sees them. GUI thread only; nothing but the destructor
+/// The engines and the bus as the window sees them. GUI thread only; nothing but the destructor
 /// waits.
 class Console : public QObject
 {
@@ -43,6 +48,11 @@ public:
     const std::shared_ptr<const workspace::Workspace> &workspace() const { return m_workspace; }
     bool isDemo() const { return m_mode == Mode::Demo; }
 
+    /// The chosen one, joined with the stages of the engines elsewhere. Without a chosen one on a
+    /// real bus, those alone. References into it last until `projectChanged`.
+    const project::Project &project() const { return m_project; }
+
+    /// Of the window's own engine, like the calls that follow.
     EngineState engineState() const { return m_state; }
     /// Also resumes.
     void start();
@@ -54,12 +64,13 @@ public:
     engine::OldestMessages oldestMessages() const;
     JobBoard &jobs() const { return *m_jobs; }
 
-    const engine::Tuning &tuning(const std::string &consumer) const
-    {
-        return m_tunings.at(consumer);
-    }
+    /// The stage must be one of the workspace's own project.
+    const engine::Tuning &tuning(const std::string &stage) const { return m_tunings.at(stage); }
+    bool canTune(const std::string &stage) const { return m_tunings.contains(stage); }
     /// The change outlasts a restart of the engine.
-    void tune(const std::string &consumer, const std::function<void(engine::Tuning &)> &change);
+    void tune(const std::string &stage, const std::function<void(engine::Tuning &)> &change);
+    /// After its saved pause has been lifted on the disk.
+    void release(const std::string &stage);
     /// Only a demo has one.
     demo::OutputAudit &demoAudit();
 
@@ -73,19 +84,50 @@ public:
     std::vector<dialect::EntityStatus> knownEntities() const;
     std::vector<metrics::Alert> firingAlerts() const;
 
+    /// All but the window's own, the oldest first. References last until the next `updated`.
+    const std::vector<team::EngineReport> &remoteEngines() const { return m_watch.engines(); }
+    const team::Watch &watch() const { return m_watch; }
+    bool isOwnEngine(const std::string &id) const { return m_ownIds.contains(id); }
+    /// Why they cannot be seen just now. `team::isUnavailable` tells a bus without the logs.
+    const std::optional<Error> &teamProblem() const { return m_teamProblem; }
+    /// Why other desks cannot see the window's own engine.
+    std::optional<Error> ownTeamProblem() const;
+    void refreshEngines();
+
+    /// Whose figures Overview shows.
+    struct Scope
+    {
+        enum class Kind { All, Own, Remote };
+
+        Kind kind = Kind::All;
+        std::string id; ///< Of a remote engine.
+    };
+    /// It falls back to all when the engine is gone.
+    const Scope &scope() const { return m_scope; }
+    void setScope(Scope scope);
+    const metrics::EngineSnapshot &shownStages() const { return m_shownStages; }
+    const metrics::Timeline &shownTimeline() const;
+    /// Of a consumer in `project`, on each engine.
+    int shownConcurrency(const std::string &consumer) const;
+
 signals:
     /// Twice a second whatever the message rate, less often when idle, and after each change of
     /// state.
     void updated();
     void engineStarted();
+    void projectChanged();
     void alerted(const weir::metrics::Alert &alert);
 
 private:
     void poll();
+    void hearTeam();
+    bool updateProject();
+    void updateShownStages();
     void setState(EngineState state);
 
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Mode m_mode;
+    project::Project m_project;
     EngineState m_state = EngineState::Stopped;
     metrics::EngineSnapshot m_engineSnapshot;
     metrics::BusSnapshot m_busSnapshot;
@@ -94,6 +136,12 @@ private:
     std::unique_ptr<engine::BusMonitor> m_monitor;
     std::unique_ptr<monitoring::AlertMonitor> m_alertMonitor;
     std::vector<std::string> m_alertProblems;
+    team::Watch m_watch;
+    std::optional<Error> m_teamProblem;
+    std::set<std::string> m_ownIds; ///< One for each start.
+    Scope m_scope;
+    metrics::EngineSnapshot m_shownStages;
+    std::unique_ptr<team::Monitor> m_teamMonitor; ///< The demo has none.
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<demo::Traffic> m_traffic;
     std::unique_ptr<JobBoard> m_jobs;

@@ -61,7 +61,8 @@ void AlertCenter::showList()
     auto *table = new Table(tr("Alerts"), model);
     table->setColumnWidths({110, 90});
     table->setEmptyText(tr("Nothing so far. Weir watches for growing dead letters, a backlog, a "
-                           "consumer that pauses itself, and a duplicate rate that falls. The "
+                           "consumer that pauses itself, a duplicate rate that falls, and an "
+                           "engine that falls silent. The "
                            "project file's [alerts] sets the limits and a webhook."));
     auto *card = new Card(tr("Alerts since this window opened"));
     card->addContent(table);

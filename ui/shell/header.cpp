@@ -1,14 +1,33 @@
 #include "ui/shell/header.h"
 
+#include "ui/pages/overview/stage_words.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/status_pill.h"
 
 #include <QHBoxLayout>
+#include <QSysInfo>
 
 #include <algorithm>
 
 namespace weir::ui {
+namespace {
+
+/// To stand by is no trouble, so it is not taken for waiting.
+bool hasStageInState(const metrics::EngineSnapshot &engine, metrics::StageStatus::State state)
+{
+    return std::ranges::any_of(engine.stages, [state](const metrics::StageStatus &stage) {
+        return stage.state == state
+               && (state != metrics::StageStatus::State::Waiting || stage.standsByFor.empty());
+    });
+}
+
+bool isPausedByTeam(const metrics::EngineSnapshot &engine)
+{
+    return std::ranges::count(engine.stages, std::string(), &metrics::StageStatus::pausedBy) == 0;
+}
+
+} // namespace
 
 Header::Header(const Console &console)
     : m_console(console), m_connection(new StatusPill(tr("Connection state"))),
@@ -68,26 +87,93 @@ void Header::showToolbar(int index)
 
 bool Header::hasStageIn(metrics::StageStatus::State state) const
 {
-    return std::ranges::count(m_console.engine().stages, state, &metrics::StageStatus::state) > 0;
+    return hasStageInState(m_console.engine(), state);
+}
+
+std::optional<Header::Words> Header::ownTrouble() const
+{
+    using enum metrics::StageStatus::State;
+    const Console::EngineState state = m_console.engineState();
+    const bool isStopped = state == Console::EngineState::Stopped;
+    if (state == Console::EngineState::Stopping)
+        return Words(tr("Stopping…"), Ink::Warning);
+    if (hasStageIn(Failed) && (!isStopped || m_console.watch().running().empty()))
+        return Words(tr("A stage failed"), Ink::DeadLettered);
+    if (isStopped)
+        return std::nullopt;
+    if (state == Console::EngineState::Paused
+        || (isPausedByTeam(m_console.engine()) && m_console.watch().running().empty()))
+        return Words(tr("Engine paused"), Ink::Warning);
+    if (hasStageIn(Waiting))
+        return Words(tr("A stage is waiting"), Ink::Warning);
+    if (hasStageIn(Reconnecting))
+        return Words(tr("Reconnecting…"), Ink::Warning);
+    return std::nullopt;
+}
+
+std::optional<Header::Words> Header::teamState() const
+{
+    std::vector<const team::EngineReport *> missed;
+    const team::EngineReport *stopped = nullptr;
+    for (const team::EngineReport &engine : m_console.remoteEngines()) {
+        if (m_console.watch().isMissed(engine))
+            missed.push_back(&engine);
+        if (engine.state == team::EngineReport::State::Stopped
+            && (!stopped || engine.lastHeard > stopped->lastHeard))
+            stopped = &engine;
+    }
+    if (missed.size() > 1)
+        return Words(tr("%1 engines silent").arg(missed.size()), Ink::Warning);
+    if (!missed.empty()) {
+        const QString host = hostText(*missed.front());
+        const std::optional<Timestamp> sign = team::lastSignOf(*missed.front(), now());
+        return Words(sign ? tr("%1 silent since %2").arg(host, momentText(*sign))
+                          : tr("%1 silent").arg(host),
+                     Ink::Warning);
+    }
+    if (!m_console.watch().running().empty())
+        return runningState();
+    if (stopped && m_console.engine().stages.empty())
+        return Words(tr("Engine stopped on %1 at %2")
+                         .arg(hostText(*stopped), momentText(stopped->lastHeard)),
+                     Ink::Faint);
+    return std::nullopt;
+}
+
+Header::Words Header::runningState() const
+{
+    using enum metrics::StageStatus::State;
+    const std::vector<const team::EngineReport *> running = m_console.watch().running();
+    std::set<std::string> hosts;
+    if (m_console.engineState() != Console::EngineState::Stopped)
+        hosts.insert(QSysInfo::machineHostName().toStdString());
+    for (const team::EngineReport *engine : running)
+        hosts.insert(engine->host);
+    const QString where =
+        hosts.size() == 1 ? hostText(*running.front()) : tr("%1 machines").arg(hosts.size());
+    if (m_console.teamProblem())
+        return {tr("Last seen on %1").arg(where), Ink::Warning};
+    for (const team::EngineReport *engine : running) {
+        if (hasStageInState(engine->snapshot, Failed))
+            return {tr("A stage failed on %1").arg(hostText(*engine)), Ink::DeadLettered};
+        if (hasStageInState(engine->snapshot, Waiting)
+            || hasStageInState(engine->snapshot, Reconnecting))
+            return {tr("A stage is waiting on %1").arg(hostText(*engine)), Ink::Warning};
+    }
+    if (std::ranges::all_of(running, isPausedByTeam, &team::EngineReport::snapshot))
+        return {tr("Paused on %1").arg(where), Ink::Warning};
+    return {tr("Running on %1").arg(where), Ink::Completed};
 }
 
 void Header::showEngineState()
 {
-    const Console::EngineState state = m_console.engineState();
-    if (state == Console::EngineState::Stopping)
-        m_engineState->setState(tr("Stopping…"), Ink::Warning);
-    else if (hasStageIn(metrics::StageStatus::State::Failed))
-        m_engineState->setState(tr("A stage failed"), Ink::DeadLettered);
-    else if (state == Console::EngineState::Stopped)
-        m_engineState->setState(tr("Engine stopped"), Ink::Faint);
-    else if (state == Console::EngineState::Paused)
-        m_engineState->setState(tr("Engine paused"), Ink::Warning);
-    else if (hasStageIn(metrics::StageStatus::State::Waiting))
-        m_engineState->setState(tr("A stage is waiting"), Ink::Warning);
-    else if (hasStageIn(metrics::StageStatus::State::Reconnecting))
-        m_engineState->setState(tr("Reconnecting…"), Ink::Warning);
-    else
-        m_engineState->setState(tr("Engine running"), Ink::Completed);
+    std::optional<Words> words = ownTrouble();
+    if (!words)
+        words = teamState();
+    const auto [text, ink] = words.value_or(m_console.engineState() == Console::EngineState::Stopped
+                                                ? Words(tr("Engine stopped"), Ink::Faint)
+                                                : Words(tr("Engine running"), Ink::Completed));
+    m_engineState->setState(text, ink);
 }
 
 void Header::refresh()

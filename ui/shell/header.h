@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/live/console.h"
+#include "ui/theme/theme.h"
 
 #include <QFrame>
 
@@ -11,7 +12,7 @@ namespace weir::ui {
 class StatusPill;
 
 /// Says on every page which bus this is, whether it answers, how fresh its counts are, and
-/// whether the engine runs.
+/// where the engine runs.
 class Header : public QFrame
 {
     Q_OBJECT
@@ -25,6 +26,12 @@ public:
 
 private:
     bool hasStageIn(metrics::StageStatus::State state) const;
+    using Words = std::pair<QString, Ink>;
+    /// Empty while the window's own engine is simply running or stopped.
+    std::optional<Words> ownTrouble() const;
+    /// Empty if there is nothing to say of other engines.
+    std::optional<Words> teamState() const;
+    Words runningState() const;
     void showEngineState();
     void refresh();
 

@@ -1,5 +1,6 @@
 #include "ui/pages/overview/consumer_panel.h"
 
+#include "ui/pages/overview/stage_controls.h"
 #include "ui/pages/overview/stage_words.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/layouts.h"
@@ -29,11 +30,24 @@ enum Column {
 
 } // namespace
 
-ConsumerPanel::ConsumerPanel(Console &console) : m_console(console)
+ConsumerPanel::ConsumerPanel(const Console &console, StageControls &controls)
+    : m_console(console), m_controls(controls)
 {
+    connect(&console, &Console::projectChanged, this, &ConsumerPanel::build);
+    build();
+}
+
+void ConsumerPanel::build()
+{
+    m_rows.clear();
+    // A field that loses the focus would still report its value.
+    for (QSpinBox *field : findChildren<QSpinBox *>())
+        field->blockSignals(true);
+    delete layout();
+    qDeleteAll(findChildren<QWidget *>(Qt::FindDirectChildrenOnly));
     QGridLayout *grid = makeGrid(this, {0, 2, 0, 0}, 10, 3);
     addHeadings(*grid);
-    for (const project::ConsumerSettings &settings : console.workspace()->project().consumers)
+    for (const project::ConsumerSettings &settings : m_console.project().consumers)
         addRow(*grid, settings);
     grid->setRowStretch(grid->rowCount(), 1);
     refresh();
@@ -81,28 +95,29 @@ void ConsumerPanel::addRow(QGridLayout &grid, const project::ConsumerSettings &s
     row.mode = place(makeLabel(), Mode, tr("Transactions"));
     row.busy = place(makeLabel(), Busy, tr("Busy handlers"));
     row.concurrency = place(makeSpinBox(1, project::ConsumerSettings::maxConcurrency,
-                                        m_console.tuning(settings.name).concurrency),
+                                        m_console.shownConcurrency(settings.name)),
                             Concurrency, tr("Concurrency"));
-    row.pause = place(makeButton({}, "small"), Pause, tr("Pause"));
-    row.pause->setFixedWidth(76);
+    row.pause = place(m_controls.makePauseButton(settings.name), Pause, tr("Pause"));
     row.deadLetters->setCursor(Qt::PointingHandCursor);
     row.concurrency->setKeyboardTracking(false);
     row.concurrency->setFixedWidth(80);
-    row.concurrency->setToolTip(tr("Handlers at once. It lasts until the window closes."));
+    row.choosing = new QTimer(row.concurrency);
+    row.choosing->setSingleShot(true);
     m_rows.push_back(row);
 
     connect(row.deadLetters, &QPushButton::clicked, this, [this, &settings] {
         emit messagesWanted({settings.from, dialect::SubQueue::DeadLetters});
     });
-    connect(row.concurrency, &QSpinBox::valueChanged, this, [this, &settings](int value) {
-        m_console.tune(settings.name,
-                       [value](engine::Tuning &tuning) { tuning.concurrency = value; });
-    });
-    connect(row.pause, &QPushButton::clicked, this, [this, &settings] {
-        m_console.tune(settings.name, [resumes = isHeld(settings.name)](engine::Tuning &tuning) {
-            tuning.paused = !resumes;
-            tuning.resumes += resumes ? 1 : 0;
-        });
+    const auto apply = [this, row] {
+        m_controls.setConcurrency(row.settings->name, row.concurrency->value());
+    };
+    row.choosing->callOnTimeout(this, apply);
+    connect(row.concurrency, &QSpinBox::valueChanged, this, [this, row, apply] {
+        constexpr Milliseconds timeForAnotherStep(700);
+        if (m_controls.runsElsewhere(row.settings->name))
+            row.choosing->start(timeForAnotherStep);
+        else
+            apply();
     });
 }
 
@@ -115,15 +130,16 @@ void ConsumerPanel::refresh()
 void ConsumerPanel::refresh(const Row &row)
 {
     const std::string &name = row.settings->name;
-    const metrics::StageStatus *status = m_console.engine().stage(name);
+    const metrics::StageStatus *status = m_console.shownStages().stage(name);
     const metrics::ConsumerFigures figures =
-        status ? *status->consumer : metrics::ConsumerFigures();
+        status && status->consumer ? *status->consumer : metrics::ConsumerFigures();
     const bool isRunning = status && status->state == metrics::StageStatus::State::Running;
-    const auto [word, ink] = describeStage(status);
-    const metrics::Timeline::Recent recent = m_console.timeline().recent(name);
+    const auto [word, ink] = describeStage(m_console, name);
+    const metrics::Timeline::Recent recent = m_console.shownTimeline().recent(name);
 
     row.state->setState(word, ink);
-    row.rate->setText(isRunning ? rateText(recent.rate(recent.handled.settled())) : missingFigure);
+    row.rate->setText(isRunning && recent.isKnown ? rateText(recent.rate(recent.handled.settled()))
+                                                  : missingFigure);
     for (std::size_t i = 0; i < percentiles.size(); ++i)
         row.latencies[i]->setText(durationText(figures.latency(percentiles[i] / 100.0)));
     row.retries->setText(status ? countText(figures.total.retried) : missingFigure);
@@ -136,15 +152,19 @@ void ConsumerPanel::refresh(const Row &row)
                       : *status->usesTransactions          ? tr("On")
                                                            : tr("Off"));
     row.busy->setText(isRunning ? countText(figures.busy) : missingFigure);
-    row.pause->setText(isHeld(name) ? tr("Resume") : tr("Pause"));
-}
+    m_controls.refreshPauseButton(*row.pause, name);
 
-bool ConsumerPanel::isHeld(const std::string &consumer) const
-{
-    const metrics::StageStatus *status = m_console.engine().stage(consumer);
-    return m_console.tuning(consumer).paused
-           || (status && status->state == metrics::StageStatus::State::Running
-               && status->hasPausedItself());
+    const bool runsElsewhere = m_controls.runsElsewhere(name);
+    row.concurrency->setEnabled(m_controls.canSteer(name));
+    row.concurrency->setToolTip(
+        runsElsewhere ? tr("Handlers at once, on each engine. It lasts until that starts again.")
+                      : tr("Handlers at once. It lasts until the window closes."));
+    if (const int concurrency = m_console.shownConcurrency(name);
+        concurrency != row.concurrency->value() && !row.choosing->isActive()
+        && !(runsElsewhere && m_controls.awaitsEngines())) {
+        const QSignalBlocker blocker(row.concurrency);
+        row.concurrency->setValue(concurrency);
+    }
 }
 
 void ConsumerPanel::focusOn(const std::string &consumer)

@@ -11,6 +11,7 @@ class QSpinBox;
 
 namespace weir::ui {
 
+class StageControls;
 class StatusPill;
 
 /// A row for each consumer, with its figures and its controls.
@@ -19,7 +20,7 @@ class ConsumerPanel : public QWidget
     Q_OBJECT
 
 public:
-    explicit ConsumerPanel(Console &console);
+    ConsumerPanel(const Console &console, StageControls &controls);
 
     void refresh();
     void focusOn(const std::string &consumer);
@@ -39,15 +40,17 @@ private:
         QLabel *mode;
         QLabel *busy;
         QSpinBox *concurrency;
+        QTimer *choosing; ///< Runs while more steps of the concurrency may follow.
         QPushButton *pause;
     };
 
+    void build();
     void addHeadings(QGridLayout &grid);
     void addRow(QGridLayout &grid, const project::ConsumerSettings &settings);
     void refresh(const Row &row);
-    bool isHeld(const std::string &consumer) const;
 
-    Console &m_console;
+    const Console &m_console;
+    StageControls &m_controls;
     std::vector<Row> m_rows;
 };
 

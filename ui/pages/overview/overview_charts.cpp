@@ -38,9 +38,7 @@ QComboBox *makeChoice(const QString &accessibleName)
 } // namespace
 
 OverviewCharts::OverviewCharts(const Console &console)
-    : m_timeline(console.timeline()),
-      m_hasConsumers(!console.workspace()->project().consumers.empty()),
-      m_throughput(new TimeChart(tr("Throughput"), TimeChart::Scale::Amount)),
+    : m_console(console), m_throughput(new TimeChart(tr("Throughput"), TimeChart::Scale::Amount)),
       m_duplicates(new TimeChart(tr("Duplicate rate"), TimeChart::Scale::Share)),
       m_backlog(new TimeChart(tr("Backlog"), TimeChart::Scale::Amount)),
       m_span(makeChoice(tr("Time span of the charts"))),
@@ -51,7 +49,6 @@ OverviewCharts::OverviewCharts(const Console &console)
     m_span->addItem(tr("Last hour"), 3600);
     m_span->setToolTip(m_span->accessibleName());
     m_process->addItem(tr("Busiest"));
-    m_throughput->setEmptyText(tr("Start the engine to see its rate."));
     m_duplicates->setEmptyText(tr("No message was judged in this time."));
     m_backlog->setEmptyText(tr("No counts from the bus yet."));
 
@@ -72,13 +69,30 @@ OverviewCharts::OverviewCharts(const Console &console)
     add(tr("Backlog"), m_backlog, m_span);
 }
 
+// Each engine has met the processes in an order of its own.
+void OverviewCharts::listProcesses()
+{
+    const std::vector<metrics::Timeline::Process> &processes = timeline().processes();
+    const QSignalBlocker blocker(m_process);
+    int item = 1;
+    while (item < m_process->count() && item <= std::ssize(processes)
+           && m_process->itemText(item) == cellText(processes[item - 1].name))
+        ++item;
+    if (m_process->currentIndex() >= item)
+        m_process->setCurrentIndex(0);
+    while (m_process->count() > item)
+        m_process->removeItem(item);
+    for (; item <= std::ssize(processes); ++item)
+        m_process->addItem(cellText(processes[item - 1].name));
+    m_process->setVisible(processes.size() > maxProcessLines);
+}
+
 void OverviewCharts::refresh()
 {
-    const std::vector<metrics::Timeline::Process> &processes = m_timeline.processes();
-    for (std::size_t i = m_process->count() - 1; i < processes.size(); ++i)
-        m_process->addItem(cellText(processes[i].name));
-    m_process->setVisible(processes.size() > maxProcessLines);
-
+    listProcesses();
+    m_throughput->setEmptyText(m_console.remoteEngines().empty()
+                                   ? tr("Start the engine to see its rate.")
+                                   : tr("No engine has reported a rate in this time."));
     m_throughput->setLines(throughputLines(), spanSeconds());
     m_duplicates->setLines(duplicateLines(), spanSeconds());
     m_backlog->setLines(backlogLines(), spanSeconds());
@@ -88,7 +102,7 @@ void OverviewCharts::refresh()
 // mostly show how the batches happened to fall.
 QList<QPointF> OverviewCharts::pointsOf(const Measure &measure, bool isLevel) const
 {
-    const std::deque<Sample> &samples = m_timeline.samples();
+    const std::deque<Sample> &samples = timeline().samples();
     const Timestamp end = samples.back().time;
     QList<QPointF> points;
     Ratio before;
@@ -112,7 +126,7 @@ QList<ChartLine> OverviewCharts::throughputLines() const
     QList<ChartLine> lines;
     const auto add = [&](const QString &name, Ink ink, Qt::PenStyle style, auto count) {
         // Lines for trouble appear once there has been some.
-        if (style != Qt::SolidLine && count(m_timeline.total(), m_timeline.totalHandled()) == 0)
+        if (style != Qt::SolidLine && count(timeline().total(), timeline().totalHandled()) == 0)
             return;
         const QList<QPointF> points = pointsOf([count](const Sample &sample) {
             return sample.judged ? Ratio({count(*sample.judged, sample.handled), sample.seconds})
@@ -123,7 +137,7 @@ QList<ChartLine> OverviewCharts::throughputLines() const
     };
     add(tr("Received"), Ink::Received, Qt::SolidLine,
         [](Judged judged, Handled handled) { return judged.received() + handled.settled(); });
-    if (m_hasConsumers)
+    if (!m_console.project().consumers.empty())
         add(tr("Handled"), Ink::Completed, Qt::SolidLine,
             [](Judged, Handled handled) { return handled.completed; });
     else
@@ -157,7 +171,7 @@ QList<ChartLine> OverviewCharts::duplicateLines() const
         return Ratio({judged.heldBack(), judged.heldBack() + judged.forwarded()});
     });
     for (const std::size_t index : shownProcesses())
-        add(cellText(m_timeline.processes()[index].name), categoryColor(index),
+        add(cellText(timeline().processes()[index].name), categoryColor(index),
             styles[lines.size() - 1], [index](const Sample &sample) {
                 return index < sample.byProcess.size() ? Ratio(sample.byProcess[index])
                                                        : Ratio({0, 0});
@@ -171,7 +185,7 @@ QList<ChartLine> OverviewCharts::backlogLines() const
         return sample.backlog ? Ratio({*sample.backlog, 1}) : std::nullopt;
     };
     const QList<QPointF> points = pointsOf(depth, true);
-    return {{tr("Waiting"), countText(m_timeline.samples().back().backlog), color(Ink::Muted),
+    return {{tr("Waiting"), countText(timeline().samples().back().backlog), color(Ink::Muted),
              Qt::SolidLine, true, points}};
 }
 
@@ -179,10 +193,10 @@ std::vector<std::size_t> OverviewCharts::shownProcesses() const
 {
     if (m_process->currentIndex() > 0)
         return {std::size_t(m_process->currentIndex() - 1)};
-    std::vector<std::size_t> indexes(m_timeline.processes().size());
+    std::vector<std::size_t> indexes(timeline().processes().size());
     std::iota(indexes.begin(), indexes.end(), 0);
     std::ranges::stable_sort(indexes, std::greater(), [this](std::size_t index) {
-        return m_timeline.processes()[index].total.received();
+        return timeline().processes()[index].total.received();
     });
     indexes.resize(std::min(indexes.size(), maxProcessLines));
     std::ranges::sort(indexes);

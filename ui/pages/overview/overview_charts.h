@@ -32,9 +32,10 @@ private:
     QList<ChartLine> backlogLines() const;
     std::vector<std::size_t> shownProcesses() const;
     int spanSeconds() const;
+    const metrics::Timeline &timeline() const { return m_console.shownTimeline(); }
+    void listProcesses();
 
-    const metrics::Timeline &m_timeline;
-    bool m_hasConsumers;
+    const Console &m_console;
     TimeChart *m_throughput;
     TimeChart *m_duplicates;
     TimeChart *m_backlog;

@@ -61,10 +61,10 @@ OverviewTiles::OverviewTiles(const Console &console)
 void OverviewTiles::refresh()
 {
     using dedupe::Verdict;
-    const metrics::Timeline &timeline = m_console.timeline();
+    const metrics::Timeline &timeline = m_console.shownTimeline();
     const metrics::Tally &total = timeline.total();
     const metrics::Timeline::Recent recent = timeline.recent();
-    const bool isRunning = timeline.samples().back().judged.has_value();
+    const bool isRunning = timeline.samples().back().judged && recent.isKnown;
 
     m_throughput->setFigure(
         isRunning ? rateText(recent.rate(recent.tally.received() + recent.handled.settled()))
@@ -89,7 +89,7 @@ void OverviewTiles::refreshDepths()
     Spread backlog;
     Spread deadLetters;
     if (isKnown) {
-        for (const std::string &input : m_console.workspace()->project().stageInputs()) {
+        for (const std::string &input : m_console.project().stageInputs()) {
             if (const dialect::EntityCounts *counts = bus.countsOf(input))
                 backlog.add(input, counts->active);
         }

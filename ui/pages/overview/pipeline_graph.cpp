@@ -25,32 +25,52 @@ std::optional<Flow> throughFilter(std::optional<Flow> flow, const std::string &f
                : std::nullopt;
 }
 
+bool leadsTo(const std::vector<std::vector<std::size_t>> &next, std::size_t start, std::size_t goal)
+{
+    std::set<std::size_t> reached{start};
+    for (std::vector<std::size_t> open{start}; !open.empty();) {
+        const std::size_t node = open.back();
+        open.pop_back();
+        for (const std::size_t other : next[node]) {
+            if (reached.insert(other).second)
+                open.push_back(other);
+        }
+    }
+    return reached.contains(goal);
+}
+
 } // namespace
 
 PipelineGraph::PipelineGraph(const project::Project &project)
 {
-    std::map<std::string, std::size_t> indexOf;
-    for (const dialect::EntitySettings &entity : project.entities) {
-        indexOf[entity.path] = nodes.size();
+    for (const dialect::EntitySettings &entity : project.entities)
         nodes.push_back({Kind(entity.kind), entity.path});
-    }
+    std::vector<std::vector<std::size_t>> next(nodes.size() + project.stageNames().size());
+    const auto indexOf = [&project](const std::string &path) -> std::optional<std::size_t> {
+        const dialect::EntitySettings *entity = path.empty() ? nullptr : project.entity(path);
+        return entity ? std::optional<std::size_t>(entity - project.entities.data()) : std::nullopt;
+    };
+    // A project has no circles, but the outlines of several engines may make one.
+    const auto link = [&](std::optional<std::size_t> from, std::optional<std::size_t> to) {
+        if (!from || !to || leadsTo(next, *to, *from))
+            return;
+        next[*from].push_back(*to);
+        edges.push_back({*from, *to});
+    };
     for (const dialect::EntitySettings &entity : project.entities) {
         if (entity.kind == dialect::EntityKind::Subscription)
-            edges.push_back({indexOf[dialect::topLevelEntity(entity.path)], indexOf[entity.path]});
-        if (!entity.forwardTo.empty())
-            edges.push_back({indexOf[entity.path], indexOf[entity.forwardTo]});
+            link(indexOf(dialect::topLevelEntity(entity.path)), indexOf(entity.path));
+        link(indexOf(entity.path), indexOf(entity.forwardTo));
     }
-    for (const project::DedupeSettings &stage : project.dedupeStages) {
-        edges.insert(edges.end(),
-                     {{indexOf[stage.from], nodes.size()}, {nodes.size(), indexOf[stage.to]}});
-        nodes.push_back({Kind::Dedupe, stage.name});
-    }
-    for (const project::ConsumerSettings &consumer : project.consumers) {
-        edges.push_back({indexOf[consumer.from], nodes.size()});
-        if (!consumer.to.empty())
-            edges.push_back({nodes.size(), indexOf[consumer.to]});
-        nodes.push_back({Kind::Consumer, consumer.name});
-    }
+    const auto addStage = [&](Kind kind, const auto &stage) {
+        link(indexOf(stage.from), nodes.size());
+        link(nodes.size(), indexOf(stage.to));
+        nodes.push_back({kind, stage.name});
+    };
+    for (const project::DedupeSettings &stage : project.dedupeStages)
+        addStage(Kind::Dedupe, stage);
+    for (const project::ConsumerSettings &consumer : project.consumers)
+        addStage(Kind::Consumer, consumer);
 
     assignColumns();
     std::vector<bool> placed(nodes.size());
@@ -60,7 +80,7 @@ PipelineGraph::PipelineGraph(const project::Project &project)
     }
 }
 
-// A project has no circles, so this settles.
+// The edges make no circle, so this settles.
 void PipelineGraph::assignColumns()
 {
     for (bool moved = true; std::exchange(moved, false);) {
@@ -93,14 +113,18 @@ std::vector<std::optional<double>> PipelineGraph::rates(const project::Project &
     std::vector<std::optional<Flow>> arriving(nodes.size());
     std::vector<std::optional<double>> rates;
     for (const auto &[from, to] : edges) {
+        const metrics::Timeline::Recent recent =
+            nodes[to].isEntity() ? metrics::Timeline::Recent() : timeline.recent(nodes[to].name);
+        if (!nodes[to].isEntity() && !recent.isKnown) {
+            rates.emplace_back();
+            continue;
+        }
         if (nodes[to].kind == Kind::Consumer) {
-            const metrics::Timeline::Recent recent = timeline.recent(nodes[to].name);
             arriving[to] = {recent.rate(recent.handled.completed)};
             rates.emplace_back(recent.rate(recent.handled.settled()));
             continue;
         }
         if (nodes[to].kind == Kind::Dedupe) {
-            const metrics::Timeline::Recent recent = timeline.recent(nodes[to].name);
             const auto stage = std::ranges::find(project.dedupeStages, nodes[to].name,
                                                  &project::DedupeSettings::name);
             const bool tags = stage->duplicates == project::DedupeSettings::Duplicates::Tag;

@@ -24,35 +24,44 @@ constexpr int rowPitch = PipelineNode::nodeHeight + 6;
 
 } // namespace
 
-PipelineView::PipelineView(const Console &console)
-    : m_console(console), m_graph(console.workspace()->project())
+PipelineView::PipelineView(const Console &console) : m_console(console), m_graph(project::Project())
 {
-    for (const PipelineGraph::Node &node : m_graph.nodes)
-        m_nodes.push_back(makeNode(node));
-    setMinimumWidth(std::max(m_graph.columns * (narrowestNode + narrowestGap) - narrowestGap, 0));
-    setFixedHeight(std::max(m_graph.rows, 1) * rowPitch - 4);
     m_animation.setInterval(Milliseconds(50));
     m_animation.callOnTimeout(this, [this] { update(m_betweenNodes); });
     m_clock.start();
+    connect(&console, &Console::projectChanged, this, &PipelineView::build);
+    build();
+}
+
+void PipelineView::build()
+{
+    qDeleteAll(std::exchange(m_nodes, {}));
+    m_graph = PipelineGraph(m_console.project());
+    for (const PipelineGraph::Node &node : m_graph.nodes)
+        m_nodes.emplace_back(makeNode(node))->show();
+    setMinimumWidth(std::max(m_graph.columns * (narrowestNode + narrowestGap) - narrowestGap, 0));
+    setFixedHeight(std::max(m_graph.rows, 1) * rowPitch - 4);
     refresh();
+    arrange();
+    update();
 }
 
 PipelineNode *PipelineView::makeNode(const PipelineGraph::Node &node)
 {
     auto *widget = new PipelineNode(qt(node.name), this);
-    if (node.kind == Kind::Topic || node.kind == Kind::Dedupe) {
+    if (node.kind == Kind::Topic) {
         widget->setToolTip(plainToolTip(qt(node.name)));
         return widget;
     }
     widget->setFocusPolicy(Qt::TabFocus);
     widget->setCursor(Qt::PointingHandCursor);
-    if (node.kind == Kind::Consumer) {
+    if (!node.isEntity()) {
         widget->setToolTip(tr("Click for its figures and controls."));
         connect(widget, &QAbstractButton::clicked, this,
-                [this, name = node.name] { emit consumerWanted(name); });
+                [this, name = node.name] { emit stageWanted(name); });
         return widget;
     }
-    const std::string &filter = m_console.workspace()->project().entity(node.name)->filter;
+    const std::string &filter = m_console.project().entity(node.name)->filter;
     widget->setToolTip(plainToolTip(qt(node.name + (filter.empty() ? "" : "\n" + filter))
                                     + tr("\nClick to peek at its messages.")));
     connect(widget, &QAbstractButton::clicked, this, [this, widget, path = node.name] {
@@ -68,9 +77,7 @@ void PipelineView::refresh()
         const PipelineGraph::Node &node = m_graph.nodes[i];
         m_nodes[i]->setReading(node.isEntity() ? readEntity(node) : readStage(node));
     }
-    m_rates = m_graph.rates(m_console.workspace()->project(), m_console.timeline());
-    if (m_console.engineState() == Console::EngineState::Stopped)
-        std::ranges::fill(m_rates, std::nullopt); // Another engine may be at work.
+    m_rates = m_graph.rates(m_console.project(), m_console.shownTimeline());
 
     const bool flows =
         std::ranges::any_of(m_rates, [](std::optional<double> rate) { return rate > 0; });
@@ -83,7 +90,7 @@ void PipelineView::refresh()
 
 PipelineNode::Reading PipelineView::readEntity(const PipelineGraph::Node &node) const
 {
-    const project::Project &project = m_console.workspace()->project();
+    const project::Project &project = m_console.project();
     if (node.kind == Kind::Topic) {
         const auto count =
             std::ranges::count_if(m_graph.edges, [&](const PipelineGraph::Edge &edge) {
@@ -113,21 +120,21 @@ PipelineNode::Reading PipelineView::readEntity(const PipelineGraph::Node &node) 
 
 PipelineNode::Reading PipelineView::readStage(const PipelineGraph::Node &node) const
 {
-    const metrics::StageStatus *status = m_console.engine().stage(node.name);
-    const project::ConsumerSettings *consumer =
-        m_console.workspace()->project().consumer(node.name);
-    const auto [word, ink] = describeStage(status);
+    const metrics::StageStatus *status = m_console.shownStages().stage(node.name);
+    const project::ConsumerSettings *consumer = m_console.project().consumer(node.name);
+    const auto [word, ink] = describeStage(m_console, node.name);
     PipelineNode::Reading reading{.kind = tr("Dedupe stage"), .figure = word, .state = ink};
     if (consumer)
         reading.kind = tr("%1 × %2").arg(qt(consumer->handler.name),
-                                         countText(m_console.tuning(node.name).concurrency));
+                                         countText(m_console.shownConcurrency(node.name)));
     if (!status || status->state != metrics::StageStatus::State::Running
         || status->hasPausedItself())
         return reading;
-    if (const auto latency = consumer ? status->consumer->latency(0.95) : std::nullopt) {
+    if (const auto latency = status->consumer ? status->consumer->latency(0.95) : std::nullopt) {
         reading.figure = durationText(latency);
         reading.unit = tr("p95");
-    } else if (const auto share = m_console.timeline().recent(node.name).tally.duplicateShare()) {
+    } else if (const auto share =
+                   m_console.shownTimeline().recent(node.name).tally.duplicateShare()) {
         reading.figure = percentText(share);
         reading.unit = tr("duplicates");
     }
@@ -151,7 +158,7 @@ std::vector<int> PipelineView::columnWidths() const
     return widths;
 }
 
-void PipelineView::resizeEvent(QResizeEvent *)
+void PipelineView::arrange()
 {
     const std::vector<int> widths = columnWidths();
     const double gap = double(width() - std::reduce(widths.begin(), widths.end()))

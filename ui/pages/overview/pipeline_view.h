@@ -21,14 +21,16 @@ public:
 
 signals:
     void messagesWanted(const weir::dialect::Address &address);
-    void consumerWanted(const std::string &name);
+    void stageWanted(const std::string &name);
 
 protected:
-    void resizeEvent(QResizeEvent *event) override;
+    void resizeEvent(QResizeEvent *) override { arrange(); }
     void paintEvent(QPaintEvent *event) override;
     void hideEvent(QHideEvent *event) override;
 
 private:
+    void build();
+    void arrange();
     PipelineNode *makeNode(const PipelineGraph::Node &node);
     PipelineNode::Reading readEntity(const PipelineGraph::Node &node) const;
     PipelineNode::Reading readStage(const PipelineGraph::Node &node) const;

@@ -14,8 +14,6 @@ RecentChanges::RecentChanges(const Console &console)
     m_live->setToolTip(tr("At high rates this is a sample. Selecting a row holds the list still."));
     m_table->setColumnWidths({110, 130, 150, 90});
     m_table->setMinimumHeight(110);
-    m_table->setEmptyText(tr("New and changed keys appear here while the engine runs.\n"
-                             "Drop a CSV or JSON file on this window to send it."));
     setLayout(makeColumn({m_table}, {.margins = noMargins}));
 
     connect(&console, &Console::updated, this, &RecentChanges::refresh);
@@ -33,6 +31,7 @@ RecentChanges::RecentChanges(const Console &console)
         const metrics::Change change = m_model.change(index.row());
         emit keyWanted(change.stage, change.key);
     });
+    refresh();
 }
 
 QWidget *RecentChanges::liveSwitch() const
@@ -42,6 +41,11 @@ QWidget *RecentChanges::liveSwitch() const
 
 void RecentChanges::refresh()
 {
+    m_table->setEmptyText(m_console.watch().running().empty()
+                              ? tr("New and changed keys appear here while the engine runs.\n"
+                                   "Drop a CSV or JSON file on this window to send it.")
+                              : tr("Only this window's own engine lists its changes here.\n"
+                                   "Look up the keys of the other engines on the Keys page."));
     if (m_live->isChecked() && m_table->rowAt(0) <= 0)
         m_model.addFrom(m_console.engine());
 }

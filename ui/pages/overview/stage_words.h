@@ -1,11 +1,17 @@
 #pragma once
 
-#include "core/engine/metrics/snapshot.h"
+#include "ui/live/console.h"
 #include "ui/theme/theme.h"
 
 namespace weir::ui {
 
-/// A stage's state in a word, with its colour. Without a status it has not been started.
-std::pair<QString, Ink> describeStage(const metrics::StageStatus *status);
+/// A stage's state in a word or two, with its colour, on the engines that are on show.
+std::pair<QString, Ink> describeStage(const Console &console, const std::string &stage);
+/// "by ops@feeds-1 at 02:14", from a stage's `pausedBy`.
+QString pauseText(const std::string &pausedBy);
+/// Local time to the minute, with its date unless it is today.
+QString momentText(Timestamp time);
+/// Short enough for a pill or a chooser.
+QString hostText(const team::EngineReport &engine);
 
 } // namespace weir::ui
