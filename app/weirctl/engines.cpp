@@ -2,7 +2,6 @@
 #include "app/weirctl/engine_json.h"
 #include "app/weirctl/terminal.h"
 #include "core/engine/team/roster.h"
-#include "core/support/retry.h"
 #include "core/support/text.h"
 
 namespace weir::app {
@@ -105,8 +104,7 @@ Result<> enginesCommand(const Invocation &invocation)
 {
     team::Channel channel(*invocation.workspace, invocation.stop);
     team::Roster roster(channel);
-    if (const Result<> read = withRetries(invocation.stop, [&] { return roster.update(); });
-        !read) {
+    if (const Result<> read = roster.settle(); !read) {
         if (read.error().kind != ErrorKind::NotFound)
             return Failure(read.error());
         return fail(ErrorKind::Refused, "{} Without a project, add --team-only.",

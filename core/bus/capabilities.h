@@ -25,6 +25,7 @@ struct Capabilities
     bool sendsToSubscriptions = false;
     bool freesOnClose = false; ///< What a connection held is back in its queue as it ends.
     bool drainsAtOnce = false; ///< It fills credit that comes together with a drain.
+    bool logs = false;         ///< It can have a team's.
     bool keepsBatons = false;  ///< Beside a queue, and not as messages in it.
 
     /// What it lacks and what follows from that, a sentence each.

@@ -3,9 +3,12 @@
 #include "core/engine/state_answers.h"
 #include "core/engine/team/requests.h"
 #include "core/engine/team/roster.h"
+#include "core/engine/team/steering.h"
 #include "core/support/json/decode.h"
 #include "core/support/json/encode.h"
 #include "core/support/text.h"
+
+#include <QByteArray>
 
 namespace weir::engine {
 namespace {
@@ -33,7 +36,7 @@ public:
 
     void run()
     {
-        const auto isEnding = [this] { return m_engine.haveStagesFinished(); };
+        const auto isEnding = [this] { return m_agent.isEnding(); };
         const Result<std::vector<team::Pause>> saved = team::loadPauses(m_agent.m_workspace);
         m_pauses = saved.value_or(std::vector<team::Pause>());
         if (!saved) // Any of them may be paused.
@@ -68,11 +71,13 @@ private:
         if (m_claimedAt && SteadyClock::now() - *m_claimedAt > team::claimTimeout)
             m_claims.keepOnly({});
         WEIR_TRY(readNotes());
+        if (!m_knowsTeamsPauses)
+            m_knowsTeamsPauses = learnPauses().has_value();
         const std::vector<team::Claim::Input> before = m_claims.own();
         contest();
-        const bool hasChanged = m_claims.own().size() != before.size() || m_hasNewPause;
+        const bool hasChanged = m_claims.own().size() != before.size();
         const bool isDue = !m_claimedAt || SteadyClock::now() - *m_claimedAt >= team::claimInterval;
-        if (hasChanged || (isDue && !(before.empty() && m_pauses.empty()))) {
+        if (hasChanged || (isDue && !before.empty())) {
             // An engine that may only listen still obeys, and stands by.
             if (postClaim() && hasChanged) {
                 WEIR_TRY(readNotes()); // Another may have claimed at the same moment.
@@ -103,17 +108,28 @@ private:
         return {};
     }
 
+    /// Those that were set or lifted while this engine did not run.
+    Result<> learnPauses()
+    {
+        team::Channel heartbeats(m_agent.m_workspace, m_stop);
+        team::Roster roster(heartbeats);
+        const Result<> read = roster.update();
+        for (const team::EngineReport &other : roster.engines()) {
+            for (const team::Pause &pause : other.pauses) {
+                const auto own = std::ranges::find(m_pauses, pause.stage, &team::Pause::stage);
+                if ((own == m_pauses.end() || own->atMs < pause.atMs)
+                    && pause.atMs < toUnixMs(now() + 2min) && isOwnStage(pause.stage))
+                    std::ignore = keep(pause);
+            }
+        }
+        return read || team::isUnavailable(read.error()) ? Result<>() : read;
+    }
+
     void takeClaim(const team::Note &note, SteadyClock::time_point heardAt)
     {
         Result<team::Claim> claim = json::decode<team::Claim>(note.body);
         if (!claim)
             return m_channel.countIgnored();
-        for (const team::Pause &pause : claim->pauses) {
-            const auto own = std::ranges::find(m_pauses, pause.stage, &team::Pause::stage);
-            if ((own == m_pauses.end() || own->atMs < pause.atMs)
-                && pause.atMs < toUnixMs(now() + 2min) && isOwnStage(pause.stage))
-                std::ignore = keep(pause);
-        }
         // One from this very place that has been quiet since we started is our own earlier life.
         const team::EngineReport &own = m_agent.m_membership->identity;
         if (claim->place != own.place || note.sent > own.started)
@@ -191,7 +207,6 @@ private:
         WEIR_TRY(team::savePauses(m_agent.m_workspace, saved));
         replaceIn(m_pauses);
         m_whyAllPaused.clear();
-        m_hasNewPause = true;
         return {};
     }
 
@@ -206,7 +221,7 @@ private:
         m_standsByFor.clear();
         for (const project::DedupeSettings &stage : workspace.project().dedupeStages) {
             const StageStatus *status = snapshot.stage(stage.name);
-            if (!status || status->state == StageStatus::State::Failed
+            if (!status || (status->state == StageStatus::State::Failed && !m_agent.isOnTrial())
                 || (stage.isShared() && workspace.capabilities().sessions))
                 continue;
             inputs.insert(caseFolded(stage.from));
@@ -221,15 +236,15 @@ private:
         const team::EngineReport &own = m_agent.m_membership->identity;
         const team::Claim claim{own.id, own.place,
                                 fmt::format("{}, in {}", own.name(), own.dataFolder),
-                                m_claims.own(), m_pauses};
+                                m_claims.own()};
         WEIR_TRY(m_channel.post(dialect::controlLog, team::claimKind, json::encode(claim)));
         m_claimedAt = SteadyClock::now();
-        m_hasNewPause = false;
         return {};
     }
 
     void applyHolds()
     {
+        m_agent.m_pauses.set(m_pauses);
         for (const StageStatus &stage : m_engine.snapshot().stages) {
             Hold hold{m_whyAllPaused,
                       m_standsByFor.contains(stage.name) ? m_standsByFor.at(stage.name) : ""};
@@ -252,7 +267,7 @@ private:
     std::vector<team::Pause> m_pauses;
     std::string m_whyAllPaused;
     std::map<std::string, std::string> m_standsByFor; ///< By stage.
-    bool m_hasNewPause = false;
+    bool m_knowsTeamsPauses = false;
     std::optional<SteadyClock::time_point> m_readAt;
     std::optional<SteadyClock::time_point> m_claimedAt;
     SteadyClock::time_point m_attentiveUntil;
@@ -270,6 +285,16 @@ std::shared_ptr<Membership> TeamAgent::keepMembership()
 {
     m_isHandingOver = true;
     return m_membership;
+}
+
+bool TeamAgent::isOnTrial() const
+{
+    return m_membership->identity.reloads > 0 && SteadyClock::now() - m_startedAt < 1500ms;
+}
+
+bool TeamAgent::isEnding() const
+{
+    return m_engine.haveStagesFinished() && (m_isHandingOver || !isOnTrial());
 }
 
 void TeamAgent::finish()
@@ -293,19 +318,22 @@ void TeamAgent::sendHeartbeats(const std::stop_token &stop)
     const auto post = [&](const dialect::TeamLog &log, const char *kind) {
         report.snapshot = m_engine.snapshot();
         report.ignoredNotes = m_ignored;
+        report.pauses = m_pauses.copy();
         return channel.post(log, kind, report.toHeartbeat());
     };
     // A run that ends by itself may come every minute, and its end is no news.
     const bool isRecorded = !m_controls.detectsIdle;
-    bool hasRecordedStart = !isRecorded || report.reloads > 0;
+    auto recordDue =
+        SteadyClock::now(); // A desk that opens after its death learns of it from these.
     m_controls.awaitsTeam.waitUntil(std::logical_not(), stop);
-    for (auto trimmedAt = SteadyClock::now(); !m_engine.haveStagesFinished();) {
+    for (auto trimmedAt = SteadyClock::now(); !isEnding();) {
         const auto start = SteadyClock::now();
         m_hasNews = false;
         const Result<std::string> sent = post(dialect::heartbeatLog, team::heartbeatKind);
         m_problem.set(sent ? std::nullopt : std::optional(sent.error()));
-        hasRecordedStart =
-            hasRecordedStart || (sent && post(dialect::historyLog, team::engineEventKind));
+        if (sent && isRecorded && start >= recordDue
+            && post(dialect::historyLog, team::engineEventKind))
+            recordDue = start + 1h;
         if (sent && start - trimmedAt > trimInterval) {
             trimmedAt = start;
             for (const dialect::TeamLog &log : dialect::teamLogs)
@@ -320,8 +348,7 @@ void TeamAgent::sendHeartbeats(const std::stop_token &stop)
                                    : isStarting                               ? 1s
                                                 : team::heartbeatInterval;
         const auto isOver = [&] {
-            return m_engine.haveStagesFinished()
-                   || (sent && m_hasNews && SteadyClock::now() - start > 300ms);
+            return isEnding() || (sent && m_hasNews && SteadyClock::now() - start > 300ms);
         };
         if (!channel.wait(std::chrono::ceil<Milliseconds>(start + pause - SteadyClock::now()),
                           isOver))

@@ -3,6 +3,7 @@
 #include "core/engine/engine.h"
 #include "core/engine/team/channel.h"
 #include "core/engine/team/claims.h"
+#include "core/engine/team/engine_report.h"
 #include "core/support/threads/worker.h"
 
 namespace weir::engine {
@@ -36,6 +37,9 @@ public:
 private:
     class Control;
 
+    /// A project that fails as it is reloaded is soon replaced, and the team is not to notice.
+    bool isOnTrial() const;
+    bool isEnding() const;
     void sendHeartbeats(const std::stop_token &stop);
 
     Engine &m_engine;
@@ -46,6 +50,8 @@ private:
     std::atomic<bool> m_hasNews = false; ///< The next heartbeat should not wait.
     std::atomic<std::int64_t> m_ignored = 0;
     Guarded<std::optional<Error>> m_problem;
+    Guarded<std::vector<team::Pause>> m_pauses; ///< For the heartbeats.
+    SteadyClock::time_point m_startedAt = SteadyClock::now();
     Worker m_heart;
     Worker m_control;
 };

@@ -309,7 +309,7 @@ void SendDialog::showSent(const feeds::SendReport &report)
         return updateControls();
     }
     const bool engineRuns = m_console.engineState() == Console::EngineState::Running
-                            || !m_console.watch().running().empty();
+                            || !m_console.teamFigures().running().empty();
     m_status->setText(tr("Sent %1 to %2.").arg(all, m_destination->currentText())
                       + (engineRuns ? QString() : tr(" Start the engine to process them.")));
     m_progress->setValue(100);

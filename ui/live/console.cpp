@@ -46,7 +46,7 @@ Console::Console(std::shared_ptr<const workspace::Workspace> workspace, Mode mod
     if (m_workspace->checkProjectChosen())
         m_project = m_workspace->project();
     m_timeline.observe({}, {}, now());
-    m_watch.observe({}, {}, {}, now());
+    m_teamFigures.observe({}, {}, {}, now());
     m_timer.callOnTimeout(this, &Console::poll);
     m_timer.setTimerType(Qt::PreciseTimer);
     m_timer.start(busyInterval);
@@ -77,7 +77,7 @@ void Console::start()
         m_engineSnapshot = m_engine->snapshot();
         m_ownIds.insert(m_engine->id());
         m_timeline.engineRestarted();
-        m_watch.timeline().engineRestarted();
+        m_teamFigures.timeline().engineRestarted();
         m_alertMonitor->engineRestarted();
         refreshCounts();
         updateShownStages();
@@ -158,7 +158,7 @@ std::vector<dialect::EntityStatus> Console::knownEntities() const
 std::vector<metrics::Alert> Console::firingAlerts() const
 {
     std::vector<metrics::Alert> all = m_alertMonitor->firing();
-    std::ranges::move(m_watch.firing(), std::back_inserter(all));
+    std::ranges::move(m_teamFigures.firing(), std::back_inserter(all));
     return all;
 }
 
@@ -185,13 +185,13 @@ const metrics::Timeline &Console::shownTimeline() const
     if (m_scope.kind == Scope::Kind::Own)
         return m_timeline;
     const metrics::Timeline *single =
-        m_scope.kind == Scope::Kind::Remote ? m_watch.timelineOf(m_scope.id) : nullptr;
-    return single ? *single : m_watch.timeline();
+        m_scope.kind == Scope::Kind::Remote ? m_teamFigures.timelineOf(m_scope.id) : nullptr;
+    return single ? *single : m_teamFigures.timeline();
 }
 
 int Console::shownConcurrency(const std::string &consumer) const
 {
-    if (canTune(consumer) && m_watch.running(consumer).empty())
+    if (canTune(consumer) && m_teamFigures.running(consumer).empty())
         return tuning(consumer).concurrency;
     if (const metrics::StageStatus *status = m_shownStages.stage(consumer))
         return status->concurrency;
@@ -200,15 +200,16 @@ int Console::shownConcurrency(const std::string &consumer) const
 
 void Console::updateShownStages()
 {
-    if (m_scope.kind == Scope::Kind::Remote && !m_watch.timelineOf(m_scope.id))
+    if (m_scope.kind == Scope::Kind::Remote && !m_teamFigures.timelineOf(m_scope.id))
         m_scope = {};
     if (m_scope.kind != Scope::Kind::Remote) {
-        m_shownStages = m_scope.kind == Scope::Kind::Own ? m_engineSnapshot
-                                                         : m_watch.summedWith(m_engineSnapshot);
+        m_shownStages = m_scope.kind == Scope::Kind::Own
+                            ? m_engineSnapshot
+                            : m_teamFigures.summedWith(m_engineSnapshot);
         return;
     }
     m_shownStages = {};
-    for (const team::EngineReport *remote : m_watch.running()) {
+    for (const team::EngineReport *remote : m_teamFigures.running()) {
         if (remote->id == m_scope.id)
             m_shownStages = remote->snapshot;
     }
@@ -219,9 +220,9 @@ bool Console::updateProject()
 {
     const bool usesOwn =
         m_workspace->hasChosenProject() || !m_ownIds.empty()
-        || (m_workspace->checkProjectChosen() && m_watch.joinedTo({}).stageNames().empty());
+        || (m_workspace->checkProjectChosen() && m_teamFigures.joinedTo({}).stageNames().empty());
     project::Project joined =
-        m_watch.joinedTo(usesOwn ? m_workspace->project() : project::Project());
+        m_teamFigures.joinedTo(usesOwn ? m_workspace->project() : project::Project());
     if (shapeOf(joined) == shapeOf(m_project))
         return false;
     m_project = std::move(joined);
@@ -238,7 +239,7 @@ void Console::hearTeam()
     std::erase_if(sight->engines,
                   [this](const team::EngineReport &each) { return isOwnEngine(each.id); });
     const std::vector<metrics::Alert> news =
-        m_watch.hear(std::move(sight->engines), m_engineSnapshot, now());
+        m_teamFigures.hear(std::move(sight->engines), m_engineSnapshot, now());
     updateShownStages();
     if (updateProject())
         emit projectChanged();
@@ -263,9 +264,9 @@ void Console::poll()
     hearTeam();
     const std::vector<metrics::Timeline::Sample> earlier = m_alertMonitor->takeEarlierSamples();
     m_timeline.prepend(earlier);
-    m_watch.timeline().prepend(earlier);
+    m_teamFigures.timeline().prepend(earlier);
     m_timeline.observe(m_engineSnapshot, m_busSnapshot, now());
-    m_watch.observe(m_engineSnapshot, m_busSnapshot, m_project.stageInputs(), now());
+    m_teamFigures.observe(m_engineSnapshot, m_busSnapshot, m_project.stageInputs(), now());
     updateShownStages();
     // Each engine keeps its own history and raises its own alerts, so this one sees only ours.
     for (const metrics::Alert &alert : m_alertMonitor->observe(m_engineSnapshot, m_busSnapshot))
@@ -274,7 +275,7 @@ void Console::poll()
         m_alertProblems = std::move(problems);
     m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_alertProblems.begin(),
                                   m_alertProblems.end());
-    const bool isIdle = !m_engine && m_watch.running().empty() && !m_jobs->isBusy()
+    const bool isIdle = !m_engine && m_teamFigures.running().empty() && !m_jobs->isBusy()
                         && m_busSnapshot.readAt && now() - *m_busSnapshot.readAt > 2 * busyInterval;
     if (const Milliseconds interval = isIdle ? idleInterval : busyInterval;
         m_timer.intervalAsDuration() != interval)

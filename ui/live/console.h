@@ -4,7 +4,7 @@
 #include "core/engine/metrics/timeline.h"
 #include "core/engine/oldest_messages.h"
 #include "core/engine/stage/tuning.h"
-#include "core/engine/team/watch.h"
+#include "core/engine/team/figures.h"
 #include "core/project/workspace/workspace.h"
 
 #include <QTimer>
@@ -85,8 +85,8 @@ public:
     std::vector<metrics::Alert> firingAlerts() const;
 
     /// All but the window's own, the oldest first. References last until the next `updated`.
-    const std::vector<team::EngineReport> &remoteEngines() const { return m_watch.engines(); }
-    const team::Watch &watch() const { return m_watch; }
+    const std::vector<team::EngineReport> &remoteEngines() const { return m_teamFigures.engines(); }
+    const team::Figures &teamFigures() const { return m_teamFigures; }
     bool isOwnEngine(const std::string &id) const { return m_ownIds.contains(id); }
     /// Why they cannot be seen just now. `team::isUnavailable` tells a bus without the logs.
     const std::optional<Error> &teamProblem() const { return m_teamProblem; }
@@ -136,7 +136,7 @@ private:
     std::unique_ptr<engine::BusMonitor> m_monitor;
     std::unique_ptr<monitoring::AlertMonitor> m_alertMonitor;
     std::vector<std::string> m_alertProblems;
-    team::Watch m_watch;
+    team::Figures m_teamFigures;
     std::optional<Error> m_teamProblem;
     std::set<std::string> m_ownIds; ///< One for each start.
     Scope m_scope;

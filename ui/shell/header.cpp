@@ -97,12 +97,12 @@ std::optional<Header::Words> Header::ownTrouble() const
     const bool isStopped = state == Console::EngineState::Stopped;
     if (state == Console::EngineState::Stopping)
         return Words(tr("Stopping…"), Ink::Warning);
-    if (hasStageIn(Failed) && (!isStopped || m_console.watch().running().empty()))
+    if (hasStageIn(Failed) && (!isStopped || m_console.teamFigures().running().empty()))
         return Words(tr("A stage failed"), Ink::DeadLettered);
     if (isStopped)
         return std::nullopt;
     if (state == Console::EngineState::Paused
-        || (isPausedByTeam(m_console.engine()) && m_console.watch().running().empty()))
+        || (isPausedByTeam(m_console.engine()) && m_console.teamFigures().running().empty()))
         return Words(tr("Engine paused"), Ink::Warning);
     if (hasStageIn(Waiting))
         return Words(tr("A stage is waiting"), Ink::Warning);
@@ -116,7 +116,7 @@ std::optional<Header::Words> Header::teamState() const
     std::vector<const team::EngineReport *> missed;
     const team::EngineReport *stopped = nullptr;
     for (const team::EngineReport &engine : m_console.remoteEngines()) {
-        if (m_console.watch().isMissed(engine))
+        if (m_console.teamFigures().isMissed(engine))
             missed.push_back(&engine);
         if (engine.state == team::EngineReport::State::Stopped
             && (!stopped || engine.lastHeard > stopped->lastHeard))
@@ -131,7 +131,7 @@ std::optional<Header::Words> Header::teamState() const
                           : tr("%1 silent").arg(host),
                      Ink::Warning);
     }
-    if (!m_console.watch().running().empty())
+    if (!m_console.teamFigures().running().empty())
         return runningState();
     if (stopped && m_console.engine().stages.empty())
         return Words(tr("Engine stopped on %1 at %2")
@@ -143,7 +143,7 @@ std::optional<Header::Words> Header::teamState() const
 Header::Words Header::runningState() const
 {
     using enum metrics::StageStatus::State;
-    const std::vector<const team::EngineReport *> running = m_console.watch().running();
+    const std::vector<const team::EngineReport *> running = m_console.teamFigures().running();
     std::set<std::string> hosts;
     if (m_console.engineState() != Console::EngineState::Stopped)
         hosts.insert(QSysInfo::machineHostName().toStdString());

@@ -71,6 +71,7 @@ public:
                      .sendsToSubscriptions = true,
                      .freesOnClose = true,
                      .drainsAtOnce = true,
+                     .logs = true,
                      .keepsBatons = true})
     {}
 

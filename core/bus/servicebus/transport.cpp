@@ -27,7 +27,8 @@ public:
                      .counts = true,
                      .listing = true,
                      .closes = true,
-                     .sessions = true})
+                     .sessions = true,
+                     .logs = true})
     {}
 
     Result<std::optional<Endpoint>> readEndpoint(const QString &text) const override

@@ -75,7 +75,11 @@ Result<> Channel::attempt(const std::function<Result<>(bus::Connection &)> &work
     if (!m_connection) {
         WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
     }
-    Result<> outcome = work(*m_connection);
+    const bus::Capabilities &can = m_connection->capabilities();
+    Result<> outcome =
+        can.logs ? work(*m_connection)
+                 : fail(ErrorKind::Refused,
+                        "{} cannot carry what engines and desks tell one another.", can.name);
     if (outcome)
         return {};
     disconnect();
@@ -153,11 +157,11 @@ bool Channel::wait(Milliseconds duration, const std::function<bool()> &isOver)
     const auto ends = [&] { return m_stop.stop_requested() || (isOver && isOver()); };
     if (m_connection && !m_connection->waitFor(ends, duration))
         disconnect();
-    // Without a connection nothing else turns, at the same beat as its housekeeping.
+    // What `isOver` asks about belongs to other threads, and a connection would look as often.
     while (!ends() && SteadyClock::now() < end)
-        sleepFor(
-            std::min(Milliseconds(100), std::chrono::ceil<Milliseconds>(end - SteadyClock::now())),
-            m_stop);
+        sleepFor(std::min(isOver ? Milliseconds(100) : duration,
+                          std::chrono::ceil<Milliseconds>(end - SteadyClock::now())),
+                 m_stop);
     return !m_stop.stop_requested();
 }
 

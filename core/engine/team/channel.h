@@ -55,6 +55,7 @@ public:
     /// Keeps the connection alive meanwhile. It ends early, with false, at a stop.
     bool wait(Milliseconds duration, const std::function<bool()> &isOver = {});
 
+    const std::stop_token &stop() const { return m_stop; }
     /// Notes that were malformed, too large, of a later version or out of date.
     std::int64_t ignored() const { return m_ignored; }
     /// For a note whose body makes no sense.

@@ -1,4 +1,5 @@
 #include "core/engine/team/claims.h"
+#include <algorithm>
 
 namespace weir::team {
 

@@ -1,15 +1,19 @@
 #pragma once
 
-#include "core/engine/team/steering.h"
+#include "core/support/time.h"
+
+#include <map>
+#include <set>
+#include <vector>
 
 namespace weir::team {
 
 constexpr const char *claimKind = "claim";
-constexpr Milliseconds claimInterval = std::chrono::seconds(10);
+constexpr Milliseconds claimInterval = std::chrono::seconds(15);
 /// A standby takes over after so long without a claim.
-constexpr Milliseconds claimTimeout = std::chrono::seconds(25);
+constexpr Milliseconds claimTimeout = std::chrono::seconds(35);
 
-/// An engine's word to the others: which inputs it reads alone, and which pauses it knows of.
+/// An engine's word to the others: which inputs it reads alone.
 struct Claim
 {
     struct Input
@@ -29,7 +33,6 @@ struct Claim
     std::string place;
     std::string name; ///< For people.
     std::vector<Input> inputs;
-    std::vector<Pause> pauses;
 
     template<typename Fields>
     void read(Fields &field)
@@ -38,7 +41,6 @@ struct Claim
         field("place", place);
         field("name", name);
         field("inputs", inputs);
-        field("pauses", pauses);
     }
 };
 

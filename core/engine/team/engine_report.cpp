@@ -147,6 +147,7 @@ struct Heartbeat
     std::string project;
     std::vector<WireStage> stages;
     std::vector<WireEntity> entities;
+    std::vector<Pause> pauses;
 
     template<typename Fields>
     void read(Fields &field)
@@ -164,6 +165,7 @@ struct Heartbeat
         field("project", project);
         field("stages", stages);
         field("entities", entities);
+        field("pauses", pauses);
     }
 };
 
@@ -380,6 +382,7 @@ Result<EngineReport> EngineReport::from(const json::Node &heartbeat)
                         wire.hasStopped ? State::Stopped : State::Running,
                         {},
                         wire.ignored};
+    report.pauses = wire.pauses;
     report.outline.name = tamed(wire.project);
     for (const WireEntity &entity : wire.entities) {
         if (entity.kind >= 0 && entity.kind <= int(dialect::EntityKind::Subscription))
@@ -426,6 +429,7 @@ json::Node EngineReport::toHeartbeat() const
             wire.stages.push_back(wireOf(stage, outline));
     }
     wire.entities = entitiesOnTheWay(wire.stages, outline);
+    wire.pauses = pauses;
     return json::encode(wire);
 }
 

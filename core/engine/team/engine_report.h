@@ -11,6 +11,24 @@ constexpr Milliseconds heartbeatInterval{4500};
 /// After so long without a heartbeat an engine is silent.
 constexpr Milliseconds silenceTimeout = std::chrono::seconds(20);
 
+/// The last word on whether a stage is paused. Engines keep it, and tell one another.
+struct Pause
+{
+    std::string stage;
+    bool isSet = false;
+    std::string by;
+    std::int64_t atMs = 0;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("stage", stage);
+        field("set", isSet);
+        field("by", by);
+        field("at_ms", atMs);
+    }
+};
+
 /// What an engine says of itself. It has no secret and nothing of a message's body.
 struct EngineReport
 {
@@ -31,6 +49,7 @@ struct EngineReport
     metrics::EngineSnapshot snapshot;
     /// Its stages, and the entities on their way. Of a handler it has only the name.
     project::Project outline;
+    std::vector<Pause> pauses; ///< For engines that start later.
 
     /// "user@host"
     std::string name() const { return user + '@' + host; }

@@ -14,8 +14,7 @@ constexpr std::size_t mostEngines = 200;
 
 Result<> Roster::update()
 {
-    WEIR_ASSIGN(const std::vector<Note> notes,
-                m_channel.read(dialect::heartbeatLog, silenceTimeout + heartbeatInterval));
+    WEIR_ASSIGN(const std::vector<Note> notes, m_channel.read(dialect::heartbeatLog));
     const bool wasUpToDate =
         m_updatedAt && SteadyClock::now() - *m_updatedAt < 2 * heartbeatInterval;
     for (const Note &note : notes) {
@@ -24,6 +23,15 @@ Result<> Roster::update()
     }
     m_updatedAt = SteadyClock::now();
     return {};
+}
+
+Result<> Roster::settle()
+{
+    WEIR_TRY(withRetries(m_channel.stop(), [this] { return update(); }));
+    if (std::ranges::count(engines(), EngineState::Silent, &EngineReport::state) == 0)
+        return {};
+    m_channel.wait(heartbeatInterval + 250ms);
+    return update();
 }
 
 Result<> Roster::recallEarlier()
@@ -95,7 +103,7 @@ Result<std::vector<EngineReport>> readEngines(const workspace::Workspace &worksp
 {
     Channel channel(workspace, stop);
     Roster roster(channel);
-    WEIR_TRY(withRetries(stop, [&] { return roster.update(); }));
+    WEIR_TRY(roster.settle());
     return roster.engines();
 }
 

@@ -14,7 +14,10 @@ public:
 
     /// Reads what has come. Blocks.
     Result<> update();
-    /// Also those that have started in the last day and were not heard to stop. Once is enough.
+    /// For a single look. One that seems silent may only have a slow clock, so it waits for that
+    /// one.
+    Result<> settle();
+    /// Also those that ran in the last day. Once is enough.
     Result<> recallEarlier();
     /// The oldest first. One that has been started again is left out.
     std::vector<EngineReport> engines() const;
@@ -44,7 +47,7 @@ project::Project outlineOf(const std::vector<EngineReport> &engines);
 
 // The kinds of note.
 constexpr const char *heartbeatKind = "heartbeat";
-/// In the history, at a start and at a stop. It is a heartbeat too.
+/// In the history, at a start, once an hour and at a stop. It is a heartbeat too.
 constexpr const char *engineEventKind = "engine";
 
 } // namespace weir::team

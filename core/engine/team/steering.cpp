@@ -5,7 +5,6 @@
 #include "core/project/workspace/workspace.h"
 #include "core/support/json/decode.h"
 #include "core/support/json/encode.h"
-#include "core/support/retry.h"
 #include "core/support/storage/folder.h"
 #include "core/support/text.h"
 
@@ -43,7 +42,7 @@ Result<std::vector<SteeringAnswer>> steer(const workspace::Workspace &workspace,
     WEIR_TRY(workspace.checkWritable());
     Channel channel(workspace, stop);
     Roster roster(channel);
-    WEIR_TRY(withRetries(stop, [&] { return roster.update(); }));
+    WEIR_TRY(roster.settle());
     std::vector<EngineReport> engines = roster.engines();
     const std::vector<std::string> stages = outlineOf(engines).stageNames();
     std::erase_if(engines, [&](const EngineReport &engine) {

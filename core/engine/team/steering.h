@@ -38,24 +38,6 @@ struct SteeringAnswer
 Result<std::vector<SteeringAnswer>> steer(const workspace::Workspace &workspace,
                                           const Steering &steering, const std::stop_token &stop);
 
-/// The last word on whether a stage is paused. Engines keep it, and tell one another.
-struct Pause
-{
-    std::string stage;
-    bool isSet = false;
-    std::string by;
-    std::int64_t atMs = 0;
-
-    template<typename Fields>
-    void read(Fields &field)
-    {
-        field("stage", stage);
-        field("set", isSet);
-        field("by", by);
-        field("at_ms", atMs);
-    }
-};
-
 // Those of a data folder, on the workspace's bus.
 Result<std::vector<Pause>> loadPauses(const workspace::Workspace &workspace);
 Result<> savePauses(const workspace::Workspace &workspace, const std::vector<Pause> &pauses);

@@ -74,7 +74,7 @@ QString DedupePanel::placesOf(const std::string &stage) const
         else
             places << tr("%1 (standing by)").arg(name);
     };
-    for (const team::EngineReport *engine : m_console.watch().running(stage)) {
+    for (const team::EngineReport *engine : m_console.teamFigures().running(stage)) {
         if (const metrics::StageStatus *status = engine->snapshot.stage(stage))
             add(hostText(*engine), *status);
     }

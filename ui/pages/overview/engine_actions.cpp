@@ -130,7 +130,7 @@ void EngineActions::startConfirmed()
 
 void EngineActions::pause()
 {
-    if (m_console.watch().running().empty())
+    if (m_console.teamFigures().running().empty())
         m_console.pause();
     else if (m_controls->areAllPaused())
         m_controls->resumeAll();
@@ -146,7 +146,7 @@ void EngineActions::update()
     setActionText(m_start, state == Paused ? tr("Resume") : tr("Start"));
     m_start->setEnabled(hasStages && !m_look.isRunning() && !m_console.workspace()->isReadOnly()
                         && (state == Stopped || state == Paused));
-    const bool hasTeam = !m_console.watch().running().empty();
+    const bool hasTeam = !m_console.teamFigures().running().empty();
     const bool resumes = hasTeam && m_controls->areAllPaused();
     if (const QString text = resumes ? tr("Resume") : tr("Pause"); text != m_pause->text()) {
         setActionText(m_pause, text);

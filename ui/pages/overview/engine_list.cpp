@@ -113,7 +113,7 @@ void EngineChooser::refresh()
     }
     const std::vector<team::EngineReport> &engines = m_console.remoteEngines();
     for (const team::EngineReport &engine : engines) {
-        if (!m_console.watch().timelineOf(engine.id))
+        if (!m_console.teamFigures().timelineOf(engine.id))
             continue;
         const bool sharesHost =
             std::ranges::count(engines, engine.host, &team::EngineReport::host) > 1;

@@ -132,7 +132,7 @@ QWidget *OverviewPage::makeDetails()
 // The estate is not taken from someone who is working in it.
 void OverviewPage::turnToEngines()
 {
-    if (m_console.watch().running().empty() || !m_engineView->isHidden()
+    if (m_console.teamFigures().running().empty() || !m_engineView->isHidden()
         || !std::exchange(m_turnsToEngines, false))
         return;
     showDetailTabs();
@@ -224,7 +224,7 @@ QString OverviewPage::problems() const
 {
     constexpr int mostLines = 12;
     QStringList lines = troublesOf(m_console.engine());
-    for (const team::EngineReport *engine : m_console.watch().running()) {
+    for (const team::EngineReport *engine : m_console.teamFigures().running()) {
         for (const QString &line : troublesOf(engine->snapshot)) {
             if (lines.size() < mostLines)
                 lines << tr("On %1: %2").arg(hostText(*engine), line);

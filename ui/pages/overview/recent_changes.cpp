@@ -41,7 +41,7 @@ QWidget *RecentChanges::liveSwitch() const
 
 void RecentChanges::refresh()
 {
-    m_table->setEmptyText(m_console.watch().running().empty()
+    m_table->setEmptyText(m_console.teamFigures().running().empty()
                               ? tr("New and changed keys appear here while the engine runs.\n"
                                    "Drop a CSV or JSON file on this window to send it.")
                               : tr("Only this window's own engine lists its changes here.\n"

@@ -29,7 +29,7 @@ StageControls::StageControls(Console &console, QWidget *window, QObject *parent)
 
 bool StageControls::runsElsewhere(const std::string &stage) const
 {
-    return !m_console.watch().running(stage).empty();
+    return !m_console.teamFigures().running(stage).empty();
 }
 
 bool StageControls::canSteer(const std::string &stage) const
@@ -48,7 +48,7 @@ std::vector<const metrics::StageStatus *> StageControls::liveStages() const
     };
     if (m_console.engineState() != Console::EngineState::Stopped)
         add(m_console.engine());
-    for (const team::EngineReport *engine : m_console.watch().running())
+    for (const team::EngineReport *engine : m_console.teamFigures().running())
         add(engine->snapshot);
     return all;
 }

@@ -14,7 +14,7 @@ std::pair<QString, Ink> describeStage(const Console &console, const std::string 
     const State state = status ? status->state : State::Stopped;
     const auto isMissed = [&](const team::EngineReport &engine) {
         const Console::Scope &scope = console.scope();
-        return console.watch().isMissed(engine) && engine.snapshot.stage(stage)
+        return console.teamFigures().isMissed(engine) && engine.snapshot.stage(stage)
                && (scope.kind == Console::Scope::Kind::All || scope.id == engine.id);
     };
     if (state == State::Stopped && std::ranges::any_of(console.remoteEngines(), isMissed))

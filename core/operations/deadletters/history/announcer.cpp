@@ -49,7 +49,7 @@ Result<bool> Announcer::work(const std::stop_token &stop)
 {
     // A broker that Weir does not know may create whatever queue is sent to.
     WEIR_ASSIGN(const bus::Capabilities can, m_workspace.learnCapabilities(stop));
-    if (!can.counts || !m_workspace.onlyEntity().empty())
+    if (!can.logs || !m_workspace.onlyEntity().empty())
         return false;
     team::Channel channel(m_workspace, stop);
     Result<bool> outcome = true;

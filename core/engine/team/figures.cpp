@@ -1,4 +1,4 @@
-#include "core/engine/team/watch.h"
+#include "core/engine/team/figures.h"
 
 #include "core/support/text.h"
 
@@ -66,8 +66,8 @@ metrics::Alert silenceAlert(const EngineReport &engine, Timestamp time)
 
 } // namespace
 
-std::vector<metrics::Alert> Watch::hear(std::vector<EngineReport> engines,
-                                        const metrics::EngineSnapshot &own, Timestamp time)
+std::vector<metrics::Alert> Figures::hear(std::vector<EngineReport> engines,
+                                          const metrics::EngineSnapshot &own, Timestamp time)
 {
     using enum EngineReport::State;
     m_engines = std::move(engines);
@@ -97,7 +97,7 @@ std::vector<metrics::Alert> Watch::hear(std::vector<EngineReport> engines,
     return news;
 }
 
-bool Watch::areStagesRun(const EngineReport &engine, const metrics::EngineSnapshot &own) const
+bool Figures::areStagesRun(const EngineReport &engine, const metrics::EngineSnapshot &own) const
 {
     return std::ranges::all_of(engine.snapshot.stages, [&](const metrics::StageStatus &stage) {
         const metrics::StageStatus *here = own.stage(stage.name);
@@ -106,8 +106,8 @@ bool Watch::areStagesRun(const EngineReport &engine, const metrics::EngineSnapsh
     });
 }
 
-void Watch::observe(const metrics::EngineSnapshot &own, const metrics::BusSnapshot &bus,
-                    const std::vector<std::string> &inputs, Timestamp time)
+void Figures::observe(const metrics::EngineSnapshot &own, const metrics::BusSnapshot &bus,
+                      const std::vector<std::string> &inputs, Timestamp time)
 {
     constexpr std::size_t mostTimelines = 32;
     std::vector<metrics::Timeline::Heard> all;
@@ -126,7 +126,7 @@ void Watch::observe(const metrics::EngineSnapshot &own, const metrics::BusSnapsh
     m_timeline.observe(own, bus, time, all);
 }
 
-std::vector<const EngineReport *> Watch::running(std::string_view stage) const
+std::vector<const EngineReport *> Figures::running(std::string_view stage) const
 {
     std::vector<const EngineReport *> found;
     for (const EngineReport &engine : m_engines) {
@@ -137,7 +137,7 @@ std::vector<const EngineReport *> Watch::running(std::string_view stage) const
     return found;
 }
 
-std::vector<metrics::Alert> Watch::firing() const
+std::vector<metrics::Alert> Figures::firing() const
 {
     std::vector<metrics::Alert> all;
     all.reserve(m_firing.size());
@@ -146,7 +146,7 @@ std::vector<metrics::Alert> Watch::firing() const
     return all;
 }
 
-project::Project Watch::joinedTo(project::Project project) const
+project::Project Figures::joinedTo(project::Project project) const
 {
     for (const EngineReport *engine : running())
         addOutline(project, engine->outline);
@@ -157,7 +157,7 @@ project::Project Watch::joinedTo(project::Project project) const
     return project;
 }
 
-metrics::EngineSnapshot Watch::summedWith(metrics::EngineSnapshot own) const
+metrics::EngineSnapshot Figures::summedWith(metrics::EngineSnapshot own) const
 {
     for (const EngineReport *engine : running()) {
         for (const metrics::StageStatus &stage : engine->snapshot.stages) {
@@ -171,7 +171,7 @@ metrics::EngineSnapshot Watch::summedWith(metrics::EngineSnapshot own) const
     return own;
 }
 
-const metrics::Timeline *Watch::timelineOf(const std::string &id) const
+const metrics::Timeline *Figures::timelineOf(const std::string &id) const
 {
     const auto found = m_timelines.find(id);
     return found == m_timelines.end() ? nullptr : &found->second;

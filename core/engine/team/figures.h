@@ -8,7 +8,7 @@ namespace weir::team {
 
 /// What a desk makes of the other engines' reports over time: their rates, their pipeline, and who
 /// is missing. It has no I/O. `own` is always the desk's own engine.
-class Watch
+class Figures
 {
 public:
     /// Gives the alerts that have started or ended.
