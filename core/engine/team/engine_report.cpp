@@ -292,10 +292,11 @@ void addStage(const WireStage &wire, EngineReport &report)
         status.whyResending = tamed(figures->resending);
         status.resendingSince = fromUnixMs(countAt({figures->resendingSinceMs}, 0));
         report.outline.deduped.insert(status.input);
+        std::vector<std::string> ignore = figures->ignore; // A Comparison takes only valid ones.
+        std::erase_if(ignore, [](const std::string &text) { return !json::parsePointer(text); });
         report.outline.dedupeStages.push_back(
             {status.name, status.input, tamed(wire.to),
-             figures->comparesJson ? Settings::Compare::Json : Settings::Compare::Bytes,
-             figures->ignore,
+             figures->comparesJson ? Settings::Compare::Json : Settings::Compare::Bytes, ignore,
              figures->dropsDuplicates ? Settings::Duplicates::Drop : Settings::Duplicates::Tag,
              figures->keepsBodies});
     } else {

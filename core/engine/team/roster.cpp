@@ -26,9 +26,9 @@ Result<> Roster::update()
     return {};
 }
 
-Result<> Roster::recallEarlier()
+Result<> Roster::recallEarlier(Milliseconds lookBack)
 {
-    WEIR_ASSIGN(const std::vector<Note> notes, m_channel.read(dialect::historyLog, 24h));
+    WEIR_ASSIGN(const std::vector<Note> notes, m_channel.read(dialect::historyLog, lookBack));
     for (const Note &note : notes) {
         if (note.kind == engineEventKind)
             take(note, false);

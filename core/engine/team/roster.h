@@ -14,8 +14,8 @@ public:
 
     /// Reads what has come. Blocks.
     Result<> update();
-    /// Also those that have started in the last day and were not heard to stop. Once is enough.
-    Result<> recallEarlier();
+    /// Also those that have started in that time and were not heard to stop. Once is enough.
+    Result<> recallEarlier(Milliseconds lookBack = std::chrono::hours(24));
     /// The oldest first. One that has been started again is left out.
     std::vector<EngineReport> engines() const;
     /// Each look costs a credit, so a desk looks only when a heartbeat is due.
