@@ -121,6 +121,7 @@ struct JobArguments : DeadLetterArguments
     std::vector<std::pair<std::string, std::string>> replacements;
     bool applyRules = false;
     bool includeSuperseded = false;
+    bool acceptUnchecked = false;
     bool acceptExtraRecipients = false;
     std::optional<double> rate;
     std::optional<int> trial;
@@ -164,6 +165,7 @@ struct QueryArguments
 {
     std::vector<std::string> words;
     bool all = false;
+    bool local = false;
     std::int64_t limit = INT64_MAX;
 };
 
@@ -172,6 +174,7 @@ struct KeysArguments
     std::string process;
     std::optional<std::string> key;
     std::string stage;
+    bool local = false;
 };
 
 struct KeyTransferArguments

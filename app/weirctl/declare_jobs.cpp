@@ -66,6 +66,19 @@ void addSending(CommandLine &line, CLI::App &command, JobArguments &job)
     addPace(command, job);
 }
 
+void addAcceptUnchecked(CLI::App &command, JobArguments &job)
+{
+    command.add_flag("--accept-unchecked", job.acceptUnchecked,
+                     "Go on although no engine says which are superseded");
+}
+
+void addSuperseded(CLI::App &command, JobArguments &job)
+{
+    command.add_flag("--include-superseded", job.includeSuperseded,
+                     "Also those whose key has newer content");
+    addAcceptUnchecked(command, job);
+}
+
 void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
 {
     CLI::App &command =
@@ -85,8 +98,7 @@ void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
     addOption(command, "--replace", "OLD NEW", job.replacements,
               "Replace text in each body; may be repeated")
         ->allow_extra_args(false);
-    command.add_flag("--include-superseded", job.includeSuperseded,
-                     "Also those whose key has newer content");
+    addSuperseded(command, job);
     addSending(line, command, job);
 }
 
@@ -101,6 +113,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
         addOperand(*command, "JOB", job.job, "Its number in the history")->required();
     addSending(line, restore, job);
     addPace(resume, job);
+    addAcceptUnchecked(resume, job);
     resume.add_flag_callback(
         "--full-speed", [&job] { job.rate = 0; }, "Drop the job's rate limit");
     resume.add_flag("--yes", job.yes, "Changes nothing, since a resume never asks");
@@ -188,8 +201,7 @@ void addSetAside(CommandLine &line)
         addSequences(*command, job)->required();
         addConsent(line, *command, job);
     }
-    recover.add_flag("--include-superseded", job.includeSuperseded,
-                     "Also those whose key has newer content");
+    addSuperseded(recover, job);
     recover.add_flag("--accept-extra-recipients", job.acceptExtraRecipients,
                      "Go on although other subscriptions get copies too");
 }
@@ -204,8 +216,7 @@ void addActive(CommandLine &line)
     addPositional(move, "FROM", job.entity, "Queue or TOPIC/Subscriptions/NAME");
     addPositional(move, "TO", job.to, "Queue, topic or subscription");
     addQuery(move, job);
-    move.add_flag("--include-superseded", job.includeSuperseded,
-                  "Also those whose key has newer content");
+    addSuperseded(move, job);
     addSending(line, move, job);
 
     CLI::App &purge = line.add(

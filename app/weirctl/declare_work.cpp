@@ -54,6 +54,7 @@ void addQuery(CommandLine &line)
                                  "query flood cellar", with(queryCommand, arguments));
     addOperand(command, "TEXT", arguments.words, "Words that must all occur")->required();
     command.add_flag("--all", arguments.all, "Also what failed validation");
+    command.add_flag("--local", arguments.local, "This data folder's own, whoever runs consumers");
     addLimit(command, arguments.limit);
 }
 
@@ -139,6 +140,8 @@ void addKeys(CommandLine &line)
                 "KEY", [&arguments](const std::string &key) { arguments.key = key; }, "Primary key")
             ->type_name("");
         addOption(*command, "--stage", "NAME", arguments.stage, "This dedupe stage alone");
+        command->add_flag("--local", arguments.local,
+                          "This desk's own state, whoever runs the stage");
     }
     addKeyTransfers(line, keys);
 }

@@ -48,7 +48,8 @@ Result<Request> requestOf(Action action, const JobArguments &arguments)
                    .edit = std::move(edit),
                    .pace = paceOf(arguments),
                    .includesSuperseded = arguments.includeSuperseded,
-                   .acceptsExtraRecipients = arguments.acceptExtraRecipients};
+                   .acceptsExtraRecipients = arguments.acceptExtraRecipients,
+                   .acceptsUnchecked = arguments.acceptUnchecked};
 }
 
 /// The preview is the result of a dry run, and otherwise a remark beside the result.
@@ -66,6 +67,9 @@ void printPreview(const Invocation &invocation, const Preview &preview, bool isR
         printLine(text);
     else
         printNote(text);
+    if (preview.unchecked > 0)
+        printWarnings(
+            {counted(preview.unchecked, "message") + " could not be checked for newer content."});
 }
 
 json::Node toJson(const Preview &preview)
@@ -138,6 +142,12 @@ Result<> getConsent(const Invocation &invocation, Preview &preview, bool asks)
         return fail(ErrorKind::Refused,
                     "Other subscriptions would get copies too. Add --apply-rules to change their "
                     "rules as shown, or --accept-extra-recipients.");
+    if (preview.needsConsentToUnchecked() && asks)
+        request.acceptsUnchecked = ask("Send those that could not be checked?", invocation.stop);
+    if (preview.needsConsentToUnchecked())
+        return fail(ErrorKind::Refused,
+                    "A superseded letter would overwrite newer content. Wait until "
+                    "an engine answers, or add --accept-unchecked.");
     if (asks && !ask(headlineOf(preview, invocation.workspace->busName()) + "?", invocation.stop))
         return fail(ErrorKind::Cancelled, "Nothing was changed.");
     preview.confirmation = confirmationFor(invocation, request.source.entity);
@@ -275,7 +285,8 @@ Result<> resumeCommand(const Invocation &invocation, const JobArguments &argumen
     const Pace pace{arguments.rate.value_or(own.perSecond), arguments.trial.value_or(own.trial),
                     arguments.trialWait ? paceOf(arguments).trialWait : own.trialWait};
     return runWithProgress(invocation, [&](JobControl &control) {
-        return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop);
+        return resumeJob(*invocation.workspace, job.id, pace, control, invocation.stop,
+                         arguments.acceptUnchecked);
     });
 }
 

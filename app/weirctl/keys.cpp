@@ -1,9 +1,10 @@
 #include "app/suggestion.h"
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
+#include "app/weirctl/state_origin.h"
 #include "app/weirctl/terminal.h"
 #include "core/engine/dedupe/comparison.h"
-#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/engine/dedupe/keys/key_access.h"
 #include "core/operations/archive/message_json.h"
 #include "core/support/text.h"
 
@@ -13,21 +14,29 @@ namespace {
 using dedupe::KeyRecord;
 using json::Node;
 
-struct StageKeys
-{
-    const project::DedupeSettings &settings;
-    dedupe::KeyBrowser browser;
-};
+using StageKeys = keys::KeyAccess;
 
-Result<std::vector<StageKeys>> openStates(const Invocation &invocation, const std::string &only)
+Result<std::vector<StageKeys>> openStates(const Invocation &invocation,
+                                          const KeysArguments &arguments)
 {
+    const workspace::Workspace &workspace = *invocation.workspace;
+    const std::string &only = arguments.stage;
+    WEIR_ASSIGN(const team::Crew crew, crewFor(invocation, arguments.local));
     std::vector<StageKeys> states;
-    for (const project::DedupeSettings &stage : invocation.workspace->project().dedupeStages) {
+    for (const project::DedupeSettings &stage : keys::stagesInSight(workspace, crew)) {
         if (!only.empty() && stage.name != only)
             continue;
-        const keys::StageState state{*invocation.workspace, stage};
-        WEIR_ASSIGN(dedupe::KeyBrowser browser, state.openBrowser(invocation.stop));
-        states.push_back({stage, std::move(browser)});
+        WEIR_ASSIGN(
+            StageKeys state,
+            keys::reachKeys(workspace, crew, stage, invocation.stop).map_error(withLocalHint));
+        if (!crew.engines.empty())
+            printNote(
+                fmt::format("The keys of the stage {} come from {}.", stage.name, state.origin()));
+        if (state.predatesHistory)
+            printWarnings({fmt::format("This data folder's state of the stage {} is so old that "
+                                       "another engine may have run it since.",
+                                       stage.name)});
+        states.push_back(std::move(state));
     }
     if (states.empty())
         return fail(ErrorKind::BadInput, "The project has no dedupe stage{}.",
@@ -51,10 +60,15 @@ std::string lastSeenText(const KeyRecord &record)
     return record.wasSeen() ? isoText(record.lastSeen) : "not since its import";
 }
 
+Node toJson(const StageKeys &state)
+{
+    Node object = Node::object().add("stage", state.settings.name);
+    return state.engine ? object.add("engine", state.engine->name()) : object;
+}
+
 Node toJson(const StageKeys &state, const KeyRecord &record)
 {
-    return Node::object()
-        .add("stage", state.settings.name)
+    return toJson(state)
         .add("process", record.key.process)
         .add("key", record.key.id)
         .add("last_seen", isoText(record.lastSeen))
@@ -69,10 +83,7 @@ Result<bool> showProcesses(const StageKeys &state, bool asJson)
     Rows rows = {{"Stage", "Process", "Keys"}};
     for (const auto &[process, keys] : processes) {
         if (asJson)
-            printJson(Node::object()
-                          .add("stage", state.settings.name)
-                          .add("process", process)
-                          .add("keys", keys));
+            printJson(toJson(state).add("process", process).add("keys", keys));
         rows.push_back({state.settings.name, displayText(process), grouped(keys)});
     }
     if (!asJson && !processes.empty())
@@ -140,7 +151,7 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
 
 Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
 {
-    WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
+    WEIR_ASSIGN(const auto states, openStates(invocation, arguments));
     bool foundAny = false;
     for (const StageKeys &state : states) {
         WEIR_ASSIGN(
@@ -165,7 +176,7 @@ Result<> showKeysCommand(const Invocation &invocation, const KeysArguments &argu
 Result<> forgetKeysCommand(const Invocation &invocation, const KeysArguments &arguments)
 {
     WEIR_TRY(confirmChange(invocation, arguments.process));
-    WEIR_ASSIGN(const auto states, openStates(invocation, arguments.stage));
+    WEIR_ASSIGN(const auto states, openStates(invocation, arguments));
     std::int64_t forgotten = 0;
     for (const StageKeys &state : states) {
         WEIR_ASSIGN(const std::int64_t count,

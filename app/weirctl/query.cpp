@@ -1,7 +1,8 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/message_output.h"
+#include "app/weirctl/state_origin.h"
 #include "app/weirctl/terminal.h"
-#include "core/engine/consumer/readmodel/reader.h"
+#include "core/engine/consumer/readmodel/model_access.h"
 #include "core/operations/archive/message_json.h"
 #include "core/support/text.h"
 
@@ -37,25 +38,25 @@ std::string toText(const Entry &entry)
                        entry.isValid() ? "" : "  (failed validation)", displayText(entry.excerpt));
 }
 
-} // namespace
+using BodyReader = std::function<Result<std::optional<readmodel::Body>>(const readmodel::Place &)>;
 
-Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments)
+Result<> printHits(const Invocation &invocation, const QueryArguments &arguments,
+                   const std::function<Result<>(const readmodel::Reader::Visitor &)> &search,
+                   const BodyReader &bodyOf)
 {
-    WEIR_ASSIGN(const readmodel::Reader reader,
-                invocation.workspace->readModelPath().and_then(readmodel::Reader::open));
     std::int64_t shown = 0;
     std::int64_t hidden = 0;
     Result<> printed;
-    WEIR_TRY(reader.search({joined(arguments.words, " ")}, [&](const Entry &entry) {
+    WEIR_TRY(search([&](const Entry &entry) {
         if (!entry.isValid() && !arguments.all)
             return ++hidden > 0;
         if (shown++ >= arguments.limit || invocation.stop.stop_requested())
             return false;
         if (!invocation.json)
             return printLine(toText(entry));
-        const auto body = reader.bodyOf(entry.id);
+        const auto body = bodyOf(entry.place);
         printed = body.map([](const auto &) {});
-        return body && printJson(toJson(entry, body->value_or("")));
+        return body && printJson(toJson(entry, body->value_or(readmodel::Body()).bytes));
     }));
     if (hidden > 0)
         printNote(fmt::format("Left out {} that failed validation; --all shows those too.",
@@ -63,6 +64,35 @@ Result<> queryCommand(const Invocation &invocation, const QueryArguments &argume
     else if (shown == 0 && !invocation.json)
         printNote("Nothing in the read model has all of these words.");
     return printed;
+}
+
+} // namespace
+
+Result<> queryCommand(const Invocation &invocation, const QueryArguments &arguments)
+{
+    const workspace::Workspace &workspace = *invocation.workspace;
+    const readmodel::Query query{joined(arguments.words, " ")};
+    WEIR_ASSIGN(const team::Crew crew, crewFor(invocation, arguments.local));
+    WEIR_ASSIGN(const auto holders,
+                readmodel::Holders::among(crew, workspace).map_error(withLocalHint));
+    if (!crew.engines.empty())
+        printNote(fmt::format("The read model comes from {}.", holders.origin()));
+    if (holders.engines.empty()) {
+        WEIR_ASSIGN(const readmodel::Reader reader,
+                    workspace.readModelPath().and_then(readmodel::Reader::open));
+        return printHits(
+            invocation, arguments, [&](const auto &visit) { return reader.search(query, visit); },
+            [&reader](const readmodel::Place &place) { return reader.bodyOf(place); });
+    }
+    readmodel::JointReader reader(workspace, holders, invocation.stop);
+    WEIR_ASSIGN(readmodel::Gathering hits, reader.search(query));
+    printWarnings(hits.warnings);
+    const auto visitHits = [&hits](const readmodel::Reader::Visitor &visit) {
+        std::ignore = std::ranges::all_of(hits.entries, visit);
+        return Result<>();
+    };
+    return printHits(invocation, arguments, visitHits,
+                     [&reader](const readmodel::Place &place) { return reader.bodyOf(place); });
 }
 
 } // namespace weir::app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/evidence.h"
 #include "core/engine/dedupe/stored_key.h"
 
@@ -22,6 +23,14 @@ struct KeyQuery
     int limit = 1000;
 };
 
+/// Of a key's kept content.
+struct KeptDigest
+{
+    Timestamp changed;
+    Digest digest;
+};
+
+using KeptDigests = std::vector<std::optional<KeptDigest>>;
 using KeyRecords = std::unordered_map<Key, KeyRecord, KeyHash>;
 using KeyVisitor = std::function<Result<>(const StoredKey &)>;
 enum class Bodies { Without, With };
@@ -40,6 +49,8 @@ public:
     virtual Result<std::optional<std::uint64_t>> seedFor(const std::string &signature) = 0;
     virtual Result<std::optional<Evidence>> evidence() = 0;
     virtual Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) = 0;
+    virtual Result<KeptDigests> digestsOfKept(const std::vector<KeyRecord> &records,
+                                              const Comparison &comparison, std::uint64_t seed);
     virtual Result<std::int64_t> forgetAll(const std::vector<Key> &keys) = 0;
     virtual Result<std::int64_t> forgetProcess(const std::string &process) = 0;
 };
@@ -86,6 +97,12 @@ public:
     Result<std::optional<KeptContent>> contentOf(const KeyRecord &record) const
     {
         return m_source->contentOf(record);
+    }
+    /// One for each record. The comparison and the seed are the stage's.
+    Result<KeptDigests> digestsOfKept(const std::vector<KeyRecord> &records,
+                                      const Comparison &comparison, std::uint64_t seed) const
+    {
+        return m_source->digestsOfKept(records, comparison, seed);
     }
 
     /// The next message for each key goes out as new. Without an id it forgets the whole process.

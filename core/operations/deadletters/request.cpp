@@ -42,6 +42,7 @@ std::string Request::encode() const
                              .add("trial_wait_ms", pace.trialWait.count())
                              .add("includes_superseded", includesSuperseded)
                              .add("accepts_extra_recipients", acceptsExtraRecipients)
+                             .add("accepts_unchecked", acceptsUnchecked)
                              .add("restored_job", restoredJob)
                              .add("file_base64", toBase64(file))
                              .add("file_digest", fileDigest)
@@ -71,6 +72,7 @@ Result<Request> Request::decode(std::string_view text)
                             Milliseconds(std::int64_t(number("trial_wait_ms")))},
                    .includesSuperseded = number("includes_superseded") != 0,
                    .acceptsExtraRecipients = number("accepts_extra_recipients") != 0,
+                   .acceptsUnchecked = number("accepts_unchecked") != 0,
                    .restoredJob = std::int64_t(number("restored_job")),
                    .file = fromBase64(object["file_base64"].text).value_or(""),
                    .fileDigest = textIfAny("file_digest"),

@@ -31,6 +31,7 @@ struct Request
     Pace pace;
     bool includesSuperseded = false;
     bool acceptsExtraRecipients = false;
+    bool acceptsUnchecked = false; ///< Letters that may be superseded, as no engine answers.
 
     std::int64_t restoredJob = 0;
     std::string file; ///< Of an import.

@@ -30,8 +30,7 @@ std::string matchExpression(const Query &query)
 void visitEntries(storage::Database &database, Rows &rows, const Reader::Visitor &visit)
 {
     while (rows.next()) {
-        Entry entry{rows.integer(0),
-                    {Kind(rows.integer(1)), rows.bytes(2), rows.bytes(3)},
+        Entry entry{{Kind(rows.integer(1)), rows.bytes(2), rows.bytes(3)},
                     fromUnixMs(rows.integer(4)),
                     {},
                     withoutWordBreaks(rows.bytes(5))};
@@ -40,7 +39,7 @@ void visitEntries(storage::Database &database, Rows &rows, const Reader::Visitor
                  "SELECT consumer, validates, state, detail, steps.digest = entries.digest"
                  " OR (validates AND state = 2)"
                  " FROM steps JOIN entries ON id = entry WHERE entry = ?",
-                 entry.id);
+                 rows.integer(0));
              steps.next();) {
             const bool stands = steps.integer(4) != 0;
             entry.steps.push_back({steps.bytes(0), steps.integer(1) != 0,
@@ -63,14 +62,15 @@ Result<Reader> Reader::open(const std::string &path)
     return reader;
 }
 
-Result<> Reader::list(Kind kind, const Visitor &visit) const
+Result<> Reader::list(const Place &from, const Visitor &visit) const
 {
     if (!m_database)
         return {};
     return m_database->read([&] {
         Rows rows = m_database->query("SELECT id, kind, folder, name, enqueued, '' FROM entries"
-                                      " WHERE kind = ? ORDER BY folder, name",
-                                      int(kind));
+                                      " WHERE kind = ? AND (folder, name) >= (?, ?)"
+                                      " ORDER BY folder, name",
+                                      int(from.kind), from.folder, from.name);
         visitEntries(*m_database, rows, visit);
     });
 }
@@ -91,14 +91,28 @@ Result<> Reader::search(const Query &query, const Visitor &visit) const
     });
 }
 
-Result<std::optional<std::string>> Reader::bodyOf(std::int64_t entry) const
+Result<std::optional<Entry>> Reader::find(const Place &place) const
 {
-    std::optional<std::string> body;
+    std::optional<Entry> found;
+    WEIR_TRY(list(place, [&](Entry &entry) {
+        if (entry.place.folder == place.folder && entry.place.name == place.name)
+            found = std::move(entry);
+        return false;
+    }));
+    return found;
+}
+
+Result<std::optional<Body>> Reader::bodyOf(const Place &place) const
+{
+    std::optional<Body> body;
     if (m_database)
         WEIR_TRY(m_database->attempt([&] {
-            if (Rows row = m_database->query("SELECT body FROM contents WHERE entry = ?", entry);
+            if (Rows row = m_database->query(
+                    "SELECT contents.enqueued, body FROM contents JOIN entries ON id = entry"
+                    " WHERE kind = ? AND folder = ? AND name = ?",
+                    int(place.kind), place.folder, place.name);
                 row.next())
-                body = row.bytes(0);
+                body = Body{fromUnixMs(row.integer(0)), row.bytes(1)};
         }));
     return body;
 }

@@ -14,7 +14,6 @@ namespace weir::readmodel {
 
 struct Entry
 {
-    std::int64_t id = 0;
     Place place;
     Timestamp sent;
     std::vector<Step> steps; ///< Of the consumers that have seen it.
@@ -27,6 +26,12 @@ struct Entry
             return step.validates && step.state == StepState::Failed;
         });
     }
+};
+
+struct Body
+{
+    Timestamp sent;
+    std::string bytes;
 };
 
 struct Query
@@ -46,12 +51,13 @@ public:
     /// A model that nothing has been written to is empty, and is not created.
     static Result<Reader> open(const std::string &path);
 
-    /// In the order of folders and names.
-    Result<> list(Kind kind, const Visitor &visit) const;
+    /// In the order of folders and names, those of one kind from that place on.
+    Result<> list(const Place &from, const Visitor &visit) const;
     /// The best match first.
     Result<> search(const Query &query, const Visitor &visit) const;
+    Result<std::optional<Entry>> find(const Place &place) const;
     /// Empty until the entry has been indexed.
-    Result<std::optional<std::string>> bodyOf(std::int64_t entry) const;
+    Result<std::optional<Body>> bodyOf(const Place &place) const;
 
 private:
     std::shared_ptr<storage::Database> m_database;

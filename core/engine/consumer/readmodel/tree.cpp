@@ -17,7 +17,7 @@ void count(Folder &folder, const Entry &entry)
 }
 
 /// `room` is how many more rows the whole tree may have.
-void insert(Folder &root, Entry &entry, const TreeRequest &request, std::int64_t &room)
+void insert(Folder &root, const Entry &entry, const TreeRequest &request, std::int64_t &room)
 {
     const std::string &path = entry.place.folder;
     Folder *folder = &root;
@@ -42,9 +42,14 @@ void insert(Folder &root, Entry &entry, const TreeRequest &request, std::int64_t
         start = end + 1;
     }
     if (folder->entries.size() < Folder::maxChildren && room-- > 0)
-        folder->entries.push_back(std::move(entry));
+        folder->entries.push_back(entry);
     else
         ++folder->leftOut;
+}
+
+std::int64_t roomFor(const TreeRequest &request)
+{
+    return request.query.text.empty() ? 5000 : 600;
 }
 
 } // namespace
@@ -54,13 +59,24 @@ Result<Folder> readTree(const Reader &reader, const TreeRequest &request,
 {
     Folder root{.isOpen = true};
     const bool isSearch = !request.query.text.empty();
-    std::int64_t room = isSearch ? 600 : 5000;
-    const auto visit = [&](Entry &entry) {
+    std::int64_t room = roomFor(request);
+    const auto visit = [&](const Entry &entry) {
         if (entry.place.kind == request.kind)
             insert(root, entry, request, room);
         return !stop.stop_requested();
     };
-    WEIR_TRY(isSearch ? reader.search(request.query, visit) : reader.list(request.kind, visit));
+    WEIR_TRY(isSearch ? reader.search(request.query, visit) : reader.list({request.kind}, visit));
+    return root;
+}
+
+Folder treeOf(const std::vector<Entry> &entries, const TreeRequest &request)
+{
+    Folder root{.isOpen = true};
+    std::int64_t room = roomFor(request);
+    for (const Entry &entry : entries) {
+        if (entry.place.kind == request.kind)
+            insert(root, entry, request, room);
+    }
     return root;
 }
 

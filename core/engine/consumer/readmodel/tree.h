@@ -33,5 +33,7 @@ struct TreeRequest
 
 Result<Folder> readTree(const Reader &reader, const TreeRequest &request,
                         const std::stop_token &stop);
+/// Of what a list or a search for this request has given.
+Folder treeOf(const std::vector<Entry> &entries, const TreeRequest &request);
 
 } // namespace weir::readmodel

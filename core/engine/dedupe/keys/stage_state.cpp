@@ -83,6 +83,12 @@ std::string StageState::storeName() const
                : "SQLite";
 }
 
+std::optional<Timestamp> StageState::lastUsedHere() const
+{
+    const Result<LastUse> last = lastUseOf(*this);
+    return last && !last->store.empty() ? std::optional(last->time) : std::nullopt;
+}
+
 Result<> StageState::checkIsCurrent() const
 {
     WEIR_ASSIGN(const LastUse last, lastUseOf(*this));

@@ -18,6 +18,8 @@ struct StageState
 
     /// "SQLite", or the table and the input.
     std::string storeName() const;
+    /// When an engine last started or stopped the stage from this data folder, or it was imported.
+    std::optional<Timestamp> lastUsedHere() const;
     /// Fails if the stage has run on another store since this one got its keys, as those would then
     /// hold back changes. Otherwise it does as `markAsCurrent`.
     Result<> checkIsCurrent() const;

@@ -35,15 +35,17 @@ public:
         WEIR_TRY(completeRequest());
         m_copier.emplace(m_request);
         WEIR_TRY(withRetries(m_stop, [this] { return connect(m_request.sends()); }));
-        WEIR_ASSIGN(m_supersession,
-                    Supersession::open(m_workspace, m_request.source, m_request.edit));
+        if (m_request.sends() && m_request.action != Action::Import)
+            m_supersession = Supersession(m_workspace, m_request.source, m_request.edit, m_stop);
         WEIR_TRY(readLetters(sequences));
         WEIR_TRY(judgeBatch());
         connection().close();
         m_preview.creditsPerSecond = m_workspace.budget()->rate();
         m_preview.seesConsumption = connection().capabilities().safePeek;
 
-        m_preview.whySupersessionUnchecked = m_supersession.whyUnchecked();
+        m_preview.whySupersessionUnchecked = m_supersession.whyNoState();
+        m_preview.whyUnchecked = m_supersession.whyUnchecked();
+        m_preview.enginesAsked = m_supersession.enginesAsked();
         m_preview.stagesTold = m_withdrawals.ways();
         m_preview.whyRulesUnchecked = m_routing.problem();
         for (const auto &extra : m_preview.extras)
@@ -181,11 +183,13 @@ private:
 
     Result<> judgeBatch()
     {
-        WEIR_ASSIGN(const std::vector<Standing> standings, m_supersession.checkAll(m_batch));
+        WEIR_ASSIGN(const std::vector<Standing> standings,
+                    withRetries(m_stop, [this] { return m_supersession.checkAll(m_batch); }));
         for (std::size_t i = 0; i < m_batch.size(); ++i) {
             Item &item = m_preview.items[m_preview.items.size() - m_batch.size() + i];
             WEIR_TRY(judge(item, m_batch[i], standings[i]));
             m_preview.counts.add(item.state);
+            m_preview.unchecked += standings[i] == Standing::Unchecked && item.isOpen() ? 1 : 0;
         }
         m_batch.clear();
         m_batchBytes = 0;

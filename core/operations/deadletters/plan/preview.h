@@ -35,6 +35,9 @@ struct Preview
     std::int64_t superseded = 0;
     std::int64_t unjudged = 0; ///< They have no key that the stage knows.
     std::string whySupersessionUnchecked;
+    std::int64_t unchecked = 0; ///< They would be sent, and no engine answers about them.
+    std::string whyUnchecked;
+    std::set<std::string> enginesAsked;
     /// The inputs of the dedupe stages that will be told, and of how many messages.
     std::map<std::string, keys::Withdrawals::Way> stagesTold;
     std::int64_t withdrawals = 0;
@@ -51,6 +54,10 @@ struct Preview
     std::string confirmation;
 
     bool needsConsent() const { return !extras.empty() && !request.acceptsExtraRecipients; }
+    bool needsConsentToUnchecked() const
+    {
+        return unchecked > 0 && request.skipsSuperseded() && !request.acceptsUnchecked;
+    }
     std::vector<std::string> extraRecipients() const;
     /// Without a trial's wait.
     Milliseconds estimate() const;

@@ -68,7 +68,7 @@ Fact modeOf(const Preview &preview)
 Fact supersessionOf(const Preview &preview)
 {
     if (!preview.whySupersessionUnchecked.empty() && preview.superseded == 0)
-        return {"Superseded", "not checked, as " + preview.whySupersessionUnchecked};
+        return {"Superseded", "not checked, as " + preview.whySupersessionUnchecked, Caution};
     if (preview.superseded == 0)
         return {"Superseded",
                 preview.unjudged == 0
@@ -81,6 +81,20 @@ Fact supersessionOf(const Preview &preview)
                     counted(preview.superseded, "message"),
                     preview.request.skipsSuperseded() ? "will be skipped" : "may overwrite that"),
         Caution};
+}
+
+void addSupersession(const Preview &preview, std::vector<Fact> &facts)
+{
+    if (preview.superseded > 0 || (preview.unchecked == 0 && preview.frameworks.empty()))
+        facts.push_back(supersessionOf(preview));
+    if (!preview.enginesAsked.empty())
+        facts.push_back({"Checked by",
+                         joined({preview.enginesAsked.begin(), preview.enginesAsked.end()}, ", ")});
+    if (preview.unchecked > 0)
+        facts.push_back({"Not checked",
+                         fmt::format("{} may be superseded, and overwrite newer content. {}",
+                                     counted(preview.unchecked, "message"), preview.whyUnchecked),
+                         Caution});
 }
 
 Fact dedupeOf(const Preview &preview)
@@ -177,9 +191,8 @@ std::vector<Fact> factsOf(const Preview &preview)
         facts.push_back({"Edit", request.edit.summary(), Caution});
     if (!preview.editSamples.empty())
         facts.push_back({"For example", joined(preview.editSamples, "\n")});
-    if (preview.counts.selected > 0 && request.action != Action::Import && request.sends()
-        && (preview.frameworks.empty() || preview.superseded > 0))
-        facts.push_back(supersessionOf(preview));
+    if (preview.counts.selected > 0 && request.action != Action::Import && request.sends())
+        addSupersession(preview, facts);
     if (preview.withdrawals > 0)
         facts.push_back(dedupeOf(preview));
     if (preview.counts.remaining() > 0)

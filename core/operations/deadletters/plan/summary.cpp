@@ -25,27 +25,29 @@ Summary summaryOf(const Message &letter)
 
 } // namespace
 
-Result<std::vector<Summary>> summarize(const Cache &cache, const Supersession &supersession,
+Result<std::vector<Summary>> summarize(const Cache &cache, Supersession &supersession,
                                        std::span<const std::int64_t> sequences)
 {
     constexpr std::size_t batchBytes = 8 << 20;
     std::vector<Summary> summaries;
     std::vector<Message> batch;
     std::size_t bytes = 0;
-    const auto flush = [&]() -> Result<> {
-        WEIR_ASSIGN(const std::vector<Standing> standings, supersession.checkAll(batch));
+    const auto flush = [&] {
+        const std::vector<Standing> standings =
+            supersession.checkAll(batch).value_or(std::vector(batch.size(), Standing::Unknown));
         for (std::size_t i = 0; i < batch.size(); ++i)
             summaries.emplace_back(summaryOf(batch[i])).isSuperseded =
                 standings[i] == Standing::Superseded;
         batch.clear();
         bytes = 0;
-        return {};
     };
     WEIR_TRY(cache.read(sequences, [&](Message &letter) {
         bytes += batch.emplace_back(std::move(letter)).size();
-        return bytes < batchBytes ? Result<>() : flush();
+        if (bytes >= batchBytes)
+            flush();
+        return Result<>();
     }));
-    WEIR_TRY(flush());
+    flush();
     return summaries;
 }
 

@@ -18,7 +18,8 @@ struct Summary
     std::int64_t replays = 0;
 };
 
-Result<std::vector<Summary>> summarize(const Cache &cache, const Supersession &supersession,
+/// Damaged dedupe state does not hide the letters; a preview reports it.
+Result<std::vector<Summary>> summarize(const Cache &cache, Supersession &supersession,
                                        std::span<const std::int64_t> sequences);
 
 } // namespace weir::deadletters

@@ -47,7 +47,7 @@ Result<> JobRun::run(bool isResumed)
 
 Result<> JobRun::work()
 {
-    WEIR_ASSIGN(m_supersession, Supersession::open(m_workspace, m_request.source, m_request.edit));
+    m_supersession = Supersession(m_workspace, m_request.source, m_request.edit, m_stop);
     if (m_request.sends() && m_request.pace.trial > 0)
         WEIR_TRY(runTrial());
     return workThrough(m_progress.openItems());
@@ -232,6 +232,12 @@ Result<> JobRun::skipSuperseded(bus::Route &route, std::vector<Picked> &batch)
         letters.push_back(&picked.letter);
     WEIR_ASSIGN(const std::vector<Standing> standings, m_supersession.check(letters));
     for (std::size_t i = 0; i < batch.size(); ++i) {
+        if (standings[i] == Standing::Unchecked && batch[i].item->state != State::Sent
+            && !m_request.acceptsUnchecked)
+            return fail(ErrorKind::Refused,
+                        "The rest may be superseded, and cannot be checked. {} Resume the job when "
+                        "an engine answers, or accept unchecked letters.",
+                        m_supersession.whyUnchecked());
         if (standings[i] == Standing::Superseded && batch[i].item->state != State::Sent) {
             m_progress.mark(*batch[i].item, State::Skipped, supersededNote);
             if (batch[i].lock)
@@ -278,7 +284,8 @@ std::size_t JobRun::batchSize() const
     constexpr std::size_t roomForNotices = 4;
     const auto largest = double(dialect::limit::messagesPerTransaction
                                 - (m_withdrawals.ways().empty() ? 0 : roomForNotices));
-    constexpr double batchesPerSecond = 10;
+    // Each batch is a question, which all engines read.
+    const double batchesPerSecond = m_supersession.enginesAsked().empty() ? 10 : 1;
     const double rate = m_request.pace.perSecond;
     return std::size_t(rate > 0 ? std::clamp(rate / batchesPerSecond, 1.0, largest) : largest);
 }

@@ -57,6 +57,10 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
     if (preview.needsConsent())
         return fail(ErrorKind::Refused,
                     "Other subscriptions would get copies too, and that has not been accepted.");
+    if (preview.needsConsentToUnchecked())
+        return fail(
+            ErrorKind::Refused,
+            "Letters could not be checked for newer content, and that has not been accepted.");
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
     WEIR_ASSIGN(const auto claim, journal.claim(request));
     WEIR_ASSIGN(
@@ -70,7 +74,7 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
 
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
                    const std::optional<Pace> &pace, JobControl &control,
-                   const std::stop_token &stop)
+                   const std::stop_token &stop, bool acceptsUnchecked)
 {
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
     WEIR_ASSIGN(JobRecord job, journal.job(id));
@@ -82,6 +86,7 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
     WEIR_TRY(journal.resume(id));
     WEIR_ASSIGN(job, journal.job(id));
     job.request.pace = pace.value_or(job.request.pace);
+    job.request.acceptsUnchecked = job.request.acceptsUnchecked || acceptsUnchecked;
     std::vector<Item> items;
     WEIR_TRY(journal.items(id, [&items](Item &item) {
         items.push_back(std::move(item));

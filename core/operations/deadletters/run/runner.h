@@ -35,6 +35,6 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
 /// `pace` takes the place of the job's own.
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
                    const std::optional<Pace> &pace, JobControl &control,
-                   const std::stop_token &stop);
+                   const std::stop_token &stop, bool acceptsUnchecked = false);
 
 } // namespace weir::deadletters
