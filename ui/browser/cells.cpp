@@ -99,10 +99,7 @@ Result<CellRows> readCells(const LetterSource &source, const std::vector<std::in
                            const QStringList &ids)
 {
     WEIR_ASSIGN(const deadletters::Cache cache, source.cache());
-    // Damaged dedupe state must not hide the letters; a preview reports it.
-    const deadletters::Supersession supersession =
-        source.areActive ? deadletters::Supersession()
-                         : source.supersession().value_or(deadletters::Supersession());
+    deadletters::Supersession supersession = source.supersession();
     WEIR_ASSIGN(const auto summaries, summarize(cache, supersession, sequences));
     CellRows rows;
     for (const deadletters::Summary &summary : summaries) {

@@ -26,7 +26,9 @@ LetterDetails::LetterDetails(bool areActive)
       m_bodyLabel(makeLabel("muted")), m_bodyProblem(makeBanner("notice")), m_view(new QComboBox),
       m_body(makeBodyView(tr("Body"))), m_superseded(makeParagraph("caution", "superseded")),
       m_differences(new Table(tr("Differences"), &m_differenceModel)),
-      m_origin(makeParagraph("muted", "origin")), m_stackTrace(makeCodeView(tr("Stack trace")))
+      m_origin(makeParagraph("muted", "origin")),
+      m_unchecked(makeParagraph("caution", "unchecked")),
+      m_stackTrace(makeCodeView(tr("Stack trace")))
 {
     m_description->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_properties->setEmptyText(areActive ? tr("Select a message to see what it holds.")
@@ -34,6 +36,7 @@ LetterDetails::LetterDetails(bool areActive)
     m_properties->packRows();
     m_why->addContent(m_description, 0);
     m_why->addContent(m_origin, 0);
+    m_why->addContent(m_unchecked, 0);
     m_why->addContent(m_properties);
 
     m_bodyLabel->setObjectName("bodyLabel");
@@ -62,12 +65,15 @@ void LetterDetails::showLetter(const LetterSource &source, std::int64_t sequence
         return;
     m_source = source;
     m_sequence = sequence;
+    m_asking.abandon();
+    m_hasAsked = false;
     load(std::nullopt);
 }
 
 void LetterDetails::showNothing()
 {
     m_task.abandon();
+    m_asking.abandon();
     m_source = {};
     showContent({tr("Properties")});
 }
@@ -118,22 +124,57 @@ Result<LetterDetails::Content> LetterDetails::read(const LetterSource &source,
         content.stackTrace = bodyText(fault->stackTrace, View::Text);
     }
 
-    if (source.areActive)
-        return content;
-    const auto newer = source.supersession().and_then(
-        [&letter](const deadletters::Supersession &state) { return state.newerThan(letter); });
-    if (newer && *newer) {
-        const auto &[seen, newerBody, differences] = **newer;
-        content.superseded =
-            seen == Timestamp() ? tr("Its key was imported with other content.")
-                                : tr("Its key has had other content since %1.").arg(timeText(seen));
-        content.superseded += tr(" A replay skips it, unless told not to.");
-        if (newerBody)
-            content.differences = differences && !differences->empty()
-                                      ? differenceRows(*differences)
-                                      : differenceRows(letter.body().bytes, *newerBody);
-    }
+    content.newer = newerThan(letter, source.supersession());
     return content;
+}
+
+LetterDetails::Newer LetterDetails::newerThan(const Message &letter,
+                                              deadletters::Supersession state)
+{
+    const auto found = state.newerThan(letter);
+    if (!found || !*found)
+        return {.whyUnchecked = qt(found ? state.whyUnchecked() : found.error().message)};
+    const auto &[seen, body, differences] = **found;
+    Newer newer{seen == Timestamp()
+                    ? tr("Its key was imported with other content.")
+                    : tr("Its key has had other content since %1.").arg(timeText(seen))};
+    newer.text += tr(" A replay skips it, unless told not to.");
+    for (const std::string &engine : state.enginesAsked())
+        newer.text += tr(" Checked by %1.").arg(qt(engine));
+    if (body)
+        newer.differences = differences && !differences->empty()
+                                ? differenceRows(*differences)
+                                : differenceRows(letter.body().bytes, *body);
+    return newer;
+}
+
+// An answer takes seconds, and the rest of the letter does not wait for it.
+void LetterDetails::askEngine()
+{
+    using deadletters::Supersession;
+    if (std::exchange(m_hasAsked, true))
+        return;
+    showNewer({});
+    setBanner(m_unchecked, tr("Asking whether it is superseded…"));
+    const auto ask = [source = m_source, sequence = m_sequence](const std::stop_token &stop) {
+        const Result<Message> letter = source.letter(sequence);
+        // Someone who moves through the list asks about no letter on the way.
+        if (!letter || !sleepFor(Milliseconds(250), stop))
+            return Newer();
+        return newerThan(*letter, Supersession(*source.workspace, source.queue, {}, stop,
+                                               Supersession::Asking::RecentEngines));
+    };
+    m_asking.start(ask, [this](const Newer &newer) { showNewer(newer); });
+}
+
+void LetterDetails::showNewer(const Newer &newer)
+{
+    m_superseded->setText(newer.text);
+    m_differenceModel.setTable({tr("What"), tr("This letter"), tr("Newest")}, newer.differences);
+    m_tabs->setTabVisible(m_newer, !newer.text.isEmpty());
+    setBanner(m_unchecked, newer.whyUnchecked.isEmpty()
+                               ? QString()
+                               : tr("It may be superseded. %1").arg(newer.whyUnchecked));
 }
 
 void LetterDetails::showContent(const Content &content)
@@ -154,9 +195,10 @@ void LetterDetails::showContent(const Content &content)
     setBanner(m_origin, content.origin);
     m_stackTrace->setPlainText(content.stackTrace);
     m_tabs->setTabVisible(m_stackTrace, !content.stackTrace.isEmpty());
-    m_superseded->setText(content.superseded);
-    m_differenceModel.setTable({tr("What"), tr("This letter"), tr("Newest")}, content.differences);
-    m_tabs->setTabVisible(m_newer, !content.superseded.isEmpty());
+    if (content.newer.whyUnchecked.isEmpty())
+        showNewer(content.newer);
+    else
+        askEngine();
     m_offeredColumns = content.offeredColumns;
     emit shown(m_sequence, content.state);
 }

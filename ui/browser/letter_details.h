@@ -37,6 +37,13 @@ signals:
     void shown(std::int64_t sequence, weir::dialect::MessageState state);
 
 private:
+    struct Newer
+    {
+        QString text; ///< Empty unless the letter is superseded.
+        QList<QStringList> differences;
+        QString whyUnchecked;
+    };
+
     struct Content
     {
         QString reason;
@@ -47,8 +54,7 @@ private:
         QString bodyProblem;
         bodies::View view = bodies::View::Text;
         bodies::View bestView = bodies::View::Text;
-        QString superseded;
-        QList<QStringList> differences;
+        Newer newer;
         QString origin;
         QString stackTrace;
         QStringList offeredColumns;
@@ -57,14 +63,19 @@ private:
 
     static Result<Content> read(const LetterSource &source, std::int64_t sequence,
                                 std::optional<bodies::View> view);
+    static Newer newerThan(const Message &letter, deadletters::Supersession state);
     void load(std::optional<bodies::View> view);
     void showContent(const Content &content);
+    void askEngine();
+    void showNewer(const Newer &newer);
 
     LetterSource m_source;
     std::int64_t m_sequence = 0;
     std::optional<bodies::View> m_chosenView;
     QStringList m_offeredColumns;
     BackgroundTask m_task;
+    BackgroundTask m_asking;
+    bool m_hasAsked = false; ///< About this letter.
     TextTableModel m_propertyModel;
     TextTableModel m_differenceModel;
     Card *m_why;
@@ -79,6 +90,7 @@ private:
     QLabel *m_superseded;
     Table *m_differences;
     QLabel *m_origin;
+    QLabel *m_unchecked;
     QPlainTextEdit *m_stackTrace;
 };
 

@@ -60,6 +60,8 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
       m_state(makeLabel("muted", tr("Nothing has been changed yet."))),
       m_progress(new QProgressBar), m_facts(new QScrollArea), m_destination(new QComboBox),
       m_includeSuperseded(makeCheckBox(tr("Replay the superseded ones too"), "includeSuperseded")),
+      m_acceptUnchecked(
+          makeCheckBox(tr("Send those that could not be checked"), "acceptUnchecked")),
       m_acceptExtras(makeCheckBox(tr("Let the extra recipients have copies"), "acceptExtras")),
       m_applyRules(makeButton(tr("Change their rules now"), "", "applyRules")),
       m_hasTrial(makeCheckBox(tr("First a trial of"), "hasTrial")),
@@ -134,14 +136,16 @@ QLayout *PreviewDialog::makePace()
 QLayout *PreviewDialog::makeOptions()
 {
     m_includeSuperseded->hide();
+    m_acceptUnchecked->hide();
     m_acceptExtras->hide();
     connect(m_includeSuperseded, &QCheckBox::toggled, this, &PreviewDialog::compute);
-    for (QCheckBox *box : {m_acceptExtras, m_hasTrial, m_hasRate})
+    for (QCheckBox *box : {m_acceptUnchecked, m_acceptExtras, m_hasTrial, m_hasRate})
         connect(box, &QCheckBox::toggled, this, &PreviewDialog::showPreview);
     m_applyRules->hide();
     m_applyRules->setAutoDefault(false);
     connect(m_applyRules, &QPushButton::clicked, this, &PreviewDialog::applyRules);
-    return makeColumn({m_includeSuperseded, makeRow({m_acceptExtras, filler, m_applyRules})});
+    return makeColumn(
+        {m_includeSuperseded, m_acceptUnchecked, makeRow({m_acceptExtras, filler, m_applyRules})});
 }
 
 QLayout *PreviewDialog::makeButtons()
@@ -164,6 +168,7 @@ QLayout *PreviewDialog::makeButtons()
 void PreviewDialog::applyOptions(Request &request) const
 {
     request.acceptsExtraRecipients = m_acceptExtras->isChecked();
+    request.acceptsUnchecked = m_acceptUnchecked->isChecked();
     request.pace = {m_hasRate->isChecked() ? double(m_rate->value()) : 0,
                     m_hasTrial->isChecked() ? m_trial->value() : 0,
                     std::chrono::seconds(m_trialWait->value())};
@@ -175,6 +180,7 @@ void PreviewDialog::compute()
     m_request.to = m_destination->currentData().toString().toStdString();
     m_request.includesSuperseded = m_includeSuperseded->isChecked();
     m_acceptExtras->setChecked(false); // Consent is for the recipients that were named.
+    m_acceptUnchecked->setChecked(false);
     m_headline->setText(tr("Working out what would happen…"));
     setBanner(m_problem, {});
     m_progress->setValue(0);
@@ -235,6 +241,7 @@ void PreviewDialog::showPreview()
     m_facts->setWidget(makeFactSheet(factsOf(*m_preview)));
     m_includeSuperseded->setVisible(m_request.action == Action::Replay
                                     && m_preview->superseded > 0);
+    m_acceptUnchecked->setVisible(m_preview->request.skipsSuperseded() && m_preview->unchecked > 0);
     m_acceptExtras->setVisible(!m_preview->extras.empty());
     m_applyRules->setVisible(!m_preview->extras.empty());
     m_proceed->setText(qt(m_request.verb()) + ' ' + countText(count, "message"));
@@ -246,7 +253,8 @@ void PreviewDialog::showPreview()
         return setBanner(m_problem, qt(allowed.error().message));
     const bool isConfirmed = workspace.checkConfirmed(entity, m_preview->confirmation).has_value();
     m_applyRules->setEnabled(isConfirmed);
-    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent() && isConfirmed);
+    m_proceed->setEnabled(count > 0 && !m_preview->needsConsent()
+                          && !m_preview->needsConsentToUnchecked() && isConfirmed);
 }
 
 } // namespace weir::ui

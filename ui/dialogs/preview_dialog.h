@@ -50,6 +50,7 @@ private:
     QScrollArea *m_facts;
     QComboBox *m_destination;
     QCheckBox *m_includeSuperseded;
+    QCheckBox *m_acceptUnchecked;
     QCheckBox *m_acceptExtras;
     QPushButton *m_applyRules;
     QCheckBox *m_hasTrial;

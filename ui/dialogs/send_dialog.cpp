@@ -193,9 +193,9 @@ void SendDialog::readKnownProcesses()
     m_send->setEnabled(false);
     const auto read = [workspace = m_console.workspace()](const std::stop_token &stop) {
         QStringList names;
-        for (std::size_t stage = 0; stage < workspace->project().dedupeStages.size(); ++stage) {
-            const auto processes =
-                KeyLookup{workspace, stage}.open(stop).and_then(&dedupe::KeyBrowser::processes);
+        for (const project::DedupeSettings &stage : workspace->project().dedupeStages) {
+            const auto processes = KeyLookup{workspace, stage}.open(stop).and_then(
+                [](const keys::KeyAccess &state) { return state.browser.processes(); });
             for (const dedupe::ProcessCount &count :
                  processes.value_or(std::vector<dedupe::ProcessCount>()))
                 names << QString::fromStdString(count.process);

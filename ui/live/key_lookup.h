@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/engine/dedupe/keys/key_access.h"
 
 namespace weir::ui {
 
@@ -8,15 +8,12 @@ namespace weir::ui {
 struct KeyLookup
 {
     std::shared_ptr<const workspace::Workspace> workspace;
-    std::size_t stage = 0;
+    project::DedupeSettings stage;
+    team::Crew crew; ///< Without engines, it leads to this desk's own state.
 
-    const project::DedupeSettings &settings() const
+    Result<keys::KeyAccess> open(const std::stop_token &stop) const
     {
-        return workspace->project().dedupeStages.at(stage);
-    }
-    Result<dedupe::KeyBrowser> open(const std::stop_token &stop = {}) const
-    {
-        return keys::StageState{*workspace, settings()}.openBrowser(stop);
+        return keys::reachKeys(*workspace, crew, stage, stop);
     }
 };
 

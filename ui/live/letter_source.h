@@ -15,9 +15,12 @@ struct LetterSource
 
     Result<deadletters::Cache> cache() const { return deadletters::Cache::open(*workspace, queue); }
 
-    Result<deadletters::Supersession> supersession() const
+    /// From this desk's own state, unless that is not the stage's. It asks no engine.
+    deadletters::Supersession supersession() const
     {
-        return deadletters::Supersession::open(*workspace, queue);
+        using deadletters::Supersession;
+        return areActive ? Supersession()
+                         : Supersession(*workspace, queue, {}, {}, Supersession::Asking::Nobody);
     }
 
     Result<Message> letter(std::int64_t sequence) const

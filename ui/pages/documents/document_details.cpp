@@ -24,7 +24,8 @@ DocumentDetails::DocumentDetails(std::shared_ptr<const workspace::Workspace> wor
     showEntry({});
 }
 
-void DocumentDetails::showEntry(const std::optional<readmodel::Entry> &entry)
+void DocumentDetails::showEntry(const std::optional<readmodel::Entry> &entry,
+                                const readmodel::Holders &holders)
 {
     QStringList problems;
     for (const readmodel::Step &step : entry ? entry->steps : std::vector<readmodel::Step>()) {
@@ -36,22 +37,38 @@ void DocumentDetails::showEntry(const std::optional<readmodel::Entry> &entry)
     setHeading(entry ? cellText(entry->place.name) : tr("Nothing selected"));
     if (!entry) {
         m_task.abandon();
+        m_askedVersion.clear();
         m_facts->setText(tr("Select a document to see its content, and why a step failed."));
         return m_body->clear();
     }
     m_facts->setText(
         tr("%1\nLast sent %2").arg(cellText(entry->place.folder), timeText(entry->sent)).trimmed());
 
-    const auto read = [workspace = m_workspace, id = entry->id](const std::stop_token &) {
+    const bool asks = !holders.engines.empty();
+    const std::string version = asks ? fmt::format("{} {} {}", entry->place.path(),
+                                                   toUnixMs(entry->sent), entry->steps.size())
+                                     : "";
+    if (std::exchange(m_askedVersion, version) == version && asks)
+        return;
+    if (asks)
+        m_body->setPlainText(tr("Asking the engine…"));
+    const auto read = [workspace = m_workspace, place = entry->place,
+                       holders](const std::stop_token &stop) {
+        using readmodel::Reader;
         const auto body =
-            workspace->readModelPath()
-                .and_then(readmodel::Reader::open)
-                .and_then([id](const readmodel::Reader &reader) { return reader.bodyOf(id); });
-        if (!body)
-            return qt(body.error().message);
-        return *body ? bodyText(**body) : tr("Its content has not been indexed yet.");
+            holders.engines.empty()
+                ? workspace->readModelPath()
+                      .and_then(Reader::open)
+                      .and_then([&place](const Reader &reader) { return reader.bodyOf(place); })
+                : readmodel::JointReader(*workspace, holders, stop).bodyOf(place);
+        return body.map([](const std::optional<readmodel::Body> &found) {
+            return found ? bodyText(found->bytes) : tr("Its content has not been indexed yet.");
+        });
     };
-    m_task.start(read, [this](const QString &text) {
+    m_task.start(read, [this](const Result<QString> &result) {
+        if (!result)
+            m_askedVersion.clear();
+        const QString text = result ? *result : qt(result.error().message);
         if (text != m_body->toPlainText()) // Otherwise each refresh would scroll to the top.
             m_body->setPlainText(text);
     });

@@ -84,7 +84,7 @@ std::vector<DocumentTreeModel::Row> DocumentTreeModel::rowsOf(const readmodel::F
     }
     for (const readmodel::Entry &entry : folder.entries) {
         Row &row =
-            rows.emplace_back(Row{QString::number(entry.id),
+            rows.emplace_back(Row{"entry " + QString::fromLatin1(entry.place.name),
                                   {{cellText(entry.place.name), Ink::Text}, {{}, Ink::Muted}},
                                   QVariant::fromValue(entry)});
         for (const std::string &consumer : m_steps)

@@ -1,5 +1,8 @@
 #include "ui/pages/documents/documents_page.h"
 
+#include "core/engine/team/inquiry.h"
+#include "core/support/text.h"
+#include "ui/live/crew_changes.h"
 #include "ui/pages/documents/document_details.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/layouts.h"
@@ -18,6 +21,8 @@ using readmodel::Folder;
 DocumentsPage::DocumentsPage(const Console &console)
     : m_console(console), m_filter(makeSearchField(tr("Search the documents"))),
       m_kind(new QComboBox), m_problem(makeBanner("problem")), m_summary(makeLabel("muted")),
+      m_origin(makeParagraph("muted", "documentsOrigin")),
+      m_missing(makeParagraph("caution", "missingParts")),
       m_tree(new Tree(tr("Documents"), &m_model)),
       m_details(new DocumentDetails(console.workspace()))
 {
@@ -25,6 +30,10 @@ DocumentsPage::DocumentsPage(const Console &console)
     m_tree->setEmptyText(tr("Reading…"));
     auto *list = new Card(tr("Read model"));
     list->addAside(m_summary);
+    for (QLabel *label : {m_origin, m_missing}) {
+        label->hide();
+        list->addContent(label, 0);
+    }
     list->addContent(m_tree);
 
     setLayout(
@@ -33,10 +42,13 @@ DocumentsPage::DocumentsPage(const Console &console)
 
     connectTree();
     m_nextRead.setSingleShot(true);
-    m_nextRead.callOnTimeout(this, [this] {
+    const auto follow = [this] {
         if (isVisible())
             refresh();
-    });
+    };
+    m_nextRead.callOnTimeout(this, follow);
+    connect(&console, &Console::projectChanged, this, follow);
+    followCrew(console, this, follow);
 }
 
 QLayout *DocumentsPage::makeFilterRow()
@@ -47,7 +59,7 @@ QLayout *DocumentsPage::makeFilterRow()
     QPushButton *upload = makeButton(tr("Upload a folder…"));
     upload->setEnabled(!m_console.workspace()->isReadOnly());
     connect(m_filter, &QLineEdit::textChanged, this,
-            [this] { m_nextRead.start(Milliseconds(150)); });
+            [this] { m_nextRead.start(Milliseconds(m_last.holders.engines.empty() ? 150 : 500)); });
     connect(m_filter, &QLineEdit::returnPressed, m_tree, qOverload<>(&QWidget::setFocus));
     connect(m_kind, &QComboBox::currentIndexChanged, this, &DocumentsPage::refresh);
     connect(upload, &QPushButton::clicked, this, &DocumentsPage::uploadWanted);
@@ -61,7 +73,7 @@ void DocumentsPage::connectTree()
         if (m_isUpdating || !m_shownSearch.empty())
             return;
         m_openFolders.insert(*m_model.folderAt(index));
-        refresh();
+        rebuild();
     });
     connect(m_tree, &Tree::collapsed, this, [this](const QModelIndex &index) {
         if (m_shownSearch.empty())
@@ -70,30 +82,75 @@ void DocumentsPage::connectTree()
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &current) {
                 if (!m_isUpdating)
-                    m_details->showEntry(m_model.entryAt(current));
+                    m_details->showEntry(m_model.entryAt(current), m_last.holders);
             });
 }
 
+Result<> DocumentsPage::Reading::read(const workspace::Workspace &workspace,
+                                      const readmodel::TreeRequest &request,
+                                      const std::stop_token &stop)
+{
+    if (holders.engines.empty()) {
+        WEIR_ASSIGN(const auto reader, workspace.readModelPath().and_then(readmodel::Reader::open));
+        WEIR_ASSIGN(root, readTree(reader, request, stop));
+        time = now();
+        return {};
+    }
+    if (!gathering) {
+        readmodel::JointReader reader(workspace, holders, stop);
+        WEIR_ASSIGN(auto all, request.query.text.empty() ? reader.list(request.kind)
+                                                         : reader.search(request.query));
+        gathering = std::make_shared<readmodel::Gathering>(std::move(all));
+        time = now();
+    }
+    root = treeOf(gathering->entries, request);
+    return {};
+}
+
 void DocumentsPage::refresh()
+{
+    m_last.gathering.reset();
+    rebuild();
+}
+
+void DocumentsPage::rebuild()
 {
     m_nextRead.stop();
     const readmodel::TreeRequest request{readmodel::Kind(m_kind->currentIndex()),
                                          {m_filter->text().trimmed().toStdString(), true},
                                          m_openFolders};
-    const auto read = [workspace = m_console.workspace(), request](const std::stop_token &stop) {
-        return workspace->readModelPath()
-            .and_then(readmodel::Reader::open)
-            .and_then(
-                [&](const readmodel::Reader &reader) { return readTree(reader, request, stop); });
+    if (request.query.text != m_shownSearch)
+        m_last.gathering.reset();
+    const team::Crew crew = crewOf(m_console);
+    const bool asks =
+        std::ranges::any_of(m_console.remoteEngines(), [](const team::EngineReport &engine) {
+            return engine.state == team::EngineReport::State::Running
+                   && !engine.outline.consumers.empty();
+        });
+    if (asks && !m_last.gathering) {
+        setBanner(m_origin, tr("Asking the engine…"));
+        m_tree->setEmptyText(tr("Asking the engine…"));
+    }
+    const auto read = [workspace = m_console.workspace(), request, crew,
+                       last = m_last](const std::stop_token &stop) -> Result<Reading> {
+        Reading reading = last;
+        WEIR_ASSIGN(reading.holders, readmodel::Holders::among(crew, *workspace));
+        WEIR_TRY(reading.read(*workspace, request, stop));
+        return reading;
     };
-    m_task.start(read, [this, request, start = SteadyClock::now()](const Result<Folder> &root) {
-        showTree(request, root);
-        // Following a large model must not take more than a tenth of a core from the engine.
-        const auto took = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);
-        if (!m_nextRead.isActive())
-            m_nextRead.start(std::max(Milliseconds(1000), 10 * took));
-        openFirstFolders(root.value_or(Folder()));
-    });
+    m_task.start(
+        read, [this, request, asks, start = SteadyClock::now()](const Result<Reading> &result) {
+            m_last = result.value_or(Reading());
+            const Folder root = std::exchange(m_last.root, {});
+            showTree(request, root);
+            showStatus(request, result);
+            // Following a large model must not take more than a tenth of a core from the engine,
+            // and each question to another engine costs credits.
+            const auto took = std::chrono::duration_cast<Milliseconds>(SteadyClock::now() - start);
+            if (!m_nextRead.isActive())
+                m_nextRead.start(std::max(Milliseconds(asks ? 60'000 : 1000), 10 * took));
+            openFirstFolders(root);
+        });
 }
 
 void DocumentsPage::showEvent(QShowEvent *)
@@ -101,9 +158,8 @@ void DocumentsPage::showEvent(QShowEvent *)
     refresh();
 }
 
-void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Result<Folder> &result)
+void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Folder &root)
 {
-    const Folder root = result.value_or(Folder{.isOpen = true});
     const bool isSearch = !request.query.text.empty();
     const bool isNewSearch = std::exchange(m_shownSearch, request.query.text) != request.query.text;
     m_isUpdating = true;
@@ -118,20 +174,35 @@ void DocumentsPage::showTree(const readmodel::TreeRequest &request, const Result
     m_tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     for (int column = 1; column < m_model.columnCount(); ++column)
         m_tree->setColumnWidth(column, column == 1 ? 60 : 126);
-    m_details->showEntry(m_model.entryAt(m_tree->currentIndex()));
+    m_details->showEntry(m_model.entryAt(m_tree->currentIndex()), m_last.holders);
+}
 
+void DocumentsPage::showStatus(const readmodel::TreeRequest &request, const Result<Reading> &result)
+{
+    setBanner(m_problem, problemText(result));
+    setBanner(m_origin, result && !m_console.remoteEngines().empty()
+                            ? tr("From %1").arg(qt(result->holders.origin()))
+                            : QString());
+    setBanner(m_missing,
+              m_last.gathering ? qt(joined(m_last.gathering->warnings, "\n")) : QString());
+    if (!result) {
+        m_summary->clear();
+        return m_tree->setEmptyText(
+            team::isUnanswered(result.error())
+                ? tr("No engine answers, so the read model cannot be shown. F5 asks again.")
+                : tr("The read model could not be read. F5 tries again."));
+    }
+    const Folder &root = result->root;
+    const bool isSearch = !request.query.text.empty();
     const bool showsDocuments = request.kind == readmodel::Kind::Document;
     QString summary = countText(root.total, showsDocuments ? "document" : "record")
                       + (isSearch ? tr(" found") : "");
     if (root.invalid > 0)
         summary += tr(", %1 failed validation").arg(countText(root.invalid));
-    m_summary->setText(result ? tr("%1, read at %2 %3").arg(summary, clockText(now()), zoneName())
-                              : QString());
-    setBanner(m_problem, problemText(result));
+    m_summary->setText(tr("%1, read at %2 %3").arg(summary, clockText(result->time), zoneName()));
     m_tree->setEmptyText(
-        !result    ? tr("The read model could not be read. F5 tries again.")
-        : isSearch ? tr("Nothing has all the words of “%1”. Esc clears the search.")
-                         .arg(cellText(request.query.text))
+        isSearch ? tr("Nothing has all the words of “%1”. Esc clears the search.")
+                       .arg(cellText(request.query.text))
         : showsDocuments
             ? tr("No documents have been processed on this bus.\nDrop a folder laid out as "
                  "AGENCY/POLICY/DOCUMENT on this window, and start the engine.")
@@ -160,14 +231,13 @@ void DocumentsPage::openFirstFolders(const Folder &root)
     for (auto inner = first->folders.begin();
          inner != first->folders.end() && m_openFolders.size() <= 3; ++inner)
         m_openFolders.insert(name + '/' + inner->first);
-    refresh();
+    rebuild();
 }
 
 // A consumer that has seen nothing yet is a step too, if it shares its topic with one that has.
 std::vector<std::string> DocumentsPage::stepsFor(const Folder &root) const
 {
-    const std::vector<project::ConsumerSettings> &consumers =
-        m_console.workspace()->project().consumers;
+    const std::vector<project::ConsumerSettings> &consumers = m_console.project().consumers;
     std::set<std::string> sources;
     for (const project::ConsumerSettings &consumer : consumers) {
         if (root.steps.contains(consumer.name))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/consumer/readmodel/model_access.h"
 #include "ui/live/background_task.h"
 #include "ui/live/console.h"
 #include "ui/pages/documents/document_tree_model.h"
@@ -31,9 +32,25 @@ protected:
     void showEvent(QShowEvent *event) override;
 
 private:
+    struct Reading
+    {
+        readmodel::Holders holders;
+        /// What engines have answered; null if none was asked.
+        std::shared_ptr<const readmodel::Gathering> gathering;
+        Timestamp time;
+        readmodel::Folder root{.isOpen = true};
+
+        /// Takes the entries from the gathering, if there is one.
+        Result<> read(const workspace::Workspace &workspace, const readmodel::TreeRequest &request,
+                      const std::stop_token &stop);
+    };
+
     QLayout *makeFilterRow();
+    /// As `refresh`, but it does not ask engines again.
+    void rebuild();
+    void showStatus(const readmodel::TreeRequest &request, const Result<Reading> &result);
     void connectTree();
-    void showTree(const readmodel::TreeRequest &request, const Result<readmodel::Folder> &root);
+    void showTree(const readmodel::TreeRequest &request, const readmodel::Folder &root);
     void expandOpen(const QModelIndex &parent);
     void openFirstFolders(const readmodel::Folder &root);
     std::vector<std::string> stepsFor(const readmodel::Folder &root) const;
@@ -44,8 +61,11 @@ private:
     QComboBox *m_kind;
     QLabel *m_problem;
     QLabel *m_summary;
+    QLabel *m_origin;
+    QLabel *m_missing;
     Tree *m_tree;
     DocumentDetails *m_details;
+    Reading m_last; ///< Without its tree.
     std::set<std::string> m_openFolders;
     std::string m_shownSearch;
     bool m_hasOpenedFirst = false;

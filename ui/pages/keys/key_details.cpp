@@ -34,7 +34,9 @@ void KeyDetails::showKey(const KeyLookup &lookup, const dedupe::Key &key)
     m_key = key;
     setHeading(cellText(key.process) + "  ›  " + cellText(key.id));
     m_forget->setEnabled(true);
-    m_task.start([lookup, key](const std::stop_token &) { return read(lookup, key); },
+    if (!lookup.crew.engines.empty()) // The last key's content must not stand for this one's.
+        showContent({.whyNoDifferences = tr("Reading…")});
+    m_task.start([lookup, key](const std::stop_token &stop) { return read(lookup, key, stop); },
                  [this](const Result<Content> &content) {
                      showContent(content ? *content : Content{qt(content.error().message)});
                  });
@@ -49,9 +51,11 @@ void KeyDetails::showNothing()
         {.whyNoDifferences = tr("Select a key to see its last content and what changed in it.")});
 }
 
-Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedupe::Key &key)
+Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedupe::Key &key,
+                                             const std::stop_token &stop)
 {
-    WEIR_ASSIGN(const dedupe::KeyBrowser browser, lookup.open());
+    WEIR_ASSIGN(const keys::KeyAccess state, lookup.open(stop));
+    const dedupe::KeyBrowser &browser = state.browser;
     WEIR_ASSIGN(const std::optional<dedupe::KeyRecord> record, browser.find(key));
     if (!record)
         return Content{tr("This key has been forgotten.")};
@@ -72,7 +76,7 @@ Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedu
     content.body = bodyText(kept->body);
     if (kept->previous) {
         const auto differences =
-            dedupe::Comparison(lookup.settings()).differences(*kept->previous, kept->body);
+            dedupe::Comparison(state.settings).differences(*kept->previous, kept->body);
         content.differences = differences ? differenceRows(*differences)
                                           : differenceRows(*kept->previous, kept->body);
     }

@@ -35,7 +35,8 @@ private:
         QString body;
     };
 
-    static Result<Content> read(const KeyLookup &lookup, const dedupe::Key &key);
+    static Result<Content> read(const KeyLookup &lookup, const dedupe::Key &key,
+                                const std::stop_token &stop);
     void showContent(const Content &content);
 
     dedupe::Key m_key;

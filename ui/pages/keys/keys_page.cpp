@@ -1,5 +1,7 @@
 #include "ui/pages/keys/keys_page.h"
 
+#include "core/engine/team/inquiry.h"
+#include "ui/live/crew_changes.h"
 #include "ui/pages/keys/key_details.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
@@ -28,13 +30,16 @@ Result<> putExactMatchesFirst(const dedupe::KeyBrowser &browser, const dedupe::K
     std::erase_if(records, [&](const dedupe::KeyRecord &record) {
         return record.key.id == query.containing;
     });
-    auto place = records.begin();
+    std::vector<dedupe::Key> keys;
     for (const dedupe::ProcessCount &count : processes) {
-        if (!query.after.id.empty() || (!query.process.empty() && count.process != query.process))
-            continue;
-        WEIR_ASSIGN(const auto exact, browser.find({count.process, query.containing}));
-        if (exact)
-            place = records.insert(place, *exact) + 1;
+        if (query.after.id.empty() && (query.process.empty() || count.process == query.process))
+            keys.push_back({count.process, query.containing});
+    }
+    WEIR_ASSIGN(const dedupe::KeyRecords exact, browser.findAll(keys));
+    auto place = records.begin();
+    for (const dedupe::Key &key : keys) {
+        if (exact.contains(key))
+            place = records.insert(place, exact.at(key)) + 1;
     }
     return {};
 }
@@ -46,19 +51,22 @@ KeysPage::KeysPage(const Console &console)
       m_process(new QComboBox),
       m_forgetProcess(makeButton(tr("Forget process…"), "danger", "forgetProcess")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
-      m_summary(makeLabel("muted")), m_table(new Table(tr("Keys"), &m_model)),
-      m_details(new KeyDetails)
+      m_summary(makeLabel("muted")), m_origin(makeParagraph("muted", "keysOrigin")),
+      m_table(new Table(tr("Keys"), &m_model)), m_details(new KeyDetails)
 {
     m_summary->setObjectName("summary");
     m_model.setTable({tr("Process"), tr("Key"), tr("Last seen")});
     m_table->setColumnWidths({120, 170});
     auto *list = new Card(tr("Keys"));
     list->addAside(m_summary);
+    m_origin->hide();
+    list->addContent(m_origin, 0);
     list->addContent(m_table);
 
     setLayout(makeColumn(
         {makeFilterRow(), m_problem, m_notice, {makeSplitter({list, m_details}, {1000, 1000}), 1}},
         {.margins = pageMargins, .spacing = 12}));
+    listStages();
 
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, &KeysPage::loadMore);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -72,18 +80,44 @@ KeysPage::KeysPage(const Console &console)
     // Until there is something to hold still, the list follows the engine.
     connect(&console, &Console::updated, this, [this] {
         const bool mayHaveKeys = m_console.timeline().recent().tally.received() > 0;
-        if (isVisible() && mayHaveKeys && m_listing.processes.empty() && !m_search.isRunning())
+        const bool isFree =
+            m_console.remoteEngines().empty() || now() - m_searchedAt > std::chrono::minutes(1);
+        if (isVisible() && mayHaveKeys && isFree && m_listing.processes.empty()
+            && !m_search.isRunning())
             refresh();
     });
+    const auto follow = [this] {
+        listStages();
+        if (isVisible())
+            refresh();
+    };
+    connect(&console, &Console::projectChanged, this, follow);
+    followCrew(console, this, follow);
+}
+
+void KeysPage::listStages()
+{
+    const QString chosen = m_stage->currentText();
+    m_stages = m_console.project().dedupeStages;
+    // A stage whose engine has ended stays, to say so.
+    const project::Project reported = crewOf(m_console).outline();
+    for (const project::DedupeSettings &stage : reported.dedupeStages) {
+        if (std::ranges::count(m_stages, stage.name, &project::DedupeSettings::name) == 0)
+            m_stages.push_back(stage);
+    }
+    m_stage->clear();
+    for (const project::DedupeSettings &stage : m_stages)
+        m_stage->addItem(qt(stage.name));
+    if (m_hasChosenStage)
+        m_stage->setCurrentText(chosen);
+    else if (!reported.dedupeStages.empty())
+        m_stage->setCurrentText(qt(reported.dedupeStages.front().name));
+    m_stage->setHidden(m_stages.size() < 2);
 }
 
 QLayout *KeysPage::makeFilterRow()
 {
     m_stage->setAccessibleName(tr("Stage"));
-    for (const project::DedupeSettings &stage : m_console.workspace()->project().dedupeStages)
-        m_stage->addItem(qt(stage.name));
-    if (m_stage->count() < 2)
-        m_stage->hide();
     m_process->setAccessibleName(tr("Process"));
     m_process->setFixedWidth(240);
     m_forgetProcess->setEnabled(false);
@@ -95,7 +129,10 @@ QLayout *KeysPage::makeFilterRow()
     connect(m_filter, &QLineEdit::textChanged, &m_typingPause, qOverload<>(&QTimer::start));
     connect(m_filter, &QLineEdit::textEdited, this, [this] { m_wanted = {}; });
     connect(m_filter, &QLineEdit::returnPressed, m_table, qOverload<>(&QWidget::setFocus));
-    connect(m_stage, &QComboBox::activated, this, &KeysPage::refresh);
+    connect(m_stage, &QComboBox::activated, this, [this] {
+        m_hasChosenStage = true;
+        refresh();
+    });
     connect(m_process, &QComboBox::activated, this, &KeysPage::refresh);
     connect(m_forgetProcess, &QPushButton::clicked, this,
             [this] { askToForget(query().process, std::nullopt); });
@@ -113,6 +150,7 @@ void KeysPage::refresh()
 void KeysPage::reveal(const std::string &stage, const dedupe::Key &key)
 {
     m_wanted = key;
+    m_hasChosenStage = true;
     m_stage->setCurrentText(qt(stage));
     showProcesses({{key.process}}, key.process);
     m_filter->setText(QString::fromStdString(key.id));
@@ -126,13 +164,29 @@ void KeysPage::showEvent(QShowEvent *)
 
 void KeysPage::search(const dedupe::KeyQuery &query)
 {
-    if (m_stage->count() == 0)
+    if (m_stages.empty()) {
+        m_search.abandon();
+        showListing({}, {});
         return m_table->setEmptyText(tr("The project has no dedupe stage."));
+    }
     if (m_model.rowCount() == 0 && m_table->emptyText().isEmpty())
         m_table->setEmptyText(tr("Reading…"));
-    const auto read = [lookup = lookup(), query](const std::stop_token &stop) -> Result<Listing> {
-        WEIR_ASSIGN(const dedupe::KeyBrowser browser, lookup.open(stop));
-        Listing listing;
+    const KeyLookup way = lookup();
+    const bool asks =
+        std::ranges::any_of(m_console.remoteEngines(), [&](const team::EngineReport &engine) {
+            return engine.holds(way.stage.name);
+        });
+    if (asks) {
+        setBanner(m_origin, tr("Asking the engine…"));
+        m_table->setEmptyText(tr("Asking the engine…"));
+    }
+    m_typingPause.setInterval(Milliseconds(asks ? 500 : 150));
+    m_searchedAt = now();
+    const auto read = [way, query](const std::stop_token &stop) -> Result<Listing> {
+        WEIR_ASSIGN(const keys::KeyAccess state, way.open(stop));
+        const dedupe::KeyBrowser &browser = state.browser;
+        Listing listing{.origin = way.crew.engines.empty() ? "" : state.origin(),
+                        .isRemote = state.engine.has_value()};
         WEIR_ASSIGN(listing.processes, browser.processes());
         WEIR_ASSIGN(listing.records, browser.search(query));
         listing.hasMore = std::ssize(listing.records) == pageSize;
@@ -143,11 +197,17 @@ void KeysPage::search(const dedupe::KeyQuery &query)
     m_search.start(read, [this, query](const Result<Listing> &listing) {
         showListing(query, listing.value_or(Listing()));
         setBanner(m_problem, problemText(listing));
-        if (!listing) {
-            m_summary->clear();
-            m_table->setEmptyText(tr("The keys could not be read. F5 tries again."));
-        }
+        if (!listing)
+            showFailure(listing.error());
     });
+}
+
+void KeysPage::showFailure(const Error &error)
+{
+    m_summary->clear();
+    m_table->setEmptyText(team::isUnanswered(error)
+                              ? tr("No engine answers, so the keys cannot be shown. F5 asks again.")
+                              : tr("The keys could not be read. F5 tries again."));
 }
 
 void KeysPage::loadMore()
@@ -178,6 +238,8 @@ void KeysPage::showListing(const dedupe::KeyQuery &query, const Listing &listing
     }
     m_model.append(rows);
     m_listing.hasMore = listing.hasMore;
+    m_listing.isRemote = listing.isRemote;
+    setBanner(m_origin, listing.origin.empty() ? QString() : tr("From %1").arg(qt(listing.origin)));
     showProcesses(listing.processes, query.process);
     showSummary(query);
     if (isFirstPage)
@@ -208,7 +270,8 @@ void KeysPage::showSummary(const dedupe::KeyQuery &query)
                            .arg(query.containing.empty() ? all : tr("%1 of %2").arg(listed, all),
                                 clockText(now()), zoneName()));
     m_table->setEmptyText(
-        m_listing.processes.empty()
+        m_listing.processes.empty() && m_listing.isRemote ? tr("The engine knows no keys yet.")
+        : m_listing.processes.empty()
             ? tr("No keys are known on this bus yet.\nSend a feed, and start the engine on the "
                  "Overview page.")
             : tr("No key contains “%1”. Esc clears the search.").arg(cellText(query.containing)));
@@ -225,9 +288,9 @@ void KeysPage::selectWanted()
 
 void KeysPage::askToForget(const std::string &process, const std::optional<std::string> &id)
 {
-    const auto forget = [lookup = lookup(), process, id](const std::stop_token &) {
-        return lookup.open().and_then(
-            [&](const dedupe::KeyBrowser &browser) { return browser.forget(process, id); });
+    const auto forget = [lookup = lookup(), process, id](const std::stop_token &stop) {
+        return lookup.open(stop).and_then(
+            [&](const keys::KeyAccess &state) { return state.browser.forget(process, id); });
     };
     const auto report = [this](const Result<std::int64_t> &count) {
         if (!count)
@@ -254,7 +317,7 @@ void KeysPage::askToForget(const std::string &process, const std::optional<std::
 
 KeyLookup KeysPage::lookup() const
 {
-    return {m_console.workspace(), std::size_t(m_stage->currentIndex())};
+    return {m_console.workspace(), m_stages.at(m_stage->currentIndex()), crewOf(m_console)};
 }
 
 dedupe::KeyQuery KeysPage::query() const

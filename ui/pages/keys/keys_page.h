@@ -36,9 +36,13 @@ private:
         std::vector<dedupe::ProcessCount> processes;
         std::vector<dedupe::KeyRecord> records;
         bool hasMore = false;
+        std::string origin;
+        bool isRemote = false;
     };
 
     QLayout *makeFilterRow();
+    void listStages();
+    void showFailure(const Error &error);
     void search(const dedupe::KeyQuery &query);
     void loadMore();
     void showListing(const dedupe::KeyQuery &query, const Listing &listing);
@@ -53,6 +57,9 @@ private:
     std::int64_t keysOf(const std::string &process) const;
 
     const Console &m_console;
+    std::vector<project::DedupeSettings> m_stages;
+    bool m_hasChosenStage = false;
+    Timestamp m_searchedAt;
     Listing m_listing;
     dedupe::Key m_wanted; ///< To be selected when it is listed.
     TextTableModel m_model;
@@ -63,6 +70,7 @@ private:
     QLabel *m_problem;
     QLabel *m_notice;
     QLabel *m_summary;
+    QLabel *m_origin;
     Table *m_table;
     KeyDetails *m_details;
     QTimer m_typingPause;
