@@ -195,8 +195,7 @@ private slots:
         bus.runUntilIdle();
 
         Workbench bench(*bus, "out");
-        const auto newer =
-            must(must(Supersession::open(*bus, {"out"})).newerThan(bench.letters().front()));
+        const auto newer = must(Supersession(*bus, {"out"}).newerThan(bench.letters().front()));
         QCOMPARE(json::summary(newer.value().differences.value()), "v: 1 → 2");
         const Workbench::Outcome outcome = bench.run();
         QCOMPARE(outcome.summary(), "1 done, 1 skipped");
