@@ -68,6 +68,19 @@ void addSending(CommandLine &line, CLI::App &command, JobArguments &job)
     addPace(command, job);
 }
 
+void addAcceptUnchecked(CLI::App &command, JobArguments &job)
+{
+    command.add_flag("--accept-unchecked", job.acceptUnchecked,
+                     "Go on although no engine says which are superseded");
+}
+
+void addSuperseded(CLI::App &command, JobArguments &job)
+{
+    command.add_flag("--include-superseded", job.includeSuperseded,
+                     "Also those whose key has newer content");
+    addAcceptUnchecked(command, job);
+}
+
 void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
 {
     CLI::App &command =
@@ -87,8 +100,7 @@ void addReplay(CommandLine &line, CLI::App &dlq, JobArguments &job)
     addOption(command, "--replace", "OLD NEW", job.replacements,
               "Replace text in each body; may be repeated")
         ->allow_extra_args(false);
-    command.add_flag("--include-superseded", job.includeSuperseded,
-                     "Also those whose key has newer content");
+    addSuperseded(command, job);
     addSending(line, command, job);
 }
 
@@ -104,6 +116,7 @@ void addHistory(CommandLine &line, CLI::App &dlq, JobArguments &job)
     addSending(line, restore, job);
     addPace(resume, job);
     line.addNote(resume);
+    addAcceptUnchecked(resume, job);
     resume.add_flag_callback(
         "--full-speed", [&job] { job.rate = 0; }, "Drop the job's rate limit");
     resume.add_flag("--yes", job.yes, "Changes nothing, since a resume never asks");
@@ -211,8 +224,7 @@ void addSetAside(CommandLine &line)
         addSequences(*command, job)->required();
         addConsent(line, *command, job);
     }
-    recover.add_flag("--include-superseded", job.includeSuperseded,
-                     "Also those whose key has newer content");
+    addSuperseded(recover, job);
     recover.add_flag("--accept-extra-recipients", job.acceptExtraRecipients,
                      "Go on although other subscriptions get copies too");
 }
@@ -227,8 +239,7 @@ void addActive(CommandLine &line)
     addPositional(move, "FROM", job.entity, "Queue or TOPIC/Subscriptions/NAME");
     addPositional(move, "TO", job.to, "Queue, topic or subscription");
     addQuery(move, job);
-    move.add_flag("--include-superseded", job.includeSuperseded,
-                  "Also those whose key has newer content");
+    addSuperseded(move, job);
     addSending(line, move, job);
 
     CLI::App &purge = line.add(

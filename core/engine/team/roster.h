@@ -17,8 +17,8 @@ public:
     /// For a single look. One that seems silent may only have a slow clock, so it waits for that
     /// one.
     Result<> settle();
-    /// Also those that ran in the last day. Once is enough.
-    Result<> recallEarlier();
+    /// Also those that ran in that time. Once is enough.
+    Result<> recallEarlier(Milliseconds lookBack = std::chrono::hours(24));
     /// The oldest first. One that has been started again is left out.
     std::vector<EngineReport> engines() const;
     /// Each look costs a credit, so a desk looks only when a heartbeat is due.

@@ -36,6 +36,7 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
 /// `pace` takes the place of the job's own.
 Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
                    const std::optional<Pace> &pace, JobControl &control,
-                   const std::stop_token &stop, const std::string &operatorNote = {});
+                   const std::stop_token &stop, const std::string &operatorNote = {},
+                   bool acceptsUnchecked = false);
 
 } // namespace weir::deadletters
