@@ -94,7 +94,7 @@ private slots:
         WEIR_CONTAINS(textOf(unchecked), "Not checked: 2 messages");
         WEIR_CONTAINS(bench.carryOut(unchecked).problem, "has not been accepted");
         QCOMPARE(bench.letters().size(), 2U);
-        must(deadletters::resumeJob(*bus, stopped.job.id, {}, bench.control, {}, true));
+        must(deadletters::resumeJob(*bus, stopped.job.id, {}, bench.control, {}, {}, true));
         QCOMPARE(bodiesOf(bench.letters()), Texts{"old"});
 
         const Worker clock("clock", [](const std::stop_token &stop) {
