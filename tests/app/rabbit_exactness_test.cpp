@@ -108,7 +108,9 @@ private slots:
         QCOMPARE(json::compact(letters.at(0)["properties"]["nested"]),
                  R"({"a":1,"b":{"c":[true,null]}})");
         QCOMPARE(at(letters.at(1), "properties/price"), "-1.5");
-        waitUntil([&] { return rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size() == 1; });
+        waitUntil([&] {
+            return rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size() == 1;
+        });
         QCOMPARE(arrivals("orders.dead"), whole("nested decimal"));
     }
 
@@ -128,6 +130,19 @@ private slots:
         QCOMPARE(arrivals("end"), whole(kinds));
     }
 
+    void aStageKeepsTheOrderWhileItsPrefetchChanges()
+    {
+        const RabbitBus bus(rabbit(), consumerProject("handler = 'forward'\nconcurrency = 1"));
+        Messages sent = onKeys(4000, 1);
+        for (Message &message : sent)
+            message.setAnnotation("x-weir-protocol", Value::text("0-9-1"));
+        const auto engine = must(engine::Engine::start(bus.workspace(), {.detectsIdle = true}));
+        send(*bus, "in", sent);
+        waitUntil([&] { return engine->snapshot().settled() == 4000; });
+        const auto desk = bus.workspaceAt(rabbit().urlWithApi() + "&dialect=0-9-1");
+        QCOMPARE(bodiesOf(takeAll(*desk, "out")), numbers(4000));
+    }
+
     void aStagesDeadLetterKeepsItsHeadersAndItsReason()
     {
         const Script script(
@@ -135,8 +150,7 @@ private slots:
         const RabbitBus bus(rabbit(), consumerProject());
         rabbit().shop(sending("in", "nested"));
         runUntilIdle(bus.workspace());
-        const json::Node letter =
-            rabbit().ctl({"dlq", "list", "in", "--json"}).json();
+        const json::Node letter = rabbit().ctl({"dlq", "list", "in", "--json"}).json();
         QCOMPARE(at(letter, "reason") + at(letter, "description"), "BrokenWhy.");
         QCOMPARE(rabbit().ctl({"dlq", "replay", "in", "--yes"}).status, 0);
         QCOMPARE(arrivals("in"), whole("nested"));

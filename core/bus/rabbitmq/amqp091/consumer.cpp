@@ -59,14 +59,14 @@ void Consumer::keepWithin(std::size_t most)
 {
     constexpr std::size_t slack = 16; // Limits waver, and subscribing is not free.
     if (m_limit > 2 * most + slack)
-        subscribe(std::max<std::size_t>(most - std::min(most, m_unsettled.size()), 1));
+        m_lowerLimit = std::max<std::size_t>(most - std::min(most, m_unsettled.size()), 1);
 }
 
 void Consumer::subscribe(std::size_t limit)
 {
     const std::string old = m_limit > 0 ? subscriptionName(m_subscription) : "";
     m_limit = std::min<std::size_t>(limit, UINT16_MAX);
-    m_heldByLatest = m_wanted = 0;
+    m_heldByLatest = m_acceptedOfLatest = m_wanted = m_lowerLimit = 0;
     const std::string name = subscriptionName(++m_subscription);
     if (m_limit > 0) {
         const amqp_basic_qos_t prefetch{.prefetch_count = std::uint16_t(m_limit)};
@@ -95,7 +95,7 @@ Result<bool> Consumer::fetchAtHand(std::size_t most)
             if (arrived == earlier)
                 return false;
         } else if (arrived - before < most) {
-            if (room() == 0)
+            if (isFull())
                 subscribe(most - (arrived - before));
             const std::size_t expected = std::min(before + most, arrived + counts.ready);
             WEIR_TRY(connection().waitFor(
@@ -160,7 +160,7 @@ void Consumer::deadLetter(std::uint64_t tag, const Properties &reasons)
 void Consumer::acknowledge(std::uint64_t tag)
 {
     m_accepted.push_back(tag);
-    release(tag);
+    m_acceptedOfLatest += release(tag) ? 1 : 0;
 }
 
 void Consumer::reject(std::uint64_t tag, bool requeues)
@@ -170,11 +170,12 @@ void Consumer::reject(std::uint64_t tag, bool requeues)
     release(tag);
 }
 
-void Consumer::release(std::uint64_t tag)
+bool Consumer::release(std::uint64_t tag)
 {
-    if (const auto entry = m_unsettled.extract(tag);
-        entry && entry.mapped().subscription == m_subscription)
-        --m_heldByLatest;
+    const auto entry = m_unsettled.extract(tag);
+    const bool isOfLatest = entry && entry.mapped().subscription == m_subscription;
+    m_heldByLatest -= isOfLatest ? 1 : 0;
+    return isOfLatest;
 }
 
 void Consumer::handle(amqp_method_number_t method, const void *arguments, Content &&content)
@@ -209,6 +210,10 @@ void Consumer::doChores()
         const auto &[tag, answer] = m_deadLettered.front();
         answer.result() ? acknowledge(tag) : reject(tag, false);
     }
+    // A quorum queue takes back what is on its way to a subscription that ends, and hands that out
+    // again behind later messages. Only a full one has nothing on its way.
+    if ((m_wanted > 0 || m_lowerLimit > 0) && isFull())
+        subscribe(m_lowerLimit > 0 ? m_lowerLimit : m_unsettled.size() + credit());
     // One acknowledgement covers all that lie before the oldest message in hand.
     std::ranges::sort(m_accepted);
     const std::uint64_t oldest = m_unsettled.empty() ? UINT64_MAX : m_unsettled.begin()->first;
@@ -218,15 +223,14 @@ void Consumer::doChores()
             send(AMQP_BASIC_ACK_METHOD, &ack);
     }
     m_accepted.clear();
-    if (m_wanted > 0)
-        subscribe(m_unsettled.size() + credit());
+    m_acceptedOfLatest = 0;
 }
 
 // With more subscriptions than this, RabbitMQ 3 would take their messages back in any order.
 void Consumer::prepareToClose()
 {
     constexpr std::int64_t mostKeptInOrder = 30;
-    m_wanted = 0;
+    m_wanted = m_lowerLimit = 0;
     Consumer::doChores();
     if (m_use != Use::Holding || consumers() <= mostKeptInOrder)
         return;

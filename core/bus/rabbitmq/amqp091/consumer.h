@@ -30,7 +30,7 @@ public:
     std::size_t credit() const override { return m_wanted + room(); }
     void grant(std::size_t more) override { m_wanted += more; }
     void keepWithin(std::size_t most) override;
-    void revoke() override { subscribe(1); }
+    void revoke() override { m_lowerLimit = 1; }
     void stop() override { subscribe(0); }
     bool isDraining() const override { return !m_cancelled.ready(); }
     Result<bool> fetchAtHand(std::size_t most) override;
@@ -46,11 +46,13 @@ private:
     };
 
     std::size_t room() const { return m_limit - std::min(m_limit, m_heldByLatest); }
+    bool isFull() const { return m_heldByLatest + m_acceptedOfLatest >= m_limit; }
     void subscribe(std::size_t limit);
     void deadLetter(std::uint64_t tag, const Properties &reasons);
     void acknowledge(std::uint64_t tag);
     void reject(std::uint64_t tag, bool requeues);
-    void release(std::uint64_t tag);
+    /// Gives whether the latest subscription held it.
+    bool release(std::uint64_t tag);
 
     void handle(amqp_method_number_t method, const void *arguments, Content &&content) override;
     void abort(const Error &reason) override { m_handlers.failure(*this, reason); }
@@ -65,7 +67,9 @@ private:
     std::uint64_t m_subscription = 0; ///< The number of the latest.
     std::size_t m_limit = 0;          ///< Of the latest; 0 once it has ended.
     std::size_t m_heldByLatest = 0;
-    std::size_t m_wanted = 0; ///< Beyond that limit.
+    std::size_t m_acceptedOfLatest = 0; ///< The broker has not been told yet.
+    std::size_t m_wanted = 0;           ///< Beyond that limit.
+    std::size_t m_lowerLimit = 0;       ///< For the next subscription; 0 for none.
     Future<Counts> m_cancelled = Future<Counts>::of({});
     std::map<std::uint64_t, Unsettled> m_unsettled; ///< By delivery tag.
     std::vector<std::uint64_t> m_accepted;          ///< Until the next write.
