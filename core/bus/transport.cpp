@@ -72,6 +72,14 @@ Result<std::unique_ptr<Source>> Transport::openSource(Connection &connection,
     return ReceivingLink::open(connection, address, handlers);
 }
 
+// A link without credit gets no message.
+Result<> Transport::checkMayListen(Connection &connection, const std::string &address) const
+{
+    WEIR_TRY(connection.authorize(address));
+    WEIR_TRY(ReceivingLink::open(connection, address, {}));
+    return {};
+}
+
 Result<std::unique_ptr<Catalog>> Transport::openCatalog(const Catalog::Access &) const
 {
     return fail(ErrorKind::Refused,

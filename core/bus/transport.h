@@ -83,6 +83,9 @@ public:
                                                        const std::string &address, Source::Use use,
                                                        const Source::Handlers &handlers) const;
 
+    /// It takes no message.
+    virtual Result<> checkMayListen(Connection &connection, const std::string &address) const;
+
     // Entities, and looking into them.
 
     virtual Result<std::unique_ptr<Catalog>> openCatalog(const Catalog::Access &access) const;

@@ -234,6 +234,19 @@ private slots:
         QCOMPARE(arrivals("tight.dead"), whole("plain"));
     }
 
+    void theDoctorTakesNoMessage()
+    {
+        rabbit().shop(sending("tight.dead", "plain"));
+        for (int visit = 0; visit < 4; ++visit)
+            WEIR_CONTAINS(rabbit().ctl({"doctor", "--entity", "tight.dead"}).out,
+                          "Listen, Send on tight.dead");
+        const std::string limited =
+            fmt::format("amqp://queues:guest@127.0.0.1:{}", rabbit().port());
+        WEIR_CONTAINS(rabbit().ctl({"doctor", "--entity", "tight.dead"}, limited).out,
+                      "not Listen");
+        QCOMPARE(arrivals("tight.dead"), whole("plain"));
+    }
+
     void aWrongPasswordAndVirtualHostAreNamed()
     {
         const auto problemAt = [&](const char *login, const char *host) {

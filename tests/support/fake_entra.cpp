@@ -35,7 +35,7 @@ QByteArray urlSafe(const QByteArray &bytes)
 
 std::string signedJwt(const json::Node &claims, const std::string &key)
 {
-    const QByteArray text = "hush." + urlSafe(QByteArray::fromStdString(json::compact(claims)));
+    const QByteArray text = "eyhush." + urlSafe(QByteArray::fromStdString(json::compact(claims)));
     const QByteArray signature = QMessageAuthenticationCode::hash(
         text, QByteArray::fromStdString(key), QCryptographicHash::Sha256);
     return QByteArray(text + '.' + urlSafe(signature)).toStdString();

@@ -13,8 +13,9 @@ void rejectAll(const workspace::Workspace &workspace, const std::string &entity,
                const std::string &reason, const std::string &description)
 {
     const auto connection = must(workspace.connect({}));
+    std::int64_t left = countsOf(workspace, entity).active;
     const auto receiver = must(bus::Receiver::open(*connection, entity));
-    for (std::int64_t left = countsOf(workspace, entity).active; left > 0;) {
+    while (left > 0) {
         receiver->prefetch(std::min<std::int64_t>(left, 100)); // Few enough for short locks.
         must(connection->waitUntil([&] { return receiver->available() > 0; }));
         std::vector<bus::Answer> answers;

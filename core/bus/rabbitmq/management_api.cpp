@@ -42,10 +42,13 @@ Properties argumentsIn(const json::Node &object)
 class ApiClient
 {
 public:
-    ApiClient(const bus::Endpoint &endpoint, std::stop_token stop)
-        : m_endpoint(endpoint), m_stop(std::move(stop)),
-          // A firewall may swallow a guess, and work goes on without it.
-          m_client({endpoint.way(), std::chrono::seconds(endpoint.managementUrl.empty() ? 3 : 20)})
+    // A firewall may swallow a guess, and work goes on without it. After a stop, as on a
+    // connection, there are a few seconds to finish what was begun.
+    ApiClient(const bus::Endpoint &endpoint, const std::stop_token &stop)
+        : m_endpoint(endpoint), m_stop(stop.stop_requested() ? std::stop_token() : stop),
+          m_client({endpoint.way(),
+                    std::chrono::seconds(
+                        endpoint.managementUrl.empty() || stop.stop_requested() ? 3 : 20)})
     {}
 
     Result<json::Node> get(std::string_view collection, const std::string &rest)

@@ -75,7 +75,8 @@ Result<std::unique_ptr<Source>> openConsumer(Connection &connection, const std::
                                              Source::Use use, const Source::Handlers &handlers)
 {
     WEIR_ASSIGN(auto consumer, makeConsumer(connection, address, use, handlers));
-    WEIR_TRY(consumer->attach());
+    if (use == Source::Use::Consuming)
+        WEIR_TRY(consumer->attach());
     return consumer;
 }
 
@@ -245,6 +246,20 @@ Result<std::unique_ptr<Source>> openForHolding(Connection &connection, const std
         std::make_unique<BothProtocols>(connection, address, queue.type == "classic", handlers);
     WEIR_TRY(both->open());
     return both;
+}
+
+// Any real subscription would get one. RabbitMQ checks the right first, and then this argument.
+Result<> checkMaySubscribe(Connection &connection, const std::string &address)
+{
+    WEIR_ASSIGN(amqp091::Client * client, RabbitNode::of(connection).and_then(&RabbitNode::client));
+    amqp091::Channel channel(*client);
+    amqp091::Pool pool;
+    const amqp_basic_consume_t invalid{.queue = pool.copy(nameAt(connection.nodeOf(address))),
+                                       .arguments =
+                                           tableOf({{"x-priority", Value::text("none")}}, pool)};
+    const auto answer = channel.call(AMQP_BASIC_CONSUME_METHOD, &invalid);
+    return answer || answer.error().kind == ErrorKind::Refused ? Result<>()
+                                                               : Failure(answer.error());
 }
 
 // A decimal header stops the conversion to AMQP 1.0, and a UUID or an array the other.

@@ -17,6 +17,9 @@ Result<std::unique_ptr<bus::Source>> openForHolding(bus::Connection &connection,
                                                     const std::string &address,
                                                     const bus::Source::Handlers &handlers);
 
+/// Over AMQP 0-9-1, and without getting a message.
+Result<> checkMaySubscribe(bus::Connection &connection, const std::string &address);
+
 /// In place of the broker's words when it fails to convert a message.
 Error explainedConversionFailure(Error error);
 

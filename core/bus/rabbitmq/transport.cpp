@@ -144,6 +144,12 @@ public:
         return openForHolding(connection, address, handlers);
     }
 
+    Result<> checkMayListen(Connection &connection, const std::string &address) const override
+    {
+        return can.amqp10 ? Transport::checkMayListen(connection, address)
+                          : checkMaySubscribe(connection, address);
+    }
+
     Result<std::unique_ptr<bus::Catalog>>
     openCatalog(const bus::Catalog::Access &access) const override
     {

@@ -123,9 +123,8 @@ public:
         if (m_connection->capabilities().counts)
             (listed ? has : lacks).emplace_back("Manage");
         if (!m_entity.empty()) {
-            // A link without credit gets no message.
             const auto listens = tryLink([this] {
-                return bus::Receiver::open(*m_connection, m_entity, bus::Receiver::Mode::Looking);
+                return m_connection->transport().checkMayListen(*m_connection, m_entity);
             });
             const auto sends = tryLink([this] {
                 return bus::Sender::open(*m_connection, dialect::topLevelEntity(m_entity));
