@@ -62,10 +62,11 @@ endforeach()
 set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONMENT
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
 
-# Each starts a RabbitMQ, and several at once would starve one another.
+# Each starts a RabbitMQ, and more than two at once would starve one another.
 set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
-    contract/bus contract/custody contract/stages faults/every_step faults/rabbit_faults
-    faults/shared_stage app/team ui/entities PROPERTIES RESOURCE_LOCK RabbitMQ)
+    app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
+set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
+    faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
 
 foreach(name IN ITEMS completions manual monitoring package)
     add_test(NAME scripts/${name}

@@ -32,7 +32,7 @@ json::Node toJson(const Entry &entry, const std::string &body)
     return object;
 }
 
-std::string toText(const Entry &entry)
+std::string entryText(const Entry &entry)
 {
     return fmt::format("{}{}\n  {}", displayText(entry.place.path()),
                        entry.isValid() ? "" : "  (failed validation)", displayText(entry.excerpt));
@@ -53,7 +53,7 @@ Result<> printHits(const Invocation &invocation, const QueryArguments &arguments
         if (shown++ >= arguments.limit || invocation.stop.stop_requested())
             return false;
         if (!invocation.json)
-            return printLine(toText(entry));
+            return printLine(entryText(entry));
         const auto body = bodyOf(entry.place);
         printed = body.map([](const auto &) {});
         return body && printJson(toJson(entry, body->value_or(readmodel::Body()).bytes));

@@ -1,3 +1,4 @@
+#include "tests/support/promises.h"
 #include "tests/support/rabbit_shop.h"
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
@@ -182,7 +183,7 @@ private slots:
         for (int look = 0; look < 3; ++look)
             QCOMPARE(listed(name).size(), 3U);
         QCOMPARE(at(rabbit()
-                        .ctl({"dlq", "replay", name, "--search", "native", "--yes", "--json"})
+                        .ctl({"dlq", "replay", name, "--contains", "native", "--yes", "--json"})
                         .json(),
                     "done"),
                  "1");

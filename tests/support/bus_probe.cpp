@@ -1,5 +1,6 @@
 #include "tests/support/bus_probe.h"
 
+#include "core/bus/dialect/conditions.h"
 #include "core/bus/route.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/operations/feeds/publisher.h"
@@ -35,7 +36,13 @@ std::vector<Message> takeAll(const workspace::Workspace &workspace, const std::s
                               {.from = address, .wantsTransactions = false, .needsSoleUse = true}));
     std::vector<Message> messages;
     for (bool hasMore = true; hasMore;) {
-        hasMore = must(route->receiver().fetchAtHand(1000));
+        const Result<bool> fetched = route->receiver().fetchAtHand(1000);
+        if (!fetched && dialect::isRoutine(fetched.error())) { // RabbitMQ needs its other protocol.
+            route->close();
+            std::ranges::move(takeAll(workspace, address), std::back_inserter(messages));
+            return messages;
+        }
+        hasMore = must(fetched);
         for (bus::Received &received : route->receiver().take(SIZE_MAX)) {
             route->receiver().settle(received.lock, bus::settlement::complete());
             messages.push_back(std::move(received.message));

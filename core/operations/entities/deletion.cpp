@@ -125,9 +125,10 @@ private:
     {
         const std::string &path = m_entity.settings.path;
         if (m_entity.counts.active > 0)
-            WEIR_TRY(emptyInAJob(m_workspace, {path}, m_stop));
+            WEIR_TRY(emptyInAJob(m_workspace, {path}, m_operatorNote, m_stop));
         if (m_entity.counts.deadLetters > 0)
-            WEIR_TRY(emptyInAJob(m_workspace, {path, dialect::SubQueue::DeadLetters}, m_stop));
+            WEIR_TRY(emptyInAJob(m_workspace, {path, dialect::SubQueue::DeadLetters},
+                                 m_operatorNote, m_stop));
         WEIR_TRY(unlessStopped(m_stop));
         return m_catalog.removeIfEmpty(path);
     }
