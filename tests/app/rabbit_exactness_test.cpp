@@ -180,7 +180,7 @@ private slots:
         rabbit().deadLetter(name, sending(name, "nested"));
         send(*desk, name + ".dead", {nativeMessage("native")});
         rabbit().deadLetter(name, sending(name, "odd"));
-        for (int look = 0; look < 3; ++look)
+        for (int look = 0; look < 8; ++look)
             QCOMPARE(listed(name).size(), 3U);
         QCOMPARE(at(rabbit()
                         .ctl({"dlq", "replay", name, "--contains", "native", "--yes", "--json"})

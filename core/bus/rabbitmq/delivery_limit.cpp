@@ -195,8 +195,9 @@ Result<> renewWornLetters(bus::Connection &connection, const std::string &addres
         return Failure(highest.error());
     if (highest && *highest + lowestLimit + limit / 4 <= limit)
         return {};
-    // All of them, so that they keep their order.
-    WEIR_TRY(RenewingPass(connection, connection.transport(), queue).run(0, before.ready));
+    // All of them, so that they keep their order. The count has given each a return, which tells it
+    // from a fresh copy.
+    WEIR_TRY(RenewingPass(connection, connection.transport(), queue).run(1, before.ready));
     return {};
 }
 
