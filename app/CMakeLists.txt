@@ -3,6 +3,7 @@ get_property(libraries GLOBAL PROPERTY WEIR_FOLDERS)
 weir_check_includes("${libraries};app;app/weirctl" "" ${sources})
 
 add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
+weir_optimise_lightly(weir_launch)
 weir_compile_together(weir_launch launch launch.cpp manual.cpp suggestion.cpp)
 target_precompile_headers(weir_launch REUSE_FROM weir_core_headers)
 target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI11
@@ -11,11 +12,14 @@ target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI1
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
 target_link_libraries(weirctl PRIVATE weir_launch weir_simulation)
+weir_optimise_lightly(weirctl)
+weir_link_core_first(weirctl)
 weir_compile_together(weirctl weirctl ${weirctl_sources})
 target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
 add_executable(weir weir/main.cpp)
 target_link_libraries(weir PRIVATE weir_launch weir_ui)
+weir_link_core_first(weir)
 target_precompile_headers(weir REUSE_FROM weir_ui_headers)
 
 set(WEIR_HANDLERS "" CACHE STRING "Sources of your own handlers, to build into both programs")

@@ -44,6 +44,7 @@ file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
 target_link_libraries(bench PRIVATE weir_test_support weir_ui)
+weir_link_core_first(bench)
 weir_compile_together(bench bench ${bench})
 target_precompile_headers(bench REUSE_FROM weir_ui_headers)
 

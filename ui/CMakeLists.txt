@@ -1,6 +1,6 @@
 set(CMAKE_AUTOMOC ON)
 
-weir_library(ui
+weir_library(ui LIGHTLY_OPTIMISED
     FOLDERS theme widgets charts live models dialogs browser pages pages/dead_letters pages/estate
         pages/overview pages/history pages/entities pages/keys pages/documents pages/simulator shell
     WITHOUT "storage/database|SQLite|sqlite|/amqp/|proton/"

@@ -1,5 +1,6 @@
 #include "core/engine/team/figures.h"
 
+#include "core/engine/team/roster.h"
 #include "core/support/text.h"
 
 #include <fmt/core.h>
@@ -30,28 +31,6 @@ void addToSum(metrics::StageStatus &sum, metrics::StageStatus other)
         sum.consumer->pausedAfter = other.consumer->pausedAfter;
         sum.consumer->lastFailure = other.consumer->lastFailure;
     }
-}
-
-void addOutline(project::Project &all, const project::Project &outline)
-{
-    constexpr std::size_t mostParts = 1000;
-    const std::vector<std::string> names = all.stageNames();
-    const auto isNew = [&names](const auto &stage) {
-        return std::ranges::count(names, stage.name) == 0;
-    };
-    if (names.size() + all.entities.size() > mostParts
-        || (std::ranges::none_of(outline.dedupeStages, isNew)
-            && std::ranges::none_of(outline.consumers, isNew)))
-        return;
-    all.name = all.name.empty() ? outline.name : all.name;
-    std::ranges::copy_if(outline.dedupeStages, std::back_inserter(all.dedupeStages), isNew);
-    std::ranges::copy_if(outline.consumers, std::back_inserter(all.consumers), isNew);
-    for (const dialect::EntitySettings &entity : outline.entities) {
-        if (!all.entity(entity.path))
-            all.entities.push_back(entity);
-    }
-    all.consumed.insert(outline.consumed.begin(), outline.consumed.end());
-    all.deduped.insert(outline.deduped.begin(), outline.deduped.end());
 }
 
 metrics::Alert silenceAlert(const EngineReport &engine, Timestamp time)

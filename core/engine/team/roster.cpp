@@ -107,26 +107,34 @@ Result<std::vector<EngineReport>> readEngines(const workspace::Workspace &worksp
     return roster.engines();
 }
 
+void addOutline(project::Project &all, const project::Project &outline)
+{
+    constexpr std::size_t mostParts = 1000;
+    const std::vector<std::string> names = all.stageNames();
+    const auto isNew = [&names](const auto &stage) {
+        return std::ranges::count(names, stage.name) == 0;
+    };
+    if (names.size() + all.entities.size() > mostParts
+        || (std::ranges::none_of(outline.dedupeStages, isNew)
+            && std::ranges::none_of(outline.consumers, isNew)))
+        return;
+    all.name = all.name.empty() ? outline.name : all.name;
+    std::ranges::copy_if(outline.dedupeStages, std::back_inserter(all.dedupeStages), isNew);
+    std::ranges::copy_if(outline.consumers, std::back_inserter(all.consumers), isNew);
+    for (const dialect::EntitySettings &entity : outline.entities) {
+        if (!all.entity(entity.path))
+            all.entities.push_back(entity);
+    }
+    all.consumed.insert(outline.consumed.begin(), outline.consumed.end());
+    all.deduped.insert(outline.deduped.begin(), outline.deduped.end());
+}
+
 project::Project outlineOf(const std::vector<EngineReport> &engines)
 {
     project::Project all;
     for (const EngineReport &engine : engines) {
-        if (engine.state != EngineState::Running)
-            continue;
-        const project::Project &own = engine.outline;
-        const std::vector<std::string> names = all.stageNames();
-        const auto isNew = [&names](const auto &stage) {
-            return std::ranges::count(names, stage.name) == 0;
-        };
-        all.name = all.name.empty() ? own.name : all.name;
-        std::ranges::copy_if(own.dedupeStages, std::back_inserter(all.dedupeStages), isNew);
-        std::ranges::copy_if(own.consumers, std::back_inserter(all.consumers), isNew);
-        for (const dialect::EntitySettings &entity : own.entities) {
-            if (!all.entity(entity.path))
-                all.entities.push_back(entity);
-        }
-        all.consumed.insert(own.consumed.begin(), own.consumed.end());
-        all.deduped.insert(own.deduped.begin(), own.deduped.end());
+        if (engine.state == EngineState::Running)
+            addOutline(all, engine.outline);
     }
     return all;
 }

@@ -42,6 +42,8 @@ private:
 Result<std::vector<EngineReport>> readEngines(const workspace::Workspace &workspace,
                                               const std::stop_token &stop);
 
+/// Adds the stages that it lacks, with their entities, up to a bound.
+void addOutline(project::Project &all, const project::Project &outline);
 /// The stages of all that run, each once, with their entities.
 project::Project outlineOf(const std::vector<EngineReport> &engines);
 
