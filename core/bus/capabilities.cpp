@@ -11,11 +11,9 @@ std::vector<std::string> Capabilities::limits() const
     };
     unless(positions, "No sequence numbers: dedupe relies on being its queue's only consumer, and "
                       "on the order of redeliveries.");
-    unless(
-        safePeek,
-        scans
-            ? "No safe peek: queues are scanned on request, where that can delete nothing."
-            : "No safe peek: messages and dead letters cannot be browsed or replayed.");
+    unless(safePeek,
+           scans ? "No safe peek: queues are scanned on request, where that can delete nothing."
+                 : "No safe peek: messages and dead letters cannot be browsed or replayed.");
     unless(reasons, "No dead-letter reasons: the broker decides what becomes of a rejected "
                     "message, and may drop it.");
     unless(counts, "No counts.");

@@ -48,8 +48,9 @@ std::string compoundText(std::string_view encoded, int depth = 0)
         const std::string_view item = (*items)[i];
         text += i == 0 ? "" : isMap && i % 2 == 1 ? ": " : ", ";
         text += item == encoding::null ? "null"
-                : encoding::itemsOf(item) || encoding::describedOf(item) ? compoundText(item, depth + 1)
-                : Value::fromEncoded(item).toText();
+                : encoding::itemsOf(item) || encoding::describedOf(item)
+                    ? compoundText(item, depth + 1)
+                    : Value::fromEncoded(item).toText();
     }
     return isMap ? '{' + text + '}' : '[' + text + ']';
 }

@@ -36,7 +36,8 @@ private slots:
         QCOMPARE(at(bills, "settings/policy"), "billing");
         QCOMPARE(at(bills, "settings/bindings"), "shop (bill.due)");
         QCOMPARE(at(bills, "settings/dead_letters_go_to"), "bills.dead");
-        QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"), "1");
+        QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"),
+                 "1");
         QCOMPARE(m_rabbit->shop({"take", "bills"}).size(), 1);
     }
 
@@ -44,10 +45,13 @@ private slots:
     {
         m_rabbit->deadLetter("orders", {"publish", "", "orders", "{}"});
         const std::string url = m_rabbit->url();
-        QCOMPARE(m_rabbit->countOf("orders", "dead_letters", url) + m_rabbit->countOf("bills", "dead_letters", url),
+        QCOMPARE(m_rabbit->countOf("orders", "dead_letters", url)
+                     + m_rabbit->countOf("bills", "dead_letters", url),
                  "1null");
         WEIR_CONTAINS(m_rabbit->ctl({"dlq", "list", "bills"}, url).err, "cannot tell which queue");
-        QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "orders", "--yes", "--json"}, url).json(), "done"), "1");
+        QCOMPARE(
+            at(m_rabbit->ctl({"dlq", "replay", "orders", "--yes", "--json"}, url).json(), "done"),
+            "1");
         QCOMPARE(m_rabbit->shop({"take", "orders"}).size(), 1);
     }
 
@@ -57,8 +61,9 @@ private slots:
         const Scratch folder;
         const std::string project =
             folder.write("p.toml", "[queues.bills]\ndead_letter_address = 'bills.dead'");
-        QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json", "--config", project},
-                        m_rabbit->url())
+        QCOMPARE(at(m_rabbit
+                        ->ctl({"dlq", "replay", "bills", "--yes", "--json", "--config", project},
+                              m_rabbit->url())
                         .json(),
                     "done"),
                  "1");
@@ -68,10 +73,10 @@ private slots:
     void aCopyReachesItsQueueAloneAndThePreviewSaysHowItDiffers()
     {
         const std::string id = "urn:uuid:1b4e28ba-2fa1-11d2-883f-0016d3cca427";
-        m_rabbit->deadLetter("orders",
-                   {"publish", "shop", "order.eu",
-                    "{\"message_id\":\"" + id + "\",\"user_id\":\"till\",\"headers\":{\"n\":7}}",
-                    "till"});
+        m_rabbit->deadLetter(
+            "orders",
+            {"publish", "shop", "order.eu",
+             "{\"message_id\":\"" + id + "\",\"user_id\":\"till\",\"headers\":{\"n\":7}}", "till"});
         QCOMPARE(m_rabbit->shop({"take", "audit"}).size(), 1);
         const Program::Ending preview = m_rabbit->ctl({"dlq", "replay", "orders", "--dry-run"});
         WEIR_CONTAINS(preview.out + preview.err, "keeps its routing key");
@@ -81,9 +86,7 @@ private slots:
         const json::Node copy = m_rabbit->shop({"take", "orders"}).at(0);
         QCOMPARE(at(copy, "headers/WeirOriginalId"), id);
         QCOMPARE(at(copy, "headers/x-weir-original-user-id") + at(copy, "user_id"), "tillnull");
-        QCOMPARE(at(copy, "headers/x-weir-original-exchange")
-                     + at(copy, "key"),
-                 "shoporder.eu");
+        QCOMPARE(at(copy, "headers/x-weir-original-exchange") + at(copy, "key"), "shoporder.eu");
         QCOMPARE(at(copy, "headers/n"), "7");
         QCOMPARE(m_rabbit->shop({"take", "audit"}).size(), 0);
     }
@@ -93,12 +96,14 @@ private slots:
         m_rabbit->deadLetter("orders", {"publish", "shop", "order.old", "{}"});
         QCOMPARE(m_rabbit->shop({"take", "audit"}).size(), 1);
         for (const std::string &url : {m_rabbit->urlWithApi(), m_rabbit->url()}) {
-            const Program::Ending preview = m_rabbit->ctl({"dlq", "replay", "orders", "--dry-run"}, url);
+            const Program::Ending preview =
+                m_rabbit->ctl({"dlq", "replay", "orders", "--dry-run"}, url);
             WEIR_CONTAINS(preview.out + preview.err, "queue's name as routing key");
         }
         QCOMPARE(m_rabbit->ctl({"dlq", "replay", "orders", "--yes"}).status, 0);
         const json::Node copy = m_rabbit->shop({"take", "orders"}).at(0);
-        QCOMPARE(at(copy, "key") + ' ' + at(copy, "headers/x-weir-original-routing-key"), "orders order.old");
+        QCOMPARE(at(copy, "key") + ' ' + at(copy, "headers/x-weir-original-routing-key"),
+                 "orders order.old");
         QCOMPARE(m_rabbit->shop({"take", "order.old"}).size(), 0);
     }
 
@@ -107,15 +112,20 @@ private slots:
     {
         m_rabbit->deadLetter("bills", {"publish", "shop", "bill.due", "{}"});
         for (int round = 0; round < 2; ++round) {
-            QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"), "1");
+            QCOMPARE(
+                at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"),
+                "1");
             m_rabbit->deadLetter("bills", {"look", "bills"});
         }
-        QCOMPARE(at(m_rabbit->shop({"take", "bills.dead"}).at(0), "headers/x-weir-original-exchange"), "shop");
+        QCOMPARE(
+            at(m_rabbit->shop({"take", "bills.dead"}).at(0), "headers/x-weir-original-exchange"),
+            "shop");
     }
 
     void aCcHeaderBringsNoFurtherRecipient()
     {
-        m_rabbit->deadLetter("carbon", {"publish", "", "carbon", "{\"headers\":{\"CC\":[\"onlooker\"]}}"});
+        m_rabbit->deadLetter("carbon",
+                             {"publish", "", "carbon", "{\"headers\":{\"CC\":[\"onlooker\"]}}"});
         QCOMPARE(m_rabbit->shop({"take", "onlooker"}).size(), 1);
         const Program::Ending preview = m_rabbit->ctl({"dlq", "replay", "carbon", "--dry-run"});
         WEIR_CONTAINS(preview.out + preview.err, "The header CC is left out");
@@ -131,9 +141,9 @@ private slots:
                             "'from'\nto = 'to'\nhandler = 'forward'");
         const std::string id = "urn:uuid:1b4e28ba-2fa1-11d2-883f-0016d3cca427";
         m_rabbit->shop({"publish", "", "from",
-              "{\"message_id\":\"" + id
-                  + "\",\"user_id\":\"till\",\"headers\":{\"CC\":[\"onlooker\"]}}",
-              "till"});
+                        "{\"message_id\":\"" + id
+                            + "\",\"user_id\":\"till\",\"headers\":{\"CC\":[\"onlooker\"]}}",
+                        "till"});
         QCOMPARE(Program(bus.with({"run", "--until-idle"})).finish().status, 0);
         QCOMPARE(at(m_rabbit->shop({"take", "to"}).at(0), "headers/WeirInputId"), id);
         QCOMPARE(m_rabbit->shop({"take", "onlooker"}).size(), 1);
@@ -146,7 +156,8 @@ private slots:
             m_rabbit->shop({"reject", queue});
         }
         waitUntil([&] { return m_rabbit->countOf("undelivered", "active") == "2"; });
-        WEIR_CONTAINS(m_rabbit->ctl({"dlq", "list", "mail"}).err, "dlq list undelivered --collected");
+        WEIR_CONTAINS(m_rabbit->ctl({"dlq", "list", "mail"}).err,
+                      "dlq list undelivered --collected");
         QCOMPARE(m_rabbit->ctl({"dlq", "replay", "undelivered", "--collected", "--yes"}).status, 0);
         QCOMPARE(m_rabbit->countOf("mail", "active") + m_rabbit->countOf("sms", "active"), "11");
     }
@@ -158,20 +169,25 @@ private slots:
         m_rabbit->shop({"reject", "jobs"});
         waitUntil([&] { return m_rabbit->countOf("jobs", "active") == "1"; });
         m_rabbit->shop({"park", "jobs"});
-        QCOMPARE(at(m_rabbit->ctl({"dlq", "list", "parked", "--collected", "--json"}).json(), "reason"),
-                 "rejected");
-        const Program::Ending replay = m_rabbit->ctl({"dlq", "replay", "parked", "--collected", "--yes"});
+        QCOMPARE(
+            at(m_rabbit->ctl({"dlq", "list", "parked", "--collected", "--json"}).json(), "reason"),
+            "rejected");
+        const Program::Ending replay =
+            m_rabbit->ctl({"dlq", "replay", "parked", "--collected", "--yes"});
         WEIR_CONTAINS(replay.out + replay.err, "Replay 1 message to jobs on");
         QCOMPARE(m_rabbit->shop({"take", "jobs"}).size(), 1);
     }
 
     void anApiThatIsNamedMustAnswer()
     {
-        const std::string user =
-            QString::fromStdString(m_rabbit->urlWithApi()).replace("guest:", "queues:").toStdString();
+        const std::string user = QString::fromStdString(m_rabbit->urlWithApi())
+                                     .replace("guest:", "queues:")
+                                     .toStdString();
         WEIR_CONTAINS(m_rabbit->ctl({"status"}, user).err, "the tag 'management'");
-        const Program::Ending clear = m_rabbit->ctl(
-            {"status"}, QString::fromStdString(m_rabbit->urlWithApi()).replace("amqp:", "amqps:").toStdString());
+        const Program::Ending clear =
+            m_rabbit->ctl({"status"}, QString::fromStdString(m_rabbit->urlWithApi())
+                                          .replace("amqp:", "amqps:")
+                                          .toStdString());
         QCOMPARE(clear.status, 2);
         WEIR_CONTAINS(clear.err, "https://HOST:15671");
     }

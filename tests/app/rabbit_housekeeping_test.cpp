@@ -41,7 +41,10 @@ class RabbitHousekeepingTest : public QObject
         return all;
     }
 
-    bool exists(const std::string &queue) { return rabbit().shop({"exists", queue}).at(0).text == "true"; }
+    bool exists(const std::string &queue)
+    {
+        return rabbit().shop({"exists", queue}).at(0).text == "true";
+    }
 
     /// Until the list of all queues, which lags, has them too.
     void fill(const std::string &queue, const Texts &kinds)
@@ -86,8 +89,10 @@ private slots:
     {
         QTest::addColumn<QString>("queue");
         QTest::addColumn<QString>("settings");
-        QTest::newRow("classic") << "old" << "{}";
-        QTest::newRow("the usual quorum queue") << "new" << R"({"x-queue-type": "quorum"})";
+        QTest::newRow("classic") << "old"
+                                 << "{}";
+        QTest::newRow("the usual quorum queue") << "new"
+                                                << R"({"x-queue-type": "quorum"})";
         QTest::newRow("a low limit") << "low" << limited;
     }
 
@@ -131,9 +136,11 @@ private slots:
         rabbit().shop({"declare", "gone", limited, "shop", "gone.#"});
         rabbit().shop({"send", "gone", "nested"});
         rabbit().shop({"send", "gone.dlq", "odd"});
-        const json::Node deleted = succeed({"entity", "delete", "gone", "--confirm", "gone", "--json"}).json();
+        const json::Node deleted =
+            succeed({"entity", "delete", "gone", "--confirm", "gone", "--json"}).json();
         QVERIFY(!exists("gone") && !exists("gone.dlq"));
-        for (const char *part : {"quorum queue", R"("x-delivery-limit":6)", "exchange shop with the key 'gone.#'"})
+        for (const char *part :
+             {"quorum queue", R"("x-delivery-limit":6)", "exchange shop with the key 'gone.#'"})
             WEIR_CONTAINS(contentOf(at(deleted, "definition")), part);
         succeed({"topology", "apply", "--config", at(deleted, "definition")});
         for (const char *job : {"1", "2"})
@@ -143,13 +150,17 @@ private slots:
 
     void aDeletionLeavesWhatOthersUse()
     {
-        WEIR_CONTAINS(ctl({"entity", "delete", "carbon.dead", "--confirm", "carbon.dead"}).err, "dead letters of carbon");
+        WEIR_CONTAINS(ctl({"entity", "delete", "carbon.dead", "--confirm", "carbon.dead"}).err,
+                      "dead letters of carbon");
         {
-            const auto workspace = must(workspace::Workspace::open({m_desk->folder.path("other"), {}, rabbit().urlWithApi()}));
+            const auto workspace = must(workspace::Workspace::open(
+                {m_desk->folder.path("other"), {}, rabbit().urlWithApi()}));
             const auto connection = must(workspace->connect({}));
-            const auto receiver = must(bus::Receiver::open(*connection, "carbon", bus::Receiver::Mode::Plain));
+            const auto receiver =
+                must(bus::Receiver::open(*connection, "carbon", bus::Receiver::Mode::Plain));
             must(receiver->fetchAtHand(1));
-            WEIR_CONTAINS(ctl({"entity", "delete", "carbon", "--confirm", "carbon"}).err, "attached");
+            WEIR_CONTAINS(ctl({"entity", "delete", "carbon", "--confirm", "carbon"}).err,
+                          "attached");
         }
         succeed({"entity", "delete", "carbon", "--confirm", "carbon"});
         QVERIFY(!exists("carbon") && exists("carbon.dead"));
@@ -174,7 +185,8 @@ private slots:
 
     void aChangeThatCannotHoldIsRefused()
     {
-        const auto problemWith = [&](const char *queue, const char *value, const std::string &url = {}) {
+        const auto problemWith = [&](const char *queue, const char *value,
+                                     const std::string &url = {}) {
             return ctl({"entity", "set", queue, value, "--yes"}, url).err;
         };
         WEIR_CONTAINS(problemWith("audit", "lock_seconds=5"), "'lock_seconds' cannot be set");
@@ -183,14 +195,16 @@ private slots:
         rabbit().shop({"watcher"});
         std::string url = rabbit().urlWithApi();
         url.replace(url.find("guest"), 5, "watcher");
-        WEIR_CONTAINS(problemWith("audit", "time_to_live_seconds=60", url), "the tag 'policymaker'");
+        WEIR_CONTAINS(problemWith("audit", "time_to_live_seconds=60", url),
+                      "the tag 'policymaker'");
     }
 
     void anExportIsAProject()
     {
         const std::string file = m_desk->folder.path("shop.toml");
         succeed({"topology", "export", file});
-        for (const char *part : {R"(dead_letter_address = "orders.dead")", R"(forward_dead_letters_to = "undelivered")",
+        for (const char *part : {R"(dead_letter_address = "orders.dead")",
+                                 R"(forward_dead_letters_to = "undelivered")",
                                  "# It is bound to the topic exchange shop with the key 'order.*'"})
             WEIR_CONTAINS(contentOf(file), part);
         rabbit().deadLetter("orders", {"send", "orders", "nested"});

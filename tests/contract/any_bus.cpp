@@ -39,7 +39,8 @@ std::unique_ptr<EveryBusTest::Bus> EveryBusTest::makeBus(const std::string &proj
     auto bus = std::make_unique<Bus>();
     bus->hasTransactions = hasTransactions;
     if (rabbitVersion != 0) {
-        Rabbit &rabbit = m_rabbits.try_emplace(rabbitVersion, Rabbit::Plugins::None, rabbitVersion).first->second;
+        Rabbit &rabbit = m_rabbits.try_emplace(rabbitVersion, Rabbit::Plugins::None, rabbitVersion)
+                             .first->second;
         const QString addressed = QString::fromStdString(project).replace(
             QRegularExpression(R"(\[queues\.(in|out)\])"), "[queues.\\1]\naddress = '/queues/\\1'");
         bus->witness =

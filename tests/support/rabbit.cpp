@@ -12,11 +12,13 @@ namespace weir::testing {
 
 bool Rabbit::isInstalled()
 {
-    return QFileInfo::exists(WEIR_SOURCE "/build/rabbitmq-3/lib/rabbitmq/sbin/rabbitmq-server"); // It comes last.
+    return QFileInfo::exists(
+        WEIR_SOURCE "/build/rabbitmq-3/lib/rabbitmq/sbin/rabbitmq-server"); // It comes last.
 }
 
 Rabbit::Rabbit(Plugins plugins, int version)
-    : m_version(version), m_port(freePort()), m_managementPort(plugins == Plugins::Management || version == 3 ? freePort() : 0)
+    : m_version(version), m_port(freePort()),
+      m_managementPort(plugins == Plugins::Management || version == 3 ? freePort() : 0)
 {
     start();
 }
@@ -30,8 +32,8 @@ Rabbit::~Rabbit()
 void Rabbit::start()
 {
     m_process.setProcessChannelMode(QProcess::MergedChannels);
-    QStringList arguments{QString::number(m_version), QString::fromStdString(m_folder.path()), QString::number(m_port),
-                          QString::number(freePort())};
+    QStringList arguments{QString::number(m_version), QString::fromStdString(m_folder.path()),
+                          QString::number(m_port), QString::number(freePort())};
     if (m_managementPort != 0)
         arguments.append(QString::number(m_managementPort));
     m_process.start(WEIR_SOURCE "/tests/support/rabbitmq", arguments);
@@ -59,12 +61,14 @@ void Rabbit::crashAndRestart()
 
 std::string Rabbit::url(std::uint16_t via) const
 {
-    return m_version == 3 ? urlWithApi(via) : fmt::format("amqp://guest:guest@127.0.0.1:{}", via != 0 ? via : m_port);
+    return m_version == 3 ? urlWithApi(via)
+                          : fmt::format("amqp://guest:guest@127.0.0.1:{}", via != 0 ? via : m_port);
 }
 
 std::string Rabbit::urlWithApi(std::uint16_t via) const
 {
-    return fmt::format("amqp://guest:guest@127.0.0.1:{}?management=http://127.0.0.1:{}/", via != 0 ? via : m_port, m_managementPort);
+    return fmt::format("amqp://guest:guest@127.0.0.1:{}?management=http://127.0.0.1:{}/",
+                       via != 0 ? via : m_port, m_managementPort);
 }
 
 RabbitBus::RabbitBus(const Rabbit &rabbit, std::string_view project)

@@ -6,13 +6,15 @@ RabbitShop::RabbitShop(int version) : Rabbit(Plugins::Management, version)
 {
     shop({"build"});
     waitUntil([&] {
-        return at(ctl({"entity", "show", "overruled.dead", "--json"}).json(), "settings/policy") == "careful";
+        return at(ctl({"entity", "show", "overruled.dead", "--json"}).json(), "settings/policy")
+               == "careful";
     });
 }
 
 std::vector<json::Node> RabbitShop::shop(Texts arguments) const
 {
-    arguments.insert(arguments.begin(), {inSource("tests/interop/shop.py"), std::to_string(port()), std::to_string(managementPort())});
+    arguments.insert(arguments.begin(), {inSource("tests/interop/shop.py"), std::to_string(port()),
+                                         std::to_string(managementPort())});
     const Program::Ending ending = Program(arguments, {.name = "/usr/bin/python3"}).finish();
     if (ending.status != 0)
         giveUp(ending.err);
@@ -25,7 +27,8 @@ Program::Ending RabbitShop::ctl(Texts arguments, const std::string &url) const
     return Desk().ctl(arguments);
 }
 
-std::string RabbitShop::countOf(const std::string &queue, const std::string &count, const std::string &url) const
+std::string RabbitShop::countOf(const std::string &queue, const std::string &count,
+                                const std::string &url) const
 {
     return ctl({"status", queue, "--json"}, url).json()["entities"].children.at(0)[count].text;
 }

@@ -16,7 +16,8 @@ public:
     std::vector<json::Node> shop(Texts arguments) const;
     /// From a desk with no project. The URL names the management API, unless one is given.
     Program::Ending ctl(Texts arguments, const std::string &url = {}) const;
-    std::string countOf(const std::string &queue, const std::string &count, const std::string &url = {}) const;
+    std::string countOf(const std::string &queue, const std::string &count,
+                        const std::string &url = {}) const;
     /// Runs that command of the shop, and rejects all that the queue then has.
     void deadLetter(const std::string &queue, const Texts &command) const;
 };

@@ -129,7 +129,8 @@ void Survey::followDeadLetters()
             ++sources[target];
         const auto target = reached.size() == 1 ? queues.find(*reached.begin()) : queues.end();
         if (target == queues.end()) {
-            queue.deadLetters = {reached.empty() && queue.showsPolicy ? Kind::Dropped : Kind::Unknown};
+            queue.deadLetters = {reached.empty() && queue.showsPolicy ? Kind::Dropped
+                                                                      : Kind::Unknown};
             continue;
         }
         queue.deadLetters = {queue.retriesThrough(target->second) ? Kind::Retried : Kind::Own,
