@@ -222,6 +222,23 @@ private slots:
         QCOMPARE(rabbit().countOf(name, "dead_letters"), "0");
     }
 
+    void aLetterAtTheProtocolsLimitsIsRenewedToo()
+    {
+        rabbit().deadLetter("limited", sending("limited", "plain deep large"));
+        for (int look = 0; look < 4; ++look)
+            QCOMPARE(listed("limited"), whole("plain deep large"));
+        QCOMPARE(arrivals("limited.dead"), whole("plain deep large"));
+    }
+
+    // Each leaves a gap among the held letters, and so needs an acknowledgement of its own.
+    void everyReplayedLetterLeavesAQuorumQueue()
+    {
+        rabbit().deadLetter("free",
+                            sending("free", QString("plain nested ").repeated(300).trimmed()));
+        QCOMPARE(rabbit().ctl({"dlq", "replay", "free", "--contains", "plain", "--yes"}).status, 0);
+        QCOMPARE(arrivals("free").size() * 1000 + arrivals("free.dead").size(), 300'300U);
+    }
+
     void aQuorumQueueThatCannotBeSparedIsLeftAlone()
     {
         rabbit().deadLetter("tight", sending("tight", "plain"));

@@ -77,7 +77,13 @@ def publish(exchange, key, properties, user="guest"):
     connect(user).basic_publish(exchange, key, b"{}", pika.BasicProperties(**json.loads(properties)))
 
 
+def nested(depth):
+    return [nested(depth - 1)] if depth else 1
+
+
 HEADERS = {
+    "deep": {"deep": nested(110)},
+    "large": {"large": "x" * 130_700},
     "plain": {"n": 7},
     "nested": {"nested": {"a": 1, "b": {"c": [True, None]}}, "list": [1, "two"], "x-own": {"k": [2]}},
     "decimal": {"price": decimal.Decimal("-1.5")},

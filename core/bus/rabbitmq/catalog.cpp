@@ -289,8 +289,16 @@ private:
     }
 
     /// A queue's own dead-letter queue is a part of it, as on other buses.
-    void addUndeclared(const Survey &survey, std::vector<EntityStatus> &all) const
+    void addUndeclared(RabbitNode &management, const Survey &survey,
+                       std::vector<EntityStatus> &all) const
     {
+        // The list has no count for a queue's first seconds.
+        const auto readyIn = [&](const std::string &name) {
+            const Survey::Queue &listed = survey.queues.at(name);
+            return listed.showsPolicy
+                       ? listed.ready
+                       : management.queue(queueNode(name)).value_or(RabbitQueue()).ready;
+        };
         std::set<std::string> shown{unmatched};
         for (const EntitySettings &declared : m_layout.entities) {
             shown.insert(nameAt(nodeOf(declared.path)));
@@ -306,15 +314,16 @@ private:
                 route.kind == DeadLetterRoute::Kind::Own)
                 shown.insert(route.queue);
         }
-        for (const auto &[name, listed] : survey.queues) {
+        for (const auto &entry : survey.queues) {
+            const std::string &name = entry.first;
             if (shown.contains(name) || dialect::isTeamLog(name))
                 continue;
             EntityStatus &status =
-                all.emplace_back(EntityStatus{{.path = name}, {.active = listed.ready}});
+                all.emplace_back(EntityStatus{{.path = name}, {.active = readyIn(name)}});
             const DeadLetterRoute route = routeOf(name);
             noteRoute(status, route);
             if (route.kind == DeadLetterRoute::Kind::Own)
-                status.counts.deadLetters = survey.queues.at(route.queue).ready;
+                status.counts.deadLetters = readyIn(route.queue);
         }
     }
 

@@ -8,6 +8,7 @@
 #include "core/bus/rabbitmq/sources.h"
 #include "core/bus/rabbitmq/transport.h"
 #include "core/bus/rabbitmq/words.h"
+#include "core/bus/route.h"
 #include "core/message/frameworks.h"
 #include "core/support/text.h"
 
@@ -18,6 +19,20 @@ namespace {
 constexpr std::int64_t returnsInAPass = 2;
 /// A look, then the count and the renewal before the next, and one crash.
 constexpr std::int64_t lowestLimit = 2 * returnsInAPass + 1;
+
+// A binding that no message takes warns every desk, without a look.
+constexpr const char *markExchange = "amq.direct";
+constexpr const char *unrenewableMark = "weir.unrenewable";
+
+Failure unrenewable(const std::string &node)
+{
+    return fail(
+        ErrorKind::Refused,
+        "{} has a letter that Weir cannot copy, so each further look would use up its deliveries. "
+        "Give the queue a policy with delivery-limit -1. If that letter is gone, remove the "
+        "queue's binding {} instead.",
+        oneLine(nameAt(node), 300), unrenewableMark);
+}
 
 bool holdsFailedMessages(const Survey &survey, const std::string &name, const std::string &address)
 {
@@ -56,7 +71,13 @@ public:
         WEIR_ASSIGN(const auto connection, bus::Connection::open(endpoint, m_parent.options()));
         const Result<> outcome = renewAll(*connection, fromReturns, most);
         connection->close();
+        m_source.reset();
         WEIR_TRY(bus::awaitSoleUse(m_parent, m_node));
+        if (m_hasMetUnrenewable) {
+            WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(m_parent));
+            std::ignore = node->bind({markExchange, m_node, unrenewableMark});
+            return unrenewable(m_node);
+        }
         return outcome.map([this] { return m_highest; });
     }
 
@@ -72,35 +93,37 @@ private:
     {
         constexpr std::size_t step = 100;
         WEIR_ASSIGN(const auto sender, bus::Sender::open(connection, m_node));
-        std::vector<Letter> worn;
-        const auto sort = [&](bus::Source &source, bus::Delivery delivery, Result<Message> message,
-                              std::size_t) {
+        m_most = most;
+        const auto sort = [this, fromReturns](bus::Source &source, bus::Delivery delivery,
+                                              Result<Message> message, std::size_t) {
+            m_hasMetUnrenewable = m_hasMetUnrenewable || !message;
             const std::int64_t returns = message ? returnsOf(*message) : 0;
-            if (message && returns >= fromReturns && most-- > 0)
-                worn.push_back({&source, delivery, std::move(*message)});
+            if (message && returns >= fromReturns && m_most-- > 0)
+                m_worn.push_back({&source, delivery, std::move(*message)});
             else
                 m_highest = std::max(m_highest, returns);
         };
-        WEIR_ASSIGN(
-            const auto source,
-            openForHolding(connection, m_node, {sort, [](auto...) {}, [](auto &, auto &) {}}));
-        for (bool hasMore = true; hasMore && most > 0;) {
-            WEIR_ASSIGN(hasMore, source->fetchAtHand(std::min<std::size_t>(step, most)));
-            while (!worn.empty())
-                WEIR_TRY(renew(connection, *sender, std::exchange(worn, {})));
+        WEIR_ASSIGN(m_source, openForHolding(connection, m_node,
+                                             {sort, [](auto...) {}, [](auto &, auto &) {}}));
+        for (bool hasMore = true; hasMore && m_most > 0;) {
+            WEIR_ASSIGN(hasMore, m_source->fetchAtHand(std::min<std::size_t>(step, m_most)));
+            while (!m_worn.empty())
+                WEIR_TRY(renew(connection, *sender, std::exchange(m_worn, {})));
         }
-        WEIR_TRY(renew(connection, *sender, std::exchange(worn, {})));
-        return source->awaitSettlements();
+        WEIR_TRY(renew(connection, *sender, std::exchange(m_worn, {})));
+        return m_source->awaitSettlements();
     }
 
-    static Result<> renew(bus::Connection &connection, bus::Sender &sender,
-                          std::vector<Letter> letters)
+    Result<> renew(bus::Connection &connection, bus::Sender &sender, std::vector<Letter> letters)
     {
         std::vector<bus::Answer> answers;
         for (Letter &letter : letters) {
             letter.message.removeAnnotations({"x-delivery-count", "x-acquired-count", "x-exchange",
                                               "x-routing-key", amqp091::moreRecipientsAnnotation,
                                               unverifiedAnnotation});
+            // It fitted before the broker added these.
+            if (!sender.fits(letter.message))
+                letter.message.removeAnnotations(brokerAnnotations());
             answers.push_back(sender.send(letter.message));
         }
         WEIR_TRY(connection.waitUntil([&] { return bus::allReady(answers); }));
@@ -108,6 +131,9 @@ private:
             if (answers[i].result()) {
                 letters[i].source->settle(letters[i].delivery, amqp::Outcome::accepted());
                 letters[i].source->forget(letters[i].delivery);
+            } else if (bus::isAboutTheMessage(answers[i].result().error()) && connection.isOpen()) {
+                m_hasMetUnrenewable = true;
+                answers[i] = bus::Answer::of("");
             }
         }
         return bus::firstFailure(answers);
@@ -116,7 +142,11 @@ private:
     bus::Connection &m_parent;
     const bus::Transport &m_transport;
     std::string m_node;
+    std::unique_ptr<bus::Source> m_source; ///< It must last until its connection has closed.
+    std::vector<Letter> m_worn;
+    std::int64_t m_most = 0;
     std::int64_t m_highest = 0;
+    bool m_hasMetUnrenewable = false;
 };
 
 /// A missing right or a broker's alarm must show before any letter is taken.
@@ -170,6 +200,10 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
         return limit;
     if (!isTaking && !holdsFailedMessages(*survey, name, address))
         return refuse("Weir looks at a live one only if it has no delivery limit.");
+    if (std::ranges::count(listed.bindings,
+                           std::pair<std::string, std::string>(markExchange, unrenewableMark))
+        > 0)
+        return unrenewable(connection.nodeOf(address));
     if (connection.endpoint().isReadOnly)
         return refuse(
             "Weir prevents that by putting back fresh copies, which a read-only profile cannot.");

@@ -52,20 +52,20 @@ Result<std::string> RedirectListener::listen()
                 "Cannot listen on this machine for the browser's answer. Use a device code.");
 }
 
-Result<std::string> RedirectListener::awaitCode(std::chrono::minutes patience,
+Result<std::string> RedirectListener::awaitCode(std::chrono::minutes timeout,
                                                 const std::stop_token &stop)
 {
-    QTimer watch;
-    watch.callOnTimeout([this, deadline = SteadyClock::now() + patience] {
+    QTimer timer;
+    timer.callOnTimeout([this, deadline = SteadyClock::now() + timeout] {
         if (SteadyClock::now() >= deadline)
             m_loop.quit();
     });
-    watch.start(200);
+    timer.start(200);
     if (!m_outcome)
         runUnlessStopped(m_loop, stop);
     WEIR_TRY(unlessStopped(stop));
     if (!m_outcome)
-        return fail(ErrorKind::Denied, "Nobody signed in within {} minutes.", patience.count());
+        return fail(ErrorKind::Denied, "Nobody signed in within {} minutes.", timeout.count());
     return *m_outcome;
 }
 

@@ -20,7 +20,7 @@ public:
     /// Gives the redirect URI.
     Result<std::string> listen();
     /// Blocks until the browser brings an authorization code, or a refusal.
-    Result<std::string> awaitCode(std::chrono::minutes patience, const std::stop_token &stop);
+    Result<std::string> awaitCode(std::chrono::minutes timeout, const std::stop_token &stop);
 
 private:
     void accept(QTcpServer &server);

@@ -77,6 +77,8 @@ Authority::Authority(const bus::Endpoint &endpoint, const std::string &tenant)
 {
     if (!QHostAddress(m_base.host()).isLoopback())
         m_base.setScheme("https");
+    else if (m_base.scheme() != "https") // A proxy would see the secrets.
+        m_way = {};
     m_base.setPath(QString::fromStdString('/' + tenant + "/oauth2/v2.0/"));
 }
 

@@ -24,7 +24,7 @@ void Health::observe(const EngineSnapshot &engine, Timestamp time)
         }
         stage.isGood =
             !hasFailed
-            && (!stage.troubledSince || stage.troubledAt - *stage.troubledSince < patience);
+            && (!stage.troubledSince || stage.troubledAt - *stage.troubledSince < troubleTimeout);
     }
 }
 

@@ -10,7 +10,7 @@ class Health
 {
 public:
     /// For so long a stage may start, reconnect or wait.
-    static constexpr std::chrono::seconds patience{30};
+    static constexpr std::chrono::seconds troubleTimeout{30};
 
     void observe(const EngineSnapshot &engine, Timestamp time);
 

@@ -27,14 +27,17 @@ bus::Account &accountOf(const Profile &profile)
 
 Result<> keepRenewed(bus::Account &account, const KeptSignIn &kept)
 {
-    keptSignIns().erase(&account);
+    // After a failure it tries again at the next rotation, and not at every call.
+    keptSignIns()[&account].failedFor = account.state().login.refreshToken;
     const Result<std::string> current = keychain::read(kept.profile);
     if (!current && current.error().kind != ErrorKind::NotFound)
         return Failure(current.error());
     // Another process has signed out or saved a token of its own, and that stands.
-    if (!current || *current != kept.refreshToken)
-        return {};
-    return account.isSignedIn() ? keepSignIn(kept.profile) : keychain::remove(kept.profile);
+    const bool isOurs = current && *current == kept.refreshToken;
+    if (isOurs && account.isSignedIn())
+        return keepSignIn(kept.profile);
+    keptSignIns().erase(&account);
+    return isOurs ? keychain::remove(kept.profile) : Result<>();
 }
 
 } // namespace
@@ -76,7 +79,8 @@ Result<> keepRenewedSignIns()
 {
     const auto all = keptSignIns(); // The event loop runs meanwhile, and may change them.
     for (const auto &[account, kept] : all) {
-        if (account->state().login.refreshToken == kept.refreshToken)
+        if (const std::string token = account->state().login.refreshToken;
+            token == kept.refreshToken || token == kept.failedFor)
             continue;
         if (const Result<> outcome = keepRenewed(*account, kept); !outcome)
             return fail(ErrorKind::Storage,

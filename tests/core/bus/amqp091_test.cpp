@@ -96,17 +96,21 @@ private slots:
                  "Hello");
     }
 
-    void headersBeyondTheLimitsAreRefused()
+    void headersBeyondAFrameAreRefused()
     {
         Message message = Message::withBody("x");
         message.setProperty("large", Value::text(std::string(130 << 10, 'x')));
-        WEIR_CONTAINS(problemOf(amqp091::contentOf(message)), "127 KiB");
+        WEIR_CONTAINS(problemOf(amqp091::contentOf(message)), "128 KiB");
+    }
+
+    void anyDepthComesBack()
+    {
         std::string deep = "V";
         for (int level = 0; level < 200; ++level)
             deep = 'A' + withLength(deep);
-        QVERIFY(failsWith(
-            amqp091::messageOf({std::string(onlyHeaders) + withLength("\x01k" + deep), ""}),
-            ErrorKind::BadInput));
+        const amqp091::Content original{std::string(onlyHeaders) + withLength("\x01k" + deep), ""};
+        QCOMPARE(must(amqp091::contentOf(must(amqp091::messageOf(original)))).properties,
+                 original.properties);
     }
 };
 

@@ -183,7 +183,7 @@ void Client::handle(amqp_method_number_t method, const void *arguments)
 
 void Client::logIn(const amqp_connection_start_t &start)
 {
-    const Properties server = entriesOf(start.server_properties).value_or(Properties());
+    const Properties server = entriesOf(start.server_properties);
     m_connection.noteProduct(valueIn(server, "product").toText(),
                              valueIn(server, "version").toText());
     Properties understood;

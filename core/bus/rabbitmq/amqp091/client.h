@@ -95,6 +95,7 @@ protected:
     virtual void doChores() {}
     /// An orderly close waits while it is.
     virtual bool isBusy() const { return false; }
+    /// It may wait, for a few seconds.
     virtual void prepareToClose() {}
 
 private:

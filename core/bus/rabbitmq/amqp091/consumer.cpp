@@ -7,6 +7,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// With more subscriptions, RabbitMQ 3 would take their messages back in any order.
+constexpr std::int64_t mostKeptInOrder = 30;
+
 // When a channel closes, a quorum queue takes its messages back in the order of these names.
 std::string subscriptionName(std::uint64_t number)
 {
@@ -45,13 +48,25 @@ Consumer::Consumer(Client &client, Queue queue, Use use, Handlers handlers)
 
 Consumer::~Consumer()
 {
-    Consumer::prepareToClose();
+    m_wanted = m_lowerLimit = 0;
+    Consumer::doChores();
+    if (m_use == Use::Holding && Consumer::consumers() > mostKeptInOrder)
+        giveBackAll();
+}
+
+Result<Channel::Counts> Consumer::count()
+{
+    const bool isFirst = m_subscription == 0;
+    WEIR_ASSIGN(const Counts counts, countsOf(m_queue.name));
+    m_others = isFirst ? counts.consumers : m_others;
+    return counts;
 }
 
 Result<> Consumer::attach()
 {
+    WEIR_TRY(count());
     subscribe(1);
-    WEIR_TRY(countsOf(m_queue.name));
+    WEIR_TRY(count());
     return {};
 }
 
@@ -89,9 +104,9 @@ Result<bool> Consumer::fetchAtHand(std::size_t most)
     const std::size_t before = arrived;
     for (auto heardAt = SteadyClock::now(); arrived - before < most;) {
         const std::size_t earlier = arrived;
-        WEIR_ASSIGN(const Counts counts, countsOf(m_queue.name));
+        WEIR_ASSIGN(const Counts counts, count());
         if (counts.ready == 0) {
-            WEIR_TRY(countsOf(m_queue.name));
+            WEIR_TRY(count());
             if (arrived == earlier)
                 return false;
         } else if (arrived - before < most) {
@@ -124,7 +139,7 @@ void Consumer::settle(bus::Delivery delivery, const amqp::Outcome &outcome)
 Result<> Consumer::awaitSettlements()
 {
     WEIR_TRY(connection().waitUntil([this] { return !isBusy(); }));
-    WEIR_TRY(countsOf(m_queue.name));
+    WEIR_TRY(count());
     return {};
 }
 
@@ -159,6 +174,7 @@ void Consumer::deadLetter(std::uint64_t tag, const Properties &reasons)
 
 void Consumer::acknowledge(std::uint64_t tag)
 {
+    m_hasAcknowledged = true;
     m_accepted.push_back(tag);
     m_acceptedOfLatest += release(tag) ? 1 : 0;
 }
@@ -226,17 +242,34 @@ void Consumer::doChores()
     m_acceptedOfLatest = 0;
 }
 
-// With more subscriptions than this, RabbitMQ 3 would take their messages back in any order.
+void Consumer::giveBackAll()
+{
+    subscribe(0);
+    for (auto each = m_unsettled.begin(); each != m_unsettled.end(); ++each) {
+        const auto next = std::next(each);
+        const amqp_basic_nack_t nack{each->first, 1, 1};
+        if (next == m_unsettled.end() || next->second.subscription != each->second.subscription)
+            send(AMQP_BASIC_NACK_METHOD, &nack);
+    }
+    m_unsettled.clear();
+}
+
+// A channel that is ahead of a quorum queue keeps acknowledgements back, and drops them if it
+// closes. The queue counts a subscription until it has had the last of them.
 void Consumer::prepareToClose()
 {
-    constexpr std::int64_t mostKeptInOrder = 30;
-    m_wanted = m_lowerLimit = 0;
-    Consumer::doChores();
-    if (m_use != Use::Holding || consumers() <= mostKeptInOrder)
-        return;
     subscribe(0);
-    while (!m_unsettled.empty())
-        reject(m_unsettled.begin()->first, true);
+    doChores();
+    const bool mustWait = m_queue.isQuorum && m_hasAcknowledged;
+    if (m_use == Use::Holding && (mustWait || consumers() > mostKeptInOrder))
+        giveBackAll();
+    for (const auto end = SteadyClock::now() + 3s; mustWait && SteadyClock::now() < end;) {
+        const Result<Counts> counts = count();
+        if (!counts || counts->consumers <= m_others + consumers())
+            return;
+        if (m_use == Use::Holding) // Some may have crossed the end of their subscription.
+            giveBackAll();
+    }
 }
 
 } // namespace weir::amqp091

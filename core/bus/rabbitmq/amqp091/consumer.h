@@ -48,6 +48,8 @@ private:
     std::size_t room() const { return m_limit - std::min(m_limit, m_heldByLatest); }
     bool isFull() const { return m_heldByLatest + m_acceptedOfLatest >= m_limit; }
     void subscribe(std::size_t limit);
+    Result<Counts> count();
+    void giveBackAll();
     void deadLetter(std::uint64_t tag, const Properties &reasons);
     void acknowledge(std::uint64_t tag);
     void reject(std::uint64_t tag, bool requeues);
@@ -70,6 +72,8 @@ private:
     std::size_t m_acceptedOfLatest = 0; ///< The broker has not been told yet.
     std::size_t m_wanted = 0;           ///< Beyond that limit.
     std::size_t m_lowerLimit = 0;       ///< For the next subscription; 0 for none.
+    std::int64_t m_others = 0;          ///< The queue's consumers before the first subscription.
+    bool m_hasAcknowledged = false;
     Future<Counts> m_cancelled = Future<Counts>::of({});
     std::map<std::uint64_t, Unsettled> m_unsettled; ///< By delivery tag.
     std::vector<std::uint64_t> m_accepted;          ///< Until the next write.

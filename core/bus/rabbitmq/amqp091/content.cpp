@@ -13,8 +13,8 @@ using Field = Message::Field;
 using HeaderField = Message::HeaderField;
 using Basic = amqp_basic_properties_t;
 
-/// They must fit into one frame, with room for what RabbitMQ adds to a dead letter.
-constexpr std::size_t mostPropertyBytes = 127 << 10;
+/// They must fit into one frame, after its own header and that of the content.
+constexpr std::size_t mostPropertyBytes = AMQP_DEFAULT_FRAME_SIZE - 20;
 constexpr std::string_view moreRecipientsHeader = "CC";
 /// RabbitMQ's `type` for a body that is still encoded.
 constexpr std::string_view encodedBodyType = "amqp-1.0";
@@ -84,9 +84,8 @@ Result<Message> withHeaders(const Basic &basic)
 {
     constexpr unsigned char annotationsCode = 0x72;
     constexpr unsigned char propertiesCode = 0x74;
-    WEIR_ASSIGN(
-        Properties headers,
-        entriesOf(basic._flags & AMQP_BASIC_HEADERS_FLAG ? basic.headers : amqp_empty_table));
+    Properties headers =
+        entriesOf(basic._flags & AMQP_BASIC_HEADERS_FLAG ? basic.headers : amqp_empty_table);
     std::vector<std::pair<Field, Value>> fields;
     for (const auto &[field, name] : fieldsInHeaders) {
         if (Value value = takeFrom(headers, name); !value.isNull())
@@ -208,7 +207,7 @@ Result<Content> contentOf(const Message &message)
     if (size < 0)
         return fail(ErrorKind::TooLarge,
                     "Its headers are larger than the {} KiB that AMQP 0-9-1 carries.",
-                    mostPropertyBytes >> 10);
+                    AMQP_DEFAULT_FRAME_SIZE >> 10);
     return Content{room.substr(0, size), std::move(body.bytes)};
 }
 

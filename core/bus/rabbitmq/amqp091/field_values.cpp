@@ -1,6 +1,7 @@
 #include "core/bus/rabbitmq/amqp091/field_values.h"
 
 #include "core/message/decimal.h"
+#include "core/support/json/node.h"
 #include "core/support/text.h"
 
 #include <QString>
@@ -13,10 +14,12 @@ namespace {
 
 namespace codes = encoding::codes;
 
-constexpr int deepest = 100;
+/// What lies deeper stays encoded.
+constexpr int deepest = 32;
 
 // The descriptors of values that AMQP 1.0 has no type for.
 constexpr std::string_view stringOfBytes = "weir:long-string";
+constexpr std::string_view encodedField = "weir:field";
 constexpr std::string_view distantTime = "weir:timestamp";
 
 Value describedAs(std::string_view descriptor, const Value &value)
@@ -38,12 +41,35 @@ Value numberAs(codes::Code code, T number)
     return Value::fromEncoded(codes::fixed(code, number));
 }
 
-Result<Properties> entriesAt(const amqp_table_t &table, int depth);
-
-Result<Value> valueOf(const amqp_field_value_t &field, int depth)
+/// As a table with this one entry, which is all that librabbitmq encodes.
+Value stillEncoded(const amqp_field_value_t &field)
 {
-    if (depth > deepest)
-        return fail(ErrorKind::BadInput, "A header is nested more than {} deep.", deepest);
+    amqp_table_entry_t entry{amqp_empty_bytes, field};
+    amqp_table_t table{1, &entry};
+    for (std::string room(256, '\0');; room.resize(4 * room.size())) {
+        if (std::size_t size = 0; amqp_encode_table(bytesOf(room), &table, &size) >= 0)
+            return describedAs(encodedField, Value::binary(room.substr(0, size)));
+    }
+}
+
+std::optional<amqp_field_value_t> decodedField(const Value &value, Pool &pool)
+{
+    const auto bytes = encoding::contentOf(valueDescribedAs(encodedField, value).value_or(""));
+    amqp_table_t table{};
+    std::size_t size = 0;
+    if (!bytes || bytes->size() > AMQP_DEFAULT_FRAME_SIZE
+        || amqp_decode_table(pool.copy(*bytes), pool.get(), &table, &size) < 0
+        || table.num_entries != 1)
+        return std::nullopt;
+    return table.entries->value;
+}
+
+Properties entriesAt(const amqp_table_t &table, int depth);
+
+Value valueOf(const amqp_field_value_t &field, int depth)
+{
+    if (depth >= deepest)
+        return stillEncoded(field);
     const auto &held = field.value;
     switch (field.kind) {
     case AMQP_FIELD_KIND_BOOLEAN:
@@ -80,16 +106,11 @@ Result<Value> valueOf(const amqp_field_value_t &field, int depth)
     case AMQP_FIELD_KIND_BYTES:
         return Value::binary(viewOf(held.bytes));
     case AMQP_FIELD_KIND_TABLE:
-        return entriesAt(held.table, depth + 1).map([](const Properties &entries) {
-            return mapOf(entries, Value::text);
-        });
+        return mapOf(entriesAt(held.table, depth + 1), Value::text);
     case AMQP_FIELD_KIND_ARRAY: {
         std::vector<std::string> items;
-        for (const amqp_field_value_t &each :
-             std::span(held.array.entries, held.array.num_entries)) {
-            WEIR_ASSIGN(const Value item, valueOf(each, depth + 1));
-            items.push_back(item.encoded());
-        }
+        for (const amqp_field_value_t &each : std::span(held.array.entries, held.array.num_entries))
+            items.push_back(valueOf(each, depth + 1).encoded());
         return Value::fromEncoded(encoding::list({items.begin(), items.end()}));
     }
     default:
@@ -97,14 +118,12 @@ Result<Value> valueOf(const amqp_field_value_t &field, int depth)
     }
 }
 
-Result<Properties> entriesAt(const amqp_table_t &table, int depth)
+Properties entriesAt(const amqp_table_t &table, int depth)
 {
     Properties entries;
     entries.reserve(table.num_entries);
-    for (const amqp_table_entry_t &entry : std::span(table.entries, table.num_entries)) {
-        WEIR_ASSIGN(Value value, valueOf(entry.value, depth));
-        entries.push_back({std::string(viewOf(entry.key)), std::move(value)});
-    }
+    for (const amqp_table_entry_t &entry : std::span(table.entries, table.num_entries))
+        entries.push_back({std::string(viewOf(entry.key)), valueOf(entry.value, depth)});
     return entries;
 }
 
@@ -185,7 +204,9 @@ amqp_field_value_t fieldOf(const Value &value, Pool &pool, int depth)
     if (const auto bytes = valueDescribedAs(stringOfBytes, value))
         return {AMQP_FIELD_KIND_UTF8,
                 {.bytes = pool.copy(encoding::contentOf(*bytes).value_or(""))}};
-    if (!isNested(value) || depth >= deepest)
+    if (const std::optional<amqp_field_value_t> deep = decodedField(value, pool))
+        return *deep;
+    if (!isNested(value) || depth > json::maxDepth)
         return {AMQP_FIELD_KIND_UTF8, {.bytes = pool.copy(value.toText())}};
     if ((encoded.front() & 0xEF) == 0xC1)
         return {AMQP_FIELD_KIND_TABLE, {.table = tableAt(propertiesOf(encoded), pool, depth + 1)}};
@@ -215,7 +236,7 @@ amqp_bytes_t Pool::copy(std::string_view bytes)
     return room;
 }
 
-Result<Properties> entriesOf(const amqp_table_t &table)
+Properties entriesOf(const amqp_table_t &table)
 {
     return entriesAt(table, 0);
 }

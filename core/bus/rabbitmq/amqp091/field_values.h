@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/message/value.h"
-#include "core/support/result.h"
 
 #include <amqp.h>
 
@@ -35,8 +34,7 @@ inline amqp_bytes_t bytesOf(std::string_view text)
     return {text.size(), const_cast<char *>(text.data())};
 }
 
-/// Fails if it is nested too deeply.
-Result<Properties> entriesOf(const amqp_table_t &table);
+Properties entriesOf(const amqp_table_t &table);
 /// A value of a type that AMQP 0-9-1 lacks becomes text.
 amqp_table_t tableOf(const Properties &entries, Pool &pool);
 /// Whether `tableOf` keeps its type and all of its value. What is in a list or map is not looked
