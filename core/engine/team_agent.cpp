@@ -18,6 +18,7 @@ using metrics::StageStatus;
 
 /// Between tries on a bus that has no logs, or none for this user.
 constexpr Milliseconds whileUnavailable = 30s;
+constexpr const char *pausesKind = "pauses";
 constexpr Milliseconds trimInterval = 5min;
 /// A desk that has asked once mostly asks again.
 constexpr Milliseconds attentiveFor = 10s;
@@ -49,6 +50,7 @@ public:
                 // Without the logs, a pause can be lifted only on the disk.
                 m_pauses = team::loadPauses(m_agent.m_workspace).value_or(m_pauses);
                 m_standsByFor.clear();
+                m_claimedAt.reset(); // Nobody else can claim either, so its claims keep their age.
                 applyHolds();
             }
             m_agent.m_controls.awaitsTeam.set(false);
@@ -72,7 +74,7 @@ private:
             m_claims.keepOnly({});
         WEIR_TRY(readNotes());
         if (!m_knowsTeamsPauses)
-            m_knowsTeamsPauses = learnPauses().has_value();
+            m_knowsTeamsPauses = exchangePauses().has_value();
         const std::vector<team::Claim::Input> before = m_claims.own();
         contest();
         const bool hasChanged = m_claims.own().size() != before.size();
@@ -101,6 +103,9 @@ private:
                 takeClaim(note, heardAt);
             else if (note.kind == team::requestKind)
                 takeRequest(note, heardAt);
+            else if (const auto pauses = json::decode<std::vector<team::Pause>>(note.body);
+                     pauses && note.kind == pausesKind)
+                adopt(*pauses);
             else
                 m_channel.countIgnored();
         }
@@ -108,21 +113,28 @@ private:
         return {};
     }
 
-    /// Those that were set or lifted while this engine did not run.
-    Result<> learnPauses()
+    /// Some may have been set or lifted while this engine did not run, or while the others did not.
+    Result<> exchangePauses()
     {
-        team::Channel heartbeats(m_agent.m_workspace, m_stop);
-        team::Roster roster(heartbeats);
-        const Result<> read = roster.update();
-        for (const team::EngineReport &other : roster.engines()) {
-            for (const team::Pause &pause : other.pauses) {
-                const auto own = std::ranges::find(m_pauses, pause.stage, &team::Pause::stage);
-                if ((own == m_pauses.end() || own->atMs < pause.atMs)
-                    && pause.atMs < toUnixMs(now() + 2min) && isOwnStage(pause.stage))
-                    std::ignore = keep(pause);
-            }
-        }
+        team::Channel others(m_agent.m_workspace, m_stop);
+        team::Roster roster(others);
+        const Result<> read =
+            roster.update().and_then([&roster] { return roster.recallEarlier(); });
+        for (const team::EngineReport &other : roster.engines())
+            adopt(other.pauses);
+        if (!m_pauses.empty())
+            std::ignore = m_channel.post(dialect::controlLog, pausesKind, json::encode(m_pauses));
         return read || team::isUnavailable(read.error()) ? Result<>() : read;
+    }
+
+    void adopt(const std::vector<team::Pause> &pauses)
+    {
+        for (const team::Pause &pause : pauses) {
+            const auto own = std::ranges::find(m_pauses, pause.stage, &team::Pause::stage);
+            if ((own == m_pauses.end() || own->atMs < pause.atMs)
+                && pause.atMs < toUnixMs(now() + 2min) && isOwnStage(pause.stage))
+                std::ignore = keep(pause);
+        }
     }
 
     void takeClaim(const team::Note &note, SteadyClock::time_point heardAt)
@@ -329,8 +341,11 @@ void TeamAgent::sendHeartbeats(const std::stop_token &stop)
     for (auto trimmedAt = SteadyClock::now(); !isEnding();) {
         const auto start = SteadyClock::now();
         m_hasNews = false;
+        const std::string pausesBefore = json::compact(json::encode(report.pauses));
         const Result<std::string> sent = post(dialect::heartbeatLog, team::heartbeatKind);
         m_problem.set(sent ? std::nullopt : std::optional(sent.error()));
+        if (pausesBefore != json::compact(json::encode(report.pauses)))
+            recordDue = start;
         if (sent && isRecorded && start >= recordDue
             && post(dialect::historyLog, team::engineEventKind))
             recordDue = start + 1h;

@@ -77,7 +77,7 @@ public:
         WEIR_ASSIGN(const Survey *survey, management->survey(std::chrono::seconds(2)));
         if (!survey)
             return all;
-        addUndeclared(*survey, all);
+        addUndeclared(*management, Survey(*survey), all); // Asking may read a new one.
         for (EntityStatus &each : all) {
             const auto listed = survey->queues.find(nameAt(nodeOf(each.settings.path)));
             if (hasQueue(each.settings) && listed != survey->queues.end())

@@ -14,6 +14,7 @@ namespace {
 /// It rises only when a reader of the last release would misunderstand. New members and new kinds
 /// need no new version, as readers pass over what they do not know.
 constexpr int noteVersion = 1;
+constexpr std::size_t mostRemembered = 100'000;
 /// Between two machines' clocks.
 constexpr std::chrono::minutes mostSkew{1};
 
@@ -73,7 +74,10 @@ Result<> Channel::attempt(const std::function<Result<>(bus::Connection &)> &work
     if (m_connection && !m_connection->waitFor([] { return false; }, {}))
         disconnect();
     if (!m_connection) {
-        WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
+        WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop).map_error([](Error error) {
+            error.condition = notConnected;
+            return error;
+        }));
     }
     const bus::Capabilities &can = m_connection->capabilities();
     Result<> outcome =
@@ -132,6 +136,9 @@ Result<std::vector<Note>> Channel::read(const dialect::TeamLog &log, Millisecond
     }));
     state.from = std::max(*state.from, start - mostSkew);
     std::erase_if(state.seen, [oldest](const auto &entry) { return entry.second < oldest; });
+
+    if (state.seen.size() > mostRemembered) // A flood. Whatever comes twice does no harm.
+        state.seen.clear();
 
     std::vector<Note> notes;
     for (const Message &message : messages) {

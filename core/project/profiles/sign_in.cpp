@@ -11,7 +11,8 @@ namespace {
 struct KeptSignIn
 {
     Profile profile;
-    std::string refreshToken; ///< As this process last saw it in the keychain.
+    std::string refreshToken;             ///< As this process last saw it in the keychain.
+    std::optional<std::string> failedFor; ///< The newer one that could not be saved.
 };
 
 std::map<bus::Account *, KeptSignIn> &keptSignIns()

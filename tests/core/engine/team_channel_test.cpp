@@ -7,6 +7,7 @@
 #include "tests/support/scripted_handler.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
+#include "tests/support/workbench.h"
 
 namespace weir::testing {
 namespace {
@@ -77,6 +78,16 @@ private slots:
         QCOMPARE(statusOf(*engine).pausedBy, "");
         engine->stopAndWait();
         QCOMPARE(must(team::readEngines(*bus, {})).at(0).ignoredNotes, 5);
+    }
+
+    void aPauseReachesAnEngineThatStartedBeforeItsKeeper()
+    {
+        const TestBus bus(consumerProject("handler = 'forward'"));
+        const auto first = joinTeamOn(bus);
+        const auto elsewhere = deskAt(bus.folder().path("other"), *bus);
+        must(team::savePauses(*elsewhere, {{"c", true, "the day shift", 1}}));
+        const auto second = must(engine::Engine::start(elsewhere, {.joinsTeam = true}));
+        waitUntil([&] { return statusOf(*first).pausedBy.starts_with("the day shift"); });
     }
 
     void aHeartbeatHasNothingOfAMessage()

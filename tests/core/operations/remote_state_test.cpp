@@ -65,6 +65,27 @@ private slots:
         QCOMPARE(ask("keys.search", {.stage = "stage", .number = INT64_MIN}), "(no error)");
     }
 
+    void aSuccessorCannotVouchForLettersFromBeforeItsTime()
+    {
+        const TestBus bus(stageProject());
+        giveTeamLogs(*bus);
+        send(*bus, "in", {keyed("42", "old")});
+        bus.runUntilIdle();
+        rejectAll(*bus, "out");
+        const EngineElsewhere successor(bus);
+        successor.feed({keyed("another", "key")});
+        QVERIFY(Workbench(*bus, "out").preview().needsConsentToUnchecked());
+    }
+
+    void aRefusedSignInIsNotTakenForABusWithoutLogs()
+    {
+        const TestBus bus(stageProject());
+        bus::Endpoint endpoint = bus.endpoint();
+        endpoint.key = "wrong";
+        const workspace::Workspace desk(bus.folder().path("other"), (*bus).project(), endpoint);
+        QVERIFY(failsWith(team::lookAtCrew(desk, {}), ErrorKind::Denied));
+    }
+
     void lettersAreCheckedAtTheEngineOrNeedConsent()
     {
         using deadletters::Standing;

@@ -16,7 +16,8 @@ Result<bool> postToHistory(team::Channel &channel, const char *kind, const json:
     if (posted || posted.error().kind == ErrorKind::NotFound)
         return posted.has_value();
     // A bus may deny the right before it looks whether the log is there.
-    if (posted.error().kind == ErrorKind::Denied && !channel.read(dialect::historyLog, {}))
+    if (posted.error().kind == ErrorKind::Denied && !channel.read(dialect::historyLog, {})
+        && !channel.read(dialect::heartbeatLog, {}))
         return false;
     return Failure(posted.error());
 }

@@ -193,6 +193,14 @@ Result<> Supersession::checkAt(Stage &stage, const std::vector<Asked> &letters)
             m_enginesAsked.insert(stage.state.engine->name());
             m_whyNoState.clear();
         }
+        for (const Asked &letter :
+             judged &&m_hasLogs ? std::span(letters) : std::span<const Asked>()) {
+            if (!stage.readsTheQueue && stampOn(*letter.letter, stage.state.settings.from))
+                leaveUnchecked(letter,
+                               fmt::format("The stage {} has no record of their keys. It has "
+                                           "forgotten them, or another engine ran it then.",
+                                           stage.state.settings.name));
+        }
         if (judged || !stage.state.engine || mayPass(judged.error())
             || judged.error().kind == ErrorKind::Cancelled)
             return judged;
