@@ -84,7 +84,7 @@ private slots:
         user.column("Messages", 0, 4);
         user.fill("Search bodies and properties", "red");
         QCOMPARE(user.column("Messages", 0, 2), QStringList({"2", "4"}));
-        user.find<QTableView>("Messages").selectAll();
+        user.see("moveSelected", "Move 2…");
         user.click("moveSelected");
         user.find<QComboBox>("To").setCurrentText("parked");
         user.click("proceed");
@@ -98,11 +98,11 @@ private slots:
         user.find<QLineEdit>("Search bodies and properties").clear();
         QCOMPARE(user.column("Messages", 0, 2), QStringList({"1", "3"}));
         user.clickRow("Messages", 1);
+        user.see("purgeSelected", "Purge 1…");
         user.click("purgeSelected");
+        user.see("headline", "Purge 1 message from orders");
         QVERIFY(!user.find("proceed").isEnabled());
         user.fill("Confirm", "orders");
-        user.click("proceed");
-        user.see("headline", "Purge 1 message from orders");
         user.click("proceed");
         user.see("notice", "1 done");
         QCOMPARE(bodiesOf(peekAll(*bus, "orders")), Texts{"stays"});

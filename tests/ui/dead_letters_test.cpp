@@ -75,7 +75,7 @@ private slots:
     }
 
     // A click, a key or a typed text is one action.
-    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFifteenActions()
+    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFourteenActions()
     {
         const Scratch folder;
         const auto workspace = must(demo::openAfterBadNight(folder.path()));
@@ -103,9 +103,8 @@ private slots:
             tree.model()->match(tree.model()->index(0, 0), Qt::DisplayRole, "newsletters").value(0);
         QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(row).center()); // 11
         user.click("purge");                                                                   // 12
-        typeInDialogOf(user, "Confirm", "newsletters\r"); // 13, 14
         user.see("headline", "Purge 30 messages from newsletters");
-        user.click("proceed"); // 15
+        user.fill("Confirm", "newsletters\r"); // 13, 14
         waitUntil([&] { return countsOf(*workspace, "newsletters").active == 0; });
     }
 

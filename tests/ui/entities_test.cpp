@@ -67,19 +67,22 @@ private slots:
         QVERIFY(peekAll(*bus, "orders").at(0).property("n") == Value::int32(3));
     }
 
-    void aQueueIsPurgedAfterItsNameAndAPreview()
+    void aQueueIsPurgedAfterItsNameIsTypedInThePreview()
     {
         const TestBus bus("[queues.orders]");
         send(*bus, "orders", {keyed("1", "a"), keyed("2", "b")});
         Operator user(bus.workspace());
-        pick(user, "orders");
+        user.openPage("entities");
+        waitUntil([&] { return user.find<QTreeView>("Entities").model()->rowCount() > 0; });
+        user.type("ord");
         user.click("purge");
-        QVERIFY(!user.find("proceed").isEnabled());
-        user.fill("Confirm", "orders");
-        user.click("proceed");
         user.see("headline", "Purge 2 messages from orders");
+        user.fill("Confirm", "order");
+        QVERIFY(!user.find("proceed").isEnabled());
+        user.fill("Confirm", "s");
         user.click("proceed");
-        waitUntil([&] { return countsOf(*bus, "orders").active == 0; });
+        user.see("notice", "2 done");
+        QCOMPARE(countsOf(*bus, "orders").active, 0);
     }
 
     void anEntityIsChangedAndDeleted()

@@ -61,6 +61,21 @@ private slots:
         QVERIFY(user.window().findChild<QDialog *>());
     }
 
+    void aRowIsPurgedWhereItStands()
+    {
+        const TestBus bus("[queues.idle]\n[queues.busy]");
+        send(*bus, "busy", identified({"a", "b"}));
+        Operator user(withoutProjectOn(bus));
+        QCOMPARE(user.column("Estate", Estate::Name, 2).front(), "busy");
+        QVERIFY(!user.find("estatePurge").isEnabled());
+        user.clickRow("Estate", 0);
+        user.click("estatePurge");
+        user.see("headline", "Purge 2 messages from busy");
+        user.fill("Confirm", "busy\r");
+        user.see("notice", "2 done");
+        QCOMPARE(countsOf(*bus, "busy").active, 0);
+    }
+
     void withAProjectItIsOneClickAwayAndShowsForwarding()
     {
         const TestBus bus("[queues.work]\n[topics.events.subscriptions.all]\nforward_to = 'work'");

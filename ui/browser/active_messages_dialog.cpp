@@ -29,7 +29,7 @@ ActiveMessagesDialog::ActiveMessagesDialog(Console &console, const std::string &
 {
     setWindowTitle(tr("Messages in %1").arg(qt(entity)));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(sizeWithin(screen()->availableSize(), {1180, 720}));
+    resize(sizeWithin(screen()->availableSize(), {1180, 640}));
 
     QPushButton *close = makeButton(tr("Close"), "", "closeMessages");
     connect(close, &QPushButton::clicked, this, &QDialog::reject);
@@ -84,8 +84,10 @@ void ActiveMessagesDialog::connectParts()
 
 void ActiveMessagesDialog::takeSelection(bool moves)
 {
-    const std::vector<std::int64_t> selected = m_panes->list().selected();
-    if (selected.empty()) // That would mean all of them.
+    const LetterList &list = m_panes->list();
+    const std::vector<std::int64_t> selected =
+        list.hasOperatorsSelection() ? list.selected() : list.shown();
+    if (selected.empty()) // That would mean the whole queue.
         return;
     askToTake(m_console, this,
               {m_panes->browser().source().queue.entity, moves, {selected.begin(), selected.end()}},
@@ -107,9 +109,12 @@ void ActiveMessagesDialog::showState()
             count = entity.counts.active + entity.counts.scheduled;
     }
     m_panes->setCountOnBus(count);
+    const LetterList &list = m_panes->list();
+    const qsizetype taken = list.hasOperatorsSelection() ? list.selectedCount() : list.shownCount();
+    m_move->setText(taken == 0 ? tr("Move…") : tr("Move %1…").arg(countText(taken)));
+    m_purge->setText(taken == 0 ? tr("Purge…") : tr("Purge %1…").arg(countText(taken)));
     for (QPushButton *button : {m_move, m_purge})
-        button->setEnabled(m_panes->list().selectedCount() > 0
-                           && !m_console.workspace()->isReadOnly());
+        button->setEnabled(taken > 0 && !m_console.workspace()->isReadOnly());
     setBanner(m_problem, browser.problem() ? qt(browser.problem()->message) : QString());
 }
 

@@ -23,6 +23,7 @@ private:
     void connectParts();
     void refresh();
     void showState();
+    /// The operator's selection, or else all that are listed.
     void takeSelection(bool moves);
 
     Console &m_console;

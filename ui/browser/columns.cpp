@@ -52,10 +52,8 @@ QString columns::headingOf(const QString &id)
 
 int columns::widthOf(const QString &id, bool areActive)
 {
-    return QHash<QString, int>{{sequence, 80},
-                               {enqueued, 122},
-                               {label, areActive ? 260 : 120},
-                               {state, areActive ? 220 : 96}}
+    return QHash<QString, int>{
+        {sequence, 80}, {enqueued, 122}, {label, areActive ? 260 : 120}, {state, 96}}
         .value(id, 130);
 }
 

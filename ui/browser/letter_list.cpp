@@ -20,14 +20,21 @@ LetterList::LetterList(bool areActive)
         if (m_isUpdating)
             return;
         m_selectsAll = false;
+        m_isOperatorsSelection = true;
+        m_origin.reset();
         emit selectionChanged();
     };
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, report);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, report);
+    connect(m_table, &Table::clicked, this, [this] { // Also on the row that was selected already.
+        if (!std::exchange(m_isOperatorsSelection, true))
+            emit selectionChanged();
+    });
     connect(&m_model, &LetterModel::cellsRead, this, &LetterList::fitColumns);
 }
 
-// Most dead letters have no state to speak of, and long names need that column's room.
+// Most dead letters have no state to speak of and most messages no session, and long names need
+// that column's room.
 void LetterList::fitColumns(const CellRows &rows)
 {
     const auto widestIn = [&](const char *id) {
@@ -38,19 +45,23 @@ void LetterList::fitColumns(const CellRows &rows)
                               m_table->fontMetrics().horizontalAdvance(row.second.value(column)));
         return widest;
     };
-    if (m_source.areActive)
-        return;
-    m_hasStates = m_hasStates || widestIn(columns::state) > 0;
-    setColumnIdle(columns::state, !m_hasStates);
+    const bool areActive = m_source.areActive;
+    if (areActive) {
+        m_hasSessions = m_hasSessions || widestIn(columns::session) > 0;
+        setColumnIdle(columns::session, !m_hasSessions);
+    } else {
+        m_hasStates = m_hasStates || widestIn(columns::state) > 0;
+        setColumnIdle(columns::state, !m_hasStates);
+    }
     if (m_hasStates)
         return;
     constexpr int padding = 24;
-    constexpr int mostWidth = 220;
-    for (const char *id : {columns::label, columns::reason}) {
+    const int mostWidth = areActive ? 420 : 220;
+    for (const char *id : {columns::label, areActive ? columns::state : columns::reason}) {
         const qsizetype column = m_columnIds.indexOf(QString(id));
         const int width = std::min(widestIn(id) + padding, mostWidth);
         // Only for a longer text than before, so that the operator's own width stands.
-        if (column >= 0 && width > m_fittedWidths.value(id, columns::widthOf(id, false))) {
+        if (column >= 0 && width > m_fittedWidths.value(id, columns::widthOf(id, areActive))) {
             m_fittedWidths[id] = width;
             m_table->setColumnWidth(int(column), width);
         }
@@ -88,7 +99,7 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
     }
     if (hasNewColumns || !isSameQueue) {
         m_fittedWidths.clear();
-        m_hasStates = false;
+        m_hasStates = m_hasSessions = false;
     }
     if (!sequences.empty() && (!onlyGrew || !hadRows || m_selectsAll)) {
         m_table->setAutoScroll(false);
@@ -132,6 +143,9 @@ void LetterList::select(const std::vector<std::int64_t> &sequences,
             selection.select(m_model.index(std::exchange(first, -1), 0),
                              m_model.index(row - 1, m_model.columnCount() - 1));
     }
+    if (m_selectsAll && m_origin && std::ranges::binary_search(all, *m_origin))
+        current = m_origin;
+    m_isOperatorsSelection = m_isOperatorsSelection && !selection.empty();
     const bool keepsCurrent = current && std::ranges::binary_search(all, *current);
     const int row = keepsCurrent        ? rowAtOrAfter(*current)
                     : selection.empty() ? 0

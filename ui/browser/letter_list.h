@@ -24,6 +24,8 @@ public:
     void reread() { m_model.reread(); }
     /// Also the rows that are still to come, until the operator selects something else.
     void selectAll();
+    /// The letter that is to be the current one among all, until the operator selects another.
+    void setOrigin(std::optional<std::int64_t> sequence) { m_origin = sequence; }
     void stopSelectingAll() { m_selectsAll = false; }
 
     qsizetype shownCount() const { return m_model.rowCount(); }
@@ -31,6 +33,10 @@ public:
     /// Rising.
     std::vector<std::int64_t> selected() const;
     std::optional<std::int64_t> current() const;
+    /// False while only the row is selected that the list took by itself, to show its details.
+    bool hasOperatorsSelection() const { return m_isOperatorsSelection && selectedCount() > 0; }
+    /// Rising.
+    const std::vector<std::int64_t> &shown() const { return m_model.sequences(); }
 
 signals:
     void selectionChanged();
@@ -45,7 +51,10 @@ private:
     LetterSource m_source;
     QStringList m_columnIds;
     QHash<QString, int> m_fittedWidths; ///< By column, for the rows that have been read.
+    std::optional<std::int64_t> m_origin;
     bool m_hasStates = false;
+    bool m_hasSessions = false;
+    bool m_isOperatorsSelection = false;
     bool m_selectsAll = false;
     bool m_isUpdating = false;
 };

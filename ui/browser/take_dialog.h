@@ -13,12 +13,12 @@ struct Taking
 {
     std::string entity;
     bool moves = false;               ///< Otherwise it purges.
-    std::set<std::int64_t> sequences; ///< Without any, the form asks for a text and a filter.
+    std::set<std::int64_t> sequences; ///< Without any, a purge takes all and a move asks which.
 };
 
-/// Asks what a move or a purge of active messages needs to know, finds them, and opens the job's
-/// preview.
+/// Opens the preview of a purge of active messages, or of a move once it knows where to. `notify`
+/// hears of the job's start and of its end.
 void askToTake(Console &console, QWidget *parent, const Taking &taking,
-               const std::function<void(const QString &notice)> &started);
+               const std::function<void(const QString &notice)> &notify);
 
 } // namespace weir::ui

@@ -1,7 +1,9 @@
 #include "ui/dialogs/preview_dialog.h"
 
+#include "core/operations/deadletters/plan/active_selection.h"
 #include "core/operations/deadletters/plan/preview_text.h"
 #include "core/operations/entities/recorded.h"
+#include "core/support/text.h"
 #include "ui/live/console.h"
 #include "ui/live/job_board.h"
 #include "ui/theme/figures.h"
@@ -50,6 +52,24 @@ QWidget *makeFactSheet(const std::vector<Fact> &facts)
     return sheet;
 }
 
+bool isPurge(const Request &request)
+{
+    return request.areActive && request.action == Action::Discard;
+}
+
+Result<Preview> previewOfPurge(const workspace::Workspace &workspace, const Request &request,
+                               const std::vector<std::int64_t> &sequences,
+                               const deadletters::Progress &progress, const std::stop_token &stop)
+{
+    Query query;
+    query.sequences.insert(sequences.begin(), sequences.end());
+    WEIR_ASSIGN(const Listing active,
+                selectActive(workspace, request.source, query, progress, stop));
+    WEIR_ASSIGN(Preview purge, preview(workspace, request, active.sequences, progress, stop));
+    purge.cautions.insert(purge.cautions.end(), active.hints.begin(), active.hints.end());
+    return purge;
+}
+
 } // namespace
 
 PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std::int64_t> sequences,
@@ -92,10 +112,15 @@ PreviewDialog::PreviewDialog(Console &console, Request request, std::vector<std:
                           m_confirmation,
                           makeButtons()},
                          {.margins = {18, 16, 18, 14}, .spacing = 10}));
-    m_confirmation->setVisible(console.workspace()->isProduction());
+    m_confirmation->setVisible(needsName());
     connect(m_confirmation, &QLineEdit::textChanged, this, &PreviewDialog::showPreview);
     connect(&console, &Console::updated, this, [this] { m_progress->setValue(*m_done); });
     compute();
+}
+
+bool PreviewDialog::needsName() const
+{
+    return m_console.workspace()->isProduction() || isPurge(m_request);
 }
 
 QLayout *PreviewDialog::makeDestination()
@@ -154,16 +179,15 @@ QLayout *PreviewDialog::makeButtons()
 {
     QPushButton *cancel =
         makeButton(m_request.areSetAside ? tr("Close") : tr("Cancel"), "", "cancel");
-    // On production, Enter does nothing until the name is right.
-    (m_console.workspace()->isProduction() ? m_proceed : cancel)->setDefault(true);
+    // Where a name is needed, Enter does nothing until it is right.
+    (needsName() ? m_proceed : cancel)->setDefault(true);
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(m_proceed, &QPushButton::clicked, this, [this] {
         m_preview->request.operatorNote = m_note->text().trimmed().toStdString();
         m_console.jobs().start(std::exchange(m_preview, nullptr));
         accept();
     });
-    QWidget *first =
-        m_console.workspace()->isProduction() ? static_cast<QWidget *>(m_confirmation) : cancel;
+    QWidget *first = needsName() ? static_cast<QWidget *>(m_confirmation) : cancel;
     QTimer::singleShot(0, first, [first] { first->setFocus(); });
     return makeRow({{m_state, 1}, cancel, m_proceed});
 }
@@ -194,7 +218,8 @@ void PreviewDialog::compute()
     m_task.start(
         [workspace = m_console.workspace(), request = m_request, sequences = m_sequences,
          done = m_done](const std::stop_token &stop) {
-            return preview(
+            const auto make = isPurge(request) ? previewOfPurge : preview;
+            return make(
                        *workspace, request, *sequences,
                        [&done](std::int64_t count) { *done = int(count); }, stop)
                 .map([](Preview &&result) { return std::make_shared<Preview>(std::move(result)); });
@@ -252,12 +277,17 @@ void PreviewDialog::showPreview()
     m_applyRules->setVisible(!m_preview->extras.empty());
     m_proceed->setText(qt(m_request.verb()) + ' ' + countText(count, "message"));
     const std::string &entity = m_preview->request.source.entity;
-    m_confirmation->setPlaceholderText(tr("This is production. To go on, type %1").arg(qt(entity)));
+    m_confirmation->setPlaceholderText((m_console.workspace()->isProduction()
+                                            ? tr("This is production. To go on, type %1")
+                                            : tr("To go on, type %1"))
+                                           .arg(qt(entity)));
     m_preview->confirmation = m_confirmation->text().trimmed().toStdString();
     const workspace::Workspace &workspace = *m_console.workspace();
     if (const Result<> allowed = workspace.checkWritable(); !allowed)
         return setBanner(m_problem, qt(allowed.error().message));
-    const bool isConfirmed = workspace.checkConfirmed(entity, m_preview->confirmation).has_value();
+    const bool isConfirmed =
+        !needsName()
+        || equalIgnoringCase(dialect::pathOf(m_preview->confirmation), dialect::pathOf(entity));
     m_applyRules->setEnabled(isConfirmed);
     m_proceed->setEnabled(count > 0 && !m_preview->needsConsent()
                           && !m_preview->needsConsentToUnchecked() && isConfirmed);

@@ -24,6 +24,7 @@ class PreviewDialog : public QDialog
     Q_OBJECT
 
 public:
+    /// A purge finds the active ones among `sequences` itself, and all if it is given none.
     PreviewDialog(Console &console, deadletters::Request request,
                   std::vector<std::int64_t> sequences, QWidget *parent);
 
@@ -32,6 +33,7 @@ private:
     QLayout *makeOptions();
     QLayout *makePace();
     QLayout *makeButtons();
+    bool needsName() const;
     void compute();
     void applyRules();
     void applyOptions(deadletters::Request &request) const;

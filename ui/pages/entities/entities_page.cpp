@@ -18,6 +18,7 @@
 #include <QAction>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QShowEvent>
 
 namespace weir::ui {
 
@@ -41,7 +42,7 @@ EntitiesPage::EntitiesPage(Console &console)
     connect(m_filter, &QLineEdit::returnPressed, this, [this] {
         if (m_shown.rowCount() == 0)
             return choose(dialect::pathOf(m_filter->text().trimmed().toStdString()));
-        m_tree->setCurrentIndex(m_shown.index(0, 0));
+        m_tree->setCurrentIndex(firstMatches().value(0, m_shown.index(0, 0)));
         m_tree->setFocus();
     });
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -162,9 +163,13 @@ void EntitiesPage::refresh()
     choose(m_path);
 }
 
-void EntitiesPage::showEvent(QShowEvent *)
+void EntitiesPage::showEvent(QShowEvent *event)
 {
     followBus();
+    if (event->spontaneous())
+        return;
+    m_filter->setFocus();
+    m_filter->selectAll();
 }
 
 void EntitiesPage::followBus()
@@ -189,7 +194,18 @@ void EntitiesPage::applyFilter()
 {
     m_shown.setFilterFixedString(m_filter->text().trimmed());
     m_tree->expandAll();
+    if (const QModelIndexList found = firstMatches(); found.size() == 1)
+        m_tree->setCurrentIndex(found.front());
     showState();
+}
+
+QModelIndexList EntitiesPage::firstMatches() const
+{
+    const QString text = m_filter->text().trimmed();
+    if (text.isEmpty() || m_shown.rowCount() == 0)
+        return {};
+    return m_shown.match(m_shown.index(0, 0), EntityModel::PathRole, text, 2,
+                         Qt::MatchContains | Qt::MatchRecursive);
 }
 
 void EntitiesPage::choose(const std::string &path)

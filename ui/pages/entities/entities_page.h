@@ -39,6 +39,8 @@ private:
     QWidget *makeList();
     void followBus();
     void applyFilter();
+    /// The first two rows that the filter names, without topics shown for a subscription's sake.
+    QModelIndexList firstMatches() const;
     void choose(const std::string &path);
     void exportTo(const QString &path);
     void showState();

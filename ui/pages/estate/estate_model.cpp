@@ -225,8 +225,7 @@ QString EstateModel::textOf(const Row &row, int column) const
     if (!entity.forwardTo.empty())
         targets << "→ " + nameOf(dialect::pathOf(entity.forwardTo));
     if (!entity.forwardDeadLettersTo.empty())
-        targets
-            << tr("dead letters → %1").arg(nameOf(dialect::pathOf(entity.forwardDeadLettersTo)));
+        targets << tr("dead → %1").arg(nameOf(dialect::pathOf(entity.forwardDeadLettersTo)));
     return targets.join(", ");
 }
 

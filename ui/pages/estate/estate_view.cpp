@@ -1,13 +1,17 @@
 #include "ui/pages/estate/estate_view.h"
 
+#include "ui/browser/take_dialog.h"
 #include "ui/charts/time_chart.h"
 #include "ui/theme/figures.h"
+#include "ui/theme/icons.h"
 #include "ui/widgets/card.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/tile.h"
 
+#include <QAction>
 #include <QScrollBar>
 
 #include <algorithm>
@@ -26,7 +30,8 @@ EstateView::EstateView(Console &console)
       m_chosenCard(new Card(QString())),
       m_busChart(new TimeChart(tr("Messages on the bus"), TimeChart::Scale::Amount)),
       m_chosenChart(new TimeChart(tr("Messages in the entity"), TimeChart::Scale::Amount)),
-      m_route(makeParagraph("muted", "estateRoute")), m_age(makeLabel("muted"))
+      m_route(makeParagraph("muted", "estateRoute")), m_age(makeLabel("muted")),
+      m_notice(makeBanner("notice"))
 {
     QBoxLayout *tiles = makeRow({}, {.margins = noMargins, .spacing = 12});
     for (const auto &entry : m_tiles) {
@@ -47,7 +52,7 @@ EstateView::EstateView(Console &console)
     // Beside the list, since a low window is wide enough and the number of rows matters most.
     QWidget *charts = holderOf(makeColumn({{busCard, 1}, {m_chosenCard, 1}}, {.spacing = 12}));
     charts->setMinimumWidth(280);
-    setLayout(makeColumn({tiles, {makeSplitter({makeList(), charts}, {7300, 2700}), 1}},
+    setLayout(makeColumn({m_notice, tiles, {makeSplitter({makeList(), charts}, {7300, 2700}), 1}},
                          {.margins = noMargins, .spacing = 12}));
     connect(&console, &Console::updated, this, &EstateView::followBus);
 }
@@ -58,7 +63,7 @@ QWidget *EstateView::makeList()
     m_shown.setSortRole(EstateModel::sortRole);
     m_shown.setSortCaseSensitivity(Qt::CaseInsensitive);
     m_shown.setFilterCaseSensitivity(Qt::CaseInsensitive);
-    m_table->setColumnWidths({205, 108, 76, 108, 88, 76});
+    m_table->setColumnWidths({180, 100, 72, 104, 78, 76});
     m_table->setTextElideMode(Qt::ElideMiddle);
     m_table->packRows();
     m_table->setMinimumHeight(190);
@@ -70,17 +75,61 @@ QWidget *EstateView::makeList()
     m_list->addAside(m_age);
     m_list->addAside(m_filter);
     m_list->addContent(m_table);
+    makeActions();
 
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString &text) {
         m_shown.setFilterFixedString(text.trimmed());
+        if (m_shown.rowCount() == 1)
+            m_table->selectRow(0);
         followBus();
     });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &EstateView::enableActions, Qt::QueuedConnection);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &EstateView::showCharts, Qt::QueuedConnection); // Not while the rows are changing.
     connect(m_table, &Table::activated, this, [this](const QModelIndex &index) {
         openRow(m_model.rows()[m_shown.mapToSource(index).row()], index.column());
     });
     return m_list;
+}
+
+void EstateView::makeActions()
+{
+    const auto take = [this](bool moves) {
+        if (const EstateModel::Row *row = chosenRow())
+            askToTake(m_console, this, {row->settings.path, moves},
+                      [this](const QString &notice) { setBanner(m_notice, notice); });
+    };
+    m_peek = makeAction(this, {"estatePeek", tr("Peek"), icon("search")}, [this] {
+        if (const EstateModel::Row *row = chosenRow())
+            emit messagesWanted({row->settings.path});
+    });
+    m_move = makeAction(this, {"estateMove", tr("Move…"), icon("replay")}, [take] { take(true); });
+    m_purge =
+        makeAction(this, {"estatePurge", tr("Purge…"), icon("discard")}, [take] { take(false); });
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (QAction *action : {m_peek, m_move, m_purge}) {
+        m_table->addAction(action);
+        m_list->addAside(makeButton(action));
+    }
+    enableActions();
+}
+
+const EstateModel::Row *EstateView::chosenRow() const
+{
+    const QModelIndex index =
+        m_shown.mapToSource(m_table->selectionModel()->selectedRows().value(0));
+    return index.isValid() ? &m_model.rows()[index.row()] : nullptr;
+}
+
+void EstateView::enableActions()
+{
+    const EstateModel::Row *row = chosenRow();
+    const bus::Capabilities &can = m_console.capabilities();
+    m_peek->setEnabled(row && row->settings.kind != dialect::EntityKind::Topic
+                       && (can.safePeek || can.scans));
+    for (QAction *action : {m_move, m_purge})
+        action->setEnabled(m_peek->isEnabled() && !m_console.workspace()->isReadOnly());
 }
 
 void EstateView::showEvent(QShowEvent *)
@@ -92,6 +141,7 @@ void EstateView::showEvent(QShowEvent *)
 void EstateView::hideEvent(QHideEvent *)
 {
     m_console.measureOldest(false);
+    setBanner(m_notice, {});
 }
 
 // The model follows the bus while the view is hidden too, so that the charts have no holes.
@@ -123,6 +173,7 @@ void EstateView::followBus()
                           : bus.readAt ? tr("This bus has no entities. Create one on the Entities "
                                             "page.")
                                        : tr("Connecting…"));
+    enableActions();
     showTiles();
     showCharts();
 }

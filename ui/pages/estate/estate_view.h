@@ -6,6 +6,7 @@
 #include <QSortFilterProxyModel>
 #include <QWidget>
 
+class QAction;
 class QLabel;
 class QLineEdit;
 
@@ -36,6 +37,10 @@ protected:
 
 private:
     QWidget *makeList();
+    void makeActions();
+    void enableActions();
+    /// Null if no row is selected.
+    const EstateModel::Row *chosenRow() const;
     void followBus();
     void showTiles();
     void showCharts();
@@ -55,6 +60,10 @@ private:
     TimeChart *m_chosenChart;
     QLabel *m_route;
     QLabel *m_age;
+    QLabel *m_notice;
+    QAction *m_peek = nullptr;
+    QAction *m_move = nullptr;
+    QAction *m_purge = nullptr;
 };
 
 } // namespace weir::ui
