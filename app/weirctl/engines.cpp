@@ -107,8 +107,7 @@ Result<> enginesCommand(const Invocation &invocation)
     if (const Result<> read = roster.settle(); !read) {
         if (read.error().kind != ErrorKind::NotFound)
             return Failure(read.error());
-        return fail(ErrorKind::Refused, "{} Without a project, add --team-only.",
-                    read.error().message);
+        return fail(ErrorKind::Refused, "{}", read.error().message);
     }
     if (const Result<> recalled = roster.recallEarlier(); !recalled)
         printWarnings({"Engines that have stopped or fallen silent may be missing. "

@@ -85,6 +85,22 @@ private slots:
         QCOMPARE(countsOf(*bus, "orders").active, 0);
     }
 
+    void historyOpensOnTheNewestJob()
+    {
+        const TestBus bus("[queues.orders]");
+        Operator user(bus.workspace());
+        for (const char *heading : {"Job 1: 1 message", "Job 2: 1 message"}) {
+            send(*bus, "orders", identified({"m"}));
+            pick(user, "orders");
+            user.click("purge");
+            user.see("headline", "Purge 1 message");
+            user.fill("Confirm", "orders\r");
+            user.see("notice", "1 done");
+            user.openPage("history");
+            user.find(heading);
+        }
+    }
+
     void anEntityIsChangedAndDeleted()
     {
         const TestBus bus("[queues.orders]\n[queues.other]");

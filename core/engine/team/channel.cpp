@@ -86,7 +86,7 @@ Result<> Channel::attempt(const std::function<Result<>(bus::Connection &)> &work
     if (outcome.error().kind == ErrorKind::NotFound)
         outcome.error().message =
             "This bus lacks the entities through which engines and desks reach "
-            "one another. 'weirctl topology apply' creates them.";
+            "one another. 'weirctl topology apply --team-only' creates them.";
     return outcome;
 }
 

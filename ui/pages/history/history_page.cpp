@@ -105,10 +105,12 @@ HistoryPage::HistoryPage(Console &console)
 
     connect(strips, &JobStrips::historyWanted, this, &HistoryPage::reveal);
     connect(&console.jobs(), &JobBoard::jobEnded, this, &HistoryPage::refresh);
+    connect(&console.jobs(), &JobBoard::changed, this, &HistoryPage::followNewJob);
     connect(m_search, &QLineEdit::textChanged, this, &HistoryPage::showCurrent);
     connect(m_jobTable->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex &index) {
                 m_currentKey = index.isValid() ? rowKeyOf(m_jobs[index.row()]) : m_currentKey;
+                m_isChosen = m_isChosen || (index.isValid() && !m_isFilling);
                 showCurrent();
             });
     showJobs();
@@ -153,7 +155,18 @@ QWidget *HistoryPage::makeToolbar()
 void HistoryPage::reveal(std::int64_t job)
 {
     m_currentKey = std::to_string(job);
+    m_isChosen = true;
     refresh();
+}
+
+void HistoryPage::followNewJob()
+{
+    for (const JobBoard::Entry &entry : m_console.jobs().entries()) {
+        if (!entry.isRunning || entry.ticket <= m_newestTicket)
+            continue;
+        m_newestTicket = entry.ticket;
+        m_isChosen = std::to_string(entry.status.job.id) == m_currentKey; // It has been resumed.
+    }
 }
 
 void HistoryPage::refresh()
@@ -185,11 +198,10 @@ void HistoryPage::refresh()
 void HistoryPage::showReach()
 {
     setRole(m_reach, m_team.hasFault() ? "caution" : "muted");
+    m_reach->setToolTip(m_team.problem ? plainToolTip(qt(m_team.problem->message)) : QString());
     m_reach->setText(
         m_team.problem
-            ? tr("The history that desks share cannot be read, so other desks' jobs may be "
-                 "missing. %1")
-                  .arg(qt(m_team.problem->message))
+            ? tr("Other desks' jobs cannot be read, so some may be missing.")
             : tr("Other desks' jobs reach back 14 days, and are as of %1. F5 reads what is new.")
                   .arg(timeText(now(), "HH:mm:ss t")));
 }
@@ -213,6 +225,7 @@ void HistoryPage::showJobs()
     QList<QStringList> rows;
     for (const JobRecord &job : m_jobs)
         rows.append(jobRowOf(job));
+    m_isFilling = true;
     m_jobModel.setTable({tr("Job"), tr("Began"), tr("Who"), tr("What"), tr("State"), tr("Messages"),
                          tr("Where"), tr("Note")},
                         rows);
@@ -220,7 +233,10 @@ void HistoryPage::showJobs()
                                         "to an entity, is recorded here.")
                                    : tr("The history could not be read. F5 tries again."));
     m_export->setEnabled(m_own && !m_own->empty());
-    m_jobTable->selectRow(current() ? int(current() - m_jobs.data()) : 0);
+    m_jobTable->selectRow(m_isChosen && current() ? int(current() - m_jobs.data()) : 0);
+    if (const int row = m_jobTable->currentIndex().row(); row >= 0 && row < std::ssize(m_jobs))
+        m_currentKey = rowKeyOf(m_jobs[row]); // The row may have stayed, with another job in it.
+    m_isFilling = false;
     showCurrent();
 }
 

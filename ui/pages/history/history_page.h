@@ -33,6 +33,7 @@ protected:
 private:
     void makeActions();
     const deadletters::JobRecord *current() const;
+    void followNewJob();
     void showJobs();
     void showReach();
     void showCurrent();
@@ -43,6 +44,9 @@ private:
     deadletters::TeamView m_team;
     std::vector<deadletters::JobRecord> m_jobs; ///< Both merged.
     std::string m_currentKey;
+    bool m_isChosen = false; ///< Otherwise the newest job is the current one.
+    bool m_isFilling = false;
+    int m_newestTicket = 0;
     TextTableModel m_jobModel;
     TextTableModel m_itemModel;
     Table *m_jobTable;

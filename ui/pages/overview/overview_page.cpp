@@ -203,7 +203,7 @@ void OverviewPage::redraw()
         return;
     setBanner(m_problem, problems());
     setBanner(m_warnings, qt(joined(m_console.bus().warnings, "\n")));
-    setBanner(m_blindSpot, blindSpot());
+    setBanner(m_blindSpot, m_engineView->isHidden() ? QString() : blindSpot());
     if (m_engineView->isHidden())
         return;
     showDetailTabs();
