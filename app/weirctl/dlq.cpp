@@ -85,22 +85,51 @@ json::Node toJson(const deadletters::Group &group)
         .add("reason", group.cause.reason)
         .add("description", group.cause.pattern)
         .add("count", std::ssize(group.sequences))
-        .add("first", isoText(group.first))
-        .add("last", isoText(group.last))
+        .add("first", textOrNull(group.hasTimes() ? isoText(group.first) : ""))
+        .add("last", textOrNull(group.hasTimes() ? isoText(group.last) : ""))
         .add("first_sequence", dialect::isStandIn(group.sequences.front())
                                    ? json::Node()
                                    : json::Node::integer(group.sequences.front()))
-        .add("timeline", std::move(timeline));
+        .add("timeline", group.hasTimes() ? std::move(timeline) : json::Node());
 }
 
-std::string sparkOf(const deadletters::Group &group)
+/// A whole line, or nothing.
+std::string timesLineOf(const deadletters::Group &group)
 {
+    if (!group.hasTimes())
+        return {};
     constexpr std::array bars{"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const int highest = std::ranges::max(group.timeline);
     std::string spark;
     for (const int count : group.timeline)
         spark += bars[(count * 8 + highest - 1) / highest];
-    return spark;
+    return fmt::format("{:11}{}  {} to {}\n", "", spark, isoText(group.first), isoText(group.last));
+}
+
+struct ScannedListing
+{
+    deadletters::Listing listing;
+    Result<> scanned; ///< It has failed if the listing is only a part.
+};
+
+Result<ScannedListing> scanAsFarAsPossible(const Invocation &invocation,
+                                           const DeadLetterArguments &arguments)
+{
+    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
+    WEIR_ASSIGN(const auto cache,
+                deadletters::Cache::open(*invocation.workspace, queueOf(arguments)));
+    ProgressBar bar("Scanning");
+    const Result<> scanned = cache.scan(
+        [&bar](std::int64_t seen) {
+            bar.show(0, 0, [seen] { return counted(seen, "dead letter"); });
+        },
+        invocation.stop, rangeOf(query));
+    bar.wipe();
+    if (!scanned && scanned.error().kind != ErrorKind::TooLarge)
+        return Failure(scanned.error());
+    WEIR_ASSIGN(deadletters::Listing listing, cache.list(query, invocation.stop));
+    printWarnings(listing.hints);
+    return ScannedListing{std::move(listing), scanned};
 }
 
 } // namespace
@@ -133,23 +162,10 @@ Result<Query> queryOf(const Invocation &invocation, const DeadLetterArguments &a
 Result<deadletters::Listing> scanAndList(const Invocation &invocation,
                                          const DeadLetterArguments &arguments)
 {
-    WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
-    WEIR_ASSIGN(const auto cache,
-                deadletters::Cache::open(*invocation.workspace, queueOf(arguments)));
-    ProgressBar bar("Scanning");
-    const Result<> scanned = cache.scan(
-        [&bar](std::int64_t seen) {
-            bar.show(0, 0, [seen] { return counted(seen, "dead letter"); });
-        },
-        invocation.stop, rangeOf(query));
-    bar.wipe();
-    if (!scanned && scanned.error().kind != ErrorKind::TooLarge)
-        return Failure(scanned.error());
-    if (!scanned)
-        printWarnings({scanned.error().message});
-    WEIR_ASSIGN(deadletters::Listing listing, cache.list(query, invocation.stop));
-    printWarnings(listing.hints);
-    return listing;
+    WEIR_ASSIGN(ScannedListing found, scanAsFarAsPossible(invocation, arguments));
+    if (!found.scanned)
+        printWarnings({found.scanned.error().message});
+    return std::move(found.listing);
 }
 
 Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
@@ -168,7 +184,8 @@ Result<> listDeadLettersCommand(const Invocation &invocation, const DeadLetterAr
 
 Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterArguments &arguments)
 {
-    WEIR_ASSIGN(const deadletters::Listing listing, scanAndList(invocation, arguments));
+    WEIR_ASSIGN(const ScannedListing found, scanAsFarAsPossible(invocation, arguments));
+    const deadletters::Listing &listing = found.listing;
     const deadletters::TeamView team =
         listing.groups.empty() ? deadletters::TeamView() : readCauseNotes(invocation);
     for (const deadletters::Group &group : listing.groups) {
@@ -176,12 +193,12 @@ Result<> groupDeadLettersCommand(const Invocation &invocation, const DeadLetterA
         if (invocation.json)
             printJson(toJson(group).add("note", noteJson(note)));
         else
-            printLine(fmt::format(
-                "{:>9}  {}\n{:11}{}\n{:11}{}  {} to {}\n{}", grouped(std::ssize(group.sequences)),
-                group.cause.reason.empty() ? "(no reason)" : group.cause.reason, "",
-                group.cause.pattern, "", sparkOf(group), isoText(group.first), isoText(group.last),
-                note ? fmt::format("{:11}Note: {}\n", "", note->summary()) : ""));
+            printLine(fmt::format("{:>9}  {}\n{:11}{}\n{}{}", grouped(std::ssize(group.sequences)),
+                                  group.cause.reason.empty() ? "(no reason)" : group.cause.reason,
+                                  "", group.cause.pattern, timesLineOf(group),
+                                  note ? fmt::format("{:11}Note: {}\n", "", note->summary()) : ""));
     }
+    WEIR_TRY(found.scanned);
     if (listing.groups.empty() && !invocation.json)
         mentionNone(arguments);
     mentionTransfers(invocation, arguments);

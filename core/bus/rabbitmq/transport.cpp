@@ -8,6 +8,7 @@
 #include "core/bus/rabbitmq/stream_log.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/bus/sender.h"
+#include "core/message/frameworks.h"
 #include "core/support/text.h"
 
 namespace weir::rabbitmq {
@@ -27,6 +28,11 @@ Failure noDeadLetterQueue(const std::string &path, const DeadLetterRoute &route)
                     name, target,
                     route.kind == Shared ? "with those of other queues"
                                          : "which may be a live queue");
+    if (frameworks::isErrorQueueName(path))
+        return fail(ErrorKind::NotFound,
+                    "By its name, {0} is an error queue, which holds failed messages itself. See "
+                    "them with: weirctl dlq groups {0} --collected",
+                    name);
     if (route.kind == Dropped)
         return fail(ErrorKind::NotFound,
                     "{} has no dead-letter queue: RabbitMQ deletes its dead letters.", name);

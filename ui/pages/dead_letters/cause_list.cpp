@@ -89,6 +89,8 @@ private:
         paintText(painter, first, pattern.left(cut), {Ink::Muted, 12});
         paintText(painter, first.translated(0, line), pattern.mid(cut).trimmed(), {Ink::Muted, 12});
 
+        if (index.data(SpanRole).toString().isEmpty())
+            return;
         const auto counts = index.data(TimelineRole).value<QList<int>>();
         const QRect last(area.left(), area.bottom() - line + 1, area.width(), line);
         const int highest = std::max(1, std::ranges::max(counts));
@@ -108,13 +110,15 @@ QMap<int, QVariant> rolesOf(const deadletters::Group &group)
         group.cause.reason.empty() ? CauseList::tr("(no reason)") : qt(group.cause.reason);
     const QString pattern = qt(group.cause.pattern);
     const QString count = countText(std::ssize(group.sequences));
+    const QString times = group.hasTimes() ? CauseList::tr("\nEnqueued from %1 to %2")
+                                                 .arg(timeText(group.first), timeText(group.last))
+                                           : QString();
     return {{Qt::DisplayRole, QString("%1 %2: %3").arg(count, reason, pattern)},
-            {FactsRole, CauseList::tr("%1\n%2\nEnqueued from %3 to %4")
-                            .arg(reason, pattern, timeText(group.first), timeText(group.last))},
+            {FactsRole, QString(reason + '\n' + pattern + times)},
             {ReasonRole, reason},
             {PatternRole, pattern},
             {CountRole, count},
-            {SpanRole, spanText(group)},
+            {SpanRole, group.hasTimes() ? spanText(group) : QString()},
             {TimelineRole,
              QVariant::fromValue(QList<int>(group.timeline.begin(), group.timeline.end()))}};
 }

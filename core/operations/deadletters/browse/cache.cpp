@@ -42,18 +42,22 @@ struct Entry
 std::map<std::int64_t, Group> groupsOf(const std::vector<Entry> &entries)
 {
     std::map<std::int64_t, Group> groups;
-    if (entries.empty())
-        return groups;
-    const auto [oldest, newest] = std::ranges::minmax(entries, {}, &Entry::enqueuedMs);
-    const std::int64_t span = newest.enqueuedMs - oldest.enqueuedMs + 1;
+    std::int64_t oldest = INT64_MAX;
+    std::int64_t newest = 0;
+    for (const Entry &entry : entries) {
+        oldest = entry.enqueuedMs > 0 ? std::min(oldest, entry.enqueuedMs) : oldest;
+        newest = std::max(newest, entry.enqueuedMs);
+    }
     for (const Entry &entry : entries) {
         Group &group = groups[entry.cause];
-        const Timestamp time = fromUnixMs(entry.enqueuedMs);
-        group.first = group.sequences.empty() ? time : std::min(group.first, time);
-        group.last = std::max(group.last, time);
         group.sequences.push_back(entry.sequence);
-        ++group
-              .timeline[(entry.enqueuedMs - oldest.enqueuedMs) * std::ssize(group.timeline) / span];
+        if (entry.enqueuedMs <= 0) // Not every bus notes the time.
+            continue;
+        const Timestamp time = fromUnixMs(entry.enqueuedMs);
+        group.first = group.hasTimes() ? std::min(group.first, time) : time;
+        group.last = std::max(group.last, time);
+        ++group.timeline[(entry.enqueuedMs - oldest) * std::ssize(group.timeline)
+                         / (newest - oldest + 1)];
     }
     return groups;
 }

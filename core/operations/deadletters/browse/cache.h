@@ -23,9 +23,11 @@ struct Group
 {
     Cause cause;
     std::vector<std::int64_t> sequences;
-    Timestamp first; ///< When its oldest message reached the bus.
+    Timestamp first; ///< When its oldest message reached the bus. Zero if none says when.
     Timestamp last;
     std::array<int, 24> timeline{}; ///< Counts over the span of the whole listing.
+
+    bool hasTimes() const { return first != Timestamp(); }
 };
 
 /// What a query found in the cache.
