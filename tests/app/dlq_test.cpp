@@ -65,7 +65,7 @@ private slots:
         const Program::Ending dry =
             desk.ctl({"dlq", "replay", "worker-queue", "--dry-run", "--yes", "--json"});
         QCOMPARE(countsIn(dry), "exit 0: 3 0 0 0");
-        WEIR_CONTAINS(dry.err, "Superseded: not checked");
+        QVERIFY(dry.err.find("Superseded") == std::string::npos); // They have no keys.
         QCOMPARE(desk.countIn("worker-queue", "dead_letters"), "3");
     }
 

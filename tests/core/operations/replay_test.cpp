@@ -269,6 +269,17 @@ private slots:
                       "only others would receive it");
     }
 
+    void thePreviewWarnsOfCopiesThatWouldExpire()
+    {
+        const TestBus bus("[queues.brief]\n[queues.late]");
+        Message brief = Message::withBody("x");
+        brief.setHeader(Message::HeaderField::TimeToLive, Value::uint32(50'000));
+        bury(*bus, "brief", {brief});
+        bury(*bus, "late", withBodies({"x"}), "TTLExpiredException");
+        WEIR_CONTAINS(textOf(Workbench(*bus, "brief").preview()), "expire within a minute");
+        WEIR_CONTAINS(textOf(Workbench(*bus, "late").preview()), "expired before");
+    }
+
     void withoutStateThePreviewSaysSo()
     {
         const TestBus bus(stageProject());

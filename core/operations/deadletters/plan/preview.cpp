@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/bus/queue_queries.h"
+#include "core/engine/dedupe/stamp.h"
 #include "core/message/bodies/content.h"
 #include "core/message/frameworks.h"
 #include "core/operations/archive/message_file.h"
@@ -166,6 +167,10 @@ private:
                                       });
         }
         WEIR_ASSIGN(const Cache cache, Cache::open(m_workspace, m_request.source));
+        if (m_request.areActive) {
+            WEIR_ASSIGN(const Listing all, cache.list({}, m_stop));
+            m_preview.leavesSome = all.cached > std::ssize(sequences);
+        }
         m_preview.items.reserve(sequences.size()); // Growing would hold them twice for a moment.
         for (std::size_t i = 0; m_request.areSetAside && i < sequences.size(); ++i)
             WEIR_TRY(cache.scan([](std::int64_t) {}, m_stop, {sequences[i], sequences[i]}));
@@ -209,6 +214,8 @@ private:
     Result<> judge(Item &item, Message &letter, Standing standing)
     {
         m_preview.superseded += standing == Standing::Superseded ? 1 : 0;
+        m_preview.hasKeys =
+            m_preview.hasKeys || m_supersession.keyOf(letter) || !dedupe::stampsOf(letter).empty();
         m_preview.unjudged += standing == Standing::Unknown ? 1 : 0;
         m_preview.withoutReason += reasonOf(letter).empty() && m_request.areLetters() ? 1 : 0;
         m_preview.credits += m_request.removes() ? 1 : 0;
@@ -267,6 +274,7 @@ private:
         WEIR_TRY((*sender)->fits(copy));
 
         WEIR_TRY(checkKeptId(letter, entrance));
+        noteExpiry(letter, copy, reach.recipients);
         for (std::string &difference :
              connection().transport().differencesOfCopy(connection(), letter))
             addCaution(std::move(difference));
@@ -281,6 +289,26 @@ private:
         for (const std::string &extra : reach.extras)
             ++m_preview.extras[extra];
         return {};
+    }
+
+    void noteExpiry(const Message &letter, const Message &copy,
+                    const std::vector<std::string> &recipients)
+    {
+        constexpr Milliseconds soon = std::chrono::minutes(1);
+        const auto lifetime = copy.header(Message::HeaderField::TimeToLive).asInteger();
+        const auto expiry = copy.field(Message::Field::AbsoluteExpiryTime).asTime();
+        const auto keepsBriefly = [&](const std::string &path) {
+            const dialect::EntityStatus *place = m_routing.entity(path);
+            return place && place->settings.timeToLive.count() > 0
+                   && place->settings.timeToLive <= soon;
+        };
+        if ((lifetime && *lifetime <= soon.count()) || (expiry && *expiry <= now() + soon)
+            || std::ranges::any_of(recipients, keepsBriefly))
+            addCaution(
+                "Some copies expire within a minute, so make sure that a consumer is running");
+        else if (reasonOf(letter) == "TTLExpiredException")
+            addCaution("Some expired before, and their copies may again unless a consumer takes "
+                       "them in time");
     }
 
     Result<> checkNewPlaces(const std::vector<std::string> &recipients)

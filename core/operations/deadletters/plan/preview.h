@@ -34,6 +34,7 @@ struct Preview
 
     std::int64_t superseded = 0;
     std::int64_t unjudged = 0; ///< They have no key that the stage knows.
+    bool hasKeys = false; ///< A letter has a key or a stage's stamp, so it could be superseded.
     std::string whySupersessionUnchecked;
     std::int64_t unchecked = 0; ///< They would be sent, and no engine answers about them.
     std::string whyUnchecked;
@@ -43,7 +44,8 @@ struct Preview
     std::int64_t withdrawals = 0;
     std::int64_t withoutReason = 0;
     std::vector<std::string> cautions;
-    bool mayRepeat = false; ///< The messages were delivered before, or may be again.
+    bool leavesSome = false; ///< The queue has active messages beside those selected.
+    bool mayRepeat = false;  ///< The messages were delivered before, or may be again.
 
     std::vector<std::string> jobsElsewhere;
     std::vector<std::string> causeNotes;

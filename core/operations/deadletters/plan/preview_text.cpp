@@ -85,7 +85,9 @@ Fact supersessionOf(const Preview &preview)
 
 void addSupersession(const Preview &preview, std::vector<Fact> &facts)
 {
-    if (preview.superseded > 0 || (preview.unchecked == 0 && preview.frameworks.empty()))
+    const bool involvesAStage = preview.hasKeys || preview.whySupersessionUnchecked.empty();
+    if (preview.superseded > 0
+        || (involvesAStage && preview.unchecked == 0 && preview.frameworks.empty()))
         facts.push_back(supersessionOf(preview));
     if (!preview.enginesAsked.empty())
         facts.push_back({"Checked by",
@@ -175,10 +177,13 @@ std::vector<Fact> factsOf(const Preview &preview)
     for (const std::string &caution : preview.cautions)
         facts.push_back({"Careful", caution, Caution});
     if (request.areActive && request.removes())
-        facts.push_back({"Careful",
-                         "These are live messages. Those that the job passes over stay locked "
-                         "until it ends, so stop the consumers first if order matters",
-                         Caution});
+        facts.push_back(
+            {"Careful",
+             !preview.leavesSome && preview.counts.remaining() == preview.counts.selected
+                 ? "These are live messages"
+                 : "These are live messages. Those that the job passes over stay locked "
+                   "until it ends, so stop the consumers first if order matters",
+             Caution});
     if (request.source.subQueue == dialect::SubQueue::Main && preview.withoutReason > 0)
         facts.push_back({"Careful",
                          counted(preview.withoutReason, "message")
