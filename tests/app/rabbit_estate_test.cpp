@@ -36,6 +36,7 @@ private slots:
         QCOMPARE(at(bills, "settings/policy"), "billing");
         QCOMPARE(at(bills, "settings/bindings"), "shop (bill.due)");
         QCOMPARE(at(bills, "settings/dead_letters_go_to"), "bills.dead");
+        WEIR_CONTAINS(m_rabbit->ctl({"entity", "show", "bills"}).out, "Dead letters go to");
         QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"),
                  "1");
         QCOMPARE(m_rabbit->shop({"take", "bills"}).size(), 1);
