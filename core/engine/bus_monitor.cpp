@@ -73,8 +73,8 @@ void BusMonitor::run(const std::stop_token &stop)
             m_snapshot.update([&](metrics::BusSnapshot &snapshot) {
                 snapshot.errorQueues = errorQueues.found();
             });
-            m_oldest.set(m_measuresOldest ? lookAtOldest(*m_workspace, *entities, oldest(), stop)
-                                          : OldestMessages());
+            if (m_measuresOldest)
+                m_oldest.set(lookAtOldest(*m_workspace, *entities, oldest(), stop));
         }
         const bool isQuiet = SteadyClock::now() - lastChange > quietAfter;
         constexpr Milliseconds leastPause = 250ms;

@@ -55,7 +55,7 @@ private slots:
         Operator user(workspace);
         user.openPage("dead-letters");
         user.clickRow("Dead-letter queues",
-                      int(user.column("Dead-letter queues", 0, 3).indexOf("error (collected)")));
+                      int(user.column("Dead-letter queues", 0, 3).indexOf("error")));
         user.see("description", "Order 4600 has the unknown country code UK.");
         user.see("origin", "NServiceBus, in orders");
         user.openTab("Stack trace");
@@ -85,7 +85,8 @@ private slots:
         user.see("Body of the hit", "\"orderId\": 4711");
         user.click("openAlike"); // 4
         user.see("replay", "Replay 200");
-        user.click("edit");                          // 5
+        user.click("edit"); // 5
+        user.see("Sample body", "\"orderId\": 4711");
         clickInSample(user, "country");              // 6
         typeInDialogOf(user, "Sample body", "GB\r"); // 7, 8
         user.see("For example", "shipTo/country: \"UK\" → \"GB\"");

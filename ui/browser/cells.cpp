@@ -123,7 +123,7 @@ QStringList columnsOfferedBy(const Message &message)
     QStringList ids;
     for (const QStringList &row : propertyRows(message))
         ids << row[0];
-    return ids + fieldsOf(bodyTreeOf(message));
+    return fieldsOf(bodyTreeOf(message)) + ids;
 }
 
 } // namespace weir::ui

@@ -13,7 +13,7 @@ void chooseColumns(QWidget *parent, const LetterSource &source, const QStringLis
 {
     auto *dialog = new FormDialog(
         QObject::tr("Columns"),
-        QObject::tr("Tick what the list is to show. The properties and JSON fields are those of "
+        QObject::tr("Tick what the list is to show. The JSON fields and properties are those of "
                     "the selected message. Weir remembers the choice for this queue."),
         QObject::tr("Show these"), parent);
     const QStringList usual = columns::usual(source.areActive);
@@ -49,6 +49,7 @@ void chooseColumns(QWidget *parent, const LetterSource &source, const QStringLis
         dialog->accept();
         chosen();
     });
+    dialog->resize(680, 590); // The layout's own minimum forgets that the explanation wraps.
     dialog->open();
 }
 

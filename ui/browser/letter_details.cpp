@@ -51,11 +51,15 @@ LetterDetails::LetterDetails(bool areActive)
                    holderOf(makeRow({m_bodyLabel, {m_view, 1}})));
     m_tabs->addTab(tr("Stack trace"), m_stackTrace);
     m_tabs->addTab(tr("Superseded"), m_newer);
+    m_stackTrace->setWordWrapMode(QTextOption::WordWrap);
+    m_tabs->followTabs(m_why,
+                       [this](const QWidget *tab) { m_why->setHidden(tab == m_stackTrace); });
 
     setLayout(makeRow({makeSplitter({m_why, m_tabs}, {1160, 840})}, {.margins = noMargins}));
     connect(m_view, &QComboBox::activated, this, [this](int view) { load(View(view)); });
     showNothing();
-    m_properties->setColumnWidths({185, 0, 70});
+    m_properties->setTextElideMode(Qt::ElideMiddle);
+    m_properties->setColumnWidths({205, 0, 70});
     m_properties->stretchColumn(1);
 }
 

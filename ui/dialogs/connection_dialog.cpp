@@ -59,6 +59,35 @@ ConnectionDialog::ConnectionDialog(const workspace::Choices &choices, QWidget *p
     m_connection->setFocus();
 }
 
+QLayout *ConnectionDialog::makeConnectionRow()
+{
+    m_connection->setAccessibleName(tr("Connection"));
+    m_connection->setPlaceholderText(
+        tr("Endpoint=sb://…, NAME.servicebus.windows.net (Entra ID), or amqps://…"));
+    QLabel *host = makeLabel("muted");
+    host->setObjectName("connectionHost");
+    host->setMaximumWidth(300);
+    QCheckBox *reveal = makeCheckBox(tr("Show"), "revealConnection");
+    // A saved one has no secret in it. Whatever is typed or pasted may.
+    const auto mask = [this, host, reveal] {
+        const QString text = m_connection->text().trimmed();
+        const bool isMasked = !reveal->isChecked() && !text.contains("***");
+        const Result<bus::Endpoint> endpoint = bus::Endpoint::parse(text.toStdString());
+        m_connection->setEchoMode(isMasked ? QLineEdit::Password : QLineEdit::Normal);
+        // A key that was pasted alone could pass for a host's name.
+        host->setText(isMasked && endpoint && text.contains("://") ? qt(endpoint->host)
+                                                                   : QString());
+    };
+    connect(m_connection, &QLineEdit::textEdited, this, mask);
+    connect(reveal, &QCheckBox::clicked, this, mask);
+    connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [host, reveal] {
+                host->clear();
+                reveal->setChecked(false);
+            });
+    return makeRow({{m_connection, 1}, host, reveal});
+}
+
 QWidget *ConnectionDialog::makeForm()
 {
     m_form = new QWidget;
@@ -70,8 +99,7 @@ QWidget *ConnectionDialog::makeForm()
         field->setPlaceholderText(placeholder);
         form->addRow(label, field);
     };
-    add(tr("Connection"), m_connection,
-        tr("Endpoint=sb://…, NAME.servicebus.windows.net (Entra ID), or amqps://…"));
+    form->addRow(tr("Connection"), makeConnectionRow());
     using enum bus::Endpoint::SignIn;
     m_way->setAccessibleName(tr("Sign in with"));
     m_way->addItem(tr("What the connection says"));
@@ -88,10 +116,6 @@ QWidget *ConnectionDialog::makeForm()
     add(tr("Proxy"), m_proxy, tr("The system's, or http://HOST:PORT"));
     for (QCheckBox *box : {m_webSockets, m_readOnly, m_production})
         form->addRow(QString(), box);
-    // A saved one has no secret in it. Whatever is typed or pasted may.
-    connect(m_connection, &QLineEdit::textEdited, this, [this](const QString &text) {
-        m_connection->setEchoMode(text.contains("***") ? QLineEdit::Normal : QLineEdit::Password);
-    });
     QAction *browse = m_caFile->addAction(icon("folder"), QLineEdit::TrailingPosition);
     browse->setText(tr("Choose a CA file"));
     connect(browse, &QAction::triggered, this, [this] {

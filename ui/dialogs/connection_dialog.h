@@ -41,6 +41,7 @@ private:
     using Trial = std::function<void(const std::shared_ptr<const workspace::Workspace> &)>;
 
     QWidget *makeForm();
+    QLayout *makeConnectionRow();
     QLayout *makeButtons();
     void reload(const QString &selected);
     void showRow(int row);

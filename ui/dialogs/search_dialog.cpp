@@ -130,7 +130,8 @@ void SearchDialog::arrange()
     m_leftOut->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     m_leftOut->setMaximumHeight(76);
     m_list->setColumnWidths({250, 150, 185, 250});
-    m_properties->setColumnWidths({170, 0, 84});
+    m_properties->setTextElideMode(Qt::ElideMiddle);
+    m_properties->setColumnWidths({205, 0, 84});
     m_properties->stretchColumn(1);
     m_properties->setEmptyText(tr("Select a hit to see what it holds."));
 
@@ -342,7 +343,8 @@ void SearchDialog::openAlike()
     if (!hit || !hit->isDeadLetter)
         return;
     accept();
-    emit causeWanted(hit->queue, deadletters::Cause::of(hit->message));
+    emit causeWanted(hit->queue, deadletters::Cause::of(hit->message),
+                     deadletters::positionOf(hit->message).sequence);
 }
 
 } // namespace weir::ui

@@ -33,7 +33,8 @@ public:
 signals:
     void deadLettersWanted(const weir::dialect::Address &queue, const QString &text,
                            const QString &filter);
-    void causeWanted(const weir::dialect::Address &queue, const weir::deadletters::Cause &cause);
+    void causeWanted(const weir::dialect::Address &queue, const weir::deadletters::Cause &cause,
+                     std::int64_t origin);
 
 protected:
     void keyPressEvent(QKeyEvent *event) override;

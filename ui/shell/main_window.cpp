@@ -272,8 +272,9 @@ void MainWindow::searchBus()
                     showPage("dead-letters");
                 });
         connect(m_search, &SearchDialog::causeWanted, this,
-                [this](const dialect::Address &queue, const deadletters::Cause &cause) {
-                    m_deadLetters->openCause(queue, cause);
+                [this](const dialect::Address &queue, const deadletters::Cause &cause,
+                       std::int64_t origin) {
+                    m_deadLetters->openCause(queue, cause, origin);
                     showPage("dead-letters");
                 });
     }

@@ -32,6 +32,12 @@ void TabbedCard::showTab(QWidget *content)
     m_tabs->setCurrentIndex(m_contents->indexOf(content));
 }
 
+void TabbedCard::followTabs(QObject *context, const std::function<void(QWidget *)> &follow)
+{
+    connect(m_tabs, &QTabBar::currentChanged, context,
+            [this, follow](int tab) { follow(m_contents->widget(tab)); });
+}
+
 void TabbedCard::setTabVisible(QWidget *content, bool isVisible)
 {
     const int tab = m_contents->indexOf(content);

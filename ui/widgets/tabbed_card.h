@@ -2,6 +2,8 @@
 
 #include <QFrame>
 
+#include <functional>
+
 class QStackedWidget;
 class QTabBar;
 
@@ -16,6 +18,8 @@ public:
     /// `aside` stands at the right end of the headings while its tab is shown.
     void addTab(const QString &heading, QWidget *content, QWidget *aside = nullptr);
     void showTab(QWidget *content);
+    /// Calls `follow` with the content of each tab that comes to the front, while `context` lives.
+    void followTabs(QObject *context, const std::function<void(QWidget *)> &follow);
     void setTabVisible(QWidget *content, bool isVisible);
 
 private:

@@ -31,7 +31,7 @@ DeadLettersPage::DeadLettersPage(Console &console)
     auto *strips = new JobStrips(console.jobs());
     connect(strips, &JobStrips::historyWanted, this, &DeadLettersPage::historyWanted);
     QSplitter *panes = makeSplitter(
-        {makeSplitter({m_queues, m_causes}, {280, 720}, Qt::Vertical), m_panes}, {290, 800});
+        {makeSplitter({m_queues, m_causes}, {450, 550}, Qt::Vertical), m_panes}, {290, 800});
     panes->setStretchFactor(1, 1);
     panes->widget(0)->setMinimumWidth(270);
     setLayout(makeColumn({strips, m_problem, m_notice, {panes, 1}},
@@ -118,6 +118,7 @@ void DeadLettersPage::openQueue(const dialect::Address &queue)
     m_fileProblem.clear();
     m_queues->setCurrent(queue);
     m_causes->reset();
+    m_panes->list().setOrigin(std::nullopt);
     m_browser.open(queue);
     m_notes->read();
 }
@@ -129,9 +130,11 @@ void DeadLettersPage::openMatches(const dialect::Address &queue, const QString &
     openQueue(queue);
 }
 
-void DeadLettersPage::openCause(const dialect::Address &queue, const deadletters::Cause &cause)
+void DeadLettersPage::openCause(const dialect::Address &queue, const deadletters::Cause &cause,
+                                std::int64_t origin)
 {
     openMatches(queue, {}, {});
+    m_panes->list().setOrigin(origin);
     m_causes->chooseOnceListed(cause);
 }
 

@@ -27,8 +27,9 @@ public:
     void openQueue(const dialect::Address &queue);
     /// With these in the search field and the filter field.
     void openMatches(const dialect::Address &queue, const QString &text, const QString &filter);
-    /// With all that failed in this way selected.
-    void openCause(const dialect::Address &queue, const deadletters::Cause &cause);
+    /// With all that failed in this way selected, and the letter `origin` on show.
+    void openCause(const dialect::Address &queue, const deadletters::Cause &cause,
+                   std::int64_t origin);
     QList<QAction *> commands() const;
 
     QWidget *makeToolbar() override;

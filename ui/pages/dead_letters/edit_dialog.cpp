@@ -59,6 +59,15 @@ QString shown(const QStringList &row)
                                         + (row[Type] == typeAsItIs() ? "" : '(' + row[Type] + ')');
 }
 
+QString valueInSample(const SampleBody &sample, const std::string &pointer)
+{
+    for (const SampleBody::Field &field : sample.fields) {
+        if (field.pointer.toStdString() == pointer)
+            return EditDialog::tr("%1 in the sample").arg(cellText(field.value.toStdString()));
+    }
+    return EditDialog::tr("(whatever it is)");
+}
+
 } // namespace
 
 EditDialog::Subject EditDialog::Subject::of(const Message &letter)
@@ -277,7 +286,8 @@ Result<deadletters::Edit> EditDialog::currentEdit(QList<QStringList> &difference
     for (const auto &[kind, target, value] : edit.bodyChanges) {
         const bool patches = kind == deadletters::BodyChange::Kind::Patch;
         differences.append({patches ? cellText(target.substr(1)) : tr("Text in the body"),
-                            patches ? tr("(whatever it is)") : cellText(target), cellText(value)});
+                            patches ? valueInSample(m_subject.sample, target) : cellText(target),
+                            cellText(value)});
     }
     return edit;
 }

@@ -69,10 +69,12 @@ void LetterActions::edit()
     using Subject = EditDialog::Subject;
     const LetterSource source = m_browser.source();
     const std::vector<std::int64_t> sequences = m_list.selected();
+    const std::int64_t current = m_list.current().value_or(sequences.front());
     m_editTask.start(
         [source, count = std::ssize(sequences),
-         first = sequences.front()](const std::stop_token &) -> Result<Subject> {
-            const Result<Message> letter = source.letter(first);
+         sample = std::ranges::binary_search(sequences, current) ? current : sequences.front()](
+            const std::stop_token &) -> Result<Subject> {
+            const Result<Message> letter = source.letter(sample);
             if (count == 1)
                 return letter.map(Subject::of);
             return Subject{.count = count,

@@ -68,10 +68,7 @@ std::vector<QueueList::Entry> QueueList::entriesOf(const metrics::BusSnapshot &b
 QString QueueList::nameOf(const dialect::Address &address)
 {
     QString name = qt(address.entity).replace("/Subscriptions/", " › ", Qt::CaseInsensitive);
-    if (address.subQueue == SubQueue::DeadLetters)
-        return name;
-    return (address.subQueue == SubQueue::Main ? tr("%1 (collected)") : tr("%1 (transfer)"))
-        .arg(name);
+    return address.subQueue == SubQueue::TransferDeadLetters ? tr("%1 (transfer)").arg(name) : name;
 }
 
 void QueueList::showCounts(const metrics::BusSnapshot &bus)
@@ -119,9 +116,16 @@ void QueueList::rebuild()
     m_model.setRowCount(int(m_shown.size()));
     for (int row = 0; row < m_model.rowCount(); ++row) {
         const auto &[address, count] = m_shown[row];
-        m_model.setItemData(m_model.index(row, 0),
-                            {{Qt::DisplayRole, nameOf(address)},
-                             {Qt::ToolTipRole, plainToolTip(qt(address.text()))}});
+        const bool followsItsQueue = address.subQueue == SubQueue::DeadLetters && row > 0
+                                     && m_shown[row - 1].address.entity == address.entity;
+        const QString about = address.subQueue == SubQueue::Main
+                                  ? tr("\nIt holds messages that failed in other queues.")
+                                  : QString();
+        m_model.setItemData(
+            m_model.index(row, 0),
+            {{Qt::DisplayRole,
+              followsItsQueue ? tr("%1 (its own)").arg(nameOf(address)) : nameOf(address)},
+             {Qt::ToolTipRole, plainToolTip(qt(address.text()) + about)}});
         m_model.setItemData(
             m_model.index(row, 1),
             {{Qt::DisplayRole, isTyped && address == m_current ? missingFigure : countText(count)},

@@ -74,7 +74,7 @@ QSpinBox *makeNumber(int lowest, int highest, int value, const QString &suffix =
 {
     QSpinBox *box = makeSpinBox(lowest, highest, value, suffix);
     box->setSpecialValueText(atLowest);
-    box->setFixedWidth(130);
+    box->setFixedSize(130, QLineEdit().sizeHint().height());
     return box;
 }
 
@@ -221,8 +221,8 @@ void askToChange(const EditContext &editContext, const dialect::EntitySettings &
 {
     auto *form = new FormDialog(
         FormDialog::tr("The settings of %1 on %2").arg(qt(entity.path), nameOfBus(editContext)),
-        FormDialog::tr("Only what you change is sent. The bus deletes a message that expires, "
-                       "unless it is to dead-letter it."),
+        FormDialog::tr("Only what you change is sent. A message that expires is deleted, unless "
+                       "dead-lettering on expiry is on."),
         FormDialog::tr("Change"), editContext.parent);
     const auto before = project::valuesOf(entity);
     std::map<std::string, std::function<std::string()>> fields;

@@ -55,6 +55,14 @@ QString stageStyleSheet(double scale)
         .arg(qRound(14 * scale));
 }
 
+/// So that a figure does not stand alone on the last line.
+QString withLastWordsJoined(QString sentence)
+{
+    for (int words = 0; words < 4 && sentence.contains(' '); ++words)
+        sentence[sentence.lastIndexOf(' ')] = QChar::Nbsp;
+    return sentence;
+}
+
 void scaleRows(QHeaderView &rows, double scale)
 {
     constexpr const char *usual = "usualSectionSize";
@@ -102,10 +110,16 @@ SimulatorPage::SimulatorPage(const Console &console)
     auto *charts = new SideCharts(m_player);
     auto *fanOut = new FanOutPanel(m_player);
     auto *below = new LowerCard;
-    below->addTab(tr("Charts"), charts);
-    below->addTab(tr("One topic, three steps"), fanOut);
-    below->addTab(tr("Sizing"), new SizingPanel(m_player, console));
-    below->addTab(tr("For real"), new MeasurementPanel(m_player));
+    const auto addTab = [this, below](const QString &heading, QWidget *content) {
+        QLabel *wayOut = makeLabel("muted", tr("Esc leaves the presentation"));
+        below->addTab(heading, content, wayOut);
+        wayOut->hide();
+        connect(this, &SimulatorPage::presenting, wayOut, &QWidget::setVisible);
+    };
+    addTab(tr("Charts"), charts);
+    addTab(tr("One topic, three steps"), fanOut);
+    addTab(tr("Sizing"), new SizingPanel(m_player, console));
+    addTab(tr("For real"), new MeasurementPanel(m_player));
 
     setLayout(makeColumn({m_problem, controls, {lanes, 6}, m_verdict, {below, 5}},
                          {.margins = {16, 10, 16, 10}, .spacing = 8}));
@@ -227,6 +241,8 @@ void SimulatorPage::showVerdict()
                                                     "the page holds. Reset starts again.")
                                                      .arg(countText(LiveRun::maxUnfinished))
                                                : withUnitsAttached(qt(verdictOf(m_player.run()))));
+    if (m_leave->isEnabled())
+        m_verdict->setText(withLastWordsJoined(m_verdict->text()));
 }
 
 } // namespace weir::ui
