@@ -192,7 +192,9 @@ void removeFault(Message &message)
 
 bool isErrorQueueName(std::string_view name)
 {
-    return matches(name, R"((?i)(.*[._/-])?(errors?|skipped)|wolverine-dead-letter-queue)");
+    return matches(
+        name,
+        R"((?i)(.*[._/-])?(errors?|skipped)|error\..+|.+-err|.+\.errors\..+|wolverine-dead-letter-queue)");
 }
 
 std::string queueBehind(std::string_view errorQueue)

@@ -1,3 +1,5 @@
+#include "core/project/workspace/error_queues.h"
+#include "core/project/workspace/workspace.h"
 #include "tests/support/rabbit_shop.h"
 
 namespace weir::testing {
@@ -40,6 +42,28 @@ private slots:
         QCOMPARE(at(m_rabbit->ctl({"dlq", "replay", "bills", "--yes", "--json"}).json(), "done"),
                  "1");
         QCOMPARE(m_rabbit->shop({"take", "bills"}).size(), 1);
+    }
+
+    void anErrorQueueIsFoundByItsHeadersWhereALookIsHarmless()
+    {
+        m_rabbit->shop({"declare", "failures", "{}"});
+        m_rabbit->shop(
+            {"declare", "replicated", R"({"x-queue-type": "quorum", "x-delivery-limit": -1})"});
+        std::vector<dialect::EntityStatus> entities;
+        for (const char *queue : {"failures", "replicated"}) {
+            m_rabbit->shop(
+                {"publish", "", queue, R"({"headers": {"rbs2-error-details": "boom"}})"});
+            entities.push_back({{.path = queue}, {.active = 1}});
+        }
+        workspace::ErrorQueues queues;
+        queues.update(*m_rabbit->workspaceAt(m_rabbit->urlWithApi()), entities,
+                      workspace::ErrorQueues::Among::All, {});
+        QVERIFY(queues.found() == (std::map<std::string, std::string>{{"failures", "Rebus"}}));
+        const Program::Ending groups =
+            m_rabbit->ctl({"dlq", "groups", "failures", "--collected", "--json"});
+        QCOMPARE(at(groups.jsonLines().at(0), "first"), "null");
+        for (const char *queue : {"failures", "replicated"})
+            QCOMPARE(m_rabbit->shop({"take", queue}).size(), 1);
     }
 
     void withoutTheApiAnArgumentIsFollowedAndAPolicyIsUnknown()

@@ -191,6 +191,7 @@ public:
         if (!survey || !survey->queues.contains(name))
             return facts;
         const Survey::Queue &listed = survey->queues.at(name);
+        facts.emplace_back("auto_delete", listed.isAutoDelete ? "true" : "false");
         facts.emplace_back("policy", listed.policyName.empty() ? "none" : listed.policyName);
         facts.insert(facts.end(), listed.policy.begin(), listed.policy.end());
         std::vector<std::string> bound;

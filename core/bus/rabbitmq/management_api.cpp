@@ -123,7 +123,7 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
     Survey survey;
     WEIR_ASSIGN(const json::Node queues,
                 api.get("queues", "?columns=name,type,messages_ready,consumers,arguments,policy,"
-                                  "effective_policy_definition"));
+                                  "effective_policy_definition,auto_delete"));
     for (const json::Node &queue : queues.children) {
         const json::Node &policy = queue["policy"];
         survey.queues[queue["name"].text] = {
@@ -133,7 +133,8 @@ Result<Survey> readSurvey(const bus::Endpoint &endpoint, const std::stop_token &
             .arguments = argumentsIn(queue["arguments"]),
             .policyName = policy.kind == json::Node::Kind::String ? policy.text : "",
             .policy = scalarsOf(queue["effective_policy_definition"]),
-            .showsPolicy = queue.find("effective_policy_definition") != nullptr};
+            .showsPolicy = queue.find("effective_policy_definition") != nullptr,
+            .isAutoDelete = queue["auto_delete"].text != "false"};
     }
     WEIR_ASSIGN(const json::Node exchanges, api.get("exchanges", "?columns=name,type"));
     for (const json::Node &exchange : exchanges.children)

@@ -41,6 +41,7 @@ struct Survey
         std::vector<std::pair<std::string, std::string>> bindings; ///< Exchange and key.
         DeadLetterRoute deadLetters;
         bool showsPolicy = false; ///< A new queue does not, for some seconds.
+        bool isAutoDelete = true; ///< Unless the API has said otherwise.
 
         /// By its name in a policy. An argument wins.
         std::optional<std::string> setting(const std::string &name) const;

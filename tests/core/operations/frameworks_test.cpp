@@ -202,6 +202,14 @@ private slots:
         QVERIFY(queues.found() == (std::map<std::string, std::string>{{"parked", "Rebus"}}));
     }
 
+    void usualNamesAreThoseOfErrorQueues()
+    {
+        for (const char *name : {"error.spring", "rebus-err", "shop.errors.orders"})
+            QVERIFY2(frameworks::isErrorQueueName(name), name);
+        for (const char *name : {"terror.alerts", "stderr", "error-budget"})
+            QVERIFY2(!frameworks::isErrorQueueName(name), name);
+    }
+
     void theCommandLineGroupsThemAndShowsTheStack()
     {
         const TestBus bus(shop);
