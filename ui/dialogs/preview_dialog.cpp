@@ -218,10 +218,10 @@ void PreviewDialog::compute()
     m_task.start(
         [workspace = m_console.workspace(), request = m_request, sequences = m_sequences,
          done = m_done](const std::stop_token &stop) {
-            const auto make = isPurge(request) ? previewOfPurge : preview;
-            return make(
-                       *workspace, request, *sequences,
-                       [&done](std::int64_t count) { *done = int(count); }, stop)
+            const auto progress = [&done](std::int64_t count) { *done = int(count); };
+            return (isPurge(request)
+                        ? previewOfPurge(*workspace, request, *sequences, progress, stop)
+                        : preview(*workspace, request, *sequences, progress, stop))
                 .map([](Preview &&result) { return std::make_shared<Preview>(std::move(result)); });
         },
         [this](const Result<std::shared_ptr<Preview>> &result) {
