@@ -55,9 +55,11 @@ private slots:
                 {"publish", "", queue, R"({"headers": {"rbs2-error-details": "boom"}})"});
             entities.push_back({{.path = queue}, {.active = 1}});
         }
+        const Scratch folder;
+        const auto desk =
+            must(workspace::Workspace::open({folder.path("data"), {}, m_rabbit->urlWithApi()}));
         workspace::ErrorQueues queues;
-        queues.update(*m_rabbit->workspaceAt(m_rabbit->urlWithApi()), entities,
-                      workspace::ErrorQueues::Among::All, {});
+        queues.update(*desk, entities, workspace::ErrorQueues::Among::All, {});
         QVERIFY(queues.found() == (std::map<std::string, std::string>{{"failures", "Rebus"}}));
         const Program::Ending groups =
             m_rabbit->ctl({"dlq", "groups", "failures", "--collected", "--json"});
