@@ -55,7 +55,7 @@ private slots:
         Operator user(workspace);
         user.openPage("dead-letters");
         user.clickRow("Dead-letter queues",
-                      int(user.column("Dead-letter queues", 0, 3).indexOf("error (collected)")));
+                      int(user.column("Dead-letter queues", 0, 3).indexOf("error")));
         user.see("description", "Order 4600 has the unknown country code UK.");
         user.see("origin", "NServiceBus, in orders");
         user.openTab("Stack trace");
@@ -75,7 +75,7 @@ private slots:
     }
 
     // A click, a key or a typed text is one action.
-    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFifteenActions()
+    void anOrderIsFoundItsLikeMendedAndAQueuePurgedInFourteenActions()
     {
         const Scratch folder;
         const auto workspace = must(demo::openAfterBadNight(folder.path()));
@@ -85,7 +85,8 @@ private slots:
         user.see("Body of the hit", "\"orderId\": 4711");
         user.click("openAlike"); // 4
         user.see("replay", "Replay 200");
-        user.click("edit");                          // 5
+        user.click("edit"); // 5
+        user.see("Sample body", "\"orderId\": 4711");
         clickInSample(user, "country");              // 6
         typeInDialogOf(user, "Sample body", "GB\r"); // 7, 8
         user.see("For example", "shipTo/country: \"UK\" → \"GB\"");
@@ -103,9 +104,8 @@ private slots:
             tree.model()->match(tree.model()->index(0, 0), Qt::DisplayRole, "newsletters").value(0);
         QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(row).center()); // 11
         user.click("purge");                                                                   // 12
-        typeInDialogOf(user, "Confirm", "newsletters\r"); // 13, 14
         user.see("headline", "Purge 30 messages from newsletters");
-        user.click("proceed"); // 15
+        user.fill("Confirm", "newsletters\r"); // 13, 14
         waitUntil([&] { return countsOf(*workspace, "newsletters").active == 0; });
     }
 
