@@ -139,6 +139,11 @@ public:
         if (m_entity.empty() && !listed && listed.error().kind == ErrorKind::Denied)
             return {Warned, "Not Manage. Listen and Send were not tried.",
                     "Name an entity to try them on, with --entity."};
+        if (m_entity.empty() && !lacks.empty())
+            return {Warned,
+                    "They were not tried, since the entities cannot be listed. "
+                        + listed.error().message,
+                    "Name an entity to try them on, with --entity."};
         const std::string where = m_entity.empty() ? "" : " on " + m_entity;
         if (lacks.empty())
             return {has.empty() ? Skipped : Passed, has.empty() ? "Name an entity to try them on."
@@ -234,6 +239,8 @@ private:
             if (entity.settings.kind != dialect::EntityKind::Topic)
                 return entity.settings.path;
         }
+        if (!m_workspace.checkProjectChosen()) // The demo says nothing of this bus's queues.
+            return {};
         const std::vector<std::string> inputs = m_workspace.project().stageInputs();
         return inputs.empty() || !m_connection->capabilities().counts ? "" : inputs.front();
     }
@@ -278,10 +285,11 @@ void examine(const workspace::Workspace &workspace, const std::string &entity, c
           std::pair("TLS", &Examination::tls), std::pair("Sign-in", &Examination::signIn),
           std::pair("Rights", &Examination::rights), std::pair("Tier", &Examination::tier),
           std::pair("Clock", &Examination::clock), std::pair("Team", &Examination::teamLogs)}) {
-        // A wrong clock may be why the sign-in failed.
+        // A wrong clock may be why the sign-in failed, and to watch needs rights on the logs alone.
         const bool canRun =
             failed.empty()
-            || (check == &Examination::clock && (failed == "Sign-in" || failed == "Rights"));
+            || (check == &Examination::clock && (failed == "Sign-in" || failed == "Rights"))
+            || (check == &Examination::teamLogs && failed == "Rights");
         const auto [verdict, text, nextStep] =
             canRun ? (examination.*check)() : Diagnosis{Skipped, "Not reached."};
         if (stop.stop_requested())
