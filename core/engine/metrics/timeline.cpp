@@ -42,6 +42,13 @@ ConsumerTally handledBy(const StageStatus *stage)
 
 } // namespace
 
+std::pair<double, double> Timeline::Sample::compared() const
+{
+    const Tally whole = judged.value_or(Tally());
+    return {double(whole.heldBack()) + roundedOff.first,
+            double(whole.heldBack() + whole.forwarded()) + roundedOff.second};
+}
+
 void Timeline::observe(const EngineSnapshot &engine, const BusSnapshot &bus, Timestamp time,
                        const std::vector<Heard> &others)
 {
@@ -147,6 +154,10 @@ void Timeline::spread(const Step &step, Timestamp start, std::deque<Sample>::ite
             const auto [judged, handled] = partOf(counts, to - share, to);
             sample->judged = sample->judged.value_or(Tally()) += judged;
             sample->handled += handled;
+            const Tally &all = counts.first;
+            sample->roundedOff.first += double(all.heldBack()) * share - double(judged.heldBack());
+            sample->roundedOff.second += double(all.heldBack() + all.forwarded()) * share
+                                         - double(judged.heldBack() + judged.forwarded());
         }
         sample->byProcess.resize(std::max(sample->byProcess.size(), step.byProcess.size()));
         for (std::size_t i = 0; i < step.byProcess.size(); ++i) {

@@ -17,6 +17,11 @@ public:
         /// Held back and judged, as in `processes`.
         std::vector<std::pair<float, float>> byProcess;
         std::optional<std::int64_t> backlog; ///< Empty while the bus gave no counts.
+        /// What `compared` would lose by the whole numbers in `judged`.
+        std::pair<double, double> roundedOff;
+
+        /// Held back and judged, of all processes, with other engines' fractions of a message.
+        std::pair<double, double> compared() const;
     };
 
     struct Process

@@ -78,6 +78,21 @@ private slots:
         QCOMPARE(timeline.total().received(), 11'350);
     }
 
+    void theShareOfAnEngineElsewhereIsNotRounded()
+    {
+        metrics::Timeline timeline({});
+        for (int ms = 0; ms <= 10'000; ms += 500) {
+            const int beat = ms / 4500;
+            const metrics::EngineSnapshot snapshot = running(4 * beat, 16 * beat);
+            timeline.observe({}, {}, fromUnixMs(ms),
+                             {{"e", 0, fromUnixMs(77'000 + 4500 * beat), true, &snapshot}});
+        }
+        for (std::size_t i = 1; i < timeline.samples().size(); ++i) {
+            const auto [heldBack, judged] = timeline.samples()[i].compared();
+            QCOMPARE(heldBack / judged, 0.8);
+        }
+    }
+
     void onlyAnHourIsKept()
     {
         metrics::Timeline timeline({});

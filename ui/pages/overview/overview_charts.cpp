@@ -166,10 +166,8 @@ QList<ChartLine> OverviewCharts::duplicateLines() const
             lineColor, style,
             false,     points};
     };
-    add(tr("Overall"), color(Ink::Text), Qt::SolidLine, [](const Sample &sample) {
-        const metrics::Tally judged = sample.judged.value_or(metrics::Tally());
-        return Ratio({judged.heldBack(), judged.heldBack() + judged.forwarded()});
-    });
+    add(tr("Overall"), color(Ink::Text), Qt::SolidLine,
+        [](const Sample &sample) { return Ratio(sample.compared()); });
     for (const std::size_t index : shownProcesses())
         add(cellText(timeline().processes()[index].name), categoryColor(index),
             styles[lines.size() - 1], [index](const Sample &sample) {
