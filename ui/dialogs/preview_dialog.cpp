@@ -8,6 +8,7 @@
 #include "ui/widgets/form_dialog.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
+#include "ui/widgets/window_size.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -15,6 +16,7 @@
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QScreen>
 #include <QScrollArea>
 #include <QSpinBox>
 
@@ -48,6 +50,16 @@ QWidget *makeFactSheet(const std::vector<Fact> &facts)
     }
     grid->setRowStretch(row, 1);
     return sheet;
+}
+
+std::vector<Fact> factsWhileWorking(const Request &request)
+{
+    QString text = PreviewDialog::tr("Reading the messages, and what other desks are doing.");
+    if (request.skipsSuperseded())
+        text += ' '
+                + PreviewDialog::tr("If an engine elsewhere has their keys, it is asked which are "
+                                    "superseded. It has 10 seconds to answer.");
+    return {{.label = PreviewDialog::tr("Working").toStdString(), .text = text.toStdString()}};
 }
 
 } // namespace
@@ -207,7 +219,23 @@ void PreviewDialog::compute()
                 setBanner(m_problem, qt(result.error().message));
             }
             showPreview();
+            growToFitFacts();
         });
+}
+
+void PreviewDialog::growToFitFacts()
+{
+    layout()->activate();
+    const int lacking =
+        m_facts->widget()->heightForWidth(m_facts->viewport()->width()) - m_facts->height();
+    const QRect available = screen()->availableGeometry();
+    const int growth = sizeWithin(available.size(), size() + QSize(0, lacking)).height() - height();
+    if (growth <= 0)
+        return;
+    const int overhang = frameGeometry().bottom() + growth - available.bottom();
+    if (overhang > 0)
+        move(x(), y() - overhang);
+    resize(width(), height() + growth);
 }
 
 void PreviewDialog::applyRules()
@@ -240,7 +268,8 @@ void PreviewDialog::showPreview()
     m_proceed->setEnabled(false);
     m_applyRules->setEnabled(false);
     if (!m_preview)
-        return m_facts->setWidget(makeFactSheet({}));
+        return m_facts->setWidget(makeFactSheet(
+            m_progress->isHidden() ? std::vector<Fact>() : factsWhileWorking(m_request)));
     applyOptions(m_preview->request);
     const std::int64_t count = m_preview->counts.remaining();
     m_headline->setText(qt(headlineOf(*m_preview, m_console.workspace()->busName())));

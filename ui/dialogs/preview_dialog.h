@@ -36,6 +36,7 @@ private:
     void applyRules();
     void applyOptions(deadletters::Request &request) const;
     void showPreview();
+    void growToFitFacts();
 
     Console &m_console;
     deadletters::Request m_request;
