@@ -39,17 +39,33 @@ std::string rowKeyOf(const JobRecord &job)
     return job.elsewhere ? identityOf(job) : std::to_string(job.id);
 }
 
+/// "vm, d1" for "vm:/home/ops/d1", as engines are named. The pane below has all of it.
+QString shortDeskText(const std::string &where)
+{
+    const QString text = cellText(where);
+    return text.contains(':') && text.contains('/')
+               ? HistoryPage::tr("%1, %2").arg(text.section(':', 0, 0), text.section('/', -1))
+               : text;
+}
+
+/// Another desk tells of its transactions only in its last entry.
+bool isModeKnown(const JobRecord &job)
+{
+    return job.state != JobRecord::State::Running
+           && !(job.elsewhere && job.state == JobRecord::State::Interrupted);
+}
+
 QStringList jobRowOf(const JobRecord &job)
 {
     const bool isPaused =
         job.elsewhere && job.elsewhere->isPaused && job.state == JobRecord::State::Running;
     return {job.elsewhere ? missingFigure : QString::number(job.id),
-            timeText(job.began),
+            timeText(job.began, "yyyy-MM-dd HH:mm:ss"),
             cellText(job.who),
             cellText(titleOf(job.request)),
             isPaused ? HistoryPage::tr("paused") : qt(nameOf(job.state)),
             job.request.action == Action::Change ? QString() : qt(job.counts.summary()),
-            job.elsewhere ? cellText(job.where) : HistoryPage::tr("Here"),
+            job.elsewhere ? shortDeskText(job.where) : HistoryPage::tr("Here"),
             cellText(job.request.operatorNote)};
 }
 
@@ -86,11 +102,12 @@ HistoryPage::HistoryPage(Console &console)
       m_itemTable(new Table(tr("Messages of the job"), &m_itemModel)), m_items(new Card({})),
       m_search(makeSearchField(tr("Key, id or outcome"))), m_note(makeParagraph("muted", "note")),
       m_problem(makeBanner("problem")), m_notice(makeBanner("notice")),
-      m_reach(makeParagraph("muted", "reach"))
+      m_underWay(makeParagraph("caution", "jobsUnderWay")), m_reach(makeParagraph("muted", "reach"))
 {
     makeActions();
     m_search->setFixedWidth(320);
     auto *jobs = new Card(tr("Jobs on this bus"));
+    jobs->addContent(m_underWay, 0);
     jobs->addContent(m_jobTable);
     jobs->addContent(m_reach, 0);
     m_items->addAside(m_search);
@@ -100,7 +117,7 @@ HistoryPage::HistoryPage(Console &console)
     setLayout(makeColumn({strips,
                           m_problem,
                           m_notice,
-                          {makeSplitter({jobs, m_items}, {800, 1200}, Qt::Vertical), 1}},
+                          {makeSplitter({jobs, m_items}, {1100, 900}, Qt::Vertical), 1}},
                          {.margins = pageMargins, .spacing = 10}));
 
     connect(strips, &JobStrips::historyWanted, this, &HistoryPage::reveal);
@@ -114,7 +131,8 @@ HistoryPage::HistoryPage(Console &console)
     showJobs();
     m_jobTable->setEmptyText(tr("Reading…"));
     m_itemTable->setEmptyText(tr("Select a job to see what became of each of its messages."));
-    m_jobTable->setColumnWidths({50, 190, 130, 260, 90, 130, 140});
+    m_jobTable->setColumnWidths({50, 160, 110, 250, 90, 130, 110});
+    m_jobTable->packRows();
     m_itemModel.setTable({tr("Sequence"), tr("Message"), tr("Outcome"),
                           tr("Time, %1").arg(zoneName()), tr("Details")});
     m_itemTable->setColumnWidths({90, 280, 90, 90});
@@ -194,6 +212,23 @@ void HistoryPage::showReach()
                   .arg(timeText(now(), "HH:mm:ss t")));
 }
 
+// A long job sinks in the list, and the selection may be far from it.
+void HistoryPage::showUnderWay()
+{
+    constexpr int mostLines = 3;
+    QStringList lines;
+    for (int row = 0; row < std::ssize(m_jobs) && lines.size() < mostLines; ++row) {
+        const JobRecord &job = m_jobs[row];
+        if (!job.elsewhere || job.state != JobRecord::State::Running)
+            continue;
+        if (lines.empty())
+            m_jobTable->scrollTo(m_jobModel.index(row, 0));
+        lines << tr("%1 has a job under way: %2")
+                     .arg(cellText(job.who), cellText(titleOf(job.request)));
+    }
+    setBanner(m_underWay, lines.join('\n'));
+}
+
 void HistoryPage::showEvent(QShowEvent *)
 {
     setBanner(m_notice, {});
@@ -213,9 +248,10 @@ void HistoryPage::showJobs()
     QList<QStringList> rows;
     for (const JobRecord &job : m_jobs)
         rows.append(jobRowOf(job));
-    m_jobModel.setTable({tr("Job"), tr("Began"), tr("Who"), tr("What"), tr("State"), tr("Messages"),
-                         tr("Where"), tr("Note")},
+    m_jobModel.setTable({tr("Job"), tr("Began, %1").arg(zoneName()), tr("Who"), tr("What"),
+                         tr("State"), tr("Messages"), tr("Where"), tr("Note")},
                         rows);
+    showUnderWay();
     m_jobTable->setEmptyText(m_own ? tr("No job has run yet. Each job on messages, and each change "
                                         "to an entity, is recorded here.")
                                    : tr("The history could not be read. F5 tries again."));
@@ -236,7 +272,7 @@ void HistoryPage::showCurrent()
         return;
     }
     QStringList notes;
-    if (job->request.action == Action::Replay && job->counts.done > 0)
+    if (job->request.action == Action::Replay && job->counts.done > 0 && isModeKnown(*job))
         notes << (job->usedTransactions ? tr("In transactions.") : tr("Without transactions."));
     if (!job->request.edit.isEmpty())
         notes << tr("Edited: %1.").arg(qt(job->request.edit.summary()));

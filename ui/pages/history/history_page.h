@@ -35,6 +35,7 @@ private:
     const deadletters::JobRecord *current() const;
     void showJobs();
     void showReach();
+    void showUnderWay();
     void showCurrent();
     void exportTo(const QString &path);
 
@@ -52,6 +53,7 @@ private:
     QLabel *m_note;
     QLabel *m_problem;
     QLabel *m_notice;
+    QLabel *m_underWay;
     QLabel *m_reach;
     QAction *m_resume = nullptr;
     QAction *m_skipTrial = nullptr;
