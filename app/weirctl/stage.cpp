@@ -84,7 +84,8 @@ Result<> steerStage(const Invocation &invocation, const StageArguments &argument
     Node engines = Node::array();
     Rows rows{{"Engine", "Data folder", "Answer"}};
     std::int64_t agreed = 0;
-    for (const auto &[engine, outcome] : *answers) {
+    for (const SteeringAnswer &answer : *answers) {
+        const auto &[engine, outcome] = answer;
         const std::string problem = outcome ? "" : outcome.error().message;
         agreed += outcome ? 1 : 0;
         engines.add(
@@ -94,7 +95,7 @@ Result<> steerStage(const Invocation &invocation, const StageArguments &argument
         rows.push_back({engine.name(), engine.dataFolder,
                         arguments.dryRun ? "Not asked, in a dry run."
                         : outcome        ? "Done."
-                                         : problem});
+                                         : answer.reason()});
     }
     if (invocation.json) {
         printJson(steeringToJson(steering, engines, false));

@@ -7,6 +7,7 @@
 #include "tests/ui/operator.h"
 #include "ui/pages/overview/engine_list.h"
 
+#include <QLabel>
 #include <QMessageBox>
 #include <QPushButton>
 
@@ -129,6 +130,31 @@ private slots:
         QCOMPARE(statusOf(*server).concurrency, 3);
     }
 
+    void anAnswerGoesOnceAColleagueHasUndoneIt()
+    {
+        const TestBus bus(stageProject());
+        const auto server = startTeamServer(bus);
+        Operator user(deskAt(bus.folder().path("desk"), *bus));
+        user.see("Engine state", "Running on ");
+        user.click("pause");
+        user.see("answers", "has paused “stage”");
+        const QLabel &answers = user.find<QLabel>("answers");
+        must(team::steer(*bus, {"stage", false}, {}));
+        passTime(std::chrono::seconds(5), std::chrono::seconds(1));
+        waitUntil([&answers] { return answers.text().isEmpty(); });
+    }
+
+    void enginesOnOneHostAreToldApart()
+    {
+        const team::EngineReport first{
+            .id = "1", .host = "vm", .user = "ops", .dataFolder = "/srv/e1"};
+        const team::EngineReport second{.id = "2", .host = "vm", .dataFolder = "/srv/e2"};
+        QCOMPARE(team::labelOf(first, {first}), "vm");
+        QCOMPARE(team::labelOf(first, {first, second}), "vm, e1");
+        const team::SteeringAnswer refusal{first, fail(ErrorKind::Refused, "ops@vm says: No.")};
+        QCOMPARE(refusal.reason(), "No.");
+    }
+
     void withoutTheLogsItSaysSoAndASavedPauseCanBeLifted()
     {
         const TestBus bus(stageProject());
@@ -136,6 +162,7 @@ private slots:
         send(*bus, "in", {keyed("1", "a")});
         Operator user(bus.workspace());
         user.see("blindSpot", "topology apply");
+        user.see("Engine state", "cannot see others");
         user.click("start");
         user.see("pauses", "Paused by ops@night at ");
         user.click("resumePaused");

@@ -60,6 +60,7 @@ void AlertCenter::showList()
     connect(&m_console, &Console::alerted, dialog, [this, model] { model->setRows(m_rows); });
     auto *table = new Table(tr("Alerts"), model);
     table->setColumnWidths({110, 90});
+    table->wrapRows();
     table->setEmptyText(tr("Nothing so far. Weir watches for growing dead letters, a backlog, a "
                            "consumer that pauses itself, a duplicate rate that falls, and an "
                            "engine that falls silent. The "

@@ -1,5 +1,7 @@
 #include "ui/shell/header.h"
 
+#include "core/engine/team/channel.h"
+#include "core/support/text.h"
 #include "ui/pages/overview/stage_words.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/parts.h"
@@ -122,20 +124,13 @@ std::optional<Header::Words> Header::teamState() const
             && (!stopped || engine.lastHeard > stopped->lastHeard))
             stopped = &engine;
     }
-    if (missed.size() > 1)
-        return Words(tr("%1 engines silent").arg(missed.size()), Ink::Warning);
-    if (!missed.empty()) {
-        const QString host = hostText(*missed.front());
-        const std::optional<Timestamp> sign = team::lastSignOf(*missed.front(), now());
-        return Words(sign ? tr("%1 silent since %2").arg(host, momentText(*sign))
-                          : tr("%1 silent").arg(host),
-                     Ink::Warning);
-    }
+    if (!missed.empty())
+        return silenceState(missed);
     if (!m_console.teamFigures().running().empty())
         return runningState();
     if (stopped && m_console.engine().stages.empty())
         return Words(tr("Engine stopped on %1 at %2")
-                         .arg(hostText(*stopped), momentText(stopped->lastHeard)),
+                         .arg(engineText(m_console, *stopped), momentText(stopped->lastHeard)),
                      Ink::Faint);
     return std::nullopt;
 }
@@ -149,20 +144,48 @@ Header::Words Header::runningState() const
         hosts.insert(QSysInfo::machineHostName().toStdString());
     for (const team::EngineReport *engine : running)
         hosts.insert(engine->host);
-    const QString where =
-        hosts.size() == 1 ? hostText(*running.front()) : tr("%1 machines").arg(hosts.size());
+    const QString host = running.size() == 1 ? engineText(m_console, *running.front())
+                                             : qt(oneLine(running.front()->host, 24));
+    const QString where = hosts.size() == 1 ? host : tr("%1 machines").arg(hosts.size());
     if (m_console.teamProblem())
         return {tr("Last seen on %1").arg(where), Ink::Warning};
     for (const team::EngineReport *engine : running) {
         if (hasStageInState(engine->snapshot, Failed))
-            return {tr("A stage failed on %1").arg(hostText(*engine)), Ink::DeadLettered};
+            return {tr("A stage failed on %1").arg(engineText(m_console, *engine)),
+                    Ink::DeadLettered};
         if (hasStageInState(engine->snapshot, Waiting)
             || hasStageInState(engine->snapshot, Reconnecting))
-            return {tr("A stage is waiting on %1").arg(hostText(*engine)), Ink::Warning};
+            return {tr("A stage is waiting on %1").arg(engineText(m_console, *engine)),
+                    Ink::Warning};
     }
     if (std::ranges::all_of(running, isPausedByTeam, &team::EngineReport::snapshot))
         return {tr("Paused on %1").arg(where), Ink::Warning};
     return {tr("Running on %1").arg(where), Ink::Completed};
+}
+
+Header::Words Header::silenceState(const std::vector<const team::EngineReport *> &missed) const
+{
+    const QString who = missed.size() == 1 ? engineText(m_console, *missed.front())
+                                           : tr("%1 engines").arg(missed.size());
+    if (!m_console.teamFigures().running().empty()) {
+        const auto [text, ink] = runningState();
+        return {tr("%1; %2 silent").arg(text, who), ink == Ink::Completed ? Ink::Warning : ink};
+    }
+    if (m_console.engineState() == Console::EngineState::Running)
+        return {tr("Running here; %1 silent").arg(who), Ink::Warning};
+    const std::optional<Timestamp> sign = team::lastSignOf(*missed.front(), now());
+    if (sign && missed.size() == 1)
+        return {tr("%1 silent since %2").arg(who, momentText(*sign)), Ink::Warning};
+    return {tr("%1 silent").arg(who), Ink::Warning};
+}
+
+Header::Words Header::stoppedState() const
+{
+    const std::optional<Error> &problem = m_console.teamProblem();
+    const bool isBlind =
+        m_console.workspace()->hasChosenBus() && problem && team::isUnavailable(*problem);
+    return {isBlind ? tr("Own engine stopped; cannot see others") : tr("Engine stopped"),
+            Ink::Faint};
 }
 
 void Header::showEngineState()
@@ -171,7 +194,7 @@ void Header::showEngineState()
     if (!words)
         words = teamState();
     const auto [text, ink] = words.value_or(m_console.engineState() == Console::EngineState::Stopped
-                                                ? Words(tr("Engine stopped"), Ink::Faint)
+                                                ? stoppedState()
                                                 : Words(tr("Engine running"), Ink::Completed));
     m_engineState->setState(text, ink);
 }

@@ -32,6 +32,9 @@ private:
     /// Empty if there is nothing to say of other engines.
     std::optional<Words> teamState() const;
     Words runningState() const;
+    /// Who is silent, after where the others run.
+    Words silenceState(const std::vector<const team::EngineReport *> &missed) const;
+    Words stoppedState() const;
     void showEngineState();
     void refresh();
 

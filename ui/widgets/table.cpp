@@ -44,6 +44,15 @@ void Table::packRows()
     verticalHeader()->setDefaultSectionSize(height);
 }
 
+void Table::wrapRows()
+{
+    setWordWrap(true);
+    verticalHeader()->setMinimumSectionSize(verticalHeader()->defaultSectionSize());
+    verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    connect(horizontalHeader(), &QHeaderView::sectionResized, this,
+            &QTableView::resizeRowsToContents, Qt::QueuedConnection);
+}
+
 void Table::keyPressEvent(QKeyEvent *event)
 {
     if (!event->matches(QKeySequence::Copy) || !currentIndex().isValid())

@@ -51,6 +51,8 @@ public:
     void stretchColumn(int column);
     /// For a list in which the number of rows in sight matters most.
     void packRows();
+    /// A row grows to show all of its text. Only for short lists.
+    void wrapRows();
 
 protected:
     void keyPressEvent(QKeyEvent *event) override;

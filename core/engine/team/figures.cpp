@@ -3,6 +3,8 @@
 #include "core/engine/team/roster.h"
 #include "core/support/text.h"
 
+#include <QDateTime>
+
 #include <fmt/core.h>
 
 namespace weir::team {
@@ -33,12 +35,15 @@ void addToSum(metrics::StageStatus &sum, metrics::StageStatus other)
     }
 }
 
-metrics::Alert silenceAlert(const EngineReport &engine, Timestamp time)
+metrics::Alert silenceAlert(const EngineReport &engine, const std::string &label, Timestamp time)
 {
     const std::optional<Timestamp> sign = lastSignOf(engine, time);
-    return {"engine_silent", engine.host,
-            fmt::format("The engine on {} has fallen silent. It {} at {}, and ran {}.", engine.host,
-                        sign ? "was last heard" : "started", isoText(sign.value_or(engine.started)),
+    const QDateTime moment =
+        QDateTime::fromMSecsSinceEpoch(toUnixMs(sign.value_or(engine.started)));
+    return {"engine_silent", label,
+            fmt::format("The engine on {} has fallen silent. It {} at {}, and ran {}.", label,
+                        sign ? "was last heard" : "started",
+                        moment.toString("yyyy-MM-dd HH:mm:ss t").toStdString(),
                         oneLine(joined(engine.outline.stageNames(), ", "), 200)),
             true, time};
 }
@@ -67,7 +72,8 @@ std::vector<metrics::Alert> Figures::hear(std::vector<EngineReport> engines,
         else if (!wasSeenRunning && areStagesRun(engine, own))
             resolve(engine.id, "is still silent, but its stages run elsewhere");
         else if ((wasSeenRunning || !known) && !isMissed(engine))
-            news.push_back(m_firing[engine.id] = silenceAlert(engine, time));
+            news.push_back(m_firing[engine.id] =
+                               silenceAlert(engine, labelOf(engine, m_engines), time));
     }
     for (const auto &gone : before) {
         resolve(gone.first, "has been started again");
@@ -154,6 +160,18 @@ const metrics::Timeline *Figures::timelineOf(const std::string &id) const
 {
     const auto found = m_timelines.find(id);
     return found == m_timelines.end() ? nullptr : &found->second;
+}
+
+std::string labelOf(const EngineReport &engine, const std::vector<EngineReport> &all)
+{
+    constexpr std::size_t longestPart = 24;
+    std::string label = oneLine(engine.host, longestPart);
+    if (std::ranges::any_of(all, [&engine](const EngineReport &other) {
+            return other.host == engine.host && other.id != engine.id;
+        }))
+        label +=
+            ", " + oneLine(engine.dataFolder.substr(engine.dataFolder.rfind('/') + 1), longestPart);
+    return label;
 }
 
 std::optional<Timestamp> lastSignOf(const EngineReport &engine, Timestamp time)

@@ -47,6 +47,9 @@ private:
     metrics::Timeline m_timeline{std::vector<std::string>()};
 };
 
+/// Its host, and the last part of its data folder if another of `all` is on that host: "vm, e1".
+std::string labelOf(const EngineReport &engine, const std::vector<EngineReport> &all);
+
 /// Empty for an engine of which only the start is known, as heartbeats are soon gone.
 std::optional<Timestamp> lastSignOf(const EngineReport &engine, Timestamp time);
 

@@ -36,6 +36,15 @@ Result<std::string> pauseFileOf(const workspace::Workspace &workspace)
 
 } // namespace
 
+std::string SteeringAnswer::reason() const
+{
+    if (outcome)
+        return {};
+    const std::string &message = outcome.error().message;
+    const std::string lead = engine.name() + " says: ";
+    return message.substr(message.starts_with(lead) ? lead.size() : 0);
+}
+
 Result<std::vector<SteeringAnswer>> steer(const workspace::Workspace &workspace,
                                           const Steering &steering, const std::stop_token &stop)
 {

@@ -32,6 +32,9 @@ struct SteeringAnswer
 {
     EngineReport engine;
     Result<> outcome;
+
+    /// Empty if it agreed. For beside the engine's name, so without "user@host says:".
+    std::string reason() const;
 };
 
 /// Fails if no engine runs the stage. The caller has checked a production profile's typed name.

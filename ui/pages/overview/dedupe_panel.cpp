@@ -76,12 +76,12 @@ QString DedupePanel::placesOf(const std::string &stage) const
     };
     for (const team::EngineReport *engine : m_console.teamFigures().running(stage)) {
         if (const metrics::StageStatus *status = engine->snapshot.stage(stage))
-            add(hostText(*engine), *status);
+            add(engineText(m_console, *engine), *status);
     }
     if (const metrics::StageStatus *own = m_console.engine().stage(stage);
         own && m_console.engineState() != Console::EngineState::Stopped)
         add(tr("This window"), *own);
-    return places.empty() ? missingFigure : places.join(", ");
+    return places.empty() ? missingFigure : places.join("; ");
 }
 
 } // namespace weir::ui

@@ -13,23 +13,29 @@
 namespace weir::ui {
 namespace {
 
-/// What starting would mean beside that engine; empty if they have no input in common.
+/// What that engine does of the project's work; empty if they have no input in common.
 QString rivalryWith(const team::EngineReport &other, const project::Project &own)
 {
-    const auto sharedOf = [&other](const auto &stages) {
-        QStringList names;
+    QStringList runs;
+    QStringList awaits;
+    const auto add = [&](const auto &stages) {
         for (const auto &stage : stages) {
-            if (std::ranges::any_of(other.snapshot.stages, [&stage](const auto &theirs) {
+            const auto match =
+                std::ranges::find_if(other.snapshot.stages, [&stage](const auto &theirs) {
                     return theirs.name == stage.name || equalIgnoringCase(theirs.input, stage.from);
-                }))
-                names << qt(stage.name);
+                });
+            if (match != other.snapshot.stages.end())
+                (match->standsByFor.empty() ? runs : awaits) << qt(stage.name);
         }
-        return names;
     };
-    const QStringList all = sharedOf(own.dedupeStages) + sharedOf(own.consumers);
-    return all.empty()
-               ? QString()
-               : EngineActions::tr("%1 runs %2.").arg(cellText(other.name()), all.join(", "));
+    add(own.dedupeStages);
+    add(own.consumers);
+    QStringList duties;
+    if (!runs.empty())
+        duties << EngineActions::tr("runs %1").arg(runs.join(", "));
+    if (!awaits.empty())
+        duties << EngineActions::tr("stands by for %1").arg(awaits.join(", "));
+    return duties.join(EngineActions::tr(", and "));
 }
 
 } // namespace
@@ -101,22 +107,27 @@ void EngineActions::askAboutOthers(const Result<std::vector<team::EngineReport>>
             tr("Start anyway"), proceed);
     }
     constexpr int mostNamed = 8;
+    std::vector<team::EngineReport> others = *engines;
+    std::erase_if(others, [this](const team::EngineReport &engine) {
+        return m_console.isOwnEngine(engine.id);
+    });
     QStringList lines;
-    for (const team::EngineReport &other : *engines) {
-        const QString line = rivalryWith(other, m_console.workspace()->project());
-        if (other.state == team::EngineReport::State::Running && !m_console.isOwnEngine(other.id)
-            && !line.isEmpty() && lines.size() < mostNamed)
-            lines << line;
+    for (const team::EngineReport &other : others) {
+        const QString duties = rivalryWith(other, m_console.workspace()->project());
+        if (other.state == team::EngineReport::State::Running && !duties.isEmpty()
+            && lines.size() < mostNamed)
+            lines << tr("The engine on %1 %2.").arg(qt(team::labelOf(other, others)), duties);
     }
     if (lines.empty())
         return proceed();
     m_console.refreshEngines();
-    confirm(m_window, tr("Start a second engine in this window?"),
-            tr("%1\n\nDedupe stages here will stand by, and take over if that engine ends; only "
-               "those with a shared store and sessions work side by side. Consumers here will "
-               "share the work at once, so some messages will be handled on this machine.")
-                .arg(lines.join('\n')),
-            tr("Start here too"), proceed);
+    confirm(
+        m_window, tr("Start another engine in this window?"),
+        tr("%1\n\nDedupe stages here will stand by, and take over if the active engine ends; only "
+           "those with a shared store and sessions work side by side. Consumers here will "
+           "share the work at once, so some messages will be handled on this machine.")
+            .arg(lines.join('\n')),
+        tr("Start here too"), proceed);
 }
 
 void EngineActions::startConfirmed()

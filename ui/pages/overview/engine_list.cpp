@@ -14,18 +14,20 @@ namespace {
 
 QString dutiesOf(const metrics::EngineSnapshot &engine, bool isRunning)
 {
-    QStringList duties;
+    QStringList remarkable;
+    QStringList others;
     for (const metrics::StageStatus &stage : engine.stages) {
-        const QString name = cellText(stage.name);
+        QStringList remarks;
+        if (isRunning && !stage.pausedBy.empty())
+            remarks << EngineList::tr("paused");
         if (isRunning && !stage.standsByFor.empty())
-            duties.prepend(
-                EngineList::tr("%1 (stands by for %2)").arg(name, cellText(stage.standsByFor)));
-        else if (isRunning && !stage.pausedBy.empty())
-            duties << EngineList::tr("%1 (paused)").arg(name);
+            remarks << EngineList::tr("stands by for %1").arg(cellText(stage.standsByFor));
+        if (remarks.empty())
+            others << cellText(stage.name);
         else
-            duties << name;
+            remarkable << EngineList::tr("%1 (%2)").arg(cellText(stage.name), remarks.join(", "));
     }
-    return duties.join(", ");
+    return (remarkable + others).join(", ");
 }
 
 QString activityOf(const metrics::EngineSnapshot &engine)
@@ -65,6 +67,7 @@ EngineList::EngineList(const Console &console)
     m_table->setColumnWidths({170, 80, 110, 150, 190});
     m_table->setMinimumHeight(110);
     m_table->packRows();
+    m_table->wrapRows();
     setLayout(makeColumn({m_table}, {.margins = noMargins}));
 }
 
@@ -95,7 +98,7 @@ EngineChooser::EngineChooser(Console &console) : m_console(console)
 {
     setAccessibleName(tr("Engines shown"));
     setToolTip(tr("Whose figures the tiles, the pipeline and the charts show"));
-    setProperty("role", "quiet");
+    setProperty("role", "compact");
     setSizeAdjustPolicy(QComboBox::AdjustToContents);
     hide();
     connect(this, &QComboBox::activated, this,
@@ -111,15 +114,10 @@ void EngineChooser::refresh()
         names << tr("This window");
         m_scopes.push_back({Kind::Own});
     }
-    const std::vector<team::EngineReport> &engines = m_console.remoteEngines();
-    for (const team::EngineReport &engine : engines) {
+    for (const team::EngineReport &engine : m_console.remoteEngines()) {
         if (!m_console.teamFigures().timelineOf(engine.id))
             continue;
-        const bool sharesHost =
-            std::ranges::count(engines, engine.host, &team::EngineReport::host) > 1;
-        names << (sharesHost ? tr("%1, %2").arg(
-                      hostText(engine), cellText(engine.dataFolder).section('/', -1).left(24))
-                             : hostText(engine));
+        names << engineText(m_console, engine);
         m_scopes.push_back({Kind::Remote, engine.id});
     }
     if (std::exchange(m_names, names) != names) {

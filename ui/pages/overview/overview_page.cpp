@@ -35,6 +35,14 @@ using metrics::StageStatus;
 
 namespace {
 
+/// With a wrapping banner on it, a scrolled page is given its preferred height and not its least.
+/// Here they are the same, so the charts keep their size.
+class EnginesHolder : public QWidget
+{
+public:
+    QSize sizeHint() const override { return minimumSizeHint(); }
+};
+
 QStringList troublesOf(const metrics::EngineSnapshot &engine)
 {
     QStringList lines;
@@ -83,12 +91,13 @@ OverviewPage::OverviewPage(Console &console, const EngineActions &actions)
     pipeline->addAside(m_chooser);
     pipeline->addContent(m_pipeline);
 
-    m_engineView = holderOf(
-        makeColumn({m_tiles, pipeline, {m_charts, 3}, {makeDetails(), 1}}, {.spacing = 12}));
+    m_engineView = new EnginesHolder;
+    m_engineView->setLayout(makeColumn({m_tiles, pipeline, {m_charts, 3}, {makeDetails(), 1}},
+                                       {.margins = noMargins, .spacing = 12}));
     m_blindSpot->hide();
     setLayout(makeColumn({m_problem,
                           m_warnings,
-                          new SteeringNotices(console, actions.controls()),
+                          new SteeringNotices(console, actions.controls(), this),
                           {m_engineView, 1},
                           m_blindSpot},
                          {.margins = pageMargins, .spacing = 12}));
@@ -227,7 +236,7 @@ QString OverviewPage::problems() const
     for (const team::EngineReport *engine : m_console.teamFigures().running()) {
         for (const QString &line : troublesOf(engine->snapshot)) {
             if (lines.size() < mostLines)
-                lines << tr("On %1: %2").arg(hostText(*engine), line);
+                lines << tr("On %1: %2").arg(engineText(m_console, *engine), line);
         }
     }
     if (const std::optional<Error> &problem = m_console.bus().problem;

@@ -10,15 +10,25 @@
 namespace weir::ui {
 namespace {
 
-QString deedText(const team::Steering &steering)
+/// Each verb once: "paused “a”, “b” and set the concurrency of “c” to 2".
+QString deedText(const std::vector<team::Steering> &steerings)
 {
-    const QString stage = cellText(steering.stage);
-    if (steering.concurrency)
-        return StageControls::tr("set the concurrency of “%1” to %2")
-            .arg(stage, countText(*steering.concurrency));
-    return (steering.paused == true ? StageControls::tr("paused “%1”")
-                                    : StageControls::tr("resumed “%1”"))
-        .arg(stage);
+    QStringList paused;
+    QStringList resumed;
+    QStringList deeds;
+    for (const team::Steering &steering : steerings) {
+        const QString stage = StageControls::tr("“%1”").arg(cellText(steering.stage));
+        if (steering.concurrency)
+            deeds << StageControls::tr("set the concurrency of %1 to %2")
+                         .arg(stage, countText(*steering.concurrency));
+        else
+            (steering.paused == true ? paused : resumed) << stage;
+    }
+    if (!resumed.empty())
+        deeds.prepend(StageControls::tr("resumed %1").arg(resumed.join(", ")));
+    if (!paused.empty())
+        deeds.prepend(StageControls::tr("paused %1").arg(paused.join(", ")));
+    return deeds.join(StageControls::tr(" and "));
 }
 
 } // namespace
@@ -66,6 +76,19 @@ std::map<std::string, std::string> StageControls::pauses() const
 bool StageControls::areAllPaused() const
 {
     return std::ranges::count(liveStages(), std::string(), &metrics::StageStatus::pausedBy) == 0;
+}
+
+bool StageControls::areAnswersOutdated() const
+{
+    const std::vector<const metrics::StageStatus *> stages = liveStages();
+    const auto stillHolds = [&stages](const team::Steering &steering) {
+        return std::ranges::any_of(stages, [&steering](const metrics::StageStatus *stage) {
+            return stage->name == steering.stage
+                   && (steering.concurrency ? *steering.concurrency == stage->concurrency
+                                            : steering.paused == !stage->pausedBy.empty());
+        });
+    };
+    return !awaitsEngines() && !std::ranges::all_of(m_agreed, stillHolds);
 }
 
 bool StageControls::isHeld(const std::string &stage) const
@@ -231,31 +254,34 @@ void StageControls::sendWaiting()
 void StageControls::showAnswers(const std::vector<team::Steering> &steerings,
                                 const std::vector<Answers> &answers)
 {
-    std::map<std::string, std::pair<QString, QStringList>> deeds; // By engine.
+    std::map<std::string, std::pair<QString, std::vector<team::Steering>>> deeds; // By engine.
     QStringList failures;
+    m_agreed.clear();
     for (std::size_t i = 0; i < steerings.size(); ++i) {
-        const QString deed = deedText(steerings[i]);
+        const QString deed = deedText({steerings[i]});
         if (!answers[i]) {
             failures << tr("No engine has said that it %1. %2").arg(deed, problemText(answers[i]));
             continue;
         }
-        for (const auto &[engine, outcome] : *answers[i]) {
+        for (const team::SteeringAnswer &answer : *answers[i]) {
+            const team::EngineReport &engine = answer.engine;
             const QString who = m_console.isOwnEngine(engine.id)
                                     ? tr("This window's engine")
-                                    : tr("The engine on %1").arg(hostText(engine));
-            if (outcome) {
+                                    : tr("The engine on %1").arg(engineText(m_console, engine));
+            if (answer.outcome) {
                 deeds[engine.id].first = who;
-                deeds[engine.id].second << deed;
+                deeds[engine.id].second.push_back(steerings[i]);
+                m_agreed.push_back(steerings[i]);
             } else {
                 failures << tr("%1 has not said that it %2. %3")
-                                .arg(who, deed, cellText(outcome.error().message));
+                                .arg(who, deed, cellText(answer.reason()));
             }
         }
     }
     constexpr int mostLines = 12;
     QStringList lines;
     for (const auto &[id, done] : deeds)
-        lines << tr("%1 has %2.").arg(done.first, done.second.join(", "));
+        lines << tr("%1 has %2.").arg(done.first, deedText(done.second));
     emit reported(lines.mid(0, mostLines).join('\n'));
     if (!failures.empty())
         inform(m_window, failures.mid(0, mostLines).join("\n\n"));

@@ -25,6 +25,8 @@ public:
     /// Each stage that is paused until further notice, with its `pausedBy`.
     std::map<std::string, std::string> pauses() const;
     bool areAllPaused() const;
+    /// Something that the engines last agreed to has been changed again since.
+    bool areAnswersOutdated() const;
 
     void pauseAll();
     void resumeAll();
@@ -57,6 +59,7 @@ private:
     Console &m_console;
     QWidget *m_window;
     std::vector<team::Steering> m_waiting;
+    std::vector<team::Steering> m_agreed;
     SteadyClock::time_point m_settledAt;
     BackgroundTask m_task;
     BackgroundTask m_lifting;

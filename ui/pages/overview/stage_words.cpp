@@ -1,6 +1,5 @@
 #include "ui/pages/overview/stage_words.h"
 
-#include "core/support/text.h"
 #include "ui/theme/figures.h"
 
 #include <QDateTime>
@@ -60,9 +59,9 @@ QString momentText(Timestamp time)
     return timeText(time, timeText(time, day) == timeText(now(), day) ? "HH:mm" : "d MMM HH:mm");
 }
 
-QString hostText(const team::EngineReport &engine)
+QString engineText(const Console &console, const team::EngineReport &engine)
 {
-    return qt(oneLine(engine.host, 24));
+    return qt(team::labelOf(engine, console.remoteEngines()));
 }
 
 } // namespace weir::ui

@@ -11,7 +11,7 @@ std::pair<QString, Ink> describeStage(const Console &console, const std::string 
 QString pauseText(const std::string &pausedBy);
 /// Local time to the minute, with its date unless it is today.
 QString momentText(Timestamp time);
-/// Short enough for a pill or a chooser.
-QString hostText(const team::EngineReport &engine);
+/// "vm", or "vm, e1" where hosts repeat. Short enough for a pill or a chooser.
+QString engineText(const Console &console, const team::EngineReport &engine);
 
 } // namespace weir::ui

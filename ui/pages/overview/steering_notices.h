@@ -18,15 +18,20 @@ class SteeringNotices : public QFrame
     Q_OBJECT
 
 public:
-    SteeringNotices(const Console &console, StageControls &controls);
+    SteeringNotices(const Console &console, StageControls &controls, QWidget *page);
+
+protected:
+    bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
     void refresh();
+    void placeEcho();
 
     const Console &m_console;
     StageControls &m_controls;
     QLabel *m_pauses;
     QLabel *m_answers;
+    QLabel *m_echo; ///< The answers again, afloat while the page is scrolled past them.
     QPushButton *m_resume;
     QString m_report;
     SteadyClock::time_point m_reportedAt;
