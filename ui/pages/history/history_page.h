@@ -36,6 +36,7 @@ private:
     void followNewJob();
     void showJobs();
     void showReach();
+    void showUnderWay();
     void showCurrent();
     void exportTo(const QString &path);
 
@@ -56,6 +57,7 @@ private:
     QLabel *m_note;
     QLabel *m_problem;
     QLabel *m_notice;
+    QLabel *m_underWay;
     QLabel *m_reach;
     QAction *m_resume = nullptr;
     QAction *m_skipTrial = nullptr;
