@@ -252,6 +252,15 @@ private slots:
         QCOMPARE(arrivals("tight.dead"), whole("plain"));
     }
 
+    void noLookDeletesAnAutoDeleteQueue()
+    {
+        rabbit().shop(sending("fleeting", "plain"));
+        WEIR_CONTAINS(rabbit().ctl({"peek", "fleeting"}).err, "auto-delete");
+        rabbit().ctl({"search", "plain"});
+        WEIR_CONTAINS(rabbit().ctl({"doctor", "--entity", "fleeting"}).out, "Listen");
+        QCOMPARE(arrivals("fleeting"), whole("plain"));
+    }
+
     void theDoctorTakesNoMessage()
     {
         rabbit().shop(sending("tight.dead", "plain"));

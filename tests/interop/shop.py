@@ -53,6 +53,7 @@ def build():
     queue("carbon", ("shop", "carbon"), dead_letter_exchange="dlx")
     queue("carbon.dead", ("dlx", "carbon"))
     queue("onlooker")
+    channel.queue_declare("fleeting", durable=True, auto_delete=True)
     queue("order.old")
     for name in "mail", "sms":
         queue(name, dead_letter_exchange="common")

@@ -172,6 +172,11 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
 {
     WEIR_ASSIGN(RabbitNode * node, RabbitNode::of(connection));
     WEIR_ASSIGN(const RabbitQueue queue, node->queue(connection.nodeOf(address)));
+    if (queue.isAutoDelete)
+        return fail(
+            ErrorKind::Refused,
+            "{} is an auto-delete queue, so the end of a look could delete it with its messages.",
+            oneLine(address, 300));
     if (queue.type == "classic")
         return std::nullopt;
     const auto refuse = [&](std::string_view cause) {

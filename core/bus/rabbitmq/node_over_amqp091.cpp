@@ -94,6 +94,7 @@ private:
         RabbitQueue queue{.ready = counts.ready, .consumers = counts.consumers};
         if (all && all->queues.contains(name)) {
             queue.type = all->queues.at(name).type;
+            queue.isAutoDelete = all->queues.at(name).isAutoDelete;
             queue.arguments = all->queues.at(name).arguments;
         }
         return queue;

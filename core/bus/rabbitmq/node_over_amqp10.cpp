@@ -111,7 +111,8 @@ private:
         return RabbitQueue{valueIn(facts, "type").toText(),
                            valueIn(facts, "message_count").asInteger().value_or(0),
                            valueIn(facts, "consumer_count").asInteger().value_or(0),
-                           propertiesOf(valueIn(facts, "arguments").encoded())};
+                           propertiesOf(valueIn(facts, "arguments").encoded()),
+                           valueIn(facts, "auto_delete").asBoolean() == true};
     }
 
     Result<> change(std::string_view verb, const std::string &path, const Properties &body = {})

@@ -18,6 +18,7 @@ struct RabbitQueue
     std::int64_t ready = 0; ///< Without the messages in consumers' hands.
     std::int64_t consumers = 0;
     Properties arguments;
+    bool isAutoDelete = false; ///< It goes, with its messages, when its last consumer does.
 
     /// As much as AMQP shows of what a survey would.
     Survey::Queue withoutPolicy() const { return {type, ready, consumers, arguments}; }

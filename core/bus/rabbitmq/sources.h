@@ -17,7 +17,7 @@ Result<std::unique_ptr<bus::Source>> openForHolding(bus::Connection &connection,
                                                     const std::string &address,
                                                     const bus::Source::Handlers &handlers);
 
-/// Over AMQP 0-9-1, and without getting a message.
+/// It gets no message, and is no consumer whose end would delete an auto-delete queue.
 Result<> checkMaySubscribe(bus::Connection &connection, const std::string &address);
 
 /// In place of the broker's words when it fails to convert a message.

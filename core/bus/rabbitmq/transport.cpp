@@ -152,8 +152,7 @@ public:
 
     Result<> checkMayListen(Connection &connection, const std::string &address) const override
     {
-        return can.amqp10 ? Transport::checkMayListen(connection, address)
-                          : checkMaySubscribe(connection, address);
+        return checkMaySubscribe(connection, address);
     }
 
     Result<std::unique_ptr<bus::Catalog>>
