@@ -269,8 +269,7 @@ private slots:
                           "Listen, Send on tight.dead");
         const std::string limited =
             fmt::format("amqp://queues:guest@127.0.0.1:{}", rabbit().port());
-        WEIR_CONTAINS(rabbit().ctl({"doctor", "--entity", "tight.dead"}, limited).out,
-                      "not Listen");
+        WEIR_CONTAINS(rabbit().ctl({"doctor", "--entity", "tight.dead"}, limited).out, "Listen.\n");
         QCOMPARE(arrivals("tight.dead"), whole("plain"));
     }
 

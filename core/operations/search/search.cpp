@@ -1,5 +1,6 @@
 #include "core/operations/search/search.h"
 
+#include "core/bus/catalog.h"
 #include "core/bus/queue_queries.h"
 #include "core/message/bodies/content.h"
 #include "core/message/bodies/gzip.h"
@@ -93,6 +94,8 @@ private:
                 m_report.notes.push_back("Only the project's queues were searched. "
                                          + whole.error().message);
         }
+        if (listed && !can.listing)
+            WEIR_TRY(countAfresh(*listed));
         if (listed || m_stop.stop_requested() || !(can.safePeek || can.scans))
             return listed;
         std::vector<EntityStatus> known = entitiesKnownByName(m_workspace);
@@ -106,6 +109,20 @@ private:
                         m_workspace.onlyEntity().empty() ? "project" : "connection string",
                         listed.error().message));
         return known;
+    }
+
+    /// Such a list is some seconds old, and a queue that seems empty would be passed over.
+    Result<> countAfresh(std::vector<EntityStatus> &entities) const
+    {
+        WEIR_ASSIGN(const auto catalog, m_workspace.catalog(m_stop));
+        for (EntityStatus &entity : entities) {
+            WEIR_TRY(unlessStopped(m_stop));
+            if (const Result<EntityStatus> fresh = catalog->entity(entity.settings.path)) {
+                entity.counts.active = fresh->counts.active;
+                entity.counts.deadLetters = fresh->counts.deadLetters;
+            }
+        }
+        return {};
     }
 
     std::vector<dialect::Address> choose(const std::vector<EntityStatus> &entities)
