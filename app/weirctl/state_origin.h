@@ -13,10 +13,10 @@ inline Result<team::Crew> crewFor(const Invocation &invocation, bool isLocal)
 {
     Result<team::Crew> crew =
         isLocal ? team::Crew() : team::lookAtCrew(*invocation.workspace, invocation.stop);
-    if (crew || crew.error().kind == ErrorKind::Cancelled)
+    if (crew ? crew->denial.empty() : crew.error().kind == ErrorKind::Cancelled)
         return crew;
     printWarnings({"This is the state of this desk, and an engine elsewhere may have newer. "
-                   + crew.error().message});
+                   + (crew ? crew->denial : crew.error().message)});
     return team::Crew();
 }
 

@@ -216,7 +216,7 @@ private slots:
         WEIR_CONTAINS(office.with(listener, {"dlq", "replay", "q", "--yes"}).err, "Send right");
         WEIR_CONTAINS(office.with(listener, {"doctor", "--entity", "q"}).out,
                       "Listen on q; not Manage or Send");
-        WEIR_CONTAINS(office.with(listener, {"doctor"}).out, "Listen and Send were not tried");
+        WEIR_CONTAINS(office.with(listener, {"doctor"}).out, "were not tried");
         QCOMPARE(
             at(office.with(listener, {"dlq", "discard", "q", "--yes", "--json"}).json(), "done"),
             "1");

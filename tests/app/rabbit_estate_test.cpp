@@ -58,6 +58,7 @@ private slots:
         const Scratch folder;
         const auto desk =
             must(workspace::Workspace::open({folder.path("data"), {}, m_rabbit->urlWithApi()}));
+        must(desk->learnCapabilities({}));
         workspace::ErrorQueues queues;
         queues.update(*desk, entities, workspace::ErrorQueues::Among::All, {});
         QVERIFY(queues.found() == (std::map<std::string, std::string>{{"failures", "Rebus"}}));

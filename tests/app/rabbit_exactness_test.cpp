@@ -109,9 +109,7 @@ private slots:
         QCOMPARE(json::compact(letters.at(0)["properties"]["nested"]),
                  R"({"a":1,"b":{"c":[true,null]}})");
         QCOMPARE(at(letters.at(1), "properties/price"), "-1.5");
-        waitUntil([&] {
-            return rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size() == 1;
-        });
+        QCOMPARE(rabbit().ctl({"search", "TWO", "--json"}).jsonLines().size(), 1U);
         QCOMPARE(arrivals("orders.dead"), whole("nested decimal"));
     }
 

@@ -74,10 +74,7 @@ Result<> Channel::attempt(const std::function<Result<>(bus::Connection &)> &work
     if (m_connection && !m_connection->waitFor([] { return false; }, {}))
         disconnect();
     if (!m_connection) {
-        WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop).map_error([](Error error) {
-            error.condition = notConnected;
-            return error;
-        }));
+        WEIR_ASSIGN(m_connection, m_workspace.connect(m_stop));
     }
     const bus::Capabilities &can = m_connection->capabilities();
     Result<> outcome =

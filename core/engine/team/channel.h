@@ -81,9 +81,6 @@ private:
     std::int64_t m_ignored = 0;
 };
 
-/// The condition of a failure that says nothing about the logs.
-constexpr const char *notConnected = "weir:not-connected";
-
 /// The bus has no channel, or none for this user. That is no fault, and asking again soon is no
 /// use.
 bool isUnavailable(const Error &error);

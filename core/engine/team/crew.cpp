@@ -27,10 +27,11 @@ Result<Crew> readCrew(const workspace::Workspace &workspace, const std::stop_tok
 {
     Channel channel(workspace, stop);
     Roster roster(channel);
-    if (const Result<> read = roster.update(); !read)
-        return isUnavailable(read.error()) && read.error().condition != notConnected
-                   ? Result<Crew>()
-                   : Failure(read.error());
+    if (const Result<> read = roster.update(); !read) {
+        if (read.error().kind == ErrorKind::Denied && workspace.onlyEntity().empty())
+            return Crew{.denial = read.error().message};
+        return isUnavailable(read.error()) ? Result<Crew>() : Failure(read.error());
+    }
     if (!runsEveryStage(roster.engines(), workspace)) {
         const Result<> recalled = roster.recallEarlier(dialect::historyLog.retention);
         if (!recalled && !isUnavailable(recalled.error()))

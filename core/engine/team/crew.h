@@ -15,6 +15,7 @@ struct Crew
 {
     bool hasLogs = false;
     std::vector<EngineReport> engines;
+    std::string denial; ///< If the bus would not even say whether it has the logs.
 
     /// As `outlineOf`, but also of engines that have ended, which come last.
     project::Project outline() const;

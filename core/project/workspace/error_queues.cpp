@@ -1,6 +1,5 @@
 #include "core/project/workspace/error_queues.h"
 
-#include "core/bus/catalog.h"
 #include "core/bus/queue_queries.h"
 #include "core/message/frameworks.h"
 #include "core/project/workspace/looking.h"
@@ -11,8 +10,7 @@ namespace weir::workspace {
 namespace {
 
 /// Nobody is kept waiting, no delivery is counted towards a limit, and the queue stays.
-Result<bool> isHarmlessToHold(bus::Connection &connection, bus::Catalog &catalog,
-                              const std::string &path)
+Result<bool> isHarmlessToHold(bus::Connection &connection, const std::string &path)
 {
     const bus::Transport &transport = connection.transport();
     WEIR_ASSIGN(const auto state, transport.stateOf(connection, path));
@@ -20,18 +18,14 @@ Result<bool> isHarmlessToHold(bus::Connection &connection, bus::Catalog &catalog
         || transport.markOfHolding(connection, path))
         return false;
     WEIR_TRY(transport.checkMayHold(connection, path));
-    // A look is a consumer, and some queues are deleted when their last one leaves.
-    WEIR_ASSIGN(const auto facts, catalog.factsOf({.path = path}));
-    return std::ranges::any_of(facts, [](const auto &fact) {
-        return fact.first == "auto_delete" && fact.second == "false";
-    });
+    return true;
 }
 
 /// Empty if a look could do harm. A scan would take more than the one.
-Result<std::optional<Message>> oldestIfHarmless(bus::Connection &connection, bus::Catalog &catalog,
+Result<std::optional<Message>> oldestIfHarmless(bus::Connection &connection,
                                                 const std::string &path)
 {
-    WEIR_ASSIGN(const bool isHarmless, isHarmlessToHold(connection, catalog, path));
+    WEIR_ASSIGN(const bool isHarmless, isHarmlessToHold(connection, path));
     std::optional<Message> oldest;
     if (!isHarmless)
         return oldest;
@@ -58,16 +52,13 @@ void ErrorQueues::judge(const std::string &path, const Message &oldest)
 void ErrorQueues::glanceAt(const Workspace &workspace, const std::vector<std::string> &paths,
                            const std::stop_token &stop)
 {
-    const auto catalog = workspace.catalog(stop);
-    if (!catalog)
-        return;
     for (const std::string &path : paths) {
         // One for each, since its end is what gives the message back for sure.
         const auto connection = workspace.connect(stop);
         if (!connection)
             return;
         m_seen.insert(path); // Also after a failure, which may have marked the message.
-        const auto oldest = oldestIfHarmless(**connection, **catalog, path);
+        const auto oldest = oldestIfHarmless(**connection, path);
         (*connection)->close();
         if (oldest && *oldest)
             judge(path, **oldest);

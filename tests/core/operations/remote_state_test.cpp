@@ -83,7 +83,7 @@ private slots:
         bus::Endpoint endpoint = bus.endpoint();
         endpoint.key = "wrong";
         const workspace::Workspace desk(bus.folder().path("other"), (*bus).project(), endpoint);
-        QVERIFY(failsWith(team::lookAtCrew(desk, {}), ErrorKind::Denied));
+        QVERIFY(!must(team::lookAtCrew(desk, {})).denial.empty());
     }
 
     void lettersAreCheckedAtTheEngineOrNeedConsent()
