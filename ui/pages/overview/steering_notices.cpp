@@ -13,7 +13,7 @@ namespace weir::ui {
 SteeringNotices::SteeringNotices(const Console &console, StageControls &controls, QWidget *page)
     : QFrame(page), m_console(console), m_controls(controls), m_pauses(makeParagraph("", "pauses")),
       m_answers(makeParagraph("", "answers")), m_echo(makeParagraph("notice", "answersAfloat")),
-      m_resume(makeButton({}, "small", "resumePaused"))
+      m_resume(makeButton(tr("Resume"), "small", "resumePaused"))
 {
     setProperty("role", "notice");
     setLayout(makeRow({{makeColumn({m_pauses, m_answers}, {.spacing = 4}), 1}, m_resume},
