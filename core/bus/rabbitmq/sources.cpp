@@ -17,7 +17,8 @@ Error changeOfProtocol()
 {
     return {ErrorKind::Transient,
             "The queue has messages that were published over AMQP 0-9-1. Weir reads it that way "
-            "now, to keep them exact.",
+            "now, to keep them exact. Any from an AMQP 1.0 publisher then lose what only that has, "
+            "such as a subject.",
             dialect::condition::forced};
 }
 
