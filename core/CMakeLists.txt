@@ -13,8 +13,8 @@ weir_library(bus
 weir_library(project FOLDERS project/builtin project project/profiles project/workspace
     PUBLIC weir_handlers weir_bus PRIVATE tomlplusplus::tomlplusplus qt6keychain)
 weir_library(engine
-    FOLDERS engine/dedupe engine/dedupe/sqlite engine/dedupe/azure_table engine/metrics
-        engine/team engine/dedupe/keys engine/consumer/readmodel engine/consumer engine/stage
+    FOLDERS engine/dedupe engine/dedupe/sqlite engine/dedupe/azure_table engine/dedupe/ledger
+        engine/metrics engine/team engine/dedupe/keys engine/consumer/readmodel engine/consumer engine/stage
         engine/dedupe/stage engine/consumer/stage engine
     PUBLIC weir_project)
 weir_library(operations

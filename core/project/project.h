@@ -3,6 +3,7 @@
 #include "core/bus/dialect/layout.h"
 #include "core/handlers/catalog.h"
 #include "core/project/retry_policy.h"
+#include "core/support/files/record_options.h"
 #include <optional>
 #include <set>
 
@@ -25,6 +26,13 @@ struct DedupeSettings
     std::string table = "weirkeys";
     /// The environment variable that holds the storage account's connection string.
     std::string connectionVariable = "WEIR_TABLE_CONNECTION";
+    bool deletions = false;
+    int deletionLimit = 10; ///< In percent of a process's keys. Beyond it a person decides.
+    int ledgerDays = 30;    ///< 0 records nothing.
+    /// For senders that cannot set properties: the name of every message's process, and the fields
+    /// of the body that make its key. Either may be empty.
+    std::string process;
+    std::vector<std::string> keyFields;
 
     bool isShared() const { return store == Store::AzureTable; }
 };
@@ -42,6 +50,17 @@ struct ConsumerSettings
     Milliseconds timeout = std::chrono::minutes(5);
     int pauseAfter = 20;
     bool transactions = true;
+};
+
+/// A folder whose files are sent as they arrive.
+struct FeedSettings
+{
+    std::string process;
+    std::string folder; ///< Absolute.
+    std::string to;
+    files::RecordOptions records;
+    bool snapshot = false;
+    Milliseconds every{0}; ///< How often one is due. With 0 that is learnt from the ledger.
 };
 
 /// When to raise an alert. Zero turns one off.
@@ -62,6 +81,7 @@ struct Project : dialect::Layout
     std::string name;
     std::vector<DedupeSettings> dedupeStages;
     std::vector<ConsumerSettings> consumers;
+    std::vector<FeedSettings> feeds;
     std::vector<std::string> warnings; ///< On what is valid, but probably a mistake.
     std::optional<int> creditsPerSecond;
     AlertSettings alerts;

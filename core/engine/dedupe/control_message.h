@@ -10,6 +10,29 @@ Message withdrawalOf(const std::string &process, const std::vector<std::string> 
 /// Empty for any other message.
 std::optional<std::vector<Key>> withdrawnKeysIn(const Message &message);
 
+/// A person's word on deletions that wait.
+struct Decision
+{
+    std::string process;
+    std::string snapshot; ///< Its id.
+    bool approves = false;
+    std::string by;
+
+    Message toMessage() const;
+    static std::optional<Decision> in(const Message &message);
+};
+
+/// Says that a whole snapshot lacks a key. The stage sends it to itself, so that the deletion takes
+/// its turn among the key's messages, at whichever engine has those.
+struct Absence
+{
+    Key key;
+    std::string snapshot; ///< Its id.
+
+    Message toMessage() const;
+    static std::optional<Absence> in(const Message &message);
+};
+
 /// The token of the engine that has judged the input last.
 struct Baton
 {

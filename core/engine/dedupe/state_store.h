@@ -1,11 +1,18 @@
 #pragma once
 
 #include "core/engine/dedupe/evidence.h"
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/engine/dedupe/stored_key.h"
 #include "core/engine/dedupe/turn.h"
+#include "core/support/json/difference.h"
 
+#include <functional>
 #include <memory>
 #include <span>
+
+namespace weir::storage {
+class Database;
+}
 
 namespace weir::dedupe {
 
@@ -28,6 +35,20 @@ struct Case
     bool isRedelivered = false;
     bool confirms = false; ///< Its commit confirms its key.
 
+    FeedMark feed;
+    bool deletes = false;
+    /// A deletion because its snapshot lacks the key, and so no row of that feed.
+    bool isAbsence = false;
+
+    /// What the source did, whatever had to be forwarded again. Each message gives one of the
+    /// others once, and `Nothing` if it is redelivered or stale.
+    enum class News { Nothing, Unchanged, New, Changed, Deleted };
+    News news = News::Nothing;
+    /// From the key's last body, if it was kept and both are JSON. Ignored values are left out.
+    std::optional<std::vector<json::Difference>> differences;
+    bool isFirst = false;      ///< No content of its key is known to have reached the bus.
+    bool followsKnown = false; ///< The key's last content is known to have.
+
     /// Sets the verdict and what follows from it, and updates the key's state.
     void judgeAgainst(KeyState &state, bool forwardedInThisBatch);
 };
@@ -46,6 +67,9 @@ public:
         /// In a shared store, how long an unconfirmed change may be under way: well over the
         /// longest lock and transaction.
         Milliseconds longestChange = std::chrono::minutes(15);
+        /// Sees each batch once it is judged. A store in a file calls it inside the transaction of
+        /// the verdicts, where statements throw. Any other store gives it no database.
+        std::function<Result<>(std::span<Case>, storage::Database *)> afterJudging;
     };
 
     /// The store in a SQLite file. Fails if another engine has the file. After a failure its

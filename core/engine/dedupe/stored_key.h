@@ -22,6 +22,8 @@ struct KeyRecord
     }
 
     dialect::Position position() const { return {toUnixMs(lastSeen), sequence}; }
+    /// Its last body is still kept.
+    bool isDeleted() const { return content == deletedContent(); }
     /// False for a key from another stage or a seeding table, until its first message here.
     bool wasSeen() const { return lastSeen != Timestamp(); }
 };

@@ -12,6 +12,14 @@ inline bool goesOutAsChanged(Verdict verdict)
     return verdict == Verdict::New || verdict == Verdict::Changed;
 }
 
+/// Stands for the content of a key that is gone, under every comparison and seed.
+inline Digest deletedContent()
+{
+    Digest digest;
+    digest.bytes.fill(static_cast<decltype(digest.bytes)::value_type>(0xFF));
+    return digest;
+}
+
 /// What is stored about the newest message judged for a key.
 struct KeyState
 {
@@ -22,6 +30,10 @@ struct KeyState
     bool confirmed = false; ///< The content is known to have reached the bus as a change.
     std::int64_t bodyRow = 0;
 
+    std::uint32_t snapshotTag = 0; ///< Of the last snapshot that had it.
+    bool isFirst = false;          ///< It was new, and no content of it has been confirmed since.
+
+    bool isDeleted() const { return content == deletedContent(); }
     bool isForgotten() const { return content == Digest(); }
     /// Never without a position, which is how a key that was never seen looks.
     KeyState forgotten() const { return {std::max(position, dialect::Position{0, 1})}; }

@@ -27,6 +27,7 @@ struct DedupeFigures
     static constexpr std::size_t maxChanges = 100;
 
     Tally total;
+    std::int64_t deleted = 0; ///< Forwarded deletions. Those of a snapshot are in no tally.
     std::map<std::string, Tally> byProcess; ///< The first ones seen.
     std::deque<Change> recentChanges;       ///< A sample, the newest last.
 
@@ -57,6 +58,8 @@ struct StageStatus
     int concurrency = 1;
     std::string pausedBy;    ///< Who has paused it until further notice, and when.
     std::string standsByFor; ///< The engine that runs it instead.
+    /// What an operator should know although the stage works, by its topic.
+    std::map<std::string, std::string> warnings;
 
     bool hasPausedItself() const { return consumer && consumer->pausedAfter > 0; }
 };

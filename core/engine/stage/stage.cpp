@@ -28,6 +28,16 @@ void StageContext::waitWhilePaused(const Hold &cause)
         m_stop);
 }
 
+void StageContext::warn(const std::string &topic, const std::string &text)
+{
+    m_status.update([&](metrics::StageStatus &status) {
+        if (text.empty())
+            status.warnings.erase(topic);
+        else
+            status.warnings[topic] = text;
+    });
+}
+
 Result<> StageContext::reached(Step step) const
 {
     return m_controls.observer ? m_controls.observer(step) : Result<>();

@@ -78,6 +78,8 @@ public:
     /// Without a reason it is running again.
     void noteWaiting(const std::optional<Error> &reason);
     void noteResending(std::string why);
+    /// It stands until the topic gets another text, or an empty one. Any thread may call it.
+    void warn(const std::string &topic, const std::string &text);
     Result<> reached(Step step) const;
 
     void noteReceipt();

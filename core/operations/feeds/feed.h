@@ -12,9 +12,10 @@ struct Feed
 {
     std::vector<std::string> paths; ///< Files and folders.
     std::string process;
-    std::string keyField;
-    std::string encoding;
-    std::string session; ///< For every message.
+    files::RecordOptions records;
+    bool isSnapshot = false;          ///< The files together are the whole of the process.
+    bool refusesRepeatedKeys = false; ///< With different content. A snapshot always does.
+    std::string session;              ///< For every message.
     /// Each record's session is the bucket of its key; with 0, the key itself. An entity that needs
     /// sessions gets 64 unless told.
     std::optional<int> sessionBuckets;

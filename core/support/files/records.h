@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/support/files/record_options.h"
 #include "core/support/result.h"
 
 #include <cstdint>
@@ -17,24 +18,20 @@ struct Record
     std::int64_t line = 0;
     std::int64_t bytesRead = 0; ///< Of the file so far, roughly.
     std::string key;
-    std::string body;            ///< A JSON object without white space.
-    std::int64_t titleLines = 0; ///< Skipped above the table's header.
-};
-
-struct RecordOptions
-{
-    std::string keyField; ///< Found in any letter case; an exact match wins.
-    std::string encoding;
+    std::string body; ///< A JSON object without white space.
+    /// For people, once each: what was skipped or guessed since the record before, or after the
+    /// last.
+    std::vector<std::string> notes;
 };
 
 using RecordVisitor = std::function<Result<>(Record &)>;
 
 /// Streams a CSV, JSON or JSON Lines file, until its end or the first error.
 Result<> readRecords(const std::string &path, const RecordOptions &options,
-                     const RecordVisitor &visit);
+                     const RecordVisitor &visit, std::size_t largestBody = 1 << 20);
 
 /// The columns of a table, or the fields of a JSON file's first record, to choose a key from.
 Result<std::vector<std::string>> readFieldNames(const std::string &path,
-                                                const std::string &encoding);
+                                                const RecordOptions &options);
 
 } // namespace weir::files

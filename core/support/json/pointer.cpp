@@ -61,23 +61,25 @@ std::string pointerStep(std::string_view name)
     return step;
 }
 
-void erase(Node &node, std::span<const std::string> steps)
+bool erase(Node &node, std::span<const std::string> steps)
 {
     const std::string &step = steps.front();
     const bool isLast = steps.size() == 1;
-    if (node.kind == Node::Kind::Object && isLast) {
-        std::erase_if(node.children, [&](const Node &member) { return member.name == step; });
-        return;
-    }
+    const bool isAny = step == "*";
+    if (node.kind == Node::Kind::Object && isLast)
+        return std::erase_if(node.children,
+                             [&](const Node &member) { return isAny || member.name == step; })
+               > 0;
+    bool found = false;
     for (std::size_t i = 0; i < node.children.size(); ++i) {
         Node &child = node.children[i];
-        if (step != (node.kind == Node::Kind::Object ? child.name : std::to_string(i)))
+        if (!isAny && step != (node.kind == Node::Kind::Object ? child.name : std::to_string(i)))
             continue;
         if (isLast)
             child = Node();
-        else
-            json::erase(child, steps.subspan(1));
+        found = isLast || json::erase(child, steps.subspan(1)) || found;
     }
+    return found;
 }
 
 std::optional<std::string_view> spellingAt(std::string_view validJson, const Pointer &pointer)

@@ -14,9 +14,9 @@ using Pointer = std::vector<std::string>;
 std::optional<Pointer> parsePointer(std::string_view text);
 std::string pointerStep(std::string_view name);
 
-/// Removes what the pointer names, if anything. An array item becomes null, so that the items
-/// after it keep their places.
-void erase(Node &node, std::span<const std::string> steps);
+/// Removes what the pointer names, and gives whether there was any. The step `*` stands for every
+/// item or member. An array item becomes null, so that the items after it keep their places.
+bool erase(Node &node, std::span<const std::string> steps);
 
 /// The part of a valid text that spells the value. Empty if the pointer leads nowhere. Of two
 /// members with one name it is the last, which most readers take.

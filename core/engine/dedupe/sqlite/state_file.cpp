@@ -19,11 +19,14 @@ constexpr std::array migrations = {
     CREATE TABLE folding (next_shard INTEGER NOT NULL, up_to_row INTEGER NOT NULL);
     INSERT INTO folding VALUES (0, 0);
 )",
-    "CREATE TABLE evidence (id INTEGER PRIMARY KEY, json TEXT NOT NULL);"};
+    "CREATE TABLE evidence (id INTEGER PRIMARY KEY, json TEXT NOT NULL);",
+    R"(
+    CREATE TABLE snapshots (process TEXT PRIMARY KEY, json TEXT NOT NULL);
+)"};
 
 constexpr storage::Format format{.name = "dedupe state",
                                  .applicationId = 0x57654464,
-                                 .version = 3,
+                                 .version = 4,
                                  .schema = R"(
     CREATE TABLE comparison (signature TEXT NOT NULL, generation INTEGER NOT NULL);
     INSERT INTO comparison VALUES ('', 0);

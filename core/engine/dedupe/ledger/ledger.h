@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/engine/dedupe/snapshot.h"
+#include "core/support/json/difference.h"
+#include "core/support/time.h"
+
+// What a stage has recorded of the feeds that it judged.
+namespace weir::ledger {
+
+struct FieldCount
+{
+    std::string pointer; ///< As `ignore` takes it, with `*` for each place in an array.
+    std::int64_t records = 0;
+};
+
+/// One feed's arrival.
+struct Arrival
+{
+    std::string process;
+    std::string id;
+    Timestamp first;
+    Timestamp last;
+    std::string sender;    ///< Empty if it did not say.
+    std::string keyFields; ///< The same.
+    bool isSnapshot = false;
+    std::int64_t size = 0; ///< As its sender gave it, or 0.
+
+    std::int64_t added = 0;
+    std::int64_t changed = 0;
+    std::int64_t unchanged = 0;
+    std::int64_t deleted = 0;
+    std::vector<FieldCount> fields; ///< The most often changed first.
+
+    /// What became of its deletions. Empty unless the stage looks for them.
+    std::optional<dedupe::Snapshot::State> deletions;
+    std::int64_t gone = 0; ///< The keys that it lacks, of `keys`.
+    std::int64_t keys = 0;
+    std::string decidedBy;
+
+    std::int64_t rows() const { return added + changed + unchanged; }
+};
+
+/// `Held` is a key that would be deleted if a person approved.
+enum class Change { New, Changed, Deleted, Held };
+/// In lower case.
+const char *nameOf(Change change);
+
+struct Entry
+{
+    std::string arrival; ///< Its id.
+    Timestamp time;
+    std::string key;
+    Change change = Change::New;
+    std::vector<json::Difference> fields; ///< Of a change, if bodies are kept.
+    std::optional<std::string> body;      ///< Of a new or a deleted key, if it was recorded.
+};
+
+struct Query
+{
+    std::string process;
+    std::string arrival; ///< Empty means all.
+    std::optional<Timestamp> since;
+    std::optional<Change> change; ///< Without one, all but `Held`.
+    std::string containing;       ///< In the key, a field's name or a value, in any letter case.
+    std::string after;            ///< For the next page, `Page::next`.
+    int limit = 1000;
+};
+
+/// It may have fewer entries than were asked for, or none, and still have a next.
+struct Page
+{
+    std::vector<Entry> entries;
+    std::string next; ///< Empty at the end.
+};
+
+/// Reads a stage's ledger, also while an engine writes it. One thread at a time; calls block.
+class Reader
+{
+public:
+    virtual ~Reader() = default;
+
+    /// By name.
+    virtual Result<std::vector<std::string>> processes() = 0;
+    /// The newest first.
+    virtual Result<std::vector<Arrival>> arrivals(const std::string &process) = 0;
+    virtual Result<Page> entries(const Query &query) = 0;
+    /// "this data folder", or the engines that it asks.
+    virtual std::string origin() const = 0;
+};
+
+} // namespace weir::ledger
