@@ -13,4 +13,8 @@ Result<std::shared_ptr<ledger::Reader>> reachLedger(const workspace::Workspace &
                                                     const project::DedupeSettings &stage,
                                                     const std::stop_token &stop);
 
+/// From the workspace's own ledger. The arguments are untrusted.
+Result<json::Node> answerAboutLedger(const workspace::Workspace &workspace, const std::string &verb,
+                                     const json::Node &arguments);
+
 } // namespace weir::keys

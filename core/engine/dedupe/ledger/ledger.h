@@ -4,8 +4,18 @@
 #include "core/support/json/difference.h"
 #include "core/support/time.h"
 
+#include <memory>
+
 // What a stage has recorded of the feeds that it judged.
 namespace weir::ledger {
+
+/// Rows without a mark make one arrival until none has come for so long, or the UTC day ends.
+constexpr Milliseconds quietGap = std::chrono::minutes(5);
+/// The id of such an arrival is this and its first time.
+constexpr const char *unmarkedPrefix = "unmarked-";
+/// What a reader lists at most.
+constexpr std::size_t mostProcesses = 10'000;
+constexpr std::size_t mostArrivals = 1000;
 
 struct FieldCount
 {
@@ -38,6 +48,16 @@ struct Arrival
     std::string decidedBy;
 
     std::int64_t rows() const { return added + changed + unchanged; }
+    bool isMarked() const { return !id.starts_with(unmarkedPrefix); }
+    bool holdsDeletions() const { return deletions == dedupe::Snapshot::State::Held; }
+    /// Whether a row without a mark, of that time, belongs to it.
+    bool reaches(Timestamp time) const;
+    /// Adds another part of the same feed.
+    void absorb(const Arrival &part);
+    /// Sums those of one pointer, and keeps the most frequent.
+    void countFields(const std::vector<FieldCount> &more);
+    /// The pointers that changed in nine of ten rows whose keys were known: probably no news.
+    std::vector<std::string> restlessFields() const;
 };
 
 /// `Held` is a key that would be deleted if a person approved.
@@ -83,9 +103,21 @@ public:
     virtual Result<std::vector<std::string>> processes() = 0;
     /// The newest first.
     virtual Result<std::vector<Arrival>> arrivals(const std::string &process) = 0;
+    /// In the order of their recording, at one engine after another.
     virtual Result<Page> entries(const Query &query) = 0;
     /// "this data folder", or the engines that it asks.
     virtual std::string origin() const = 0;
 };
+
+/// Of a stage's state file, which need not exist yet.
+std::shared_ptr<Reader> readerOfFile(std::string statePath);
+/// As one, the ledgers of engines that share a stage. `remark` is added to its origin.
+std::shared_ptr<Reader> joinedReader(std::vector<std::shared_ptr<Reader>> parts,
+                                     std::string remark = {});
+
+/// Through all pages from `query.after`, until the first error.
+Result<> forEachEntry(Reader &reader, Query query,
+                      const std::function<Result<>(const Entry &)> &visit,
+                      const std::stop_token &stop);
 
 } // namespace weir::ledger

@@ -22,6 +22,20 @@ constexpr std::array migrations = {
     "CREATE TABLE evidence (id INTEGER PRIMARY KEY, json TEXT NOT NULL);",
     R"(
     CREATE TABLE snapshots (process TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE arrivals (
+        number INTEGER PRIMARY KEY, process TEXT NOT NULL, id TEXT NOT NULL,
+        first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, sender TEXT NOT NULL,
+        key_fields TEXT NOT NULL, is_snapshot INTEGER NOT NULL, size INTEGER NOT NULL,
+        added INTEGER NOT NULL, changed INTEGER NOT NULL, unchanged INTEGER NOT NULL,
+        deleted INTEGER NOT NULL, deletions TEXT NOT NULL, gone INTEGER NOT NULL,
+        keys INTEGER NOT NULL, decided_by TEXT NOT NULL, fields BLOB NOT NULL,
+        UNIQUE (process, id));
+    CREATE INDEX arrivals_by_time ON arrivals (process, first_ms);
+    CREATE TABLE chunks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, process TEXT NOT NULL, arrival INTEGER NOT NULL,
+        is_held INTEGER NOT NULL, last_ms INTEGER NOT NULL, entries BLOB NOT NULL);
+    CREATE INDEX chunks_by_process ON chunks (process, is_held);
+    CREATE INDEX chunks_by_arrival ON chunks (arrival, is_held);
 )"};
 
 constexpr storage::Format format{.name = "dedupe state",

@@ -1,0 +1,98 @@
+#include "core/engine/dedupe/ledger/ledger.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace weir::ledger {
+namespace {
+
+/// Of two engines' words on a snapshot, the further is the newer.
+int progressOf(const std::optional<dedupe::Snapshot::State> &state)
+{
+    using enum dedupe::Snapshot::State;
+    constexpr std::array rising{Arriving, Held, Deleting, Overtaken, Doubted, Refused, Done};
+    return state ? int(std::ranges::find(rising, *state) - rising.begin()) : -1;
+}
+
+} // namespace
+
+const char *nameOf(Change change)
+{
+    constexpr std::array names{"new", "changed", "deleted", "held"};
+    return names.at(std::size_t(change));
+}
+
+bool Arrival::reaches(Timestamp time) const
+{
+    using std::chrono::days;
+    return time >= first - quietGap && time <= last + quietGap
+           && std::chrono::floor<days>(time) == std::chrono::floor<days>(first);
+}
+
+void Arrival::absorb(const Arrival &part)
+{
+    first = std::min(first, part.first);
+    last = std::max(last, part.last);
+    if (sender.empty())
+        sender = part.sender;
+    if (keyFields.empty())
+        keyFields = part.keyFields;
+    isSnapshot = isSnapshot || part.isSnapshot;
+    size = std::max(size, part.size);
+    added += part.added;
+    changed += part.changed;
+    unchanged += part.unchanged;
+    deleted += part.deleted;
+    countFields(part.fields);
+    if (progressOf(part.deletions) > progressOf(deletions)) {
+        deletions = part.deletions;
+        gone = part.gone;
+        keys = part.keys;
+        decidedBy = part.decidedBy;
+    }
+}
+
+void Arrival::countFields(const std::vector<FieldCount> &more)
+{
+    constexpr std::size_t mostFields = 500;
+    if (more.empty())
+        return;
+    std::map<std::string, std::int64_t> sums;
+    for (const FieldCount &field : fields)
+        sums[field.pointer] += field.records;
+    for (const FieldCount &field : more)
+        sums[field.pointer] += field.records;
+    fields.clear();
+    for (const auto &[pointer, records] : sums)
+        fields.push_back({pointer, records});
+    std::ranges::stable_sort(fields, std::greater(), &FieldCount::records);
+    fields.resize(std::min(fields.size(), mostFields));
+}
+
+std::vector<std::string> Arrival::restlessFields() const
+{
+    std::vector<std::string> pointers;
+    for (const FieldCount &field : fields) {
+        if (field.records > 1 && !field.pointer.empty()
+            && 10 * field.records >= 9 * (changed + unchanged))
+            pointers.push_back(field.pointer);
+    }
+    return pointers;
+}
+
+Result<> forEachEntry(Reader &reader, Query query,
+                      const std::function<Result<>(const Entry &)> &visit,
+                      const std::stop_token &stop)
+{
+    do {
+        WEIR_TRY(unlessStopped(stop));
+        WEIR_ASSIGN(Page page, reader.entries(query));
+        for (const Entry &entry : page.entries)
+            WEIR_TRY(visit(entry));
+        query.after = std::move(page.next);
+    } while (!query.after.empty());
+    return {};
+}
+
+} // namespace weir::ledger
