@@ -43,6 +43,7 @@ CommandLine::CommandLine()
     addGlobalOptions(m_parser, choices());
     m_parser.add_flag("--json", m_invocation.json, "Print results as JSON");
     declareWorkCommands(*this);
+    declareLedgerCommands(*this);
     declareTeamCommands(*this);
     declareJobCommands(*this);
     declareBusCommands(*this);

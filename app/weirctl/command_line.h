@@ -49,6 +49,7 @@ private:
 
 void declareBusCommands(CommandLine &line);
 void declareWorkCommands(CommandLine &line);
+void declareLedgerCommands(CommandLine &line);
 void declareTeamCommands(CommandLine &line);
 void declareJobCommands(CommandLine &line);
 void declareFolderCommands(CommandLine &line);

@@ -104,6 +104,7 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
             break;
         }
         commentary.update(snapshot);
+        reloader.engine().shareAlerts(commentary.alertMonitor().firing());
         commentary.mentionTeamProblem(engine.teamProblem(), snapshot);
         if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
             printWarnings({kept.error().message});
@@ -111,6 +112,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
         if (isIdle) // A pause may have come or gone since the snapshot.
             paused = firstPause(engine.snapshot()).and_then([&] { return firstHold(snapshot); });
     }
+    if (isIdle)
+        commentary.alertMonitor().readLedgers(reloader.engine().snapshot(), invocation.stop);
     reloader.engine().stopAndWait();
 
     commentary.monitor(reloader.engine().snapshot());

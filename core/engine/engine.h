@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/metrics/alerts.h"
 #include "core/engine/stage/stage.h"
 #include "core/project/workspace/workspace.h"
 
@@ -60,12 +61,16 @@ public:
     std::optional<Error> teamProblem() const;
     /// Those in the control log that were malformed or stale.
     std::int64_t ignoredNotes() const;
+    /// Of those that fire, its heartbeats tell desks the ones about feeds.
+    void shareAlerts(std::vector<metrics::Alert> firing) { m_alerts.set(std::move(firing)); }
+    std::vector<metrics::Alert> sharedAlerts() const { return m_alerts.copy(); }
 
 private:
     explicit Engine(std::shared_ptr<const workspace::Workspace> workspace);
 
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Controls m_controls;
+    Guarded<std::vector<metrics::Alert>> m_alerts;
     std::vector<std::unique_ptr<Supervisor>> m_stages;
     std::unique_ptr<TeamAgent> m_agent;
 };

@@ -331,6 +331,7 @@ void TeamAgent::sendHeartbeats(const std::stop_token &stop)
         report.snapshot = m_engine.snapshot();
         report.ignoredNotes = m_ignored;
         report.pauses = m_pauses.copy();
+        report.alerts = m_engine.sharedAlerts();
         return channel.post(log, kind, report.toHeartbeat());
     };
     // A run that ends by itself may come every minute, and its end is no news.

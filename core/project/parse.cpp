@@ -134,14 +134,18 @@ private:
         if (root.has("credits_per_second"))
             WEIR_TRY(root.read("credits_per_second", m_project.creditsPerSecond.emplace(), 0,
                                1'000'000));
-        WEIR_ASSIGN(const auto section, root.inner("alerts", {"dead_letter_growth", "backlog",
-                                                              "duplicate_rate_fall", "webhook"}));
+        WEIR_ASSIGN(const auto section,
+                    root.inner("alerts", {"dead_letter_growth", "backlog", "duplicate_rate_fall",
+                                          "deletions_held", "feed_late", "feed_small", "webhook"}));
         if (!section)
             return {};
         AlertSettings &alerts = m_project.alerts;
         WEIR_TRY(section->read("dead_letter_growth", alerts.deadLetterGrowth, 0, INT_MAX));
         WEIR_TRY(section->read("backlog", alerts.backlog, 0, INT_MAX));
         WEIR_TRY(section->read("duplicate_rate_fall", alerts.duplicateRateFall, 0, 100));
+        WEIR_TRY(section->read("deletions_held", alerts.deletionsHeld, 0, INT_MAX));
+        WEIR_TRY(section->read("feed_late", alerts.feedLate, 0, 1000));
+        WEIR_TRY(section->read("feed_small", alerts.feedSmall, 0, 100));
         WEIR_TRY(section->read("webhook", alerts.webhook));
         if (!matches(alerts.webhook, R"(|\$\{\w+\}|https?://[^@\s]+)"))
             return section->error("webhook", "'webhook' is an http:// or https:// address, or "

@@ -69,6 +69,9 @@ struct AlertSettings
     int deadLetterGrowth = 10;  ///< In one entity, within five minutes.
     int backlog = 100'000;      ///< In one stage's input.
     int duplicateRateFall = 30; ///< In percentage points.
+    int deletionsHeld = 1;      ///< Keys whose deletion waits.
+    int feedLate = 15;          ///< In percent of the time between two feeds.
+    int feedSmall = 50;         ///< In percent of the usual size.
     std::string webhook;        ///< A URL, or `${NAME}` for one in the environment.
 
     /// That NAME; empty for a URL.

@@ -44,6 +44,24 @@ groups:
         annotations:
           summary: "Messages are piling up in {{ $labels.subject }}."
 
+      - alert: WeirDeletionsHeld
+        expr: max by (job, subject) (weir_alert_firing{alert="deletions_held"})
+        labels: {severity: warning}
+        annotations:
+          summary: "Deletions of {{ $labels.subject }} wait for a decision."
+
+      - alert: WeirFeedLate
+        expr: max by (job, subject) (weir_alert_firing{alert="feed_late"})
+        labels: {severity: warning}
+        annotations:
+          summary: "The feed {{ $labels.subject }} is late."
+
+      - alert: WeirFeedSmall
+        expr: max by (job, subject) (weir_alert_firing{alert="feed_small"})
+        labels: {severity: warning}
+        annotations:
+          summary: "The feed {{ $labels.subject }} is small or was cut short."
+
       - alert: WeirDuplicateRateFell
         expr: max by (job, subject) (weir_alert_firing{alert="duplicate_rate_fall"})
         labels: {severity: warning}

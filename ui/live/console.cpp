@@ -271,6 +271,8 @@ void Console::poll()
     // Each engine keeps its own history and raises its own alerts, so this one sees only ours.
     for (const metrics::Alert &alert : m_alertMonitor->observe(m_engineSnapshot, m_busSnapshot))
         emit alerted(alert);
+    if (m_engine)
+        m_engine->shareAlerts(m_alertMonitor->firing());
     if (std::vector<std::string> problems = m_alertMonitor->takeProblems(); !problems.empty())
         m_alertProblems = std::move(problems);
     m_busSnapshot.warnings.insert(m_busSnapshot.warnings.end(), m_alertProblems.begin(),

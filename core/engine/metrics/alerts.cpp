@@ -39,6 +39,33 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
     return std::exchange(m_news, {});
 }
 
+Alert Alert::endedAt(Timestamp end) const
+{
+    return {kind, subject,
+            fmt::format("The feed {} is no longer reported as {}.", subject,
+                        kind == "feed_late"    ? "late"
+                        : kind == "feed_small" ? "small or cut short"
+                                               : "holding deletions"),
+            false, end};
+}
+
+std::vector<Alert> Alerts::observeFeeds(const std::string &stage, const std::vector<Alert> &found,
+                                        Timestamp time)
+{
+    m_time = time;
+    for (const Alert &alert : firing()) {
+        const auto isSame = [&alert](const Alert &other) {
+            return other.kind == alert.kind && other.subject == alert.subject;
+        };
+        if (alert.isAboutFeed() && alert.subject.starts_with(stage + '/')
+            && std::ranges::none_of(found, isSame))
+            set(alert.kind.c_str(), alert.subject, false, alert.endedAt(time).text);
+    }
+    for (const Alert &alert : found)
+        set(alert.kind.c_str(), alert.subject, true, alert.text);
+    return std::exchange(m_news, {});
+}
+
 // A stage runs for a moment each time that it tries again, which is no end of the trouble.
 void Alerts::checkWaiting(const StageStatus &stage)
 {

@@ -7,12 +7,17 @@ namespace weir::metrics {
 
 struct Alert
 {
-    /// "dead_letter_growth", "backlog", "consumer_paused", "stage_waiting" or "duplicate_rate_fall"
+    /// "dead_letter_growth", "backlog", "consumer_paused", "stage_waiting", "duplicate_rate_fall",
+    /// "deletions_held", "feed_late" or "feed_small"
     std::string kind;
     std::string subject; ///< An entity, a consumer or a process.
     std::string text;
     bool isFiring = true;
     Timestamp time;
+
+    bool isAboutFeed() const { return kind == "deletions_held" || kind.starts_with("feed_"); }
+    /// The news that one about a feed has ended.
+    Alert endedAt(Timestamp end) const;
 };
 
 /// Decides when an alert starts and ends. It has no clock and no I/O.
@@ -29,6 +34,9 @@ public:
     /// Gives those that have started or ended. What cannot be seen now stays as it was.
     std::vector<Alert> observe(const EngineSnapshot &engine, const BusSnapshot &bus,
                                Timestamp time);
+    /// The same for one stage's feeds, from all that fire for them now.
+    std::vector<Alert> observeFeeds(const std::string &stage, const std::vector<Alert> &found,
+                                    Timestamp time);
     std::vector<Alert> firing() const;
     /// Goes on with another project, whose stages count from zero. Alerts about what it lacks end.
     void follow(const project::Project &project);

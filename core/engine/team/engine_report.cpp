@@ -18,6 +18,7 @@ using metrics::StageStatus;
 
 constexpr std::size_t mostStages = 200;
 constexpr std::size_t mostEntities = 300;
+constexpr std::size_t mostAlerts = 30;
 constexpr std::size_t longestText = 500;
 constexpr std::array latencyShares{0.5, 0.95, 0.99};
 
@@ -236,6 +237,10 @@ Result<EngineReport> EngineReport::from(const json::Node &heartbeat)
                         {},
                         wire.ignored};
     report.pauses = wire.pauses;
+    for (const WireAlert &alert : wire.alerts.value_or(std::vector<WireAlert>())) {
+        if (report.alerts.size() < mostAlerts)
+            report.alerts.push_back({tamed(alert.kind), tamed(alert.subject), tamed(alert.text)});
+    }
     report.outline.name = tamed(wire.project);
     for (const WireEntity &entity : wire.entities) {
         if (entity.kind >= 0 && entity.kind <= int(dialect::EntityKind::Subscription))
@@ -283,6 +288,11 @@ json::Node EngineReport::toHeartbeat() const
     }
     wire.entities = entitiesOnTheWay(wire.stages, outline);
     wire.pauses = pauses;
+    wire.alerts.emplace();
+    for (const metrics::Alert &alert : alerts) {
+        if (alert.isAboutFeed() && wire.alerts->size() < mostAlerts)
+            wire.alerts->push_back({alert.kind, alert.subject, alert.text});
+    }
     return json::encode(wire);
 }
 

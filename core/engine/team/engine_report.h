@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/metrics/snapshot.h"
+#include "core/engine/metrics/alerts.h"
 #include "core/project/project.h"
 #include "core/support/json/node.h"
 
@@ -49,7 +49,8 @@ struct EngineReport
     metrics::EngineSnapshot snapshot;
     /// Its stages, and the entities on their way. Of a handler it has only the name.
     project::Project outline;
-    std::vector<Pause> pauses; ///< For engines that start later.
+    std::vector<Pause> pauses;          ///< For engines that start later.
+    std::vector<metrics::Alert> alerts; ///< Those about feeds that fire.
 
     /// "user@host"
     std::string name() const { return user + '@' + host; }

@@ -79,7 +79,25 @@ std::vector<metrics::Alert> Figures::hear(std::vector<EngineReport> engines,
         resolve(gone.first, "has been started again");
         m_timelines.erase(gone.first);
     }
+    hearOfFeeds(news, time);
     return news;
+}
+
+void Figures::hearOfFeeds(std::vector<metrics::Alert> &news, Timestamp time)
+{
+    const auto before = std::exchange(m_feedAlerts, {});
+    for (const EngineReport *engine : running()) {
+        for (metrics::Alert alert : engine->alerts) {
+            const std::pair name(alert.kind, alert.subject);
+            alert.time = before.contains(name) ? before.at(name).time : time;
+            if (m_feedAlerts.emplace(name, alert).second && !before.contains(name))
+                news.push_back(alert);
+        }
+    }
+    for (const auto &[name, alert] : before) {
+        if (!m_feedAlerts.contains(name))
+            news.push_back(alert.endedAt(time));
+    }
 }
 
 bool Figures::areStagesRun(const EngineReport &engine, const metrics::EngineSnapshot &own) const
@@ -125,8 +143,10 @@ std::vector<const EngineReport *> Figures::running(std::string_view stage) const
 std::vector<metrics::Alert> Figures::firing() const
 {
     std::vector<metrics::Alert> all;
-    all.reserve(m_firing.size());
+    all.reserve(m_firing.size() + m_feedAlerts.size());
     for (const auto &entry : m_firing)
+        all.push_back(entry.second);
+    for (const auto &entry : m_feedAlerts)
         all.push_back(entry.second);
     return all;
 }

@@ -38,8 +38,10 @@ public:
 
 private:
     bool areStagesRun(const EngineReport &engine, const metrics::EngineSnapshot &own) const;
+    void hearOfFeeds(std::vector<metrics::Alert> &news, Timestamp time);
 
     std::vector<EngineReport> m_engines;
+    std::map<std::pair<std::string, std::string>, metrics::Alert> m_feedAlerts;
     // By id.
     std::map<std::string, bool> m_wasSeenRunning;
     std::map<std::string, metrics::Alert> m_firing;

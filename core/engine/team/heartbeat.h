@@ -116,6 +116,21 @@ struct WireEntity
     }
 };
 
+struct WireAlert
+{
+    std::string kind;
+    std::string subject;
+    std::string text;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("kind", kind);
+        field("subject", subject);
+        field("text", text);
+    }
+};
+
 struct Heartbeat
 {
     std::string id;
@@ -132,6 +147,7 @@ struct Heartbeat
     std::vector<WireStage> stages;
     std::vector<WireEntity> entities;
     std::vector<Pause> pauses;
+    std::optional<std::vector<WireAlert>> alerts;
 
     template<typename Fields>
     void read(Fields &field)
@@ -150,6 +166,7 @@ struct Heartbeat
         field("stages", stages);
         field("entities", entities);
         field("pauses", pauses);
+        field("alerts", alerts);
     }
 };
 

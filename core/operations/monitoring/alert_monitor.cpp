@@ -103,7 +103,9 @@ void AlertMonitor::startCaller()
 
 std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const BusSnapshot &bus)
 {
-    return m_state.update([&, time = now()](State &state) {
+    const Timestamp time = now();
+    const LedgerWatch::Findings findings = m_ledgers.observe(currentWorkspace(), engine, time);
+    return m_state.update([&](State &state) {
         const project::Project &project = state.workspace->project();
         if (std::exchange(state.countsFromZero, false))
             state.engine = {};
@@ -132,10 +134,22 @@ std::vector<Alert> AlertMonitor::observe(const EngineSnapshot &engine, const Bus
         // Without the usual duplicate rates, a fall would be taken for the usual.
         std::vector<Alert> news =
             state.hasRecalled ? state.alerts->observe(engine, bus, time) : std::vector<Alert>();
+        for (const auto &[stage, found] : findings) {
+            if (found)
+                std::ranges::move(state.alerts->observeFeeds(stage, *found, time),
+                                  std::back_inserter(news));
+            else
+                state.problems.insert(found.error().message);
+        }
         if (!project.alerts.webhook.empty() && state.unsent.size() < mostUnsent)
             state.unsent.insert(state.unsent.end(), news.begin(), news.end());
         return news;
     });
+}
+
+void AlertMonitor::readLedgers(const EngineSnapshot &engine, const std::stop_token &stop)
+{
+    m_ledgers.readNow(currentWorkspace(), engine, stop);
 }
 
 void AlertMonitor::engineRestarted()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/metrics/prometheus.h"
+#include "core/operations/monitoring/ledger_watch.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
 
@@ -13,7 +14,8 @@ namespace weir::monitoring {
 Result<metrics::History> openHistory(const workspace::Workspace &workspace);
 
 /// Raises alerts and keeps metrics, from the snapshots that it is shown. Any thread may call it,
-/// and only the destructor waits: the disk and the webhook have threads of their own.
+/// and only `readLedgers` and the destructor wait: the disk and the webhook have threads of their
+/// own.
 class AlertMonitor
 {
 public:
@@ -22,6 +24,8 @@ public:
     /// Gives the alerts that have started or ended.
     std::vector<metrics::Alert> observe(const metrics::EngineSnapshot &engine,
                                         const metrics::BusSnapshot &bus);
+    /// Once the inputs are empty, so that the next `observe` knows of the last feed.
+    void readLedgers(const metrics::EngineSnapshot &engine, const std::stop_token &stop);
     /// The next snapshot counts from zero again.
     void engineRestarted();
     /// As that, with another project's thresholds and webhook on the same bus. For one thread only.
@@ -64,6 +68,7 @@ private:
     void note(const Result<> &outcome);
 
     mutable Guarded<State> m_state;
+    LedgerWatch m_ledgers;
     std::optional<Worker> m_keeper;
     std::optional<Worker> m_caller;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/dedupe/ledger/ledger.h"
+#include "core/operations/deadletters/history/changes.h"
 #include "core/project/project.h"
 
 #include <stop_token>
@@ -17,6 +18,9 @@ namespace weir::feeds {
 Result<> decideDeletions(const workspace::Workspace &workspace,
                          const project::DedupeSettings &stage, const ledger::Arrival &arrival,
                          bool approves, const std::string &confirmation,
-                         const std::stop_token &stop);
+                         const std::stop_token &stop, const deadletters::Remark &remark = {});
+
+/// "Approve the deletion of 3 of 20 keys of Parts"
+std::string describeDecision(const ledger::Arrival &arrival, bool approves);
 
 } // namespace weir::feeds

@@ -31,13 +31,13 @@ Result<json::Node> answerWithEntries(ledger::Reader &reader, const wire::LedgerQ
     // Only the reader knows where a shorter page ends.
     for (;;) {
         WEIR_ASSIGN(const ledger::Page page, reader.entries(query));
-        WEIR_ASSIGN(json::Node answer, pageFrom(page.entries, 0, [](const ledger::Entry &entry) {
-                        std::string bytes;
-                        ledger::packEntry(bytes, {entry.time, entry.key, entry.change, entry.fields,
-                                                  entry.body ? &*entry.body : nullptr});
-                        return wire::LedgerEntry{team::escaped(entry.arrival),
-                                                 team::escaped(bytes)};
-                    }));
+        WEIR_ASSIGN(
+            json::Node answer, pageFrom(page.entries, 0, [](const ledger::Entry &entry) {
+                std::string bytes;
+                ledger::packEntry(bytes, {entry.time, entry.key, entry.change, entry.fields,
+                                          entry.body ? &*entry.body : nullptr});
+                return wire::LedgerEntry{team::escaped(entry.arrival), team::escaped(bytes)};
+            }));
         if (answer["more"].text != "true")
             return answer.add("next", page.next);
         WEIR_ASSIGN(const json::Node fitting, team::unpackPage(answer));
