@@ -27,7 +27,7 @@ Result<Timestamp> sinceFrom(const std::string &text)
 }
 
 /// As one word for a shell.
-std::string shellWord(const std::string &text)
+std::string typedWord(const std::string &text)
 {
     if (matches(text, R"([\w/.-]+)"))
         return text;
@@ -53,8 +53,8 @@ void printChangedFields(const ledger::Arrival &arrival, const std::string &stage
         printLine(fmt::format("\n{} row changed because of {}. If that is no news, ignore it:\n"
                               "  weirctl ignore {} --stage {}",
                               isEvery ? "Every" : "Nearly every",
-                              displayText(feeds::fieldNameOf(restless[i])), shellWord(restless[i]),
-                              shellWord(stage)));
+                              displayText(feeds::fieldNameOf(restless[i])), typedWord(restless[i]),
+                              typedWord(stage)));
     }
 }
 
@@ -67,7 +67,7 @@ void printArrival(const ledger::Arrival &arrival, const std::string &heading,
     if (arrival.holdsDeletions())
         printLine(fmt::format("It would delete {} of {}, which waits for you: weirctl deletions {}",
                               grouped(arrival.gone), counted(arrival.keys, "key"),
-                              shellWord(arrival.process)));
+                              typedWord(arrival.process)));
     else if (arrival.deletions == dedupe::Snapshot::State::Arriving)
         printLine("The snapshot is not whole yet, so it has deleted nothing.");
     else if (arrival.deletions == dedupe::Snapshot::State::Refused)
@@ -154,7 +154,7 @@ Result<> changesCommand(const Invocation &invocation, const LedgerArguments &arg
     if (arrival == found.arrivals.end())
         return fail(ErrorKind::BadInput,
                     "The ledger has no such feed of {}. 'weirctl feeds {}' lists what it has.",
-                    displayText(arguments.process), shellWord(arguments.process));
+                    displayText(arguments.process), typedWord(arguments.process));
     if (summarises)
         printArrival(
             *arrival,

@@ -5,6 +5,7 @@
 #include "core/engine/dedupe/sqlite/state_file.h"
 #include "core/support/text.h"
 
+#include <algorithm>
 #include <map>
 
 namespace weir::ledger {
