@@ -38,7 +38,8 @@ Node countsToJson(const metrics::StageStatus &stage)
 {
     Node counts = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
     if (!stage.consumer)
-        counts.add("resending", textOrNull(stage.whyResending));
+        counts.add("deleted", stage.dedupe.deleted)
+            .add("resending", textOrNull(stage.whyResending));
     return counts
         .add("transactions",
              stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
@@ -62,7 +63,7 @@ Node toJson(const metrics::EngineSnapshot &snapshot)
         (stage.consumer ? consumers : stages).add(stage.name, countsToJson(stage));
     return Node::object()
         .add("seconds", Node::real(snapshot.busySeconds()))
-        .add("dedupe", toJson(snapshot.total()))
+        .add("dedupe", toJson(snapshot.total()).add("deleted", snapshot.deleted()))
         .add("consumers", std::move(consumers))
         .add("stages", std::move(stages));
 }

@@ -73,7 +73,8 @@ Node toJson(const StageKeys &state, const KeyRecord &record)
         .add("key", record.key.id)
         .add("last_seen", isoText(record.lastSeen))
         .add("sequence", record.sequence)
-        .add("confirmed", Node::boolean(record.confirmed));
+        .add("confirmed", Node::boolean(record.confirmed))
+        .add("deleted", Node::boolean(record.isDeleted()));
 }
 
 // Each of these three gives whether it found anything.
@@ -100,8 +101,9 @@ Result<bool> showProcess(const StageKeys &state, const std::string &process,
         const KeyRecord &record = key.record;
         foundAny = true;
         isRead = invocation.json ? printJson(toJson(state, record))
-                                 : printLine(fmt::format("{:24}  {}", lastSeenText(record),
-                                                         displayText(record.key.id)));
+                                 : printLine(fmt::format("{:24}  {}{}", lastSeenText(record),
+                                                         displayText(record.key.id),
+                                                         record.isDeleted() ? "  (deleted)" : ""));
         if (!isRead || invocation.stop.stop_requested())
             return fail(ErrorKind::Cancelled, "Stopped.");
         return {};
@@ -123,9 +125,10 @@ Result<bool> showKey(const StageKeys &state, const dedupe::Key &key, bool asJson
     Rows rows = {{"Stage", state.settings.name},
                  {"Process", displayText(key.process)},
                  {"Key", displayText(key.id)},
-                 {"Last seen", lastSeenText(*record)},
-                 {"Forwarded", record->confirmed
-                                   ? "confirmed"
+                 {record->isDeleted() ? "Deleted" : "Last seen", lastSeenText(*record)},
+                 {"Forwarded", record->confirmed ? "confirmed"
+                               : record->isDeleted()
+                                   ? "not confirmed, so the next snapshot deletes it again"
                                    : "not confirmed, so its next message goes out as changed"}};
     if (content) {
         archive::addBytes(object.add("changed", isoText(content->changed)), "body", content->body);

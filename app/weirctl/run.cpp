@@ -19,6 +19,9 @@ void printSummary(const EngineSnapshot &snapshot)
     Rows consumers = {{"Consumer", "Completed", "Retried", "Stale", "Dead-lettered"}};
     for (const auto &[verdict, key, heading] : verdicts)
         stages.front().emplace_back(heading);
+    const bool hasDeleted = snapshot.deleted() > 0;
+    if (hasDeleted)
+        stages.front().emplace_back("Deleted");
     for (const StageStatus &stage : snapshot.stages) {
         if (stage.consumer) {
             const metrics::ConsumerTally &total = stage.consumer->total;
@@ -29,6 +32,8 @@ void printSummary(const EngineSnapshot &snapshot)
         stages.push_back({stage.name, grouped(stage.dedupe.total.received())});
         for (const auto &[verdict, key, heading] : verdicts)
             stages.back().push_back(grouped(stage.dedupe.total[verdict]));
+        if (hasDeleted)
+            stages.back().push_back(grouped(stage.dedupe.deleted));
     }
     for (const Rows &rows : {stages, consumers}) {
         if (rows.size() > 1) {

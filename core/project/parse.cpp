@@ -1,11 +1,11 @@
 #include "core/bus/dialect/names.h"
 #include "core/project/builtin/builtin.h"
+#include "core/project/dedupe_settings.h"
 #include "core/project/entity_settings.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
 #include "core/support/files/text_reader.h"
-#include "core/support/json/pointer.h"
 #include "core/support/text.h"
 
 #include <QFileInfo>
@@ -31,9 +31,11 @@ public:
         for (std::size_t i = 0; i < m_project.entities.size(); ++i)
             WEIR_TRY(connectForwarding(m_project.entities[i], m_entitySections[i]));
 
-        WEIR_ASSIGN(const auto stages,
-                    root.listed("dedupe", {"name", "from", "to", "compare", "ignore", "duplicates",
-                                           "keep_bodies", "store", "table", "table_connection"}));
+        WEIR_ASSIGN(
+            const auto stages,
+            root.listed("dedupe", {"name", "from", "to", "compare", "ignore", "duplicates",
+                                   "keep_bodies", "store", "table", "table_connection", "deletions",
+                                   "deletion_limit", "ledger_days", "process", "key"}));
         for (const Section &section : stages)
             WEIR_TRY(addDedupeStage(section));
         WEIR_ASSIGN(const auto consumers,
@@ -258,43 +260,10 @@ private:
         WEIR_ASSIGN(stage.from, source(section));
         WEIR_ASSIGN(stage.to, destination(section, "to"));
         WEIR_TRY(connect(stage.from, stage.to, section, "to"));
-        WEIR_TRY(section.readChoice("compare", stage.compare, {"bytes", "json"}));
-        WEIR_TRY(section.readChoice("duplicates", stage.duplicates, {"tag", "drop"}));
-        WEIR_TRY(section.read("keep_bodies", stage.keepBodies));
-        WEIR_TRY(section.read("ignore", stage.ignore));
-        if (!stage.ignore.empty() && stage.compare != DedupeSettings::Compare::Json)
-            return section.error("ignore", "'ignore' needs compare = \"json\".");
-        for (const std::string &pointer : stage.ignore) {
-            if (!json::parsePointer(pointer))
-                return section.error(
-                    "ignore", fmt::format("'{}' is not a JSON pointer such as \"/exportedAt\".",
-                                          oneLine(pointer, 60)));
-        }
-        WEIR_TRY(readStore(section, stage));
+        WEIR_TRY(readDedupeSettings(section, stage));
         m_project.consumed.insert(stage.from);
         m_project.deduped.insert(stage.from);
         m_project.dedupeStages.push_back(std::move(stage));
-        return {};
-    }
-
-    static Result<> readStore(const Section &section, DedupeSettings &stage)
-    {
-        WEIR_TRY(section.readChoice("store", stage.store, {"sqlite", "azure-table"}));
-        for (const char *key : {"table", "table_connection"}) {
-            if (section.has(key) && !stage.isShared())
-                return section.error(key, fmt::format("'{}' needs store = \"azure-table\".", key));
-        }
-        WEIR_TRY(section.read("table", stage.table));
-        if (const Result<> named = checkTableName(stage.table); !named)
-            return section.error("table", named.error().message);
-        if (!section.has("table_connection"))
-            return {};
-        WEIR_ASSIGN(const std::string reference, section.required("table_connection"));
-        if (!matches(reference, R"(\$\{\w+\})"))
-            return section.error("table_connection",
-                                 "a connection string is a secret. Name an environment variable in "
-                                 "its place: \"${NAME}\".");
-        stage.connectionVariable = reference.substr(2, reference.size() - 3);
         return {};
     }
 

@@ -45,6 +45,15 @@ Result<> Section::read(std::string_view key, bool &target) const
     return {};
 }
 
+Result<> Section::readOneOrMore(std::string_view key, std::vector<std::string> &target) const
+{
+    const toml::node *node = m_table->get(key);
+    if (!node || !node->is_string())
+        return read(key, target);
+    target = {node->as_string()->get()};
+    return {};
+}
+
 Result<> Section::read(std::string_view key, std::vector<std::string> &target) const
 {
     const toml::node *node = m_table->get(key);

@@ -23,6 +23,8 @@ public:
     Result<> read(std::string_view key, std::string &target) const;
     Result<> read(std::string_view key, bool &target) const;
     Result<> read(std::string_view key, std::vector<std::string> &target) const;
+    /// One text counts as a list of one.
+    Result<> readOneOrMore(std::string_view key, std::vector<std::string> &target) const;
     Result<> read(std::string_view key, int &target, int lowest, int highest) const;
     Result<> read(std::string_view key,
                   std::vector<std::pair<std::string, std::string>> &target) const;

@@ -12,6 +12,16 @@ class StagesContractTest : public EveryBusTest
     Q_OBJECT
 
 private slots:
+    // Both wait before the stage starts, so one follows the other within a millisecond.
+    void aSnapshotDeletesWhatTheOneBeforeItHadLast()
+    {
+        const auto bus = makeBus(stageProject("deletions = true\ndeletion_limit = 50"));
+        send(*bus->witness, "in", snapshotOf("1", {"a=A", "b=A", "c=A"}));
+        send(*bus->witness, "in", snapshotOf("2", {"a=A", "b=B"}));
+        QCOMPARE(runUntilIdle(bus->subject).deleted(), 1);
+        QCOMPARE(backendAfter(takeAll(*bus->witness, "out")), (Texts{"a=A", "b=B"}));
+    }
+
     void dedupeForwardsEachChangeExactly()
     {
         const auto bus = makeBus(stageProject());

@@ -2,6 +2,7 @@
 // default settings. WEIR_SEED varies the messages and the faults that follow closely.
 
 #include "core/engine/dedupe/control_message.h"
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/threads/worker.h"
 #include "tests/faults/fault_rig.h"
@@ -41,9 +42,9 @@ public:
         send(*m_bus.witness, "in", messages);
     }
 
-    void sendInto(Fault fault, Step step, const Messages &messages)
+    void sendInto(Fault fault, Step step, const Messages &messages, int spared = 0)
     {
-        rig.arm(fault, step);
+        rig.arm(fault, step, spared);
         sendQuietly(messages);
         rig.awaitStrike(fault);
         if (fault == Fault::Crash) {
@@ -167,6 +168,35 @@ private slots:
                        + findWrongOutputs(sent, outputs,
                                           {drops ? 0 : 1, bus.hasTransactions ? 1 : INT_MAX});
             });
+    }
+
+    // The first batch is the snapshot's only row, and the second has its deletion.
+    void dedupeLosesNoDeletion()
+    {
+        const auto bus = makeBus(stageProject("deletions = true\ndeletion_limit = 100"));
+        StageUnderFire stage(*bus);
+        const std::vector<Fault> faults = stage.rig.faults();
+        std::size_t turn = m_random.bounded(5);
+        for (const Step step : dedupeSteps) {
+            for (const int spared : {0, 1}) {
+                const std::string round = std::to_string(++turn);
+                stage.sendQuietly({keyed("gone", round)});
+                stage.outputs();
+                stage.sendInto(faults[turn % faults.size()], step,
+                               snapshotOf(round, {"kept=" + round}), spared);
+                Messages outputs;
+                waitUntil([&] {
+                    outputs = stage.outputs();
+                    return !backendAfter(outputs).front().starts_with("gone");
+                });
+                QCOMPARE(backendAfter(outputs).front(), "kept=" + round);
+                const auto deletions = std::ranges::count_if(outputs, [&](const Message &output) {
+                    return dedupe::isDeletion(output) && output.body().bytes == round;
+                });
+                QVERIFY(deletions == 1 || (deletions > 1 && !bus->hasTransactions));
+            }
+        }
+        QCOMPARE(countsOf(*bus->witness, "in").deadLetters, 0);
     }
 
     void aCrashAfterTheVerdictForwardsOnRedelivery()

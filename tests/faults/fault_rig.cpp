@@ -18,8 +18,9 @@ FaultRig::~FaultRig()
         qWarning("Each fault and its step:%s", m_history.c_str());
 }
 
-void FaultRig::arm(Fault fault, bus::Step step)
+void FaultRig::arm(Fault fault, bus::Step step, int spared)
 {
+    m_spared = spared;
     m_history += fmt::format(" {}@{}", int(fault), int(step));
     m_armed.set({{fault, step}});
 }
@@ -37,7 +38,7 @@ Result<> FaultRig::strike(bus::Step step)
     if (m_cutsAtNextStep.exchange(false))
         m_proxy.cut();
     return m_armed.update([&](auto &armed) -> Result<> {
-        if (!armed || armed->second != step)
+        if (!armed || armed->second != step || m_spared-- > 0)
             return {};
         const Fault fault = std::exchange(armed, std::nullopt)->first;
         if (fault == Fault::LostLock)

@@ -29,7 +29,8 @@ public:
         return [this](bus::Step step) { return strike(step); };
     }
 
-    void arm(Fault fault, bus::Step step);
+    /// So many batches pass the step unharmed first.
+    void arm(Fault fault, bus::Step step, int spared = 0);
     /// Returns once the fault has struck and run its course.
     void awaitStrike(Fault fault);
     /// Meanwhile the locks of dead connections run out.
@@ -42,6 +43,7 @@ private:
     FaultProxy m_proxy;
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Guarded<std::optional<std::pair<Fault, bus::Step>>> m_armed;
+    std::atomic<int> m_spared = 0;
     std::string m_history;
     std::atomic<bool> m_cutsAtNextStep = false;
 };

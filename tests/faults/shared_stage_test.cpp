@@ -10,6 +10,7 @@
 #include "tests/support/verdicts.h"
 
 #include <QRandomGenerator>
+#include <set>
 
 namespace weir::testing {
 namespace {
@@ -101,6 +102,53 @@ private slots:
         QCOMPARE(findLostChange(sent, outputs), "");
         QCOMPARE(findWrongOutputs(sent, outputs, {1, 1}), "");
         QVERIFY(std::ranges::count(propertiesOf(outputs, "IsDuplicate"), "TRUE") > 2000);
+    }
+
+    void threeEnginesDeleteOnlyWhatAWholeSnapshotLacks()
+    {
+        QRandomGenerator random(qEnvironmentVariable("WEIR_SEED", "1").toUInt());
+        const std::string project =
+            sharedStageWithSessions + "\ndeletions = true\ndeletion_limit = 50";
+        const TestBus bus(project);
+        const std::string config = bus.folder().write("weir.toml", project);
+        std::array<std::optional<Program>, 3> engines;
+        const auto start = [&](std::size_t number) {
+            engines.at(number).emplace(Texts{"run", "--config", config, "--bus",
+                                             bus.endpoint().connectionString(), "--data",
+                                             bus.folder().path(std::to_string(number))});
+        };
+        for (std::size_t number = 0; number < engines.size(); ++number)
+            start(number);
+
+        std::map<std::string, std::set<std::string>> keysOf;
+        for (const std::string day : {"1", "2", "cut", "4"}) {
+            Texts rows;
+            for (int key = 100; key < 400; ++key) {
+                if (random.bounded(10) == 0)
+                    continue;
+                rows.push_back(fmt::format("{}={}", key, random.bounded(2)));
+                keysOf[day].insert(std::to_string(key));
+            }
+            Messages messages = snapshotOf(day, rows);
+            for (Message &message : messages)
+                message = inSession(message, dialect::bucketOf(message));
+            if (day == "cut")
+                messages.erase(messages.begin() + 50);
+            const std::int64_t before = countsOf(*bus, "out").active;
+            send(*bus, "in", messages);
+            waitUntil([&] { return countsOf(*bus, "out").active > before + 50; });
+            start(random.bounded(3));
+            waitUntil([&] { return countsOf(*bus, "in").active == 0; });
+            if (day != "cut")
+                waitUntil([&] { return backendAfter(peekAll(*bus, "out")) == rows; });
+        }
+        for (const Message &output : peekAll(*bus, "out")) {
+            if (output.propertyText("WeirChange") != "deleted")
+                continue;
+            const std::string day = output.propertyText("WeirSnapshot");
+            QVERIFY(day != "cut" && !keysOf.at(day).contains(output.propertyText("PrimaryKey")));
+            QCOMPARE(output.body().bytes.size(), 1U);
+        }
     }
 
     void aStageThatOthersCouldJoinUnsafelyIsRefused()

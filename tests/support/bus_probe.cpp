@@ -67,6 +67,33 @@ Message keyed(const std::string &key, std::string_view body)
     return feeds::keyedMessage({"P", key}, body);
 }
 
+std::vector<Message> snapshotOf(const std::string &id, const Texts &rows)
+{
+    std::vector<Message> messages;
+    for (const std::string &row : rows) {
+        const std::size_t sign = row.find('=');
+        messages.push_back(keyed(row.substr(0, sign), row.substr(sign + 1)));
+        messages.back().setProperty("WeirSnapshot", Value::text(id));
+    }
+    messages.back().setProperty("WeirFeedSize", Value::int64(std::ssize(rows)));
+    return messages;
+}
+
+Texts backendAfter(const std::vector<Message> &outputs)
+{
+    std::map<std::string, std::string> contents;
+    for (const Message &output : outputs) {
+        if (output.propertyText("WeirChange") == "deleted")
+            contents.erase(output.propertyText("PrimaryKey"));
+        else if (output.propertyText("IsDuplicate") == "FALSE")
+            contents[output.propertyText("PrimaryKey")] = output.body().bytes;
+    }
+    Texts rows;
+    for (const auto &[key, body] : contents)
+        rows.push_back(fmt::format("{}={}", key, body));
+    return rows;
+}
+
 std::string propertyOf(const Message &message, const char *name)
 {
     return message.property(name).value_or(Value::text("(missing)")).toText();

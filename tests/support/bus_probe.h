@@ -17,6 +17,10 @@ dialect::EntityCounts countsOf(const workspace::Workspace &workspace, const std:
 
 /// For the process "P".
 Message keyed(const std::string &key, std::string_view body);
+/// The rows of a whole snapshot of "P". A row "k=A" has the key "k" and the body "A".
+std::vector<Message> snapshotOf(const std::string &id, const Texts &rows);
+/// What a backend has after these outputs of a stage, as such rows in order.
+Texts backendAfter(const std::vector<Message> &outputs);
 std::string propertyOf(const Message &message, const char *name);
 std::string idOf(const Message &message);
 Texts bodiesOf(const std::vector<Message> &messages);

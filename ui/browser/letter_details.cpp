@@ -1,5 +1,6 @@
 #include "ui/browser/letter_details.h"
 
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/message/bodies/content.h"
 #include "core/message/frameworks.h"
 #include "ui/browser/cells.h"
@@ -138,10 +139,12 @@ LetterDetails::Newer LetterDetails::newerThan(const Message &letter,
     const auto found = state.newerThan(letter);
     if (!found || !*found)
         return {.whyUnchecked = qt(found ? state.whyUnchecked() : found.error().message)};
-    const auto &[seen, body, differences] = **found;
-    Newer newer{seen == Timestamp()
-                    ? tr("Its key was imported with other content.")
-                    : tr("Its key has had other content since %1.").arg(timeText(seen))};
+    const auto &[seen, body, differences, isDeleted] = **found;
+    Newer newer{seen == Timestamp() ? tr("Its key was imported with other content.")
+                : isDeleted         ? tr("Its key was deleted on %1.").arg(timeText(seen))
+                            : tr("Its key has had other content since %1.").arg(timeText(seen))};
+    if (dedupe::isDeletion(letter))
+        newer.text = tr("It deletes its key, which has come back since.");
     newer.text += tr(" A replay skips it, unless told not to.");
     for (const std::string &engine : state.enginesAsked())
         newer.text += tr(" Checked by %1.").arg(qt(engine));

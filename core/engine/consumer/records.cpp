@@ -1,5 +1,6 @@
 #include "core/engine/consumer/records.h"
 
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/support/storage/database.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/text.h"
@@ -127,7 +128,8 @@ Result<> Records::save(const Deliveries &deliveries)
         if (std::optional<readmodel::Place> place = placeOf(*delivery))
             updates.push_back({std::move(*place), delivery->position,
                                delivery->message.body().bytes, stepOf(*delivery),
-                               std::move(delivery->effects.searchText)});
+                               std::move(delivery->effects.searchText),
+                               delivery->verdict && dedupe::isDeletion(delivery->message)});
     }
     WEIR_TRY(m_readModel->apply(updates));
     if (std::ranges::none_of(deliveries, advancesItsKey))

@@ -52,12 +52,13 @@ Comparison::Comparison(const project::DedupeSettings &settings)
     m_signature = json::compact(signature);
 }
 
-Digest Comparison::digestOf(const Message::Body &body, std::uint64_t seed) const
+Digest Comparison::digestOf(const Message::Body &body, std::uint64_t seed,
+                            std::vector<bool> *matched) const
 {
     // Each way of reading a body has seeds of its own, so that no two can meet in one digest.
     enum Reading { AsBytes, AsEncoded, AsJson, Readings };
     const std::optional<json::Node> value =
-        m_asJson && !body.isEncoded ? relevantPart(body.bytes) : std::nullopt;
+        m_asJson && !body.isEncoded ? relevantPart(body.bytes, matched) : std::nullopt;
     if (!value)
         return Digest::of(body.bytes, seed * Readings + (body.isEncoded ? AsEncoded : AsBytes));
     std::string form;
@@ -74,13 +75,16 @@ std::optional<std::vector<json::Difference>> Comparison::differences(std::string
     return first && second ? std::optional(json::differences(*first, *second)) : std::nullopt;
 }
 
-std::optional<json::Node> Comparison::relevantPart(std::string_view body) const
+std::optional<json::Node> Comparison::relevantPart(std::string_view body,
+                                                   std::vector<bool> *matched) const
 {
     Result<json::Node> value = json::parse(body);
     if (!value)
         return std::nullopt;
-    for (const json::Pointer &pointer : m_ignored)
-        json::erase(*value, pointer);
+    for (std::size_t i = 0; i < m_ignored.size(); ++i) {
+        if (json::erase(*value, m_ignored[i]) && matched)
+            (*matched)[i] = true;
+    }
     return std::move(*value);
 }
 

@@ -16,14 +16,18 @@ public:
 
     /// The same for settings that compare alike. When it changes, stored digests mean nothing.
     const std::string &signature() const { return m_signature; }
-    Digest digestOf(const Message::Body &body, std::uint64_t seed) const;
+    const std::vector<json::Pointer> &ignored() const { return m_ignored; }
+    /// It sets the places in `matched` of those of `ignored` that the body has.
+    Digest digestOf(const Message::Body &body, std::uint64_t seed,
+                    std::vector<bool> *matched = nullptr) const;
 
     /// The values that differ, ignored ones left out. Empty unless both bodies are JSON.
     std::optional<std::vector<json::Difference>> differences(std::string_view before,
                                                              std::string_view after) const;
 
 private:
-    std::optional<json::Node> relevantPart(std::string_view body) const;
+    std::optional<json::Node> relevantPart(std::string_view body,
+                                           std::vector<bool> *matched = nullptr) const;
 
     bool m_asJson;
     std::vector<json::Pointer> m_ignored;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr const char *kindProperty = "WeirControl";
 constexpr const char *holderProperty = "WeirHolder";
+constexpr const char *absentKeyProperty = "WeirAbsentKey";
+constexpr const char *aboutProperty = "WeirAbout";
 
 Message controlMessage(const char *kind, std::string_view body)
 {
@@ -45,6 +47,46 @@ std::optional<std::vector<Key>> withdrawnKeysIn(const Message &message)
             keys.push_back({process, QByteArray::fromPercentEncoding(line).toStdString()});
     }
     return keys;
+}
+
+Message Decision::toMessage() const
+{
+    Message message = controlMessage(approves ? "approval" : "refusal", by);
+    message.setProperty(dialect::processProperty, Value::text(process));
+    message.setProperty(aboutProperty, Value::text(snapshot));
+    return message;
+}
+
+std::optional<Decision> Decision::in(const Message &message)
+{
+    const std::string kind = message.propertyText(kindProperty);
+    if (kind != "approval" && kind != "refusal")
+        return std::nullopt;
+    return Decision{message.propertyText(dialect::processProperty),
+                    message.propertyText(aboutProperty), kind == "approval",
+                    oneLine(message.body().bytes, 300)};
+}
+
+Message Absence::toMessage() const
+{
+    Message message = controlMessage("absence", envelope);
+    const std::string whole = fmt::format("{}:{}:{}{}{}", snapshot.size(), key.process.size(),
+                                          snapshot, key.process, key.id);
+    message.setField(Message::Field::MessageId, Value::text(toHex(Digest::of(whole).view())));
+    message.setProperty(dialect::processProperty, Value::text(key.process));
+    message.setProperty(absentKeyProperty, Value::text(key.id));
+    message.setProperty(aboutProperty, Value::text(snapshot));
+    return message;
+}
+
+std::optional<Absence> Absence::in(const Message &message)
+{
+    if (message.propertyText(kindProperty) != "absence")
+        return std::nullopt;
+    return Absence{
+        {message.propertyText(dialect::processProperty), message.propertyText(absentKeyProperty)},
+        message.propertyText(aboutProperty),
+        message.body().bytes};
 }
 
 Message Baton::toMessage() const

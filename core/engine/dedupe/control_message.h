@@ -28,7 +28,9 @@ struct Absence
 {
     Key key;
     std::string snapshot; ///< Its id.
+    std::string envelope; ///< Of the key's last change.
 
+    /// Its id is the same each time.
     Message toMessage() const;
     static std::optional<Absence> in(const Message &message);
 };

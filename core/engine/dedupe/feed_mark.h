@@ -22,6 +22,7 @@ struct FeedMark
     std::int64_t size = 0; ///< 0 if this row does not say.
     std::string sender;
     std::string keyFields; ///< For people: "order, line".
+    bool isCopy = false;   ///< A job has replayed, moved or imported it.
 
     static FeedMark of(const Message &message);
     /// Sets the properties for what is filled in.

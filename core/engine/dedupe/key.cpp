@@ -1,6 +1,7 @@
 #include "core/engine/dedupe/key.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/support/files/key_field.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -54,6 +55,24 @@ tl::expected<Key, Rejection> keyOf(const Message &message)
     WEIR_TRY(process);
     WEIR_TRY(id);
     return Key{std::move(*process), std::move(*id)};
+}
+
+tl::expected<void, Rejection> supplyKey(Message &message, const std::string &process,
+                                        const std::vector<std::string> &keyFields)
+{
+    if (!process.empty() && !message.property(dialect::processProperty))
+        message.setProperty(dialect::processProperty, Value::text(process));
+    if (keyFields.empty() || message.property(dialect::keyProperty))
+        return {};
+    const Result<std::string> key =
+        json::parse(message.body().bytes).and_then([&](const json::Node &record) {
+            return files::keyOf(record, keyFields);
+        });
+    if (!key)
+        return tl::unexpected(Rejection{"MissingPrimaryKey", "No key can be taken from the body: "
+                                                                 + key.error().message});
+    message.setProperty(dialect::keyProperty, Value::text(*key));
+    return {};
 }
 
 } // namespace weir::dedupe

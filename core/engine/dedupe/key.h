@@ -31,4 +31,9 @@ struct Rejection
 /// Text, an integer or a UUID will do for each part; an integer equals its decimal text.
 tl::expected<Key, Rejection> keyOf(const Message &message);
 
+/// Gives a message the properties of a key where it lacks them: this process, and the key that
+/// these fields of its body make. Either may be empty.
+tl::expected<void, Rejection> supplyKey(Message &message, const std::string &process,
+                                        const std::vector<std::string> &keyFields);
+
 } // namespace weir::dedupe

@@ -21,13 +21,13 @@ struct Snapshot
     std::string process;
     std::string id; ///< Empty if the process has had none.
     State state = State::Arriving;
-    dialect::Position start;            ///< Of its earliest row.
+    dialect::Position start;            ///< Of its earliest row. Blank once the state is in doubt.
     std::int64_t size = 0;              ///< 0 until a row has said it.
     std::int64_t judged = 0;            ///< Its rows so far, redeliveries included.
+    std::int64_t added = 0;             ///< Those of them with a new key.
     std::int64_t gone = 0;              ///< Once it is whole: the keys that it lacks,
     std::int64_t keys = 0;              ///< and how many the process had.
     std::string decidedBy;              ///< Who approved or refused.
-    std::int64_t lastSize = 0;          ///< Of the last one that was done.
     std::vector<std::uint32_t> earlier; ///< The tags of the last ones that it followed.
 
     bool operator==(const Snapshot &) const = default;

@@ -2,6 +2,7 @@
 
 #include "core/engine/dedupe/evidence.h"
 #include "core/engine/dedupe/feed_mark.h"
+#include "core/engine/dedupe/snapshot.h"
 #include "core/engine/dedupe/stored_key.h"
 #include "core/engine/dedupe/turn.h"
 #include "core/support/json/difference.h"
@@ -25,7 +26,7 @@ struct Case
     std::string body;
 
     Verdict verdict = Verdict::New;
-    std::optional<std::string> previousBody; ///< Of a change, if it was kept.
+    std::optional<std::string> previousBody; ///< Of a change or a deletion, if it was kept.
     bool mayBeStale = true;                  ///< False if its position only says when it arrived.
     /// Its message session. A store that engines share gives `DeadLettered` to a message whose key
     /// has a change under way in another.
@@ -35,10 +36,14 @@ struct Case
     bool isRedelivered = false;
     bool confirms = false; ///< Its commit confirms its key.
 
+    const Message *input = nullptr; ///< While it is judged, if its envelope is to be kept.
     FeedMark feed;
+    bool hasChangeMarks = false; ///< From an earlier stage, or its sender.
     bool deletes = false;
-    /// A deletion because its snapshot lacks the key, and so no row of that feed.
+    /// A deletion because its snapshot lacks the key, and so no row of that feed. Its position is
+    /// that snapshot's start, or blank if the snapshot may no longer delete.
     bool isAbsence = false;
+    dialect::Position noticePosition; ///< Of an absence, in the input.
 
     /// What the source did, whatever had to be forwarded again. Each message gives one of the
     /// others once, and `Nothing` if it is redelivered or stale.
@@ -51,12 +56,18 @@ struct Case
 
     /// Sets the verdict and what follows from it, and updates the key's state.
     void judgeAgainst(KeyState &state, bool forwardedInThisBatch);
+    /// The envelope to keep from now on, given the key's state before it. Empty leaves the old one.
+    std::optional<std::string> envelopeAfter(const KeyState &before) const;
 };
 
 /// A stage's durable memory of each key. One thread at a time.
 class StateStore
 {
 public:
+    /// Sees each batch once it is judged. A store in a file calls it inside the transaction of
+    /// the verdicts, where statements throw. Any other store gives it no database.
+    using AfterJudging = std::function<Result<>(std::span<Case>, storage::Database *)>;
+
     struct Options
     {
         std::string comparison; ///< Its signature.
@@ -67,9 +78,7 @@ public:
         /// In a shared store, how long an unconfirmed change may be under way: well over the
         /// longest lock and transaction.
         Milliseconds longestChange = std::chrono::minutes(15);
-        /// Sees each batch once it is judged. A store in a file calls it inside the transaction of
-        /// the verdicts, where statements throw. Any other store gives it no database.
-        std::function<Result<>(std::span<Case>, storage::Database *)> afterJudging;
+        AfterJudging afterJudging;
     };
 
     /// The store in a SQLite file. Fails if another engine has the file. After a failure its
@@ -95,6 +104,16 @@ public:
     /// Takes those of the keys that supersede its own, and gives their number. Where one casts
     /// doubt on its own, that key's next message goes out whatever it holds.
     virtual Result<std::int64_t> adopt(std::span<const StoredKey> keys) = 0;
+
+    /// The newest of each process.
+    virtual Result<std::vector<Snapshot>> snapshots() = 0;
+    /// Reads, edits and writes a process's, as if nobody else did so meanwhile: after a race `edit`
+    /// is called again. It is durable with the next verdicts.
+    virtual Result<Snapshot> editSnapshot(const std::string &process,
+                                          const std::function<void(Snapshot &)> &edit) = 0;
+    using StateVisitor = std::function<void(std::string_view id, const KeyState &)>;
+    virtual Result<> forEachKey(const std::string &process, const StateVisitor &visit) = 0;
+    virtual Result<std::vector<std::string>> envelopesOf(const std::vector<Key> &keys) = 0;
 };
 
 } // namespace weir::dedupe

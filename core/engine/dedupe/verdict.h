@@ -16,7 +16,7 @@ inline bool goesOutAsChanged(Verdict verdict)
 inline Digest deletedContent()
 {
     Digest digest;
-    digest.bytes.fill(static_cast<decltype(digest.bytes)::value_type>(0xFF));
+    digest.bytes.fill('\xFF');
     return digest;
 }
 
@@ -38,6 +38,10 @@ struct KeyState
     /// Never without a position, which is how a key that was never seen looks.
     KeyState forgotten() const { return {std::max(position, dialect::Position{0, 1})}; }
 };
+
+/// Whether a whole snapshot with that start and tag shows that the key is gone. A key with a
+/// message since then is not.
+bool isAbsent(const KeyState &state, dialect::Position start, std::uint32_t tag);
 
 /// Judges a message and updates its key's state, which starts as a default one. These are the
 /// rules of docs/guarantees.md; every shortcut through them loses a change.

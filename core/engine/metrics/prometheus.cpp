@@ -54,6 +54,12 @@ void addTotals(Page &page, const Totals &totals, const EngineSnapshot &engine)
             page.add({{"stage", stage.name}, {"verdict", verdicts[i]}},
                      totalsOf(stage).judged[dedupe::Verdict(i)]);
     }
+    page.family("dedupe_deletions_total", "counter",
+                "Deletions that a dedupe stage has sent in this run.");
+    for (const StageStatus &stage : engine.stages) {
+        if (!stage.consumer)
+            page.add({{"stage", stage.name}}, stage.dedupe.deleted);
+    }
     page.family("consumer_messages_total", "counter",
                 "What became of a consumer's attempts, over all runs.");
     for (const StageStatus &stage : engine.stages) {

@@ -53,6 +53,14 @@ Tally EngineSnapshot::total() const
     return sum;
 }
 
+std::int64_t EngineSnapshot::deleted() const
+{
+    std::int64_t count = 0;
+    for (const StageStatus &each : stages)
+        count += each.dedupe.deleted;
+    return count;
+}
+
 std::int64_t EngineSnapshot::settled() const
 {
     std::int64_t sum = total().received();

@@ -19,6 +19,7 @@ struct Change
     dedupe::Key key;
     dedupe::Verdict verdict = dedupe::Verdict::New;
     std::string summary;
+    bool deletes = false;
 };
 
 struct DedupeFigures
@@ -76,6 +77,7 @@ struct EngineSnapshot
 
     const StageStatus *stage(std::string_view name) const;
     Tally total() const;
+    std::int64_t deleted() const;
     /// How many messages have left the inputs of all stages, consumers included.
     std::int64_t settled() const;
     /// From the first receipt to the last settlement.

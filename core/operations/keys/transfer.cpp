@@ -121,7 +121,7 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
     WEIR_TRY(state.workspace.checkWritable());
     std::int64_t withoutBody = 0;
     WEIR_ASSIGN(const KeyFileHeader header, readKeyFile(path, [&](const StoredKey &key) {
-                    withoutBody += key.content ? 0 : 1;
+                    withoutBody += key.content || key.record.isDeleted() ? 0 : 1;
                     return unlessStopped(stop);
                 }));
     WEIR_ASSIGN(const bus::Endpoint bus, state.workspace.endpoint());
@@ -158,7 +158,7 @@ Result<ImportReport> Transfer::importFrom(const std::string &path, Foreign forei
                                            : Result<bool>(false));
     WEIR_TRY(readKeyFile(path, [&](StoredKey key) {
         key.record.confirmed = key.record.confirmed && !isOutdated;
-        if (!digestsFit && key.content)
+        if (!digestsFit && key.content && !key.record.isDeleted())
             key.record.content = intake.digestOf(key.content->body);
         if (!isOwn) { // Its positions could make this stage's backlog look stale.
             key.record.lastSeen = {};

@@ -24,6 +24,8 @@ std::vector<Difference> differences(const Node &before, const Node &after);
 
 /// Their fields, each once and sorted.
 std::vector<std::string> fieldsOf(const std::vector<Difference> &differences);
+/// The same, of all the innermost values.
+std::vector<std::string> fieldsIn(const Node &node);
 
 /// In one line: `price: 4 → 5, note: added "x"`.
 std::string summary(const std::vector<Difference> &differences);

@@ -63,9 +63,11 @@ Result<KeyDetails::Content> KeyDetails::read(const KeyLookup &lookup, const dedu
 
     Content content{record->wasSeen() ? tr("Last seen %1.").arg(timeText(record->lastSeen))
                                       : tr("Not seen since its import.")};
+    if (record->isDeleted())
+        content.facts = tr("Deleted %1.").arg(timeText(record->lastSeen));
     if (kept)
         content.facts += tr(" Last changed %1.").arg(timeText(kept->changed));
-    if (!record->confirmed)
+    if (!record->confirmed && !record->isDeleted())
         content.facts +=
             tr(" Its forwarding is not confirmed, so its next message goes out as changed.");
     if (!kept) {

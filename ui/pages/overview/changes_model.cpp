@@ -49,7 +49,7 @@ QVariant ChangesModel::data(const QModelIndex &index, int role) const
     const metrics::Change &row = change(index.row());
     const bool isNew = row.verdict == dedupe::Verdict::New;
     if (role == Qt::ForegroundRole
-        && (index.column() == Time || (index.column() == Summary && isNew)))
+        && (index.column() == Time || (index.column() == Summary && (isNew || row.deletes))))
         return color(Ink::Muted);
     if (role != Qt::DisplayRole)
         return {};
@@ -61,7 +61,7 @@ QVariant ChangesModel::data(const QModelIndex &index, int role) const
     case Key:
         return cellText(row.key.id);
     case Verdict:
-        return isNew ? tr("New") : tr("Changed");
+        return row.deletes ? tr("Deleted") : isNew ? tr("New") : tr("Changed");
     default:
         return qt(row.summary);
     }

@@ -23,8 +23,31 @@ Result<> Writer::apply(std::span<const Update> updates)
     const std::scoped_lock lock(m_mutex);
     return m_database->write([&] {
         for (const Update &update : updates)
-            store(update);
+            update.deletes ? remove(update) : store(update);
     });
+}
+
+// Each consumer takes out only what it has put in, as another may be further on.
+void Writer::remove(const Update &update)
+{
+    const auto &[kind, folder, name] = update.place;
+    const auto &[enqueued, sequence] = update.position;
+    const std::int64_t entry =
+        m_database->integer("SELECT id FROM entries WHERE kind = ? AND folder = ? AND name = ?",
+                            int(kind), folder, name);
+    if (m_database->run("DELETE FROM steps WHERE entry = ? AND consumer = ?"
+                        " AND (enqueued, sequence) <= (?, ?)",
+                        entry, update.step.consumer, enqueued, sequence)
+        == 0)
+        return;
+    const bool wasLast = m_database->run("DELETE FROM entries WHERE id = ?1"
+                                         " AND NOT EXISTS (SELECT 1 FROM steps WHERE entry = ?1)",
+                                         entry)
+                         > 0;
+    if (wasLast || update.searchText) {
+        m_database->run("DELETE FROM contents WHERE entry = ?", entry);
+        m_database->run("DELETE FROM search WHERE rowid = ?", entry);
+    }
 }
 
 // Plain look-ups and writes: an upsert would make SQLite flush the search index for each row.

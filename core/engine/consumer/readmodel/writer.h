@@ -20,6 +20,7 @@ struct Update
     std::string body;
     Step step;
     std::optional<std::string> searchText; ///< Set if the body is to be kept and found.
+    bool deletes = false;
 };
 
 /// The read model's only way in. An engine's consumers share one, from any thread.
@@ -33,6 +34,7 @@ public:
 
 private:
     void store(const Update &update);
+    void remove(const Update &update);
 
     std::mutex m_mutex;
     std::shared_ptr<storage::Database> m_database;

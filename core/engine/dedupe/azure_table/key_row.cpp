@@ -80,6 +80,17 @@ tables::Address Scope::addressOf(const dedupe::Key &key) const
             escaped(key.process) + '.' + escaped(key.id)};
 }
 
+tables::Address Scope::snapshotAddress(const std::string &process) const
+{
+    return {m_prefix, "snapshot." + escaped(process)};
+}
+
+std::string Scope::filterForSnapshots() const
+{
+    return fmt::format("PartitionKey eq '{}' and RowKey ge 'snapshot.' and RowKey lt 'snapshot/'",
+                       m_prefix);
+}
+
 std::string Scope::filterFor(const std::string &process) const
 {
     std::string filter = fmt::format(
@@ -94,11 +105,14 @@ KeyRow KeyRow::of(const Entity &entity)
     KeyRow row{{{integerOf(entity, "Enqueued"), integerOf(entity, "Sequence")},
                 Digest::fromBytes(QByteArray::fromHex(entity["Digest"].text.c_str()).toStdString()),
                 entity["Confirmed"].text == "true",
-                entity["HasBody"].text == "true" ? 1 : 0},
+                entity["HasBody"].text == "true" ? 1 : 0,
+                std::uint32_t(integerOf(entity, "Snapshot")),
+                entity["First"].text == "true"},
                unescaped(entity["Session"].text)};
     if (std::optional<std::string> body = piecesOf(entity, "Body"))
         row.content = {fromUnixMs(integerOf(entity, "Changed")), std::move(*body),
                        piecesOf(entity, "Previous")};
+    row.envelope = piecesOf(entity, "Envelope");
     row.etag = entity["odata.etag"].text;
     row.written = entity["Timestamp"].text;
     return row;
@@ -139,6 +153,8 @@ std::string KeyRow::toJson(const dedupe::Key &key, const tables::Address &addres
         .add("Digest", state.isForgotten() ? "" : toHex(state.content.view()))
         .add("Confirmed", Entity::boolean(state.confirmed))
         .add("HasBody", Entity::boolean(state.bodyRow != 0))
+        .add("First", Entity::boolean(state.isFirst))
+        .add("Snapshot", std::int64_t(state.snapshotTag))
         .add("Session",
              QByteArray::fromStdString(session).toPercentEncoding({}, {}, '~').toStdString());
     addInteger(entity, "Enqueued", state.position.enqueuedMs);
@@ -147,6 +163,8 @@ std::string KeyRow::toJson(const dedupe::Key &key, const tables::Address &addres
         addPieces(entity, "LongKey",
                   fmt::format("{}:{}{}", key.process.size(), key.process, key.id)
                       .substr(0, propertyBytes));
+    if (envelope && envelope->size() <= propertyBytes)
+        addPieces(entity, "Envelope", *envelope);
     if (content) {
         addInteger(entity, "Changed", toUnixMs(content->changed));
         addPieces(entity, "Body", content->body);

@@ -17,6 +17,8 @@ public:
     tables::Address addressOf(const dedupe::Key &key) const;
     tables::Address settingsAddress() const { return {m_prefix, "comparison"}; }
     tables::Address evidenceAddress() const { return {m_prefix, "evidence"}; }
+    tables::Address snapshotAddress(const std::string &process) const;
+    std::string filterForSnapshots() const;
     /// For the keys of a process, or of all, that are not forgotten.
     std::string filterFor(const std::string &process) const;
 
@@ -30,14 +32,16 @@ struct KeyRow
     /// An entity holds 1 MiB, which Azurite counts in base64, and a key keeps two bodies.
     static constexpr std::size_t largestBody = 320 << 10;
     /// All but the bodies.
-    static constexpr const char *stateColumns =
-        "RowKey,Timestamp,LongKey0,Enqueued,Sequence,Digest,Confirmed,HasBody,Session";
+    static constexpr const char *stateColumns = "RowKey,Timestamp,LongKey0,Enqueued,Sequence,"
+                                                "Digest,Confirmed,HasBody,Session,Snapshot,First";
 
     dedupe::KeyState state;
     std::string session;
     std::optional<dedupe::KeptContent> content; ///< Only if it was read or is to be written.
     std::string etag;                           ///< Empty if there is no entity.
     std::string written;                        ///< By the service's clock, if it was read.
+
+    std::optional<std::string> envelope; ///< Only if it was read or is to be written.
 
     static KeyRow of(const tables::Entity &entity);
     static dedupe::Key keyOf(const tables::Entity &entity);

@@ -20,6 +20,11 @@ std::string columnsFor(Bodies bodies)
     return bodies == Bodies::With ? "" : KeyRow::stateColumns;
 }
 
+dedupe::Snapshot snapshotIn(const Entity &entity)
+{
+    return dedupe::Snapshot::fromJson(json::parse(entity["Json"].text).value_or(json::Node()));
+}
+
 } // namespace
 
 KeyTable::KeyTable(const Location &location, const std::stop_token &stop)
@@ -108,6 +113,49 @@ Result<> KeyTable::save(const dedupe::Evidence &own)
     }
     return fail(ErrorKind::Transient, "Somebody else keeps changing this stage's evidence in {}.",
                 m_table.name());
+}
+
+Result<std::vector<dedupe::Snapshot>> KeyTable::snapshots()
+{
+    std::vector<dedupe::Snapshot> all;
+    WEIR_TRY(m_table.query(m_scope.filterForSnapshots(), {}, [&all](const Entity &entity) {
+        all.push_back(snapshotIn(entity));
+        return Result<>();
+    }));
+    return all;
+}
+
+Result<dedupe::Snapshot> KeyTable::editSnapshot(const std::string &process,
+                                                const std::function<void(dedupe::Snapshot &)> &edit)
+{
+    WEIR_TRY(m_mayWrite);
+    const tables::Address address = m_scope.snapshotAddress(process);
+    for (int tries = 0; tries < mostTries * mostTries; ++tries) {
+        WEIR_ASSIGN(const auto found, m_table.read({address}));
+        const dedupe::Snapshot before =
+            found[0] ? snapshotIn(*found[0]) : dedupe::Snapshot{process};
+        dedupe::Snapshot snapshot = before;
+        edit(snapshot);
+        if (snapshot == before)
+            return snapshot;
+        WEIR_ASSIGN(const std::string etag,
+                    write(address, Entity::object().add("Json", json::compact(snapshot.toJson())),
+                          found[0] ? (*found[0])["odata.etag"].text : ""));
+        if (!etag.empty())
+            return snapshot;
+    }
+    return fail(ErrorKind::Transient, "Somebody else keeps changing this stage's snapshot in {}.",
+                m_table.name());
+}
+
+Result<> KeyTable::forEachState(const std::string &process,
+                                const dedupe::StateStore::StateVisitor &visit)
+{
+    return m_table.query(m_scope.filterFor(process), KeyRow::stateColumns,
+                         [&](const Entity &entity) {
+                             visit(KeyRow::keyOf(entity).id, KeyRow::of(entity).state);
+                             return Result<>();
+                         });
 }
 
 Result<std::vector<KeyRow>> KeyTable::read(const std::vector<Key> &keys, Bodies bodies)

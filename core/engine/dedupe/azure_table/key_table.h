@@ -2,6 +2,7 @@
 
 #include "core/engine/dedupe/azure_table/key_row.h"
 #include "core/engine/dedupe/azure_table/table_state.h"
+#include "core/engine/dedupe/state_store.h"
 
 namespace weir::tablestate {
 
@@ -34,6 +35,12 @@ public:
     Result<std::optional<dedupe::Evidence>> evidence();
     /// Merges it with what other engines have saved.
     Result<> save(const dedupe::Evidence &evidence);
+
+    Result<std::vector<dedupe::Snapshot>> snapshots();
+    Result<dedupe::Snapshot> editSnapshot(const std::string &process,
+                                          const std::function<void(dedupe::Snapshot &)> &edit);
+    Result<> forEachState(const std::string &process,
+                          const dedupe::StateStore::StateVisitor &visit);
 
     /// An unknown key gives a blank row.
     Result<std::vector<KeyRow>> read(const std::vector<dedupe::Key> &keys, dedupe::Bodies bodies);

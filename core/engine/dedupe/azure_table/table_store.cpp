@@ -78,13 +78,15 @@ public:
         const auto needsBodies = [&](std::size_t place, const KeyRow &row) {
             return m_options.keepBodies && row.state.bodyRow != 0
                    && std::ranges::any_of(cases.items[place], [&row](const Case *current) {
-                          return current->content != row.state.content;
+                          return current->deletes || current->content != row.state.content;
                       });
         };
         const auto edit = [&](std::size_t place, KeyRow &row) {
             return judgeKey(cases.items[place], row);
         };
         WEIR_TRY(m_table.change(cases.keys, {edit, needsBodies}));
+        if (m_options.afterJudging)
+            WEIR_TRY(m_options.afterJudging(batch, nullptr));
         return evidence ? m_table.save(*evidence) : Result<>();
     }
 
@@ -104,6 +106,7 @@ public:
                                       || row.state.content != last.content
                                       || std::exchange(row.state.confirmed, true))
                                       return Edit::Nothing;
+                                  row.state.isFirst = false;
                                   return Edit::State;
                               }});
     }
@@ -142,6 +145,30 @@ public:
         };
         WEIR_TRY(m_table.change(offers.keys, {edit}));
         return std::ranges::count(taken, true);
+    }
+
+    Result<std::vector<dedupe::Snapshot>> snapshots() override { return m_table.snapshots(); }
+
+    Result<dedupe::Snapshot>
+    editSnapshot(const std::string &process,
+                 const std::function<void(dedupe::Snapshot &)> &edit) override
+    {
+        return m_table.editSnapshot(process, edit);
+    }
+
+    Result<> forEachKey(const std::string &process, const StateVisitor &visit) override
+    {
+        return m_table.forEachState(process, visit);
+    }
+
+    Result<std::vector<std::string>> envelopesOf(const std::vector<dedupe::Key> &keys) override
+    {
+        WEIR_ASSIGN(const std::vector<KeyRow> rows, m_table.read(keys, dedupe::Bodies::With));
+        std::vector<std::string> envelopes;
+        envelopes.reserve(rows.size());
+        for (const KeyRow &row : rows)
+            envelopes.push_back(row.envelope.value_or(""));
+        return envelopes;
     }
 
 private:
@@ -191,9 +218,15 @@ private:
             if (!forwarded && isChangingElsewhere(row, current->session)) {
                 current->verdict = Verdict::DeadLettered;
                 current->confirms = false;
+                current->news = Case::News::Nothing;
                 continue;
             }
-            const bool contentIsNew = std::exchange(row.state, state).content != state.content;
+            const dedupe::KeyState before = std::exchange(row.state, state);
+            const bool contentIsNew = before.content != state.content && !current->deletes;
+            if (auto envelope = current->envelopeAfter(before))
+                row.envelope = std::move(envelope);
+            if (current->deletes && row.content)
+                current->previousBody = row.content->body;
             row.session = current->session;
             forwarded = forwarded || goesOutAsChanged(current->verdict);
             edit = std::max(edit, contentIsNew ? Edit::Everything : Edit::State);

@@ -5,6 +5,9 @@
 
 namespace weir::keys {
 
+/// Whether trying again would not help.
+bool isFinal(const Error &error);
+
 /// The way for Weir's own messages into the inputs of dedupe stages, on a connection of its own.
 /// Owned by one worker thread. Each call may block.
 class StageInputs
@@ -14,6 +17,8 @@ public:
     ~StageInputs();
 
     Result<bus::Sender *> senderTo(const std::string &input);
+    /// The session or the partition key that a keyed message has there. Empty if it needs none.
+    std::string laneOf(const Message &message, const std::string &input) const;
     /// Makes the notice reach that input and nothing else, in the session or partition `lane` if
     /// the input has those. Where only its topic takes messages, it gets the model's properties.
     Result<Outgoing> address(Message notice, const std::string &input, const std::string &lane,

@@ -54,12 +54,14 @@ Result<LastUse> lastUseOf(const StageState &state)
 } // namespace
 
 Result<std::unique_ptr<dedupe::StateStore>>
-StageState::openStore(std::optional<std::uint64_t> seedIfEmpty) const
+StageState::openStore(std::optional<std::uint64_t> seedIfEmpty,
+                      const dedupe::StateStore::AfterJudging &afterJudging) const
 {
     const dedupe::StateStore::Options options{.comparison =
                                                   dedupe::Comparison(settings).signature(),
                                               .keepBodies = settings.keepBodies,
-                                              .seedIfEmpty = seedIfEmpty};
+                                              .seedIfEmpty = seedIfEmpty,
+                                              .afterJudging = afterJudging};
     if (settings.isShared()) {
         WEIR_ASSIGN(const tablestate::Location location, locationOf(*this));
         return tablestate::openStore(location, options);

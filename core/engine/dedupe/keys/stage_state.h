@@ -13,7 +13,8 @@ struct StageState
     const project::DedupeSettings &settings;
 
     Result<std::unique_ptr<dedupe::StateStore>>
-    openStore(std::optional<std::uint64_t> seedIfEmpty = {}) const;
+    openStore(std::optional<std::uint64_t> seedIfEmpty = {},
+              const dedupe::StateStore::AfterJudging &afterJudging = {}) const;
     Result<dedupe::KeyBrowser> openBrowser(const std::stop_token &stop = {}) const;
 
     /// "SQLite", or the table and the input.

@@ -1,8 +1,6 @@
 #include "core/engine/dedupe/keys/withdrawals.h"
 
 #include "core/bus/dialect/names.h"
-#include "core/bus/dialect/partition.h"
-#include "core/bus/dialect/replay_rule.h"
 #include "core/bus/forwarding.h"
 #include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/control_message.h"
@@ -18,26 +16,15 @@ namespace {
 // Well within the smallest limit on a message, even if each byte of a key takes three.
 constexpr std::size_t keyBytesPerNotice = 48 << 10;
 
-bool isFinal(const Error &error)
-{
-    return !mayPass(error) && error.kind != ErrorKind::Cancelled;
-}
-
 } // namespace
 
 Withdrawals::Withdrawals(const workspace::Workspace &workspace, std::stop_token stop)
-    : m_workspace(workspace), m_stop(std::move(stop))
+    : m_workspace(workspace), m_stop(std::move(stop)), m_inputs(workspace, m_stop)
 {
     if (!workspace.checkProjectChosen()) // The demo says nothing about somebody else's queues.
         return;
     for (const project::DedupeSettings &stage : workspace.project().dedupeStages)
         m_behind.emplace_back(stage.from, downstreamOf({stage.to}, workspace.project()));
-}
-
-Withdrawals::~Withdrawals()
-{
-    if (m_route)
-        m_route->close();
 }
 
 std::set<std::string> Withdrawals::inputsFor(const Message &message,
@@ -75,21 +62,16 @@ Result<> Withdrawals::add(const Message &message, const std::vector<dialect::Add
 
 Result<> Withdrawals::add(const Message &message, const dedupe::Key &key, const std::string &input)
 {
-    const Result<bus::Sender *> sender = senderTo(input);
+    const Result<bus::Sender *> sender = m_inputs.senderTo(input);
     if (!sender && !isFinal(sender.error()))
         return Failure(sender.error());
     if (!sender && sender.error().kind == ErrorKind::NotFound) // It came from another bus.
         return {};
 
-    GroupName name{input, key.process};
-    const dialect::EntitySettings settings = m_workspace.settingsOf(input, m_stop);
-    if (settings.requiresSession || settings.isPartitioned) {
-        name.lane = settings.requiresSession ? dialect::sessionOf(message)
-                                             : dialect::partitionKeyOf(message);
-        name.lane = name.lane.empty() ? dialect::bucketOf(message) : name.lane;
-    }
+    const GroupName name{input, key.process, m_inputs.laneOf(message, input)};
     if (!m_groups.contains(name)) {
-        Result<Outgoing> notice = sender.and_then([&](auto) { return noticeFor(message, name); });
+        Result<Outgoing> notice =
+            m_inputs.address(dedupe::withdrawalOf(name.process, {}), input, name.lane, message);
         if (!notice && !isFinal(notice.error()))
             return Failure(notice.error());
         if (!notice && !stateOf(input))
@@ -104,51 +86,6 @@ Result<> Withdrawals::add(const Message &message, const dedupe::Key &key, const 
     }
     m_groups[name].ids.push_back(key.id);
     return {};
-}
-
-Result<Outgoing> Withdrawals::noticeFor(const Message &message, const GroupName &name)
-{
-    WEIR_ASSIGN(const bus::Sender *sender, senderTo(name.input));
-    Outgoing notice{sender->address(), dedupe::withdrawalOf(name.process, {})};
-    const bool needsSession = m_workspace.settingsOf(name.input, m_stop).requiresSession;
-    if (needsSession)
-        notice.message.setField(Message::Field::GroupId, Value::text(name.lane));
-    else if (!name.lane.empty())
-        notice.message.setAnnotation(dialect::annotation::partitionKey, Value::text(name.lane));
-    if (notice.entity == name.input)
-        return notice;
-
-    // It must pass the subscription's filter, as the message once did, and no neighbour's.
-    Message model = message;
-    model.removeProperties({dialect::keyProperty, dialect::deadLetterDescription});
-    for (const auto &[property, value] : model.properties())
-        notice.message.setProperty(property, value);
-    notice.message.setProperty(dialect::replayMarker,
-                               Value::text(dialect::replayMarkerFor(name.input)));
-    if (!m_routing)
-        m_routing.emplace(m_workspace, m_stop);
-    WEIR_ASSIGN(const workspace::Reach reach, m_routing->follow(name.input, notice.message));
-    if (!reach.extras.empty())
-        return fail(ErrorKind::Refused, "{} would get the message too.",
-                    joined(reach.extras, ", "));
-    if (!reach.obstacle.empty() || !m_routing->problem().empty())
-        return fail(ErrorKind::Refused, "{}{}", reach.obstacle, m_routing->problem());
-    return notice;
-}
-
-Result<bus::Sender *> Withdrawals::senderTo(const std::string &entity)
-{
-    if (const auto refusal = m_refusals.find(entity); refusal != m_refusals.end())
-        return Failure(refusal->second);
-    if (!m_route || !m_route->connection().isOpen()) {
-        WEIR_ASSIGN(auto connection, m_workspace.connect(m_stop));
-        m_route.emplace(std::move(connection));
-    }
-    Result<bus::Sender *> sender = m_route->senderTo(
-        m_workspace.capabilities().sendsToSubscriptions ? entity : dialect::topLevelEntity(entity));
-    if (!sender && isFinal(sender.error()))
-        m_refusals.emplace(entity, sender.error());
-    return sender;
 }
 
 Result<dedupe::KeyBrowser> Withdrawals::stateOf(const std::string &input)
@@ -198,19 +135,7 @@ Result<std::vector<Outgoing>> Withdrawals::take()
 Result<> Withdrawals::send()
 {
     WEIR_ASSIGN(const std::vector<Outgoing> notices, take());
-    for (auto next = notices.begin(); next != notices.end();) {
-        WEIR_ASSIGN(bus::Sender * sender, senderTo(next->entity));
-        std::vector<bus::Answer> answers;
-        for (; next != notices.end() && next->entity == sender->address(); ++next)
-            answers.push_back(sender->send(next->message));
-        WEIR_TRY(m_route->connection().waitUntil([&answers] { return bus::allReady(answers); }));
-        WEIR_TRY(bus::firstFailure(answers).map_error([sender](Error error) {
-            error.message = fmt::format("The dedupe stage that reads from {} cannot be told. {}",
-                                        sender->address(), error.message);
-            return error;
-        }));
-    }
-    return {};
+    return m_inputs.send(notices);
 }
 
 } // namespace weir::keys

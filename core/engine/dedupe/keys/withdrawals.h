@@ -1,9 +1,8 @@
 #pragma once
 
-#include "core/bus/route.h"
 #include "core/engine/dedupe/key_browser.h"
 #include "core/engine/dedupe/keys/downstream.h"
-#include "core/project/workspace/routing.h"
+#include "core/engine/dedupe/keys/stage_inputs.h"
 
 namespace weir::keys {
 
@@ -17,7 +16,6 @@ public:
     enum class Way { ThroughItsInput, InThisDataFolder };
 
     Withdrawals(const workspace::Workspace &workspace, std::stop_token stop);
-    ~Withdrawals();
 
     /// Notes that the message goes to these places or leaves them. It fails if a stage that must be
     /// told cannot be.
@@ -55,8 +53,6 @@ private:
     std::set<std::string> inputsFor(const Message &message,
                                     const std::vector<dialect::Address> &places) const;
     Result<> add(const Message &message, const dedupe::Key &key, const std::string &input);
-    Result<Outgoing> noticeFor(const Message &message, const GroupName &name);
-    Result<bus::Sender *> senderTo(const std::string &entity);
     Result<dedupe::KeyBrowser> stateOf(const std::string &input);
 
     const workspace::Workspace &m_workspace;
@@ -64,10 +60,8 @@ private:
     std::vector<std::pair<std::string, std::map<std::string, Bodies>>> m_behind; ///< Each input.
     std::map<GroupName, Group> m_groups;
     std::map<std::string, Way> m_ways;
-    std::map<std::string, Error> m_refusals; ///< Of attaching.
     std::map<std::string, dedupe::KeyBrowser> m_states;
-    std::optional<workspace::Routing> m_routing;
-    std::optional<bus::Route> m_route;
+    StageInputs m_inputs;
 };
 
 } // namespace weir::keys

@@ -53,7 +53,8 @@ public:
 
     Result<> judge(std::span<Case> batch, const Evidence *evidence) override
     {
-        return change(Database::Durability::Synced, [&] {
+        Result<> recorded;
+        WEIR_TRY(change(Database::Durability::Synced, [&] {
             if (evidence)
                 m_database->run("REPLACE INTO evidence VALUES (1, ?)",
                                 json::compact(evidence->toJson()));
@@ -64,7 +65,10 @@ public:
             std::unordered_set<std::int64_t> forwardedRows;
             for (std::size_t i = 0; i < batch.size(); ++i)
                 judgeOne(batch[i], m_index.find(names[i]), forwardedRows);
-        });
+            if (m_options.afterJudging)
+                recorded = m_options.afterJudging(batch, m_database.get());
+        }));
+        return recorded;
     }
 
     // Losing this write to a power cut only forwards some content once more, so it is not synced.
@@ -110,6 +114,61 @@ public:
         return taken;
     }
 
+    Result<std::vector<Snapshot>> snapshots() override
+    {
+        std::vector<Snapshot> all;
+        WEIR_TRY(m_database->read([&] {
+            for (storage::Rows rows = m_database->query("SELECT json FROM snapshots"); rows.next();)
+                all.push_back(snapshotIn(rows));
+        }));
+        return all;
+    }
+
+    Result<Snapshot> editSnapshot(const std::string &process,
+                                  const std::function<void(Snapshot &)> &edit) override
+    {
+        Snapshot snapshot{process};
+        WEIR_TRY(change(Database::Durability::Lazy, [&] {
+            if (auto row =
+                    m_database->query("SELECT json FROM snapshots WHERE process = ?", process);
+                row.next())
+                snapshot = snapshotIn(row);
+            const Snapshot before = snapshot;
+            edit(snapshot);
+            if (snapshot != before)
+                m_database->run("REPLACE INTO snapshots VALUES (?, ?)", process,
+                                json::compact(snapshot.toJson()));
+        }));
+        return snapshot;
+    }
+
+    Result<> forEachKey(const std::string &process, const StateVisitor &visit) override
+    {
+        WEIR_TRY(m_health);
+        return m_database->read([&] {
+            m_index.catchUp();
+            Key key{process};
+            for (auto rows = m_database->query("SELECT key FROM names WHERE process = ?", process);
+                 rows.next();) {
+                key.id = rows.view(0);
+                visit(key.id, m_index.find(KeyName::of(key)).state());
+            }
+        });
+    }
+
+    Result<std::vector<std::string>> envelopesOf(const std::vector<Key> &keys) override
+    {
+        std::vector<std::string> envelopes;
+        WEIR_TRY(m_database->read([&] {
+            for (const Key &key : keys) {
+                storage::Rows row = m_database->query("SELECT envelope FROM envelopes WHERE id = ?",
+                                                      m_index.find(KeyName::of(key)).row());
+                envelopes.push_back(row.next() ? row.bytes(0) : "");
+            }
+        }));
+        return envelopes;
+    }
+
 private:
     template<typename Function>
     Result<> change(Database::Durability durability, Function statements)
@@ -136,6 +195,7 @@ private:
         KeyState state = packed.state();
         if (state.isForgotten() || std::exchange(state.confirmed, confirmed) == confirmed)
             return false;
+        state.isFirst = state.isFirst && !confirmed;
         packed.set(state, packed.row());
         m_index.put(packed);
         return true;
@@ -143,11 +203,12 @@ private:
 
     void judgeOne(Case &current, PackedKey packed, std::unordered_set<std::int64_t> &forwardedRows)
     {
-        KeyState state = packed.state();
+        const KeyState before = packed.state();
+        KeyState state = before;
         current.judgeAgainst(state, !state.confirmed && forwardedRows.contains(packed.row()));
         if (current.verdict == Verdict::Stale) {
             // Until it has left the input, an engine with other state could still forward it.
-            current.confirms = setConfirmed(packed, false);
+            current.confirms = !current.isAbsence && setConfirmed(packed, false);
             if (current.confirms)
                 forwardedRows.insert(packed.row());
             return;
@@ -155,8 +216,14 @@ private:
         const std::int64_t row = rowFor(current.key, packed);
         if (goesOutAsChanged(current.verdict))
             forwardedRows.insert(row);
-        if (packed.content != current.content)
+        if (current.deletes)
+            current.previousBody = bodyIn(state.bodyRow);
+        else if (packed.content != current.content)
             saveBody(current, state, row);
+        if (const auto envelope = current.envelopeAfter(before); envelope && !envelope->empty())
+            m_database->run("REPLACE INTO envelopes VALUES (?, ?)", row, Blob{*envelope});
+        else if (envelope && !before.isForgotten())
+            m_database->run("DELETE FROM envelopes WHERE id = ?", row);
         packed.set(state, row);
         m_index.put(packed);
     }
@@ -169,6 +236,17 @@ private:
         return m_database->lastRowId();
     }
 
+    std::optional<std::string> bodyIn(std::int64_t row)
+    {
+        storage::Rows kept = m_database->query("SELECT content FROM bodies WHERE id = ?", row);
+        return kept.next() ? std::optional(kept.bytes(0)) : std::nullopt;
+    }
+
+    static Snapshot snapshotIn(const storage::Rows &row)
+    {
+        return Snapshot::fromJson(json::parse(row.view(0)).value_or(json::Node()));
+    }
+
     void saveBody(Case &change, KeyState &state, std::int64_t row)
     {
         const std::int64_t changed = change.position.enqueuedMs;
@@ -179,9 +257,7 @@ private:
             m_database->run("REPLACE INTO bodies VALUES (?, ?, ?, NULL)", row, changed,
                             Blob{change.body});
         } else {
-            if (auto kept = m_database->query("SELECT content FROM bodies WHERE id = ?", row);
-                kept.next())
-                change.previousBody = kept.bytes(0);
+            change.previousBody = bodyIn(row);
             m_database->run(
                 "UPDATE bodies SET changed = ?, previous = content, content = ? WHERE id = ?",
                 changed, Blob{change.body}, row);

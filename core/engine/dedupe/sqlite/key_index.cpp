@@ -15,7 +15,8 @@ static_assert(sizeof(PackedKey) == 56 && std::is_trivially_copyable_v<PackedKey>
 
 constexpr int shardBits = 13;
 constexpr std::size_t shardCount = 1 << shardBits;
-enum Flag { Confirmed = 1, HasBody = 2 };
+enum Flag : std::int64_t { Confirmed = 1, HasBody = 2, IsFirst = std::int64_t(1) << 34 };
+constexpr int tagShift = 35;
 
 std::size_t shardOf(const KeyName &name)
 {
@@ -65,7 +66,9 @@ KeyState PackedKey::state() const
     return {{enqueuedMs, sequence},
             content,
             (rowAndFlags & Confirmed) != 0,
-            (rowAndFlags & HasBody) != 0 ? row() : 0};
+            (rowAndFlags & HasBody) != 0 ? row() : 0,
+            std::uint32_t(rowAndFlags >> tagShift),
+            (rowAndFlags & IsFirst) != 0};
 }
 
 void PackedKey::set(const KeyState &state, std::int64_t nameRow)
@@ -73,8 +76,13 @@ void PackedKey::set(const KeyState &state, std::int64_t nameRow)
     content = state.content;
     enqueuedMs = state.position.enqueuedMs;
     sequence = state.position.sequence;
-    rowAndFlags =
-        nameRow << 2 | (state.confirmed ? Confirmed : 0) | (state.bodyRow != 0 ? HasBody : 0);
+    if (nameRow > UINT32_MAX)
+        throw SQLite::Exception("it has no number left for another key", SQLITE_FULL);
+    rowAndFlags = std::int64_t(state.snapshotTag) << tagShift | nameRow << 2;
+    for (const auto &[flag, isSet] : {std::pair(Confirmed, state.confirmed),
+                                      {HasBody, state.bodyRow != 0},
+                                      {IsFirst, state.isFirst}})
+        rowAndFlags |= isSet ? std::int64_t(flag) : 0;
 }
 
 KeyIndex::KeyIndex(storage::Database &database) : m_database(database), m_shards(shardCount) {}

@@ -36,10 +36,11 @@ struct PackedKey
     Digest content;
     qint64_le enqueuedMs;
     qint64_le sequence;
+    /// From the lowest bit: confirmed, has a body, 32 for the row, is first, 28 for the snapshot.
     qint64_le rowAndFlags;
 
     /// In `names` and, if the state has a body, in `bodies`. It is 0 while the key is forgotten.
-    std::int64_t row() const { return rowAndFlags >> 2; }
+    std::int64_t row() const { return (rowAndFlags >> 2) & UINT32_MAX; }
     KeyState state() const;
     void set(const KeyState &state, std::int64_t nameRow);
 };

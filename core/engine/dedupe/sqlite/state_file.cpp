@@ -21,6 +21,9 @@ constexpr std::array migrations = {
 )",
     "CREATE TABLE evidence (id INTEGER PRIMARY KEY, json TEXT NOT NULL);",
     R"(
+    CREATE TABLE envelopes (id INTEGER PRIMARY KEY, envelope BLOB NOT NULL);
+    CREATE TRIGGER forgetting AFTER DELETE ON names
+        BEGIN DELETE FROM envelopes WHERE id = old.id; END;
     CREATE TABLE snapshots (process TEXT PRIMARY KEY, json TEXT NOT NULL);
 )"};
 

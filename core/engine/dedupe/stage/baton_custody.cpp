@@ -132,7 +132,8 @@ Result<> BatonCustody::change()
     while (m_tokens.size() > tokensKept)
         m_tokens.erase(m_tokens.begin());
     const dedupe::Evidence evidence{.batons = m_tokens};
-    WEIR_TRY(withStore([&](dedupe::StateStore &store) { return store.judge({}, &evidence); }));
+    WEIR_TRY(
+        m_parts.withStore([&](dedupe::StateStore &store) { return store.judge({}, &evidence); }));
 
     bus::Route &route = m_parts.route;
     for (const bus::Lock foreign : std::exchange(m_foreign, {}))

@@ -4,17 +4,18 @@ namespace weir::engine {
 
 Result<> Custody::endDoubt()
 {
-    WEIR_TRY(withStore([](dedupe::StateStore &store) { return store.withdrawAll(); }));
+    WEIR_TRY(m_parts.withStore([](dedupe::StateStore &store) {
+        return doubtSnapshots(store).and_then([&store] { return store.withdrawAll(); });
+    }));
     m_parts.context.noteResending(std::exchange(m_doubt, {}));
     return {};
 }
 
-// Locks are renewed meanwhile.
-Result<> Custody::withStore(const std::function<Result<>(dedupe::StateStore &)> &work)
+Result<> Custody::Parts::withStore(const std::function<Result<>(dedupe::StateStore &)> &work) const
 {
-    const Future<> ticket = m_parts.executor.use(work);
-    const Result<bool> waited = m_parts.route.connection().waitFor(
-        [&ticket] { return ticket.ready(); }, std::chrono::hours(24));
+    const Future<> ticket = executor.use(work);
+    const Result<bool> waited =
+        route.connection().waitFor([&ticket] { return ticket.ready(); }, std::chrono::hours(24));
     WEIR_TRY(ticket.result());
     WEIR_TRY(waited);
     return {};
@@ -23,7 +24,7 @@ Result<> Custody::withStore(const std::function<Result<>(dedupe::StateStore &)> 
 Result<dedupe::Evidence> Custody::load()
 {
     dedupe::Evidence evidence;
-    WEIR_TRY(withStore([&evidence](dedupe::StateStore &store) -> Result<> {
+    WEIR_TRY(m_parts.withStore([&evidence](dedupe::StateStore &store) -> Result<> {
         WEIR_ASSIGN(evidence, store.evidence());
         return {};
     }));

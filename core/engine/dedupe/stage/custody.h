@@ -15,6 +15,9 @@ public:
         bus::Route &route;
         StageContext &context;
         StoreExecutor &executor;
+
+        /// Waits for work on the store's thread. Locks are renewed meanwhile.
+        Result<> withStore(const std::function<Result<>(dedupe::StateStore &)> &work) const;
     };
 
     explicit Custody(const Parts &parts) : m_parts(parts) {}
@@ -35,7 +38,6 @@ public:
 
 protected:
     void doubt(std::string why) { m_doubt = std::move(why); }
-    Result<> withStore(const std::function<Result<>(dedupe::StateStore &)> &work);
     Result<dedupe::Evidence> load();
 
     Parts m_parts;

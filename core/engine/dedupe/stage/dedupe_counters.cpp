@@ -13,9 +13,8 @@ constexpr std::size_t changesShownPerBatch = 8;
 
 } // namespace
 
-DedupeCounters::DedupeCounters(std::string stage, const dedupe::Comparison &comparison,
-                               StageContext &context)
-    : m_stage(std::move(stage)), m_comparison(comparison), m_context(context)
+DedupeCounters::DedupeCounters(std::string stage, StageContext &context)
+    : m_stage(std::move(stage)), m_context(context)
 {}
 
 void DedupeCounters::record(std::span<const Case> settled)
@@ -25,11 +24,15 @@ void DedupeCounters::record(std::span<const Case> settled)
     std::vector<metrics::Change> changes;
     for (const Case &done : settled) {
         if (goesOutAsChanged(done.verdict) && changes.size() < changesShownPerBatch)
-            changes.push_back({0, now(), m_stage, done.key, done.verdict, summaryOf(done)});
+            changes.push_back(
+                {0, now(), m_stage, done.key, done.verdict, summaryOf(done), done.deletes});
     }
     m_context.status().update([&](StageStatus &status) {
-        for (const Case &done : settled)
-            status.dedupe.count(done.key.process, done.verdict);
+        for (const Case &done : settled) {
+            status.dedupe.deleted += done.deletes && goesOutAsChanged(done.verdict) ? 1 : 0;
+            if (!done.isAbsence || done.verdict == dedupe::Verdict::DeadLettered)
+                status.dedupe.count(done.key.process, done.verdict);
+        }
         for (metrics::Change &change : changes)
             status.dedupe.add(std::move(change));
     });
@@ -38,7 +41,8 @@ void DedupeCounters::record(std::span<const Case> settled)
 
 void DedupeCounters::doubt(const Case &unanswered)
 {
-    m_inDoubt.add(unanswered.position, unanswered);
+    m_inDoubt.add(unanswered.isAbsence ? unanswered.noticePosition : unanswered.position,
+                  unanswered);
     m_context.noteInDoubt(m_inDoubt.size());
 }
 
@@ -50,14 +54,13 @@ Result<> DedupeCounters::reconcile(bus::Receiver &input)
     return {};
 }
 
-std::string DedupeCounters::summaryOf(const Case &change) const
+std::string DedupeCounters::summaryOf(const Case &change)
 {
     constexpr std::size_t longest = 240;
-    const auto differences = change.previousBody
-                                 ? m_comparison.differences(*change.previousBody, change.body)
-                                 : std::nullopt;
-    if (differences && !differences->empty())
-        return oneLine(json::summary(*differences), longest);
+    if (change.deletes)
+        return oneLine(change.previousBody.value_or(""), longest);
+    if (change.differences && !change.differences->empty())
+        return oneLine(json::summary(*change.differences), longest);
     if (!isUtf8(change.body))
         return counted(std::ssize(change.body), "byte");
     return oneLine(change.body, longest);

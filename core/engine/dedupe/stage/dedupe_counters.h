@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/state_store.h"
 #include "core/engine/stage/in_doubt_commits.h"
 #include "core/engine/stage/stage.h"
@@ -11,7 +10,7 @@ namespace weir::engine {
 class DedupeCounters
 {
 public:
-    DedupeCounters(std::string stage, const dedupe::Comparison &comparison, StageContext &context);
+    DedupeCounters(std::string stage, StageContext &context);
 
     void record(std::span<const dedupe::Case> settled);
     /// The settlement went out and got no answer.
@@ -20,10 +19,9 @@ public:
     Result<> reconcile(bus::Receiver &input);
 
 private:
-    std::string summaryOf(const dedupe::Case &change) const;
+    static std::string summaryOf(const dedupe::Case &change);
 
     std::string m_stage;
-    const dedupe::Comparison &m_comparison;
     StageContext &m_context;
     InDoubtCommits<dedupe::Case> m_inDoubt;
 };

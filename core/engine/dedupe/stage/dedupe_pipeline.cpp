@@ -1,6 +1,7 @@
 #include "core/engine/dedupe/stage/dedupe_pipeline.h"
 
 #include "core/bus/dialect/names.h"
+#include "core/engine/dedupe/change_marks.h"
 #include "core/engine/dedupe/control_message.h"
 #include "core/engine/dedupe/output.h"
 #include "core/engine/dedupe/stamp.h"
@@ -57,16 +58,24 @@ Result<> DedupePipeline::work()
         if (isFinished())
             return m_parts.custody.keep(true);
 
-        if (canStart()) {
+        m_parts.executor.pruneLedger();
+        if (canStart())
             WEIR_TRY(m_next.isEmpty() ? gather() : start());
-        } else if (!m_inFlight.empty() || m_batcher.size() > 0) {
+        else if (!m_inFlight.empty() || m_batcher.size() > 0)
             WEIR_TRY(connection.waitUntil(hasWork));
-        } else {
-            WEIR_ASSIGN(const bool woken, connection.waitFor(hasWork, idleTime));
-            if (!woken && !m_parts.context.shouldYield())
-                WEIR_TRY(m_parts.context.lookForIdle(m_receiver));
-        }
+        else
+            WEIR_TRY(m_parts.deletions.isDue(false) ? m_parts.deletions.look() : rest(hasWork));
     }
+}
+
+Result<> DedupePipeline::rest(const std::function<bool()> &hasWork)
+{
+    WEIR_ASSIGN(const bool woken, m_parts.route.connection().waitFor(hasWork, idleTime));
+    if (woken || m_parts.context.shouldYield())
+        return {};
+    m_parts.fields.report(m_parts.context);
+    return m_parts.deletions.isDue(true) ? m_parts.deletions.look()
+                                         : m_parts.context.lookForIdle(m_receiver);
 }
 
 // Where giving a message back uses up a delivery, all that was fetched is finished first.
@@ -84,7 +93,7 @@ bool DedupePipeline::isFinished() const
 
 bool DedupePipeline::canStart() const
 {
-    if (!takesMessages() || m_inFlight.size() >= batchesInFlight)
+    if (!takesMessages() || m_inFlight.size() >= batchesInFlight || m_parts.deletions.isDue(false))
         return false;
     if (m_next.isEmpty())
         return m_receiver.available() > 0;
@@ -116,33 +125,51 @@ Result<> DedupePipeline::gather()
     m_next.partition = dialect::Partition::of(inputs.front().message);
     for (bus::Received &input : inputs) {
         Case entry{.position = input.position(), .mayBeStale = !input.arrival};
-        auto key = admit(input.message);
-        if (!key) {
-            const auto withdrawn = dedupe::withdrawnKeysIn(input.message);
-            if (withdrawn)
-                std::ranges::copy(*withdrawn, std::back_inserter(m_next.withdrawn));
-            m_next.asides.push_back({input.lock, std::move(entry),
-                                     withdrawn ? std::nullopt : std::optional(key.error())});
-            continue;
+        if (auto key = admit(input.message)) {
+            entry.key = std::move(*key);
+            addCase(std::move(input), std::move(entry));
+        } else {
+            addKeyless(std::move(input), std::move(entry), std::move(key.error()));
         }
-        entry.key = std::move(*key);
-        if (m_receiver.usesSessions())
-            entry.session = dialect::sessionOf(input.message);
-        if (input.arrival && input.arrival->identity != entry.position) {
-            entry.turn = dedupe::Turn::firstOf(input.message.field(Message::Field::MessageId));
-            entry.isRedelivered = input.attempt() > 1;
-        }
-        m_next.keyHashes.push_back(dedupe::KeyHash()(entry.key));
-        m_next.cases.push_back(std::move(entry));
-        m_next.inputs.push_back(std::move(input));
     }
     for (const dedupe::Key &key : m_next.withdrawn)
         m_next.keyHashes.push_back(dedupe::KeyHash()(key));
     return m_parts.context.reached(Step::Received);
 }
 
-tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message &input) const
+void DedupePipeline::addCase(bus::Received input, Case entry)
 {
+    if (m_receiver.usesSessions())
+        entry.session = dialect::sessionOf(input.message);
+    if (!entry.mayBeStale && input.arrival->identity != entry.position) {
+        entry.turn = dedupe::Turn::firstOf(input.message.field(Message::Field::MessageId));
+        entry.isRedelivered = input.attempt() > 1;
+    }
+    m_next.keyHashes.push_back(dedupe::KeyHash()(entry.key));
+    m_next.cases.push_back(std::move(entry));
+    m_next.inputs.push_back(std::move(input));
+}
+
+void DedupePipeline::addKeyless(bus::Received input, Case entry, dedupe::Rejection rejection)
+{
+    if (const auto absence = dedupe::Absence::in(input.message))
+        return addCase(std::move(input), {.key = absence->key,
+                                          .feed = {.id = absence->snapshot, .isSnapshot = true},
+                                          .deletes = true,
+                                          .isAbsence = true,
+                                          .noticePosition = entry.position});
+    Aside &aside = m_next.asides.emplace_back(Aside{input.lock, std::move(entry)});
+    if (const auto withdrawn = dedupe::withdrawnKeysIn(input.message))
+        std::ranges::copy(*withdrawn, std::back_inserter(m_next.withdrawn));
+    else if (auto decision = dedupe::Decision::in(input.message))
+        m_next.decisions.push_back(std::move(*decision));
+    else
+        aside.rejection = std::move(rejection);
+}
+
+tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(Message &input) const
+{
+    WEIR_TRY(dedupe::supplyKey(input, m_parts.settings.process, m_parts.settings.keyFields));
     const bus::Sender &sender = m_parts.route.sender();
     if (input.size() + dedupe::forwardingOverhead
         > std::min(sender.maxMessageBytes(), dialect::limit::propertyBytes)) {
@@ -155,6 +182,14 @@ tl::expected<dedupe::Key, dedupe::Rejection> DedupePipeline::admit(const Message
 Outgoing DedupePipeline::outputFor(Message input, const Case &entry,
                                    const dialect::Position &identity) const
 {
+    if (entry.isAbsence)
+        input = dedupe::deletionFor(input);
+    const auto roomBeside = [](std::size_t used, std::size_t limit) {
+        return limit - std::min(limit, used + dedupe::forwardingOverhead);
+    };
+    dedupe::markChange(input, entry,
+                       std::min(roomBeside(input.size(), m_parts.route.sender().maxMessageBytes()),
+                                roomBeside(input.envelopeSize(), dialect::limit::envelopeBytes)));
     Outgoing output{m_parts.settings.to, dedupe::outputFor(std::move(input), m_parts.settings.name,
                                                            entry.verdict, identity)};
     if (goesOutAsChanged(entry.verdict))
@@ -196,10 +231,12 @@ Result<> DedupePipeline::advance()
     return {};
 }
 
+// A consumer that does not look at the tag would take a deletion that is none for one.
 bool DedupePipeline::goesOut(const Case &entry) const
 {
-    return m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag
-           || goesOutAsChanged(entry.verdict);
+    return goesOutAsChanged(entry.verdict)
+           || (m_parts.settings.duplicates == project::DedupeSettings::Duplicates::Tag
+               && !entry.deletes);
 }
 
 Result<> DedupePipeline::move(Batch &batch)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/dedupe/stage/custody.h"
 #include "core/engine/dedupe/stage/dedupe_counters.h"
+#include "core/engine/dedupe/stage/deletions.h"
 
 #include <list>
 #include <unordered_set>
@@ -24,6 +24,8 @@ public:
         const project::DedupeSettings &settings;
         StoreExecutor &executor;
         Custody &custody;
+        Deletions &deletions;
+        IgnoredFields &fields;
         DedupeCounters &counters;
         bus::Route &route;
         StageContext &context;
@@ -34,7 +36,8 @@ public:
     Result<> run();
 
 private:
-    /// An input that has no output. Without a rejection it is a withdrawal, and is completed.
+    /// An input that has no output. Without a rejection it is a note to the stage, and is
+    /// completed.
     struct Aside
     {
         bus::Lock lock{};
@@ -70,7 +73,10 @@ private:
     Batch *nextToAdvance();
 
     Result<> gather();
-    tl::expected<dedupe::Key, dedupe::Rejection> admit(const Message &input) const;
+    tl::expected<dedupe::Key, dedupe::Rejection> admit(Message &input) const;
+    void addCase(bus::Received input, dedupe::Case entry);
+    void addKeyless(bus::Received input, dedupe::Case entry, dedupe::Rejection rejection);
+    Result<> rest(const std::function<bool()> &hasWork);
     Outgoing outputFor(Message input, const dedupe::Case &entry,
                        const dialect::Position &identity) const;
     Result<> start();

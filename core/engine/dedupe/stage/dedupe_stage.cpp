@@ -41,7 +41,7 @@ class DedupeStage : public Stage
 {
 public:
     explicit DedupeStage(const project::DedupeSettings &settings)
-        : m_settings(settings), m_comparison(settings)
+        : m_settings(settings), m_comparison(settings), m_fields(m_comparison)
     {}
 
     bus::Route::Ends ends() const override
@@ -65,9 +65,9 @@ public:
         if (m_settings.isShared())
             WEIR_TRY(checkKeysHaveOneOwner(route));
         if (!m_counters)
-            m_counters.emplace(m_settings.name, m_comparison, context);
+            m_counters.emplace(m_settings.name, context);
         WEIR_TRY(m_counters->reconcile(route.receiver()));
-        StoreExecutor executor(m_comparison, *m_store);
+        StoreExecutor executor(m_fields, *m_store, *m_ledger, m_settings.deletions);
         const Custody::Parts parts{route, context, executor};
         Result<> outcome = route.connection().capabilities().positions ? judgeBySequence(parts)
                                                                        : judgeWithBaton(parts);
@@ -87,8 +87,9 @@ private:
     Result<> judge(const Custody::Parts &parts, Custody &custody)
     {
         WEIR_TRY(parts.route.receiver().recoverOrder());
-        return DedupePipeline(
-                   {m_settings, parts.executor, custody, *m_counters, parts.route, parts.context})
+        Deletions deletions(parts, m_state->workspace, m_settings);
+        return DedupePipeline({m_settings, parts.executor, custody, deletions, m_fields,
+                               *m_counters, parts.route, parts.context})
             .run();
     }
 
@@ -124,13 +125,30 @@ private:
     {
         const keys::StageState &state = m_state.emplace(keys::StageState{workspace, m_settings});
         m_store.reset();
-        WEIR_ASSIGN(m_store, state.openStore());
-        return state.checkIsCurrent();
+        WEIR_ASSIGN(m_store, state.openStore({}, std::bind_front(&DedupeStage::record, this)));
+        WEIR_TRY(state.checkIsCurrent());
+        WEIR_ASSIGN(const std::string path, workspace.statePath(m_settings.name));
+        WEIR_ASSIGN(m_ledger, ledger::Recorder::open(path, m_settings));
+        return {};
+    }
+
+    Result<> record(std::span<dedupe::Case> batch, storage::Database *database)
+    {
+        for (dedupe::Case &judged : batch) {
+            if (judged.news != dedupe::Case::News::Changed || !judged.previousBody)
+                continue;
+            judged.differences = m_comparison.differences(*judged.previousBody, judged.body);
+            if (judged.differences && judged.differences->empty()) // As after a new comparison.
+                judged.news = dedupe::Case::News::Unchanged;
+        }
+        return batch.empty() ? Result<>() : m_ledger->record(batch, database);
     }
 
     project::DedupeSettings m_settings;
     dedupe::Comparison m_comparison;
+    IgnoredFields m_fields;
     std::optional<keys::StageState> m_state;
+    std::unique_ptr<ledger::Recorder> m_ledger;
     std::unique_ptr<dedupe::StateStore> m_store;
     std::optional<DedupeCounters> m_counters;
     std::string m_holder;

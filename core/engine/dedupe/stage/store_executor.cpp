@@ -45,33 +45,62 @@ void StoreExecutor::workOff(const Requests &requests, bool judges)
         return;
     std::vector<Case> all;
     all.reserve(requests.size() * requests.front()->cases->size());
-    std::vector<dedupe::Key> withdrawn;
     for (const std::shared_ptr<Request> &request : requests) {
-        if (judges)
-            std::ranges::copy(request->judgement->withdrawn, std::back_inserter(withdrawn));
         for (std::size_t i = 0; i < request->cases->size(); ++i) {
             Case &current = all.emplace_back(std::move((*request->cases)[i]));
-            if (!judges)
-                continue;
-            Message::Body body = request->judgement->inputs[i].message.body();
-            current.content = m_comparison.digestOf(body, m_store.seed());
-            current.body = std::move(body.bytes);
+            if (judges)
+                readBody(current, request->judgement->inputs[i].message);
         }
     }
-
-    Result<> outcome = withdrawn.empty() ? Result<>() : m_store.withdraw(withdrawn);
-    if (!judges) {
-        outcome = m_store.confirm(all);
-    } else if (outcome) {
-        const std::optional<dedupe::Evidence> &evidence = requests.back()->judgement->evidence;
-        outcome = m_store.judge(all, evidence ? &*evidence : nullptr);
-    }
+    const Result<> outcome = judges ? judgeAll(requests, all) : m_store.confirm(all);
     auto next = all.begin();
     for (const std::shared_ptr<Request> &request : requests) {
         for (Case &current : *request->cases)
             current = std::move(*next++);
         request->outcome = outcome;
     }
+}
+
+void StoreExecutor::readBody(Case &current, const Message &input)
+{
+    current.content = dedupe::deletedContent();
+    if (current.isAbsence)
+        return;
+    current.feed = dedupe::FeedMark::of(input);
+    current.hasChangeMarks = input.property(dedupe::changeProperty).has_value();
+    current.deletes = current.hasChangeMarks && dedupe::isDeletion(input);
+    if (m_looksForDeletions || current.feed.isSnapshot)
+        current.input = &input;
+    Message::Body body = input.body();
+    if (!current.deletes)
+        current.content = m_fields.digestOf(body, m_store.seed());
+    current.body = std::move(body.bytes);
+}
+
+Result<> StoreExecutor::judgeAll(const Requests &requests, std::vector<Case> &cases)
+{
+    std::vector<dedupe::Key> withdrawn;
+    std::vector<dedupe::Decision> decisions;
+    for (const std::shared_ptr<Request> &request : requests) {
+        std::ranges::copy(request->judgement->withdrawn, std::back_inserter(withdrawn));
+        std::ranges::copy(request->judgement->decisions, std::back_inserter(decisions));
+    }
+    if (!withdrawn.empty())
+        WEIR_TRY(m_store.withdraw(withdrawn));
+    if (m_looksForDeletions)
+        WEIR_TRY(m_snapshots.follow(cases, decisions));
+    const std::optional<dedupe::Evidence> &evidence = requests.back()->judgement->evidence;
+    WEIR_TRY(m_store.judge(cases, evidence ? &*evidence : nullptr));
+    return m_looksForDeletions ? m_snapshots.countNewKeys(cases) : Result<>();
+}
+
+// What fails here fails the next verdicts too, or else can wait.
+void StoreExecutor::pruneLedger()
+{
+    if (SteadyClock::now() < m_nextPruning)
+        return;
+    m_nextPruning = SteadyClock::now() + std::chrono::seconds(30);
+    std::ignore = m_executor.start([this] { return m_ledger.prune(); });
 }
 
 } // namespace weir::engine

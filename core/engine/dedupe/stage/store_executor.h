@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/bus/receiver.h"
-#include "core/engine/dedupe/comparison.h"
+#include "core/engine/dedupe/stage/ignored_fields.h"
+#include "core/engine/dedupe/stage/snapshot_tracker.h"
 #include "core/engine/dedupe/state_store.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/serial_executor.h"
@@ -15,8 +16,10 @@ namespace weir::engine {
 class StoreExecutor
 {
 public:
-    StoreExecutor(const dedupe::Comparison &comparison, dedupe::StateStore &store)
-        : m_comparison(comparison), m_store(store)
+    StoreExecutor(IgnoredFields &fields, dedupe::StateStore &store, ledger::Recorder &ledger,
+                  bool looksForDeletions)
+        : m_fields(fields), m_store(store), m_ledger(ledger), m_snapshots(store, ledger),
+          m_looksForDeletions(looksForDeletions)
     {}
 
     struct Judgement
@@ -24,6 +27,7 @@ public:
         std::vector<bus::Received> inputs;
         std::vector<dedupe::Case> cases;    ///< One for each input.
         std::vector<dedupe::Key> withdrawn; ///< Before any of the cases is judged.
+        std::vector<dedupe::Decision> decisions;
         std::optional<dedupe::Evidence> evidence;
     };
 
@@ -33,6 +37,11 @@ public:
     {
         return m_executor.start([this, work] { return work(m_store); });
     }
+    /// These two are for the work that `use` is given.
+    SnapshotTracker &snapshots() { return m_snapshots; }
+    ledger::Recorder &ledger() { return m_ledger; }
+    /// Call often.
+    void pruneLedger();
     void waitForAll() { m_executor.waitForAll(); }
 
 private:
@@ -47,9 +56,15 @@ private:
     Future<> start(const Request &request);
     void workOff();
     void workOff(const Requests &requests, bool judges);
+    void readBody(dedupe::Case &current, const Message &input);
+    Result<> judgeAll(const Requests &requests, std::vector<dedupe::Case> &cases);
 
-    const dedupe::Comparison &m_comparison;
+    IgnoredFields &m_fields;
     dedupe::StateStore &m_store;
+    ledger::Recorder &m_ledger;
+    SnapshotTracker m_snapshots;
+    bool m_looksForDeletions;
+    SteadyClock::time_point m_nextPruning;
     Guarded<Requests> m_waiting;
     SerialExecutor m_executor{"store"};
 };

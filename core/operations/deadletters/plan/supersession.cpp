@@ -2,6 +2,7 @@
 
 #include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/places.h"
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/engine/dedupe/output.h"
 #include "core/engine/dedupe/stamp.h"
 #include "core/engine/team/inquiry.h"
@@ -145,7 +146,9 @@ Result<> Supersession::judge(Stage &stage, const std::vector<Asked> &letters)
         const auto record = known.find(asked.key);
         if (record == known.end() || *asked.standing == Standing::Current)
             continue;
-        const Digest digest = stage.comparison.digestOf(asked.letter->body(), *stage.seed);
+        const Digest digest = dedupe::isDeletion(*asked.letter)
+                                  ? dedupe::deletedContent()
+                                  : stage.comparison.digestOf(asked.letter->body(), *stage.seed);
         if (stampOf(*asked.letter) == record->second.content || digest == record->second.content) {
             *asked.standing = Standing::Current;
             continue;
@@ -165,10 +168,10 @@ Result<> Supersession::judge(Stage &stage, const std::vector<Asked> &letters)
             stampOf(letter)
             || (hasItsBody && !stage.readsTheQueue && letter.property(dedupe::verdictProperty));
         const dialect::Position position = dialect::positionOrPlaceOf(letter);
-        const bool isOlder = hasItsBody
+        const bool isOlder = hasItsBody || records[i].isDeleted()
                                  ? position < records[i].position()
                                  : kept[i] && position.enqueuedMs < toUnixMs(kept[i]->changed);
-        if (kept[i] && kept[i]->digest == digest)
+        if (kept[i] && kept[i]->digest == digest && !records[i].isDeleted())
             *asked->standing = Standing::Current;
         else if (hasPassed || isOlder)
             *asked->standing = Standing::Superseded;
@@ -264,6 +267,8 @@ Result<std::optional<NewerContent>> Supersession::newerThan(const Message &lette
         WEIR_ASSIGN(const auto record, stage.state.browser.find(*keyOf(letter)));
         if (!record)
             continue;
+        if (record->isDeleted())
+            return NewerContent{.seen = record->lastSeen, .isDeleted = true};
         WEIR_ASSIGN(const auto kept, stage.state.browser.contentOf(*record));
         if (!kept)
             return NewerContent{record->lastSeen};

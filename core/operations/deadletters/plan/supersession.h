@@ -18,6 +18,7 @@ struct NewerContent
     Timestamp seen; ///< Zero for a key that was imported without a body and not seen since.
     std::optional<std::string> body;                          ///< If the stage keeps bodies.
     std::optional<std::vector<json::Difference>> differences; ///< If both are JSON.
+    bool isDeleted = false;
 };
 
 /// Asks the dedupe stages that feed one queue about its dead letters, wherever their state is. It

@@ -1,0 +1,18 @@
+#include "core/engine/dedupe/census.h"
+
+namespace weir::dedupe {
+
+Result<Census> Census::take(StateStore &store, const Snapshot &snapshot)
+{
+    Census census;
+    const std::uint32_t tag = FeedMark::tagOf(snapshot.id);
+    WEIR_TRY(store.forEachKey(snapshot.process, [&](std::string_view id, const KeyState &state) {
+        census.rows += state.snapshotTag == tag ? 1 : 0;
+        census.keys += state.isDeleted() ? 0 : 1;
+        if (isAbsent(state, snapshot.start, tag) && !(state.isDeleted() && state.confirmed))
+            (state.isDeleted() ? census.unconfirmed : census.gone).emplace_back(id);
+    }));
+    return census;
+}
+
+} // namespace weir::dedupe
