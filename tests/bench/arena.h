@@ -13,7 +13,7 @@ public:
     enum class Broker { Sandbox, RabbitMq };
 
     /// With a round trip, a proxy adds it between the stage and the broker.
-    explicit Arena(Broker broker, Milliseconds roundTrip = {});
+    explicit Arena(Broker broker, Milliseconds roundTrip = {}, std::string_view stageSettings = {});
 
     const std::string &name() const { return m_name; }
     const Scratch &folder() const { return m_folder; }

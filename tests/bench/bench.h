@@ -57,6 +57,8 @@ private:
 
 void benchmarkSpeed();
 void benchmarkSpeedAfar();
+void benchmarkSpeedOfSnapshots();
+void benchmarkDeletions();
 void benchmarkLatency();
 void benchmarkVerdicts();
 void benchmarkDedupe();

@@ -16,7 +16,9 @@ int main(int argc, char **argv)
 
     QMap<QString, void (*)()> benchmarks = {{"speed", benchmarkSpeed},
                                             {"speed-afar", benchmarkSpeedAfar},
-                                            {"latency", benchmarkLatency},
+                                            {"speed-snapshots", benchmarkSpeedOfSnapshots},
+{"deletions", benchmarkDeletions},
+{"latency", benchmarkLatency},
                                             {"verdicts", benchmarkVerdicts},
                                             {"replays", benchmarkReplays},
                                             {"dedupe", benchmarkDedupe},

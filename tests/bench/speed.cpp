@@ -6,6 +6,7 @@
 #include "tests/bench/relays.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
+#include "core/engine/dedupe/feed_mark.h"
 
 #include <QThread>
 
@@ -15,11 +16,13 @@ namespace {
 constexpr std::int64_t rowsADay = 50'000;
 constexpr int days = 5;
 
-std::vector<Message> messagesFor(std::int64_t rows, int day)
+std::vector<Message> messagesFor(std::int64_t rows, int day, bool isSnapshot = false)
 {
     std::vector<Message> messages;
     for (std::int64_t row = 0; row < rows; ++row)
         messages.push_back(feeds::keyedMessage({"Bench", keyFor(row)}, bodyFor(row, day)));
+    for (std::int64_t row = 0; isSnapshot && row < rows; ++row)
+        dedupe::FeedMark{fmt::format("day {:012}", day), true, row == rows - 1 ? rows : 0}.writeTo(messages[row]);
     return messages;
 }
 
@@ -40,17 +43,17 @@ double runOne(const Arena &arena, const char *input, const std::vector<Message> 
     return double(feed.size()) / seconds;
 }
 
-void compareIn(const Arena &arena, std::int64_t usualRows)
+void compareIn(const Arena &arena, std::int64_t usualRows, bool hasSnapshots = false)
 {
     const workspace::Workspace &bus = *arena.measured();
     const std::string usualState = arena.folder().path("usual.sqlite");
     const auto weir = [&] { return runUntilIdle(arena.measured()).busySeconds(); };
     rememberAsUsual(messagesFor(rowsADay, 0), usualState);
-    runOne(arena, "in", messagesFor(rowsADay, 0), false, weir);
+    runOne(arena, "in", messagesFor(rowsADay, 0, hasSnapshots), false, weir);
 
     std::vector<double> ceilings, usuals, weirs, overCeiling, overUsual;
     for (int day = 1; day <= days; ++day) {
-        const std::vector<Message> feed = messagesFor(rowsADay, day);
+        const std::vector<Message> feed = messagesFor(rowsADay, day, hasSnapshots);
         const auto runCeiling = [&] {
             ceilings.push_back(
                 runOne(arena, relayInput, feed, false, [&] { return relayBarely(bus, rowsADay); }));
@@ -78,6 +81,12 @@ void benchmarkSpeed()
 {
     for (const Arena::Broker broker : Arena::brokers())
         compareIn(Arena(broker), 1000);
+}
+
+void benchmarkSpeedOfSnapshots()
+{
+    for (const Arena::Broker broker : Arena::brokers())
+        compareIn(Arena(broker, {}, "deletions = true"), 200, true);
 }
 
 void benchmarkSpeedAfar()

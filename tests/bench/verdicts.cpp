@@ -7,6 +7,7 @@
 #include "tests/bench/bench.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
+#include "core/engine/dedupe/census.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
@@ -60,6 +61,25 @@ public:
         return double(m_keys) / toSeconds(spent);
     }
 
+    /// Judges a snapshot that lacks every twentieth key, and gives the seconds to find those.
+    double findDeletions()
+    {
+        const dedupe::Snapshot snapshot{.process = "Bench", .id = std::to_string(++m_day), .start = {m_day, 0}};
+        for (std::int64_t first = 0; first < m_keys; first += groupSize) {
+            std::vector<dedupe::Case> group;
+            for (std::int64_t row = first; row < std::min(first + groupSize, m_keys); ++row) {
+                if (row % 20 != 0)
+                    group.push_back({.key = {"Bench", keyFor(row)}, .position = {m_day, row}, .content = Digest::of("same"), .feed = {snapshot.id, true}});
+            }
+            must(m_store->judge(group, nullptr));
+        }
+        const auto start = SteadyClock::now();
+        const dedupe::Census census = must(dedupe::Census::take(*m_store, snapshot));
+        if (std::ssize(census.gone) != m_keys / 20 || census.rows != m_keys - m_keys / 20)
+            giveUp(fmt::format("wrong census: {} gone", census.gone.size()));
+        return toSeconds(SteadyClock::now() - start);
+    }
+
     /// Gives the seconds until it is ready.
     double reopen()
     {
@@ -95,6 +115,13 @@ double medianRateOf(Court &court)
 }
 
 } // namespace
+
+void benchmarkDeletions()
+{
+    Court court(1'000'000, Compare::Bytes);
+    fmt::print("deletions, 50,000 among 1 million keys: found in {:.2f} s\n",
+               median({court.findDeletions(), court.findDeletions(), court.findDeletions()}));
+}
 
 void benchmarkVerdicts()
 {
