@@ -7,6 +7,9 @@
 
 namespace weir::feeds {
 
+/// What Service Bus Standard takes, less room for what stages add.
+constexpr std::size_t usualLargestMessage = 253 << 10;
+
 /// Files to send. With a key field each record is a message; without, each file is.
 struct Feed
 {
@@ -19,6 +22,9 @@ struct Feed
     /// Each record's session is the bucket of its key; with 0, the key itself. An entity that needs
     /// sessions gets 64 unless told.
     std::optional<int> sessionBuckets;
+    std::size_t largestMessage = usualLargestMessage;
+
+    bool isKeyed() const { return !records.keyFields.empty(); }
 };
 
 struct FeedFile
