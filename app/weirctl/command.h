@@ -78,10 +78,12 @@ struct SendArguments
     std::string entity;
     std::vector<std::string> paths;
     std::string process;
-    std::string keyField;
-    std::string encoding;
+    files::RecordOptions records;
+    bool isSnapshot = false;
     std::string session;
     std::optional<int> sessionBuckets;
+    bool dryRun = false;
+    bool yes = false;
 };
 
 struct RunArguments

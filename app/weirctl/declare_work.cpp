@@ -12,17 +12,35 @@ void addSend(CommandLine &line)
         line.parser(), "send", "Send the records of CSV, JSON or JSON Lines files, or whole files",
         "send dedupe-queue runways.csv --process Runways --key id", with(sendCommand, arguments));
     addOperand(command, "ENTITY", arguments.entity, "Queue or topic")->required();
-    addOperand(command, "PATH", arguments.paths, "Files or folders")->required();
+    addOperand(command, "PATH", arguments.paths, "Files or folders; - is standard input")
+        ->required();
     CLI::Option *process = addOption(command, "--process", "NAME", arguments.process,
                                      "Name of the feed, sent as ProcessName");
-    CLI::Option *key = addOption(command, "--key", "FIELD", arguments.keyField,
-                                 "Column or field sent as PrimaryKey");
+    CLI::Option *key =
+        addOption(
+            command, "--key", "FIELD", arguments.records.keyFields,
+            "Column, field or JSON pointer sent as PrimaryKey; repeat it for a key of several")
+            ->allow_extra_args(false);
     process->needs(key);
     line.addConfirmation(command);
     key->needs(process);
-    addOption(command, "--encoding", "NAME", arguments.encoding,
+    addOption(command, "--encoding", "NAME", arguments.records.encoding,
               "Code page of a file that is not Unicode, such as windows-1252")
         ->needs(key);
+    addOption(command, "--separator", "CHAR", arguments.records.separator,
+              "What separates a table's cells, if Weir does not find it")
+        ->needs(key);
+    addOption(command, "--records", "POINTER", arguments.records.records,
+              "Where a JSON file has its array of records, such as /items")
+        ->needs(key);
+    addOption(command, "--sheet", "NAME", arguments.records.sheet, "The sheet of a workbook")
+        ->needs(key);
+    command
+        .add_flag("--snapshot", arguments.isSnapshot,
+                  "The files are the whole process, so keys that they lack are gone")
+        ->needs(key);
+    command.add_flag("--dry-run", arguments.dryRun, "Say what would change, and send nothing");
+    command.add_flag("--yes", arguments.yes, "Do not ask if the process is known by another key");
     CLI::Option *one = addOption(command, "--session", "ID", arguments.session,
                                  "Put every message into this message session")
                            ->check(notBlank);

@@ -1,30 +1,116 @@
 #include "core/operations/feeds/send.h"
 
 #include "app/weirctl/command.h"
+#include "app/weirctl/send_preview.h"
 #include "app/weirctl/terminal.h"
+#include "core/operations/feeds/key_change.h"
 #include "core/support/text.h"
+
+#include <QFile>
+#include <QTemporaryDir>
+
+#include <poll.h>
+#include <unistd.h>
 
 namespace weir::app {
 namespace {
 
-Result<feeds::CheckedFeed> checkFeed(const SendArguments &arguments, const std::stop_token &stop)
+constexpr const char *pipedName = "standard input";
+
+/// A feed is read twice, which a pipe does not allow. Gives the copy's path.
+Result<std::string> copyStandardInput(const QTemporaryDir &folder, const std::stop_token &stop)
 {
+    constexpr std::int64_t mostGibibytes = 4;
+    QFile copy(folder.filePath(pipedName));
+    const auto cannotCopy = [&] {
+        return fail(ErrorKind::Storage,
+                    "Cannot copy standard input to a temporary file: {}. TMPDIR names the folder.",
+                    (folder.isValid() ? copy.errorString() : folder.errorString()).toStdString());
+    };
+    if (!folder.isValid()
+        || !copy.open(QFile::WriteOnly | QFile::Unbuffered, QFile::ReadOwner | QFile::WriteOwner))
+        return cannotCopy();
+    std::vector<char> piece(1 << 16);
+    for (;;) {
+        WEIR_TRY(unlessStopped(stop));
+        // A plain read would not return on Ctrl+C.
+        if (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, 50) <= 0)
+            continue;
+        const ssize_t size = ::read(STDIN_FILENO, piece.data(), piece.size());
+        if (size == 0)
+            return copy.fileName().toStdString();
+        if (size < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
+        if (size < 0)
+            return fail(ErrorKind::BadInput, "Cannot read standard input: {}.",
+                        qt_error_string().toStdString());
+        if (copy.pos() + size > mostGibibytes << 30)
+            return fail(ErrorKind::BadInput,
+                        "Standard input is over {} GiB. Save it as a file, and send that.",
+                        mostGibibytes);
+        if (copy.write(piece.data(), size) != size)
+            return cannotCopy();
+    }
+}
+
+/// `copies` gets a folder if standard input is among the paths.
+Result<feeds::CheckedFeed> checkFeed(const Invocation &invocation, const SendArguments &arguments,
+                                     std::optional<QTemporaryDir> &copies)
+{
+    feeds::Feed feed{.paths = arguments.paths,
+                     .process = arguments.process,
+                     .records = arguments.records,
+                     .isSnapshot = arguments.isSnapshot,
+                     .session = arguments.session,
+                     .sessionBuckets = arguments.sessionBuckets};
+    if (std::ranges::count(feed.paths, "-") > 1)
+        return fail(ErrorKind::BadInput, "Standard input can be read only once, so give one -.");
+    if (const auto piped = std::ranges::find(feed.paths, "-"); piped != feed.paths.end()) {
+        WEIR_ASSIGN(feed.pipedPath, copyStandardInput(copies.emplace(), invocation.stop));
+        *piped = feed.pipedPath;
+    }
     ProgressBar bar("Checking");
-    return feeds::check(
-        {arguments.paths, arguments.process, arguments.keyField, arguments.encoding,
-         arguments.session, arguments.sessionBuckets},
-        [&bar](std::int64_t done, std::int64_t total) { bar.show(done, total); }, stop);
+    Result<feeds::CheckedFeed> checked = feeds::check(
+        feed, *invocation.workspace, arguments.entity,
+        [&bar](std::int64_t done, std::int64_t total) { bar.show(done, total); }, invocation.stop);
+    if (!checked && copies)
+        checked.error().message = QString::fromStdString(checked.error().message)
+                                      .replace(copies->filePath(pipedName), pipedName)
+                                      .toStdString();
+    return checked;
+}
+
+Result<> confirmKey(const Invocation &invocation, const SendArguments &arguments,
+                    const feeds::CheckedFeed &feed)
+{
+    const std::optional<std::string> change =
+        feeds::keyChangeOf(feed, *invocation.workspace, arguments.entity, invocation.stop);
+    if (!change)
+        return {};
+    printWarnings({*change});
+    if (arguments.yes || arguments.dryRun)
+        return {};
+    WEIR_TRY(checkCanAsk());
+    if (!ask("Send it with this key?", invocation.stop))
+        return fail(ErrorKind::Cancelled, "Nothing was sent.");
+    return {};
 }
 
 } // namespace
 
 Result<> sendCommand(const Invocation &invocation, const SendArguments &arguments)
 {
-    WEIR_TRY(invocation.workspace->checkWritable());
-    WEIR_TRY(confirmChange(invocation, arguments.entity));
-    WEIR_ASSIGN(const feeds::CheckedFeed feed, checkFeed(arguments, invocation.stop));
+    if (!arguments.dryRun) {
+        WEIR_TRY(invocation.workspace->checkWritable());
+        WEIR_TRY(confirmChange(invocation, arguments.entity));
+    }
+    std::optional<QTemporaryDir> copies;
+    WEIR_ASSIGN(const feeds::CheckedFeed feed, checkFeed(invocation, arguments, copies));
     printWarnings(feeds::warningsFor(feed, invocation.workspace->project(), arguments.entity));
     printWarnings(invocation.workspace->warnings());
+    WEIR_TRY(confirmKey(invocation, arguments, feed));
+    if (arguments.dryRun)
+        return previewFeed(invocation, feed, arguments.entity);
 
     ProgressBar bar("Sending");
     const auto showProgress = [&bar](std::int64_t done, std::int64_t total) {
@@ -36,7 +122,10 @@ Result<> sendCommand(const Invocation &invocation, const SendArguments &argument
     bar.wipe();
 
     if (invocation.json)
-        printJson(json::Node::object().add("sent", report.sent).add("resent", report.resent));
+        printJson(json::Node::object()
+                      .add("sent", report.sent)
+                      .add("resent", report.resent)
+                      .add("feed", textOrNull(report.feedId)));
     else if (report.outcome)
         printLine(fmt::format("Sent {} to {}.", counted(report.sent, "message"), arguments.entity));
     else if (report.sent > 0)

@@ -1,7 +1,6 @@
 #include "core/operations/feeds/feed.h"
 
 #include "core/bus/dialect/message_limits.h"
-#include "core/engine/dedupe/output.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/builtin/place.h"
 #include "core/support/files/text_reader.h"
@@ -18,10 +17,6 @@
 
 namespace weir::feeds {
 namespace {
-
-// Room for what the stages and the bus add on the way.
-constexpr std::size_t maxMessageBytes =
-    dialect::limit::messageBytes - 2 * dedupe::forwardingOverhead;
 
 FeedFile describe(const QFileInfo &info, const QString &name)
 {
@@ -98,7 +93,7 @@ void setPlace(Message &message, std::string_view place)
 }
 
 // All of them, so that they need not be found one attempt at a time.
-Result<> checkSizes(const std::vector<FeedFile> &files)
+Result<> checkSizes(const std::vector<FeedFile> &files, std::size_t maxMessageBytes)
 {
     constexpr std::size_t maxNamed = 20;
     std::vector<std::string> lines;
@@ -119,15 +114,15 @@ Result<> checkSizes(const std::vector<FeedFile> &files)
         lines.resize(maxNamed + 1);
     }
     return fail(ErrorKind::BadInput, "{}, and a message may have at most {}.{}",
-                joined(lines, ",\n"), grouped(maxMessageBytes),
+                joined(lines, ",\n"), grouped(std::int64_t(maxMessageBytes)),
                 mayBeTable ? " To send each record of a table, give --process and --key." : "");
 }
 
-Result<Message> wholeFile(const FeedFile &source)
+Result<Message> wholeFile(const FeedFile &source, std::size_t maxMessageBytes)
 {
     QFile file(QString::fromStdString(source.path));
     WEIR_TRY(files::openForReading(file));
-    const QByteArray bytes = file.read(maxMessageBytes);
+    const QByteArray bytes = file.read(qint64(maxMessageBytes));
     if (file.error() != QFile::NoError)
         return fail(ErrorKind::BadInput, "Cannot read {}: {}.", source.path,
                     file.errorString().toStdString());
@@ -146,6 +141,11 @@ Result<Message> wholeFile(const FeedFile &source)
 
 } // namespace
 
+std::string keyText(const Feed &feed)
+{
+    return oneLine(joined(feed.records.keyFields, ", "), 250);
+}
+
 Result<std::vector<FeedFile>> filesOf(const Feed &feed)
 {
     std::vector<FeedFile> files;
@@ -158,8 +158,11 @@ Result<std::vector<FeedFile>> filesOf(const Feed &feed)
             files.push_back(describe(info, info.fileName()));
         if (files.size() == before)
             return fail(ErrorKind::BadInput, "The folder {} has no files.", path);
-        assignPlaces(info.isDir() ? info.absoluteFilePath() : info.absolutePath(),
-                     std::span(files).subspan(before));
+        if (path == feed.pipedPath) // Its folders mean nothing.
+            files.back().place = files.back().name;
+        else
+            assignPlaces(info.isDir() ? info.absoluteFilePath() : info.absolutePath(),
+                         std::span(files).subspan(before));
     }
     return files;
 }
@@ -167,24 +170,24 @@ Result<std::vector<FeedFile>> filesOf(const Feed &feed)
 Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
                       const MessageVisitor &visit)
 {
-    if (feed.keyField.empty() != trimmed(feed.process).empty())
+    if (feed.isKeyed() == trimmed(feed.process).empty())
         return fail(ErrorKind::BadInput, "Records need both a process name and a key field.");
-    if (feed.keyField.empty())
-        WEIR_TRY(checkSizes(files));
+    if (!feed.isKeyed())
+        WEIR_TRY(checkSizes(files, feed.largestMessage));
     std::int64_t bytesBefore = 0;
     for (const FeedFile &file : files) {
         const auto visitRecord = [&](files::Record &record) -> Result<> {
             Message message = keyedMessage({feed.process, record.key}, record.body);
-            if (const Result<> size = dialect::checkSize(message, maxMessageBytes); !size)
+            if (const Result<> size = dialect::checkSize(message, feed.largestMessage); !size)
                 return files::errorAt(file.path, record.line,
                                       "this record is too large. " + size.error().message);
             return visit(message, {file, &record, bytesBefore + record.bytesRead});
         };
-        if (feed.keyField.empty()) {
-            WEIR_ASSIGN(Message message, wholeFile(file));
+        if (!feed.isKeyed()) {
+            WEIR_ASSIGN(Message message, wholeFile(file, feed.largestMessage));
             WEIR_TRY(visit(message, {file, nullptr, bytesBefore + file.size}));
         } else {
-            WEIR_TRY(files::readRecords(file.path, {feed.keyField, feed.encoding}, visitRecord));
+            WEIR_TRY(files::readRecords(file.path, feed.records, visitRecord, feed.largestMessage));
         }
         bytesBefore += file.size;
     }

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "core/message/message.h"
+#include "core/bus/dialect/names.h"
+#include "core/engine/dedupe/output.h"
 #include "core/support/files/records.h"
 
 #include <optional>
 
 namespace weir::feeds {
 
-/// What Service Bus Standard takes, less room for what stages add.
-constexpr std::size_t usualLargestMessage = 253 << 10;
+/// For the feed's marks, and what the stages and the bus add on the way.
+constexpr std::size_t roomForStages = 2 * dedupe::forwardingOverhead;
+constexpr std::size_t usualLargestMessage = dialect::limit::messageBytes - roomForStages;
 
 /// Files to send. With a key field each record is a message; without, each file is.
 struct Feed
@@ -23,9 +25,12 @@ struct Feed
     /// sessions gets 64 unless told.
     std::optional<int> sessionBuckets;
     std::size_t largestMessage = usualLargestMessage;
+    std::string pipedPath; ///< The one of `paths`, if any, that is a copy of standard input.
 
     bool isKeyed() const { return !records.keyFields.empty(); }
 };
+/// Its key's fields, as its mark gives them: "order, line".
+std::string keyText(const Feed &feed);
 
 struct FeedFile
 {
