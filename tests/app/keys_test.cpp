@@ -35,7 +35,8 @@ struct Plant
     /// "new/changed/duplicate"
     std::string judge(const std::string &rows) const
     {
-        ctl({"send", "in", folder.write("feed.csv", rows), "--process", "Parts", "--key", "id"});
+        ctl({"send", "in", folder.write("feed.csv", rows), "--process", "Parts", "--key", "id",
+             "--yes"});
         const json::Node result = ctl({"run", "--until-idle"}).json();
         return fmt::format("{}/{}/{}", at(result, "dedupe/new"), at(result, "dedupe/changed"),
                            at(result, "dedupe/duplicate"));

@@ -5,7 +5,6 @@
 #include "tests/support/testing.h"
 
 namespace weir::testing {
-namespace {
 
 /// A desk whose project has a stage from "in" to "out".
 struct SendingDesk : Desk
@@ -30,6 +29,8 @@ struct SendingDesk : Desk
 
     std::vector<json::Node> waiting() const { return run({"peek", "in", "--json"}).jsonLines(); }
 };
+
+namespace {
 
 feeds::CheckedFeed checkedSnapshot(const std::string &path)
 {
@@ -138,7 +139,7 @@ private slots:
             stageProject("compare = 'json'\nignore = ['/exportedAt', '/lines/*/at']"));
         const Program::Ending sent = desk.sendText(
             R"({"id":1,"ExportedAt":1} {"id":2,"lines":[{},{"at":1}]})", {"--key", "id"});
-        QCOMPARE(sent.err, "Warning: The stage dedupe ignores /exportedAt, which no record of "
+        QCOMPARE(sent.err, "Warning: The stage stage ignores /exportedAt, which no record of "
                            "this feed has. Did you mean /ExportedAt?\n");
     }
 

@@ -90,6 +90,8 @@ WireStage wireOf(const StageStatus &status, const project::Project &project)
                        settings->ignore,
                        settings->duplicates == Settings::Duplicates::Drop,
                        settings->keepBodies};
+        if (settings->deletions)
+            wire.dedupe->deletionLimit = settings->deletionLimit;
         for (const auto &[process, tally] : status.dedupe.byProcess)
             wire.dedupe->processes.push_back({tamed(process), countsOf(tally)});
     }
@@ -153,6 +155,9 @@ void addStage(const WireStage &wire, EngineReport &report)
              figures->comparesJson ? Settings::Compare::Json : Settings::Compare::Bytes, ignore,
              figures->dropsDuplicates ? Settings::Duplicates::Drop : Settings::Duplicates::Tag,
              figures->keepsBodies});
+        Settings &settings = report.outline.dedupeStages.back();
+        settings.deletions = figures->deletionLimit.has_value();
+        settings.deletionLimit = std::clamp(figures->deletionLimit.value_or(0), 0, 100);
     } else {
         return; // A kind of stage from a later release.
     }

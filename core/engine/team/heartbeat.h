@@ -30,6 +30,7 @@ struct WireDedupe
     std::vector<std::string> ignore;
     bool dropsDuplicates = false;
     bool keepsBodies = false;
+    std::optional<int> deletionLimit; ///< Only if it sends deletions.
 
     template<typename Fields>
     void read(Fields &field)
@@ -42,6 +43,7 @@ struct WireDedupe
         field("ignore", ignore);
         field("drops_duplicates", dropsDuplicates);
         field("keeps_bodies", keepsBodies);
+        field("deletion_limit", deletionLimit);
     }
 };
 

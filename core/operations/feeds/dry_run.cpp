@@ -3,8 +3,6 @@
 #include "core/engine/dedupe/keys/key_access.h"
 #include "core/operations/feeds/repeats.h"
 #include "core/operations/feeds/stages.h"
-#include "core/support/files/key_field.h"
-#include "core/support/files/text_reader.h"
 
 namespace weir::feeds {
 namespace {
@@ -15,7 +13,7 @@ class Rehearsal
 public:
     Rehearsal(const keys::KeyAccess &access, const Feed &feed, std::stop_token stop)
         : m_state(access.browser), m_comparison(access.settings), m_stop(std::move(stop)),
-          m_process(access.settings.process.empty() ? feed.process : access.settings.process),
+          m_process(feed.process),
           // Each body from elsewhere is a round trip.
           m_mostCompared(access.engine || access.settings.isShared() ? 200 : 1'000'000),
           m_forecast{access.settings, access.origin()}
@@ -28,15 +26,17 @@ public:
         WEIR_ASSIGN(m_seed, m_state.seedFor(m_comparison.signature()));
         std::int64_t done = 0;
         std::size_t bytes = 0;
-        WEIR_TRY(readAgain(checked, [&](Message &, const Origin &origin) -> Result<> {
-            WEIR_TRY(add(origin));
+        const auto add = [&](Message &, const Origin &origin) -> Result<> {
+            m_keys.push_back({m_process, origin.record->key});
+            m_bodies.push_back({origin.record->body});
             progress(++done, checked.messages);
             bytes += origin.record->body.size();
             if (m_keys.size() < rowsAtOnce && bytes < bytesAtOnce)
                 return unlessStopped(m_stop);
             bytes = 0;
             return judgeAdded();
-        }));
+        };
+        WEIR_TRY(readAgain(checked, add));
         WEIR_TRY(judgeAdded());
         if (checked.feed.isSnapshot)
             WEIR_TRY(findGone());
@@ -48,21 +48,6 @@ public:
     }
 
 private:
-    Result<> add(const Origin &origin)
-    {
-        const files::Record &record = *origin.record;
-        const std::vector<std::string> &fields = m_forecast.stage.keyFields;
-        const auto keyIn = [&](const json::Node &value) { return files::keyOf(value, fields); };
-        const Result<std::string> id = fields.empty() ? Result<std::string>(record.key)
-                                                      : json::parse(record.body).and_then(keyIn);
-        if (!id)
-            return files::errorAt(origin.file.path, record.line,
-                                  "the stage would dead-letter this record: " + id.error().message);
-        m_keys.push_back({m_process, *id});
-        m_bodies.push_back({record.body});
-        return {};
-    }
-
     Result<> judgeAdded()
     {
         WEIR_ASSIGN(const dedupe::KeyRecords records, m_state.findAll(m_keys));

@@ -73,8 +73,6 @@ Result<std::string> objectionOfStages(const CheckedFeed &checked,
     const Feed &feed = checked.feed;
     const team::Crew crew = team::lookAtCrew(workspace, stop).value_or(team::Crew());
     for (const project::DedupeSettings &stage : stagesFedBy(entity, workspace, crew)) {
-        if (!stage.keyFields.empty()) // It takes the key from the body.
-            continue;
         const std::vector<ledger::Arrival> arrivals =
             keys::reachLedger(workspace, crew, stage, stop)
                 .and_then([&](const auto &reader) { return reader->arrivals(feed.process); })
