@@ -23,6 +23,7 @@ void Commentary::follow(std::shared_ptr<const workspace::Workspace> workspace,
     m_workspace = std::move(workspace);
     m_settledEarlier = settledEarlier;
     m_countedAt.reset();
+    m_saidOfFolders.clear();
     m_alertMonitor.follow(m_workspace);
     startCounting();
     for (auto &[stage, said] : m_said) {
@@ -45,6 +46,8 @@ void Commentary::monitor(const EngineSnapshot &snapshot)
     m_nextMonitoring = SteadyClock::now() + Milliseconds(250);
     for (const StageStatus &stage : snapshot.stages)
         mentionInDoubt(stage);
+    for (const metrics::FolderStatus &folder : snapshot.folders)
+        mentionFiles(folder);
     // After a reload the old counts stand until there are new ones.
     if (auto bus = m_monitor ? m_monitor->snapshot() : metrics::BusSnapshot();
         bus.readAt || bus.problem)
@@ -85,6 +88,32 @@ void Commentary::mentionTeamProblem(const std::optional<Error> &problem,
     if (((isDenied && !m_hasEnd) || time - *m_unseenSince > 2 * team::heartbeatInterval)
         && !std::exchange(m_hasSaidUnseen, true))
         say("Desks cannot see this engine. Its stages are not affected. " + problem->message);
+}
+
+void Commentary::mentionFiles(const metrics::FolderStatus &folder)
+{
+    const auto tell = [&](const std::string &note) {
+        say(oneLine(fmt::format("{}: {}", folder.process, note), 2000));
+    };
+    const auto [entry, isFirst] = m_saidOfFolders.try_emplace(folder.folder);
+    if (isFirst)
+        tell(fmt::format("watching {}.", folder.folder));
+    SaidOfFolder &said = entry->second;
+    const std::int64_t files = folder.sent + folder.rejected;
+    const auto news =
+        std::min<std::int64_t>(files - std::exchange(said.files, files), std::ssize(folder.recent));
+    for (auto file = folder.recent.end() - news; file != folder.recent.end(); ++file) {
+        for (const std::string &warning : file->warnings)
+            tell(warning);
+        tell(file->reason.empty()
+                 ? fmt::format("sent {}, {}.", file->name, counted(file->rows, "row"))
+                 : fmt::format("set aside {}. {}", file->name, file->reason));
+    }
+    std::string note = folder.waitsFor.empty() ? "" : "waiting, since " + folder.waitsFor + '.';
+    if (folder.problem && folder.problem->kind == ErrorKind::Transient) // Others are alerts.
+        note = folder.problem->message + " Trying again.";
+    if (std::exchange(said.note, note) != note && !note.empty())
+        tell(note);
 }
 
 void Commentary::mentionHold(const StageStatus &stage)

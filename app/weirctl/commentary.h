@@ -38,7 +38,14 @@ private:
         bool seesLockedMessages = true;
     };
 
+    struct SaidOfFolder
+    {
+        std::int64_t files = 0;
+        std::string note;
+    };
+
     void startCounting();
+    void mentionFiles(const metrics::FolderStatus &folder);
     void mentionHold(const metrics::StageStatus &stage);
     void mentionState(const metrics::StageStatus &stage);
     void mentionInDoubt(const metrics::StageStatus &stage);
@@ -55,6 +62,7 @@ private:
     ProgressBar m_bar{"Running"};
     std::optional<engine::BusMonitor> m_monitor;
     std::map<std::string, Said> m_said;
+    std::map<std::string, SaidOfFolder> m_saidOfFolders;
     std::optional<Timestamp> m_countedAt;
     std::int64_t m_expected = 0;
     std::int64_t m_settledEarlier = 0;

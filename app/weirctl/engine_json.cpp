@@ -32,6 +32,24 @@ Node toJson(const metrics::ConsumerFigures &figures)
         .add("latency_s", std::move(latency));
 }
 
+Node toJson(const metrics::FolderStatus &folder)
+{
+    Node files = Node::array();
+    for (const metrics::FileOutcome &file : folder.recent)
+        files.children.push_back(Node::object()
+                                     .add("file", file.name)
+                                     .add("moved_to", file.movedTo)
+                                     .add("rows", file.rows)
+                                     .add("reason", textOrNull(file.reason)));
+    return Node::object()
+        .add("process", folder.process)
+        .add("folder", folder.folder)
+        .add("sent", folder.sent)
+        .add("rejected", folder.rejected)
+        .add("problem", textOrNull(folder.problem ? folder.problem->message : ""))
+        .add("files", std::move(files));
+}
+
 } // namespace
 
 Node countsToJson(const metrics::StageStatus &stage)
@@ -60,11 +78,15 @@ Node toJson(const metrics::EngineSnapshot &snapshot)
     Node consumers = Node::object();
     for (const metrics::StageStatus &stage : snapshot.stages)
         (stage.consumer ? consumers : stages).add(stage.name, countsToJson(stage));
+    Node feeds = Node::array();
+    for (const metrics::FolderStatus &folder : snapshot.folders)
+        feeds.children.push_back(toJson(folder));
     return Node::object()
         .add("seconds", Node::real(snapshot.busySeconds()))
         .add("dedupe", toJson(snapshot.total()))
         .add("consumers", std::move(consumers))
-        .add("stages", std::move(stages));
+        .add("stages", std::move(stages))
+        .add("feeds", std::move(feeds));
 }
 
 } // namespace weir::app

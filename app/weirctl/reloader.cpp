@@ -1,5 +1,6 @@
 #include "app/weirctl/reloader.h"
 
+#include "core/operations/feeds/watcher.h"
 #include "core/support/retry.h"
 #include "core/support/text.h"
 
@@ -30,6 +31,19 @@ void addEarlierCounts(StageStatus &stage, const StageStatus &earlier)
     stage.lastSettlement = std::max(stage.lastSettlement, earlier.lastSettlement);
 }
 
+void addEarlierFiles(std::vector<metrics::FolderStatus> &folders, metrics::FolderStatus earlier)
+{
+    earlier.problem.reset();
+    const auto same = std::ranges::find(folders, earlier.folder, &metrics::FolderStatus::folder);
+    if (same == folders.end())
+        return folders.push_back(std::move(earlier));
+    same->sent += earlier.sent;
+    same->rejected += earlier.rejected;
+    same->recent.insert(same->recent.begin(), earlier.recent.begin(), earlier.recent.end());
+    while (same->recent.size() > metrics::FolderStatus::maxRecent)
+        same->recent.pop_front();
+}
+
 } // namespace
 
 Result<> firstFailure(const EngineSnapshot &snapshot)
@@ -48,7 +62,8 @@ Reloader::Reloader(const Invocation &invocation, const RunArguments &arguments,
       m_commentary(commentary), m_options{.only = arguments.only,
                                           .detectsIdle = arguments.untilIdle,
                                           .firstConnectTimeout = firstConnectTimeout,
-                                          .joinsTeam = true},
+                                          .joinsTeam = true,
+                                          .watchFolder = feeds::watchFolder},
       m_workspace(invocation.workspace)
 {}
 
@@ -155,6 +170,8 @@ EngineSnapshot Reloader::wholeRun() const
         else
             addEarlierCounts(*same, earlier);
     }
+    for (const metrics::FolderStatus &earlier : m_earlier.folders)
+        addEarlierFiles(whole.folders, earlier);
     return whole;
 }
 

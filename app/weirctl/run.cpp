@@ -30,7 +30,11 @@ void printSummary(const EngineSnapshot &snapshot)
         for (const auto &[verdict, key, heading] : verdicts)
             stages.back().push_back(grouped(stage.dedupe.total[verdict]));
     }
-    for (const Rows &rows : {stages, consumers}) {
+    Rows folders = {{"Feed", "Files sent", "Set aside"}};
+    for (const metrics::FolderStatus &folder : snapshot.folders)
+        folders.push_back(
+            {oneLine(folder.process, 60), grouped(folder.sent), grouped(folder.rejected)});
+    for (const Rows &rows : {folders, stages, consumers}) {
         if (rows.size() > 1) {
             printTable(rows, 1);
             printLine("");
@@ -69,6 +73,19 @@ Result<> firstPause(const EngineSnapshot &snapshot)
                 stage.name, stage.input, stage.consumer->whyPaused());
     }
     return firstHold(snapshot);
+}
+
+Result<> firstUnsentFile(const EngineSnapshot &snapshot)
+{
+    for (const metrics::FolderStatus &folder : snapshot.folders) {
+        if (folder.problem)
+            return fail(ErrorKind::Refused, "The feed '{}' is stuck. {}", folder.process,
+                        folder.problem->message);
+        if (folder.rejected > 0)
+            return fail(ErrorKind::Refused, "The feed '{}' has set {} aside in {}/rejected.",
+                        folder.process, counted(folder.rejected, "file"), folder.folder);
+    }
+    return {};
 }
 
 } // namespace
@@ -125,7 +142,8 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
     WEIR_TRY(outcome);
     if (arguments.untilIdle && !isIdle)
         return fail(ErrorKind::Cancelled, "Stopped before the inputs were empty.");
-    return paused;
+    WEIR_TRY(paused);
+    return arguments.untilIdle ? firstUnsentFile(snapshot) : Result<>();
 }
 
 } // namespace weir::app

@@ -1,8 +1,10 @@
 #include "core/engine/engine.h"
 
+#include "core/bus/dialect/names.h"
 #include "core/engine/consumer/readmodel/writer.h"
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
+#include "core/engine/folder_context.h"
 #include "core/engine/stage/supervisor.h"
 #include "core/engine/team_agent.h"
 #include "core/project/builtin/builtin.h"
@@ -34,7 +36,29 @@ bool isChosen(const std::string &stage, const Engine::Options &options)
     return options.only.empty() || std::ranges::find(options.only, stage) != options.only.end();
 }
 
+// Empty if no stage reads what the feed sends.
+std::string stageReading(const project::FeedSettings &feed, const project::Project &project)
+{
+    for (const project::DedupeSettings &stage : project.dedupeStages) {
+        if (dialect::topLevelEntity(stage.from) == feed.to)
+            return stage.name;
+    }
+    return {};
+}
+
 } // namespace
+
+struct Engine::Folder
+{
+    FolderContext context;
+    Supervisor *stage = nullptr;
+    std::unique_ptr<Worker> worker;
+
+    bool isIdle() const
+    {
+        return context.status.copy().isIdle || (stage && stage->context().hold().isOn());
+    }
+};
 
 Engine::Engine(std::shared_ptr<const workspace::Workspace> workspace)
     : m_workspace(std::move(workspace))
@@ -80,10 +104,39 @@ Result<std::unique_ptr<Engine>> Engine::start(std::shared_ptr<const workspace::W
             {.name = settings.name, .input = settings.from, .consumer = metrics::ConsumerFigures()},
             Tuning::of(settings));
     }
+    for (const project::FeedSettings &feed : project.feeds)
+        engine->watch(feed, options);
     if (membership)
         engine->m_agent = std::make_unique<TeamAgent>(*engine, *engine->m_workspace,
                                                       engine->m_controls, membership);
     return engine;
+}
+
+// A folder goes with the stage that reads it, so a standby leaves it to the engine in charge.
+void Engine::watch(const project::FeedSettings &feed, const Options &options)
+{
+    const std::string name = stageReading(feed, m_workspace->project());
+    if (!options.watchFolder || !isChosen(name, options))
+        return;
+    const auto found = std::ranges::find(m_stages, name, &Supervisor::name);
+    Supervisor *stage = found == m_stages.end() ? nullptr : found->get();
+    const auto maySend = [this, stage] {
+        if (!stage)
+            return !m_controls.paused;
+        return !stage->context().isPaused()
+               && stage->context().status().update([](const metrics::StageStatus &status) {
+                      return status.state == metrics::StageStatus::State::Running;
+                  });
+    };
+    std::unique_ptr<Folder> folder(
+        new Folder{{*m_workspace, feed, maySend, [this] { return haveStagesFinished(); },
+                    [this] { ++m_controls.activity; }},
+                   stage});
+    folder->context.status.set({feed.process, feed.folder});
+    folder->worker = std::make_unique<Worker>(
+        "folder", [work = options.watchFolder, context = &folder->context](
+                      const std::stop_token &stop) { work(*context, stop); });
+    m_folders.push_back(std::move(folder));
 }
 
 Result<> Engine::check(const workspace::Workspace &workspace, const Options &options)
@@ -116,6 +169,8 @@ void Engine::setHold(const std::string &stage, const Hold &hold)
 
 void Engine::requestStop()
 {
+    for (const auto &folder : m_folders)
+        folder->worker->requestStop();
     for (const auto &stage : m_stages)
         stage->requestStop();
 }
@@ -125,6 +180,8 @@ void Engine::stopAndWait()
     requestStop();
     for (const auto &stage : m_stages)
         stage->wait();
+    for (const auto &folder : m_folders)
+        folder->worker->waitFor(std::chrono::hours(24));
     if (m_agent)
         m_agent->finish();
 }
@@ -145,7 +202,9 @@ void Engine::setPaused(bool paused)
 
 bool Engine::finished() const
 {
-    return haveStagesFinished() && (!m_agent || m_agent->finished());
+    const auto hasFinished = [](const auto &folder) { return folder->worker->finished(); };
+    return haveStagesFinished() && std::ranges::all_of(m_folders, hasFinished)
+           && (!m_agent || m_agent->finished());
 }
 
 bool Engine::haveStagesFinished() const
@@ -162,7 +221,7 @@ bool Engine::isIdle() const
                                           || stage->context().hold().isOn()
                                           || stage->context().status().copy().hasPausedItself();
                                })
-           && activity == m_controls.activity;
+           && std::ranges::all_of(m_folders, &Folder::isIdle) && activity == m_controls.activity;
 }
 
 bool Engine::waitForChange(const std::stop_token &stop, Milliseconds timeout)
@@ -186,6 +245,8 @@ metrics::EngineSnapshot Engine::snapshot() const
             status.problem.reset();
         }
     }
+    for (const auto &folder : m_folders)
+        snapshot.folders.push_back(folder->context.status.copy());
     return snapshot;
 }
 

@@ -7,6 +7,7 @@ namespace weir::engine {
 
 class Supervisor;
 class TeamAgent;
+struct FolderContext;
 struct Membership;
 
 /// Runs a project's stages, each on its own thread. No call waits, except `stopAndWait`,
@@ -26,6 +27,8 @@ public:
         bool joinsTeam = false;
         /// From `handOver`, to go on as the same engine.
         std::shared_ptr<Membership> membership;
+        /// It gets a thread for each of the project's feeds. Without it no folder is watched.
+        std::function<void(FolderContext &, const std::stop_token &)> watchFolder;
     };
 
     static Result<std::unique_ptr<Engine>>
@@ -46,7 +49,8 @@ public:
     bool finished() const;
     bool haveStagesFinished() const;
     /// Every input is empty, locked messages included, but for those of consumers that have paused
-    /// themselves and of stages that the team keeps back. Needs `detectsIdle`.
+    /// themselves and of stages that the team keeps back, and so is every watched folder. Needs
+    /// `detectsIdle`.
     bool isIdle() const;
     /// Gives whether a stage has connected, lost its connection, paused, ended or found its input
     /// empty since the last call, and waits for that. For one thread only.
@@ -62,11 +66,15 @@ public:
     std::int64_t ignoredNotes() const;
 
 private:
+    struct Folder;
+
     explicit Engine(std::shared_ptr<const workspace::Workspace> workspace);
+    void watch(const project::FeedSettings &feed, const Options &options);
 
     std::shared_ptr<const workspace::Workspace> m_workspace;
     Controls m_controls;
     std::vector<std::unique_ptr<Supervisor>> m_stages;
+    std::vector<std::unique_ptr<Folder>> m_folders;
     std::unique_ptr<TeamAgent> m_agent;
 };
 

@@ -1,6 +1,7 @@
 #include "core/bus/dialect/names.h"
 #include "core/project/builtin/builtin.h"
 #include "core/project/entity_settings.h"
+#include "core/project/feed_settings.h"
 #include "core/project/handler_settings.h"
 #include "core/project/project.h"
 #include "core/project/section.h"
@@ -43,6 +44,10 @@ public:
                                  "pass_variables", "url", "headers", "levels"}));
         for (const Section &section : consumers)
             WEIR_TRY(addConsumer(section));
+        const auto feedDestination = [this](const Section &feed) {
+            return destination(feed, "to");
+        };
+        WEIR_TRY(addFeeds(root, m_folder, feedDestination, m_project));
         shareSecretVariables();
         return std::move(m_project);
     }
@@ -361,7 +366,7 @@ Result<Project> Project::parse(std::string_view toml, const std::string &source)
         const toml::table table = toml::parse(toml);
         WEIR_ASSIGN(const Section root, Section::of(table, source,
                                                     {"queues", "topics", "dedupe", "consumer",
-                                                     "alerts", "credits_per_second"}));
+                                                     "feed", "alerts", "credits_per_second"}));
         return Parser(QFileInfo(QString::fromStdString(source)).absolutePath().toStdString())
             .parse(root);
     } catch (const toml::parse_error &error) {

@@ -61,6 +61,7 @@ struct FeedSettings
     files::RecordOptions records;
     bool snapshot = false;
     Milliseconds every{0}; ///< How often one is due. With 0 that is learnt from the ledger.
+    std::optional<Milliseconds> settle; ///< How long a file must rest, if the project says.
 };
 
 /// When to raise an alert. Zero turns one off.

@@ -3,6 +3,7 @@
 #include "core/engine/bus_monitor.h"
 #include "core/engine/engine.h"
 #include "core/engine/team/monitor.h"
+#include "core/operations/feeds/watcher.h"
 #include "core/operations/monitoring/alert_monitor.h"
 #include "core/simulation/demo/traffic.h"
 #include "ui/live/job_board.h"
@@ -69,9 +70,10 @@ Console::~Console() = default;
 void Console::start()
 {
     if (m_state == EngineState::Stopped) {
-        m_engine =
-            engine::Engine::start(m_workspace, {.tunings = m_tunings, .joinsTeam = !isDemo()})
-                .value_or(nullptr);
+        m_engine = engine::Engine::start(m_workspace, {.tunings = m_tunings,
+                                                       .joinsTeam = !isDemo(),
+                                                       .watchFolder = feeds::watchFolder})
+                       .value_or(nullptr);
         if (!m_engine)
             return; // The project has no stage, or the profile is read-only.
         m_engineSnapshot = m_engine->snapshot();

@@ -10,12 +10,18 @@ constexpr std::chrono::minutes growthWindow(5);
 constexpr std::int64_t leastSample = 500;
 constexpr double baselineMemory = 20'000;
 
+bool isOfFolder(const Alert &alert)
+{
+    return alert.kind == "file_rejected" || alert.kind == "folder_stuck";
+}
+
 } // namespace
 
 std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapshot &bus,
                                    Timestamp time)
 {
     m_time = time;
+    checkFolders(engine.folders);
     if (!bus.problem && std::exchange(m_countedAt, bus.readAt) != bus.readAt) {
         for (const dialect::EntityStatus &entity : bus.entities)
             checkDeadLetters(entity);
@@ -37,6 +43,39 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
             checkDuplicates(stage, process, total);
     }
     return std::exchange(m_news, {});
+}
+
+void Alerts::checkFolders(const std::vector<FolderStatus> &folders)
+{
+    std::set<std::pair<std::string, std::string>> standing;
+    const auto raise = [&](const char *kind, const std::string &subject, std::string text) {
+        standing.emplace(kind, subject);
+        set(kind, subject, true, std::move(text));
+    };
+    bool isAllKnown = true;
+    for (const FolderStatus &folder : folders) {
+        const std::string process = oneLine(folder.process, 100);
+        if (folder.problem && folder.problem->kind != ErrorKind::Transient)
+            raise("folder_stuck", process,
+                  fmt::format("The feed {} is stuck. {}", process,
+                              oneLine(folder.problem->message, 1000)));
+        if (!folder.setAside) {
+            isAllKnown = false;
+            continue;
+        }
+        for (const auto &[name, reason] : *folder.setAside)
+            raise("file_rejected", process + '/' + oneLine(name, 255),
+                  fmt::format("A file of {} was not sent, and is in {}/rejected as {}. {}", process,
+                              folder.folder, oneLine(name, 255), oneLine(reason, 1000)));
+    }
+    for (const Alert &alert : firing()) {
+        if (!isAllKnown || !isOfFolder(alert) || standing.contains({alert.kind, alert.subject}))
+            continue;
+        set(alert.kind.c_str(), alert.subject, false,
+            alert.kind == "folder_stuck"
+                ? fmt::format("The feed {} is no longer stuck.", alert.subject)
+                : fmt::format("{} is no longer among the latest rejected files.", alert.subject));
+    }
 }
 
 // A stage runs for a moment each time that it tries again, which is no end of the trouble.
@@ -67,7 +106,7 @@ void Alerts::follow(const project::Project &project)
         const bool isOfInput = alert.kind == "backlog";
         const std::string name =
             isOfInput ? alert.subject : alert.subject.substr(0, alert.subject.find('/'));
-        if (alert.kind != "dead_letter_growth"
+        if (alert.kind != "dead_letter_growth" && !isOfFolder(alert)
             && std::ranges::count(isOfInput ? m_inputs : stages, name) == 0)
             set(alert.kind.c_str(), alert.subject, false,
                 fmt::format("The project's stages no longer {} {}.", isOfInput ? "read" : "include",

@@ -3,6 +3,7 @@
 #include "core/bus/dialect/entity.h"
 #include "core/engine/dedupe/key.h"
 #include "core/engine/metrics/consumer_figures.h"
+#include "core/engine/metrics/folder_status.h"
 #include "core/engine/metrics/tally.h"
 
 #include <deque>
@@ -73,6 +74,7 @@ StageStatus::State stageStateNamed(std::string_view name);
 struct EngineSnapshot
 {
     std::vector<StageStatus> stages;
+    std::vector<FolderStatus> folders; ///< Those that it watches.
 
     const StageStatus *stage(std::string_view name) const;
     Tally total() const;

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/support/time.h"
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace weir::feeds {
+
+/// It differs once a file has been written to.
+struct FileStamp
+{
+    std::filesystem::file_time_type modified;
+    std::uintmax_t size = 0;
+
+    /// Empty if the file is gone.
+    static std::optional<FileStamp> of(const std::filesystem::path &path);
+    bool operator==(const FileStamp &) const = default;
+};
+
+using StampedFiles = std::map<std::string, FileStamp>;
+/// The plain files directly in a folder, but for hidden and temporary ones. A missing folder has
+/// none.
+Result<StampedFiles> filesIn(const std::filesystem::path &folder);
+
+/// Follows the files in a folder, to tell whose turn it is and whether it has finished arriving.
+/// Owned by one worker thread.
+class Arrivals
+{
+public:
+    struct Next
+    {
+        std::string name;
+        FileStamp stamp;
+        std::string whyNotYet; ///< Such as "is still open for writing". Empty once it has arrived.
+    };
+
+    /// A file must rest for `settle`. Without one that depends on what is known of its writers.
+    Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle);
+
+    Result<> look();
+    /// The oldest file of the last look, as it is now.
+    std::optional<Next> next();
+    /// It has been taken away, and the next file of this name is another.
+    void forget(const std::string &name) { m_files.erase(name); }
+
+private:
+    struct Sighting
+    {
+        FileStamp stamp;
+        SteadyClock::time_point restsSince;
+        std::filesystem::file_time_type turn; ///< The earliest time that it has had.
+    };
+
+    void note(const std::string &name, const FileStamp &stamp);
+    std::string whyNotYet(const std::string &name, Sighting &sighting) const;
+
+    std::filesystem::path m_folder;
+    std::optional<Milliseconds> m_settle;
+    std::map<std::string, Sighting> m_files;
+};
+
+} // namespace weir::feeds

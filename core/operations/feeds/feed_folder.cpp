@@ -1,0 +1,154 @@
+#include "core/operations/feeds/feed_folder.h"
+
+#include "core/operations/feeds/arrivals.h"
+#include "core/support/files/output_file.h"
+#include "core/support/json/node.h"
+#include "core/support/text.h"
+
+#include <QDateTime>
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace weir::feeds {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *reasonSuffix = ".reason.txt";
+
+Result<> createFolder(const fs::path &folder)
+{
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error)
+        return fail(ErrorKind::Storage, "Cannot create the folder {}: {}.", folder.string(),
+                    error.message());
+    return {};
+}
+
+bool isNameTaken(const fs::path &path)
+{
+    std::error_code ignored;
+    return fs::exists(fs::symlink_status(path, ignored));
+}
+
+// QFile would fall back on a copy, of which a crash could leave half.
+Result<> renameWithoutLoss(const fs::path &from, const fs::path &to)
+{
+    std::error_code error = std::make_error_code(std::errc::file_exists);
+    if (!isNameTaken(to))
+        fs::rename(from, to, error);
+    if (error)
+        return fail(ErrorKind::Storage, "Cannot move {} to {}: {}.", from.string(),
+                    to.parent_path().string(), error.message());
+    return {};
+}
+
+Result<> writeWhole(const fs::path &path, const std::string &text)
+{
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path.string()));
+    file->write(text + '\n');
+    return file->finish();
+}
+
+std::string startOfFile(const fs::path &path)
+{
+    constexpr qint64 mostBytes = 2000;
+    QFile file(QString::fromStdString(path.string()));
+    return file.open(QFile::ReadOnly) ? QString::fromUtf8(file.read(mostBytes)).toStdString() : "";
+}
+
+// The end of a name tells how to read the file, so additions go in front.
+std::string freeNameIn(const fs::path &folder, const std::string &wanted)
+{
+    constexpr qsizetype longest = 200; // Of 255 bytes, to leave room for them.
+    QString end = QString::fromStdString(wanted);
+    while (end.toUtf8().size() > longest || end.front().isLowSurrogate())
+        end.remove(0, 1);
+    const std::string time =
+        QDateTime::currentDateTimeUtc().toString("yyyyMMdd'T'HHmmss'Z'").toStdString();
+    std::string name = end.toStdString();
+    for (int n = 1; isNameTaken(folder / name) || isNameTaken(folder / (name + reasonSuffix)); ++n)
+        name = fmt::format("{}-{}-{}", time, n, end.toStdString());
+    return name;
+}
+
+} // namespace
+
+Result<> FeedFolder::create() const
+{
+    return createFolder(m_top);
+}
+
+Result<std::unique_ptr<storage::FileLock>> FeedFolder::tryLock() const
+{
+    WEIR_TRY(createFolder(sending()));
+    const std::string path = (sending() / ".lock").string();
+    // SQLite would open it for reading, and keep nobody out.
+    if (const QFileInfo lock(QString::fromStdString(path)); lock.exists() && !lock.isWritable())
+        return fail(ErrorKind::Storage, "Cannot lock {}: this user may not write to it.", path);
+    return storage::FileLock::tryAcquire(path);
+}
+
+Result<> FeedFolder::claim(const fs::path &file) const
+{
+    // The last file may have had the same records, and this one would pass for sent.
+    WEIR_TRY(save({}));
+    return renameWithoutLoss(file, sending() / file.filename());
+}
+
+Bookmark FeedFolder::bookmark() const
+{
+    const Result<json::Node> saved = json::parse(startOfFile(bookmarkPath()));
+    if (!saved || !matches((*saved)["accepted"].text, R"(\d{1,18})")
+        || !matches((*saved)["feed"].text, R"([\w-]{8,64})"))
+        return {};
+    return {(*saved)["subject"].text, (*saved)["feed"].text, std::stoll((*saved)["accepted"].text)};
+}
+
+Result<> FeedFolder::save(const Bookmark &bookmark) const
+{
+    return writeWhole(bookmarkPath(), json::compact(json::Node::object()
+                                                        .add("subject", bookmark.subject)
+                                                        .add("feed", bookmark.feedId)
+                                                        .add("accepted", bookmark.accepted)));
+}
+
+Result<std::string> FeedFolder::putAway(const std::string &name, const std::string &reason) const
+{
+    const std::string part = reason.empty() ? "sent" : "rejected";
+    const fs::path folder = m_top / part;
+    WEIR_TRY(createFolder(folder));
+    const std::string free = freeNameIn(folder, name);
+    const fs::path reasonPath = folder / (free + reasonSuffix);
+    if (!reason.empty()) // First, so that no crash leaves a file without it.
+        WEIR_TRY(writeWhole(reasonPath, reason));
+    std::error_code ignored;
+    if (const Result<> moved = renameWithoutLoss(sending() / name, folder / free); !moved) {
+        fs::remove(reasonPath, ignored);
+        return Failure(moved.error());
+    }
+    fs::remove(bookmarkPath(), ignored); // For a file that somebody moves back by hand.
+    return part + '/' + free;
+}
+
+Result<std::map<std::string, std::string>> FeedFolder::rejected() const
+{
+    constexpr std::size_t mostNamed = 20;
+    const fs::path folder = m_top / "rejected";
+    WEIR_ASSIGN(const StampedFiles files, filesIn(folder));
+    std::vector<std::pair<fs::file_time_type, std::string>> byAge;
+    for (const auto &file : files) {
+        if (const auto reason = files.find(file.first + reasonSuffix); reason != files.end())
+            byAge.emplace_back(reason->second.modified, file.first);
+    }
+    std::ranges::sort(byAge, std::greater());
+    byAge.resize(std::min(byAge.size(), mostNamed));
+    std::map<std::string, std::string> reasons;
+    for (const auto &[time, name] : byAge)
+        reasons[name] = trimmed(startOfFile(folder / (name + reasonSuffix)));
+    return reasons;
+}
+
+} // namespace weir::feeds
