@@ -1,6 +1,6 @@
 #include "core/engine/engine.h"
 
-#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/address.h"
 #include "core/engine/consumer/readmodel/writer.h"
 #include "core/engine/consumer/stage/consumer_stage.h"
 #include "core/engine/dedupe/stage/dedupe_stage.h"
@@ -181,7 +181,7 @@ void Engine::stopAndWait()
     for (const auto &stage : m_stages)
         stage->wait();
     for (const auto &folder : m_folders)
-        folder->worker->waitFor(std::chrono::hours(24));
+        folder->worker->waitFor(Milliseconds::max());
     if (m_agent)
         m_agent->finish();
 }

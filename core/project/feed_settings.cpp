@@ -1,6 +1,6 @@
 #include "core/project/feed_settings.h"
 
-#include "core/bus/dialect/names.h"
+#include "core/bus/dialect/address.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"
 

@@ -113,7 +113,7 @@ private slots:
 
     void aKilledEngineGoesOnWithTheSameFeed()
     {
-        constexpr int rows = 20'000;
+        constexpr int rows = 30'000;
         const Desk desk;
         // No stage reads it, so each row stays to be counted.
         const std::string project = desk.folder.write(

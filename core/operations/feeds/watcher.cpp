@@ -61,7 +61,9 @@ private:
                         .refusesRepeatedKeys = true};
         const Result<CheckedFeed> checked =
             check(feed, m_context.workspace, m_feed.to, lookout(), m_stop.get_token());
-        WEIR_TRY(unlessStopped(m_stop.get_token()));
+        // In an outage the bus cannot say how large a record may be.
+        if (m_stop.stop_requested() || !mayGoOn())
+            return fail(ErrorKind::Cancelled, "Stopped.");
         if (!checked) {
             const ErrorKind kind = checked.error().kind;
             if (kind == ErrorKind::BadInput || kind == ErrorKind::TooLarge)
