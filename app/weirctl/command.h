@@ -84,6 +84,19 @@ struct SendArguments
     std::optional<int> sessionBuckets;
 };
 
+struct InitArguments
+{
+    std::string file;
+    std::string sample;
+    std::string process;
+    files::RecordOptions records;
+    std::vector<std::string> ignore;
+    bool ignoresNothing = false;
+    bool isSnapshot = false;
+    std::string folder;
+    bool dryRun = false;
+};
+
 struct RunArguments
 {
     bool untilIdle = false;
@@ -275,7 +288,7 @@ Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArgume
 Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 
 // The commands that work on a project file or the data folder, and need no bus.
-Result<> initCommand(const Invocation &invocation, const std::string &file);
+Result<> initCommand(const Invocation &invocation, const InitArguments &arguments);
 Result<> checkCommand(const Invocation &invocation, const std::string &file);
 Result<> backupCommand(const Invocation &invocation, const std::string &folder);
 Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder);

@@ -1,5 +1,9 @@
 #include "app/weirctl/command.h"
 #include "app/weirctl/terminal.h"
+#include "core/operations/feeds/pipeline.h"
+#include "core/operations/feeds/proposal.h"
+#include "core/operations/feeds/send.h"
+#include "core/support/escapes.h"
 #include "core/support/text.h"
 
 #include <QFile>
@@ -19,11 +23,108 @@ Node arrayOf(const std::vector<std::string> &texts)
     return array;
 }
 
+std::string shellWord(const std::string &text)
+{
+    if (matches(text, R"([\w./-]+)"))
+        return text;
+    return '\'' + QByteArray::fromStdString(text).replace('\'', "'\\''").toStdString() + '\'';
+}
+
+void printNextSteps(const feeds::Pipeline &pipeline, const std::string &sample,
+                    const std::string &path)
+{
+    const std::string weirctl = "  weirctl --config " + shellWord(path);
+    std::string send = fmt::format("{} send {} {} --process {}", weirctl, pipeline.input(),
+                                   shellWord(sample), shellWord(pipeline.process));
+    const files::RecordOptions &records = pipeline.records;
+    for (const std::string &field : records.keyFields)
+        send += " --key " + shellWord(field);
+    for (const auto &[flag, value] : {std::pair("encoding", records.encoding),
+                                      {"separator", records.separator},
+                                      {"records", records.records},
+                                      {"sheet", records.sheet}})
+        send += value.empty() ? "" : fmt::format(" --{} {}", flag, shellWord(value));
+    printLine(
+        fmt::format("Wrote {}. To create its entities, send the first feed and run it:", path));
+    printLine(weirctl + " topology apply");
+    if (!feeds::liesIn(sample, pipeline.folder))
+        printLine(withHiddenEscaped(send) + (pipeline.isSnapshot ? " --snapshot" : ""));
+    printLine(weirctl + " run");
+}
+
+void printProposal(const Invocation &invocation, const feeds::Pipeline &pipeline,
+                   const feeds::Proposal &proposal, const std::string &writtenFile)
+{
+    const std::vector<std::string> &key = pipeline.records.keyFields;
+    Node reasons = Node::object();
+    if (key == proposal.keyFields)
+        reasons.add("key", proposal.whyKey);
+    for (const feeds::Proposal::Field &field : proposal.fields) {
+        if (!field.whyIgnored.empty() && std::ranges::count(pipeline.ignore, field.pointer) > 0)
+            reasons.add(field.pointer, field.whyIgnored);
+    }
+    if (invocation.json) {
+        printJson(Node::object()
+                      .add("file", textOrNull(writtenFile))
+                      .add("process", pipeline.process)
+                      .add("to", pipeline.input())
+                      .add("key", arrayOf(key))
+                      .add("ignore", arrayOf(pipeline.ignore))
+                      .add("reasons", reasons));
+        return;
+    }
+    const auto print = [&reasons](const char *label, const std::string &value,
+                                  const std::string &topic) {
+        printLine(fmt::format("{:9}{}", label, oneLine(value, 300)));
+        if (const Node *reason = reasons.find(topic))
+            printLine(fmt::format("{:9}{}", "", reason->text));
+    };
+    print("Process", pipeline.process, {});
+    print("Key", joined(key, ", "), "key");
+    for (const std::string &pointer : pipeline.ignore)
+        print("Ignore", pointer, pointer);
+}
+
+Result<> initFromSample(const Invocation &invocation, const InitArguments &arguments,
+                        const std::string &path)
+{
+    const std::string &sample = arguments.sample;
+    WEIR_ASSIGN(const feeds::Proposal proposal,
+                feeds::propose(sample, arguments.records, invocation.stop));
+    feeds::Pipeline pipeline{
+        arguments.process.empty() ? feeds::proposeProcess(sample) : arguments.process,
+        arguments.records,
+        arguments.ignore.empty() && !arguments.ignoresNothing ? proposal.ignored()
+                                                              : arguments.ignore,
+        arguments.isSnapshot, arguments.folder};
+    if (pipeline.records.keyFields.empty())
+        pipeline.records.keyFields = proposal.keyFields;
+    if (pipeline.records.keyFields.empty())
+        return fail(ErrorKind::BadInput, "{} Name the key with --key.", proposal.whyKey);
+    const auto unheard = [](std::int64_t, std::int64_t) {};
+    WEIR_ASSIGN(const feeds::CheckedFeed checked,
+                feeds::check(pipeline.feedOf(sample), unheard, invocation.stop));
+    printWarnings(checked.warnings);
+    if (!arguments.dryRun) {
+        if (Result<> written = feeds::writeProject(pipeline, path, false); !written) {
+            if (written.error().kind == ErrorKind::Refused) // As without a sample.
+                written.error().kind = ErrorKind::BadInput;
+            return written;
+        }
+    }
+    printProposal(invocation, pipeline, proposal, arguments.dryRun ? "" : path);
+    if (!invocation.json && !arguments.dryRun)
+        printNextSteps(pipeline, sample, path);
+    return {};
+}
+
 } // namespace
 
-Result<> initCommand(const Invocation &invocation, const std::string &file)
+Result<> initCommand(const Invocation &invocation, const InitArguments &arguments)
 {
-    const std::string path = file.empty() ? usualProjectFile : file;
+    const std::string path = arguments.file.empty() ? usualProjectFile : arguments.file;
+    if (!arguments.sample.empty())
+        return initFromSample(invocation, arguments, path);
     QFile starter(":/starter.toml");
     QFile target(QString::fromStdString(path));
     if (target.exists())

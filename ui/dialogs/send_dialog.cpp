@@ -1,8 +1,10 @@
 #include "ui/dialogs/send_dialog.h"
 
+#include "core/operations/feeds/key_change.h"
 #include "core/project/workspace/workspace.h"
-#include "core/support/files/records.h"
 #include "core/support/json/node.h"
+#include "ui/dialogs/forecast_tiles.h"
+#include "ui/dialogs/reading_form.h"
 #include "ui/live/key_lookup.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
@@ -10,13 +12,14 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table.h"
+#include "ui/widgets/window_size.h"
 
 #include <QComboBox>
 #include <QFileInfo>
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QRegularExpression>
+#include <QScreen>
 
 namespace weir::ui {
 namespace {
@@ -29,7 +32,7 @@ void showPreview(const feeds::CheckedFeed &checked, TextTableModel &table)
     QList<QStringList> rows;
     for (const Message &message : checked.sample) {
         const std::string body = message.body().bytes;
-        if (checked.feed.keyField.empty()) {
+        if (!checked.feed.isKeyed()) {
             headings = {QObject::tr("File"), QObject::tr("Size"), QObject::tr("Content")};
             rows.append({cellText(checked.files[rows.size()].name),
                          countText(std::ssize(body), "byte"), cellText(body)});
@@ -61,30 +64,40 @@ QString suggestDestination(const QString &path, const project::Project &project)
     return inputs.empty() ? QString() : qt(dialect::topLevelEntity(inputs.front()));
 }
 
-/// "runways-day2.csv" gives "Runways", or a known process's spelling of that. It may be empty.
-QString suggestProcess(const QString &path, const QStringList &known)
+/// What has been sent from here, then the project's feeds, then what the stages know by name alone.
+std::vector<feeds::RememberedFeed>
+knownFeeds(const std::shared_ptr<const workspace::Workspace> &workspace,
+           const std::stop_token &stop)
 {
-    // The same feed has another date, number or weekday in its name each day.
-    static const QRegularExpression separator(R"([-_. ]+)");
-    static const QRegularExpression dated(
-        R"(^(day|week|v)?\d+$|^(mon|tues|wednes|thurs|fri|satur|sun)day$)",
-        QRegularExpression::CaseInsensitiveOption);
-    QStringList words = QFileInfo(path).completeBaseName().split(separator, Qt::SkipEmptyParts);
-    words.removeIf([](const QString &word) { return word.contains(dated); });
-    const QString name = words.join('-');
-    for (const QString &process : known) {
-        if (process.compare(name, Qt::CaseInsensitive) == 0)
-            return process;
+    auto known = feeds::rememberedFeeds(*workspace).value_or(std::vector<feeds::RememberedFeed>());
+    const auto add = [&known](const feeds::RememberedFeed &feed) {
+        if (std::ranges::find(known, feed.process, &feeds::RememberedFeed::process) == known.end())
+            known.push_back(feed);
+    };
+    for (const project::FeedSettings &feed : workspace->project().feeds)
+        add({feed.process, feed.to, feed.records, feed.snapshot});
+    for (const project::DedupeSettings &stage : workspace->project().dedupeStages) {
+        const auto processes = KeyLookup{workspace, stage}.open(stop).and_then(
+            [](const keys::KeyAccess &state) { return state.browser.processes(); });
+        for (const dedupe::ProcessCount &count :
+             processes.value_or(std::vector<dedupe::ProcessCount>()))
+            add({count.process});
     }
-    return name.left(1).toUpper() + name.mid(1);
+    return known;
 }
 
-/// The field most likely to be the key.
-qsizetype suggestKey(const QStringList &fields)
+/// The process that a file with such a name was last sent as, or else one named after the file.
+std::string suggestProcess(const QString &path, const std::vector<feeds::RememberedFeed> &known)
 {
-    static const QRegularExpression usual("id|key|primary_?key",
-                                          QRegularExpression::CaseInsensitiveOption);
-    return std::max<qsizetype>(fields.indexOf(usual), 0);
+    const std::string own = feeds::proposeProcess(path.toStdString());
+    const std::string folder = QFileInfo(path).absolutePath().toStdString() + '/';
+    std::vector<std::string> names;
+    for (const feeds::RememberedFeed &feed : known) {
+        if (!feed.fileName.empty() && feeds::proposeProcess(folder + feed.fileName) == own)
+            return feed.process;
+        names.push_back(feed.process);
+    }
+    return feeds::proposeProcess(path.toStdString(), names);
 }
 
 } // namespace
@@ -92,15 +105,17 @@ qsizetype suggestKey(const QStringList &fields)
 SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *parent)
     : QDialog(parent), m_console(console), m_paths(paths),
       m_share(std::make_shared<Guarded<double>>()), m_destination(new QComboBox),
-      m_process(new QComboBox), m_key(new QComboBox), m_encoding(new QComboBox),
-      m_preview(new Table(tr("Preview"), &m_previewModel)), m_problem(makeBanner("problem")),
-      m_warnings(makeBanner("notice")), m_status(makeShrinkingLabel("muted")),
-      m_progress(new QProgressBar), m_cancel(makeButton(tr("Cancel"), "", "cancel")),
+      m_process(new QComboBox),
+      m_snapshot(makeCheckBox(tr("A whole snapshot: every key that it lacks is gone"), "snapshot")),
+      m_forecast(new ForecastTiles), m_preview(new Table(tr("Preview"), &m_previewModel)),
+      m_problem(makeBanner("problem")), m_warnings(makeBanner("notice")),
+      m_status(makeShrinkingLabel("muted")), m_progress(new QProgressBar),
+      m_cancel(makeButton(tr("Cancel"), "", "cancel")),
       m_send(makeButton(tr("Send"), "primary", "send"))
 {
     setWindowTitle(tr("Send a feed"));
     setAttribute(Qt::WA_DeleteOnClose);
-    resize(920, 580);
+    resize(sizeWithin(screen()->availableSize(), {960, 660}));
     makeLayout();
 
     m_checkTimer.setSingleShot(true);
@@ -110,17 +125,12 @@ SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *pare
                                   [this] { m_progress->setValue(int(m_share->copy() * 100)); });
     m_progressTimer.start(Milliseconds(100));
 
-    connect(m_destination, &QComboBox::currentIndexChanged, this, &SendDialog::updateControls);
+    connect(m_destination, &QComboBox::currentIndexChanged, this, &SendDialog::invalidate);
     connect(m_process, &QComboBox::editTextChanged, this, &SendDialog::invalidate);
-    connect(m_key, &QComboBox::currentIndexChanged, this, &SendDialog::invalidate);
-    connect(m_encoding, &QComboBox::currentIndexChanged, this, &SendDialog::readFields);
+    connect(m_snapshot, &QCheckBox::toggled, this, &SendDialog::invalidate);
+    connect(m_reading, &ReadingForm::changed, this, &SendDialog::invalidate);
     connect(m_cancel, &QPushButton::clicked, this, &SendDialog::reject);
-    connect(m_send, &QPushButton::clicked, this, [this] {
-        if (!m_console.workspace()->isProduction())
-            return send();
-        confirmByName(this, m_send->text(), m_destination->currentText(), tr("Send"),
-                      [this] { send(); });
-    });
+    connect(m_send, &QPushButton::clicked, this, &SendDialog::askAboutKey);
     readKnownProcesses();
 }
 
@@ -140,34 +150,16 @@ QWidget *SendDialog::makeForm()
     }
     m_destination->setCurrentText(
         suggestDestination(m_paths.front(), m_console.workspace()->project()));
-    m_encoding->addItem(tr("Unicode"));
-    for (const char *name : {"windows-1252", "windows-1250", "windows-1251", "windows-1253",
-                             "windows-1254", "iso-8859-1", "iso-8859-15", "macintosh", "ibm850",
-                             "shift_jis", "gb18030", "big5", "euc-kr", "utf-16le"})
-        m_encoding->addItem(name, name);
     m_process->setEditable(true);
     m_process->setInsertPolicy(QComboBox::NoInsert);
     m_process->setCompleter(nullptr);
     m_process->lineEdit()->setPlaceholderText(tr("The same each day"));
     m_process->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-
-    auto *form = new QWidget;
-    auto *grid = new QGridLayout(form);
-    grid->setContentsMargins({});
-    grid->setVerticalSpacing(4);
-    const QList<std::pair<QString, QWidget *>> fields = {{tr("Send to"), m_destination},
-                                                         {tr("Process"), m_process},
-                                                         {tr("Key field"), m_key},
-                                                         {tr("Encoding"), m_encoding}};
-    for (int column = 0; column < fields.size(); ++column) {
-        const auto &[name, field] = fields[column];
-        field->setAccessibleName(name);
-        grid->addWidget(makeLabel("muted", name), 0, column);
-        grid->addWidget(field, 1, column);
-        grid->setColumnStretch(column, 1);
-    }
-    return form;
+    m_destination->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_reading = new ReadingForm(
+        m_paths.front(), true,
+        {captioned(tr("Send to"), m_destination), captioned(tr("Process"), m_process)});
+    return holderOf(makeColumn({m_reading, m_snapshot}, {.spacing = 10}));
 }
 
 void SendDialog::makeLayout()
@@ -183,8 +175,9 @@ void SendDialog::makeLayout()
     card->addContent(m_preview);
 
     QBoxLayout *buttons = makeRow({{m_status, 1}, m_cancel, m_send});
-    setLayout(makeColumn({title, m_form, m_problem, m_warnings, {card, 1}, m_progress, buttons},
-                         {.margins = {18, 16, 18, 16}, .spacing = 12}));
+    setLayout(makeColumn(
+        {title, m_form, m_problem, m_warnings, m_forecast, {card, 1}, m_progress, buttons},
+        {.margins = {18, 16, 18, 16}, .spacing = 12}));
 }
 
 void SendDialog::readKnownProcesses()
@@ -192,60 +185,40 @@ void SendDialog::readKnownProcesses()
     m_form->setEnabled(false);
     m_send->setEnabled(false);
     const auto read = [workspace = m_console.workspace()](const std::stop_token &stop) {
-        QStringList names;
-        for (const project::DedupeSettings &stage : workspace->project().dedupeStages) {
-            const auto processes = KeyLookup{workspace, stage}.open(stop).and_then(
-                [](const keys::KeyAccess &state) { return state.browser.processes(); });
-            for (const dedupe::ProcessCount &count :
-                 processes.value_or(std::vector<dedupe::ProcessCount>()))
-                names << QString::fromStdString(count.process);
-        }
-        names.removeDuplicates();
-        return names;
+        return knownFeeds(workspace, stop);
     };
-    m_processesTask.start(read, [this](const QStringList &names) {
-        m_process->addItems(names);
-        m_process->setEditText(suggestProcess(m_paths.front(), names));
-        readFields();
+    m_processesTask.start(read, [this](const std::vector<feeds::RememberedFeed> &known) {
+        m_known = known;
+        for (const feeds::RememberedFeed &feed : known)
+            m_process->addItem(QString::fromStdString(feed.process));
+        m_process->setEditText(QString::fromStdString(suggestProcess(m_paths.front(), known)));
+        if (!recallSettings())
+            m_reading->read({});
     });
 }
 
-void SendDialog::readFields()
+bool SendDialog::recallSettings()
 {
-    invalidate();
-    m_checkTimer.stop();
-    const auto read = [feed = feed()](const std::stop_token &) -> Result<std::vector<std::string>> {
-        const QFileInfo first(QString::fromStdString(feed.paths.front()));
-        static const QStringList tables = {"csv", "tsv", "txt", "json", "jsonl", "ndjson"};
-        if (first.isDir() || !tables.contains(first.suffix(), Qt::CaseInsensitive))
-            return {};
-        return files::readFieldNames(feed.paths.front(), feed.encoding);
-    };
-    m_task.start(read, [this](const auto &names) { offerFields(names); });
-}
-
-void SendDialog::offerFields(const Result<std::vector<std::string>> &names)
-{
-    const QSignalBlocker quiet(m_key);
-    const QString chosen = m_key->currentData().toString();
-    QStringList fields;
-    m_key->clear();
-    for (const std::string &name : names.value_or(std::vector<std::string>())) {
-        fields << QString::fromStdString(name);
-        m_key->addItem(cellText(name), fields.back());
-    }
-    m_key->addItem(tr("None: send whole files"));
-    m_key->setCurrentIndex(
-        !names ? -1 : int(fields.contains(chosen) ? fields.indexOf(chosen) : suggestKey(fields)));
-    if (names)
-        check();
-    else
-        showChecked(Failure(names.error()));
+    const std::string process = m_process->currentText().trimmed().toStdString();
+    if (std::exchange(m_recalledProcess, process) == process)
+        return false;
+    const auto known = std::ranges::find(m_known, process, &feeds::RememberedFeed::process);
+    const bool hasSettings = known != m_known.end() && !known->records.keyFields.empty();
+    // That another process comes in snapshots says nothing of this one.
+    if (std::exchange(m_hasRecalled, hasSettings) || hasSettings)
+        m_snapshot->setChecked(hasSettings && known->isSnapshot);
+    if (!hasSettings)
+        return false;
+    if (!QFileInfo(m_paths.front()).isDir())
+        m_destination->setCurrentText(qt(known->entity));
+    m_reading->read(known->records);
+    return true;
 }
 
 void SendDialog::invalidate()
 {
     m_task.abandon();
+    m_forecast->clear();
     m_checked.reset();
     m_checkTimer.start();
     updateControls();
@@ -253,21 +226,38 @@ void SendDialog::invalidate()
 
 void SendDialog::check()
 {
-    if (m_key->currentIndex() < 0)
-        return readFields();
+    if (m_reading->isReading() || (!m_reading->isWholeFiles() && recallSettings()))
+        return;
+    m_checkTimer.stop();
+    const feeds::Feed wanted = feed();
+    if (!m_reading->isWholeFiles() && (!wanted.isKeyed() || wanted.process.empty()))
+        return showWhatIsMissing();
     m_preview->setEmptyText(tr("Checking the whole feed…"));
-    const auto work = [feed = feed(),
+    const auto work = [wanted, workspace = m_console.workspace(), entity = destination(),
                        progress = beginProgress(tr("Checking…"))](const std::stop_token &stop) {
-        return feeds::check(feed, progress, stop);
+        return feeds::check(wanted, *workspace, entity, progress, stop);
     };
     m_task.start(work, [this](const auto &checked) { showChecked(checked); });
     updateControls();
+}
+
+void SendDialog::showWhatIsMissing()
+{
+    const QString wish = !m_reading->problem().isEmpty()
+                             ? tr("Mend the file, or change the settings above.")
+                         : feed().isKeyed() ? tr("Name the process.")
+                                            : tr("Choose the fields that identify a record.");
+    setBanner(m_problem, m_reading->problem());
+    m_previewModel.setTable({});
+    m_preview->setEmptyText(wish);
+    m_status->setText(tr("Nothing was sent."));
 }
 
 void SendDialog::showChecked(const Result<feeds::CheckedFeed> &checked)
 {
     if (checked) {
         m_checked = *checked;
+        m_forecast->foresee(m_console, *checked, destination());
         const QString all = countText(checked->messages, "message");
         const std::int64_t shown = std::ssize(checked->sample);
         m_status->setText(shown < checked->messages
@@ -286,11 +276,36 @@ void SendDialog::showChecked(const Result<feeds::CheckedFeed> &checked)
     updateControls();
 }
 
+void SendDialog::askAboutKey()
+{
+    const auto look = [checked = *m_checked, workspace = m_console.workspace(),
+                       entity = destination()](const std::stop_token &stop) {
+        return feeds::keyChangeOf(checked, *workspace, entity, stop);
+    };
+    m_task.start(look, [this](const std::optional<std::string> &change) {
+        updateControls();
+        if (!change)
+            return confirmOnProduction();
+        confirm(this, tr("Send %1 with another key?").arg(qt(m_checked->feed.process)), qt(*change),
+                tr("Send with this key"), [this] { confirmOnProduction(); });
+    });
+    updateControls();
+}
+
+void SendDialog::confirmOnProduction()
+{
+    if (!m_console.workspace()->isProduction())
+        return send();
+    confirmByName(this, m_send->text(), m_destination->currentText(), tr("Send"),
+                  [this] { send(); });
+}
+
 void SendDialog::send()
 {
     m_isSending = true;
+    m_forecast->abandon();
     const auto work = [checked = *m_checked, workspace = m_console.workspace(),
-                       entity = m_destination->currentText().toStdString(),
+                       entity = destination(),
                        progress = beginProgress(tr("Sending…"))](const std::stop_token &stop) {
         return feeds::send(checked, *workspace, entity, progress, stop);
     };
@@ -321,13 +336,20 @@ void SendDialog::showSent(const feeds::SendReport &report)
 
 feeds::Feed SendDialog::feed() const
 {
-    feeds::Feed feed{.keyField = m_key->currentData().toString().toStdString(),
-                     .encoding = m_encoding->currentData().toString().toStdString()};
+    feeds::Feed feed;
     for (const QString &path : m_paths)
         feed.paths.push_back(path.toStdString());
-    if (!feed.keyField.empty())
+    if (!m_reading->isWholeFiles()) {
         feed.process = m_process->currentText().trimmed().toStdString();
+        feed.records = m_reading->options();
+        feed.isSnapshot = m_snapshot->isChecked();
+    }
     return feed;
+}
+
+std::string SendDialog::destination() const
+{
+    return m_destination->currentText().toStdString();
 }
 
 feeds::Progress SendDialog::beginProgress(const QString &activity)
@@ -345,9 +367,8 @@ QString SendDialog::warnings() const
     if (!m_checked)
         return {};
     QStringList lines;
-    const std::string entity = m_destination->currentText().toStdString();
     for (const std::string &warning :
-         feeds::warningsFor(*m_checked, m_console.workspace()->project(), entity))
+         feeds::warningsFor(*m_checked, m_console.workspace()->project(), destination()))
         lines << qt(warning);
     const QString process = qt(m_checked->feed.process);
     if (!process.isEmpty() && m_process->count() > 0 && m_process->findText(process) < 0)
@@ -362,10 +383,11 @@ void SendDialog::updateControls()
     setBanner(m_warnings, warnings());
     const bool isReady = m_checked && m_checked->messages > 0 && m_destination->count() > 0;
     m_form->setEnabled(!m_isSending);
-    m_process->setEnabled(m_key->currentIndex() < 0 || m_key->currentData().isValid());
+    m_process->setEnabled(!m_reading->isWholeFiles());
+    m_snapshot->setEnabled(!m_reading->isWholeFiles());
     m_progress->setVisible(m_task.isRunning());
     m_cancel->setText(m_isSending ? tr("Stop") : tr("Cancel"));
-    m_send->setEnabled(isReady && !m_isSending);
+    m_send->setEnabled(isReady && !m_task.isRunning());
     m_send->setText(
         isReady ? tr("Send %1 to %2")
                       .arg(countText(m_checked->messages, "message"), m_destination->currentText())

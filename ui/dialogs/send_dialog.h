@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/operations/feeds/remembered.h"
 #include "core/operations/feeds/send.h"
 #include "core/support/threads/guarded.h"
 #include "ui/live/background_task.h"
@@ -8,15 +9,18 @@
 
 #include <QDialog>
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QProgressBar;
 
 namespace weir::ui {
 
+class ForecastTiles;
+class ReadingForm;
 class Table;
 
-/// Checks a feed, shows its first records, and sends it when asked.
+/// Checks a feed, shows its first records and what it would change, and sends it when asked.
 class SendDialog : public QDialog
 {
     Q_OBJECT
@@ -32,29 +36,37 @@ private:
     void makeLayout();
 
     void readKnownProcesses();
-    void readFields();
-    void offerFields(const Result<std::vector<std::string>> &names);
+    /// If the process has changed to one whose settings are known, it reads the file with those.
+    bool recallSettings();
     void invalidate();
     void check();
+    void showWhatIsMissing();
     void showChecked(const Result<feeds::CheckedFeed> &checked);
+    void askAboutKey();
+    void confirmOnProduction();
     void send();
     void showSent(const feeds::SendReport &report);
 
     feeds::Feed feed() const;
+    std::string destination() const;
     feeds::Progress beginProgress(const QString &activity);
     QString warnings() const;
     void updateControls();
 
     Console &m_console;
     QStringList m_paths;
+    std::vector<feeds::RememberedFeed> m_known;
+    std::string m_recalledProcess;
+    bool m_hasRecalled = false;
     std::optional<feeds::CheckedFeed> m_checked;
     bool m_isSending = false;
     std::shared_ptr<Guarded<double>> m_share;
     TextTableModel m_previewModel;
     QComboBox *m_destination;
     QComboBox *m_process;
-    QComboBox *m_key;
-    QComboBox *m_encoding;
+    QCheckBox *m_snapshot;
+    ForecastTiles *m_forecast;
+    ReadingForm *m_reading = nullptr;
     QWidget *m_form = nullptr;
     Table *m_preview;
     QLabel *m_problem;

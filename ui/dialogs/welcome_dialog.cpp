@@ -37,6 +37,9 @@ WelcomeDialog::WelcomeDialog(QWidget *parent) : QDialog(parent)
     addChoice("start", tr("Try the demo"),
               tr("A two-minute tour with made-up traffic. It needs no account."),
               &WelcomeDialog::demoWanted);
+    addChoice("add", tr("New pipeline"),
+              tr("Start from one of your exports, and pass on only what changes."),
+              &WelcomeDialog::pipelineWanted);
     addChoice("connect", tr("Connect to a bus"),
               tr("Azure Service Bus or RabbitMQ. Looking consumes nothing."),
               &WelcomeDialog::busWanted);

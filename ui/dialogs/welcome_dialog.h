@@ -4,7 +4,7 @@
 
 namespace weir::ui {
 
-/// The three ways to begin. It deletes itself.
+/// The ways to begin. It deletes itself.
 class WelcomeDialog : public QDialog
 {
     Q_OBJECT
@@ -14,6 +14,7 @@ public:
 
 signals:
     void demoWanted();
+    void pipelineWanted();
     void busWanted();
     void projectWanted();
 

@@ -1,6 +1,9 @@
 #include "ui/shell/main_window.h"
 
 #include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/launch_dialog.h"
+#include "ui/dialogs/pipeline_dialog.h"
+#include "ui/dialogs/reading_form.h"
 #include "ui/dialogs/search_dialog.h"
 #include "ui/dialogs/send_dialog.h"
 #include "ui/dialogs/welcome_dialog.h"
@@ -173,6 +176,7 @@ void MainWindow::addMenus()
         new Menus(m_console, {m_engineActions.all(), m_pageActions->actions(), alerts->action()});
     setMenuBar(m_menus);
     connect(m_menus, &Menus::busWanted, this, &MainWindow::chooseBus);
+    connect(m_menus, &Menus::pipelineWanted, this, &MainWindow::newPipeline);
     connect(m_menus, &Menus::projectWanted, this, &MainWindow::chooseProject);
     connect(m_menus, &Menus::recentProjectWanted, this, &MainWindow::openProject);
     connect(m_menus, &Menus::demoWanted, this, [this] { turnTo({m_choices, true}); });
@@ -202,6 +206,7 @@ void MainWindow::welcome()
 {
     auto *dialog = new WelcomeDialog(this);
     connect(dialog, &WelcomeDialog::demoWanted, this, &MainWindow::startTour);
+    connect(dialog, &WelcomeDialog::pipelineWanted, this, &MainWindow::newPipeline);
     connect(dialog, &WelcomeDialog::busWanted, this, &MainWindow::chooseBus);
     connect(dialog, &WelcomeDialog::projectWanted, this, &MainWindow::chooseProject);
     dialog->open();
@@ -239,6 +244,43 @@ void MainWindow::chooseProject()
     chooseFileToOpen(this, tr("Open a project"),
                      {tr("Project files (*.toml)"), tr("All files (*)")},
                      [this](const QString &path) { openProject(path); });
+}
+
+void MainWindow::newPipeline()
+{
+    chooseFileToOpen(this, tr("Choose a sample of the feed"), feedFilters(),
+                     [this](const QString &path) { proposePipeline(path); });
+}
+
+void MainWindow::proposePipeline(const QString &sample)
+{
+    const bool leavesDemoForBus = m_console.isDemo() && !m_choices.bus.empty();
+    auto *dialog = new PipelineDialog(
+        sample, leavesDemoForBus ? tr("your bus") : qt(m_console.workspace()->busName()),
+        m_console.workspace()->isReadOnly(), this);
+    connect(dialog, &PipelineDialog::written, this,
+            [this](const QString &path, const feeds::CheckedFeed &checked) {
+                Destination destination{.choices = m_choices,
+                                        .firstFeed = std::make_shared<feeds::CheckedFeed>(checked)};
+                destination.choices.projectFile = path.toStdString();
+                turnTo(destination);
+            });
+    dialog->open();
+}
+
+void MainWindow::launchPipeline(const feeds::CheckedFeed &firstFeed)
+{
+    if (m_console.workspace()->isReadOnly()) {
+        inform(this, tr("The project is written. This bus is read-only here, so nothing was "
+                        "created or sent."));
+        return;
+    }
+    auto *dialog = new LaunchDialog(m_console, firstFeed, this);
+    connect(dialog, &QDialog::accepted, this, [this] {
+        showPage("feeds");
+        m_engineActions.start();
+    });
+    dialog->open();
 }
 
 void MainWindow::offerProjects(const QStringList &recent)
@@ -283,10 +325,8 @@ void MainWindow::searchBus()
 
 void MainWindow::chooseFeed()
 {
-    chooseFilesToOpen(
-        this, tr("Send a feed"),
-        {tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson)"), tr("All files (*)")},
-        [this](const QStringList &paths) { offerFeed(paths); });
+    chooseFilesToOpen(this, tr("Send a feed"), feedFilters(),
+                      [this](const QStringList &paths) { offerFeed(paths); });
 }
 
 void MainWindow::chooseFolder()

@@ -9,6 +9,10 @@ class QActionGroup;
 class QLabel;
 class QStackedWidget;
 
+namespace weir::feeds {
+struct CheckedFeed;
+}
+
 namespace weir::ui {
 
 class DeadLettersPage;
@@ -25,7 +29,8 @@ struct Destination
     workspace::Choices choices;
     bool isDemo = false;
     bool withTour = false;
-    QString notice; ///< To tell the user on arrival.
+    QString notice;                                      ///< To tell the user on arrival.
+    std::shared_ptr<const feeds::CheckedFeed> firstFeed; ///< Of a new pipeline.
 };
 
 /// Navigation, the header and the pages.
@@ -41,6 +46,10 @@ public:
     QString pageName() const;
     void chooseBus();
     void chooseProject();
+    /// Asks for a sample file first.
+    void newPipeline();
+    /// Creates the project's entities, sends the feed and starts the engine.
+    void launchPipeline(const feeds::CheckedFeed &firstFeed);
     void offerProjects(const QStringList &recent);
     void welcome();
     /// Turns to the demo first, if need be.
@@ -67,6 +76,7 @@ private:
     bool isAtWork() const;
     void setPresenting(bool isPresenting);
     void searchBus();
+    void proposePipeline(const QString &sample);
     void chooseFeed();
     void chooseFolder();
     void offerFeed(const QStringList &paths);

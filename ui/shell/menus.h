@@ -30,6 +30,7 @@ public:
 
 signals:
     void busWanted();
+    void pipelineWanted();
     void projectWanted();
     void recentProjectWanted(const QString &path);
     void demoWanted();

@@ -118,6 +118,8 @@ void Shell::moveOn()
     window().show();
     if (const QString notice = std::exchange(m_scene->destination.notice, {}); !notice.isEmpty())
         inform(&window(), notice);
+    if (const auto firstFeed = std::exchange(m_scene->destination.firstFeed, {}))
+        window().launchPipeline(*firstFeed);
 }
 
 void Shell::tendSignIn()

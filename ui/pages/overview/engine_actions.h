@@ -20,9 +20,10 @@ public:
 
     QList<QAction *> all() const { return {m_start, m_pause, m_stop}; }
     StageControls &controls() const { return *m_controls; }
+    /// With all the questions that the button asks.
+    void start();
 
 private:
-    void start();
     void lookForOthers();
     void askAboutOthers(const Result<std::vector<team::EngineReport>> &engines);
     void startConfirmed();
