@@ -4,7 +4,7 @@
 #include "ui/shell/shell.h"
 
 #include <QComboBox>
-#include <QLineEdit>
+#include <QFileDialog>
 
 namespace weir::testing {
 
@@ -16,8 +16,10 @@ class PipelineTest : public QObject
 
     static void chooseSample(Operator &user, const std::string &path)
     {
-        QTest::keyClicks(&user.find<QLineEdit>("fileNameEdit"),
-                         QString::fromStdString(path) + '\r');
+        auto *chooser = user.window().findChild<QFileDialog *>();
+        QVERIFY(chooser);
+        chooser->hide();
+        emit chooser->fileSelected(QString::fromStdString(path));
     }
 
     /// For a look at the dialog, with WEIR_PICTURES naming a folder.
