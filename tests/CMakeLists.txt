@@ -35,7 +35,8 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core core/* faults fuzz LIBRARIES weir_simulation)
+weir_test_program(core_tests FOLDERS app contract core core/* faults fuzz
+    LIBRARIES weir_simulation LibArchive::LibArchive)
 target_precompile_headers(core_tests REUSE_FROM weir_test_headers)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_ui)

@@ -92,12 +92,12 @@ std::string exportLine(const Message &message)
 Result<> readMessageFile(const std::string &path, const MessageVisitor &visit,
                          std::size_t maxMessageBytes)
 {
-    if (caseFolded(path).ends_with(".csv"))
+    WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
+    if (caseFolded(reader->name()).ends_with(".csv"))
         return fail(
             ErrorKind::BadInput,
             "{} is a table, which cannot hold a message exactly. Import a JSON Lines export.",
             path);
-    WEIR_ASSIGN(const auto reader, files::TextReader::open(path));
     // The body is there twice, perhaps in Base64 both times, and the properties more often.
     const std::size_t maxLineBytes = 3 * std::min(maxMessageBytes, largestMessage) + (4 << 20);
     return files::readJsonObjects(

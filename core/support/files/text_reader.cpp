@@ -1,5 +1,7 @@
 #include "core/support/files/text_reader.h"
 
+#include "core/support/files/packed_file.h"
+#include "core/support/files/workbook.h"
 #include "core/support/text.h"
 
 #include <QFileInfo>
@@ -26,18 +28,50 @@ Result<> openForReading(QFile &file)
     return {};
 }
 
-TextReader::TextReader(const std::string &path)
-    : m_path(path), m_file(QString::fromStdString(path)), m_converter(nullptr, ucnv_close)
-{}
+TextReader::TextReader(const std::string &path) : m_path(path), m_converter(nullptr, ucnv_close) {}
+
+Result<> TextReader::openSource(const std::string &sheet)
+{
+    WEIR_ASSIGN(const Packing packing, packingOfFile(m_path));
+    if (packing == Packing::Compound)
+        return fail(ErrorKind::BadInput,
+                    "{} is an old .xls workbook, or an office document with a password. Save it as "
+                    ".xlsx without a password, or as CSV.",
+                    m_path);
+    const QFileInfo file(QString::fromStdString(m_path));
+    if (packing != Packing::Zip) {
+        const bool hasPackedSuffix = matches(file.suffix().toLower().toStdString(), "gz|gzip|xz");
+        m_name = (hasPackedSuffix ? file.completeBaseName() : file.fileName()).toStdString();
+        WEIR_ASSIGN(m_source, openStream(m_path, packing));
+        return {};
+    }
+    WEIR_ASSIGN(const std::vector<std::string> entries, zipEntries(m_path));
+    m_isSheet = isOfficeDocument(entries);
+    if (m_isSheet) {
+        m_name = file.completeBaseName().toStdString() + ".csv";
+        WEIR_ASSIGN(m_source, openSheet(m_path, entries, sheet));
+        return {};
+    }
+    WEIR_ASSIGN(const std::size_t index, dataEntry(m_path, entries, sheet));
+    m_name = entries[index].substr(entries[index].rfind('/') + 1);
+    WEIR_ASSIGN(m_source, openZipEntry(m_path, index));
+    return {};
+}
 
 Result<std::unique_ptr<TextReader>> TextReader::open(const std::string &path,
-                                                     const std::string &encoding)
+                                                     const RecordOptions &options)
 {
     std::unique_ptr<TextReader> reader(new TextReader(path));
-    WEIR_TRY(openForReading(reader->m_file));
+    WEIR_TRY(reader->openSource(options.sheet));
+    WEIR_ASSIGN(reader->m_firstPiece, reader->m_source->read());
+    if (const Packing inner = packingOf(reader->m_firstPiece); inner != Packing::None)
+        return fail(ErrorKind::BadInput, "{} {}. Unpack it first.", path,
+                    inner == Packing::Tar ? "is a tar archive"
+                                          : "holds another archive or a workbook");
 
-    const ByteOrderMark mark = markOf(reader->m_file.peek(4).toStdString());
-    reader->m_file.skip(qint64(mark.size));
+    const ByteOrderMark mark = markOf(reader->m_firstPiece);
+    reader->m_firstPiece.erase(0, mark.size);
+    const std::string encoding = reader->m_isSheet ? "" : options.encoding;
     reader->m_encoding = mark.encoding ? mark.encoding : encoding.empty() ? "UTF-8" : encoding;
     UErrorCode status = U_ZERO_ERROR;
     reader->m_converter.reset(ucnv_open(reader->m_encoding.c_str(), &status));
@@ -59,27 +93,31 @@ Result<std::string> TextReader::read()
 
 Result<std::string_view> TextReader::lookAhead(std::size_t bytes)
 {
-    while (m_decoded.size() < bytes && !m_file.atEnd())
-        WEIR_TRY(decodeMore());
+    while (m_decoded.size() < bytes && !m_atEnd && !m_error) {
+        if (const Result<> outcome = decodeMore(); !outcome)
+            m_error = outcome.error();
+    }
+    if (m_error)
+        return Failure(*m_error);
     return m_decoded;
 }
 
 Result<> TextReader::decodeMore()
 {
-    constexpr qint64 pieceBytes = 64 << 10;
-    const QByteArray bytes = m_file.read(pieceBytes);
-    if (bytes.isEmpty())
-        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", m_path,
-                    m_file.errorString().toStdString());
+    std::string bytes = std::exchange(m_firstPiece, {});
+    if (bytes.empty()) {
+        WEIR_ASSIGN(bytes, m_source->read());
+    }
+    m_atEnd = bytes.empty();
     std::u16string units(2 * bytes.size() + 8, u'\0');
-    const char *source = bytes.begin();
+    const char *source = bytes.data();
     char16_t *target = units.data();
     UErrorCode status = U_ZERO_ERROR;
-    ucnv_toUnicode(m_converter.get(), &target, units.data() + units.size(), &source, bytes.end(),
-                   nullptr, m_file.atEnd(), &status);
+    ucnv_toUnicode(m_converter.get(), &target, units.data() + units.size(), &source,
+                   source + bytes.size(), nullptr, m_atEnd, &status);
 
     QString text = std::exchange(m_heldBack, {}).append(QStringView(units.data(), target));
-    if (!m_file.atEnd() && text.endsWith('\r')) { // Its line feed may start the next piece.
+    if (!m_atEnd && text.endsWith('\r')) { // Its line feed may start the next piece.
         text.chop(1);
         m_heldBack = '\r';
     }
@@ -87,9 +125,10 @@ Result<> TextReader::decodeMore()
 
     const qsizetype nul = text.indexOf(QChar::Null);
     m_line += QStringView(text).left(nul < 0 ? text.size() : nul).count('\n');
-    if (nul >= 0 || (U_FAILURE(status) && m_encoding == "UTF-8" && bytes.contains('\0')))
+    if (nul >= 0
+        || (U_FAILURE(status) && m_encoding == "UTF-8" && bytes.find('\0') != std::string::npos))
         return errorAt(m_path, m_line,
-                       "this is not text. Unpack an archive, and save a spreadsheet as CSV. For "
+                       "this is not text, nor a .gz, .xz, .zip or .xlsx file. For "
                        "UTF-16 without a byte-order mark, give --encoding utf-16le.");
     if (U_FAILURE(status))
         return errorAt(m_path, m_line,

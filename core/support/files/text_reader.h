@@ -1,22 +1,25 @@
 #pragma once
 
-#include "core/support/result.h"
+#include "core/support/files/byte_source.h"
+#include "core/support/files/record_options.h"
 
 #include <QFile>
 
-#include <memory>
+#include <optional>
 
 struct UConverter;
 
 namespace weir::files {
 
 /// Reads a text file piece by piece, as UTF-8 with every line end turned into a line feed.
+/// A packed file, known by its first bytes, gives the file in it, and a workbook gives a sheet as
+/// comma-separated text. Only a caller that reads to the end learns of a wrong checksum.
 class TextReader
 {
 public:
-    /// A byte-order mark decides the encoding. Without one it is `encoding`, or else UTF-8.
+    /// A byte-order mark decides the encoding. Without one it is the options', or else UTF-8.
     static Result<std::unique_ptr<TextReader>> open(const std::string &path,
-                                                    const std::string &encoding = {});
+                                                    const RecordOptions &options = {});
 
     /// The next piece; empty at the end.
     Result<std::string> read();
@@ -24,16 +27,27 @@ public:
     Result<std::string_view> lookAhead(std::size_t bytes);
 
     const std::string &path() const { return m_path; }
-    std::int64_t bytesRead() const { return m_file.pos(); }
+    /// The name of the file inside: "x.csv" for "x.csv.gz". A sheet's ends in ".csv".
+    const std::string &name() const { return m_name; }
+    /// Its separator is then the comma, whatever the options say.
+    bool isSheet() const { return m_isSheet; }
+    /// Of the file on disk.
+    std::int64_t bytesRead() const { return m_source->bytesRead(); }
 
 private:
     using Converter = std::unique_ptr<UConverter, void (*)(UConverter *)>;
 
     explicit TextReader(const std::string &path);
+    Result<> openSource(const std::string &sheet);
     Result<> decodeMore();
 
     std::string m_path;
-    QFile m_file;
+    std::string m_name;
+    bool m_isSheet = false;
+    std::unique_ptr<ByteSource> m_source;
+    std::string m_firstPiece;
+    bool m_atEnd = false;
+    std::optional<Error> m_error; ///< Repeated, so that it is never taken for the end.
     Converter m_converter;
     std::string m_encoding;
     QString m_heldBack;

@@ -135,12 +135,12 @@ private slots:
         add("unnamed column.csv", "id,,v\n1,x,y\n", "line 2: column 2 has a value, but no name");
         add("endless row.csv", "id,v\n1," + QByteArray(5 << 20, 'x'),
             "line 2: this row does not end within 4 MiB");
-        add("spreadsheet.csv", QByteArray("PK\3\4\0\0", 6), "this is not text");
+        add("spreadsheet.csv", QByteArray("PK\3\4\0\0", 6), "damaged or cut short");
         add("archive.csv.xz",
             QByteArray("\xFD"
                        "7zXZ\0",
                        6),
-            "Unpack an archive");
+            "damaged or cut short");
         add("no key.jsonl", "{\"id\":1}\n{\"code\":2}\n", "line 2: this record has no field 'id'");
         add("null key.json", "[\n{\"id\":null}]", "line 2: the key 'id' is empty");
         add("object key.json", "{\"id\":{}}", "must be text or a number");
