@@ -65,7 +65,7 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
 
 # Each starts a RabbitMQ, and more than two at once would starve one another.
 set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
-    app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
+    app/rabbit_mixed_input app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
 set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
     faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
 

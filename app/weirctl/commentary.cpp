@@ -43,8 +43,10 @@ void Commentary::startCounting()
 void Commentary::monitor(const EngineSnapshot &snapshot)
 {
     m_nextMonitoring = SteadyClock::now() + Milliseconds(250);
-    for (const StageStatus &stage : snapshot.stages)
+    for (const StageStatus &stage : snapshot.stages) {
         mentionInDoubt(stage);
+        mentionWarnings(stage);
+    }
     // After a reload the old counts stand until there are new ones.
     if (auto bus = m_monitor ? m_monitor->snapshot() : metrics::BusSnapshot();
         bus.readAt || bus.problem)
@@ -145,6 +147,15 @@ void Commentary::mentionInDoubt(const StageStatus &stage)
             fmt::format("the bus answers no peek, so messages in {} that another process has "
                         "locked are not waited for.",
                         stage.input));
+}
+
+void Commentary::mentionWarnings(const StageStatus &stage)
+{
+    auto earlier = std::exchange(m_said[stage.name].warnings, stage.warnings);
+    for (const auto &[topic, text] : stage.warnings) {
+        if (earlier[topic] != text)
+            say(stage, "warning: " + oneLine(text, 1000));
+    }
 }
 
 // A sample, so that a flood of failures cannot bury the rest.

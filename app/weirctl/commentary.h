@@ -36,12 +36,14 @@ private:
         SteadyClock::time_point nextFailure;
         Timestamp resendingSince;
         bool seesLockedMessages = true;
+        std::map<std::string, std::string> warnings;
     };
 
     void startCounting();
     void mentionHold(const metrics::StageStatus &stage);
     void mentionState(const metrics::StageStatus &stage);
     void mentionInDoubt(const metrics::StageStatus &stage);
+    void mentionWarnings(const metrics::StageStatus &stage);
     void mentionFailure(const metrics::StageStatus &stage);
     void say(const metrics::StageStatus &stage, const std::string &note);
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);

@@ -39,10 +39,14 @@ Node countsToJson(const metrics::StageStatus &stage)
     Node counts = stage.consumer ? toJson(*stage.consumer) : toJson(stage.dedupe.total);
     if (!stage.consumer)
         counts.add("resending", textOrNull(stage.whyResending));
+    Node warnings = Node::object();
+    for (const auto &[topic, text] : stage.warnings)
+        warnings.add(topic, text);
     return counts
         .add("transactions",
              stage.usesTransactions ? Node::boolean(*stage.usesTransactions) : Node())
-        .add("outcome_unknown", stage.unknownOutcomes);
+        .add("outcome_unknown", stage.unknownOutcomes)
+        .add("warnings", std::move(warnings));
 }
 
 Node identityToJson(const team::EngineReport &engine)

@@ -82,9 +82,13 @@ void printEngines(const std::vector<EngineReport> &engines)
                        engine.version, engine.dataFolder});
         if (engine.state != EngineReport::State::Running)
             continue;
-        for (const StageStatus &stage : engine.snapshot.stages)
+        for (const StageStatus &stage : engine.snapshot.stages) {
             stages.push_back({number, stage.name, metrics::nameOf(stage.state),
                               countsInWords(stage), remarksOn(stage)});
+            for (const auto &[topic, text] : stage.warnings)
+                warnings.push_back(
+                    fmt::format("Engine {}, stage {}: {}", number, stage.name, text));
+        }
         if (engine.ignoredNotes > 0)
             warnings.push_back(fmt::format(
                 "Engine {} has ignored {}: malformed, out of date or from a later release.", number,

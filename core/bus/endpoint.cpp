@@ -44,8 +44,9 @@ Result<Endpoint> Endpoint::fromUrl(const QString &text)
             endpoint.transport = each;
     }
     if (!option("dialect").empty() && !endpoint.transport)
-        return fail(ErrorKind::BadInput, "The connection string has an unknown dialect. Leave it "
-                                         "out, or write dialect=plain or dialect=0-9-1.");
+        return fail(ErrorKind::BadInput,
+                    "The connection string has an unknown dialect. Leave it "
+                    "out, or write dialect=plain, dialect=0-9-1 or dialect=1.0.");
     return endpoint;
 }
 

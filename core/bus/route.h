@@ -10,6 +10,8 @@ namespace weir::bus {
 constexpr const char *destinationAnnotation = "x-weir-to";
 /// The condition of an error that ends when the destination takes messages again.
 constexpr const char *destinationDown = "weir:destination-down";
+/// The condition of an input that cannot be read without a loss. Asking again costs it nothing.
+constexpr const char *needsConsent = "weir:needs-consent";
 
 /// Whether a refused send says something about its message, which would be refused again.
 bool isAboutTheMessage(const Error &refusal);

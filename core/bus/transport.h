@@ -82,6 +82,11 @@ public:
     virtual Result<std::unique_ptr<Source>> openSource(Connection &connection,
                                                        const std::string &address, Source::Use use,
                                                        const Source::Handlers &handlers) const;
+    /// Once a source is open for consuming: what its messages could lose unnoticed, if anything.
+    virtual std::string caveatOnConsuming(const Connection &, const std::string & /*address*/) const
+    {
+        return {};
+    }
 
     /// It takes no message.
     virtual Result<> checkMayListen(Connection &connection, const std::string &address) const;

@@ -123,8 +123,13 @@ private slots:
                                 + "\n[queues.end]\n[[consumer]]\nname = 'on'\n"
                                   "from = 'out'\nto = 'end'\nhandler = 'forward'\nconcurrency = 1");
         rabbit().shop(sending("in", kinds));
-        const Program::Ending run = Program(bus.with({"run", "--until-idle"})).finish();
+        const Program::Ending run = Program(bus.with({"run", "--until-idle", "--json"})).finish();
         QCOMPARE(run.status, 0);
+        const bool hasBoth = rabbit().version() == 4;
+        QCOMPARE(
+            QString::fromStdString(run.err).count("stage: warning: in is read over AMQP 0-9-1"),
+            hasBoth ? 1 : 0);
+        QCOMPARE(run.out.find(R"("warnings":{"input":"out is read)") != std::string::npos, hasBoth);
         QCOMPARE(countsOf(*bus, "in").deadLetters + countsOf(*bus, "out").deadLetters, 0);
         QCOMPARE(arrivals("end"), whole(kinds));
     }
@@ -218,6 +223,26 @@ private slots:
         QCOMPARE(rabbit().ctl({"dlq", "replay", name, "--yes"}).status, 0);
         QCOMPARE(arrivals(name), whole(kinds));
         QCOMPARE(rabbit().countOf(name, "dead_letters"), "0");
+    }
+
+    void aLetterThatCannotBeRenewedEndsTheLooks()
+    {
+        if (rabbit().version() == 3)
+            QSKIP("One version shows it.");
+        rabbit().shop(
+            {"declare", "full_error", R"({"x-queue-type":"quorum","x-delivery-limit":5})"});
+        rabbit().shop({"overfill", "full_error"});
+        for (int look = 0; look < 7; ++look)
+            WEIR_CONTAINS(rabbit().ctl({"dlq", "list", "full_error", "--collected"}).err,
+                          "weir.unrenewable");
+        QCOMPARE(rabbit().shop({"take", "full_error"}).size(), 1U);
+
+        const RabbitBus bus(rabbit(), "[queues.own]"); // Its URL names no management API.
+        rabbit().shop({"overfill", "own"});
+        for (int look = 0; look < 5; ++look)
+            WEIR_CONTAINS(Program(bus.with({"purge", "own", "--dry-run"})).finish().err,
+                          "weir.unrenewable");
+        QCOMPARE(rabbit().shop({"take", "own"}).size(), 1U);
     }
 
     void aLetterAtTheProtocolsLimitsIsRenewedToo()

@@ -3,7 +3,7 @@
 shop.py PORT MANAGEMENT_PORT build
 shop.py PORT MANAGEMENT_PORT publish EXCHANGE KEY PROPERTIES_AS_JSON [USER]
 shop.py PORT MANAGEMENT_PORT send QUEUE KIND...
-shop.py PORT MANAGEMENT_PORT reject|take|park|look|compare QUEUE
+shop.py PORT MANAGEMENT_PORT reject|take|park|look|compare|overfill QUEUE
 """
 import base64
 import datetime
@@ -106,6 +106,12 @@ def send(queue, *kinds):
     for place, kind in enumerate(kinds):
         key = f"{kind} {place}"
         channel.basic_publish("", queue, key.encode(), properties_of(kind, key))
+
+
+def overfill(queue):
+    """Its headers leave no room for the user's name, which a copy must put among them."""
+    connect("till").basic_publish("", queue, b"{}", pika.BasicProperties(
+        user_id="till", headers={"large": "x" * 131_020}))
 
 
 def compare(queue):

@@ -34,6 +34,13 @@ Failure unrenewable(const std::string &node)
         oneLine(nameAt(node), 300), unrenewableMark);
 }
 
+// Not from the survey, as AMQP 1.0 shows a binding without the management API too.
+bool isMarkedUnrenewable(RabbitNode &node, const std::string &queue)
+{
+    const auto marks = node.bindings({markExchange, queue, unrenewableMark});
+    return marks && !marks->empty();
+}
+
 bool holdsFailedMessages(const Survey &survey, const std::string &name, const std::string &address)
 {
     const auto leadsHere = [&name](const auto &entry) {
@@ -205,9 +212,7 @@ Result<std::optional<std::int64_t>> limitOnHolding(bus::Connection &connection,
         return limit;
     if (!isTaking && !holdsFailedMessages(*survey, name, address))
         return refuse("Weir looks at a live one only if it has no delivery limit.");
-    if (std::ranges::count(listed.bindings,
-                           std::pair<std::string, std::string>(markExchange, unrenewableMark))
-        > 0)
+    if (isMarkedUnrenewable(*node, connection.nodeOf(address)))
         return unrenewable(connection.nodeOf(address));
     if (connection.endpoint().isReadOnly)
         return refuse(

@@ -13,15 +13,6 @@ namespace {
 
 using bus::Connection, bus::Delivery, bus::Source;
 
-Error changeOfProtocol()
-{
-    return {ErrorKind::Transient,
-            "The queue has messages that were published over AMQP 0-9-1. Weir reads it that way "
-            "now, to keep them exact. Any from an AMQP 1.0 publisher then lose what only that has, "
-            "such as a subject.",
-            dialect::condition::forced};
-}
-
 bool needsAmqp091(const Connection &connection, const std::string &address)
 {
     return !connection.capabilities().amqp10
@@ -35,7 +26,7 @@ Source::Handlers learning(Connection &connection, const std::string &address,
 {
     handlers.failure = [&connection, node = connection.nodeOf(address),
                         next = handlers.failure](Source &source, const Error &error) {
-        if (error.message == changeOfProtocol().message)
+        if (isChangeOfProtocol(error))
             connection.options().findings->update([&](auto &all) { all.insert(node); });
         next(source, error);
     };
@@ -70,15 +61,6 @@ Result<std::unique_ptr<amqp091::Consumer>> makeConsumer(Connection &connection,
     }
     WEIR_ASSIGN(amqp091::Client * client, node->client());
     return std::make_unique<amqp091::Consumer>(*client, std::move(queue), use, handlers);
-}
-
-Result<std::unique_ptr<Source>> openConsumer(Connection &connection, const std::string &address,
-                                             Source::Use use, const Source::Handlers &handlers)
-{
-    WEIR_ASSIGN(auto consumer, makeConsumer(connection, address, use, handlers));
-    if (use == Source::Use::Consuming)
-        WEIR_TRY(consumer->attach());
-    return consumer;
 }
 
 /// A conversion from AMQP 1.0 would have given it none of these.
@@ -216,12 +198,26 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<Source>> openForConsuming(Connection &connection, const std::string &address,
-                                                 const Source::Handlers &handlers)
+Error changeOfProtocol()
 {
-    return needsAmqp091(connection, address)
-               ? openConsumer(connection, address, Source::Use::Consuming, handlers)
-               : openLinkUntilConverted(connection, address, handlers);
+    return {ErrorKind::Transient,
+            "The queue has a message that may have been published over AMQP 0-9-1, and only that "
+            "protocol keeps such a message exact.",
+            dialect::condition::forced};
+}
+
+bool isChangeOfProtocol(const Error &error)
+{
+    return error.message == changeOfProtocol().message;
+}
+
+Result<std::unique_ptr<Source>> openConsumer(Connection &connection, const std::string &address,
+                                             Source::Use use, const Source::Handlers &handlers)
+{
+    WEIR_ASSIGN(auto consumer, makeConsumer(connection, address, use, handlers));
+    if (use == Source::Use::Consuming)
+        WEIR_TRY(consumer->attach());
+    return consumer;
 }
 
 Result<std::unique_ptr<Source>> openForHolding(Connection &connection, const std::string &address,

@@ -7,11 +7,14 @@
 // converting. So these read each in its own. Only AMQP 1.0 shows which that is.
 namespace weir::rabbitmq {
 
-/// A stage cannot afford to read each message twice. So it reads over AMQP 1.0 until it meets one
-/// that was converted. The connection then fails, and later ones read the queue over AMQP 0-9-1.
-Result<std::unique_ptr<bus::Source>> openForConsuming(bus::Connection &connection,
-                                                      const std::string &address,
-                                                      const bus::Source::Handlers &handlers);
+/// It ends a connection that has met a message which AMQP 1.0 may not give whole.
+Error changeOfProtocol();
+bool isChangeOfProtocol(const Error &error);
+
+/// Over AMQP 0-9-1.
+Result<std::unique_ptr<bus::Source>> openConsumer(bus::Connection &connection,
+                                                  const std::string &address, bus::Source::Use use,
+                                                  const bus::Source::Handlers &handlers);
 /// It gives back what was converted, and takes that again over AMQP 0-9-1.
 Result<std::unique_ptr<bus::Source>> openForHolding(bus::Connection &connection,
                                                     const std::string &address,

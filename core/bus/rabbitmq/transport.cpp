@@ -5,6 +5,7 @@
 #include "core/bus/rabbitmq/plan.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/sources.h"
+#include "core/bus/rabbitmq/stage_input.h"
 #include "core/bus/rabbitmq/stream_log.h"
 #include "core/bus/rabbitmq/words.h"
 #include "core/bus/sender.h"
@@ -150,6 +151,12 @@ public:
         return openForHolding(connection, address, handlers);
     }
 
+    std::string caveatOnConsuming(const Connection &connection,
+                                  const std::string &address) const override
+    {
+        return caveatOnProtocol(connection, address);
+    }
+
     Result<> checkMayListen(Connection &connection, const std::string &address) const override
     {
         return checkMaySubscribe(connection, address);
@@ -275,11 +282,35 @@ public:
     }
 };
 
+class RabbitMqOverAmqp10 : public RabbitMq
+{
+public:
+    RabbitMqOverAmqp10() : RabbitMq(true) {}
+
+    std::string dialect() const override { return "1.0"; }
+    bool recognises(const std::string &, const std::string &) const override { return false; }
+
+    Result<std::unique_ptr<bus::Source>>
+    openSource(Connection &connection, const std::string &address, bus::Source::Use use,
+               const bus::Source::Handlers &handlers) const override
+    {
+        return use == bus::Source::Use::Consuming
+                   ? openOverAmqp10(connection, address, handlers)
+                   : RabbitMq::openSource(connection, address, use, handlers);
+    }
+};
+
 } // namespace
 
 const bus::Transport &transport()
 {
     static const RabbitMq instance(true);
+    return instance;
+}
+
+const bus::Transport &overAmqp10()
+{
+    static const RabbitMqOverAmqp10 instance;
     return instance;
 }
 

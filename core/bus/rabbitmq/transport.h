@@ -6,6 +6,8 @@ namespace weir::rabbitmq {
 
 /// RabbitMQ 4. It speaks AMQP 1.0, and AMQP 0-9-1 for the messages that were published so.
 const bus::Transport &transport();
+/// The same, but its stages never leave AMQP 1.0.
+const bus::Transport &overAmqp10();
 /// It speaks AMQP 0-9-1 alone.
 const bus::Transport &version3();
 

@@ -7,8 +7,8 @@ namespace weir::bus {
 std::span<const Transport *const> Transport::all()
 {
     static const std::vector<const Transport *> transports{
-        &servicebus::transport(), &rabbitmq::version3(),  &rabbitmq::transport(),
-        &plain::transport(),      &plain::unrecognised(),
+        &servicebus::transport(), &rabbitmq::version3(), &rabbitmq::transport(),
+        &rabbitmq::overAmqp10(),  &plain::transport(),   &plain::unrecognised(),
     };
     return transports;
 }

@@ -59,8 +59,9 @@ Result<> Supervisor::keepServing(const std::stop_token &stop)
         const bool isRoutine = dialect::isRoutine(error) && lasted > std::chrono::seconds(1);
         if (isRoutine || m_context.settlements() != settlements || lasted > std::chrono::minutes(2))
             later.reset();
-        const bool awaitsOperator =
-            dialect::awaitsOperator(error) || error.condition == bus::destinationDown;
+        const bool awaitsOperator = dialect::awaitsOperator(error)
+                                    || error.condition == bus::destinationDown
+                                    || error.condition == bus::needsConsent;
         if (awaitsOperator && m_context.mayWait())
             error.kind = ErrorKind::Transient;
         if (mayPass(error) && !isRoutine)
@@ -93,6 +94,8 @@ Result<> Supervisor::serveOnce(const std::stop_token &stop)
     WEIR_TRY(connection->transport().checkKeepsDeadLetters(*connection, ends.from));
     WEIR_ASSIGN(const auto route, bus::Route::open(std::move(connection), ends));
     m_hasConnected = true;
+    m_context.warn(
+        "input", route->connection().transport().caveatOnConsuming(route->connection(), ends.from));
     m_context.status().update([&](StageStatus &status) {
         status.usesTransactions = route->hasTransactions();
         status.whyNoTransactions = m_whyNoTransactions;

@@ -18,6 +18,8 @@ using metrics::StageStatus;
 
 constexpr std::size_t mostStages = 200;
 constexpr std::size_t mostEntities = 300;
+constexpr std::size_t mostWarnings = 8; ///< Of one stage.
+constexpr std::size_t mostWarningsInAll = 40;
 constexpr std::size_t longestText = 500;
 constexpr std::array latencyShares{0.5, 0.95, 0.99};
 
@@ -46,6 +48,16 @@ metrics::Tally tallyOf(const Counts &counts)
     for (int verdict = 0; verdict <= int(dedupe::Verdict::DeadLettered); ++verdict)
         tally[dedupe::Verdict(verdict)] = countAt(counts, verdict);
     return tally;
+}
+
+std::vector<WireWarning> warningsOf(const StageStatus &status, std::size_t room)
+{
+    std::vector<WireWarning> warnings;
+    for (const auto &[topic, text] : status.warnings) {
+        if (warnings.size() < std::min(room, mostWarnings))
+            warnings.push_back({tamed(topic), tamed(text)});
+    }
+    return warnings;
 }
 
 WireStage wireOf(const StageStatus &status, const project::Project &project)
@@ -126,6 +138,10 @@ void addStage(const WireStage &wire, EngineReport &report)
                        .standsByFor = tamed(wire.standsByFor)};
     if (wire.problem || status.state == StageStatus::State::Failed)
         status.problem = Error{ErrorKind::Transient, tamed(wire.problem.value_or(""))};
+    for (const WireWarning &warning : wire.warnings.value_or(std::vector<WireWarning>())) {
+        if (status.warnings.size() < mostWarnings)
+            status.warnings[tamed(warning.topic)] = tamed(warning.text);
+    }
     report.outline.consumed.insert(status.input);
     if (wire.consumer) {
         status.consumer = figuresOf(*wire.consumer);
@@ -277,9 +293,12 @@ json::Node EngineReport::toHeartbeat() const
                    state == State::Stopped,
                    ignoredNotes,
                    outline.name};
+    std::size_t room = mostWarningsInAll;
     for (const StageStatus &stage : snapshot.stages) {
-        if (wire.stages.size() < mostStages)
-            wire.stages.push_back(wireOf(stage, outline));
+        if (wire.stages.size() == mostStages)
+            break;
+        wire.stages.push_back(wireOf(stage, outline));
+        room -= wire.stages.back().warnings.emplace(warningsOf(stage, room)).size();
     }
     wire.entities = entitiesOnTheWay(wire.stages, outline);
     wire.pauses = pauses;

@@ -68,6 +68,19 @@ struct WireConsumer
     }
 };
 
+struct WireWarning
+{
+    std::string topic;
+    std::string text;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("topic", topic);
+        field("text", text);
+    }
+};
+
 struct WireStage
 {
     std::string name;
@@ -81,6 +94,7 @@ struct WireStage
     std::string standsByFor;
     std::optional<WireDedupe> dedupe;
     std::optional<WireConsumer> consumer;
+    std::optional<std::vector<WireWarning>> warnings;
 
     template<typename Fields>
     void read(Fields &field)
@@ -96,6 +110,7 @@ struct WireStage
         field("stands_by_for", standsByFor);
         field("dedupe", dedupe);
         field("consumer", consumer);
+        field("warnings", warnings);
     }
 };
 

@@ -54,6 +54,24 @@ class TeamChannelTest : public QObject
     Q_OBJECT
 
 private slots:
+    void aHeartbeatCarriesWarningsWithinBounds()
+    {
+        team::EngineReport report;
+        for (int number = 0; number < 200; ++number) {
+            metrics::StageStatus stage{.name = std::to_string(number)};
+            for (int topic = 0; topic < 9; ++topic)
+                stage.warnings[std::to_string(topic)] = "Mind\nthis." + std::string(900, 'x');
+            report.outline.dedupeStages.push_back({.name = stage.name});
+            report.snapshot.stages.push_back(std::move(stage));
+        }
+        const json::Node heartbeat = report.toHeartbeat();
+        QVERIFY(json::compact(heartbeat).size() < team::Channel::maxNoteBytes);
+        const auto heard = must(team::EngineReport::from(heartbeat)).snapshot.stages.at(0).warnings;
+        QCOMPARE(heard.size(), 8U);
+        QVERIFY(heard.at("0").starts_with("Mind"));
+        QVERIFY(heard.at("0").size() < 600 && heard.at("0").find('\n') == std::string::npos);
+    }
+
     void onlySoundNotesAreObeyedAndEachOnce()
     {
         using namespace std::chrono_literals;

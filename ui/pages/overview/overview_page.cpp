@@ -64,6 +64,8 @@ QStringList troublesOf(const metrics::EngineSnapshot &engine)
                        "%3")
                        .arg(clockText(stage.resendingSince) + ' ' + zoneName(), qt(stage.name),
                             qt(stage.whyResending));
+        for (const auto &[topic, text] : stage.warnings)
+            lines << OverviewPage::tr("The stage “%1” warns: %2").arg(qt(stage.name), qt(text));
         if (stage.unknownOutcomes > 0)
             lines << OverviewPage::tr(
                          "Outcome unknown for %1: the commit got no answer. Nothing is lost either "

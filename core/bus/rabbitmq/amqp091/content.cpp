@@ -237,21 +237,25 @@ std::string partThatChanges(const Message &message)
     return message.dataSections().size() == 1 ? "" : "a body that is not plain bytes";
 }
 
-bool mayBeConverted(const Message &message)
+bool hasPartOnlyOfAmqp10(const Message &message)
 {
-    if (hasNeedlesslyLongForm(message.encodedFields())
-        || hasNeedlesslyLongForm(message.encodedProperties()) || !partThatChanges(message).empty())
-        return false;
     const auto isNativeId = [&message](Field field) {
         const Value::Kind kind = message.field(field).kind();
         return kind == Value::Kind::Integer || kind == Value::Kind::Binary;
     };
+    const Value replyTo = message.field(Field::ReplyTo);
+    return isNativeId(Field::MessageId) || isNativeId(Field::CorrelationId)
+           || !(replyTo.isNull() || replyTo.toText().starts_with("/queues/"))
+           || !partThatChanges(message).empty();
+}
+
+bool mayBeConverted(const Message &message)
+{
     const auto isNativeAnnotation = [](const Property &entry) {
         return entry.name != "x-opt-deaths" && !hasFieldType(entry.value);
     };
-    const Value replyTo = message.field(Field::ReplyTo);
-    return !isNativeId(Field::MessageId) && !isNativeId(Field::CorrelationId)
-           && (replyTo.isNull() || replyTo.toText().starts_with("/queues/"))
+    return !hasNeedlesslyLongForm(message.encodedFields())
+           && !hasNeedlesslyLongForm(message.encodedProperties()) && !hasPartOnlyOfAmqp10(message)
            && std::ranges::none_of(message.annotations(), isNativeAnnotation);
 }
 

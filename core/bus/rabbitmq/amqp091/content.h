@@ -29,6 +29,8 @@ Result<Content> contentOf(const Message &message);
 bool needsThisProtocol(const Message &message);
 /// What `contentOf` must change, such as "the subject". Empty if nothing.
 std::string partThatChanges(const Message &message);
+/// Whether RabbitMQ would drop or change a field, a property or the body in converting it.
+bool hasPartOnlyOfAmqp10(const Message &message);
 /// For a message that came over AMQP 1.0: whether RabbitMQ may have converted it, and so left out
 /// headers. If so, AMQP 0-9-1 gives it whole.
 bool mayBeConverted(const Message &message);
