@@ -2,9 +2,9 @@
 
 #include "core/support/files/key_field.h"
 #include "core/support/json/node.h"
-#include "core/support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::files {
 namespace {
@@ -13,8 +13,10 @@ namespace {
 class Splitter
 {
 public:
-    Splitter(TextReader &reader, std::size_t maxBytes, ObjectVisitor visit)
-        : m_reader(reader), m_maxBytes(maxBytes), m_visit(std::move(visit))
+    Splitter(TextReader &reader, std::size_t maxBytes, ObjectVisitor visit,
+             json::Pointer array = {})
+        : m_reader(reader), m_maxBytes(maxBytes), m_visit(std::move(visit)),
+          m_array(std::move(array)), m_outline(maxBytes)
     {}
 
     Result<> run()
@@ -33,7 +35,10 @@ private:
     Result<> add(std::string_view text)
     {
         for (const char character : text) {
-            WEIR_TRY(m_depth > 0 ? addInside(character) : addBetween(character));
+            const bool isAround = !m_array.empty() && m_place == Place::Start;
+            WEIR_TRY(m_depth > 0 ? addInside(character)
+                     : isAround  ? addAround(character)
+                                 : addBetween(character));
             m_location.advance(character);
         }
         return {};
@@ -46,6 +51,9 @@ private:
                          "this record is not closed; a brace or a quote is missing.");
         if (m_place != Place::Start && m_place != Place::AfterLine && m_place != Place::End)
             return error(m_location.line, "the file ends before its array is closed.");
+        if (m_outline.isOpen())
+            return error(m_location.line,
+                         "the file ends before the object around its records is closed.");
         return {};
     }
 
@@ -54,15 +62,38 @@ private:
         return errorAt(m_reader.path(), line, problem);
     }
 
+    Result<> addAround(char character)
+    {
+        if (const Result<> added = m_outline.add(character); !added)
+            return error(m_location.line, added.error().message);
+        if (m_outline.hasJustOpened(m_array)) {
+            m_place = Place::ArrayStart;
+            m_hasArray = true;
+        }
+        if (!m_outline.isComplete())
+            return {};
+        const Result<json::Node> wrapper = m_outline.take();
+        if (!wrapper)
+            return error(m_location.line, "the text around the records is not valid JSON.");
+        if (!std::exchange(m_hasArray, false))
+            return error(m_location.line,
+                         fmt::format("what ends here has no array where --records points. Its "
+                                     "arrays of objects are: {}.",
+                                     listOfNames(arraysOfObjects(*wrapper))));
+        return {};
+    }
+
     Result<> addBetween(char character)
     {
         using enum Place;
-        if (character == ' ' || character == '\n' || character == '\t')
+        if (isBetweenValues(character))
             return {};
         if (character == '[' && m_place == Start) {
             m_place = ArrayStart;
         } else if (character == ']' && (m_place == ArrayStart || m_place == AfterItem)) {
-            m_place = End;
+            m_place = m_array.empty() ? End : Start;
+            if (!m_array.empty())
+                return addAround(character);
         } else if (character == ',' && m_place == AfterItem) {
             m_place = AfterComma;
         } else if (m_place == AfterItem || m_place == End) {
@@ -116,6 +147,9 @@ private:
     TextReader &m_reader;
     std::size_t m_maxBytes;
     ObjectVisitor m_visit;
+    json::Pointer m_array; ///< Empty unless the records are inside a wrapper.
+    JsonOutline m_outline;
+    bool m_hasArray = false;
     Place m_place = Place::Start;
     std::string m_record;
     std::size_t m_escapeBytes = 0; ///< What its escapes take beyond one byte each.
@@ -126,29 +160,6 @@ private:
     bool m_escaped = false;
 };
 
-std::vector<std::string> namesIn(const json::Node &object)
-{
-    std::vector<std::string> names(object.children.size());
-    std::ranges::transform(object.children, names.begin(), &json::Node::name);
-    return names;
-}
-
-Result<std::string> keyOf(const json::Node &object, const std::string &keyField)
-{
-    const std::vector<std::string> names = namesIn(object);
-    const std::optional<std::size_t> index = findKeyField(names, keyField);
-    if (!index)
-        return fail(ErrorKind::BadInput, "this record has no field '{}'. Its fields are: {}.",
-                    keyField, listOfNames(names));
-    using Kind = json::Node::Kind;
-    const json::Node &key = object.children[*index];
-    if (key.kind == Kind::Null || (key.kind == Kind::String && trimmed(key.text).empty()))
-        return fail(ErrorKind::BadInput, "the key '{}' is empty.", keyField);
-    if (key.kind != Kind::String && key.kind != Kind::Number)
-        return fail(ErrorKind::BadInput, "the key '{}' must be text or a number.", keyField);
-    return key.text;
-}
-
 } // namespace
 
 Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit)
@@ -156,28 +167,32 @@ Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectV
     return Splitter(reader, maxBytes, visit).run();
 }
 
-Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
+Result<> readJsonRecords(TextReader &reader, const RecordsPlace &place,
+                         const std::vector<std::string> &keyFields, std::size_t maxBytes,
                          const RecordVisitor &visit)
 {
+    std::vector<std::string> notes = place.notes;
     const auto toRecord = [&](std::int64_t line, std::string_view text,
                               const json::Node &object) -> Result<> {
-        Result<std::string> key = keyOf(object, keyField);
+        Result<std::string> key = keyOf(object, keyFields);
         if (!key)
             return errorAt(reader.path(), line, key.error().message);
-        Record record{line, reader.bytesRead(), std::move(*key), json::minified(text)};
+        Record record{line, reader.bytesRead(), std::move(*key), json::minified(text),
+                      std::exchange(notes, {})};
         return visit(record);
     };
-    return readJsonObjects(reader, maxRawRecordBytes, toRecord);
+    return Splitter(reader, maxBytes, toRecord, place.array).run();
 }
 
-Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader)
+Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader, const RecordsPlace &place,
+                                                    std::size_t maxBytes)
 {
     std::vector<std::string> names;
     const auto takeFirst = [&names](std::int64_t, std::string_view, const json::Node &object) {
-        names = namesIn(object);
+        names = fieldNamesOf(object);
         return fail(ErrorKind::Cancelled, "One record is enough.");
     };
-    const Result<> outcome = readJsonObjects(reader, maxRawRecordBytes, takeFirst);
+    const Result<> outcome = Splitter(reader, maxBytes, takeFirst, place.array).run();
     if (!outcome && outcome.error().kind != ErrorKind::Cancelled)
         return Failure(outcome.error());
     return names;

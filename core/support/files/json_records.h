@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/support/files/json_wrapper.h"
 #include "core/support/files/records.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/json/node.h"
@@ -12,10 +13,12 @@ using ObjectVisitor =
 /// Reads an array of objects, or objects one after another, of up to `maxBytes` each. An escape
 /// counts as one byte.
 Result<> readJsonObjects(TextReader &reader, std::size_t maxBytes, const ObjectVisitor &visit);
-Result<> readJsonRecords(TextReader &reader, const std::string &keyField,
+Result<> readJsonRecords(TextReader &reader, const RecordsPlace &place,
+                         const std::vector<std::string> &keyFields, std::size_t maxBytes,
                          const RecordVisitor &visit);
 
 /// The fields of the first record.
-Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader);
+Result<std::vector<std::string>> readJsonFieldNames(TextReader &reader, const RecordsPlace &place,
+                                                    std::size_t maxBytes);
 
 } // namespace weir::files

@@ -9,9 +9,6 @@
 
 namespace weir::files {
 
-/// The most that one record may take up in its file, quotes and white space included.
-constexpr std::size_t maxRawRecordBytes = 4 << 20;
-
 /// One row of a table, or one object of a JSON file.
 struct Record
 {
@@ -26,11 +23,13 @@ struct Record
 
 using RecordVisitor = std::function<Result<>(Record &)>;
 
-/// Streams a CSV, JSON or JSON Lines file, until its end or the first error.
+/// Streams a CSV, JSON or JSON Lines file, until its end or the first error. In the file, a
+/// record may take up four times `largestBody`, or 4 MiB if that is more.
 Result<> readRecords(const std::string &path, const RecordOptions &options,
                      const RecordVisitor &visit, std::size_t largestBody = 1 << 20);
 
 /// The columns of a table, or the fields of a JSON file's first record, to choose a key from.
+/// Nested fields follow as pointers. `options.keyFields` may be empty.
 Result<std::vector<std::string>> readFieldNames(const std::string &path,
                                                 const RecordOptions &options);
 

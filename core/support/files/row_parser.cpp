@@ -1,5 +1,7 @@
 #include "core/support/files/row_parser.h"
 
+#include "core/support/text.h"
+
 #include <csv.h>
 
 #include <utility>
@@ -9,13 +11,28 @@ namespace {
 
 constexpr unsigned char everyLineEnd = CSV_REPALL_NL;
 constexpr unsigned char strictly = CSV_STRICT | everyLineEnd;
+/// libcsv splits at one byte, so one that UTF-8 never has stands in for a longer separator.
+constexpr std::string_view standIn = "\xFF";
 
 } // namespace
 
-RowParser::RowParser(char delimiter) : m_parser(std::make_unique<csv_parser>())
+Row splitAt(std::string_view line, std::string_view separator)
+{
+    Row cells;
+    for (;;) {
+        const std::size_t end = line.find(separator);
+        cells.emplace_back(line.substr(0, end));
+        if (end == std::string_view::npos)
+            return cells;
+        line.remove_prefix(end + separator.size());
+    }
+}
+
+RowParser::RowParser(std::string separator)
+    : m_separator(std::move(separator)), m_parser(std::make_unique<csv_parser>())
 {
     csv_init(m_parser.get(), strictly);
-    csv_set_delim(m_parser.get(), delimiter);
+    csv_set_delim(m_parser.get(), m_separator.size() == 1 ? m_separator[0] : standIn[0]);
     csv_set_blk_size(m_parser.get(), 64 << 10);
     csv_set_space_func(m_parser.get(), [](unsigned char) { return 0; });
 }
@@ -27,6 +44,11 @@ RowParser::~RowParser()
 
 bool RowParser::add(std::string_view text)
 {
+    std::string replaced;
+    if (m_separator.size() > 1) {
+        replaced = joined(splitAt(text, m_separator), standIn);
+        text = replaced;
+    }
     const auto addCell = [](void *bytes, std::size_t size, void *self) {
         static_cast<RowParser *>(self)->m_cells.emplace_back(
             std::string_view(static_cast<const char *>(bytes), size));
@@ -49,6 +71,10 @@ std::optional<Row> RowParser::takeRow()
 {
     if (!std::exchange(m_complete, false))
         return std::nullopt;
+    if (m_separator.size() > 1) {
+        for (std::string &cell : m_cells)
+            cell = joined(splitAt(cell, standIn), m_separator);
+    }
     return std::exchange(m_cells, {});
 }
 

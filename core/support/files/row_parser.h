@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 struct csv_parser;
@@ -11,11 +12,14 @@ namespace weir::files {
 
 using Row = std::vector<std::string>;
 
+/// Splits a line at every separator, whatever its quotes.
+Row splitAt(std::string_view line, std::string_view separator);
+
 /// Splits delimited text into rows of cells, as RFC 4180 has it, and keeps every space.
 class RowParser
 {
 public:
-    explicit RowParser(char delimiter);
+    explicit RowParser(std::string separator);
     ~RowParser();
 
     /// `text` may hold a line feed only at its end. False if text follows a closing quote.
@@ -24,6 +28,7 @@ public:
     std::optional<Row> takeRow();
 
 private:
+    std::string m_separator;
     std::unique_ptr<csv_parser> m_parser;
     Row m_cells;
     bool m_complete = false;

@@ -1,238 +1,371 @@
 #include "core/support/files/table_records.h"
 
 #include "core/support/files/key_field.h"
-#include "core/support/files/row_parser.h"
-#include "core/support/json/node.h"
+#include "core/support/files/row_reader.h"
+#include "core/support/files/table_footer.h"
+#include "core/support/files/table_layout.h"
 #include "core/support/text.h"
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
+#include <utility>
 
 namespace weir::files {
 namespace {
 
-constexpr std::size_t sampleBytes = 256 << 10;
-/// How many lines may stand above a table's header.
-constexpr std::int64_t maxTitleLines = 50;
+/// How many rows may wait to be told from a footer or a title.
+constexpr std::size_t maxHeldRows = 60;
 
-struct TableLayout
+bool isRowNumber(const std::string &cell)
 {
-    char delimiter = ',';
-    std::int64_t headerLine = 1;
-    Row names; ///< Trimmed.
-};
-
-std::ptrdiff_t filledCells(const Row &row)
-{
-    return std::ranges::count_if(row, [](const std::string &cell) { return !cell.empty(); });
+    return !isBlank(cell) && cell.find_first_not_of("0123456789 ") == std::string::npos;
 }
 
-/// The row that `text` starts with, trimmed; empty if it does not parse.
-Row firstRow(std::string_view text, char delimiter)
+std::string quotedLabel(const Row &row)
 {
-    RowParser parser(delimiter);
-    std::optional<Row> row;
-    while (!row && !text.empty()) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        if (!parser.add(line) || !parser.add("\n"))
-            return {};
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-        row = parser.takeRow();
-    }
-    Row cells = std::move(row).value_or(Row());
-    for (std::string &cell : cells)
-        cell = std::string(trimmed(cell));
-    return cells;
+    return '\'' + oneLine(trimmed(row[std::min(labelPlace(row), row.size() - 1)]), 60) + '\'';
 }
 
-/// Rows that are wider than all above them since the last empty line. Any other row is data,
-/// even if one of its cells happens to read like the key's name.
-std::vector<TableLayout> possibleHeaders(std::string_view text)
-{
-    std::vector<TableLayout> headers;
-    std::map<char, std::ptrdiff_t> widest;
-    for (std::int64_t line = 1; line <= maxTitleLines + 1 && !text.empty(); ++line) {
-        for (const char delimiter : {',', ';', '\t'}) {
-            Row row = firstRow(text, delimiter);
-            const std::ptrdiff_t width = filledCells(row);
-            if (width > widest[delimiter])
-                headers.push_back({delimiter, line, std::move(row)});
-            widest[delimiter] = width == 0 ? 0 : std::max(width, widest[delimiter]);
-        }
-        text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-    }
-    return headers;
-}
-
-/// Finds the header by the key's column, and with it the delimiter. With an empty `keyField` it
-/// takes the widest row near the top.
-Result<TableLayout> findTableLayout(TextReader &reader, const std::string &keyField)
-{
-    WEIR_ASSIGN(const std::string_view sample, reader.lookAhead(sampleBytes));
-    const std::vector<TableLayout> headers = possibleHeaders(sample);
-    const auto width = [](const TableLayout &header) { return filledCells(header.names); };
-
-    const TableLayout *best = nullptr;
-    for (const TableLayout &header : headers) {
-        // A lone cell that names the key may be a title, so a wider header below it wins.
-        const bool mayReplace = !best || header.headerLine == best->headerLine || width(*best) == 1;
-        if (findKeyField(header.names, keyField) && mayReplace
-            && (!best || width(header) > width(*best)))
-            best = &header;
-    }
-    if (best && !keyField.empty())
-        return *best;
-
-    const auto widest = std::ranges::max_element(headers, {}, width);
-    if (widest == headers.end())
-        return errorAt(reader.path(), 1, "no header row was found; check the quotes at the top.");
-    if (keyField.empty())
-        return *widest;
-    return errorAt(reader.path(), widest->headerLine,
-                   fmt::format("the header has no column '{}'. Its columns are: {}.", keyField,
-                               listOfNames(widest->names)));
-}
-
-bool isBlank(const std::string &cell)
-{
-    return trimmed(cell).empty();
-}
-
+/// Turns the rows below a header into records. A file may hold several exports, one after another.
 class Table
 {
 public:
-    Table(const TextReader &reader, TableLayout layout, std::size_t keyColumn,
+    Table(TextReader &reader, TableLayout layout, std::vector<std::size_t> keyColumns,
           const RecordVisitor &visit)
-        : m_reader(reader), m_layout(std::move(layout)), m_keyColumn(keyColumn), m_visit(visit),
-          m_parser(m_layout.delimiter), m_namedWidth(m_layout.names.size()),
-          m_rowLine(m_layout.headerLine)
+        : m_reader(reader), m_layout(std::move(layout)), m_names(m_layout.names),
+          m_keyColumns(std::move(keyColumns)), m_visit(visit)
     {
-        while (m_layout.names[m_namedWidth - 1].empty())
-            --m_namedWidth;
+        if (m_names.front().empty() && isKey(0))
+            m_names.front() = labelColumn;
+        for (const std::size_t column : m_keyColumns)
+            m_keyNames.push_back(m_names[column]);
+        std::vector<std::size_t> columns(m_names.size());
+        std::iota(columns.begin(), columns.end(), 0);
+        m_export = {columns, usedWidth(m_names), m_names.size()};
     }
 
-    Result<> checkHeader() const
+    Result<> read(std::size_t maxBytes)
     {
         std::set<std::string_view> seen;
-        for (const std::string &name : m_layout.names) {
+        for (const std::string &name : m_names) {
             if (!name.empty() && !seen.insert(name).second)
-                return error(
-                    fmt::format("the header has two columns named '{}'.", oneLine(name, 60)));
+                return error(m_layout.headerLine, "the header has two columns named '{}'.",
+                             oneLine(name, 60));
         }
-        return {};
-    }
-
-    Result<> add(std::string_view text)
-    {
-        while (!text.empty()) {
-            const std::string_view piece =
-                text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-            text.remove_prefix(piece.size());
-            const bool isTitle = m_line < m_layout.headerLine;
-            m_line += piece.ends_with('\n') ? 1 : 0;
-            if (!isTitle)
-                WEIR_TRY(addToRow(piece));
+        if (m_layout.headerLine > 1)
+            note("line {} was taken as the header, and what is above it as a title.",
+                 m_layout.headerLine);
+        RowReader rows(m_reader, m_layout.separator, maxBytes);
+        WEIR_TRY(rows.skipLines(m_layout.headerLine - 1));
+        WEIR_TRY(rows.next(0));
+        for (;;) {
+            WEIR_ASSIGN(std::optional<TableRow> row, rows.next(m_export.width));
+            if (!row)
+                break;
+            WEIR_TRY(add(std::move(*row)));
         }
-        return {};
-    }
-
-    Result<> finish()
-    {
-        WEIR_TRY(add("\n"));
-        if (m_rowBytes > 0)
-            return error("a quote that opens in this row is never closed.");
-        return {};
+        WEIR_TRY(endExport());
+        if (!m_last)
+            return {};
+        m_last->notes.insert(m_last->notes.end(), m_notes.begin(), m_notes.end());
+        return m_visit(*m_last);
     }
 
 private:
-    Failure error(std::string_view problem) const
+    /// The rows below one header.
+    struct Export
     {
-        return errorAt(m_reader.path(), m_rowLine, problem);
+        std::vector<std::size_t> places; ///< Where they have each column of the first header.
+        std::size_t width = 0;           ///< Up to the header's last name.
+        std::size_t headerCells = 0;
+        std::size_t firstCells = 0; ///< Of the first record.
+        std::int64_t firstLine = 0;
+        std::int64_t bareLine = 0; ///< The last record's, if it has nothing but its first cell.
+        ColumnSums sums;
+    };
+
+    template<typename... Args>
+    Failure error(std::int64_t line, fmt::format_string<Args...> format, Args &&...args) const
+    {
+        return errorAt(m_reader.path(), line, fmt::format(format, std::forward<Args>(args)...));
     }
 
-    Result<> addToRow(std::string_view piece)
+    /// Of each kind only the first few are told, since a long report has a header on every page.
+    template<typename... Args>
+    void note(fmt::format_string<Args...> format, Args &&...args)
     {
-        m_rowBytes += piece.size();
-        if (m_rowBytes > maxRawRecordBytes)
-            return error(fmt::format("this row does not end within {} MiB. It is too large, or a "
-                                     "quote is never closed.",
-                                     maxRawRecordBytes >> 20));
-        if (!m_parser.add(piece))
-            return error(
-                "text follows a closing quote in this row. Inside quotes, write a quote twice.");
-        std::optional<Row> row = m_parser.takeRow();
-        if (!row)
+        constexpr int most = 5;
+        const int count = ++m_noteCounts[fmt::string_view(format).data()];
+        if (count <= most)
+            m_notes.push_back(fmt::format(format, std::forward<Args>(args)...)
+                              + (count == most ? " Any more of this kind are not listed." : ""));
+    }
+
+    bool isKey(std::size_t column) const { return std::ranges::count(m_keyColumns, column) > 0; }
+
+    Result<> add(TableRow row)
+    {
+        const Row &cells = row.cells;
+        if (std::ranges::all_of(cells, isBlank))
             return {};
-        if (!std::ranges::all_of(*row, isBlank) && !isHeader(*row))
-            WEIR_TRY(addRecord(*row));
-        m_rowLine = m_line;
-        m_rowBytes = 0;
+        if (isClientRemark(cells) || (m_export.firstLine == 0 && isUnderline(cells))) {
+            note("line {} was skipped, because {} is no record.", row.line, quotedLabel(cells));
+            return {};
+        }
+        WEIR_ASSIGN(const bool wasHeader, takeHeader(row));
+        if (wasHeader)
+            return {};
+        if (m_titleRows == m_layout.titles.size() && m_titleRows > 0)
+            WEIR_TRY(releaseHeld());
+        const bool mayBeTitle = m_titleRows > 0 || startsTitle(row);
+        const SummaryLabel label = summaryLabelOf(cells);
+        const bool mayBeFooter =
+            label >= (m_held.empty() ? SummaryLabel::LikeTotal : SummaryLabel::Statistic);
+        if (!mayBeTitle && !mayBeFooter) {
+            WEIR_TRY(releaseHeld());
+            return addRecord(row);
+        }
+        if (m_held.size() == maxHeldRows)
+            WEIR_TRY(releaseHeld());
+        m_titleRows += mayBeTitle ? 1 : 0;
+        m_held.push_back(std::move(row));
         return {};
     }
 
-    // Joined exports repeat their header. With one column that cannot be told from a value.
-    bool isHeader(const Row &row) const
+    bool startsTitle(const TableRow &row) const
     {
-        return m_rowLine == m_layout.headerLine
-               || (m_namedWidth > 1 && std::ranges::equal(row, m_layout.names, {}, trimmed));
+        if (m_layout.titles.empty())
+            return false;
+        const Row &title = m_layout.titles.front();
+        return row.startsFile
+               || (trimmed(row.cells.front()) == title.front()
+                   && filledCells(row.cells) == filledCells(title));
     }
 
-    Result<> addRecord(Row &row) const
+    /// If the row is the header of a further export, reads on by its order of columns.
+    Result<bool> takeHeader(const TableRow &row)
     {
         const Row &names = m_layout.names;
-        if (row.size() < m_namedWidth || row.size() > names.size())
-            return error(fmt::format("this row has {}, and the header has {}.",
-                                     counted(std::int64_t(row.size()), "field"), m_namedWidth));
-        if (isBlank(row[m_keyColumn]))
-            return error(fmt::format("the key '{}' is empty.", names[m_keyColumn]));
-
-        json::Node object = json::Node::object();
-        object.children.reserve(row.size());
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            if (!names[column].empty())
-                object.add(names[column], row[column]);
-            else if (!isBlank(row[column]))
-                return error(fmt::format(
-                    "column {} has a value, but no name in the header. Name it, or remove it.",
-                    column + 1));
+        const std::string &keyName = names[*std::ranges::max_element(m_keyColumns)];
+        const std::string &sign = keyName.empty() ? names[usedWidth(names) - 1] : keyName;
+        const auto isSign = [&](std::string_view cell) {
+            return trimmed(cell).size() == sign.size() && equalIgnoringCase(trimmed(cell), sign);
+        };
+        // With one column, only a byte-order mark tells a header from a value.
+        if (std::ranges::none_of(row.cells, isSign) || (usedWidth(names) == 1 && !row.startsFile))
+            return false;
+        std::vector<std::size_t> places;
+        std::set<std::size_t> found;
+        for (const std::string &name : names) {
+            const auto place = name.empty() ? std::nullopt : findKeyField(row.cells, name);
+            if (place)
+                found.insert(*place);
+            const std::size_t own = places.size();
+            places.push_back(place.value_or(
+                own < row.cells.size() && isBlank(row.cells[own]) ? own : std::string::npos));
         }
-        Record record{m_rowLine, m_reader.bytesRead(), std::move(row[m_keyColumn]),
-                      json::compact(object), m_layout.headerLine - 1};
-        return m_visit(record);
+        if (found.size() != filledCells(names) || found.size() != filledCells(row.cells)) {
+            if (row.startsFile || (found.size() > 1 && 2 * found.size() > filledCells(names)))
+                return error(row.line,
+                             "this looks like a header with other columns than the one in line {}. "
+                             "Send each export as a file of its own.",
+                             m_layout.headerLine);
+            if (isSign(row.cells.front()) && isKey(0))
+                note("line {} was taken as a record, though it starts like a header.", row.line);
+            return false;
+        }
+        if (m_titleRows == m_layout.titles.size() && m_titleRows > 0) {
+            note("lines {} to {} were skipped as a repeated title.",
+                 m_held[m_held.size() - m_titleRows].line, row.line - 1);
+            m_held.resize(m_held.size() - m_titleRows);
+        }
+        WEIR_TRY(endExport());
+        note("line {} was taken as a repeated header.", row.line);
+        m_export = {places, usedWidth(row.cells), row.cells.size()};
+        return true;
     }
 
-    const TextReader &m_reader;
+    /// The held rows turned out to be records.
+    Result<> releaseHeld()
+    {
+        m_titleRows = 0;
+        for (const TableRow &row : std::exchange(m_held, {}))
+            WEIR_TRY(addDoubtful(row));
+        return {};
+    }
+
+    Result<> addDoubtful(const TableRow &row)
+    {
+        if (summaryLabelOf(row.cells) == SummaryLabel::Total)
+            note("line {} was taken as a record, though it says {}.", row.line,
+                 quotedLabel(row.cells));
+        return addRecord(row);
+    }
+
+    // Under a snapshot, to skip a record is to delete it. So totals must add up to be skipped.
+    Result<> endExport()
+    {
+        m_titleRows = 0;
+        bool inFooter = false;
+        for (const TableRow &row : std::exchange(m_held, {})) {
+            const Row &cells = row.cells;
+            const SummaryLabel label = summaryLabelOf(cells);
+            const std::size_t start = labelPlace(cells);
+            bool addsUp = false;
+            bool hasOwnKey = false;
+            for (std::size_t column = 0; column < m_names.size(); ++column) {
+                const std::size_t place = m_export.places[column];
+                if (place == start || place >= cells.size() || isBlank(cells[place]))
+                    continue;
+                const bool isSum = place > start && m_export.sums.isSum(cells, place);
+                addsUp = addsUp || (isSum && !isKey(column));
+                hasOwnKey = hasOwnKey || (!isSum && isKey(column));
+            }
+            inFooter = inFooter ? label != SummaryLabel::None
+                                : label >= SummaryLabel::LikeTotal && addsUp && !hasOwnKey;
+            if (inFooter)
+                note("line {} was skipped, because {} sums up the rows above it.", row.line,
+                     quotedLabel(cells));
+            else if (label == SummaryLabel::Total && !hasOwnKey)
+                return error(row.line,
+                             "{} looks like a row of totals, but does not add up the rows above "
+                             "it. Remove it, or move it up if it is a record.",
+                             quotedLabel(cells));
+            else
+                WEIR_TRY(addDoubtful(row));
+        }
+        if (m_export.bareLine > m_export.firstLine)
+            note("line {} was taken as a record, though it may be a footer: only its first cell is "
+                 "filled.",
+                 m_export.bareLine);
+        return {};
+    }
+
+    // Empty cells beyond the header must end every row. In only some, they are the sign of a
+    // separator inside a value, which has pushed the later values into the wrong columns.
+    Result<> checkWidth(const TableRow &row)
+    {
+        const std::size_t cells = row.cells.size();
+        const std::size_t named = m_export.headerCells;
+        if (m_export.firstLine == 0) {
+            m_export.firstLine = row.line;
+            m_export.firstCells = cells;
+        }
+        const std::size_t first = m_export.firstCells;
+        if (cells < m_export.width || usedWidth(row.cells) > named)
+            return error(row.line, "this row has {}, and the header has {}.{}",
+                         counted(std::int64_t(cells), "field"), m_export.width,
+                         cells == 1 ? " If it is a title or a footer, remove it."
+                         : cells == named + 1 && row.line == m_export.firstLine
+                             ? " If the rows start with a label, as R writes them, start the "
+                               "header with a separator."
+                             : "");
+        if (cells != first && std::max(cells, first) > named)
+            return error(row.line,
+                         "this row has {}, line {} has {}, and the header has {}. A value that "
+                         "holds the separator must be in quotes.",
+                         counted(std::int64_t(cells), "field"), m_export.firstLine, first,
+                         m_export.width);
+        return {};
+    }
+
+    /// Row numbers are left out, or all rows would change when one is inserted.
+    void judgeLabels(const std::string &firstLabel)
+    {
+        if (!m_names.front().empty() || isBlank(firstLabel)
+            || findKeyField(m_names, std::string(labelColumn)))
+            return;
+        m_hasRowNumbers = isRowNumber(firstLabel);
+        if (m_hasRowNumbers) {
+            note("the first column has no name and holds row numbers, so it was left out.");
+        } else {
+            note("the first column has no name, so it was called '{}'.", labelColumn);
+            m_names.front() = labelColumn;
+        }
+    }
+
+    Result<> addRecord(const TableRow &row)
+    {
+        WEIR_TRY(checkWidth(row));
+        const Row &cells = row.cells;
+        if (!m_last)
+            judgeLabels(cells.front());
+        json::Node object = json::Node::object();
+        object.children.reserve(m_names.size());
+        std::vector<bool> isRead(cells.size());
+        for (std::size_t column = 0; column < m_names.size(); ++column) {
+            const std::size_t place = m_export.places[column];
+            if (place >= cells.size())
+                continue;
+            if (!m_names[column].empty())
+                object.add(m_names[column], cells[place]);
+            isRead[place] = !m_names[column].empty()
+                            || (column == 0 && m_hasRowNumbers && isRowNumber(cells[place]));
+        }
+        Result<std::string> key = keyOf(object, m_keyNames);
+        if (!key)
+            return error(row.line, "{}", key.error().message);
+        for (std::size_t place = 0; place < cells.size(); ++place) {
+            if (!isRead[place] && !isBlank(cells[place]))
+                return error(
+                    row.line,
+                    "column {} has a value, but no name in the header. Name it, or remove it.",
+                    place + 1);
+        }
+        m_export.sums.add(cells);
+        m_export.bareLine =
+            m_export.width > 1 && usedWidth(cells) == 1 && key->find(' ') != std::string::npos
+                ? row.line
+                : 0;
+        if (m_last)
+            WEIR_TRY(m_visit(*m_last));
+        m_last = {row.line, m_reader.bytesRead(), std::move(*key), json::compact(object),
+                  std::exchange(m_notes, {})};
+        return {};
+    }
+
+    TextReader &m_reader;
     TableLayout m_layout;
-    std::size_t m_keyColumn;
+    Row m_names; ///< As the bodies have them.
+    std::vector<std::size_t> m_keyColumns;
+    Row m_keyNames;
     const RecordVisitor &m_visit;
-    RowParser m_parser;
-    std::size_t m_namedWidth; ///< Without the empty columns that spreadsheets leave at the end.
-    std::int64_t m_line = 1;
-    std::int64_t m_rowLine;
-    std::size_t m_rowBytes = 0;
+    Export m_export;
+    bool m_hasRowNumbers = false;
+    std::vector<TableRow> m_held; ///< A footer or a title, unless a record follows.
+    std::size_t m_titleRows = 0;  ///< How many of the last held rows may be a title.
+    std::optional<Record> m_last; ///< Waits, so that it can carry the notes on the file's end.
+    std::vector<std::string> m_notes;
+    std::map<const char *, int> m_noteCounts;
 };
 
 } // namespace
 
-Result<> readTableRecords(TextReader &reader, const std::string &keyField,
+Result<> readTableRecords(TextReader &reader, const RecordOptions &options, std::size_t maxBytes,
                           const RecordVisitor &visit)
 {
-    WEIR_ASSIGN(TableLayout layout, findTableLayout(reader, keyField));
-    const std::size_t keyColumn = *findKeyField(layout.names, keyField);
-    Table table(reader, std::move(layout), keyColumn, visit);
-    WEIR_TRY(table.checkHeader());
-    for (;;) {
-        WEIR_ASSIGN(const std::string text, reader.read());
-        if (text.empty())
-            return table.finish();
-        WEIR_TRY(table.add(text));
+    WEIR_ASSIGN(TableLayout layout, findTableLayout(reader, options));
+    std::vector<std::size_t> keyColumns;
+    for (const std::string &field : options.keyFields) {
+        const std::optional<std::size_t> column = findColumn(layout.names, field);
+        if (!column)
+            return errorAt(reader.path(), layout.headerLine,
+                           fmt::format("the header has no column '{}'. Its columns are: {}. {}",
+                                       field, listOfNames(layout.names),
+                                       layout.names.size() == 1
+                                           ? "If that is several, give --separator."
+                                           : "If that is a title, put an empty line below it."));
+        keyColumns.push_back(*column);
     }
+    return Table(reader, std::move(layout), std::move(keyColumns), visit).read(maxBytes);
 }
 
-Result<std::vector<std::string>> readTableFieldNames(TextReader &reader)
+Result<std::vector<std::string>> readTableFieldNames(TextReader &reader,
+                                                     const RecordOptions &options)
 {
-    WEIR_ASSIGN(TableLayout layout, findTableLayout(reader, {}));
+    WEIR_ASSIGN(TableLayout layout, findTableLayout(reader, options));
     std::erase(layout.names, "");
     return std::move(layout.names);
 }

@@ -5,9 +5,10 @@
 
 namespace weir::files {
 
-/// Reads rows separated by commas, semicolons or tabs. Every value stays text.
-Result<> readTableRecords(TextReader &reader, const std::string &keyField,
+/// Reads a table whose rows take up to `maxBytes` each. Every value stays text.
+Result<> readTableRecords(TextReader &reader, const RecordOptions &options, std::size_t maxBytes,
                           const RecordVisitor &visit);
-Result<std::vector<std::string>> readTableFieldNames(TextReader &reader);
+Result<std::vector<std::string>> readTableFieldNames(TextReader &reader,
+                                                     const RecordOptions &options);
 
 } // namespace weir::files

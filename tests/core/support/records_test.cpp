@@ -1,4 +1,5 @@
 #include "core/support/files/records.h"
+#include "core/support/text.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
 
@@ -10,7 +11,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 Result<Texts> recordsOf(const QString &name, const QByteArray &bytes,
-                        const files::RecordOptions &options = {"id"})
+                        const files::RecordOptions &options = {{"id"}})
 {
     const Scratch folder;
     Texts records;
@@ -20,6 +21,17 @@ Result<Texts> recordsOf(const QString &name, const QByteArray &bytes,
                                     return Result<>();
                                 }));
     return records;
+}
+
+std::string notesOn(const std::string &name, const std::string &text)
+{
+    const Scratch folder;
+    std::string notes;
+    must(files::readRecords(folder.write(name, text), {{"id"}}, [&](files::Record &record) {
+        notes += joined(record.notes, "\n");
+        return Result<>();
+    }));
+    return notes;
 }
 
 const QString clean = "id,name\n007,Zoë\n8,\"a \"\"b\"\", c\nd\"\n";
@@ -70,15 +82,132 @@ private slots:
     {
         QFETCH(QByteArray, bytes);
         QCOMPARE(must(recordsOf("feed.csv", bytes)), cleanRecords);
-        QCOMPARE(must(recordsOf("feed.txt", bytes, {"ID"})), cleanRecords);
+        QCOMPARE(must(recordsOf("feed.txt", bytes, {{"ID"}})), cleanRecords);
+    }
+
+    void onlyRecordsAreRead_data()
+    {
+        QTest::addColumn<QByteArray>("bytes");
+        row("bars", "id|n\na|5\nb|7\n");
+        row("Excel's hint", "sep=^\nid^n\na^5\nb^7\n");
+        row("joined with marks", "\uFEFFid,n\na,5\n\uFEFF\"id\",\"n\"\nb,7\n");
+        row("joined in another order", "id,n\na,5\nN,ID\n7,b\n");
+        row("joined with titles", "Report,May\nid,n\na,5\nReport,June\nid,n\nb,7\n");
+        row("a total", "id,n\na,5\nb,7\nTotal:,12.00\nAverage,6\n");
+        row("sqlcmd", "id,n\n--,-\na,5\nb,7\n\n(2 rows affected)\n");
+        row("Ctrl+Z in its own line", "id,n\na,5\nb,7\n\x1A");
+        row("Ctrl+Z after a value", "id,n\na,5\nb,\"7\"\x1A");
+        row("pandas", ",id,n\n0,a,5\n1,b,7\n");
+        row("R", "\"\",\"id\",\"n\"\n\"4\",\"a\",5\n\"9\",\"b\",7\n");
+        row("a wide title", "Report,Stock\nid,n\na,5\nb,7\n");
+        row("trailing commas", "id,n\na,5,\nb,7,\n");
+    }
+
+    void onlyRecordsAreRead()
+    {
+        QFETCH(QByteArray, bytes);
+        QCOMPARE(must(recordsOf("a.csv", bytes)),
+                 (Texts{R"(a {"id":"a","n":"5"})", R"(b {"id":"b","n":"7"})"}));
+        const Scratch folder;
+        QCOMPARE(must(files::readFieldNames(folder.write("a.csv", bytes.toStdString()), {})),
+                 (Texts{"id", "n"}));
+    }
+
+    void whatIsSkippedOrDoubtfulIsNoted()
+    {
+        WEIR_CONTAINS(notesOn("a.csv", "id,n\na,5\nb,7\nTotal,12\n"), "line 4 was skipped");
+        WEIR_CONTAINS(notesOn("a.csv", "id,n\nTotal,12\nb,7\n"), "line 2 was taken as a record");
+        WEIR_CONTAINS(notesOn("a.csv", ",id\n0,a\n"), "row numbers");
+        WEIR_CONTAINS(notesOn("a.json", "{\"items\":[{\"id\":1}]}"), "from '/items'");
+    }
+
+    void recordsThatResembleOtherRowsAreKept()
+    {
+        QCOMPARE(must(recordsOf("a.csv", "id,v\nBP,UK\nTotal,France\n")).size(), 2U);
+        QCOMPARE(must(recordsOf("a.csv", "id,v\nAlien,1979\nTotal Recall,1990\n")).size(), 2U);
+        QCOMPARE(must(recordsOf("a.csv", "id,v\nid,Indonesian\n")).size(), 1U);
+        QCOMPARE(must(recordsOf("a.csv", "id,v\n1,\"a\nb, c\"\n")).size(), 1U);
+        QCOMPARE(must(recordsOf("a.csv", ",n\nFiat,4\n", {{"column1"}})),
+                 Texts{R"(Fiat {"column1":"Fiat","n":"4"})"});
+    }
+
+    void quotesBetweenTabsMayBeText()
+    {
+        const Texts expected = {"1 {\"id\":\"1\",\"v\":\"\\\"Big\\\" bolt\",\"n\":\"3\"}",
+                                "2 {\"id\":\"2\",\"v\":\"\\\"\",\"n\":\"4\"}",
+                                "3 {\"id\":\"3\",\"v\":\"\\\"\",\"n\":\"1\"}",
+                                "4 {\"id\":\"4\",\"v\":\"\\\"\",\"n\":\"\\\"\"}"};
+        QCOMPARE(must(recordsOf("a.tsv",
+                                "id\tv\tn\n1\t\"Big\" bolt\t3\n2\t\"\t4\n3\t\"\t1\n4\t\"\t\"\n")),
+                 expected);
+    }
+
+    void anySeparatorCanBeNamed()
+    {
+        QCOMPARE(
+            must(recordsOf("a.txt", "id¦v\n1¦\"a¦b\"\n", {.keyFields = {"id"}, .separator = "¦"})),
+            Texts{R"(1 {"id":"1","v":"a¦b"})"});
+    }
+
+    void keysAreTrimmedJoinedAndNested()
+    {
+        QCOMPARE(must(recordsOf("a.csv", "id\n 7\u00A0\n")), Texts{"7 {\"id\":\" 7\u00A0\"}"});
+        const Texts expected = {R"(x\||y {"a":"x|","b":"y"})", R"(x|\|y {"a":"x","b":"|y"})"};
+        QCOMPARE(must(recordsOf("a.csv", "a,b\nx|,y\nx,|y\n", {{"a", "/B"}})), expected);
+        const std::string nested = R"({"n":2,"customer":{"Id":"7 "}})";
+        QCOMPARE(must(recordsOf("a.json", nested.c_str(), {{"/customer/id", "n"}})),
+                 Texts{"7|2 " + nested});
+        const Scratch folder;
+        QCOMPARE(
+            must(files::readFieldNames(folder.write("a.json", "{\"items\":[" + nested + "]}"), {})),
+            (Texts{"n", "customer", "/customer/Id"}));
+    }
+
+    void recordsAreFoundInsideAWrapper()
+    {
+        const Texts expected = {R"(1 {"id":1})", R"(2 {"id":2})"};
+        QCOMPARE(
+            must(recordsOf(
+                "a.json",
+                "{\"tags\":[\"[\\\"\",2],\"data\":{\"items\":[{\"id\":1},{\"id\":2}]},\"n\":2}")),
+            expected);
+        const QByteArray pages = R"({"a":[{"id":1}],"b":[{"id":9}]} {"a":[]} {"a":[{"id":2}]})";
+        QCOMPARE(must(recordsOf("a.json", pages, {.keyFields = {"id"}, .records = "/a"})),
+                 expected);
+        WEIR_CONTAINS(problemOf(recordsOf("a.json", pages)), "--records");
+        WEIR_CONTAINS(problemOf(recordsOf("a.json", pages, {.keyFields = {"id"}, .records = "/b"})),
+                      "has no array");
+        WEIR_CONTAINS(problemOf(recordsOf("a.json", R"({"a":[{"id":1}])",
+                                          {.keyFields = {"id"}, .records = "/a"})),
+                      "the file ends");
+        const std::string order = R"({"lines":[{"id":1}],"id":5})";
+        QCOMPARE(must(recordsOf("a.jsonl", order.c_str())), Texts{"5 " + order});
+    }
+
+    void onlyARecordHasALimit()
+    {
+        const QByteArray item = "{\"id\":1,\"v\":\"" + QByteArray(1 << 20, 'x') + "\"}";
+        QCOMPARE(
+            must(recordsOf("a.json", "{\"a\":[" + (item + ',').repeated(4) + item + "]}")).size(),
+            5U);
+        const Scratch folder;
+        std::size_t size = 0;
+        const auto measure = [&](files::Record &record) {
+            size = record.body.size();
+            return Result<>();
+        };
+        must(files::readRecords(folder.write("a.csv", "id,v\n1," + std::string(5 << 20, 'x')),
+                                {{"id"}}, measure, 6 << 20));
+        QVERIFY(size > 5 << 20);
     }
 
     void aCodePageMustBeNamed()
     {
         WEIR_CONTAINS(problemOf(recordsOf("a.csv", clean.toLatin1())), "line 2: this is not UTF-8");
         WEIR_CONTAINS(problemOf(recordsOf("a.csv", clean.toLatin1())), "--encoding");
-        QCOMPARE(must(recordsOf("a.csv", clean.toLatin1(), {"id", "windows-1252"})), cleanRecords);
-        WEIR_CONTAINS(problemOf(recordsOf("a.csv", "id\n1", {"id", "klingon"})),
+        QCOMPARE(must(recordsOf("a.csv", clean.toLatin1(), {{"id"}, "windows-1252"})),
+                 cleanRecords);
+        WEIR_CONTAINS(problemOf(recordsOf("a.csv", "id\n1", {{"id"}, "klingon"})),
                       "not a known encoding");
     }
 
@@ -128,6 +257,12 @@ private slots:
         add("short row.csv", "title\nid,v\n1\n",
             "line 3: this row has 1 field, and the header has 2");
         add("long row.csv", "id,v\n1,a,b\n", "line 2: this row has 3 fields");
+        add("one long row.csv", "id,v,w\n1,a,\n2,b, c,\n", "line 3: this row has 4 fields");
+        add("ditto marks.csv", "id,v,n\n2,\",4\n3,\",1\n",
+            "line 2: a quote here and one in line 3");
+        add("inches.tsv", "id\tv\n2\t\"Big\n3\t6\"\n", "line 2: a quote here and one in line 3");
+        add("doubtful total.csv", "id,v,n\n1,a,3\nTotal,,12\n", "line 3: 'Total' looks like");
+        add("other header.csv", "id,v,n\n1,a,3\nid,n,w\n", "line 3: this looks like a header");
         add("open quote.csv", "id,v\n1,\"a\n2,b\n",
             "line 2: a quote that opens in this row is never closed");
         add("stray quote.csv", "id,v\n1,\"a\"b\n", "line 2: text follows a closing quote");
