@@ -115,7 +115,7 @@ void imports(std::string_view bytes)
         keys::lineOf(key);
         return Result<>();
     });
-    std::ignore = files::readRecords(path, {"id"}, [](const files::Record &record) {
+    std::ignore = files::readRecords(path, {{"id"}}, [](const files::Record &record) {
         require(json::parse(record.body).has_value(), "a record's body is JSON");
         return Result<>();
     });

@@ -177,8 +177,8 @@ private:
             return false;
         }
         if (m_titleRows == m_layout.titles.size() && m_titleRows > 0) {
-            note("lines {} to {} were skipped as a repeated title.",
-                 m_held[m_held.size() - m_titleRows].line, row.line - 1);
+            note("the repeated title that starts in line {} was skipped.",
+                 m_held[m_held.size() - m_titleRows].line);
             m_held.resize(m_held.size() - m_titleRows);
         }
         WEIR_TRY(endExport());
@@ -254,6 +254,10 @@ private:
             m_export.firstCells = cells;
         }
         const std::size_t first = m_export.firstCells;
+        if (usedWidth(row.cells) > named
+            && joined(row.cells, "").find("\uFEFF") != std::string::npos)
+            return error(row.line,
+                         "another export starts inside this line. Put a line end between them.");
         if (cells < m_export.width || usedWidth(row.cells) > named)
             return error(row.line, "this row has {}, and the header has {}.{}",
                          counted(std::int64_t(cells), "field"), m_export.width,
