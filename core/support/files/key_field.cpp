@@ -95,8 +95,6 @@ const json::Node *findKeyValue(const json::Node &record, const std::string &keyF
 
 Result<std::string> keyOf(const json::Node &record, const std::vector<std::string> &keyFields)
 {
-    if (keyFields.empty())
-        return fail(ErrorKind::BadInput, "no key field is named.");
     std::string key;
     for (const std::string &keyField : keyFields) {
         WEIR_ASSIGN(const std::string_view part, keyPart(record, keyField));

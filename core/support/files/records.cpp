@@ -35,7 +35,7 @@ Result<> readRecords(const std::string &path, const RecordOptions &options,
                      const RecordVisitor &visit, std::size_t largestBody)
 {
     const auto isUnnamed = [](const std::string &field) { return trimmed(field).empty(); };
-    if (options.keyFields.empty() || std::ranges::any_of(options.keyFields, isUnnamed))
+    if (std::ranges::any_of(options.keyFields, isUnnamed))
         return fail(ErrorKind::BadInput, "The name of the key field is empty.");
     WEIR_ASSIGN(const auto reader, TextReader::open(path, options));
     WEIR_ASSIGN(const bool isJson, holdsJson(*reader, options));

@@ -24,7 +24,8 @@ struct Record
 using RecordVisitor = std::function<Result<>(Record &)>;
 
 /// Streams a CSV, JSON or JSON Lines file, until its end or the first error. In the file, a
-/// record may take up four times `largestBody`, or 4 MiB if that is more.
+/// record may take up four times `largestBody`, or 4 MiB if that is more. Without key fields,
+/// as for a survey, every key is empty.
 Result<> readRecords(const std::string &path, const RecordOptions &options,
                      const RecordVisitor &visit, std::size_t largestBody = 1 << 20);
 

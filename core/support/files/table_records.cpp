@@ -148,7 +148,8 @@ private:
     Result<bool> takeHeader(const TableRow &row)
     {
         const Row &names = m_layout.names;
-        const std::string &keyName = names[*std::ranges::max_element(m_keyColumns)];
+        const std::string &keyName =
+            names[m_keyColumns.empty() ? 0 : *std::ranges::max_element(m_keyColumns)];
         const std::string &sign = keyName.empty() ? names[usedWidth(names) - 1] : keyName;
         const auto isSign = [&](std::string_view cell) {
             return trimmed(cell).size() == sign.size() && equalIgnoringCase(trimmed(cell), sign);
