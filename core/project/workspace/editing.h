@@ -37,4 +37,10 @@ Result<> narrowRules(const Workspace &workspace, const std::vector<std::string> 
                      const std::function<Result<>(const RuleChange &)> &changed,
                      const std::stop_token &stop);
 
+/// Adds a JSON pointer to a dedupe stage's `ignore` in the project file, and has the stage compare
+/// JSON. The rest of the file stays as it was typed. Once an engine has loaded the change, each key
+/// goes out once more.
+Result<> ignoreField(const std::string &projectPath, const std::string &stageName,
+                     const std::string &pointer);
+
 } // namespace weir::workspace
