@@ -2,7 +2,8 @@ set(CMAKE_AUTOMOC ON)
 
 weir_library(ui LIGHTLY_OPTIMISED
     FOLDERS theme widgets charts live models dialogs browser pages pages/dead_letters pages/estate
-        pages/overview pages/history pages/entities pages/keys pages/documents pages/simulator shell
+        pages/overview pages/history pages/entities pages/keys pages/feeds pages/documents
+        pages/simulator shell
     WITHOUT "storage/database|SQLite|sqlite|/amqp/|proton/"
     PUBLIC weir_simulation Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts spdlog::spdlog)
 

@@ -33,13 +33,20 @@ void AlertCenter::announce(const metrics::Alert &alert)
     m_rows.prepend({clockText(alert.time), alert.isFiring ? tr("Firing") : tr("Resolved"),
                     cellText(alert.text)});
     m_rows.resize(std::min<qsizetype>(m_rows.size(), mostKept));
+    const bool isOfFeed =
+        alert.kind == "deletions_held" || alert.kind == "feed_late" || alert.kind == "feed_small";
+    m_processes.prepend(isOfFeed ? alert.subject : std::string());
+    m_processes.resize(m_rows.size());
     if (!alert.isFiring || m_console.isDemo())
         return;
     QApplication::alert(m_window);
     if (!m_tray) {
         m_tray = new QSystemTrayIcon(icon("weir"), this);
         connect(m_tray, &QSystemTrayIcon::activated, this, &AlertCenter::showList);
-        connect(m_tray, &QSystemTrayIcon::messageClicked, this, &AlertCenter::showList);
+        connect(m_tray, &QSystemTrayIcon::messageClicked, this, [this] {
+            if (!openFeed(0))
+                showList();
+        });
         m_tray->show();
     }
     const QString title = tr("Weir on %1").arg(qt(m_console.workspace()->busName()));
@@ -47,6 +54,14 @@ void AlertCenter::announce(const metrics::Alert &alert)
     // Some desktops read a notification as markup.
     m_tray->showMessage(title, cellText(alert.text).replace('<', QChar(0x2039)),
                         QSystemTrayIcon::Warning);
+}
+
+bool AlertCenter::openFeed(int row)
+{
+    const std::string process = m_processes.value(row);
+    if (!process.empty())
+        emit feedWanted(process);
+    return !process.empty();
 }
 
 void AlertCenter::showList()
@@ -61,11 +76,17 @@ void AlertCenter::showList()
     auto *table = new Table(tr("Alerts"), model);
     table->setColumnWidths({110, 90});
     table->wrapRows();
+    connect(table, &Table::activated, dialog, [this, dialog](const QModelIndex &index) {
+        if (openFeed(index.row()))
+            dialog->accept();
+    });
     table->setEmptyText(tr("Nothing so far. Weir watches for growing dead letters, a backlog, a "
-                           "consumer that pauses itself, a duplicate rate that falls, and an "
+                           "consumer that pauses itself, a duplicate rate that falls, a feed that "
+                           "is late or small, deletions that are held, and an "
                            "engine that falls silent. The "
                            "project file's [alerts] sets the limits and a webhook."));
     auto *card = new Card(tr("Alerts since this window opened"));
+    card->addAside(makeLabel("muted", tr("Double-click an alert about a feed to open it")));
     card->addContent(table);
     QPushButton *close = makeButton(tr("Close"));
     connect(close, &QPushButton::clicked, dialog, &QDialog::reject);

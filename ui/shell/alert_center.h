@@ -21,15 +21,21 @@ public:
 
     QAction *action() const { return m_action; }
 
+signals:
+    void feedWanted(const std::string &process);
+
 private:
     void announce(const metrics::Alert &alert);
     void showList();
+    /// Gives whether the row is about a feed.
+    bool openFeed(int row);
 
     const Console &m_console;
     QWidget *m_window;
     QAction *m_action;
     QSystemTrayIcon *m_tray = nullptr;
-    QList<QStringList> m_rows; ///< The newest first.
+    QList<QStringList> m_rows;      ///< The newest first.
+    QList<std::string> m_processes; ///< For each row; empty unless it is about a feed.
 };
 
 } // namespace weir::ui

@@ -9,6 +9,7 @@
 #include "ui/pages/dead_letters/queue_list.h"
 #include "ui/pages/documents/documents_page.h"
 #include "ui/pages/entities/entities_page.h"
+#include "ui/pages/feeds/feeds_page.h"
 #include "ui/pages/history/history_page.h"
 #include "ui/pages/keys/keys_page.h"
 #include "ui/pages/overview/overview_page.h"
@@ -91,7 +92,8 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "dead-letters", "history", "keys", "documents", "simulator", "entities"};
+    return {"overview",  "dead-letters", "history",  "keys",
+            "documents", "simulator",    "entities", "feeds"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -121,6 +123,7 @@ void MainWindow::addPages()
     addPage(documents, tr("Documents"));
     addPage(simulator, tr("Simulator"));
     addPage(entities, tr("Entities"));
+    addFeedsPage(keys);
 
     const auto openQueue = [this](const dialect::Address &queue) {
         m_deadLetters->openQueue(queue);
@@ -140,6 +143,21 @@ void MainWindow::addPages()
                 history->reveal(job);
                 showPage("history");
             });
+}
+
+void MainWindow::addFeedsPage(KeysPage *keys)
+{
+    m_feeds = new FeedsPage(m_console, m_console.isDemo() ? "" : m_choices.projectFile);
+    addPage(m_feeds, tr("Feeds"));
+    connect(m_feeds, &FeedsPage::keyWanted, this,
+            [this, keys](const std::string &stage, const dedupe::Key &key) {
+                keys->reveal(stage, key);
+                showPage("keys");
+            });
+    connect(m_feeds, &FeedsPage::feedWanted, this, &MainWindow::chooseFeed);
+    connect(m_feeds, &FeedsPage::projectEdited, this, [this](const QString &notice) {
+        emit destinationWanted({.choices = m_choices, .notice = notice});
+    });
 }
 
 void MainWindow::addPage(Page *page, const QString &title)
@@ -172,6 +190,12 @@ void MainWindow::addMenus()
     m_menus =
         new Menus(m_console, {m_engineActions.all(), m_pageActions->actions(), alerts->action()});
     setMenuBar(m_menus);
+    connect(alerts, &AlertCenter::feedWanted, this, [this](const std::string &process) {
+        m_feeds->reveal(process);
+        showPage("feeds");
+        raise();
+        activateWindow();
+    });
     connect(m_menus, &Menus::busWanted, this, &MainWindow::chooseBus);
     connect(m_menus, &Menus::projectWanted, this, &MainWindow::chooseProject);
     connect(m_menus, &Menus::recentProjectWanted, this, &MainWindow::openProject);

@@ -12,7 +12,9 @@ class QStackedWidget;
 namespace weir::ui {
 
 class DeadLettersPage;
+class FeedsPage;
 class Header;
+class KeysPage;
 class Menus;
 class Page;
 class SearchDialog;
@@ -59,6 +61,7 @@ protected:
 
 private:
     void addPages();
+    void addFeedsPage(KeysPage *keys);
     void addPage(Page *page, const QString &title);
     void addMenus();
     void openProject(const QString &path);
@@ -80,6 +83,7 @@ private:
     QActionGroup *m_pageActions;
     QList<Page *> m_pages;
     DeadLettersPage *m_deadLetters = nullptr;
+    FeedsPage *m_feeds = nullptr;
     QLabel *m_dropTarget;
     Menus *m_menus = nullptr;
     SearchDialog *m_search = nullptr;

@@ -56,7 +56,9 @@ void Memory::accompany(MainWindow &window, const Destination &destination)
                      });
 
     for (int number = 0; QSplitter * panes : window.findChildren<QSplitter *>()) {
-        const QString key = QString("panes/%1").arg(number++);
+        // One with a name takes no number, so that those which users have stored keep theirs.
+        const QString name = panes->objectName();
+        const QString key = "panes/" + (name.isEmpty() ? QString::number(number++) : name);
         panes->restoreState(m_settings.value(key).toByteArray());
         QObject::connect(panes, &QSplitter::splitterMoved, panes,
                          [this, key, panes] { m_settings.setValue(key, panes->saveState()); });

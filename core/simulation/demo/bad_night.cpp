@@ -7,6 +7,7 @@
 #include "core/message/bodies/legacy.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/workspace/workspace.h"
+#include "core/simulation/demo/past_feeds.h"
 #include "core/simulation/demo/shop.h"
 #include "core/support/digest.h"
 #include "core/support/text.h"
@@ -197,6 +198,7 @@ Result<std::shared_ptr<workspace::Workspace>> openAfterBadNight(const std::strin
     WEIR_TRY(sandbox::plantDeadLetters(workspace->sandboxStorePath(), estate, [&] {
         return next == letters.end() ? std::nullopt : std::optional(*next++);
     }));
+    WEIR_TRY(plantPastFeeds(*workspace));
     return workspace;
 }
 

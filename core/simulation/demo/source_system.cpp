@@ -1,6 +1,9 @@
 #include "core/simulation/demo/source_system.h"
 
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/operations/feeds/keyed_message.h"
+#include "core/support/digest.h"
+#include "core/support/text.h"
 
 namespace weir::demo {
 
@@ -52,7 +55,8 @@ std::vector<SourceSystem> SourceSystem::all()
 
 Message SourceSystem::next()
 {
-    json::Node &row = m_rows[m_exported++ % m_rows.size()];
+    const std::size_t place = m_exported++ % m_rows.size();
+    json::Node &row = m_rows[place];
     if (m_random.generateDouble() < m_changeShare) {
         std::size_t index = 0;
         do
@@ -60,7 +64,16 @@ Message SourceSystem::next()
         while (m_columns[index].isFixed);
         row.children[index + 1].text = valueFor(m_columns[index]).text;
     }
-    return feeds::keyedMessage({m_process, row.children.front().text}, json::compact(row));
+    Message message =
+        feeds::keyedMessage({m_process, row.children.front().text}, json::compact(row));
+    if (place == 0)
+        m_feedId = toHex(randomBytes(8));
+    const dedupe::FeedMark mark{.id = m_feedId,
+                                .size = place + 1 == m_rows.size() ? std::ssize(m_rows) : 0,
+                                .sender = place == 0 ? "export@" + caseFolded(m_process) : "",
+                                .keyFields = place == 0 ? "id" : ""};
+    mark.writeTo(message);
+    return message;
 }
 
 json::Node SourceSystem::valueFor(const Column &column)

@@ -35,6 +35,7 @@ private:
     std::vector<Column> m_columns;
     std::vector<json::Node> m_rows;
     std::size_t m_exported = 0;
+    std::string m_feedId; ///< Each round is a feed.
     QRandomGenerator m_random;
 };
 
