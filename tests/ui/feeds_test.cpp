@@ -65,7 +65,7 @@ private slots:
         auto *chooser = user.window().findChild<QFileDialog *>();
         chooser->findChild<QLineEdit *>("fileNameEdit")
             ->setText(QString::fromStdString(bus.folder().path("out.csv")));
-        QTest::keyClick(chooser->findChild<QLineEdit *>("fileNameEdit"), Qt::Key_Return);
+        static_cast<QDialog *>(chooser)->accept();
         user.see("notice", "Exported to");
         QVERIFY(bus.folder().read("out.csv").find("price") != std::string::npos);
     }

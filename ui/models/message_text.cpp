@@ -67,7 +67,7 @@ QList<QStringList> propertyRows(const Message &message)
 QList<QStringList> differenceRows(const std::vector<json::Difference> &differences)
 {
     QList<QStringList> rows;
-    for (const auto &[pointer, before, after] :
+    for (const auto &[pointer, before, after, field] :
          std::span(differences).first(std::min(differences.size(), maxRows)))
         rows.append({pointer.empty() ? QObject::tr("(whole body)") : cellText(pointer.substr(1)),
                      before ? cellText(*before) : QObject::tr("(absent)"),

@@ -155,6 +155,7 @@ void MainWindow::addFeedsPage(KeysPage *keys)
                 showPage("keys");
             });
     connect(m_feeds, &FeedsPage::feedWanted, this, &MainWindow::chooseFeed);
+    connect(m_feeds, &FeedsPage::pipelineWanted, this, &MainWindow::newPipeline);
     connect(m_feeds, &FeedsPage::projectEdited, this, [this](const QString &notice) {
         emit destinationWanted({.choices = m_choices, .notice = notice});
     });

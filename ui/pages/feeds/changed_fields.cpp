@@ -12,11 +12,9 @@ namespace {
 QString culpritOf(const ledger::Arrival &arrival)
 {
     const std::int64_t known = arrival.changed + arrival.unchanged;
-    if (arrival.fields.empty() || known < 2 || arrival.fields.front().pointer.empty())
+    if (known < 2 || arrival.restlessFields().empty() || arrival.fields.front().pointer.empty())
         return {};
     const auto &[pointer, records] = arrival.fields.front();
-    if (double(records) < 0.9 * double(known))
-        return {};
     return (records >= known ? ChangedFields::tr("Every row changed because of %1.")
                              : ChangedFields::tr("Nearly every row changed because of %1."))
         .arg(ChangedFields::nameOfField(pointer));

@@ -184,9 +184,7 @@ Result<FeedsPage::Reading> FeedsPage::readLedger(const KeyLookup &way, const std
     reading.process =
         std::ranges::count(reading.processes, process) > 0 ? process : reading.processes.front();
     WEIR_ASSIGN(reading.arrivals, reader->arrivals(reading.process));
-    const auto held = std::ranges::find_if(reading.arrivals, [](const ledger::Arrival &arrival) {
-        return arrival.deletions == dedupe::Snapshot::State::Held;
-    });
+    const auto held = std::ranges::find_if(reading.arrivals, &ledger::Arrival::holdsDeletions);
     if (held != reading.arrivals.end()) {
         const ledger::Query someKeys{.process = held->process,
                                      .arrival = held->id,
@@ -247,6 +245,7 @@ void FeedsPage::showReading(const Reading &reading)
                             "then shows when each one came, what changed and what disappeared."),
                          true);
 
+    m_heldKeysRead = std::ssize(reading.heldKeys);
     m_allChanges = 0;
     for (const ledger::Arrival &arrival : reading.arrivals)
         m_allChanges += arrival.added + arrival.changed + arrival.deleted;
@@ -303,7 +302,7 @@ void FeedsPage::showSelection()
     const std::int64_t changes =
         isOfAll ? m_allChanges : arrival->added + arrival->changed + arrival->deleted;
     m_changes->showChanges(way, query,
-                           query.change == ledger::Change::Held ? m_held->isVisible() : changes);
+                           query.change == ledger::Change::Held ? m_heldKeysRead : changes);
 }
 
 void FeedsPage::askToIgnore(const std::string &pointer)

@@ -76,6 +76,7 @@ private:
     std::vector<std::string> m_processes;
     std::string m_processName;
     std::int64_t m_allChanges = 0;
+    std::int64_t m_heldKeysRead = 0;
     SteadyClock::time_point m_readAt;
     SteadyClock::time_point m_decidedAt;
     QComboBox *m_stage;
