@@ -16,7 +16,9 @@ struct CheckedFeed;
 namespace weir::ui {
 
 class DeadLettersPage;
+class FeedsPage;
 class Header;
+class KeysPage;
 class Menus;
 class Page;
 class SearchDialog;
@@ -68,6 +70,7 @@ protected:
 
 private:
     void addPages();
+    void addFeedsPage(KeysPage *keys);
     void addPage(Page *page, const QString &title);
     void addMenus();
     void openProject(const QString &path);
@@ -90,6 +93,7 @@ private:
     QActionGroup *m_pageActions;
     QList<Page *> m_pages;
     DeadLettersPage *m_deadLetters = nullptr;
+    FeedsPage *m_feeds = nullptr;
     QLabel *m_dropTarget;
     Menus *m_menus = nullptr;
     SearchDialog *m_search = nullptr;
