@@ -35,7 +35,8 @@ function(weir_test_program name)
     endforeach()
 endfunction()
 
-weir_test_program(core_tests FOLDERS app contract core core/* faults fuzz LIBRARIES weir_simulation)
+weir_test_program(core_tests FOLDERS app contract core core/* faults fuzz
+    LIBRARIES weir_simulation LibArchive::LibArchive)
 target_precompile_headers(core_tests REUSE_FROM weir_test_headers)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_ui)
@@ -65,7 +66,7 @@ set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONME
 
 # Each starts a RabbitMQ, and more than two at once would starve one another.
 set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
-    app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
+    app/rabbit_mixed_input app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
 set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
     faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
 

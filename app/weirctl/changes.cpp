@@ -26,15 +26,6 @@ Result<Timestamp> sinceFrom(const std::string &text)
     return fromUnixMs(time.toMSecsSinceEpoch());
 }
 
-/// As one word for a shell.
-std::string typedWord(const std::string &text)
-{
-    if (matches(text, R"([\w/.-]+)"))
-        return text;
-    return "'" + QString::fromStdString(oneLine(text, 600)).replace("'", "'\\''").toStdString()
-           + "'";
-}
-
 void printChangedFields(const ledger::Arrival &arrival, const std::string &stage)
 {
     constexpr std::size_t mostShown = 10;
@@ -53,8 +44,8 @@ void printChangedFields(const ledger::Arrival &arrival, const std::string &stage
         printLine(fmt::format("\n{} row changed because of {}. If that is no news, ignore it:\n"
                               "  weirctl ignore {} --stage {}",
                               isEvery ? "Every" : "Nearly every",
-                              displayText(feeds::fieldNameOf(restless[i])), typedWord(restless[i]),
-                              typedWord(stage)));
+                              displayText(feeds::fieldNameOf(restless[i])), shellWord(restless[i]),
+                              shellWord(stage)));
     }
 }
 
@@ -67,7 +58,7 @@ void printArrival(const ledger::Arrival &arrival, const std::string &heading,
     if (arrival.holdsDeletions())
         printLine(fmt::format("It would delete {} of {}, which waits for you: weirctl deletions {}",
                               grouped(arrival.gone), counted(arrival.keys, "key"),
-                              typedWord(arrival.process)));
+                              shellWord(arrival.process)));
     else if (arrival.deletions == dedupe::Snapshot::State::Arriving)
         printLine("The snapshot is not whole yet, so it has deleted nothing.");
     else if (arrival.deletions == dedupe::Snapshot::State::Refused)
@@ -154,7 +145,7 @@ Result<> changesCommand(const Invocation &invocation, const LedgerArguments &arg
     if (arrival == found.arrivals.end())
         return fail(ErrorKind::BadInput,
                     "The ledger has no such feed of {}. 'weirctl feeds {}' lists what it has.",
-                    displayText(arguments.process), typedWord(arguments.process));
+                    displayText(arguments.process), shellWord(arguments.process));
     if (summarises)
         printArrival(
             *arrival,

@@ -78,10 +78,25 @@ struct SendArguments
     std::string entity;
     std::vector<std::string> paths;
     std::string process;
-    std::string keyField;
-    std::string encoding;
+    files::RecordOptions records;
+    bool isSnapshot = false;
     std::string session;
     std::optional<int> sessionBuckets;
+    bool dryRun = false;
+    bool yes = false;
+};
+
+struct InitArguments
+{
+    std::string file;
+    std::string sample;
+    std::string process;
+    files::RecordOptions records;
+    std::vector<std::string> ignore;
+    bool ignoresNothing = false;
+    bool isSnapshot = false;
+    std::string folder;
+    bool dryRun = false;
 };
 
 struct RunArguments
@@ -275,7 +290,7 @@ Result<> exportKeysCommand(const Invocation &invocation, const KeyTransferArgume
 Result<> importKeysCommand(const Invocation &invocation, const KeyTransferArguments &arguments);
 
 // The commands that work on a project file or the data folder, and need no bus.
-Result<> initCommand(const Invocation &invocation, const std::string &file);
+Result<> initCommand(const Invocation &invocation, const InitArguments &arguments);
 Result<> checkCommand(const Invocation &invocation, const std::string &file);
 Result<> backupCommand(const Invocation &invocation, const std::string &folder);
 Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder);

@@ -36,12 +36,21 @@ private:
         SteadyClock::time_point nextFailure;
         Timestamp resendingSince;
         bool seesLockedMessages = true;
+        std::map<std::string, std::string> warnings;
+    };
+
+    struct SaidOfFolder
+    {
+        std::int64_t files = 0;
+        std::string note;
     };
 
     void startCounting();
+    void mentionFiles(const metrics::FolderStatus &folder);
     void mentionHold(const metrics::StageStatus &stage);
     void mentionState(const metrics::StageStatus &stage);
     void mentionInDoubt(const metrics::StageStatus &stage);
+    void mentionWarnings(const metrics::StageStatus &stage);
     void mentionFailure(const metrics::StageStatus &stage);
     void say(const metrics::StageStatus &stage, const std::string &note);
     std::int64_t backlog(const metrics::EngineSnapshot &snapshot);
@@ -55,6 +64,7 @@ private:
     ProgressBar m_bar{"Running"};
     std::optional<engine::BusMonitor> m_monitor;
     std::map<std::string, Said> m_said;
+    std::map<std::string, SaidOfFolder> m_saidOfFolders;
     std::optional<Timestamp> m_countedAt;
     std::int64_t m_expected = 0;
     std::int64_t m_settledEarlier = 0;

@@ -22,6 +22,15 @@ bool printLine(std::string_view line)
     return std::ferror(stdout) == 0;
 }
 
+std::string shellWord(const std::string &text)
+{
+    if (matches(text, R"([\w./-]+)"))
+        return text;
+    return '\''
+           + QByteArray::fromStdString(oneLine(text, 4096)).replace('\'', "'\\''").toStdString()
+           + '\'';
+}
+
 bool printJson(const json::Node &value)
 {
     return printLine(archive::jsonLine(value));

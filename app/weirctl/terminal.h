@@ -15,6 +15,8 @@ bool printLine(std::string_view line);
 bool printJson(const json::Node &value);
 /// The one or the other, as --json says.
 void printResult(const Invocation &invocation, const json::Node &value, std::string_view line);
+/// As one word of a command that is shown to be typed.
+std::string shellWord(const std::string &text);
 json::Node textOrNull(const std::string &text);
 /// Writes a line beside the results, on standard error.
 void printNote(std::string_view line);

@@ -1,6 +1,9 @@
 #include "ui/shell/main_window.h"
 
 #include "ui/dialogs/connection_dialog.h"
+#include "ui/dialogs/launch_dialog.h"
+#include "ui/dialogs/pipeline_dialog.h"
+#include "ui/dialogs/reading_form.h"
 #include "ui/dialogs/search_dialog.h"
 #include "ui/dialogs/send_dialog.h"
 #include "ui/dialogs/welcome_dialog.h"
@@ -9,6 +12,7 @@
 #include "ui/pages/dead_letters/queue_list.h"
 #include "ui/pages/documents/documents_page.h"
 #include "ui/pages/entities/entities_page.h"
+#include "ui/pages/feeds/feeds_page.h"
 #include "ui/pages/history/history_page.h"
 #include "ui/pages/keys/keys_page.h"
 #include "ui/pages/overview/overview_page.h"
@@ -91,7 +95,8 @@ MainWindow::MainWindow(Console &console, workspace::Choices choices)
 
 QStringList MainWindow::pageNames()
 {
-    return {"overview", "dead-letters", "history", "keys", "documents", "simulator", "entities"};
+    return {"overview",  "dead-letters", "history",  "keys",
+            "documents", "simulator",    "entities", "feeds"};
 }
 
 void MainWindow::showPage(const QString &name)
@@ -121,6 +126,7 @@ void MainWindow::addPages()
     addPage(documents, tr("Documents"));
     addPage(simulator, tr("Simulator"));
     addPage(entities, tr("Entities"));
+    addFeedsPage(keys);
 
     const auto openQueue = [this](const dialect::Address &queue) {
         m_deadLetters->openQueue(queue);
@@ -140,6 +146,22 @@ void MainWindow::addPages()
                 history->reveal(job);
                 showPage("history");
             });
+}
+
+void MainWindow::addFeedsPage(KeysPage *keys)
+{
+    m_feeds = new FeedsPage(m_console, m_console.isDemo() ? "" : m_choices.projectFile);
+    addPage(m_feeds, tr("Feeds"));
+    connect(m_feeds, &FeedsPage::keyWanted, this,
+            [this, keys](const std::string &stage, const dedupe::Key &key) {
+                keys->reveal(stage, key);
+                showPage("keys");
+            });
+    connect(m_feeds, &FeedsPage::feedWanted, this, &MainWindow::chooseFeed);
+    connect(m_feeds, &FeedsPage::pipelineWanted, this, &MainWindow::newPipeline);
+    connect(m_feeds, &FeedsPage::projectEdited, this, [this](const QString &notice) {
+        emit destinationWanted({.choices = m_choices, .notice = notice});
+    });
 }
 
 void MainWindow::addPage(Page *page, const QString &title)
@@ -172,7 +194,14 @@ void MainWindow::addMenus()
     m_menus =
         new Menus(m_console, {m_engineActions.all(), m_pageActions->actions(), alerts->action()});
     setMenuBar(m_menus);
+    connect(alerts, &AlertCenter::feedWanted, this, [this](const std::string &process) {
+        m_feeds->reveal(process);
+        showPage("feeds");
+        raise();
+        activateWindow();
+    });
     connect(m_menus, &Menus::busWanted, this, &MainWindow::chooseBus);
+    connect(m_menus, &Menus::pipelineWanted, this, &MainWindow::newPipeline);
     connect(m_menus, &Menus::projectWanted, this, &MainWindow::chooseProject);
     connect(m_menus, &Menus::recentProjectWanted, this, &MainWindow::openProject);
     connect(m_menus, &Menus::demoWanted, this, [this] { turnTo({m_choices, true}); });
@@ -202,6 +231,7 @@ void MainWindow::welcome()
 {
     auto *dialog = new WelcomeDialog(this);
     connect(dialog, &WelcomeDialog::demoWanted, this, &MainWindow::startTour);
+    connect(dialog, &WelcomeDialog::pipelineWanted, this, &MainWindow::newPipeline);
     connect(dialog, &WelcomeDialog::busWanted, this, &MainWindow::chooseBus);
     connect(dialog, &WelcomeDialog::projectWanted, this, &MainWindow::chooseProject);
     dialog->open();
@@ -239,6 +269,43 @@ void MainWindow::chooseProject()
     chooseFileToOpen(this, tr("Open a project"),
                      {tr("Project files (*.toml)"), tr("All files (*)")},
                      [this](const QString &path) { openProject(path); });
+}
+
+void MainWindow::newPipeline()
+{
+    chooseFileToOpen(this, tr("Choose a sample of the feed"), feedFilters(),
+                     [this](const QString &path) { proposePipeline(path); });
+}
+
+void MainWindow::proposePipeline(const QString &sample)
+{
+    const bool leavesDemoForBus = m_console.isDemo() && !m_choices.bus.empty();
+    auto *dialog = new PipelineDialog(
+        sample, leavesDemoForBus ? tr("your bus") : qt(m_console.workspace()->busName()),
+        m_console.workspace()->isReadOnly(), this);
+    connect(dialog, &PipelineDialog::written, this,
+            [this](const QString &path, const feeds::CheckedFeed &checked) {
+                Destination destination{.choices = m_choices,
+                                        .firstFeed = std::make_shared<feeds::CheckedFeed>(checked)};
+                destination.choices.projectFile = path.toStdString();
+                turnTo(destination);
+            });
+    dialog->open();
+}
+
+void MainWindow::launchPipeline(const feeds::CheckedFeed &firstFeed)
+{
+    if (m_console.workspace()->isReadOnly()) {
+        inform(this, tr("The project is written. This bus is read-only here, so nothing was "
+                        "created or sent."));
+        return;
+    }
+    auto *dialog = new LaunchDialog(m_console, firstFeed, this);
+    connect(dialog, &QDialog::accepted, this, [this] {
+        showPage("feeds");
+        m_engineActions.start();
+    });
+    dialog->open();
 }
 
 void MainWindow::offerProjects(const QStringList &recent)
@@ -283,10 +350,8 @@ void MainWindow::searchBus()
 
 void MainWindow::chooseFeed()
 {
-    chooseFilesToOpen(
-        this, tr("Send a feed"),
-        {tr("Feeds (*.csv *.tsv *.txt *.json *.jsonl *.ndjson)"), tr("All files (*)")},
-        [this](const QStringList &paths) { offerFeed(paths); });
+    chooseFilesToOpen(this, tr("Send a feed"), feedFilters(),
+                      [this](const QStringList &paths) { offerFeed(paths); });
 }
 
 void MainWindow::chooseFolder()

@@ -9,10 +9,16 @@ class QActionGroup;
 class QLabel;
 class QStackedWidget;
 
+namespace weir::feeds {
+struct CheckedFeed;
+}
+
 namespace weir::ui {
 
 class DeadLettersPage;
+class FeedsPage;
 class Header;
+class KeysPage;
 class Menus;
 class Page;
 class SearchDialog;
@@ -25,7 +31,8 @@ struct Destination
     workspace::Choices choices;
     bool isDemo = false;
     bool withTour = false;
-    QString notice; ///< To tell the user on arrival.
+    QString notice;                                      ///< To tell the user on arrival.
+    std::shared_ptr<const feeds::CheckedFeed> firstFeed; ///< Of a new pipeline.
 };
 
 /// Navigation, the header and the pages.
@@ -41,6 +48,10 @@ public:
     QString pageName() const;
     void chooseBus();
     void chooseProject();
+    /// Asks for a sample file first.
+    void newPipeline();
+    /// Creates the project's entities, sends the feed and starts the engine.
+    void launchPipeline(const feeds::CheckedFeed &firstFeed);
     void offerProjects(const QStringList &recent);
     void welcome();
     /// Turns to the demo first, if need be.
@@ -59,6 +70,7 @@ protected:
 
 private:
     void addPages();
+    void addFeedsPage(KeysPage *keys);
     void addPage(Page *page, const QString &title);
     void addMenus();
     void openProject(const QString &path);
@@ -67,6 +79,7 @@ private:
     bool isAtWork() const;
     void setPresenting(bool isPresenting);
     void searchBus();
+    void proposePipeline(const QString &sample);
     void chooseFeed();
     void chooseFolder();
     void offerFeed(const QStringList &paths);
@@ -80,6 +93,7 @@ private:
     QActionGroup *m_pageActions;
     QList<Page *> m_pages;
     DeadLettersPage *m_deadLetters = nullptr;
+    FeedsPage *m_feeds = nullptr;
     QLabel *m_dropTarget;
     Menus *m_menus = nullptr;
     SearchDialog *m_search = nullptr;

@@ -3,6 +3,7 @@
 #include "core/bus/dialect/entity.h"
 #include "core/engine/dedupe/key.h"
 #include "core/engine/metrics/consumer_figures.h"
+#include "core/engine/metrics/folder_status.h"
 #include "core/engine/metrics/tally.h"
 
 #include <deque>
@@ -19,6 +20,7 @@ struct Change
     dedupe::Key key;
     dedupe::Verdict verdict = dedupe::Verdict::New;
     std::string summary;
+    bool deletes = false;
 };
 
 struct DedupeFigures
@@ -73,9 +75,11 @@ StageStatus::State stageStateNamed(std::string_view name);
 struct EngineSnapshot
 {
     std::vector<StageStatus> stages;
+    std::vector<FolderStatus> folders; ///< Those that it watches.
 
     const StageStatus *stage(std::string_view name) const;
     Tally total() const;
+    std::int64_t deleted() const;
     /// How many messages have left the inputs of all stages, consumers included.
     std::int64_t settled() const;
     /// From the first receipt to the last settlement.

@@ -30,6 +30,7 @@ struct WireDedupe
     std::vector<std::string> ignore;
     bool dropsDuplicates = false;
     bool keepsBodies = false;
+    std::optional<int> deletionLimit; ///< Only if it sends deletions.
 
     template<typename Fields>
     void read(Fields &field)
@@ -42,6 +43,7 @@ struct WireDedupe
         field("ignore", ignore);
         field("drops_duplicates", dropsDuplicates);
         field("keeps_bodies", keepsBodies);
+        field("deletion_limit", deletionLimit);
     }
 };
 
@@ -68,6 +70,19 @@ struct WireConsumer
     }
 };
 
+struct WireWarning
+{
+    std::string topic;
+    std::string text;
+
+    template<typename Fields>
+    void read(Fields &field)
+    {
+        field("topic", topic);
+        field("text", text);
+    }
+};
+
 struct WireStage
 {
     std::string name;
@@ -81,6 +96,7 @@ struct WireStage
     std::string standsByFor;
     std::optional<WireDedupe> dedupe;
     std::optional<WireConsumer> consumer;
+    std::optional<std::vector<WireWarning>> warnings;
 
     template<typename Fields>
     void read(Fields &field)
@@ -96,6 +112,7 @@ struct WireStage
         field("stands_by_for", standsByFor);
         field("dedupe", dedupe);
         field("consumer", consumer);
+        field("warnings", warnings);
     }
 };
 
