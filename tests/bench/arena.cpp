@@ -9,8 +9,8 @@ namespace weir::testing {
 Arena::Arena(Broker broker, Milliseconds roundTrip, std::string_view stageSettings)
     : m_name(broker == Broker::Sandbox ? "sandbox" : "RabbitMQ")
 {
-    const std::string project =
-        fmt::format("[queues.{}]\nmax_deliveries = 1000\n{}", relayInput, stageProject(stageSettings));
+    const std::string project = fmt::format("[queues.{}]\nmax_deliveries = 1000\n{}", relayInput,
+                                            stageProject(stageSettings));
     const std::string config = m_folder.write("weir.toml", project);
     std::string bus;
     if (broker == Broker::Sandbox) {

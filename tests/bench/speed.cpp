@@ -1,12 +1,12 @@
 // The same feed through a bare relay, the usual design and Weir, taking turns on one broker.
 
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "tests/bench/arena.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/relays.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
-#include "core/engine/dedupe/feed_mark.h"
 
 #include <QThread>
 
@@ -22,7 +22,8 @@ std::vector<Message> messagesFor(std::int64_t rows, int day, bool isSnapshot = f
     for (std::int64_t row = 0; row < rows; ++row)
         messages.push_back(feeds::keyedMessage({"Bench", keyFor(row)}, bodyFor(row, day)));
     for (std::int64_t row = 0; isSnapshot && row < rows; ++row)
-        dedupe::FeedMark{fmt::format("day {:012}", day), true, row == rows - 1 ? rows : 0}.writeTo(messages[row]);
+        dedupe::FeedMark{fmt::format("day {:012}", day), true, row == rows - 1 ? rows : 0}.writeTo(
+            messages[row]);
     return messages;
 }
 

@@ -1,5 +1,6 @@
 // Digests and durable verdicts on one thread, with no bus.
 
+#include "core/engine/dedupe/census.h"
 #include "core/engine/dedupe/comparison.h"
 #include "core/engine/dedupe/stage/dedupe_pipeline.h"
 #include "core/engine/dedupe/state_store.h"
@@ -7,7 +8,6 @@
 #include "tests/bench/bench.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
-#include "core/engine/dedupe/census.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
@@ -64,12 +64,16 @@ public:
     /// Judges a snapshot that lacks every twentieth key, and gives the seconds to find those.
     double findDeletions()
     {
-        const dedupe::Snapshot snapshot{.process = "Bench", .id = std::to_string(++m_day), .start = {m_day, 0}};
+        const dedupe::Snapshot snapshot{
+            .process = "Bench", .id = std::to_string(++m_day), .start = {m_day, 0}};
         for (std::int64_t first = 0; first < m_keys; first += groupSize) {
             std::vector<dedupe::Case> group;
             for (std::int64_t row = first; row < std::min(first + groupSize, m_keys); ++row) {
                 if (row % 20 != 0)
-                    group.push_back({.key = {"Bench", keyFor(row)}, .position = {m_day, row}, .content = Digest::of("same"), .feed = {snapshot.id, true}});
+                    group.push_back({.key = {"Bench", keyFor(row)},
+                                     .position = {m_day, row},
+                                     .content = Digest::of("same"),
+                                     .feed = {snapshot.id, true}});
             }
             must(m_store->judge(group, nullptr));
         }

@@ -181,7 +181,8 @@ std::optional<TableLayout> headerByShape(const std::vector<TopRows> &tops)
 Result<TableLayout> findTableLayout(TextReader &reader, const RecordOptions &options)
 {
     WEIR_ASSIGN(const std::string_view sample, reader.lookAhead(layoutSampleBytes));
-    WEIR_ASSIGN(const Row separators, separatorsToTry(reader, sample, options.separator));
+    WEIR_ASSIGN(const Row separators,
+                separatorsToTry(reader, sample, reader.isSheet() ? "," : options.separator));
     std::vector<TopRows> tops;
     for (const std::string &separator : separators)
         tops.push_back(topRows(sample, separator));
