@@ -35,7 +35,8 @@ void AlertCenter::announce(const metrics::Alert &alert)
     m_rows.resize(std::min<qsizetype>(m_rows.size(), mostKept));
     const bool isOfFeed =
         alert.kind == "deletions_held" || alert.kind == "feed_late" || alert.kind == "feed_small";
-    m_processes.prepend(isOfFeed ? alert.subject : std::string());
+    m_processes.prepend(isOfFeed ? alert.subject.substr(alert.subject.find('/') + 1)
+                                 : std::string());
     m_processes.resize(m_rows.size());
     if (!alert.isFiring || m_console.isDemo())
         return;
