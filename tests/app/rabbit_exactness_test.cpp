@@ -129,8 +129,8 @@ private slots:
         QCOMPARE(
             QString::fromStdString(run.err).count("stage: warning: in is read over AMQP 0-9-1"),
             hasBoth ? 1 : 0);
-        const std::string warning = R"("warnings":{"input":"out is read)";
-        QCOMPARE(run.out.find(warning) != std::string::npos, hasBoth);
+        QCOMPARE(run.json()["consumers"]["on"]["warnings"]["input"].text.starts_with("out is read"),
+                 hasBoth);
         QCOMPARE(countsOf(*bus, "in").deadLetters + countsOf(*bus, "out").deadLetters, 0);
         QCOMPARE(arrivals("end"), whole(kinds));
     }

@@ -35,6 +35,7 @@ Operator::Operator(ui::MainWindow &window) : m_window(window)
 void Operator::takeSeat()
 {
     m_window.show();
+    m_window.activateWindow();
     if (!QTest::qWaitForWindowActive(&m_window))
         giveUp("the window did not open");
     for (const QTableView *table : m_window.findChildren<QTableView *>())

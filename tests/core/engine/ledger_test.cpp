@@ -108,7 +108,9 @@ private slots:
                  "b changed, d changed");
         QCOMPARE(entriesIn(*file.reader, {.since = time + 1s}), "d changed, e deleted");
         QCOMPARE(must(feeds::exportChanges(*file.reader, {"P"}, file.folder.path("c.csv"), {})), 4);
-        WEIR_CONTAINS(file.folder.read("c.csv"), R"("b","changed","at","1","'=Two")");
+        const std::string defused =
+            "\"b\",\"changed\",\"at\",\"1\",\"'=Two\""; // NOLINT: moc misreads it raw
+        WEIR_CONTAINS(file.folder.read("c.csv"), defused);
     }
 
     void unmarkedRowsAreJoinedByTimeAcrossEngines()
