@@ -61,6 +61,15 @@ void printArrival(const ledger::Arrival &arrival, const std::string &heading,
                               shellWord(arrival.process)));
     else if (arrival.deletions == dedupe::Snapshot::State::Arriving)
         printLine("The snapshot is not whole yet, so it has deleted nothing.");
+    else if (arrival.deletions == dedupe::Snapshot::State::Deleting)
+        printLine(fmt::format("It lacks {}, whose deletions are not all out yet. If that lasts, "
+                              "the engine's warning says why.",
+                              counted(arrival.gone, "key")));
+    else if (arrival.deletions == dedupe::Snapshot::State::Overtaken)
+        printLine("A later snapshot began before this one had deleted anything.");
+    else if (arrival.deletions == dedupe::Snapshot::State::Doubted)
+        printLine("The stage could not vouch for its state meanwhile, so the deletions are left to "
+                  "the next snapshot.");
     else if (arrival.deletions == dedupe::Snapshot::State::Refused)
         printLine(fmt::format("{} refused the deletion of {}.", displayText(arrival.decidedBy),
                               counted(arrival.gone, "key")));

@@ -72,7 +72,12 @@ Result<> deletionsCommand(const Invocation &invocation, const LedgerArguments &a
     const auto held = std::ranges::find_if(found.arrivals, &ledger::Arrival::holdsDeletions);
     if (held == found.arrivals.end()) {
         const std::string nothing =
-            fmt::format("No deletions of {} wait for a decision.", displayText(arguments.process));
+            found.arrivals.empty() ? fmt::format(
+                "The ledger of {} has no feed of {}. Another engine's can be read only on a bus "
+                "with the team's logs, which weirctl topology apply creates.",
+                found.reader->origin(), displayText(arguments.process))
+                                   : fmt::format("No deletions of {} wait for a decision.",
+                                                 displayText(arguments.process));
         if (decides)
             return fail(ErrorKind::Refused, "{}", nothing);
         printNote(nothing);

@@ -50,6 +50,13 @@ groups:
         annotations:
           summary: "Deletions of {{ $labels.subject }} wait for a decision."
 
+      - alert: WeirDeletionsStuck
+        expr: max by (job, subject) (weir_alert_firing{alert="deletions_stuck"})
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The stage {{ $labels.subject }} cannot send its deletions."
+
       - alert: WeirFeedLate
         expr: max by (job, subject) (weir_alert_firing{alert="feed_late"})
         labels: {severity: warning}

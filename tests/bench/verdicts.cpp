@@ -65,7 +65,7 @@ public:
     double findDeletions()
     {
         const dedupe::Snapshot snapshot{
-            .process = "Bench", .id = std::to_string(++m_day), .start = {m_day, 0}};
+            .process = "Bench", .id = std::to_string(++m_day), .start = {m_day, 0}, .size = m_keys};
         for (std::int64_t first = 0; first < m_keys; first += groupSize) {
             std::vector<dedupe::Case> group;
             for (std::int64_t row = first; row < std::min(first + groupSize, m_keys); ++row) {

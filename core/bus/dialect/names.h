@@ -19,9 +19,6 @@ constexpr const char *deadLetterDescription = "DeadLetterErrorDescription";
 constexpr const char *lastErrorProperty = "WeirLastError";
 /// Weir's own, on what stands in for a peeked message that cannot be parsed. It says why.
 constexpr const char *unreadableProperty = "WeirUnreadable";
-/// Weir's own, on the copies that jobs send.
-constexpr const char *originalIdProperty = "WeirOriginalId";
-constexpr const char *replayCountProperty = "WeirReplayCount";
 constexpr const char *processProperty = "ProcessName";
 constexpr const char *keyProperty = "PrimaryKey";
 

@@ -11,6 +11,7 @@ struct Census
     std::int64_t keys = 0; ///< All that are not deleted.
     std::vector<std::string> gone;
     std::vector<std::string> unconfirmed; ///< Deleted, but perhaps not at the backend.
+    std::vector<Key> sample;              ///< Of its rows, from all over.
 
     static Result<Census> take(StateStore &store, const Snapshot &snapshot);
 };

@@ -35,6 +35,12 @@ std::string changedFields(const Case &change)
                 fields.insert(field + inner);
         }
     }
+    // So that a filter on a field also sees a change inside it.
+    for (const std::string &field : std::set(fields)) {
+        for (std::size_t end = field.find('/', 1); end != std::string::npos;
+             end = field.find('/', end + 1))
+            fields.insert(field.substr(0, end));
+    }
     std::string list = change.followsKnown ? "," : anyField;
     for (const std::string &field : fields)
         list += field.substr(field.empty() ? 0 : 1) + ',';

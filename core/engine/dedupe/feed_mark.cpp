@@ -28,7 +28,7 @@ FeedMark FeedMark::of(const Message &message)
             mark.sender = oneLine(message.propertyText(name), longestText);
         } else if (is(feedKeyProperty)) {
             mark.keyFields = oneLine(message.propertyText(name), longestText);
-        } else if (is(dialect::originalIdProperty) || is(dialect::replayCountProperty)) {
+        } else if (is(snapshotCopyProperty) || is(dialect::deadLetterReason)) {
             mark.isCopy = true;
         }
     }

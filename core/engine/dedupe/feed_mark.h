@@ -10,6 +10,8 @@ constexpr const char *snapshotProperty = "WeirSnapshot";   ///< The same, for a 
 constexpr const char *feedSizeProperty = "WeirFeedSize";   ///< The number of rows, on the last.
 constexpr const char *feedSenderProperty = "WeirFeedFrom"; ///< For people, on the first row.
 constexpr const char *feedKeyProperty = "WeirFeedKey";     ///< The key's fields, on the first row.
+/// On a copy of a snapshot's row, which can be of any age.
+constexpr const char *snapshotCopyProperty = "WeirSnapshotCopy";
 
 constexpr const char *changeProperty = "WeirChange"; ///< "new", "changed" or "deleted"
 constexpr const char *fieldsProperty = "WeirFields"; ///< Such as ",price,address/city,"
@@ -22,7 +24,7 @@ struct FeedMark
     std::int64_t size = 0; ///< 0 if this row does not say.
     std::string sender;
     std::string keyFields; ///< For people: "order, line".
-    bool isCopy = false;   ///< A job has replayed, moved or imported it.
+    bool isCopy = false;   ///< A job has sent it again, or it has been a dead letter.
 
     static FeedMark of(const Message &message);
     /// Sets the properties for what is filled in.

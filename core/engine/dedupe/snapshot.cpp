@@ -45,6 +45,7 @@ json::Node Snapshot::toJson() const
         .add("added", added)
         .add("gone", gone)
         .add("keys", keys)
+        .add("baseline", baseline)
         .add("decided_by", encoded(decidedBy))
         .add("earlier", std::move(tags));
 }
@@ -66,6 +67,7 @@ Snapshot Snapshot::fromJson(const json::Node &object)
                       .added = bytes("added").toLongLong(),
                       .gone = bytes("gone").toLongLong(),
                       .keys = bytes("keys").toLongLong(),
+                      .baseline = bytes("baseline").toLongLong(),
                       .decidedBy = text("decided_by")};
     for (const json::Node &tag : object["earlier"].children)
         snapshot.earlier.push_back(QByteArray::fromStdString(tag.text).toUInt());

@@ -21,12 +21,15 @@ struct Snapshot
     std::string process;
     std::string id; ///< Empty if the process has had none.
     State state = State::Arriving;
-    dialect::Position start;            ///< Of its earliest row. Blank once the state is in doubt.
-    std::int64_t size = 0;              ///< 0 until a row has said it.
-    std::int64_t judged = 0;            ///< Its rows so far, redeliveries included.
-    std::int64_t added = 0;             ///< Those of them with a new key.
-    std::int64_t gone = 0;              ///< Once it is whole: the keys that it lacks,
-    std::int64_t keys = 0;              ///< and how many the process had.
+    dialect::Position start; ///< Of its earliest row. Blank once the state is in doubt.
+    std::int64_t size = 0;   ///< 0 until a row has said it.
+    std::int64_t judged = 0; ///< Its rows so far, redeliveries included.
+    std::int64_t added = 0;  ///< Those of them with a new key.
+    std::int64_t gone = 0;   ///< Once it is whole: the keys that it lacks,
+    std::int64_t keys = 0;   ///< and how many the process had.
+    /// The keys that the process had when it was last known to be right, or 0. What a suspect
+    /// snapshot has added must not make the next one's losses look small.
+    std::int64_t baseline = 0;
     std::string decidedBy;              ///< Who approved or refused.
     std::vector<std::uint32_t> earlier; ///< The tags of the last ones that it followed.
 

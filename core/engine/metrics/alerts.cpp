@@ -39,6 +39,7 @@ std::vector<Alert> Alerts::observe(const EngineSnapshot &engine, const BusSnapsh
             set("consumer_paused", stage.name, false,
                 fmt::format("The consumer {} is running again.", stage.name));
         checkWaiting(stage);
+        checkStuckDeletions(stage);
         for (const auto &[process, total] : stage.dedupe.byProcess)
             checkDuplicates(stage, process, total);
     }
@@ -121,6 +122,16 @@ void Alerts::checkWaiting(const StageStatus &stage)
         set("stage_waiting", stage.name, false,
             fmt::format("The stage {} is running again.", stage.name));
     }
+}
+
+void Alerts::checkStuckDeletions(const StageStatus &stage)
+{
+    const auto warning = stage.warnings.lower_bound(stuckDeletionsTopic);
+    const bool isStuck =
+        warning != stage.warnings.end() && warning->first.starts_with(stuckDeletionsTopic);
+    set("deletions_stuck", stage.name, isStuck,
+        isStuck ? warning->second
+                : fmt::format("No deletions of the stage {} are stuck.", stage.name));
 }
 
 void Alerts::follow(const project::Project &project)

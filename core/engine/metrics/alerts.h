@@ -48,6 +48,7 @@ public:
 private:
     void checkWaiting(const StageStatus &stage);
     void checkFolders(const std::vector<FolderStatus> &folders);
+    void checkStuckDeletions(const StageStatus &stage);
     void checkDeadLetters(const dialect::EntityStatus &entity);
     void checkBacklog(const std::string &input, std::int64_t depth, const EngineSnapshot &engine);
     void checkDuplicates(const StageStatus &stage, const std::string &process, const Tally &total);

@@ -37,6 +37,10 @@ struct DedupeFigures
     void add(Change change);
 };
 
+// The topics of a stage's warnings about deletions. The process's name follows.
+constexpr const char *heldDeletionsTopic = "deletions ";
+constexpr const char *stuckDeletionsTopic = "stuck deletions ";
+
 struct StageStatus
 {
     /// It is `Waiting` for its destination, or for another engine to leave its input.

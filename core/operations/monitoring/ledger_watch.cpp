@@ -146,7 +146,7 @@ void LedgerWatch::follow(State &state, const metrics::EngineSnapshot &engine, Ti
             stage.judgedUpTo = time;
         stage.holding.clear();
         for (const auto &[topic, text] : status.warnings) {
-            if (topic.starts_with("deletions "))
+            if (topic.starts_with(metrics::heldDeletionsTopic))
                 stage.holding.insert(topic + text);
         }
         state.isDue = state.isDue || stage.isOurs != before.isOurs

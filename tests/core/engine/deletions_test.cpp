@@ -1,4 +1,6 @@
 #include "core/engine/dedupe/control_message.h"
+#include "core/engine/dedupe/keys/stage_state.h"
+#include "core/engine/metrics/alerts.h"
 #include "core/support/text.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
@@ -90,7 +92,7 @@ private slots:
             rows.insert(rows.begin() + 1, snapshotOf("3", {"a=A", "d=A"}).front());
         for (Message &row : rows) {
             if (mishap == "replayed")
-                row.setProperty("WeirReplayCount", Value::int32(1));
+                row.setProperty("DeadLetterReason", Value::text("Sent again by another tool"));
         }
         QCOMPARE(changesOf(bus, rows), "");
         QCOMPARE(changesOf(bus, snapshotOf("4", {"a=A", "b=A", "c=A"})), "deleted d");
@@ -133,6 +135,75 @@ private slots:
 
         outputsOf(bus, snapshotOf("4", numberedRows(30, 40)));
         QCOMPARE(changesOf(bus, {decisionOn("4", false), decisionOn("4", true)}), "");
+    }
+
+    void aRefusedSnapshotIsHeldWhenItComesAgain()
+    {
+        const TestBus bus(stageProject("deletions = true\nduplicates = 'drop'"));
+        outputsOf(bus, snapshotOf("1", numberedRows(1, 20)));
+        outputsOf(bus, snapshotOf("2", numberedRows(4, 60)));
+        outputsOf(bus, {decisionOn("2", false)});
+        QCOMPARE(changesOf(bus, snapshotOf("3", numberedRows(4, 60))), "");
+        WEIR_CONTAINS(bus.runUntilIdle().stages[0].warnings.at("deletions P"),
+                      "lacks 3 of 20 keys");
+    }
+
+    void anApprovalIsOnlyForWhatWasShown()
+    {
+        const TestBus bus(stageProject("deletions = true\nduplicates = 'drop'"));
+        outputsOf(bus, snapshotOf("1", {"a=A", "b=A", "c=A"}));
+        outputsOf(bus, snapshotOf("2", {"a=A", "b=A"}));
+        const keys::StageState state{*bus, (*bus).project().dedupeStages[0]};
+        const dedupe::StoredKey imported{{.key = {"P", "x"}, .content = Digest::of("A")}};
+        must(must(state.openStore())->adopt({&imported, 1}));
+        QCOMPARE(changesOf(bus, {decisionOn("2", true)}), "");
+        WEIR_CONTAINS(bus.runUntilIdle().stages[0].warnings.at("deletions P"), "lacks 2 of");
+        must(must(state.openBrowser()).forget("P", "a"));
+        QCOMPARE(changesOf(bus, {decisionOn("2", true)}), "deleted c, deleted x");
+    }
+
+    void aSnapshotThatAJobSendsAgainDeletesNothing()
+    {
+        const TestBus bus(deletingFreely);
+        bury(*bus, "in", snapshotOf("old", {"a=A"}));
+        outputsOf(bus, snapshotOf("new", {"a=A", "b=A"}));
+        QCOMPARE(Workbench(*bus, "in").run({.includesSuperseded = true}).summary(), "1 done");
+        QCOMPARE(bus.runUntilIdle().deleted(), 0);
+    }
+
+    void aKeyFromBeforeDeletionsGetsWhatTheRowsHaveInCommon()
+    {
+        TestBus bus(stageProject());
+        const auto fromEurope = [](std::vector<Message> rows) {
+            for (Message &row : rows) {
+                row.setProperty("Region", Value::text("EU"));
+                row.setProperty("Own", *row.property("PrimaryKey"));
+                row.setField(Message::Field::GroupId, Value::text("erp"));
+            }
+            return rows;
+        };
+        outputsOf(bus, fromEurope({keyed("a", "A"), keyed("b", "A"), keyed("c", "A")}));
+        bus.restart(deletingFreely);
+        const std::vector<Message> outputs =
+            outputsOf(bus, fromEurope(snapshotOf("1", {"a=A", "b=A"})));
+        QCOMPARE(changesIn(outputs), "deleted c");
+        QCOMPARE(outputs[0].propertyText("Region") + outputs[0].propertyText("Own"), "EU");
+        QCOMPARE(outputs[0].field(Message::Field::GroupId).toText(), "erp");
+    }
+
+    void deletionsThatANeighbourWouldGetRaiseAnAlert()
+    {
+        const TestBus bus("[queues.out]\n[topics.t.subscriptions.in]\n"
+                          "[topics.t.subscriptions.audit]\nreplay_rule = false\n"
+                          "[[dedupe]]\nname = 'stage'\nfrom = 't/Subscriptions/in'\nto = 'out'\n"
+                          "deletions = true\ndeletion_limit = 100");
+        send(*bus, "t", snapshotOf("1", {"a=A", "b=A"}));
+        send(*bus, "t", snapshotOf("2", {"a=A"}));
+        const auto alerts =
+            metrics::Alerts((*bus).project()).observe(bus.runUntilIdle(), {}, now());
+        QCOMPARE(alerts.at(0).kind, "deletions_stuck");
+        WEIR_CONTAINS(alerts[0].text, "audit would get the message too");
+        QCOMPARE(countsOf(*bus, "t/Subscriptions/audit").active, 3);
     }
 
     void stateThatMayBeOutOfDateDeletesNothing()
@@ -213,7 +284,7 @@ private slots:
         QCOMPARE(fieldsAfter({keyed("k", R"({"stamp":0,"p":1,"lines":[{"at":1,"n":1}]})")}), "");
         QCOMPARE(fieldsAfter(
                      {keyed("k", R"({"stamp":0,"p":2,"lines":[{"at":2,"n":2}],"to":{"zip":1}})")}),
-                 ",lines/*/n,p,to,to/zip,");
+                 ",lines,lines/*,lines/*/n,p,to,to/zip,");
         // It is not known what the backend has.
         QCOMPARE(
             fieldsAfter({dedupe::withdrawalOf("P", {"k"}), keyed("k", R"({"p":2})")}).substr(0, 3),

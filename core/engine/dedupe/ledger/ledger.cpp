@@ -1,5 +1,6 @@
 #include "core/engine/dedupe/ledger/ledger.h"
 
+#include <QStringList>
 #include <algorithm>
 #include <array>
 #include <map>
@@ -72,9 +73,15 @@ void Arrival::countFields(const std::vector<FieldCount> &more)
 
 std::vector<std::string> Arrival::restlessFields() const
 {
+    const auto isKey = [this](const std::string &pointer) {
+        const QStringList names = QString::fromStdString(keyFields).split(", ");
+        const QString field = QString::fromStdString(pointer);
+        return names.contains(field, Qt::CaseInsensitive)
+               || names.contains(field.mid(1), Qt::CaseInsensitive);
+    };
     std::vector<std::string> pointers;
     for (const FieldCount &field : fields) {
-        if (field.records > 1 && !field.pointer.empty()
+        if (field.records > 1 && !field.pointer.empty() && !isKey(field.pointer)
             && 10 * field.records >= 9 * (changed + unchanged))
             pointers.push_back(field.pointer);
     }

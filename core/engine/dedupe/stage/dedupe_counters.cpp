@@ -11,6 +11,14 @@ using metrics::StageStatus;
 // Describing a change costs more than judging it, and nobody can read thousands a second.
 constexpr std::size_t changesShownPerBatch = 8;
 
+/// A new key that comes again after a fault is still new.
+dedupe::Verdict countedAs(const Case &done)
+{
+    return done.verdict == dedupe::Verdict::Changed && done.isFirst && !done.deletes
+               ? dedupe::Verdict::New
+               : done.verdict;
+}
+
 } // namespace
 
 DedupeCounters::DedupeCounters(std::string stage, StageContext &context)
@@ -25,13 +33,13 @@ void DedupeCounters::record(std::span<const Case> settled)
     for (const Case &done : settled) {
         if (goesOutAsChanged(done.verdict) && changes.size() < changesShownPerBatch)
             changes.push_back(
-                {0, now(), m_stage, done.key, done.verdict, summaryOf(done), done.deletes});
+                {0, now(), m_stage, done.key, countedAs(done), summaryOf(done), done.deletes});
     }
     m_context.status().update([&](StageStatus &status) {
         for (const Case &done : settled) {
             status.dedupe.deleted += done.deletes && goesOutAsChanged(done.verdict) ? 1 : 0;
             if (!done.isAbsence || done.verdict == dedupe::Verdict::DeadLettered)
-                status.dedupe.count(done.key.process, done.verdict);
+                status.dedupe.count(done.key.process, countedAs(done));
         }
         for (metrics::Change &change : changes)
             status.dedupe.add(std::move(change));

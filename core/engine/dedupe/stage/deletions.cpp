@@ -47,10 +47,10 @@ Result<> Deletions::look()
     }));
     for (Snapshot &snapshot : snapshots) {
         WEIR_TRY(advance(snapshot, since.processes.contains(snapshot.process)));
+        m_parts.context.warn(metrics::heldDeletionsTopic + snapshot.process,
+                             snapshot.state == Snapshot::State::Held ? heldWarning(snapshot) : "");
         if (snapshot.state != Snapshot::State::Deleting)
-            m_parts.context.warn("deletions " + snapshot.process,
-                                 snapshot.state == Snapshot::State::Held ? heldWarning(snapshot)
-                                                                         : "");
+            m_parts.context.warn(metrics::stuckDeletionsTopic + snapshot.process, {});
     }
     // Redeliveries make a snapshot look whole too early, and counting must not crowd out judging.
     const auto end = SteadyClock::now();
@@ -71,26 +71,27 @@ Result<> Deletions::advance(Snapshot &snapshot, bool hasNews)
         WEIR_ASSIGN(census, dedupe::Census::take(store, snapshot));
         return {};
     }));
-    if (census.rows != snapshot.size) {
+    if (mayBeWhole && census.rows != snapshot.size) {
         m_incomplete[snapshot.process] = snapshot;
-        return mayBeWhole ? Result<>() : moveOn(snapshot, [](Snapshot &broken) {
-            broken.state = Snapshot::State::Doubted;
-        });
+        return {};
     }
+    // Imported keys can add to those that a person has approved.
     const std::string id = snapshot.id;
-    if (mayBeWhole)
+    if (mayBeWhole || std::ssize(census.gone) > snapshot.gone)
         WEIR_TRY(conclude(snapshot, census));
     if (snapshot.id != id || snapshot.state != Snapshot::State::Deleting)
         return {};
 
-    std::ranges::move(census.unconfirmed, std::back_inserter(census.gone));
-    const Result<> sent = sendAbsences(snapshot, census.gone);
+    const Result<> sent = sendAbsences(snapshot, census);
     if (sent)
-        return moveOn(snapshot, [](Snapshot &deleted) { deleted.state = Snapshot::State::Done; });
+        return moveOn(snapshot, [](Snapshot &deleted) {
+            deleted.state = Snapshot::State::Done;
+            deleted.baseline = deleted.size;
+        });
     // The stage goes on, since a full input has no room for them until it does.
     if (sent.error().kind != ErrorKind::Cancelled)
-        m_parts.context.warn("deletions " + snapshot.process,
-                             fmt::format("The deletions of {} cannot be put into {} yet. {}",
+        m_parts.context.warn(metrics::stuckDeletionsTopic + snapshot.process,
+                             fmt::format("The deletions of {} cannot be put into {}. {}",
                                          oneLine(snapshot.process, 100), m_settings.from,
                                          sent.error().message));
     return {};
@@ -100,7 +101,9 @@ Result<> Deletions::conclude(Snapshot &snapshot, const dedupe::Census &census)
 {
     Snapshot whole = snapshot;
     whole.gone = std::ssize(census.gone);
-    whole.keys = std::max(whole.gone, census.keys - snapshot.added);
+    const std::int64_t before = census.keys - snapshot.added;
+    whole.keys =
+        std::max(whole.gone, snapshot.baseline > 0 ? std::min(before, snapshot.baseline) : before);
     whole.state = whole.gone * 100 > whole.keys * m_settings.deletionLimit
                       ? Snapshot::State::Held
                       : Snapshot::State::Deleting;
@@ -111,6 +114,8 @@ Result<> Deletions::conclude(Snapshot &snapshot, const dedupe::Census &census)
     return moveOn(snapshot, [&whole](Snapshot &stored) {
         std::tie(stored.state, stored.gone, stored.keys) =
             std::tie(whole.state, whole.gone, whole.keys);
+        stored.baseline = stored.baseline > 0 ? stored.baseline : whole.keys;
+        stored.decidedBy.clear();
     });
 }
 
@@ -127,32 +132,53 @@ Result<> Deletions::moveOn(Snapshot &snapshot, const std::function<void(Snapshot
     });
 }
 
-Result<> Deletions::sendAbsences(const Snapshot &snapshot, const std::vector<std::string> &ids)
+Result<std::vector<std::string>> Deletions::envelopesOf(const std::vector<dedupe::Key> &keys)
+{
+    std::vector<std::string> envelopes;
+    WEIR_TRY(m_parts.withStore([&](dedupe::StateStore &store) -> Result<> {
+        WEIR_ASSIGN(envelopes, store.envelopesOf(keys));
+        return {};
+    }));
+    return envelopes;
+}
+
+// A key that cannot be addressed holds up no other.
+Result<> Deletions::sendAbsences(const Snapshot &snapshot, const dedupe::Census &census)
 {
     constexpr std::size_t keysAtOnce = 500;
+    std::vector<std::string> ids = census.gone;
+    ids.insert(ids.end(), census.unconfirmed.begin(), census.unconfirmed.end());
+    if (ids.empty())
+        return {};
+    // For keys that were imported, or last changed before the stage kept envelopes.
+    WEIR_ASSIGN(const std::string usual, envelopesOf(census.sample).map(dedupe::commonEnvelope));
+
     keys::StageInputs inputs(m_workspace, m_parts.context.stop());
+    Result<> outcome;
     for (std::size_t first = 0; first < ids.size(); first += keysAtOnce) {
         if (m_parts.context.shouldYield())
             return fail(ErrorKind::Cancelled, "The stage is stopping.");
         std::vector<dedupe::Key> absent;
         for (std::size_t i = first; i < std::min(ids.size(), first + keysAtOnce); ++i)
             absent.push_back({snapshot.process, ids[i]});
-        std::vector<std::string> envelopes;
-        WEIR_TRY(m_parts.withStore([&](dedupe::StateStore &store) -> Result<> {
-            WEIR_ASSIGN(envelopes, store.envelopesOf(absent));
-            return {};
-        }));
+        WEIR_ASSIGN(const std::vector<std::string> envelopes, envelopesOf(absent));
         std::vector<Outgoing> notices;
         for (std::size_t i = 0; i < absent.size(); ++i) {
-            const Message model = dedupe::messageIn(envelopes[i], absent[i]);
-            WEIR_ASSIGN(
-                notices.emplace_back(),
-                inputs.address(dedupe::Absence{absent[i], snapshot.id, envelopes[i]}.toMessage(),
-                               m_settings.from, inputs.laneOf(model, m_settings.from), model));
+            const dedupe::Absence absence{absent[i], snapshot.id,
+                                          envelopes[i].empty() ? usual : envelopes[i]};
+            const Message model = dedupe::messageIn(absence.envelope, absence.key);
+            Result<Outgoing> notice = inputs.address(absence.toMessage(), m_settings.from,
+                                                     inputs.laneOf(model, m_settings.from), model);
+            if (notice)
+                notices.push_back(std::move(*notice));
+            else if (keys::isFinal(notice.error()))
+                outcome = Failure(notice.error());
+            else
+                return Failure(notice.error());
         }
         WEIR_TRY(inputs.send(notices));
     }
-    return {};
+    return outcome;
 }
 
 } // namespace weir::engine

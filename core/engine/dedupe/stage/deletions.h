@@ -24,7 +24,8 @@ private:
     Result<> conclude(dedupe::Snapshot &snapshot, const dedupe::Census &census);
     Result<> moveOn(dedupe::Snapshot &snapshot,
                     const std::function<void(dedupe::Snapshot &)> &change);
-    Result<> sendAbsences(const dedupe::Snapshot &snapshot, const std::vector<std::string> &ids);
+    Result<> sendAbsences(const dedupe::Snapshot &snapshot, const dedupe::Census &census);
+    Result<std::vector<std::string>> envelopesOf(const std::vector<dedupe::Key> &keys);
 
     Custody::Parts m_parts;
     const workspace::Workspace &m_workspace;

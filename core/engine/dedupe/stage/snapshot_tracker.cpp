@@ -33,6 +33,7 @@ void takeRow(Snapshot &snapshot, const Case &row)
         snapshot = {.process = snapshot.process,
                     .id = row.feed.id,
                     .start = position,
+                    .baseline = snapshot.baseline,
                     .earlier = snapshot.earlier};
     }
     if (snapshot.state != Snapshot::State::Arriving)

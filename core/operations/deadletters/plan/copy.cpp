@@ -5,6 +5,7 @@
 #include "core/bus/dialect/replay_rule.h"
 #include "core/bus/forwarding.h"
 #include "core/bus/route.h"
+#include "core/engine/dedupe/feed_mark.h"
 #include "core/message/frameworks.h"
 #include "core/operations/deadletters/letter.h"
 #include "core/project/project.h"
@@ -143,6 +144,8 @@ Result<Message> Copier::copyOf(Message letter, const Item &item, Timestamp time)
     renewLifetime(letter, time);
     WEIR_TRY(m_request.edit.applyTo(letter));
     giveId(letter, item, fault && fault->needsItsId);
+    if (letter.property(dedupe::snapshotProperty))
+        letter.setProperty(dedupe::snapshotCopyProperty, Value::boolean(true));
     if (fault)
         letter.setProperty(copyIdProperty, Value::text(letter.field(Field::MessageId).toText()));
     if (dialect::topLevelEntity(item.destination) != item.destination)

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/bus/dialect/names.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
 #include "core/operations/deadletters/job.h"
 
 namespace weir::deadletters {
 
-using dialect::originalIdProperty, dialect::replayCountProperty;
+constexpr const char *originalIdProperty = "WeirOriginalId";
 constexpr const char *previousIdProperty = "WeirPreviousId";
 /// A framework may give a message a new id when it fails again, and a trial must still know it.
 constexpr const char *copyIdProperty = "WeirCopyId";
+constexpr const char *replayCountProperty = "WeirReplayCount";
 
 /// Where the letter is to go: as asked, or else where it was going when it failed.
 Result<std::string> destinationOf(const Message &letter, const Request &request,
