@@ -57,6 +57,7 @@ private slots:
         QCOMPARE(twice.status, 2);
         WEIR_CONTAINS(twice.err, "line 3002: the key '1' is also on line 3,");
         QCOMPARE(desk.sendText("id,v\n", snapshot).status, 2);
+        WEIR_CONTAINS(desk.sendText("id,v\nBP,5\nTotal,9\n", snapshot).err, "too doubtful");
 
         const Program::Ending sent = desk.sendText("id,v\n1,a\n1,a\n2,b\n2,b\n", snapshot);
         WEIR_CONTAINS(sent.err, "does not have deletions = true");

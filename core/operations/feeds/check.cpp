@@ -48,6 +48,11 @@ public:
     Result<bool> observe(const Message &message, const Origin &origin)
     {
         const files::Record &record = *origin.record;
+        if (!record.doubt.empty()
+            && (m_checked.feed.isSnapshot || m_checked.feed.refusesRepeatedKeys))
+            return fail(ErrorKind::BadInput,
+                        "{} is too doubtful for a snapshot or a watched feed: {}", origin.file.path,
+                        record.doubt);
         for (const std::string &note : record.notes) {
             if (++m_notes <= mostNotes)
                 m_checked.warnings.push_back(fmt::format("{}: {}", origin.file.name, note));

@@ -50,7 +50,7 @@ std::string generalNumber(double magnitude)
 {
     if (magnitude >= 1e21 || (magnitude < 1e-15 && magnitude != 0))
         return fmt::format("{:.15G}", magnitude);
-    if (magnitude == std::floor(magnitude))
+    if (magnitude == std::floor(magnitude) && magnitude <= 0x1p53) // Beyond, digits are made up.
         return fmt::format("{:.0f}", magnitude);
     const CellDigits number(magnitude);
     auto [whole, fraction] = number.rounded(std::max(0, 15 - number.point));

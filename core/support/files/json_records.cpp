@@ -172,13 +172,18 @@ Result<> readJsonRecords(TextReader &reader, const RecordsPlace &place,
                          const RecordVisitor &visit)
 {
     std::vector<std::string> notes = place.notes;
+    std::string doubt = place.doubt;
     const auto toRecord = [&](std::int64_t line, std::string_view text,
                               const json::Node &object) -> Result<> {
         Result<std::string> key = keyOf(object, keyFields);
         if (!key)
             return errorAt(reader.path(), line, key.error().message);
-        Record record{line, reader.bytesRead(), std::move(*key), json::minified(text),
-                      std::exchange(notes, {})};
+        Record record{line,
+                      reader.bytesRead(),
+                      std::move(*key),
+                      json::minified(text),
+                      std::exchange(notes, {}),
+                      std::exchange(doubt, {})};
         return visit(record);
     };
     return Splitter(reader, maxBytes, toRecord, place.array).run();

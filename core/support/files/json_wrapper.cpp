@@ -55,6 +55,27 @@ void addArrays(const json::Node &object, const std::string &above, std::vector<s
     }
 }
 
+bool hasEmptyArray(const json::Node &object)
+{
+    return std::ranges::any_of(object.children, [](const json::Node &member) {
+        return member.kind == json::Node::Kind::Array ? member.children.empty()
+                                                      : hasEmptyArray(member);
+    });
+}
+
+/// On a day without records, the only array of objects may be another one.
+RecordsPlace onlyArray(const json::Node &wrapper, const std::string &array)
+{
+    RecordsPlace place{json::parsePointer(array).value_or(json::Pointer())};
+    const std::string taken = "the records were taken from " + listOfNames({array});
+    if (hasEmptyArray(wrapper) || matches(array, "(?i).*/(errors?|warnings?)"))
+        place.doubt =
+            taken + ", but their own array may be empty or missing. Name it with --records.";
+    place.notes = {place.doubt.empty() ? taken + ", and what is around them was skipped."
+                                       : place.doubt};
+    return place;
+}
+
 } // namespace
 
 bool isBetweenValues(char character)
@@ -164,10 +185,7 @@ Result<RecordsPlace> findRecords(TextReader &reader, const RecordOptions &option
                                          list)}};
     }
     if (isClear)
-        return RecordsPlace{
-            json::parsePointer(arrays.front()).value_or(json::Pointer()),
-            {fmt::format("the records were taken from {}, and what is around them was skipped.",
-                         list)}};
+        return onlyArray(first.outline, arrays.front());
     if (!mayWrap)
         return RecordsPlace();
     return fail(ErrorKind::BadInput,

@@ -50,6 +50,7 @@ struct RecordsPlace
 {
     json::Pointer array; ///< Empty if the records have no wrapper.
     std::vector<std::string> notes;
+    std::string doubt;
 };
 
 /// Where the options say, or else the only array of objects in a lone object that lacks the key.

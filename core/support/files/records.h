@@ -19,6 +19,9 @@ struct Record
     /// For people, once each: what was skipped or guessed since the record before, or after the
     /// last.
     std::vector<std::string> notes;
+    /// A note whose guess may be wrong, and what to do about it. Where a wrong guess could delete
+    /// keys, or nobody reads the notes, the file is to be refused.
+    std::string doubt;
 };
 
 using RecordVisitor = std::function<Result<>(Record &)>;

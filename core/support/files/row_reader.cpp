@@ -1,5 +1,6 @@
 #include "core/support/files/row_reader.h"
 
+#include "core/support/files/table_layout.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -79,7 +80,7 @@ Result<std::optional<TableRow>> RowReader::next(std::size_t width)
         m_start += line.size() + 1;
         ++m_line;
     } else {
-        WEIR_ASSIGN(row.cells, readWithQuotes(std::string(line), width));
+        WEIR_ASSIGN(row.cells, readWithQuotes(std::string(line), width, row));
     }
     return row;
 }
@@ -109,7 +110,7 @@ Result<RowReader::Quoted> RowReader::readQuoted()
 
 // Spreadsheets quote cells whatever the separator, but most programs that write tabs or bars do
 // not. Each row is judged alone, so that its body never depends on which others the file has.
-Result<Row> RowReader::readWithQuotes(const std::string &line, std::size_t width)
+Result<Row> RowReader::readWithQuotes(const std::string &line, std::size_t width, TableRow &row)
 {
     WEIR_ASSIGN(Quoted quoted, readQuoted());
     const bool isSound = quoted.problem.empty();
@@ -121,7 +122,10 @@ Result<Row> RowReader::readWithQuotes(const std::string &line, std::size_t width
         const Row last = splitAt(lastLine, m_separator);
         const bool joinsRows =
             isSound && quoted.lines > 1 && width > 1 && fits && last.size() >= width;
-        const bool isDitto = hasDittoMark(first) && (joinsRows || quoted.cells.size() < width);
+        const bool startAlike = hasDigit(first.front()) && hasDigit(last.front());
+        const bool isDitto =
+            hasDittoMark(first)
+            && ((joinsRows && (startAlike || hasDittoMark(last))) || quoted.cells.size() < width);
         if (mayBeText && fits && (!isSound || isDitto)) {
             m_start += line.size() + 1;
             ++m_line;
@@ -129,7 +133,9 @@ Result<Row> RowReader::readWithQuotes(const std::string &line, std::size_t width
         }
         if (!isSound)
             return errorAt(m_reader.path(), m_line, quoted.problem);
-        if (joinsRows && (mayBeText || (isDitto && hasDittoMark(last))))
+        row.joinsLines = joinsRows && mayBeText;
+        row.joinsKeys = row.joinsLines && startAlike;
+        if (joinsRows && isDitto && hasDittoMark(last))
             return errorAt(
                 m_reader.path(), m_line,
                 fmt::format("a quote here and one in line {} make one row of lines that each look "

@@ -10,6 +10,8 @@ struct TableRow
     Row cells;
     std::int64_t line = 0;
     bool startsFile = false; ///< It follows a byte-order mark, as where exports were joined.
+    bool joinsLines = false; ///< Its quotes may be text, as its lines each look like a row.
+    bool joinsKeys = false;  ///< And they start alike.
 };
 
 /// Streams the rows of a table, and tells quotes that enclose a cell from those that are text.
@@ -35,7 +37,7 @@ private:
     /// Without its line feed, and valid until the next call. Stops early beyond the limit.
     Result<std::string_view> lineAt(std::size_t start);
     Result<Quoted> readQuoted();
-    Result<Row> readWithQuotes(const std::string &line, std::size_t width);
+    Result<Row> readWithQuotes(const std::string &line, std::size_t width, TableRow &row);
     Row asTyped(Row cells) const;
 
     TextReader &m_reader;

@@ -147,7 +147,12 @@ private:
                 return m_tables->strings.at(index);
         } else if (const double number = value.toDouble(&isValid);
                    isValid && std::isfinite(number)) {
-            return format.shown(number, m_tables->from1904);
+            std::string shown = format.shown(number, m_tables->from1904);
+            // A program may have stored more digits than a double holds.
+            if (std::abs(number) >= 1e15 && matches(value.toStdString(), "-?[0-9]+")
+                && shown == m_general.shown(number, false))
+                return value.toStdString();
+            return shown;
         }
         return errorAt(m_path, m_row,
                        fmt::format("the cell in column {} is damaged: its value is '{}'.", column,

@@ -6,6 +6,7 @@
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <span>
@@ -79,12 +80,6 @@ Result<Row> separatorsToTry(TextReader &reader, std::string_view sample, const s
     return separators;
 }
 
-bool hasAmount(const Row &row)
-{
-    return std::ranges::any_of(row,
-                               [](const std::string &cell) { return amountIn(cell).has_value(); });
-}
-
 bool namesKey(const Row &row, const Row &keyFields)
 {
     return std::ranges::all_of(
@@ -114,6 +109,20 @@ std::optional<TableLayout> headerByKey(const std::vector<TopRows> &tops, const R
     return best;
 }
 
+/// Whether the row has a word in that column, and most rows below it have digits.
+bool headsDigits(std::span<const Row> rows, std::size_t index, std::size_t column)
+{
+    const auto hasDigits = [&](const Row &row) {
+        return column < row.size() && hasDigit(row[column]);
+    };
+    const std::span<const Row> below = rows.subspan(index + 1);
+    const auto isWide = [](const Row &row) { return filledCells(row) > 1 && !isUnderline(row); };
+    // In the rows above, but for the first, digits would be those of records.
+    return !isFiller(rows[index][column])
+           && std::ranges::none_of(rows.first(index + 1).subspan(index > 0 ? 1 : 0), hasDigits)
+           && 2 * std::ranges::count_if(below, hasDigits) > std::ranges::count_if(below, isWide);
+}
+
 /// For titles such as `Report,Stock`, which are no narrower than the header.
 std::optional<TableLayout> headerBelowWideTitle(const std::vector<TopRows> &tops,
                                                 const Row &keyFields)
@@ -125,8 +134,14 @@ std::optional<TableLayout> headerBelowWideTitle(const std::vector<TopRows> &tops
                 return filledCells(title) >= filledCells(row);
             };
             if (filledCells(row) > 1 && namesKey(row, keyFields) && !hasAmount(row)
-                && std::ranges::count_if(std::span(top.rows).first(index), isWide) <= maxWideTitles)
-                return top.withHeader(index);
+                && std::ranges::count_if(std::span(top.rows).first(index), isWide)
+                       <= maxWideTitles) {
+                TableLayout layout = top.withHeader(index);
+                layout.isDoubtful = std::ranges::any_of(layout.titles, isWide);
+                for (std::size_t column = 0; column < row.size(); ++column)
+                    layout.isDoubtful = layout.isDoubtful && !headsDigits(top.rows, index, column);
+                return layout;
+            }
         }
     }
     return std::nullopt;
@@ -158,6 +173,29 @@ bool headsAmounts(std::span<const Row> rows)
             return true;
     }
     return false;
+}
+
+/// A title may name the key too, as `Sorted by,id` and `ID,4711` do. So may a record, which is why
+/// only the very next row can take its place.
+TableLayout belowTitleWithKey(const std::vector<TopRows> &tops, TableLayout upper,
+                              const Row &keyFields)
+{
+    for (const TopRows &top : tops) {
+        const auto next =
+            std::find_if(top.rows.begin() + upper.headerLine, top.rows.end(), filledCells);
+        if (next == top.rows.end() || !namesKey(*next, keyFields) || hasAmount(*next)
+            || filledCells(*next) < std::max<std::size_t>(2, filledCells(upper.names))
+            || std::ranges::is_permutation(*next, upper.names))
+            continue;
+        const std::size_t column = findColumn(*next, keyFields.front()).value_or(0);
+        const std::span<const Row> rows(next, top.rows.end());
+        if (headsDigits(rows, 0, column)
+            || (hasAmount(upper.names) && filledCells(upper.names) == 2
+                && std::ranges::none_of(*next, isFiller))
+            || (headsAmounts(rows) && column < findColumn(upper.names, keyFields.front())))
+            return top.withHeader(std::size_t(next - top.rows.begin()));
+    }
+    return upper;
 }
 
 std::optional<TableLayout> headerByShape(const std::vector<TopRows> &tops)
@@ -199,6 +237,8 @@ Result<TableLayout> findTableLayout(TextReader &reader, const RecordOptions &opt
             || (first && first->headerLine < layout->headerLine
                 && std::ranges::is_permutation(first->names, layout->names)))
             layout = first;
+        if (layout)
+            layout = belowTitleWithKey(tops, *layout, keyFields);
     }
     layout = layout ? layout : headerByShape(tops);
     if (!layout)
@@ -221,6 +261,28 @@ std::optional<std::size_t> findColumn(const Row &names, const std::string &keyFi
 bool isBlank(const std::string &cell)
 {
     return trimmed(cell).empty();
+}
+
+bool isFiller(const std::string &cell)
+{
+    const std::string_view text = trimmed(cell);
+    return text.empty()
+           || std::ranges::any_of(std::array{"-", "null", "\\N", "n/a", "na", "nan", "none", "all"},
+                                  [&](std::string_view word) {
+                                      return word.size() == text.size()
+                                             && equalIgnoringCase(word, text);
+                                  });
+}
+
+bool hasDigit(std::string_view cell)
+{
+    return cell.find_first_of("0123456789") != std::string_view::npos;
+}
+
+bool hasAmount(const Row &row)
+{
+    return std::ranges::any_of(row,
+                               [](const std::string &cell) { return amountIn(cell).has_value(); });
 }
 
 std::size_t filledCells(const Row &row)

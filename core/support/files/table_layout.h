@@ -15,6 +15,7 @@ struct TableLayout
     std::int64_t headerLine = 1;
     Row names;               ///< Trimmed.
     std::vector<Row> titles; ///< The filled rows above the header, trimmed.
+    bool isDoubtful = false; ///< It may as well be a record, below the real header.
 };
 
 /// Finds the header by the key's columns, and with it the separator. Without key fields, it goes by
@@ -25,6 +26,10 @@ Result<TableLayout> findTableLayout(TextReader &reader, const RecordOptions &opt
 std::optional<std::size_t> findColumn(const Row &names, const std::string &keyField);
 
 bool isBlank(const std::string &cell);
+/// Blank, or what stands for no value, such as `NULL`.
+bool isFiller(const std::string &cell);
+bool hasDigit(std::string_view cell);
+bool hasAmount(const Row &row);
 std::size_t filledCells(const Row &row);
 /// The number of cells without the empty ones that spreadsheets leave at the end.
 std::size_t usedWidth(const Row &row);

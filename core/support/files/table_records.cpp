@@ -4,10 +4,10 @@
 #include "core/support/files/row_reader.h"
 #include "core/support/files/table_footer.h"
 #include "core/support/files/table_layout.h"
+#include "core/support/files/table_notes.h"
 #include "core/support/text.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -54,9 +54,14 @@ public:
                 return error(m_layout.headerLine, "the header has two columns named '{}'.",
                              oneLine(name, 60));
         }
-        if (m_layout.headerLine > 1)
-            note("line {} was taken as the header, and what is above it as a title.",
-                 m_layout.headerLine);
+        if (m_layout.isDoubtful)
+            m_notes.addGuess(true,
+                             "line {} was taken as the header, though it looks like a record. "
+                             "Check the key's name, or put an empty line below the title.",
+                             m_layout.headerLine);
+        else if (m_layout.headerLine > 1)
+            m_notes.add("line {} was taken as the header, and what is above it as a title.",
+                        m_layout.headerLine);
         RowReader rows(m_reader, m_layout.separator, maxBytes);
         WEIR_TRY(rows.skipLines(m_layout.headerLine - 1));
         WEIR_TRY(rows.next(0));
@@ -69,7 +74,7 @@ public:
         WEIR_TRY(endExport());
         if (!m_last)
             return {};
-        m_last->notes.insert(m_last->notes.end(), m_notes.begin(), m_notes.end());
+        m_notes.moveTo(*m_last);
         return m_visit(*m_last);
     }
 
@@ -83,24 +88,13 @@ private:
         std::size_t firstCells = 0; ///< Of the first record.
         std::int64_t firstLine = 0;
         std::int64_t bareLine = 0; ///< The last record's, if it has nothing but its first cell.
-        ColumnSums sums;
+        RowsAbove above;
     };
 
     template<typename... Args>
     Failure error(std::int64_t line, fmt::format_string<Args...> format, Args &&...args) const
     {
         return errorAt(m_reader.path(), line, fmt::format(format, std::forward<Args>(args)...));
-    }
-
-    /// Of each kind only the first few are told, since a long report has a header on every page.
-    template<typename... Args>
-    void note(fmt::format_string<Args...> format, Args &&...args)
-    {
-        constexpr int most = 5;
-        const int count = ++m_noteCounts[fmt::string_view(format).data()];
-        if (count <= most)
-            m_notes.push_back(fmt::format(format, std::forward<Args>(args)...)
-                              + (count == most ? " Any more of this kind are not listed." : ""));
     }
 
     bool isKey(std::size_t column) const { return std::ranges::count(m_keyColumns, column) > 0; }
@@ -111,18 +105,26 @@ private:
         if (std::ranges::all_of(cells, isBlank))
             return {};
         if (isClientRemark(cells) || (m_export.firstLine == 0 && isUnderline(cells))) {
-            note("line {} was skipped, because {} is no record.", row.line, quotedLabel(cells));
-            return {};
+            m_notes.add("line {} was skipped, because {} is no record.", row.line,
+                        quotedLabel(cells));
+            return checkCount(row);
         }
+        if (row.joinsLines)
+            m_notes.addGuess(row.joinsKeys,
+                             "the quote in line {} makes one row of lines that each look like a "
+                             "row. If it is text, put its cell in quotes and write it twice. If "
+                             "not, save the file with commas.",
+                             row.line);
         WEIR_ASSIGN(const bool wasHeader, takeHeader(row));
         if (wasHeader)
             return {};
         if (m_titleRows == m_layout.titles.size() && m_titleRows > 0)
             WEIR_TRY(releaseHeld());
         const bool mayBeTitle = m_titleRows > 0 || startsTitle(row);
-        const SummaryLabel label = summaryLabelOf(cells);
-        const bool mayBeFooter =
-            label >= (m_held.empty() ? SummaryLabel::LikeTotal : SummaryLabel::Statistic);
+        const std::size_t label = labelPlace(cells);
+        const bool isOdd = label < cells.size() && m_export.above.isUnlikeKeys(cells[label])
+                           && std::ranges::count(keyPlaces(), label) > 0;
+        const bool mayBeFooter = summaryLabelOf(cells) != SummaryLabel::None || isOdd;
         if (!mayBeTitle && !mayBeFooter) {
             WEIR_TRY(releaseHeld());
             return addRecord(row);
@@ -132,6 +134,34 @@ private:
         m_titleRows += mayBeTitle ? 1 : 0;
         m_held.push_back(std::move(row));
         return {};
+    }
+
+    std::vector<std::size_t> keyPlaces() const
+    {
+        std::vector<std::size_t> places = m_keyColumns;
+        for (std::size_t &place : places)
+            place = m_export.places[place];
+        return places;
+    }
+
+    /// A count may be of one export or of several pages, with or without their totals.
+    Result<> checkCount(const TableRow &remark)
+    {
+        const std::optional<std::int64_t> stated = statedCount(remark.cells);
+        if (!stated)
+            return {};
+        const std::int64_t withHeld = m_uncounted + std::ssize(m_held);
+        WEIR_TRY(endExport());
+        const std::int64_t skipped = withHeld - m_uncounted;
+        const std::int64_t rows = std::exchange(m_uncounted, 0);
+        for (const std::int64_t count : {rows, m_export.above.count()}) {
+            if (*stated == count || *stated == count + skipped)
+                return {};
+        }
+        return error(remark.line,
+                     "this line says {}, but the table above it has {}. Export it again, or remove "
+                     "the line if no row is missing.",
+                     quotedLabel(remark.cells), counted(rows, "row"));
     }
 
     bool startsTitle(const TableRow &row) const
@@ -154,8 +184,10 @@ private:
         const auto isSign = [&](std::string_view cell) {
             return trimmed(cell).size() == sign.size() && equalIgnoringCase(trimmed(cell), sign);
         };
+        const bool hasSign = std::ranges::any_of(row.cells, isSign);
+        const bool isAllWords = m_export.above.lacksNumber(row.cells) && !hasAmount(row.cells);
         // With one column, only a byte-order mark tells a header from a value.
-        if (std::ranges::none_of(row.cells, isSign) || (usedWidth(names) == 1 && !row.startsFile))
+        if ((!hasSign && !isAllWords) || (usedWidth(names) == 1 && !(row.startsFile && hasSign)))
             return false;
         std::vector<std::size_t> places;
         std::set<std::size_t> found;
@@ -168,22 +200,40 @@ private:
                 own < row.cells.size() && isBlank(row.cells[own]) ? own : std::string::npos));
         }
         if (found.size() != filledCells(names) || found.size() != filledCells(row.cells)) {
-            if (row.startsFile || (found.size() > 1 && 2 * found.size() > filledCells(names)))
+            const auto startsAlike = [&](const Row &title) {
+                return title.front() == trimmed(row.cells.front())
+                       && filledCells(title) == filledCells(row.cells);
+            };
+            if (found.empty()
+                || (std::ranges::any_of(m_layout.titles, startsAlike) && found.size() == 1))
+                return false;
+            if ((hasSign && (row.startsFile || isAllWords))
+                || (found.size() > 1 && 2 * found.size() > filledCells(names)))
                 return error(row.line,
                              "this looks like a header with other columns than the one in line {}. "
                              "Send each export as a file of its own.",
                              m_layout.headerLine);
-            if (isSign(row.cells.front()) && isKey(0))
-                note("line {} was taken as a record, though it starts like a header.", row.line);
+            const bool startsLikeHeader = isSign(row.cells.front()) && isKey(0);
+            const RowsAbove &above = m_export.above;
+            const bool isDoubtful =
+                isAllWords || found.size() > 1
+                || (!startsLikeHeader
+                    && (above.count() == 0 || above.isUnlikeKeys(joined(row.cells, ""))));
+            if (startsLikeHeader || !hasAmount(row.cells))
+                m_notes.addGuess(
+                    isDoubtful,
+                    "line {} was taken as a record, though it looks like a header. If it is one, "
+                    "remove what is above it, or send each export as a file of its own.",
+                    row.line);
             return false;
         }
         if (m_titleRows == m_layout.titles.size() && m_titleRows > 0) {
-            note("the repeated title that starts in line {} was skipped.",
-                 m_held[m_held.size() - m_titleRows].line);
+            m_notes.add("the repeated title that starts in line {} was skipped.",
+                        m_held[m_held.size() - m_titleRows].line);
             m_held.resize(m_held.size() - m_titleRows);
         }
         WEIR_TRY(endExport());
-        note("line {} was taken as a repeated header.", row.line);
+        m_notes.add("line {} was taken as a repeated header.", row.line);
         m_export = {places, usedWidth(row.cells), row.cells.size()};
         return true;
     }
@@ -193,54 +243,52 @@ private:
     {
         m_titleRows = 0;
         for (const TableRow &row : std::exchange(m_held, {}))
-            WEIR_TRY(addDoubtful(row));
+            WEIR_TRY(addHeld(row));
         return {};
     }
 
-    Result<> addDoubtful(const TableRow &row)
+    Result<> addHeld(const TableRow &row)
     {
-        if (summaryLabelOf(row.cells) == SummaryLabel::Total)
-            note("line {} was taken as a record, though it says {}.", row.line,
-                 quotedLabel(row.cells));
+        if (summaryLabelOf(row.cells) == SummaryLabel::Total
+            && (hasOnlyFigures(row.cells)
+                || std::ranges::count(keyPlaces(), labelPlace(row.cells)) > 0))
+            m_notes.add("line {} was taken as a record, though it says {}.", row.line,
+                        quotedLabel(row.cells));
         return addRecord(row);
     }
 
-    // Under a snapshot, to skip a record is to delete it. So totals must add up to be skipped.
     Result<> endExport()
     {
+        using Verdict = RowsAbove::Verdict;
         m_titleRows = 0;
         bool inFooter = false;
         for (const TableRow &row : std::exchange(m_held, {})) {
-            const Row &cells = row.cells;
-            const SummaryLabel label = summaryLabelOf(cells);
-            const std::size_t start = labelPlace(cells);
-            bool addsUp = false;
-            bool hasOwnKey = false;
-            for (std::size_t column = 0; column < m_names.size(); ++column) {
-                const std::size_t place = m_export.places[column];
-                if (place == start || place >= cells.size() || isBlank(cells[place]))
-                    continue;
-                const bool isSum = place > start && m_export.sums.isSum(cells, place);
-                addsUp = addsUp || (isSum && !isKey(column));
-                hasOwnKey = hasOwnKey || (!isSum && isKey(column));
-            }
-            inFooter = inFooter ? label != SummaryLabel::None
-                                : label >= SummaryLabel::LikeTotal && addsUp && !hasOwnKey;
-            if (inFooter)
-                note("line {} was skipped, because {} sums up the rows above it.", row.line,
-                     quotedLabel(cells));
-            else if (label == SummaryLabel::Total && !hasOwnKey)
+            const Verdict verdict = m_export.above.judge(row.cells, keyPlaces(), inFooter);
+            const std::string label = quotedLabel(row.cells);
+            inFooter = verdict == Verdict::Footer;
+            if (verdict == Verdict::WrongFooter)
                 return error(row.line,
                              "{} looks like a row of totals, but does not add up the rows above "
                              "it. Remove it, or move it up if it is a record.",
-                             quotedLabel(cells));
-            else
-                WEIR_TRY(addDoubtful(row));
+                             label);
+            if (inFooter) {
+                m_notes.add("line {} was skipped, because {} sums up the rows above it.", row.line,
+                            label);
+            } else if (verdict == Verdict::Record) {
+                WEIR_TRY(addHeld(row));
+            } else {
+                m_notes.addGuess(verdict == Verdict::Doubtful,
+                                 "line {} was taken as a record, though {} may be a footer. Remove "
+                                 "it, or move it up if it is a record.",
+                                 row.line, label);
+                WEIR_TRY(addRecord(row));
+            }
         }
-        if (m_export.bareLine > m_export.firstLine)
-            note("line {} was taken as a record, though it may be a footer: only its first cell is "
-                 "filled.",
-                 m_export.bareLine);
+        if (const std::int64_t line = std::exchange(m_export.bareLine, 0);
+            line > m_export.firstLine)
+            m_notes.add("line {} was taken as a record, though it may be a footer: only its first "
+                        "cell is filled.",
+                        line);
         return {};
     }
 
@@ -284,11 +332,30 @@ private:
             return;
         m_hasRowNumbers = isRowNumber(firstLabel);
         if (m_hasRowNumbers) {
-            note("the first column has no name and holds row numbers, so it was left out.");
+            m_notes.add("the first column has no name and holds row numbers, so it was left out.");
         } else {
-            note("the first column has no name, so it was called '{}'.", labelColumn);
+            m_notes.add("the first column has no name, so it was called '{}'.", labelColumn);
             m_names.front() = labelColumn;
         }
+    }
+
+    /// In a text file, such a key might be meant.
+    Result<> checkErrorCells(const TableRow &row)
+    {
+        for (const std::size_t column : m_keyColumns) {
+            const std::string_view cell = trimmed(row.cells[m_export.places[column]]);
+            if (!cell.starts_with('#') || cell.size() > 16 || hasDigit(cell.substr(0, 2))
+                || !matches(
+                    cell, "#(N/A|NAME[?]|GETTING_DATA|(DIV/"
+                          "0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN)!)"))
+                continue;
+            if (m_reader.isSheet())
+                return error(row.line, "the key '{}' is the error {}.", m_names[column], cell);
+            m_notes.addGuess(
+                true, "the key in line {} is {}, which is a spreadsheet's error. Correct it.",
+                row.line, cell);
+        }
+        return {};
     }
 
     Result<> addRecord(const TableRow &row)
@@ -319,15 +386,17 @@ private:
                     "column {} has a value, but no name in the header. Name it, or remove it.",
                     place + 1);
         }
-        m_export.sums.add(cells);
+        WEIR_TRY(checkErrorCells(row));
+        m_export.above.add(cells, *key);
+        ++m_uncounted;
         m_export.bareLine =
             m_export.width > 1 && usedWidth(cells) == 1 && key->find(' ') != std::string::npos
                 ? row.line
                 : 0;
         if (m_last)
             WEIR_TRY(m_visit(*m_last));
-        m_last = {row.line, m_reader.bytesRead(), std::move(*key), json::compact(object),
-                  std::exchange(m_notes, {})};
+        m_last = {row.line, m_reader.bytesRead(), std::move(*key), json::compact(object)};
+        m_notes.moveTo(*m_last);
         return {};
     }
 
@@ -342,8 +411,8 @@ private:
     std::vector<TableRow> m_held; ///< A footer or a title, unless a record follows.
     std::size_t m_titleRows = 0;  ///< How many of the last held rows may be a title.
     std::optional<Record> m_last; ///< Waits, so that it can carry the notes on the file's end.
-    std::vector<std::string> m_notes;
-    std::map<const char *, int> m_noteCounts;
+    std::int64_t m_uncounted = 0; ///< Records since the last footer that stated their number.
+    TableNotes m_notes;
 };
 
 } // namespace

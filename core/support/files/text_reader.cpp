@@ -21,7 +21,10 @@ Result<> openForReading(QFile &file)
     if (!info.exists())
         return fail(ErrorKind::BadInput, "{}: there is no such file.", path);
     if (!info.isFile())
-        return fail(ErrorKind::BadInput, "{} is not a regular file.", path);
+        return fail(
+            ErrorKind::BadInput,
+            "{} is not a regular file. To send from a pipe, pipe it in and give - as the path.",
+            path);
     if (!file.open(QFile::ReadOnly))
         return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path,
                     file.errorString().toStdString());

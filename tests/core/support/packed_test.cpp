@@ -1,4 +1,5 @@
 #include "core/support/files/cell_format.h"
+#include "core/support/files/records.h"
 #include "core/support/files/shared_strings.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/files/workbook.h"
@@ -45,6 +46,14 @@ Result<std::string> unpackedText(const std::string &bytes, const std::string &sh
                 files::TextReader::open(folder.write("input", bytes), {.sheet = sheet}));
     WEIR_ASSIGN(const std::string_view text, reader->lookAhead(std::string::npos));
     return std::string(text);
+}
+
+Result<> readPackedRecords(const std::string &bytes, const std::string &records = {})
+{
+    const Scratch folder;
+    return files::readRecords(folder.write("input", bytes),
+                              {.keyFields = {"id"}, .records = records},
+                              [](files::Record &) { return Result<>(); });
 }
 
 struct TestSheet
@@ -139,6 +148,31 @@ private slots:
         }
     }
 
+    void theChecksumCountsWhereverTheRecordsEnd()
+    {
+        const std::string gap(600'000, '\n'); // More than is read ahead.
+        const std::string wrapper = "{\"items\":[{\"id\":1}]}";
+        for (const auto &[text, records] : PackedFiles{{packedTable + gap + "\x1A", ""},
+                                                       {packedTable + "\x1A" + gap, ""},
+                                                       {wrapper + gap, ""},
+                                                       {wrapper + gap, "/items"}}) {
+            std::string bytes = packedAs("gzip", {{"a", text}});
+            must(readPackedRecords(bytes, records));
+            bytes[bytes.size() - 8] ^= 1;
+            WEIR_CONTAINS(problemOf(readPackedRecords(bytes, records)), "damaged");
+        }
+    }
+
+    void aKeyInASheetIsNeverMadeUp()
+    {
+        const std::string rows =
+            "<row><c t='s'><v>0</v></c></row>" + rowOfOneCell("<v>1234567890123456789</v>");
+        WEIR_CONTAINS(must(unpackedText(workbookWith({{"A", rows}}))), "1234567890123456789");
+        WEIR_CONTAINS(problemOf(readPackedRecords(
+                          workbookWith({{"A", rows + "<row><c t='e'><v>#N/A</v></c></row>"}}))),
+                      "line 3: the key 'id' is the error #N/A");
+    }
+
     void aZipHasOneDataFileOrANamedOne()
     {
         PackedFiles contents = {{"day/", ""},
@@ -212,6 +246,7 @@ private slots:
             {"General", 0.1 + 0.2, "0.3"},
             {"General", -0.00001, "-0.00001"},
             {"General", 4006381333931, "4006381333931"},
+            {"General", 1.2345678901234568e18, "1234567890123460000"},
             {"@", 7, "7"},
             {"0.00", 1.005, "1.01"},
             {"0.00", -0.001, "0.00"},

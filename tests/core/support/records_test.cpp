@@ -5,6 +5,8 @@
 
 #include <QStringEncoder>
 
+#include <sys/stat.h>
+
 namespace weir::testing {
 namespace {
 
@@ -32,6 +34,23 @@ std::string notesOn(const std::string &name, const std::string &text)
         return Result<>();
     }));
     return notes;
+}
+
+/// The keys, and then "noted" or "doubtful". Or the error.
+std::string outcomeOf(const std::string &name, const std::string &text)
+{
+    const Scratch folder;
+    std::string keys;
+    bool isNoted = false;
+    bool isDoubtful = false;
+    const Result<> read =
+        files::readRecords(folder.write(name, text), {{"id"}}, [&](files::Record &record) {
+            keys += record.key + ' ';
+            isNoted = isNoted || !record.notes.empty();
+            isDoubtful = isDoubtful || !record.doubt.empty();
+            return Result<>();
+        });
+    return read ? keys + (isDoubtful ? "doubtful" : isNoted ? "noted" : "plain") : problemOf(read);
 }
 
 const QString clean = "id,name\n007,Zoë\n8,\"a \"\"b\"\", c\nd\"\n";
@@ -129,6 +148,70 @@ private slots:
         QCOMPARE(must(recordsOf("a.csv", "id,v\n1,\"a\nb, c\"\n")).size(), 1U);
         QCOMPARE(must(recordsOf("a.csv", ",n\nFiat,4\n", {{"column1"}})),
                  Texts{R"(Fiat {"column1":"Fiat","n":"4"})"});
+    }
+
+    void guessesAreToldApart_data()
+    {
+        QTest::addColumn<QByteArray>("bytes");
+        QTest::addColumn<QString>("outcome");
+        const auto add = [](const char *name, const QByteArray &bytes, const char *outcome) {
+            QTest::newRow(name) << bytes << outcome;
+        };
+        const QByteArray numbers = "id,name,q\n1,a,5\n2,b,7\n";
+        const QByteArray words = "id,name,q\nBP,a,5\nShell,b,7\n";
+        add("a count of pages", "id,n\n1,a\nid,n\n2,b\n2 rows selected.\n", "1 2 noted");
+        add("a count for each export", "id,n\n1,a\n(1 row)\nid,n\n2,b\n3,c\n(2 rows)\n",
+            "1 2 3 noted");
+        add("a count with its total", numbers + "Total,,12\n(3 rows)\n", "1 2 noted");
+        add("a total with NULL", numbers + "Total,NULL,12\n", "1 2 noted");
+        add("a total with a word", numbers + "Total,ab,12\n", "1 2 noted");
+        add("a total with a count", numbers + "Total,2 parts,12\n", "1 2 noted");
+        add("a total of all", numbers + "Grand Total,All,12\n", "1 2 noted");
+        add("a total with a unit", "id,n,q\n1,a,5 EUR\n2,b,7 EUR\nTotal,,12 EUR\n", "1 2 noted");
+        add("an average", numbers + "Average,,6\n", "1 2 noted");
+        add("margins", "id,a,b\n1,3,5\n2,5,7\nAll,4,6\n", "1 2 noted");
+        add("another average", numbers + "Average,,9\n", "1 2 Average doubtful");
+        add("an unknown word that adds up", numbers + "Yhteensa,,12\n", "1 2 Yhteensa doubtful");
+        add("a word below numbers", numbers + "X,c,1\n", "1 2 X noted");
+        add("Total among words", words + "Total,,9\n", "BP Shell Total doubtful");
+        add("Total with a text", words + "Total,c,9\n", "BP Shell Total noted");
+        add("Total with a text and the sum", words + "Total,c,12\n", "BP Shell Total doubtful");
+        add("All among words", "id,n\nSome,1\nMost,2\nAll,3\n", "Some Most All doubtful");
+        add("Max with a key", "name,id,q\na,1,5\nb,2,7\nMax,3,6\n", "1 2 3 plain");
+        add("a renamed key", numbers + "code,name,n\n3,c,1\n", "1 2 code 3 doubtful");
+        add("the name of the key as a value", numbers + "3,id,\n", "1 2 3 plain");
+        add("a header among words", "id,n\na,x\ntitle,id\ny,b\n", "a title y noted");
+        add("a header among codes", "id,n\nP-1,x\ntitle,id\ny,P-2\n", "P-1 title y doubtful");
+        add("sorted by", "Sorted by,id\nid,name\n1,a\n2,b\n", "1 2 noted");
+        add("sorted by twice", "Sorted by,id\nid,name\n1,a\n2,b\n3,c\nSorted by,id\nid,name\n4,d\n",
+            "1 2 3 4 noted");
+        add("a title with a number", "ID,4711\nid,name\n1,a\n", "1 noted");
+        add("a record called id", "id,name,n\nid,Indonesia,unknown\nus,USA,300\n", "id us noted");
+        add("a wide title", "Report,Stock\nid,name\nP-1,a\n", "P-1 noted");
+        add("a wrong key", "code,name\nA,id\nB,x\n", "x doubtful");
+        add("a wrong key among numbers", "code,name,q\nA,x,5\nB,id,many\nC,y,7\n", "y doubtful");
+        add("a title set apart", "Report,Stock\n\nid,name\na,x\n", "a noted");
+        add("quoted tabs", "id\tnote\n1\t\"a\nb\tc\"\n2\tx\n", "1 2 noted");
+        add("inches", "id\tv\n2\t\"Big\n3\t6\"\n", "2 doubtful");
+        add("an error as a key", "id,v\n#N/A,a\n", "#N/A doubtful");
+        add("an empty array", "{\"items\":[],\"others\":[{\"id\":\"E1\"}]}", "E1 doubtful");
+        add("only errors", "{\"data\":null,\"errors\":[{\"id\":\"E1\"}]}", "E1 doubtful");
+        add("an empty array in a record", "{\"items\":[{\"id\":1,\"tags\":[]}]}", "1 noted");
+    }
+
+    void guessesAreToldApart()
+    {
+        QFETCH(QByteArray, bytes);
+        QFETCH(QString, outcome);
+        QCOMPARE(outcomeOf("a.txt", bytes.toStdString()), outcome.toStdString());
+    }
+
+    void aPipeIsToldFromAFile()
+    {
+        const Scratch folder;
+        const std::string path = folder.write("a", "") + ".pipe";
+        QCOMPARE(mkfifo(path.c_str(), 0600), 0);
+        WEIR_CONTAINS(problemOf(files::readFieldNames(path, {})), "give - as the path");
     }
 
     void quotesBetweenTabsMayBeText()
@@ -260,7 +343,16 @@ private slots:
         add("one long row.csv", "id,v,w\n1,a,\n2,b, c,\n", "line 3: this row has 4 fields");
         add("ditto marks.csv", "id,v,n\n2,\",4\n3,\",1\n",
             "line 2: a quote here and one in line 3");
-        add("inches.tsv", "id\tv\n2\t\"Big\n3\t6\"\n", "line 2: a quote here and one in line 3");
+        add("rows missing.csv", "id,v\n1,a\n\n(2 rows affected)\n",
+            "line 4: this line says '(2 rows affected)'");
+        add("rows missing later.csv", "id,v\n1,a\n(1 row)\nid,v\n2,b\n(2 rows)\n", "has 1 row.");
+        add("wrong count.csv", "id,name,q\n1,a,5\n2,b,7\nTotal,,12\nCount,,3\n",
+            "line 5: 'Count' looks like");
+        add("two renamed.csv", "id,name,qty\n1,a,3\nquantity,title,id\n4,b,2\n",
+            "line 3: this looks like a header");
+        add("one renamed.csv", "id,name\n1,a\ntitle,id\nb,2\n", "line 3: this looks like a header");
+        add("renamed behind the key.csv", "id,name,q\n1,a,3\nid,qty,title\n2,4,b\n",
+            "line 3: this looks like a header");
         add("doubtful total.csv", "id,v,n\n1,a,3\nTotal,,12\n", "line 3: 'Total' looks like");
         add("other header.csv", "id,v,n\n1,a,3\nid,n,w\n", "line 3: this looks like a header");
         add("open quote.csv", "id,v\n1,\"a\n2,b\n",
