@@ -88,7 +88,7 @@ Node toJson(const metrics::EngineSnapshot &snapshot)
         feeds.children.push_back(toJson(folder));
     return Node::object()
         .add("seconds", Node::real(snapshot.busySeconds()))
-        .add("dedupe", toJson(snapshot.total()).add("deleted", snapshot.deleted()))
+        .add("dedupe", toJson(snapshot.total()))
         .add("consumers", std::move(consumers))
         .add("stages", std::move(stages))
         .add("feeds", std::move(feeds));

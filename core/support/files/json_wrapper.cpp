@@ -55,11 +55,14 @@ void addArrays(const json::Node &object, const std::string &above, std::vector<s
     }
 }
 
-bool hasEmptyArray(const json::Node &object)
+bool hasEmptyResults(const json::Node &object)
 {
     return std::ranges::any_of(object.children, [](const json::Node &member) {
-        return member.kind == json::Node::Kind::Array ? member.children.empty()
-                                                      : hasEmptyArray(member);
+        return member.kind == json::Node::Kind::Array
+                   ? member.children.empty()
+                         && matches(member.name,
+                                    "(?i)(data|entries|items|records|results?|rows|values?)")
+                   : hasEmptyResults(member);
     });
 }
 
@@ -68,7 +71,7 @@ RecordsPlace onlyArray(const json::Node &wrapper, const std::string &array)
 {
     RecordsPlace place{json::parsePointer(array).value_or(json::Pointer())};
     const std::string taken = "the records were taken from " + listOfNames({array});
-    if (hasEmptyArray(wrapper) || matches(array, "(?i).*/(errors?|warnings?)"))
+    if (hasEmptyResults(wrapper) || matches(array, "(?i).*/(errors?|warnings?)"))
         place.doubt =
             taken + ", but their own array may be empty or missing. Name it with --records.";
     place.notes = {place.doubt.empty() ? taken + ", and what is around them was skipped."

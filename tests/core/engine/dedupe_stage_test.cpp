@@ -149,8 +149,9 @@ private slots:
 
         const Message output = peekAll(*bus, "out").at(0);
         Properties expected = input.properties();
-        expected.insert(expected.end(),
-                        {{"IsDuplicate", Value::text("FALSE")}, {"WeirInputId", Value::int64(7)}});
+        expected.insert(expected.end(), {{"WeirChange", Value::text("new")},
+                                         {"IsDuplicate", Value::text("FALSE")},
+                                         {"WeirInputId", Value::int64(7)}});
         QVERIFY(output.properties() == expected);
         QVERIFY(output.encode().ends_with(tail));
         QCOMPARE(output.field(Message::Field::CorrelationId).toText(), "c");
