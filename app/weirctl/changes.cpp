@@ -104,8 +104,11 @@ std::string entryLine(const ledger::Entry &entry, bool showsTime)
 } // namespace
 
 Result<> listEntries(const Invocation &invocation, const LedgerArguments &arguments,
-                     ledger::Reader &reader, ledger::Query query)
+                     const StageLedger &found, ledger::Query query)
 {
+    ledger::Reader &reader = *found.reader;
+    if (const std::string remark = ledger::remarkOnBodies(query, found.arrivals); !remark.empty())
+        printNote(remark);
     query.containing = arguments.search;
     if (!arguments.file.empty()) {
         WEIR_TRY(confirmReplacing(invocation, arguments.file, arguments.force));
@@ -146,7 +149,7 @@ Result<> changesCommand(const Invocation &invocation, const LedgerArguments &arg
     if (query.since) {
         if (summarises)
             printFeedsSince(found, *query.since);
-        return listEntries(invocation, arguments, *found.reader, query);
+        return listEntries(invocation, arguments, found, query);
     }
     const auto arrival = arguments.feed.empty() ? found.arrivals.begin()
                                                 : std::ranges::find(found.arrivals, arguments.feed,
@@ -163,7 +166,7 @@ Result<> changesCommand(const Invocation &invocation, const LedgerArguments &arg
                         arrival->sender.empty() ? "" : " from " + displayText(arrival->sender)),
             found.stage.name);
     query.arrival = arrival->id;
-    return listEntries(invocation, arguments, *found.reader, query);
+    return listEntries(invocation, arguments, found, query);
 }
 
 Result<> ignoreCommand(const Invocation &invocation, const LedgerArguments &arguments)
@@ -191,9 +194,10 @@ Result<> ignoreCommand(const Invocation &invocation, const LedgerArguments &argu
             .add("file", path)
             .add("stage", stage)
             .add("ignored", arguments.pointer),
-        fmt::format("The stage {} in {} ignores {}. Once its engine has been reloaded or started "
-                    "again, each key goes out once more.",
-                    stage, path, displayText(arguments.pointer)));
+        fmt::format(
+            "The stage {} in {} ignores {}. Once its engine has been reloaded or started "
+            "again, each key goes out once more, though the ledger counts only real changes.",
+            stage, path, displayText(arguments.pointer)));
     return {};
 }
 

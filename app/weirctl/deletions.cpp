@@ -91,7 +91,7 @@ Result<> deletionsCommand(const Invocation &invocation, const LedgerArguments &a
     if (!invocation.json)
         printLine(heldText(*held) + " Decide with --approve or --refuse.");
     return listEntries(
-        invocation, arguments, *found.reader,
+        invocation, arguments, found,
         {.process = held->process, .arrival = held->id, .change = ledger::Change::Held});
 }
 

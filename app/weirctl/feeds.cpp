@@ -19,7 +19,7 @@ void noteNoFeeds(const std::vector<StageLedger> &ledgers, const std::string &pro
         std::ranges::copy(each.reader->processes().value_or(std::vector<std::string>()),
                           std::back_inserter(names));
     }
-    printNote(process.empty() ? "No feed is recorded on this bus yet."
+    printNote(process.empty() ? "No feed is recorded yet."
                               : fmt::format("No feed is recorded for the process '{}'.{}",
                                             displayText(process), didYouMean(process, names)));
 }
@@ -38,6 +38,24 @@ std::vector<std::string> arrivalCells(const ledger::Arrival &arrival, const std:
             grouped(arrival.deleted)};
 }
 
+Result<StageLedger> openStageLedger(const Invocation &invocation, const team::Crew &crew,
+                                    const project::DedupeSettings &stage,
+                                    const std::string &process)
+{
+    StageLedger opened{stage};
+    WEIR_ASSIGN(opened.reader,
+                keys::reachLedger(*invocation.workspace, crew, stage, invocation.stop));
+    if (process.empty()) {
+        WEIR_ASSIGN(opened.processes, opened.reader->processes());
+    } else {
+        WEIR_ASSIGN(opened.arrivals, opened.reader->arrivals(process));
+    }
+    if (!crew.engines.empty())
+        printNote(fmt::format("The ledger of the stage {} comes from {}.", stage.name,
+                              opened.reader->origin()));
+    return opened;
+}
+
 } // namespace
 
 Result<std::vector<StageLedger>> openLedgers(const Invocation &invocation,
@@ -46,21 +64,25 @@ Result<std::vector<StageLedger>> openLedgers(const Invocation &invocation,
     const workspace::Workspace &workspace = *invocation.workspace;
     WEIR_ASSIGN(const team::Crew crew, crewFor(invocation, arguments.local));
     std::vector<StageLedger> ledgers;
+    std::map<std::string, Error> unreached;
     for (const project::DedupeSettings &stage : keys::stagesInSight(workspace, crew)) {
         if (!arguments.stage.empty() && stage.name != arguments.stage)
             continue;
-        StageLedger &opened = ledgers.emplace_back(StageLedger{stage});
-        WEIR_ASSIGN(
-            opened.reader,
-            keys::reachLedger(workspace, crew, stage, invocation.stop).map_error(withLocalHint));
-        if (!crew.engines.empty())
-            printNote(fmt::format("The ledger of the stage {} comes from {}.", stage.name,
-                                  opened.reader->origin()));
-        if (!arguments.process.empty()) {
-            WEIR_ASSIGN(opened.arrivals,
-                        opened.reader->arrivals(arguments.process).map_error(withLocalHint));
-        }
+        Result<StageLedger> opened = openStageLedger(invocation, crew, stage, arguments.process);
+        if (opened)
+            ledgers.push_back(std::move(*opened));
+        else if (team::isUnanswered(opened.error()))
+            unreached.emplace(stage.name, opened.error());
+        else
+            return Failure(opened.error());
     }
+    const auto answers = [&arguments](const StageLedger &each) {
+        return arguments.process.empty() || !each.arrivals.empty();
+    };
+    if (!unreached.empty() && std::ranges::none_of(ledgers, answers))
+        return Failure(withLocalHint(unreached.begin()->second));
+    for (const auto &[name, error] : unreached)
+        printNote(fmt::format("The stage {} is left out. {}", name, error.message));
     if (ledgers.empty())
         return fail(ErrorKind::BadInput, "The project has no dedupe stage{}.",
                     arguments.stage.empty() ? "" : " '" + arguments.stage + "'");
@@ -123,11 +145,7 @@ Result<> feedsCommand(const Invocation &invocation, const LedgerArguments &argum
     Rows rows = {{"Stage", "Process", "Arrived", "Feed", "From", "Deletions", "New", "Changed",
                   "Unchanged", "Deleted"}};
     for (StageLedger &each : ledgers) {
-        std::vector<std::string> processes;
-        if (arguments.process.empty()) {
-            WEIR_ASSIGN(processes, each.reader->processes().map_error(withLocalHint));
-        }
-        for (const std::string &process : processes) {
+        for (const std::string &process : each.processes) {
             WEIR_TRY(unlessStopped(invocation.stop));
             WEIR_ASSIGN(const auto arrivals, each.reader->arrivals(process));
             if (!arrivals.empty())

@@ -35,8 +35,10 @@ struct StageLedger
     project::DedupeSettings stage;
     std::shared_ptr<ledger::Reader> reader;
     std::vector<ledger::Arrival> arrivals; ///< Of the process, if one was named.
+    std::vector<std::string> processes;    ///< Otherwise.
 };
 
+/// Those out of reach are noted and left out, unless the answer depends on them.
 Result<std::vector<StageLedger>> openLedgers(const Invocation &invocation,
                                              const LedgerArguments &arguments);
 /// The one that has the process. Fails if several have it; without any, `arrivals` is empty.
@@ -45,6 +47,6 @@ Result<StageLedger> ledgerOfProcess(const Invocation &invocation, const LedgerAr
 json::Node arrivalJson(const ledger::Arrival &arrival, const std::string &stage);
 /// Prints what a query finds, or writes it to the file of --export.
 Result<> listEntries(const Invocation &invocation, const LedgerArguments &arguments,
-                     ledger::Reader &reader, ledger::Query query);
+                     const StageLedger &found, ledger::Query query);
 
 } // namespace weir::app

@@ -5,14 +5,22 @@
 #include "tests/support/test_bus.h"
 #include "tests/ui/operator.h"
 #include "ui/charts/day_bars.h"
+#include "ui/pages/feeds/feeds_page.h"
 
+#include <QClipboard>
 #include <QFileDialog>
+#include <QGuiApplication>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QTableView>
 
 namespace weir::testing {
 namespace {
+
+constexpr const char *secondFeedStage =
+    "[queues.side]\n[queues.aside]\n[[dedupe]]\nname = 'second'\nfrom = 'side'\nto = 'aside'\n";
 
 /// A snapshot of the process P, whose keys count from 1.
 std::vector<Message> snapshotOfBodies(const std::string &id, const Texts &bodies)
@@ -36,7 +44,7 @@ class FeedsPageTest : public QObject
     Q_OBJECT
 
 private slots:
-    void anArrivalShowsWhatChangedAndLaterOnesLeaveTheSelection()
+    void anArrivalShowsWhatChangedAndTheNewestIsFollowed()
     {
         const TestBus bus(stageProject("compare = 'json'"));
         Operator user(bus.workspace());
@@ -49,9 +57,8 @@ private slots:
         send(*bus, "in", snapshotOfBodies("tue", {R"({"price":5})", R"({"price":7})", "{}"}));
         bus.runUntilIdle();
         QCOMPARE(user.column("Arrivals", 1, 2), (QStringList{"erp", "erp"}));
-        QCOMPARE(user.find<QTableView>("Arrivals").currentIndex().row(), 1);
+        QCOMPARE(user.find<QTableView>("Arrivals").currentIndex().row(), 0);
 
-        user.clickRow("Arrivals", 0);
         user.see("Unchanged", "1");
         user.click("Changed");
         QCOMPARE(user.column("Changes", 4, 1) + user.column("Changes", 5, 1),
@@ -61,6 +68,14 @@ private slots:
         user.fill("Find a key, a field or a value", "PRICE");
         QCOMPARE(user.column("Changes", 1, 1), QStringList{"1"});
 
+        user.clickRow("Changes", 0);
+        user.find<QTableView>("Changes").actions().at(1)->trigger();
+        QCOMPARE(QGuiApplication::clipboard()->text(), "1");
+        send(*bus, "in", snapshotOfBodies("wed", {"{}"}));
+        bus.runUntilIdle();
+        user.column("Arrivals", 0, 3);
+        QCOMPARE(user.find<QTableView>("Arrivals").currentIndex().row(), 1);
+
         user.click("exportChanges");
         auto *chooser = user.window().findChild<QFileDialog *>();
         chooser->findChild<QLineEdit *>("fileNameEdit")
@@ -68,6 +83,42 @@ private slots:
         static_cast<QDialog *>(chooser)->accept();
         user.see("notice", "Exported to");
         QVERIFY(bus.folder().read("out.csv").find("price") != std::string::npos);
+    }
+
+    void aRevealedProcessIsAwaitedInEveryStage()
+    {
+        const TestBus bus(stageProject(secondFeedStage));
+        Operator user(bus.workspace());
+        user.openPage("feeds");
+        user.find<ui::FeedsPage>("page").reveal("P");
+        user.see("feedsEmpty", "No feed of P");
+        send(*bus, "side", snapshotOfBodies("mon", {"a", "b"}));
+        bus.runUntilIdle();
+        user.see("New", "2");
+    }
+
+    void aWatchedFolderShowsItsRejectedFile()
+    {
+        const Scratch inbox;
+        inbox.write("bad.csv", "name\nBolt\n");
+        const TestBus bus(
+            stageProject("[[feed]]\nprocess = 'P'\nkey = 'id'\nsettle_seconds = 0\nfolder = '"
+                         + inbox.path() + "'\n"));
+        Operator user(bus.workspace());
+        user.click("start");
+        user.openPage("feeds");
+        user.see("feedsOrigin", "Watching");
+        user.see("folderTrouble", "was not sent");
+    }
+
+    void aLargeFeedSaysThatItLacksBodies()
+    {
+        const std::array feeds{ledger::Arrival{.id = "first", .added = ledger::mostBodies + 1},
+                               ledger::Arrival{.id = "next", .added = 3, .changed = 5}};
+        WEIR_CONTAINS(ledger::remarkOnBodies({}, feeds), "first 10,000 new keys");
+        QVERIFY(ledger::remarkOnBodies({.arrival = "next"}, feeds).empty());
+        QVERIFY(ledger::remarkOnBodies({.change = ledger::Change::Changed}, feeds).empty());
+        QCOMPARE(ledger::countFor({.arrival = "next"}, feeds), 8);
     }
 
     void heldDeletionsAreListedAndApproved()
@@ -82,6 +133,14 @@ private slots:
         user.see("held", "lacks 2 of 3 keys");
         user.click("listHeld");
         QCOMPARE(user.column("Changes", 2, 2), (QStringList{"Held", "Held"}));
+        QStringList bodies = user.column("Changes", 3, 2);
+        bodies.sort();
+        QCOMPARE(bodies, (QStringList{"b", "c"}));
+        QCOMPARE(user.find<QTableView>("Changes").columnSpan(0, 3), 3);
+        user.window().resize(1350, 728);
+        const auto *scroller = qobject_cast<QScrollArea *>(
+            user.find<ui::FeedsPage>("page").parentWidget()->parentWidget());
+        waitUntil([&] { return scroller->verticalScrollBar()->maximum() == 0; });
 
         user.click("approveDeletions");
         user.see("proceed", "Delete 2 keys");
@@ -102,7 +161,9 @@ private slots:
         ui::Console console(bus.workspace(), ui::Console::Mode::Live);
         ui::MainWindow window(console, {.projectFile = bus.folder().write("mine.toml", project)});
         bool reloads = false;
-        connect(&window, &ui::MainWindow::destinationWanted, this, [&] { reloads = true; });
+        connect(&window, &ui::MainWindow::destinationWanted, this,
+                [&](const ui::Destination &next) { reloads = next.startsEngine; });
+        console.start();
         Operator user(window);
         user.openPage("feeds");
         user.see("culprit", "Every row changed because of at.");
@@ -159,6 +220,19 @@ private slots:
         user.see("culprit", "Every row changed because of exportedAt");
         user.click("ignoreField");
         user.see("qt_msgbox_label", "built-in project");
+    }
+
+    void theProjectsOwnStageComesBeforeAnotherEngines()
+    {
+        const TestBus bus(stageProject(secondFeedStage));
+        giveTeamLogs(*bus);
+        send(*bus, "in", snapshotOfBodies("mon", {"a", "b"}));
+        bus.runUntilIdle();
+        EngineElsewhere(bus, {"second"}).stop();
+        Operator user(bus.workspace());
+        user.openPage("feeds");
+        user.see("feedsOrigin", "this data folder");
+        user.see("New", "2");
     }
 
     void anotherDeskAsksTheEngine()

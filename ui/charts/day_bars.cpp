@@ -119,9 +119,11 @@ void DayBars::paintChanges(QPainter &painter, const QRect &column, const Day &da
         for (const int below : {10, 15})
             painter.fillRect(barWithin(column, top + below, 2), color(Ink::Surface));
     }
+    const QString figure = briefText(double(day.total()));
+    const int wide = fontMetrics().horizontalAdvance(figure);
+    const int left = std::min(column.center().x() + 1 - wide / 2, width() - wide);
     if (column.width() >= 22 || day.total() > full)
-        paintText(painter, {column.center().x() - 24, top - figureHeight, 50, figureHeight},
-                  briefText(double(day.total())), dayCaption);
+        paintText(painter, {left, top - figureHeight, wide, figureHeight}, figure, dayCaption);
 }
 
 void DayBars::paintEvent(QPaintEvent *)

@@ -32,7 +32,7 @@ public:
     void setDays(std::map<QDate, Day> days, QDate today);
     void setSelected(QDate date);
     QRect columnOf(QDate date) const;
-    QSize minimumSizeHint() const override { return {280, 130}; }
+    QSize minimumSizeHint() const override { return {280, 96}; }
 
 signals:
     void dayChosen(QDate date);

@@ -27,17 +27,35 @@ AlertCenter::AlertCenter(const Console &console, QWidget *window)
     connect(&console, &Console::alerted, this, &AlertCenter::announce);
 }
 
+AlertCenter::Feed AlertCenter::feedOf(const metrics::Alert &alert) const
+{
+    const std::string &subject = alert.subject;
+    if (alert.kind == "deletions_held" || alert.kind == "feed_late" || alert.kind == "feed_small")
+        return {subject.substr(0, subject.find('/')), subject.substr(subject.find('/') + 1)};
+    if (alert.kind == "file_rejected")
+        return {.process = subject.substr(0, subject.rfind('/'))};
+    if (alert.kind == "folder_stuck")
+        return {.process = subject};
+    if (alert.kind != "deletions_stuck")
+        return {};
+    const std::string_view topic = metrics::stuckDeletionsTopic;
+    if (const metrics::StageStatus *stage = m_console.shownStages().stage(subject)) {
+        for (const auto &warning : stage->warnings) {
+            if (warning.first.starts_with(topic))
+                return {subject, warning.first.substr(topic.size())};
+        }
+    }
+    return {.stage = subject};
+}
+
 void AlertCenter::announce(const metrics::Alert &alert)
 {
     constexpr int mostKept = 500;
     m_rows.prepend({clockText(alert.time), alert.isFiring ? tr("Firing") : tr("Resolved"),
                     cellText(alert.text)});
     m_rows.resize(std::min<qsizetype>(m_rows.size(), mostKept));
-    const bool isOfFeed =
-        alert.kind == "deletions_held" || alert.kind == "feed_late" || alert.kind == "feed_small";
-    m_processes.prepend(isOfFeed ? alert.subject.substr(alert.subject.find('/') + 1)
-                                 : std::string());
-    m_processes.resize(m_rows.size());
+    m_feeds.prepend(feedOf(alert));
+    m_feeds.resize(m_rows.size());
     if (!alert.isFiring || m_console.isDemo())
         return;
     QApplication::alert(m_window);
@@ -59,10 +77,11 @@ void AlertCenter::announce(const metrics::Alert &alert)
 
 bool AlertCenter::openFeed(int row)
 {
-    const std::string process = m_processes.value(row);
-    if (!process.empty())
-        emit feedWanted(process);
-    return !process.empty();
+    const auto [stage, process] = m_feeds.value(row);
+    if (stage.empty() && process.empty())
+        return false;
+    emit feedWanted(stage, process);
+    return true;
 }
 
 void AlertCenter::showList()

@@ -22,9 +22,17 @@ public:
     QAction *action() const { return m_action; }
 
 signals:
-    void feedWanted(const std::string &process);
+    /// Either may be empty.
+    void feedWanted(const std::string &stage, const std::string &process);
 
 private:
+    struct Feed
+    {
+        std::string stage;
+        std::string process;
+    };
+
+    Feed feedOf(const metrics::Alert &alert) const;
     void announce(const metrics::Alert &alert);
     void showList();
     /// Gives whether the row is about a feed.
@@ -34,8 +42,8 @@ private:
     QWidget *m_window;
     QAction *m_action;
     QSystemTrayIcon *m_tray = nullptr;
-    QList<QStringList> m_rows;      ///< The newest first.
-    QList<std::string> m_processes; ///< For each row; empty unless it is about a feed.
+    QList<QStringList> m_rows; ///< The newest first.
+    QList<Feed> m_feeds;       ///< For each row; empty unless it is about a feed.
 };
 
 } // namespace weir::ui

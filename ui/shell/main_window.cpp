@@ -159,8 +159,8 @@ void MainWindow::addFeedsPage(KeysPage *keys)
             });
     connect(m_feeds, &FeedsPage::feedWanted, this, &MainWindow::chooseFeed);
     connect(m_feeds, &FeedsPage::pipelineWanted, this, &MainWindow::newPipeline);
-    connect(m_feeds, &FeedsPage::projectEdited, this, [this](const QString &notice) {
-        emit destinationWanted({.choices = m_choices, .notice = notice});
+    connect(m_feeds, &FeedsPage::projectEdited, this, [this](const QString &notice, bool restarts) {
+        emit destinationWanted({.choices = m_choices, .startsEngine = restarts, .notice = notice});
     });
 }
 
@@ -194,12 +194,13 @@ void MainWindow::addMenus()
     m_menus =
         new Menus(m_console, {m_engineActions.all(), m_pageActions->actions(), alerts->action()});
     setMenuBar(m_menus);
-    connect(alerts, &AlertCenter::feedWanted, this, [this](const std::string &process) {
-        m_feeds->reveal(process);
-        showPage("feeds");
-        raise();
-        activateWindow();
-    });
+    connect(alerts, &AlertCenter::feedWanted, this,
+            [this](const std::string &stage, const std::string &process) {
+                m_feeds->revealIn(stage, process);
+                showPage("feeds");
+                raise();
+                activateWindow();
+            });
     connect(m_menus, &Menus::busWanted, this, &MainWindow::chooseBus);
     connect(m_menus, &Menus::pipelineWanted, this, &MainWindow::newPipeline);
     connect(m_menus, &Menus::projectWanted, this, &MainWindow::chooseProject);

@@ -31,6 +31,7 @@ struct Destination
     workspace::Choices choices;
     bool isDemo = false;
     bool withTour = false;
+    bool startsEngine = false;
     QString notice;                                      ///< To tell the user on arrival.
     std::shared_ptr<const feeds::CheckedFeed> firstFeed; ///< Of a new pipeline.
 };
@@ -56,6 +57,8 @@ public:
     void welcome();
     /// Turns to the demo first, if need be.
     void startTour();
+    /// Asks first whatever the Start button would.
+    void startEngine() { m_engineActions.start(); }
 
 signals:
     void destinationWanted(const weir::ui::Destination &destination);

@@ -118,6 +118,8 @@ void Shell::moveOn()
     window().show();
     if (const QString notice = std::exchange(m_scene->destination.notice, {}); !notice.isEmpty())
         inform(&window(), notice);
+    if (std::exchange(m_scene->destination.startsEngine, false))
+        window().startEngine();
     if (const auto firstFeed = std::exchange(m_scene->destination.firstFeed, {}))
         window().launchPipeline(*firstFeed);
 }

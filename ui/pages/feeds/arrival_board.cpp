@@ -23,15 +23,6 @@ QDate dayOfArrival(const ledger::Arrival &arrival)
     return QDateTime::fromMSecsSinceEpoch(toUnixMs(arrival.first)).date();
 }
 
-QString whenArrived(const ledger::Arrival &arrival)
-{
-    const qint64 age = dayOfArrival(arrival).daysTo(dayOfArrival({.first = now()}));
-    return (age == 0   ? ArrivalBoard::tr("Today")
-            : age == 1 ? ArrivalBoard::tr("Yesterday")
-                       : timeText(arrival.first, "d MMM"))
-           + timeText(arrival.first, " HH:mm");
-}
-
 struct ArrivalState
 {
     QString word;     ///< For the list.
@@ -65,7 +56,7 @@ ArrivalState stateOfArrival(const ledger::Arrival &arrival)
         return {ArrivalBoard::tr("Deleting"),
                 ArrivalBoard::tr("This snapshot lacks %1. The deletions are going out.").arg(gone)};
     case SnapshotState::Refused:
-        return {ArrivalBoard::tr("Refused"),
+        return {ArrivalBoard::tr("Keys kept"),
                 ArrivalBoard::tr("This snapshot lacks %1. Nothing was deleted, because %2 refused.")
                     .arg(gone, arrival.decidedBy.empty() ? ArrivalBoard::tr("somebody")
                                                          : cellText(arrival.decidedBy))};
@@ -87,6 +78,8 @@ QString deletionsContext(const ledger::Arrival &arrival)
 {
     if (arrival.deletions == SnapshotState::Held)
         return ArrivalBoard::tr("%1 held").arg(countText(arrival.gone));
+    if (arrival.deletions == SnapshotState::Done && arrival.keys == 0)
+        return ArrivalBoard::tr("No earlier keys");
     if (arrival.deletions == SnapshotState::Done)
         return arrival.decidedBy.empty()
                    ? ArrivalBoard::tr("of %1").arg(countText(arrival.keys, "key"))
@@ -119,7 +112,8 @@ ArrivalBoard::ArrivalBoard()
     m_model.setTable({tr("When, %1").arg(zoneName()), tr("From"), tr("Rows"), tr("New"),
                       tr("Changed"), tr("Deleted"), tr("Note")});
     m_table->packRows();
-    m_table->setColumnWidths({124, 80, 78, 70, 76, 70, 88});
+    m_table->setColumnWidths({146, 80, 78, 70, 76, 70, 88});
+    m_table->setMinimumHeight(50);
     m_table->stretchColumn(1);
     m_state->hide();
     auto *days = new Card(tr("Day by day"));
@@ -158,11 +152,27 @@ QLayout *ArrivalBoard::makeTiles()
     return row;
 }
 
-void ArrivalBoard::setArrivals(std::vector<ledger::Arrival> arrivals)
+// With seconds only if another arrival has the same minute.
+QString ArrivalBoard::whenArrived(const ledger::Arrival &arrival) const
+{
+    const auto minuteOf = [](const ledger::Arrival &each) {
+        return std::chrono::floor<std::chrono::minutes>(each.first);
+    };
+    const bool isCrowded = std::ranges::count(m_arrivals, minuteOf(arrival), minuteOf) > 1;
+    const qint64 age = dayOfArrival(arrival).daysTo(dayOfArrival({.first = now()}));
+    return (age == 0   ? tr("Today")
+            : age == 1 ? tr("Yesterday")
+                       : timeText(arrival.first, "d MMM"))
+           + timeText(arrival.first, isCrowded ? " HH:mm:ss" : " HH:mm");
+}
+
+void ArrivalBoard::setArrivals(std::vector<ledger::Arrival> arrivals, bool follows)
 {
     const int rowBefore = rowOf(m_selected);
     m_arrivals = std::move(arrivals);
-    const bool isKept = rowBefore >= 0 && rowOf(m_selected) >= 0;
+    const bool movesOn = follows && rowBefore == 0 && rowOf(m_selected) > 0
+                         && m_table->verticalScrollBar()->value() == 0;
+    const bool isKept = rowBefore >= 0 && rowOf(m_selected) >= 0 && !movesOn;
     if (!isKept)
         m_selected = m_arrivals.empty() ? std::string() : m_arrivals.front().id;
 

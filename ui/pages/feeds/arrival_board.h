@@ -23,8 +23,9 @@ class ArrivalBoard : public QWidget
 public:
     ArrivalBoard();
 
-    /// The selection stays on its arrival. Only if that is gone does it go to the newest.
-    void setArrivals(std::vector<ledger::Arrival> arrivals);
+    /// The selection stays on its arrival, unless that is gone, or was the newest and `follows`.
+    void setArrivals(std::vector<ledger::Arrival> arrivals, bool follows = false);
+    const std::vector<ledger::Arrival> &arrivals() const { return m_arrivals; }
     void select(const std::string &id);
     /// Null without arrivals. It lasts until they are set again.
     const ledger::Arrival *selected() const;
@@ -36,6 +37,7 @@ signals:
 
 private:
     QLayout *makeTiles();
+    QString whenArrived(const ledger::Arrival &arrival) const;
     int rowOf(const std::string &id) const;
     void showRows(const QList<QStringList> &rows, int shift);
     void showSelected();

@@ -19,9 +19,11 @@ class ChangeList : public Card
 public:
     ChangeList();
 
-    /// `edition` is any figure that moves when the ledger has more for the same query. The list is
-    /// then read again, unless the user has selected a row or scrolled.
-    void showChanges(const KeyLookup &way, const ledger::Query &query, std::int64_t edition);
+    /// It reads again when the arrivals' counts move, unless it is in use.
+    void showChanges(const KeyLookup &way, const ledger::Query &query,
+                     std::span<const ledger::Arrival> arrivals);
+    /// The user has selected a row or scrolled.
+    bool isInUse() const;
     /// The next `showChanges` reads, whatever it is given.
     void outdate() { m_isOutdated = true; }
 
@@ -29,6 +31,7 @@ signals:
     void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
 
 private:
+    void addCommands();
     void read(const std::string &after);
     void readMore();
     void append(const ledger::Page &page);
@@ -37,7 +40,8 @@ private:
 
     KeyLookup m_way;
     ledger::Query m_query;
-    std::int64_t m_edition = 0;
+    std::int64_t m_total = 0; ///< As the counts have it, whatever is searched for.
+    std::int64_t m_held = 0;
     bool m_isOutdated = true;
     bool m_hasNews = false;
     std::string m_next;
@@ -46,6 +50,7 @@ private:
     FeedTableModel m_model;
     QLabel *m_summary;
     QLabel *m_report;
+    QLabel *m_remark;
     QPushButton *m_export;
     Table *m_table;
     BackgroundTask m_reading;

@@ -29,7 +29,8 @@ ChangedFields::ChangedFields()
     m_model.figureColumns = {1, 2};
     m_model.setTable({tr("Field"), tr("Rows"), tr("Share")});
     m_table->packRows();
-    m_table->setColumnWidths({100, 78, 68});
+    m_table->setColumnWidths({100, 72, 68});
+    m_table->setMinimumHeight(50);
     m_table->stretchColumn(0);
     m_culprit->hide();
     m_ignore->hide();

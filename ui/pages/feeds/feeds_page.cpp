@@ -6,6 +6,7 @@
 #include "ui/pages/feeds/arrival_board.h"
 #include "ui/pages/feeds/change_list.h"
 #include "ui/pages/feeds/changed_fields.h"
+#include "ui/pages/feeds/folder_note.h"
 #include "ui/pages/feeds/held_banner.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
@@ -22,20 +23,30 @@ FeedsPage::FeedsPage(const Console &console, std::string projectFile)
     : m_console(console), m_projectFile(std::move(projectFile)), m_stage(new QComboBox),
       m_process(new QComboBox), m_filter(makeSearchField(tr("Find a key, a field or a value"))),
       m_change(new QComboBox), m_reach(new QComboBox), m_problem(makeBanner("problem")),
-      m_origin(makeParagraph("muted", "feedsOrigin")), m_held(new HeldBanner),
-      m_board(new ArrivalBoard), m_changes(new ChangeList), m_fields(new ChangedFields),
-      m_emptyTitle(makeParagraph("title", "feedsEmpty")),
+      m_origin(makeShrinkingLabel("muted")), m_folderTrouble(makeBanner("problem")),
+      m_held(new HeldBanner), m_board(new ArrivalBoard), m_changes(new ChangeList),
+      m_fields(new ChangedFields), m_emptyTitle(makeParagraph("title", "feedsEmpty")),
       m_emptyText(makeParagraph("muted", "feedsAdvice"))
 {
-    QSplitter *below = makeSplitter({m_changes, m_fields}, {1460, 540});
+    QSplitter *below = makeSplitter({m_changes, m_fields}, {1340, 660});
     below->setObjectName("feedChanges");
     m_content = makeSplitter({m_board, below}, {1030, 970}, Qt::Vertical);
     m_content->setObjectName("feedHalves");
+    // Or a banner that wraps would have the page scroll to give the tables their preferred height.
+    m_content->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    m_content->setMinimumHeight(420);
     m_empty = makeEmptyState();
+    m_folderTrouble->setObjectName("folderTrouble");
+    m_origin->setObjectName("feedsOrigin");
     m_origin->hide();
-    setLayout(
-        makeColumn({makeFilterRow(), m_origin, m_problem, m_held, {m_content, 1}, {m_empty, 1}},
-                   {.margins = pageMargins, .spacing = 12}));
+    setLayout(makeColumn({makeFilterRow(),
+                          m_origin,
+                          m_problem,
+                          m_folderTrouble,
+                          m_held,
+                          {m_content, 1},
+                          {m_empty, 1}},
+                         {.margins = pageMargins, .spacing = 12}));
     listStages();
     showEmpty(tr("Reading…"));
     connectParts();
@@ -107,7 +118,7 @@ void FeedsPage::connectParts()
         m_change->setCurrentIndex(int(ledger::Change::Held) + 1);
     });
     connect(m_held, &HeldBanner::decided, this, [this] {
-        m_decidedAt = SteadyClock::now();
+        m_expectsSince = SteadyClock::now();
         m_change->setCurrentIndex(0);
         read();
     });
@@ -130,8 +141,9 @@ void FeedsPage::listStages()
         m_stage->addItem(qt(stage.name));
     if (m_hasChosenStage)
         m_stage->setCurrentText(chosen);
-    else if (!reported.dedupeStages.empty())
-        m_stage->setCurrentText(qt(reported.dedupeStages.front().name));
+    else if (const auto &own = m_console.workspace()->project().dedupeStages;
+             m_console.workspace()->hasChosenProject() && !own.empty())
+        m_stage->setCurrentText(qt(own.front().name));
     m_stage->setHidden(m_stages.size() < 2);
 }
 
@@ -141,11 +153,14 @@ void FeedsPage::refresh()
     read();
 }
 
-void FeedsPage::reveal(const std::string &process)
+void FeedsPage::revealIn(const std::string &stage, const std::string &process)
 {
-    m_seeksStage = m_hasChosenStage = true;
-    m_stage->setCurrentIndex(0);
-    turnTo(process);
+    m_stage->setCurrentText(qt(stage));
+    m_hasChosenStage = m_hasChosenStage || !stage.empty();
+    m_expectsSince = SteadyClock::now();
+    turnTo(process.empty() ? m_processName : process, !process.empty());
+    m_filter->clear();
+    m_change->setCurrentIndex(0);
 }
 
 void FeedsPage::showEvent(QShowEvent *)
@@ -159,42 +174,25 @@ void FeedsPage::follow()
     using namespace std::chrono_literals;
     if (!isVisible() || m_reading.isRunning())
         return;
-    const bool awaitsDecision = SteadyClock::now() < m_decidedAt + 30s;
-    if (SteadyClock::now() - m_readAt >= (!runsElsewhere() ? 1s : awaitsDecision ? 3s : 30s))
+    const bool asks =
+        runsElsewhere()
+        || (m_seeksStage
+            && std::ranges::count(m_console.remoteEngines(), team::EngineReport::State::Running,
+                                  &team::EngineReport::state)
+                   > 0);
+    const bool expectsNews = SteadyClock::now() < m_expectsSince + 30s;
+    if (SteadyClock::now() - m_readAt >= (!asks ? 1s : expectsNews ? 3s : 30s))
         read();
 }
 
-void FeedsPage::turnTo(const std::string &process)
+void FeedsPage::turnTo(const std::string &process, bool seeksStage)
 {
+    m_seeksStage = seeksStage;
     m_processName = process;
     m_held->hide();
     m_board->setArrivals({});
     m_content->setEnabled(false);
     refresh();
-}
-
-Result<FeedsPage::Reading> FeedsPage::readLedger(const KeyLookup &way, const std::string &process,
-                                                 const std::stop_token &stop)
-{
-    WEIR_ASSIGN(const auto reader, openLedger(way, stop));
-    Reading reading{.origin = way.crew.engines.empty() ? "" : reader->origin()};
-    WEIR_ASSIGN(reading.processes, reader->processes());
-    if (reading.processes.empty())
-        return reading;
-    reading.process =
-        std::ranges::count(reading.processes, process) > 0 ? process : reading.processes.front();
-    WEIR_ASSIGN(reading.arrivals, reader->arrivals(reading.process));
-    const auto held = std::ranges::find_if(reading.arrivals, &ledger::Arrival::holdsDeletions);
-    if (held != reading.arrivals.end()) {
-        const ledger::Query someKeys{.process = held->process,
-                                     .arrival = held->id,
-                                     .change = ledger::Change::Held,
-                                     .limit = 5};
-        WEIR_ASSIGN(ledger::Page page, reader->entries(someKeys));
-        reading.held = *held;
-        reading.heldKeys = std::move(page.entries);
-    }
-    return reading;
 }
 
 void FeedsPage::read()
@@ -206,29 +204,44 @@ void FeedsPage::read()
                             "disappeared. Weir can set one up from a sample of your file."),
                          true);
     }
-    m_reading.start([way = lookup(), process = m_processName](
-                        const std::stop_token &stop) { return readLedger(way, process, stop); },
-                    [this](const Result<Reading> &reading) {
+    std::vector<KeyLookup> ways{lookup()};
+    for (const project::DedupeSettings &stage : m_stages) {
+        if (m_seeksStage && stage.name != ways.front().stage.name)
+            ways.push_back({m_console.workspace(), stage, ways.front().crew});
+    }
+    m_reading.start([ways, process = m_processName](
+                        const std::stop_token &stop) { return readLedger(ways, process, stop); },
+                    [this](const Result<LedgerReading> &reading) {
                         m_readAt = SteadyClock::now();
-                        m_seeksStage = m_seeksStage
-                                       && !(reading && reading->process == m_processName)
-                                       && m_stage->currentIndex() + 1 < m_stage->count();
-                        if (!m_seeksStage)
-                            return reading ? showReading(*reading) : showFailure(reading.error());
-                        m_stage->setCurrentIndex(m_stage->currentIndex() + 1);
-                        read();
+                        reading ? showReading(*reading) : showFailure(reading.error());
+                        showNotes();
                     });
 }
 
-void FeedsPage::showReading(const Reading &reading)
+void FeedsPage::showNotes()
 {
+    const FolderNote folder = FolderNote::of(m_console, m_processName);
+    QStringList notes{m_source, folder.watch};
+    notes.removeAll(QString());
+    setBanner(m_origin, notes.join(" · "));
+    m_origin->setToolTip(plainToolTip(m_origin->text()));
+    setBanner(m_folderTrouble, folder.trouble);
+}
+
+void FeedsPage::showReading(const LedgerReading &reading)
+{
+    if (std::ranges::count(m_stages, reading.stage, &project::DedupeSettings::name) == 0)
+        return; // It has left the list meanwhile.
     setBanner(m_problem, {});
-    setBanner(
-        m_origin,
+    m_source =
         reading.origin.empty()
             ? QString()
-            : tr("From %1, read at %2 %3").arg(qt(reading.origin), clockText(now()), zoneName()));
-    m_processName = reading.process;
+            : tr("From %1, read at %2 %3").arg(qt(reading.origin), clockText(now()), zoneName());
+    m_stage->setCurrentText(qt(reading.stage));
+    m_hasChosenStage = m_hasChosenStage || !reading.arrivals.empty();
+    m_seeksStage = m_seeksStage && reading.process != m_processName;
+    if (!m_seeksStage)
+        m_processName = reading.process;
     if (std::exchange(m_processes, reading.processes) != reading.processes) {
         m_process->clear();
         for (const std::string &process : m_processes)
@@ -239,16 +252,16 @@ void FeedsPage::showReading(const Reading &reading)
     if (reading.arrivals.empty() && lookup().stage.ledgerDays == 0)
         return showEmpty(tr("This stage keeps no ledger"),
                          tr("Remove ledger_days = 0 from its settings to record its feeds."));
+    if (m_seeksStage)
+        return showEmpty(tr("No feed of %1 has arrived yet").arg(cellText(m_processName)),
+                         tr("It shows here once a dedupe stage has read it. If no engine runs, "
+                            "start one on the Overview page."));
     if (reading.arrivals.empty())
         return showEmpty(tr("No feed has arrived yet"),
                          tr("Send a feed, and start the engine on the Overview page. This page "
                             "then shows when each one came, what changed and what disappeared."),
                          true);
 
-    m_heldKeysRead = std::ssize(reading.heldKeys);
-    m_allChanges = 0;
-    for (const ledger::Arrival &arrival : reading.arrivals)
-        m_allChanges += arrival.added + arrival.changed + arrival.deleted;
     m_empty->hide();
     m_content->show();
     for (QWidget *part : std::initializer_list<QWidget *>{m_content, m_filter, m_change, m_reach})
@@ -257,7 +270,9 @@ void FeedsPage::showReading(const Reading &reading)
         m_held->showHeld(lookup(), *reading.held, reading.heldKeys);
     else
         m_held->hide();
-    m_board->setArrivals(reading.arrivals);
+    const bool listsHeld = m_change->currentIndex() == int(ledger::Change::Held) + 1;
+    m_board->setArrivals(reading.arrivals,
+                         m_filter->text().isEmpty() && !listsHeld && !m_changes->isInUse());
 }
 
 // What is on show stays, since one lost answer must not take the user's place in it.
@@ -265,9 +280,12 @@ void FeedsPage::showFailure(const Error &error)
 {
     if (m_board->selected())
         return setBanner(m_problem, tr("This may be out of date. %1").arg(qt(error.message)));
-    showEmpty(team::isUnanswered(error) ? tr("No engine answers")
-                                        : tr("The ledger could not be read"),
-              tr("%1 F5 tries again.").arg(qt(error.message)));
+    m_source.clear();
+    showEmpty(tr("The ledger could not be read"),
+              (team::isUnanswered(error) ? tr("%1 Start the stage's engine, or if it ran from this "
+                                              "desk, open its project with File › Open a project.")
+                                         : tr("%1 F5 tries again."))
+                  .arg(qt(error.message)));
 }
 
 void FeedsPage::showEmpty(const QString &title, const QString &text, bool offersFeed)
@@ -299,10 +317,7 @@ void FeedsPage::showSelection()
                         .containing = m_filter->text().trimmed().toStdString()};
     if (m_change->currentIndex() > 0)
         query.change = ledger::Change(m_change->currentIndex() - 1);
-    const std::int64_t changes =
-        isOfAll ? m_allChanges : arrival->added + arrival->changed + arrival->deleted;
-    m_changes->showChanges(way, query,
-                           query.change == ledger::Change::Held ? m_heldKeysRead : changes);
+    m_changes->showChanges(way, query, m_board->arrivals());
 }
 
 void FeedsPage::askToIgnore(const std::string &pointer)
@@ -310,7 +325,8 @@ void FeedsPage::askToIgnore(const std::string &pointer)
     const std::string stage = lookup().stage.name;
     const QString field = ChangedFields::nameOfField(pointer);
     const QString cost = tr("This holds for every process of the stage, and each of its keys goes "
-                            "out once more, as changed, with its next feed.");
+                            "out once more with its next feed, although this page counts as "
+                            "changed only the rows in which another field differs.");
     const bool isOwn = !m_projectFile.empty() && m_projectFile != project::Project::builtInName
                        && m_console.canTune(stage);
     if (!isOwn || runsElsewhere()) {
@@ -328,7 +344,8 @@ void FeedsPage::askToIgnore(const std::string &pointer)
     auto *form = new FormDialog(
         tr("Ignore %1 in the stage %2?").arg(field, cellText(stage)),
         tr("A row in which nothing else differs will count as unchanged. %1\n\nWeir edits %2 and "
-           "loads it again. That stops this window's engine and interrupts its jobs.")
+           "loads it again. That interrupts this window's jobs, and restarts its engine if it "
+           "runs.")
             .arg(cost, qt(m_projectFile)),
         tr("Ignore the field"), this);
     connect(form, &FormDialog::submitted, this, [this, form, stage, pointer, field] {
@@ -339,8 +356,8 @@ void FeedsPage::askToIgnore(const std::string &pointer)
             },
             [this, field](const Result<> &edited) {
                 if (edited)
-                    emit projectEdited(
-                        tr("%1 is ignored from now on. Start the engine to go on.").arg(field));
+                    emit projectEdited(tr("%1 is ignored from now on.").arg(field),
+                                       m_console.engineState() == Console::EngineState::Running);
                 else
                     inform(this, problemText(edited));
             });

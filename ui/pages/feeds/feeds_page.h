@@ -1,9 +1,8 @@
 #pragma once
 
-#include "core/engine/dedupe/ledger/ledger.h"
 #include "ui/live/background_task.h"
 #include "ui/live/console.h"
-#include "ui/live/key_lookup.h"
+#include "ui/pages/feeds/ledger_lookup.h"
 #include "ui/pages/page.h"
 
 class QComboBox;
@@ -27,40 +26,31 @@ public:
 
     void refresh() override;
     QLineEdit *filterField() const override { return m_filter; }
-    /// In the first stage that has it.
-    void reveal(const std::string &process);
+    /// Shows its newest arrival, in the stage that has it, as soon as one has.
+    void reveal(const std::string &process) { revealIn({}, process); }
+    /// Looks in that stage first. Either may be empty.
+    void revealIn(const std::string &stage, const std::string &process);
 
 signals:
     void keyWanted(const std::string &stage, const weir::dedupe::Key &key);
     void feedWanted();
     void pipelineWanted();
-    /// The window should load it again, and then say this.
-    void projectEdited(const QString &notice);
+    /// The window should load it again, say this, and start the engine if it `restarts`.
+    void projectEdited(const QString &notice, bool restarts);
 
 protected:
     void showEvent(QShowEvent *event) override;
 
 private:
-    struct Reading
-    {
-        std::vector<std::string> processes;
-        std::string process;
-        std::vector<ledger::Arrival> arrivals;
-        std::optional<ledger::Arrival> held;
-        std::vector<ledger::Entry> heldKeys;
-        std::string origin;
-    };
-
-    static Result<Reading> readLedger(const KeyLookup &way, const std::string &process,
-                                      const std::stop_token &stop);
     QLayout *makeFilterRow();
     QWidget *makeEmptyState();
     void connectParts();
     void listStages();
     void follow();
-    void turnTo(const std::string &process);
+    void turnTo(const std::string &process, bool seeksStage = false);
     void read();
-    void showReading(const Reading &reading);
+    void showReading(const LedgerReading &reading);
+    void showNotes();
     void showFailure(const Error &error);
     void showEmpty(const QString &title, const QString &text = {}, bool offersFeed = false);
     void showSelection();
@@ -75,10 +65,9 @@ private:
     bool m_seeksStage = false; ///< For the process that `reveal` was given.
     std::vector<std::string> m_processes;
     std::string m_processName;
-    std::int64_t m_allChanges = 0;
-    std::int64_t m_heldKeysRead = 0;
+    QString m_source;
     SteadyClock::time_point m_readAt;
-    SteadyClock::time_point m_decidedAt;
+    SteadyClock::time_point m_expectsSince; ///< News of a decision or of a feed.
     QComboBox *m_stage;
     QComboBox *m_process;
     QLineEdit *m_filter;
@@ -86,6 +75,7 @@ private:
     QComboBox *m_reach;
     QLabel *m_problem;
     QLabel *m_origin;
+    QLabel *m_folderTrouble;
     HeldBanner *m_held;
     ArrivalBoard *m_board;
     ChangeList *m_changes;

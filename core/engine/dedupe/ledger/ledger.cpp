@@ -1,5 +1,7 @@
 #include "core/engine/dedupe/ledger/ledger.h"
 
+#include "core/support/text.h"
+
 #include <QStringList>
 #include <algorithm>
 #include <array>
@@ -86,6 +88,35 @@ std::vector<std::string> Arrival::restlessFields() const
             pointers.push_back(field.pointer);
     }
     return pointers;
+}
+
+std::int64_t countFor(const Query &query, std::span<const Arrival> arrivals)
+{
+    std::int64_t count = 0;
+    for (const Arrival &each : arrivals) {
+        const std::array counts{each.added, each.changed, each.deleted,
+                                each.holdsDeletions() ? each.gone : 0};
+        if ((query.arrival.empty() || query.arrival == each.id)
+            && query.since.value_or(each.last) <= each.last)
+            count += query.change ? counts.at(std::size_t(*query.change))
+                                  : each.added + each.changed + each.deleted;
+    }
+    return count;
+}
+
+std::string remarkOnBodies(const Query &query, std::span<const Arrival> arrivals)
+{
+    const Change change = query.change.value_or(Change::New);
+    const Query ofKind{.arrival = query.arrival, .since = query.since, .change = change};
+    const auto exceeds = [&ofKind](const Arrival &each) {
+        return countFor(ofKind, {&each, 1}) > mostBodies;
+    };
+    if (change == Change::Changed || change == Change::Deleted
+        || std::ranges::none_of(arrivals, exceeds))
+        return {};
+    return fmt::format("Only a feed's first {} {} keys have their bodies in the ledger. The rest "
+                       "are listed and found by key alone.",
+                       grouped(mostBodies), nameOf(change));
 }
 
 Result<> forEachEntry(Reader &reader, Query query,

@@ -5,6 +5,7 @@
 #include "core/support/time.h"
 
 #include <memory>
+#include <span>
 
 // What a stage has recorded of the feeds that it judged.
 namespace weir::ledger {
@@ -16,6 +17,8 @@ constexpr const char *unmarkedPrefix = "unmarked-";
 /// What a reader lists at most.
 constexpr std::size_t mostProcesses = 10'000;
 constexpr std::size_t mostArrivals = 1000;
+/// Of one feed's new keys, and of its held ones. A first feed would otherwise be stored twice.
+constexpr std::int64_t mostBodies = 10'000;
 
 struct FieldCount
 {
@@ -72,7 +75,7 @@ struct Entry
     std::string key;
     Change change = Change::New;
     std::vector<json::Difference> fields; ///< Of a change, if bodies are kept.
-    std::optional<std::string> body;      ///< Of a new or a deleted key, if it was recorded.
+    std::optional<std::string> body;      ///< Of any but a changed key, if it was recorded.
 };
 
 struct Query
@@ -85,6 +88,11 @@ struct Query
     std::string after;            ///< For the next page, `Page::next`.
     int limit = 1000;
 };
+
+/// How many entries the arrivals' counts promise for a query, whatever text it looks for.
+std::int64_t countFor(const Query &query, std::span<const Arrival> arrivals);
+/// For people, if `mostBodies` leaves some of those entries without a body. Otherwise empty.
+std::string remarkOnBodies(const Query &query, std::span<const Arrival> arrivals);
 
 /// It may have fewer entries than were asked for, or none, and still have a next.
 struct Page

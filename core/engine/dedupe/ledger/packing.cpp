@@ -8,7 +8,6 @@ namespace weir::ledger {
 namespace {
 
 constexpr std::size_t longestKey = 4 << 10;
-constexpr std::size_t longestBody = 16 << 10;
 constexpr std::size_t longestValue = 1 << 10;
 /// An entry that has grown so large gets only the names of further fields, and then no more.
 constexpr std::size_t roomForValues = 32 << 10;

@@ -26,5 +26,6 @@ std::string packFields(const std::vector<FieldCount> &fields);
 std::vector<FieldCount> unpackFields(std::string_view bytes);
 
 constexpr std::size_t longestPointer = 500;
+constexpr std::size_t longestBody = 16 << 10;
 
 } // namespace weir::ledger

@@ -1,5 +1,6 @@
 #include "core/engine/dedupe/ledger/recorder.h"
 
+#include "core/engine/dedupe/key_browser.h"
 #include "core/engine/dedupe/ledger/arrival_row.h"
 #include "core/engine/dedupe/ledger/packing.h"
 #include "core/engine/dedupe/sqlite/state_file.h"
@@ -15,8 +16,6 @@ using dedupe::Case;
 using dedupe::Snapshot;
 using storage::Database;
 
-/// A first feed would otherwise be stored twice.
-constexpr std::int64_t mostNewBodies = 10'000;
 constexpr std::size_t bytesPerChunk = 256 << 10;
 constexpr std::size_t longestLabel = 200;
 
@@ -45,7 +44,7 @@ public:
         }
         EntryView entry{time, row.key.id};
         if (row.news == Case::News::New) {
-            if (++own.added <= mostNewBodies && keepsBodies)
+            if (++own.added <= mostBodies && keepsBodies)
                 entry.body = &row.body;
         } else if (row.news == Case::News::Deleted) {
             ++own.deleted;
@@ -163,9 +162,11 @@ private:
 class FileRecorder : public Recorder
 {
 public:
-    FileRecorder(std::unique_ptr<Database> database, const project::DedupeSettings &settings)
-        : m_database(std::move(database)), m_days(settings.ledgerDays),
-          m_keepsBodies(settings.keepBodies)
+    FileRecorder(std::unique_ptr<Database> database, const std::string &path,
+                 const project::DedupeSettings &settings)
+        : m_database(std::move(database)),
+          m_bodiesPath(settings.keepBodies && !settings.isShared() ? path : ""),
+          m_days(settings.ledgerDays), m_keepsBodies(settings.keepBodies)
     {}
 
     Result<> record(std::span<const Case> batch, Database *database) override
@@ -191,12 +192,18 @@ public:
 
     Result<> noteHeld(const Snapshot &snapshot, std::span<const std::string> keys) override
     {
+        // The keys wait for a decision even if their bodies cannot be read.
+        const auto bodies = lastBodiesOf(snapshot.process, keys).value_or(Bodies());
         return m_database->write([&] {
             m_database->run("DELETE FROM chunks WHERE process = ? AND is_held = 1",
                             snapshot.process);
             Draft draft(*m_database, rowOf(snapshot));
-            for (const std::string &key : keys)
-                draft.add({draft.arrival().first, key, Change::Held});
+            for (const std::string &key : keys) {
+                EntryView entry{draft.arrival().first, key, Change::Held};
+                if (const auto body = bodies.find(key); body != bodies.end())
+                    entry.body = &body->second;
+                draft.add(entry);
+            }
             draft.save();
         });
     }
@@ -211,6 +218,26 @@ public:
     }
 
 private:
+    using Bodies = std::map<std::string, std::string>;
+
+    Result<Bodies> lastBodiesOf(const std::string &process, std::span<const std::string> ids) const
+    {
+        Bodies bodies;
+        if (m_bodiesPath.empty())
+            return bodies;
+        std::vector<dedupe::Key> keys;
+        for (const std::string &id : ids.first(std::min<std::size_t>(ids.size(), mostBodies)))
+            keys.push_back({process, id});
+        WEIR_ASSIGN(const dedupe::KeyBrowser browser, dedupe::KeyBrowser::open(m_bodiesPath));
+        WEIR_ASSIGN(const dedupe::KeyRecords records, browser.findAll(keys));
+        for (const auto &[key, record] : records) {
+            WEIR_ASSIGN(const auto content, browser.contentOf(record));
+            if (content)
+                bodies[key.id] = content->body.substr(0, longestBody + 1); // Packing marks the cut.
+        }
+        return bodies;
+    }
+
     Timestamp oldestKept() const
     {
         return m_days == 0 ? Timestamp::max() : now() - std::chrono::days(m_days);
@@ -275,6 +302,7 @@ private:
     }
 
     std::unique_ptr<Database> m_database;
+    std::string m_bodiesPath; ///< The same file, if it has the keys and their bodies too.
     int m_days;
     bool m_keepsBodies;
     std::map<std::string, std::tuple<std::string, Snapshot::State, std::int64_t, std::int64_t>>
@@ -287,7 +315,7 @@ Result<std::unique_ptr<Recorder>> Recorder::open(const std::string &statePath,
                                                  const project::DedupeSettings &settings)
 {
     WEIR_ASSIGN(auto database, dedupe::openStateFile(statePath, Database::Check::HeaderOnly));
-    return std::make_unique<FileRecorder>(std::move(database), settings);
+    return std::make_unique<FileRecorder>(std::move(database), statePath, settings);
 }
 
 } // namespace weir::ledger
