@@ -51,9 +51,13 @@ std::string caseFolded(std::string_view text)
 bool equalIgnoringCase(std::string_view a, std::string_view b)
 {
     // Filters compare property names for every message, and those are nearly always ASCII.
-    if (isAscii(a) && isAscii(b))
-        return std::ranges::equal(a, b, {}, asciiLower, asciiLower);
-    return caseFolded(a) == caseFolded(b);
+    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+        if (((a[i] | b[i]) & 0x80) != 0)
+            return caseFolded(a) == caseFolded(b);
+        if (asciiLower(a[i]) != asciiLower(b[i]))
+            return false;
+    }
+    return a.size() == b.size();
 }
 
 bool isUtf8(std::string_view bytes)

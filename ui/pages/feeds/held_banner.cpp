@@ -14,7 +14,7 @@ namespace weir::ui {
 HeldBanner::HeldBanner()
     : m_text(makeParagraph("heading", "held")), m_detail(makeShrinkingLabel()),
       m_refuse(makeButton(tr("Keep the keys…"), "", "refuseDeletions")),
-      m_approve(makeButton({}, "danger", "approveDeletions"))
+      m_approve(makeButton(tr("Delete the keys…"), "danger", "approveDeletions"))
 {
     setProperty("role", "problem");
     m_detail->setObjectName("heldKeys");
