@@ -26,6 +26,7 @@ json::Node forecastJson(const feeds::Forecast &forecast, bool isSnapshot)
         .add("new", forecast.added)
         .add("changed", forecast.changed)
         .add("unchanged", forecast.unchanged)
+        .add("resent", forecast.resent)
         .add("gone", isSnapshot ? json::Node::integer(forecast.gone) : json::Node())
         .add("held", json::Node::boolean(forecast.wouldBeHeld))
         .add("fields", std::move(fields))
@@ -41,6 +42,10 @@ void printForecast(const feeds::Forecast &forecast, bool isSnapshot)
                           grouped(forecast.added), grouped(forecast.changed),
                           grouped(forecast.unchanged),
                           isSnapshot ? ", " + grouped(forecast.gone) + " gone" : ""));
+    if (forecast.resent > 0)
+        printLine(fmt::format("The stage's comparison has changed, so each key goes out once more: "
+                              "{} of the unchanged too.",
+                              grouped(forecast.resent)));
     if (forecast.wouldBeHeld)
         printLine(fmt::format("The deletions would wait for a person: {} of {} is over the limit "
                               "of {}%.",

@@ -1,10 +1,15 @@
-#include "tests/support/test_bus.h"
+#include "core/engine/dedupe/feed_mark.h"
+#include "tests/support/engine_elsewhere.h"
 #include "tests/ui/operator.h"
 #include "ui/dialogs/pipeline_dialog.h"
+#include "ui/shell/memory.h"
 #include "ui/shell/shell.h"
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QPointer>
+
+#include <filesystem>
 
 namespace weir::testing {
 
@@ -59,6 +64,82 @@ private slots:
         Operator user(shell.window());
         user.openPage("overview");
         user.see("Changes forwarded", "3");
+    }
+
+    void aSecondPipelineJoinsTheOpenProjectAndTakesOnlyItsOwnFiles()
+    {
+        const std::string mine =
+            "# mine" + feeds::Pipeline{"First", {.keyFields = {"id"}}}.projectText();
+        const std::string project = m_home.write("both.toml", mine);
+        QVERIFY(QDir().mkpath(QString::fromStdString(m_home.path("downloads"))));
+        const std::string sample = m_home.write("downloads/stock-2026-08-21.csv", "id\n1\n2\n");
+        m_home.write("downloads/notes.txt", "Buy milk");
+        ui::Shell shell;
+        must(shell.start({{m_home.path("both"), project}}));
+        Operator owner(shell.window());
+        shell.window().newPipeline();
+        chooseSample(owner, sample);
+        owner.fill("Folder to watch", ".");
+        owner.see("plan", "That is 1 file now, counting the sample");
+        keepPicture(owner.find("plan"), "second-pipeline");
+        const QPointer first = &shell.window();
+        owner.fill("Folder to watch", "\r");
+        waitUntil([&] { return !first && shell.window().pageName() == "feeds"; });
+
+        QVERIFY(m_home.read("both.toml").starts_with(mine));
+        Operator user(shell.window());
+        user.see("New", "2");
+        waitUntil([&] { return !std::filesystem::exists(sample); });
+        QCOMPARE(user.column("Arrivals", 0, 1).size(), 1);
+        QCOMPARE(m_home.read("downloads/notes.txt"), "Buy milk");
+    }
+
+    void aPlainLaunchReopensTheProjectUnlessItIsBroken()
+    {
+        const std::string project = m_home.write("last.toml", "[queues.q]");
+        const auto launch = [&](const std::string &file, const std::string &bus = {}) {
+            ui::Memory memory;
+            ui::Shell shell(&memory);
+            must(shell.start({{m_home.path("last"), file, bus}}));
+            return shell.destination().choices.projectFile;
+        };
+        launch(project);
+        QCOMPARE(launch(""), project);
+        QCOMPARE(launch("", TestBus("[queues.q]").endpoint().connectionString()), "");
+        launch(project);
+        m_home.write("last.toml", "[queues");
+        QCOMPARE(launch(""), "");
+    }
+
+    void aSecondDeskLearnsTheSettingsFromTheEngine()
+    {
+        const TestBus bus(stageProject());
+        giveTeamLogs(*bus);
+        const EngineElsewhere server(bus);
+        Message row = keyed("bolt", "{}");
+        dedupe::FeedMark{.id = "mon", .isSnapshot = true, .size = 1, .keyFields = "name"}.writeTo(
+            row);
+        server.feed({row});
+        Operator user(bareDeskAt(bus.folder().path("bare"), bus));
+        user.see("Engine state", "Running on");
+        user.drop(bus.folder().write("p.csv", "id,name\n1,nut\n"));
+        user.see("send", "Send 1 message to in");
+        QCOMPARE(user.find<QComboBox>("Key field").currentText(), "name");
+        user.see("Would be gone", "1");
+    }
+
+    void afterIgnoringAFieldOnlyRealChangesAreForeseen()
+    {
+        TestBus bus(stageProject("compare = 'json'"));
+        send(*bus, "in",
+             {keyed("1", R"({"id":"1","n":"a","at":"mon"})"),
+              keyed("2", R"({"id":"2","n":"b","at":"mon"})")});
+        bus.runUntilIdle();
+        bus.restart(stageProject("compare = 'json'\nignore = ['/at']"));
+        Operator user(bus.workspace());
+        user.drop(bus.folder().write("p.csv", "id,n,at\n1,a,tue\n2,c,tue\n"));
+        user.see("Would change", "1");
+        user.see("forecastBasis", "goes out once more");
     }
 
     void productionIsSetUpOnlyAfterItsNameIsTyped()

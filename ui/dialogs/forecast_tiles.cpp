@@ -69,7 +69,10 @@ void ForecastTiles::showForecast(const feeds::Forecast &forecast, bool isSnapsho
         forecast.fields.empty()
             ? QString()
             : tr("most often in %1").arg(cellText(forecast.fields.front().pointer)));
-    m_unchanged->setFigure(countText(forecast.unchanged), tr("as they were last sent"));
+    m_unchanged->setFigure(countText(forecast.unchanged),
+                           forecast.resent > 0
+                               ? tr("%1 sent once more").arg(countText(forecast.resent))
+                               : tr("as they were last sent"));
     if (!isSnapshot)
         m_gone->setFigure(missingFigure, tr("only a snapshot tells"));
     else
@@ -78,8 +81,11 @@ void ForecastTiles::showForecast(const feeds::Forecast &forecast, bool isSnapsho
                           : forecast.wouldBeHeld
                               ? tr("held until somebody approves")
                               : tr("of %1").arg(countText(forecast.keys, "key")));
-    m_basis->setText(tr("Compared with the keys of the stage %1, from %2.")
-                         .arg(qt(forecast.stage.name), qt(forecast.origin)));
+    m_basis->setText((forecast.resent > 0 ? tr(
+                          "The stage's comparison has changed, so each key goes out once more. ")
+                                          : QString())
+                     + tr("Compared with the keys of the stage %1, from %2.")
+                           .arg(qt(forecast.stage.name), qt(forecast.origin)));
 }
 
 } // namespace weir::ui

@@ -1,9 +1,14 @@
 #include "ui/dialogs/launch_dialog.h"
 
 #include "core/operations/entities/recorded.h"
+#include "core/operations/feeds/arrivals.h"
 #include "core/operations/feeds/pipeline.h"
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
+
+#include <QProgressBar>
+#include <QRegularExpression>
+#include <QTimer>
 
 namespace weir::ui {
 namespace {
@@ -29,43 +34,70 @@ Result<> createEntitiesOf(const workspace::Workspace &workspace, const std::stop
 }
 
 Result<> sendFirstFeed(const feeds::CheckedFeed &sample, const workspace::Workspace &workspace,
-                       const std::stop_token &stop)
+                       const feeds::Progress &progress, const std::stop_token &stop)
 {
-    const project::Project &project = workspace.project();
-    if (project.dedupeStages.empty())
-        return fail(ErrorKind::BadInput, "The project has no dedupe stage any more.");
-    for (const project::FeedSettings &watched : project.feeds) {
-        if (feeds::liesIn(sample.feed.paths.front(), watched.folder))
+    const std::string input = feeds::Pipeline{sample.feed.process}.input();
+    for (const project::FeedSettings &watched : workspace.project().feeds) {
+        if (watched.to == input
+            && isWaitingIn(watched.folder, watched.pattern, sample.feed.paths.front()))
             return {}; // The engine sends it.
     }
-    const auto unheard = [](std::int64_t, std::int64_t) {};
-    return feeds::send(sample, workspace, project.dedupeStages.front().from, unheard, stop).outcome;
+    return feeds::send(sample, workspace, input, progress, stop).outcome;
 }
 
 } // namespace
+
+QStringList filesWaitingIn(const std::string &folder, const std::string &pattern)
+{
+    const auto wanted = QRegularExpression::fromWildcard(
+        QString::fromStdString(pattern.empty() ? "*" : pattern), Qt::CaseInsensitive);
+    QStringList names;
+    for (const auto &file : feeds::filesIn(folder).value_or(feeds::StampedFiles()))
+        names << QString::fromStdString(file.first);
+    return names.filter(wanted);
+}
+
+bool isWaitingIn(const std::string &folder, const std::string &pattern, const std::string &path)
+{
+    const std::filesystem::path file =
+        std::filesystem::path(folder) / std::filesystem::path(path).filename();
+    std::error_code missing;
+    return !folder.empty() && std::filesystem::equivalent(file, path, missing)
+           && filesWaitingIn(folder, pattern)
+                  .contains(QString::fromStdString(file.filename().string()));
+}
 
 LaunchDialog::LaunchDialog(Console &console, feeds::CheckedFeed sample, QWidget *parent)
     : FormDialog(
         tr("Set up %1 on %2").arg(qt(sample.feed.process), qt(console.workspace()->busName())),
         launchExplanation(console.workspace()->project(), sample), tr("Create and send"), parent),
-      m_console(console), m_sample(std::move(sample))
+      m_console(console), m_sample(std::move(sample)), m_progress(new QProgressBar)
 {
     connect(this, &FormDialog::submitted, this, &LaunchDialog::launch);
     connect(this, &QDialog::rejected, this, [this] { m_task.abandon(); });
     if (console.workspace()->isProduction())
         requireName(qt(console.workspace()->profile()->name));
-    else if (console.workspace()->usesSandbox())
+    m_progress->setTextVisible(false);
+    setRowVisible(add(tr("Sending"), m_progress), false);
+    auto *timer = new QTimer(this);
+    timer->callOnTimeout(this, [this] { m_progress->setValue(m_percent->copy()); });
+    timer->start(Milliseconds(100));
+    if (!console.workspace()->isProduction() && console.workspace()->usesSandbox())
         launch();
 }
 
 void LaunchDialog::launch()
 {
     showBusy();
-    const auto work = [sample = m_sample,
+    setRowVisible(m_progress, true);
+    const auto progress = [percent = m_percent](std::int64_t done, std::int64_t total) {
+        percent->set(int(done * 100 / std::max<std::int64_t>(total, 1)));
+    };
+    const auto work = [sample = m_sample, progress,
                        workspace = m_console.workspace()](const std::stop_token &stop) -> Result<> {
         WEIR_TRY(workspace->checkWritable());
         WEIR_TRY(createEntitiesOf(*workspace, stop));
-        return sendFirstFeed(sample, *workspace, stop);
+        return sendFirstFeed(sample, *workspace, progress, stop);
     };
     m_task.start(work, [this](const Result<> &outcome) {
         m_console.refreshCounts();

@@ -1,5 +1,6 @@
 #include "ui/dialogs/reading_form.h"
 
+#include "core/operations/feeds/field_survey.h"
 #include "core/operations/feeds/key_change.h"
 #include "core/support/files/workbook.h"
 #include "ui/dialogs/key_choice.h"
@@ -53,6 +54,24 @@ std::vector<std::string> keyAmong(const std::vector<std::string> &fields,
         parts.push_back(*found);
     }
     return parts;
+}
+
+/// Of the first twenty, the one with the most records. Empty if there is no choice.
+std::string fullestSheet(const std::string &file, const std::vector<std::string> &sheets,
+                         const std::stop_token &stop)
+{
+    if (sheets.size() < 2)
+        return {};
+    const auto recordsIn = [&](const std::string &sheet) {
+        const auto survey = feeds::surveyFields(file, {.sheet = sheet}, stop);
+        return survey ? survey->records : 0;
+    };
+    if (recordsIn({}) > 0) // All the others are hidden.
+        return sheets.front();
+    std::vector<std::size_t> records(std::min<std::size_t>(sheets.size(), 20));
+    for (std::size_t i = 0; i < records.size(); ++i)
+        records[i] = recordsIn(sheets[i]);
+    return sheets[std::ranges::max_element(records) - records.begin()];
 }
 
 } // namespace
@@ -166,11 +185,10 @@ void ReadingForm::look(const files::RecordOptions &wanted, bool isPreset)
             return found;
         const std::string file = path.toStdString();
         found.sheets = files::sheetNames(file).value_or(std::vector<std::string>());
-        const files::RecordOptions plain{.keyFields = start.settings.keyFields,
-                                         .sheet = found.sheets.size() > 1 ? found.sheets.front()
-                                                                          : std::string()};
         if (std::ranges::count(found.sheets, found.settings.sheet) == 0)
-            found.settings.sheet = plain.sheet;
+            found.settings.sheet = fullestSheet(file, found.sheets, stop);
+        const files::RecordOptions plain{.keyFields = start.settings.keyFields,
+                                         .sheet = found.settings.sheet};
         found.proposal = feeds::propose(file, found.settings, stop);
         if (!found.proposal && isPreset && found.settings != plain) {
             found.settings = plain;

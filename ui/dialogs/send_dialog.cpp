@@ -4,8 +4,9 @@
 #include "core/project/workspace/workspace.h"
 #include "core/support/json/node.h"
 #include "ui/dialogs/forecast_tiles.h"
+#include "ui/dialogs/known_feeds.h"
 #include "ui/dialogs/reading_form.h"
-#include "ui/live/key_lookup.h"
+#include "ui/live/crew_changes.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/card.h"
 #include "ui/widgets/form_dialog.h"
@@ -64,42 +65,6 @@ QString suggestDestination(const QString &path, const project::Project &project)
     return inputs.empty() ? QString() : qt(dialect::topLevelEntity(inputs.front()));
 }
 
-/// What has been sent from here, then the project's feeds, then what the stages know by name alone.
-std::vector<feeds::RememberedFeed>
-knownFeeds(const std::shared_ptr<const workspace::Workspace> &workspace,
-           const std::stop_token &stop)
-{
-    auto known = feeds::rememberedFeeds(*workspace).value_or(std::vector<feeds::RememberedFeed>());
-    const auto add = [&known](const feeds::RememberedFeed &feed) {
-        if (std::ranges::find(known, feed.process, &feeds::RememberedFeed::process) == known.end())
-            known.push_back(feed);
-    };
-    for (const project::FeedSettings &feed : workspace->project().feeds)
-        add({feed.process, feed.to, feed.records, feed.snapshot});
-    for (const project::DedupeSettings &stage : workspace->project().dedupeStages) {
-        const auto processes = KeyLookup{workspace, stage}.open(stop).and_then(
-            [](const keys::KeyAccess &state) { return state.browser.processes(); });
-        for (const dedupe::ProcessCount &count :
-             processes.value_or(std::vector<dedupe::ProcessCount>()))
-            add({count.process});
-    }
-    return known;
-}
-
-/// The process that a file with such a name was last sent as, or else one named after the file.
-std::string suggestProcess(const QString &path, const std::vector<feeds::RememberedFeed> &known)
-{
-    const std::string own = feeds::proposeProcess(path.toStdString());
-    const std::string folder = QFileInfo(path).absolutePath().toStdString() + '/';
-    std::vector<std::string> names;
-    for (const feeds::RememberedFeed &feed : known) {
-        if (!feed.fileName.empty() && feeds::proposeProcess(folder + feed.fileName) == own)
-            return feed.process;
-        names.push_back(feed.process);
-    }
-    return feeds::proposeProcess(path.toStdString(), names);
-}
-
 } // namespace
 
 SendDialog::SendDialog(Console &console, const QStringList &paths, QWidget *parent)
@@ -148,8 +113,15 @@ QWidget *SendDialog::makeForm()
         if (entity.kind != dialect::EntityKind::Subscription)
             m_destination->addItem(qt(entity.path));
     }
+    const project::Project reported = crewOf(m_console).outline();
+    for (const std::string &input : reported.stageInputs()) {
+        if (const QString entity = qt(dialect::topLevelEntity(input));
+            m_destination->findText(entity) < 0)
+            m_destination->addItem(entity);
+    }
+    const bool isOwn = m_console.workspace()->hasChosenProject() || reported.stageInputs().empty();
     m_destination->setCurrentText(
-        suggestDestination(m_paths.front(), m_console.workspace()->project()));
+        suggestDestination(m_paths.front(), isOwn ? m_console.workspace()->project() : reported));
     m_process->setEditable(true);
     m_process->setInsertPolicy(QComboBox::NoInsert);
     m_process->setCompleter(nullptr);
@@ -184,8 +156,9 @@ void SendDialog::readKnownProcesses()
 {
     m_form->setEnabled(false);
     m_send->setEnabled(false);
-    const auto read = [workspace = m_console.workspace()](const std::stop_token &stop) {
-        return knownFeeds(workspace, stop);
+    const auto read = [workspace = m_console.workspace(), crew = crewOf(m_console),
+                       path = m_paths.front()](const std::stop_token &stop) {
+        return knownFeeds(*workspace, crew, path, stop);
     };
     m_processesTask.start(read, [this](const std::vector<feeds::RememberedFeed> &known) {
         m_known = known;
@@ -207,10 +180,16 @@ bool SendDialog::recallSettings()
     // That another process comes in snapshots says nothing of this one.
     if (std::exchange(m_hasRecalled, hasSettings) || hasSettings)
         m_snapshot->setChecked(hasSettings && known->isSnapshot);
+    if (known != m_known.end() && !QFileInfo(m_paths.front()).isDir()) {
+        const QString entity = qt(known->entity);
+        if (m_destination->findText(entity) < 0) {
+            m_destination->addItem(entity);
+            m_strangeEntities << entity;
+        }
+        m_destination->setCurrentText(entity);
+    }
     if (!hasSettings)
         return false;
-    if (!QFileInfo(m_paths.front()).isDir())
-        m_destination->setCurrentText(qt(known->entity));
     m_reading->read(known->records);
     return true;
 }
@@ -286,7 +265,12 @@ void SendDialog::askAboutKey()
         updateControls();
         if (!change)
             return confirmOnProduction();
-        confirm(this, tr("Send %1 with another key?").arg(qt(m_checked->feed.process)), qt(*change),
+        QString consequence = qt(*change);
+        if (m_checked->feed.isSnapshot)
+            consequence +=
+                tr(" This is a snapshot, so all the old keys then count as gone: a stage "
+                   "with deletions deletes them, or holds them for approval.");
+        confirm(this, tr("Send %1 with another key?").arg(qt(m_checked->feed.process)), consequence,
                 tr("Send with this key"), [this] { confirmOnProduction(); });
     });
     updateControls();
@@ -323,6 +307,8 @@ void SendDialog::showSent(const feeds::SendReport &report)
         m_status->setText(tr("Sent the first %1 of %2.").arg(countText(report.sent), all));
         return updateControls();
     }
+    if (m_checked->feed.isKeyed())
+        emit processSent(m_checked->feed.process);
     const bool engineRuns = m_console.engineState() == Console::EngineState::Running
                             || !m_console.teamFigures().running().empty();
     m_status->setText(tr("Sent %1 to %2.").arg(all, m_destination->currentText())
@@ -364,9 +350,13 @@ feeds::Progress SendDialog::beginProgress(const QString &activity)
 
 QString SendDialog::warnings() const
 {
-    if (!m_checked)
-        return {};
     QStringList lines;
+    if (m_strangeEntities.contains(m_destination->currentText()))
+        lines << tr("The last feed went to %1, which is missing from the open project. Open its "
+                    "project, or choose another destination.")
+                     .arg(m_destination->currentText());
+    if (!m_checked)
+        return lines.join('\n');
     for (const std::string &warning :
          feeds::warningsFor(*m_checked, m_console.workspace()->project(), destination()))
         lines << qt(warning);

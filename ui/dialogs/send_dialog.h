@@ -31,6 +31,9 @@ public:
     /// While sending, this stops the sending and leaves the dialog open to say how far it came.
     void reject() override;
 
+signals:
+    void processSent(const std::string &process);
+
 private:
     QWidget *makeForm();
     void makeLayout();
@@ -57,6 +60,7 @@ private:
     QStringList m_paths;
     std::vector<feeds::RememberedFeed> m_known;
     std::string m_recalledProcess;
+    QStringList m_strangeEntities; ///< Remembered, but unknown to the project and the engines.
     bool m_hasRecalled = false;
     std::optional<feeds::CheckedFeed> m_checked;
     bool m_isSending = false;

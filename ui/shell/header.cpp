@@ -51,6 +51,13 @@ Header::Header(const Console &console)
     row->setContentsMargins(18, 0, 16, 0);
     row->setSpacing(10);
     row->addWidget(name);
+    if (workspace.hasChosenProject() && !console.isDemo()) {
+        QLabel *project = makeLabel(
+            "muted", fontMetrics().elidedText(qt(workspace.project().name), Qt::ElideMiddle, 140));
+        project->setAccessibleName(tr("Open project"));
+        project->setToolTip(name->toolTip());
+        row->addWidget(project);
+    }
     row->addWidget(m_connection);
     if (console.isDemo())
         row->addWidget(new StatusPill(tr("Demo"), tr("Demo with made-up traffic"), Ink::Warning));

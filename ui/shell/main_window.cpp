@@ -30,6 +30,7 @@
 
 #include <QActionGroup>
 #include <QCloseEvent>
+#include <QFileInfo>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScrollArea>
@@ -49,6 +50,14 @@ QStringList localPathsIn(const QMimeData &data)
 }
 
 } // namespace
+
+QString Destination::projectPath() const
+{
+    const std::string &file = choices.projectFile;
+    return isDemo || file.empty() || file == project::Project::builtInName
+               ? QString()
+               : QFileInfo(QString::fromStdString(file)).absoluteFilePath();
+}
 
 MainWindow::MainWindow(Console &console, workspace::Choices choices)
     : m_console(console), m_choices(std::move(choices)), m_engineActions(console, this),
@@ -281,14 +290,14 @@ void MainWindow::proposePipeline(const QString &sample)
 {
     const bool leavesDemoForBus = m_console.isDemo() && !m_choices.bus.empty();
     auto *dialog = new PipelineDialog(
-        sample, leavesDemoForBus ? tr("your bus") : qt(m_console.workspace()->busName()),
-        m_console.workspace()->isReadOnly(), this);
+        sample, leavesDemoForBus ? tr("your bus") : qt(m_console.workspace()->busName()), m_console,
+        Destination{m_choices, m_console.isDemo()}.projectPath(), this);
     connect(dialog, &PipelineDialog::written, this,
             [this](const QString &path, const feeds::CheckedFeed &checked) {
                 Destination destination{.choices = m_choices,
                                         .firstFeed = std::make_shared<feeds::CheckedFeed>(checked)};
                 destination.choices.projectFile = path.toStdString();
-                turnTo(destination);
+                emit destinationWanted(destination); // The dialog has asked.
             });
     dialog->open();
 }
@@ -301,7 +310,8 @@ void MainWindow::launchPipeline(const feeds::CheckedFeed &firstFeed)
         return;
     }
     auto *dialog = new LaunchDialog(m_console, firstFeed, this);
-    connect(dialog, &QDialog::accepted, this, [this] {
+    connect(dialog, &QDialog::accepted, this, [this, process = firstFeed.feed.process] {
+        m_feeds->reveal(process);
         showPage("feeds");
         m_engineActions.start();
     });
@@ -362,8 +372,11 @@ void MainWindow::chooseFolder()
 
 void MainWindow::offerFeed(const QStringList &paths)
 {
-    if (!paths.empty())
-        (new SendDialog(m_console, paths, this))->show();
+    if (paths.empty())
+        return;
+    auto *dialog = new SendDialog(m_console, paths, this);
+    connect(dialog, &SendDialog::processSent, m_feeds, &FeedsPage::reveal);
+    dialog->show();
 }
 
 void MainWindow::closeEvent(QCloseEvent *event)

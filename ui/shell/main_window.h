@@ -33,6 +33,9 @@ struct Destination
     bool withTour = false;
     QString notice;                                      ///< To tell the user on arrival.
     std::shared_ptr<const feeds::CheckedFeed> firstFeed; ///< Of a new pipeline.
+
+    /// Absolute. Empty unless the window shows a project file.
+    QString projectPath() const;
 };
 
 /// Navigation, the header and the pages.

@@ -4,7 +4,6 @@
 #include "ui/shell/main_window.h"
 #include "ui/widgets/window_size.h"
 
-#include <QFileInfo>
 #include <QScreen>
 #include <QSplitter>
 
@@ -25,20 +24,22 @@ bool Memory::takeFirstLaunch()
     return isFirst;
 }
 
-std::string Memory::lastProfile(const std::string &dataFolder) const
+std::string Memory::last(const char *key, const std::string &dataFolder) const
 {
     return m_settings.value("profileFolder").toString().toStdString() == dataFolder
-               ? m_settings.value("profile").toString().toStdString()
+               ? m_settings.value(key).toString().toStdString()
                : std::string();
 }
 
 void Memory::accompany(MainWindow &window, const Destination &destination)
 {
+    const QString project = destination.projectPath();
     if (!destination.isDemo) { // Never a connection string, which holds a secret.
         const std::string &chosen = destination.choices.bus;
         m_settings.setValue("profile", profiles::isProfileName(chosen)
                                            ? QString::fromStdString(chosen)
                                            : QString());
+        m_settings.setValue("project", project);
         m_settings.setValue("profileFolder", QString::fromStdString(destination.choices.folder()));
     }
     if (!window.restoreGeometry(m_settings.value("geometry").toByteArray()))
@@ -65,9 +66,8 @@ void Memory::accompany(MainWindow &window, const Destination &destination)
     }
 
     QStringList recent = m_settings.value("recentProjects").toStringList();
-    const std::string &file = destination.choices.projectFile;
-    if (!destination.isDemo && !file.empty() && file != project::Project::builtInName)
-        recent.prepend(QFileInfo(QString::fromStdString(file)).absoluteFilePath());
+    if (!project.isEmpty())
+        recent.prepend(project);
     recent.removeDuplicates();
     recent = recent.mid(0, recentProjectCount);
     m_settings.setValue("recentProjects", recent);

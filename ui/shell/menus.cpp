@@ -45,7 +45,8 @@ void Menus::addFileMenu()
     QAction *bus = file->addAction(icon("connect"), tr("&Connect…"), QKeySequence("Ctrl+K"), this,
                                    &Menus::busWanted);
     bus->setObjectName("connect");
-    file->addAction(icon("add"), tr("&New pipeline…"), this, &Menus::pipelineWanted)
+    file->addAction(icon("add"), tr("&New pipeline…"), QKeySequence("Ctrl+Shift+N"), this,
+                    &Menus::pipelineWanted)
         ->setObjectName("newPipeline");
     file->addAction(tr("Open a &project…"), this, &Menus::projectWanted);
     m_recentProjects = file->addMenu(tr("&Recent projects"));

@@ -46,21 +46,28 @@ Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)
     return std::make_unique<Scene>(Scene{std::move(destination), std::move(workspace)});
 }
 
-Result<> Shell::start(const Destination &destination)
+Result<> Shell::start(Destination destination)
 {
+    workspace::Choices &choices = destination.choices;
     // A project that is named without a bus is meant for the sandbox, and never for production.
-    if (m_memory && !destination.isDemo && destination.choices.bus.empty()
-        && destination.choices.projectFile.empty()) {
+    if (m_memory && !destination.isDemo && choices.bus.empty() && choices.projectFile.empty()) {
+        if (const std::string file = m_memory->lastProject(choices.folder()); !file.empty()) {
+            if (const auto loaded = project::Project::load(file))
+                choices.projectFile = file;
+            else
+                m_whyNotReopened
+                    << tr("The project %1 was not reopened. %2").arg(qt(file), problemText(loaded));
+        }
         Destination last = destination;
-        last.choices.bus = m_memory->lastProfile(last.choices.folder());
+        last.choices.bus = m_memory->lastProfile(choices.folder());
         if (!last.choices.bus.empty()) {
             Result<std::unique_ptr<Scene>> reopened = prepare(last);
             if (reopened) {
                 enter(std::move(*reopened));
                 return {};
             }
-            m_whyNotReopened = tr("The profile %1 was not reopened, so this is the sandbox. %2")
-                                   .arg(qt(last.choices.bus), problemText(reopened));
+            m_whyNotReopened << tr("The profile %1 was not reopened, so this is the sandbox. %2")
+                                    .arg(qt(last.choices.bus), problemText(reopened));
         }
     }
     WEIR_ASSIGN(auto scene, prepare(destination));
@@ -88,7 +95,7 @@ void Shell::enter(std::unique_ptr<Scene> scene)
 void Shell::greet()
 {
     if (!m_whyNotReopened.isEmpty())
-        inform(&window(), std::exchange(m_whyNotReopened, {}));
+        inform(&window(), std::exchange(m_whyNotReopened, {}).join("\n\n"));
     const workspace::Choices &choices = destination().choices;
     if (!destination().isDemo && choices.bus.empty() && choices.projectFile.empty() && m_memory
         && m_memory->takeFirstLaunch())

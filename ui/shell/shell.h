@@ -20,8 +20,8 @@ public:
     ~Shell() override;
 
     /// Makes the first window, and does not show it. If neither a bus nor a project is chosen, it
-    /// is on the last profile.
-    Result<> start(const Destination &destination);
+    /// is on the last profile and project.
+    Result<> start(Destination destination);
     /// Offers the ways to begin, unless one has been chosen, now or on an earlier day.
     void greet();
     MainWindow &window() const { return *m_scene->window; }
@@ -49,7 +49,7 @@ private:
     void offerSignIn();
 
     Memory *m_memory;
-    QString m_whyNotReopened;
+    QStringList m_whyNotReopened;
     std::vector<QTemporaryDir> m_demoFolders; ///< Jobs may use one after its window has gone.
     std::unique_ptr<Scene> m_scene;
     std::unique_ptr<Scene> m_next;

@@ -58,6 +58,29 @@ private:
         }
         m_keys.clear();
         m_bodies.clear();
+        return judgeDoubtful();
+    }
+
+    /// After a new comparison no stored digest matches, and only the kept body tells.
+    void countByKept(bool isSame)
+    {
+        ++(isSame ? m_forecast.unchanged : m_forecast.changed);
+        m_forecast.resent += isSame ? 1 : 0;
+    }
+
+    Result<> judgeDoubtful()
+    {
+        if (m_doubtful.empty())
+            return {};
+        WEIR_TRY(unlessStopped(m_stop));
+        WEIR_ASSIGN(const dedupe::KeptDigests kept,
+                    m_state.digestsOfKept(m_doubtful, m_comparison, m_seed.value_or(0)));
+        for (std::size_t i = 0; i < m_doubtful.size(); ++i) {
+            const auto digest = i < kept.size() ? kept[i] : std::nullopt;
+            countByKept(
+                digest && digest->digest == m_seen.at(shortHash(Digest::of(m_doubtful[i].key.id))));
+        }
+        m_doubtful.clear();
         return {};
     }
 
@@ -74,20 +97,30 @@ private:
                 m_forecast.samples.push_back({.key = id, .change = ledger::Change::New});
         } else if (m_seed && stored->content == content) {
             ++m_forecast.unchanged;
+        } else if (m_asked < m_mostCompared) {
+            return compareWithKept(*stored, body.bytes, content);
+        } else if (m_forecast.resent > 0 || !m_seed) {
+            constexpr std::size_t doubtsAtOnce = 500;
+            m_doubtful.push_back(*stored);
+            return m_doubtful.size() < doubtsAtOnce ? Result<>() : judgeDoubtful();
         } else {
             ++m_forecast.changed;
-            return describeChange(*stored, body.bytes);
         }
         return {};
     }
 
-    Result<> describeChange(const dedupe::KeyRecord &stored, std::string_view body)
+    Result<> compareWithKept(const dedupe::KeyRecord &stored, std::string_view body,
+                             const Digest &content)
     {
         constexpr std::size_t mostFields = 1000;
-        if (m_asked == m_mostCompared)
-            return {};
+        ++m_asked;
         WEIR_TRY(unlessStopped(m_stop));
         WEIR_ASSIGN(const auto kept, m_state.contentOf(stored));
+        const bool isSame =
+            kept && m_comparison.digestOf({kept->body}, m_seed.value_or(0)) == content;
+        countByKept(isSame);
+        if (isSame)
+            return {};
         ledger::Entry entry{.key = stored.key.id, .change = ledger::Change::Changed};
         if (auto differences = kept ? m_comparison.differences(kept->body, body) : std::nullopt) {
             entry.fields = std::move(*differences);
@@ -97,7 +130,7 @@ private:
             if (m_fields.size() < mostFields || m_fields.contains(field))
                 ++m_fields[field];
         }
-        if (m_asked++ < Forecast::samplesOfEachKind)
+        if (m_described++ < Forecast::samplesOfEachKind)
             m_forecast.samples.push_back(std::move(entry));
         return {};
     }
@@ -132,7 +165,9 @@ private:
     std::vector<Message::Body> m_bodies;
     std::unordered_map<std::uint64_t, Digest> m_seen; ///< By the key's hash.
     std::map<std::string, std::int64_t> m_fields;
+    std::vector<dedupe::KeyRecord> m_doubtful; ///< Too many to fetch the body of each.
     std::size_t m_asked = 0;
+    std::size_t m_described = 0;
 };
 
 } // namespace

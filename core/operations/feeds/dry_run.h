@@ -16,6 +16,8 @@ struct Forecast
     std::int64_t added = 0;
     std::int64_t changed = 0;
     std::int64_t unchanged = 0;
+    /// Those of the unchanged that go out all the same, since the stage's comparison is new.
+    std::int64_t resent = 0;
     std::int64_t gone = 0; ///< Of a snapshot: the keys that it lacks,
     std::int64_t keys = 0; ///< and how many the process has.
     bool wouldBeHeld = false;

@@ -84,7 +84,8 @@ std::string feedTableOf(const Pipeline &pipeline)
     for (const auto &[key, value] : {std::pair("encoding", records.encoding),
                                      {"separator", records.separator},
                                      {"records", records.records},
-                                     {"sheet", records.sheet}}) {
+                                     {"sheet", records.sheet},
+                                     {"pattern", isWatched ? pipeline.pattern : std::string()}}) {
         if (!value.empty())
             lines.push_back(fmt::format("{} = {}", key, quotedForToml(value)));
     }

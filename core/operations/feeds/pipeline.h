@@ -12,6 +12,7 @@ struct Pipeline
     std::vector<std::string> ignore;
     bool isSnapshot = false; ///< And the stage sends deletions.
     std::string folder;      ///< To watch. It may be empty.
+    std::string pattern;     ///< Of the files to take from there. Empty means all.
 
     /// What the names of its entities and stages begin with: "Spare parts" gives "spare-parts".
     std::string prefix() const;
