@@ -19,7 +19,7 @@ void addInit(CommandLine &line)
     };
     add("--process", "NAME", arguments.process, "In place of the proposed name")->check(notBlank);
     add("--key", "FIELD", arguments.records.keyFields, "In place of the proposed key; repeatable");
-    CLI::Option *ignore = add("--ignore", "POINTER", arguments.ignore,
+    CLI::Option *ignore = add("--ignore", "FIELD", arguments.ignore,
                               "In place of the proposed fields to ignore; repeatable");
     init.add_flag("--ignore-nothing", arguments.ignoresNothing, "Compare every field")
         ->needs(from)

@@ -1,4 +1,5 @@
 #include "app/weirctl/command.h"
+#include "app/weirctl/piped_feed.h"
 #include "app/weirctl/terminal.h"
 #include "core/operations/feeds/pipeline.h"
 #include "core/operations/feeds/proposal.h"
@@ -7,6 +8,7 @@
 #include "core/support/text.h"
 
 #include <QFile>
+#include <QTemporaryDir>
 
 namespace weir::app {
 namespace {
@@ -40,7 +42,7 @@ void printNextSteps(const feeds::Pipeline &pipeline, const std::string &sample,
     printLine(
         fmt::format("Wrote {}. To create its entities, send the first feed and run it:", path));
     printLine(weirctl + " topology apply");
-    if (!feeds::liesIn(sample, pipeline.folder))
+    if (sample == "-" || !feeds::liesIn(sample, pipeline.folder))
         printLine(withHiddenEscaped(send) + (pipeline.isSnapshot ? " --snapshot" : ""));
     printLine(weirctl + " run");
 }
@@ -73,15 +75,16 @@ void printProposal(const Invocation &invocation, const feeds::Pipeline &pipeline
             printLine(fmt::format("{:9}{}", "", reason->text));
     };
     print("Process", pipeline.process, {});
+    if (!pipeline.records.records.empty())
+        print("Records", pipeline.records.records, {});
     print("Key", joined(key, ", "), "key");
     for (const std::string &pointer : pipeline.ignore)
         print("Ignore", pointer, pointer);
 }
 
 Result<> initFromSample(const Invocation &invocation, const InitArguments &arguments,
-                        const std::string &path)
+                        const std::string &sample, const std::string &path)
 {
-    const std::string &sample = arguments.sample;
     WEIR_ASSIGN(const feeds::Proposal proposal,
                 feeds::propose(sample, arguments.records, invocation.stop));
     feeds::Pipeline pipeline{
@@ -90,6 +93,7 @@ Result<> initFromSample(const Invocation &invocation, const InitArguments &argum
         arguments.ignore.empty() && !arguments.ignoresNothing ? proposal.ignored()
                                                               : arguments.ignore,
         arguments.isSnapshot, arguments.folder};
+    pipeline.records.records = proposal.records;
     if (pipeline.records.keyFields.empty())
         pipeline.records.keyFields = proposal.keyFields;
     if (pipeline.records.keyFields.empty())
@@ -98,6 +102,9 @@ Result<> initFromSample(const Invocation &invocation, const InitArguments &argum
     WEIR_ASSIGN(const feeds::CheckedFeed checked,
                 feeds::check(pipeline.feedOf(sample), unheard, invocation.stop));
     printWarnings(checked.warnings);
+    for (std::size_t i = 0; i < arguments.ignore.size(); ++i) {
+        WEIR_ASSIGN(pipeline.ignore[i], feeds::pointerIn(checked, arguments.ignore[i]));
+    }
     if (!arguments.dryRun) {
         if (Result<> written = feeds::writeProject(pipeline, path, false); !written) {
             if (written.error().kind == ErrorKind::Refused) // As without a sample.
@@ -107,8 +114,21 @@ Result<> initFromSample(const Invocation &invocation, const InitArguments &argum
     }
     printProposal(invocation, pipeline, proposal, arguments.dryRun ? "" : path);
     if (!invocation.json && !arguments.dryRun)
-        printNextSteps(pipeline, sample, path);
+        printNextSteps(pipeline, arguments.sample, path);
     return {};
+}
+
+Result<> initFromPipe(const Invocation &invocation, InitArguments arguments,
+                      const std::string &path)
+{
+    if (arguments.process.empty()) // There is no file's name to go by.
+        arguments.process = "Feed";
+    const QTemporaryDir folder;
+    WEIR_ASSIGN(const std::string copy, copyStandardInput(folder, invocation.stop));
+    Result<> done = initFromSample(invocation, arguments, copy, path);
+    if (!done)
+        nameStandardInput(done.error(), folder);
+    return done;
 }
 
 } // namespace
@@ -116,8 +136,10 @@ Result<> initFromSample(const Invocation &invocation, const InitArguments &argum
 Result<> initCommand(const Invocation &invocation, const InitArguments &arguments)
 {
     const std::string path = arguments.file.empty() ? usualProjectFile : arguments.file;
+    if (arguments.sample == "-")
+        return initFromPipe(invocation, arguments, path);
     if (!arguments.sample.empty())
-        return initFromSample(invocation, arguments, path);
+        return initFromSample(invocation, arguments, arguments.sample, path);
     QFile starter(":/starter.toml");
     QFile target(QString::fromStdString(path));
     if (target.exists())

@@ -5,6 +5,7 @@
 #include "core/support/text.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 namespace weir::project {
 namespace {
@@ -61,6 +62,16 @@ Result<> readFeedTimes(const Section &section, FeedSettings &feed)
     return {};
 }
 
+Result<> readFilePattern(const Section &section, std::string &pattern)
+{
+    WEIR_TRY(section.read("pattern", pattern));
+    if (pattern.find('/') != std::string::npos
+        || !QRegularExpression::fromWildcard(QString::fromStdString(pattern)).isValid())
+        return section.error("pattern", "'pattern' is a file's name with wildcards and without a "
+                                        "folder, such as \"parts-*.csv\".");
+    return {};
+}
+
 } // namespace
 
 Result<> addFeeds(const Section &root, const std::string &folder,
@@ -70,7 +81,7 @@ Result<> addFeeds(const Section &root, const std::string &folder,
     WEIR_ASSIGN(
         const auto sections,
         root.listed("feed", {"process", "key", "folder", "to", "snapshot", "encoding", "separator",
-                             "records", "sheet", "every_hours", "settle_seconds"}));
+                             "records", "sheet", "every_hours", "settle_seconds", "pattern"}));
     for (const Section &section : sections) {
         if (project.feeds.size() == maxFeeds)
             return section.error({}, fmt::format("a project may have at most {} feeds.", maxFeeds));
@@ -90,6 +101,7 @@ Result<> addFeeds(const Section &root, const std::string &folder,
         }
         WEIR_TRY(section.read("snapshot", feed.snapshot));
         WEIR_TRY(readFeedTimes(section, feed));
+        WEIR_TRY(readFilePattern(section, feed.pattern));
         for (const FeedSettings &other : project.feeds)
             WEIR_TRY(checkBeside(feed, other, section));
         project.feeds.push_back(std::move(feed));

@@ -62,6 +62,7 @@ struct FeedSettings
     bool snapshot = false;
     Milliseconds every{0}; ///< How often one is due. With 0 that is learnt from the ledger.
     std::optional<Milliseconds> settle; ///< How long a file must rest, if the project says.
+    std::string pattern;                ///< Of the files' names, with wildcards. Empty takes all.
 };
 
 /// When to raise an alert. Zero turns one off.

@@ -1,7 +1,10 @@
 #include "core/engine/dedupe/feed_mark.h"
+#include "core/engine/folder_context.h"
 #include "core/operations/feeds/feed_folder.h"
 #include "core/operations/feeds/watcher.h"
+#include "core/support/threads/worker.h"
 #include "tests/support/desk.h"
+#include "tests/support/fault_proxy.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 
@@ -48,6 +51,25 @@ struct WatchingEngine
     std::unique_ptr<engine::Engine> engine;
 };
 
+/// A watcher without an engine. It calls `meddle` each time that it looks up from sending a file.
+struct LoneWatcher
+{
+    LoneWatcher(const workspace::Workspace &workspace, const std::function<void(int)> &meddle)
+        : context{workspace, workspace.project().feeds.at(0),
+                  [this, meddle] {
+                      if (!feeds::FeedFolder(context.settings.folder).bookmark().feedId.empty())
+                          meddle(++looks);
+                      return true;
+                  },
+                  [] { return false; }, [] {}}
+    {}
+
+    int looks = 0;
+    engine::FolderContext context;
+    Worker worker{"folder",
+                  [this](const std::stop_token &stop) { feeds::watchFolder(context, stop); }};
+};
+
 } // namespace
 
 class FoldersTest : public QObject
@@ -72,6 +94,7 @@ private slots:
         WEIR_CONTAINS(problemOf(parse(feedTable("a") + feedTable("a/sent"))),
                       "this folder already");
         WEIR_CONTAINS(problemOf(parse(feedTable("a", "key = 'id'\nto = 'b'"))), "not declared");
+        WEIR_CONTAINS(problemOf(parse(feedTable("a", "key = 'id'\npattern = 'a/b'"))), "wildcards");
     }
 
     void filesAreSentOldestFirstOrSetAside()
@@ -109,6 +132,80 @@ private slots:
         dropFile(desk.folder, "b.csv", "id,v\n1,a\n2,c\n");
         QCOMPARE(at(run("key = 'v'").json(), "dedupe/received"), "0");
         WEIR_CONTAINS(desk.folder.read("inbox/rejected/b.csv.reason.txt"), "new key");
+    }
+
+    void olderSnapshotsAndOtherFilesAreNotSent()
+    {
+        const Desk desk;
+        const std::string project = desk.folder.write(
+            "weir.toml",
+            stageProject(feedTable("inbox", "key = 'id'\nsnapshot = true\npattern = 'p-*'")));
+        const auto run = [&] {
+            return desk.ctl({"run", "--until-idle", "--config", project}).status;
+        };
+        const Texts others{"notes.csv", "p-tue.csv.sha256", "p-tue.done"};
+        for (const std::string &name : others)
+            dropFile(desk.folder, name, "");
+        dropFile(desk.folder, "P-tue.csv", "id\n1\n2\n", 1);
+        QCOMPARE(run(), 0);
+        QCOMPARE(namesInFolder(desk.folder.path("inbox")), others);
+
+        dropFile(desk.folder, "p-mon.csv", "id\n1\n", 25);
+        QCOMPARE(run(), 1);
+        WEIR_CONTAINS(desk.folder.read("inbox/rejected/p-mon.csv.reason.txt"),
+                      "older than the snapshot P-tue.csv");
+        dropFile(desk.folder, "p-mon.csv", "id\n1\n");
+        QCOMPARE(run(), 0);
+        QCOMPARE(namesInFolder(desk.folder.path("inbox/sent")).size(), 2U);
+    }
+
+    void anOutageRejectsNothingAndKeepsTheOrder()
+    {
+        const Scratch scratch;
+        const TestBus bus(stageProject(feedTable(scratch.path("inbox"))));
+        FaultProxy proxy(bus.endpoint().port);
+        dropFile(scratch, "z.csv", "id\n1\n", 2);
+        dropFile(scratch, "a.csv", "id\n2\n", 1);
+        const auto workspace = bus.workspaceVia(proxy.port());
+        LoneWatcher watcher(*workspace, [&proxy](int look) {
+            if (look == 1)
+                proxy.dropRequests();
+        });
+        waitUntil([&] { return proxy.droppedBytes() > 0; });
+        QCOMPARE(namesInFolder(scratch.path("inbox/sending")), Texts{"z.csv"});
+        QCOMPARE(namesInFolder(scratch.path("inbox")), Texts{"a.csv"});
+
+        proxy.cut();
+        waitUntil([&] { return namesInFolder(scratch.path("inbox/sent")).size() == 2; });
+        QCOMPARE(namesInFolder(scratch.path("inbox/rejected")), Texts());
+        QCOMPARE(propertiesOf(peekAll(*bus, "in"), "PrimaryKey"), (Texts{"1", "2"}));
+    }
+
+    void aFileThatChangesInMidSendStartsAgain()
+    {
+        const Scratch scratch;
+        const TestBus bus(
+            stageProject(feedTable(scratch.path("inbox"), "key = 'id'\nsnapshot = true")));
+        dropFile(scratch, "a.csv", "id\n1\n2\n3\n4\n5\n");
+        std::string firstId;
+        {
+            LoneWatcher watcher(*bus, [&](int look) {
+                skipTime(Milliseconds(50)); // So that it looks up at each row.
+                if (look != 4)
+                    return;
+                firstId = feeds::FeedFolder(scratch.path("inbox")).bookmark().feedId;
+                scratch.write("inbox/sending/a.csv", "id\n1\n2\n3\n4\n5\n6\n");
+            });
+            waitUntil([&] { return namesInFolder(scratch.path("inbox/sent")).size() == 1; });
+        }
+        QVERIFY(!firstId.empty());
+        std::vector<Message> rows = peekAll(*bus, "in");
+        std::erase_if(rows, [&](const Message &row) {
+            return propertyOf(row, "WeirSnapshot") == firstId
+                   && propertyOf(row, "WeirFeedSize") != "5";
+        });
+        QCOMPARE(propertiesOf(rows, "PrimaryKey"), (Texts{"1", "2", "3", "4", "5", "6"}));
+        QCOMPARE(propertyOf(rows.back(), "WeirFeedSize"), "6");
     }
 
     void aKilledEngineGoesOnWithTheSameFeed()

@@ -1,5 +1,6 @@
 #include "core/operations/feeds/send.h"
 
+#include "core/operations/feeds/key_change.h"
 #include "tests/support/desk.h"
 #include "tests/support/engine_elsewhere.h"
 #include "tests/support/testing.h"
@@ -32,10 +33,10 @@ struct SendingDesk : Desk
 
 namespace {
 
-feeds::CheckedFeed checkedSnapshot(const std::string &path)
+feeds::CheckedFeed checkedSnapshot(const std::string &path, const char *key = "id")
 {
     return must(feeds::check(
-        {.paths = {path}, .process = "P", .records = {.keyFields = {"id"}}, .isSnapshot = true},
+        {.paths = {path}, .process = "P", .records = {.keyFields = {key}}, .isSnapshot = true},
         [](std::int64_t, std::int64_t) {}, {}));
 }
 
@@ -169,6 +170,51 @@ private slots:
         WEIR_CONTAINS(preview.out, "would wait for a person");
         WEIR_CONTAINS(preview.out, R"(price: "5" → "6")");
         QCOMPARE(desk.waiting().size(), 0U);
+        const Program::Ending lost =
+            desk.run({"send", "nosuch", desk.folder.path("feed"), "--dry-run"});
+        QVERIFY(lost.status != 0);
+        WEIR_CONTAINS(lost.err, "nosuch");
+    }
+
+    void anUnrecordedKeyIsToldFromNewKeys()
+    {
+        for (const bool bodiesTell : {true, false}) {
+            const TestBus bus(stageProject());
+            std::vector<Message> old;
+            for (const char *id : {"1", "2", "3", "4", "5"})
+                old.push_back(
+                    keyed(id, bodiesTell ? fmt::format(R"({{"id":{},"v":"x"}})", id) : "{}"));
+            send(*bus, "in", old);
+            bus.runUntilIdle();
+            const auto question = [&bus](const char *key, const char *table) {
+                return feeds::keyChangeOf(checkedSnapshot(bus.folder().write("f.csv", table), key),
+                                          *bus, "in", {})
+                    .value_or("");
+            };
+            const char *whole = "id,v\n1,1\n2,b\n3,c\n4,d\n5,e\n";
+            WEIR_CONTAINS(question("v", whole), "has the key 'id'");
+            QCOMPARE(question("id", whole), "");
+            QCOMPARE(question("id", "id,v\n9,2\n"), "");
+        }
+    }
+
+    void aKeyChangedAtAnotherDeskIsNoticed()
+    {
+        TestBus bus(stageProject());
+        const Scratch elsewhere;
+        const std::string file = bus.folder().write("f.csv", "id,v\n1,a\n");
+        const auto sendFrom = [&file](const workspace::Workspace &desk, const char *key) {
+            must(feeds::send(checkedSnapshot(file, key), desk, "in",
+                             [](std::int64_t, std::int64_t) {}, {})
+                     .outcome);
+        };
+        sendFrom(*bus, "id");
+        bus.advanceClock(std::chrono::seconds(5));
+        sendFrom(*deskAt(elsewhere.path("data"), *bus), "v");
+        bus.runUntilIdle();
+        WEIR_CONTAINS(feeds::keyChangeOf(checkedSnapshot(file), *bus, "in", {}).value_or(""),
+                      "the key 'v' in its last feed");
+        QVERIFY(!feeds::keyChangeOf(checkedSnapshot(file, "v"), *bus, "in", {}));
     }
 
     void anotherDeskGoesByTheEnginesKeysAndLedger()
@@ -191,7 +237,7 @@ private slots:
         const json::Node preview = sendAs("P", {"--key", "id", "--dry-run"}).json();
         QCOMPARE(at(preview, "changed"), "1");
         QCOMPARE(json::compact(preview["fields"]), R"([{"field":"/name","records":1}])");
-        WEIR_CONTAINS(sendAs("P", {"--key", "name"}).err, "but none of this feed's");
+        WEIR_CONTAINS(sendAs("P", {"--key", "name"}).err, "the key 'id' in its stored records");
         WEIR_CONTAINS(sendAs("Marked", {"--key", "name"}).err, "the key 'id' in its last feed");
     }
 };

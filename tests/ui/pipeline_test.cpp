@@ -66,8 +66,9 @@ private slots:
         const TestBus bus("[queues.other]");
         const feeds::Pipeline pipeline{"Parts", {.keyFields = {"id"}}};
         Operator user(std::make_shared<workspace::Workspace>(
-            bus.folder().path("data"), must(project::Project::parse(pipeline.projectText(), "p")),
-            bus.endpoint(), std::nullopt, profiles::Profile{.name = "prod", .isProduction = true}));
+            bus.folder().path("data"),
+            must(project::Project::parse(pipeline.projectText("p"), "p")), bus.endpoint(),
+            std::nullopt, profiles::Profile{.name = "prod", .isProduction = true}));
         user.window().launchPipeline(
             must(feeds::check(pipeline.feedOf(bus.folder().write("parts.csv", "id\n7\n")),
                               [](std::int64_t, std::int64_t) {}, {})));

@@ -257,7 +257,8 @@ void PipelineDialog::updateControls()
 {
     m_projectFile->setPlaceholderText(projectFile());
     m_plan->setPlainText(planText());
-    m_projectText->setPlainText(QString::fromStdString(pipeline().projectText()));
+    m_projectText->setPlainText(
+        QString::fromStdString(pipeline().projectText(projectFile().toStdString())));
     m_settings->setEnabled(!m_isWriting);
     m_create->setEnabled(m_checked && !m_isWriting);
 }

@@ -206,6 +206,8 @@ void ReadingForm::showSettings(const files::RecordOptions &settings)
 
 void ReadingForm::showFindings(const Findings &findings)
 {
+    if (findings.proposal && m_records->text().isEmpty())
+        m_records->setText(QString::fromStdString(findings.proposal->records));
     const bool isWorkbook = !findings.sheets.empty();
     const files::RecordOptions settings = options();
     m_sheet->parentWidget()->setVisible(isWorkbook);

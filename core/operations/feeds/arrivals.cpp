@@ -84,6 +84,16 @@ bool isTemporaryName(const std::string &name)
     return pattern.match(QString::fromStdString(name)).hasMatch();
 }
 
+// On its own, ".asc" may be a table.
+bool isCompanionName(const std::string &name)
+{
+    static const QRegularExpression pattern(
+        R"(\A((.*\.|_)?((md5|sha\d*)(sums?)?|crc(32)?|sfv|cksum|checksums?|sig|p7s|minisig|done|)"
+        R"(ok|ready|completed?|success|flag|trg|trigger)|.*\.[a-z]\w*\.asc)\z)",
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(QString::fromStdString(name)).hasMatch();
+}
+
 } // namespace
 
 std::optional<FileStamp> FileStamp::of(const std::filesystem::path &path)
@@ -103,7 +113,8 @@ Result<StampedFiles> filesIn(const std::filesystem::path &folder)
          entry.increment(error)) {
         const std::string name = entry->path().filename().string();
         std::error_code isGone;
-        if (isTemporaryName(name) || entry->is_symlink(isGone) || !entry->is_regular_file(isGone))
+        if (isTemporaryName(name) || isCompanionName(name) || entry->is_symlink(isGone)
+            || !entry->is_regular_file(isGone))
             continue;
         if (const std::optional<FileStamp> stamp = FileStamp::of(entry->path()))
             files.emplace(name, *stamp);
@@ -114,13 +125,21 @@ Result<StampedFiles> filesIn(const std::filesystem::path &folder)
     return files;
 }
 
-Arrivals::Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle)
-    : m_folder(std::move(folder)), m_settle(settle)
+Arrivals::Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle,
+                   std::string pattern)
+    : m_folder(std::move(folder)), m_settle(settle), m_pattern(std::move(pattern))
 {}
 
 Result<> Arrivals::look()
 {
-    WEIR_ASSIGN(const StampedFiles files, filesIn(m_folder));
+    WEIR_ASSIGN(StampedFiles files, filesIn(m_folder));
+    if (!m_pattern.empty()) {
+        const auto wanted = QRegularExpression::fromWildcard(QString::fromStdString(m_pattern),
+                                                             Qt::CaseInsensitive);
+        std::erase_if(files, [&wanted](const auto &file) {
+            return !wanted.match(QString::fromStdString(file.first)).hasMatch();
+        });
+    }
     std::erase_if(m_files, [&files](const auto &known) { return !files.contains(known.first); });
     for (const auto &[name, stamp] : files)
         note(name, stamp);
@@ -152,9 +171,9 @@ std::optional<Arrivals::Next> Arrivals::next()
             continue;
         }
         if (*stamp == oldest->second.stamp)
-            return Next{name, *stamp, whyNotYet(name, oldest->second)};
+            return Next{name, *stamp, whyNotYet(name, oldest->second), oldest->second.turn};
         note(name, *stamp);
-        return Next{name, *stamp, "is still arriving"};
+        return Next{name, *stamp, "is still arriving", oldest->second.turn};
     }
     return {};
 }

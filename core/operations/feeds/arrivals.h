@@ -21,8 +21,8 @@ struct FileStamp
 };
 
 using StampedFiles = std::map<std::string, FileStamp>;
-/// The plain files directly in a folder, but for hidden and temporary ones. A missing folder has
-/// none.
+/// The plain files directly in a folder, but for hidden and temporary ones, checksums and flags.
+/// A missing folder has none.
 Result<StampedFiles> filesIn(const std::filesystem::path &folder);
 
 /// Follows the files in a folder, to tell whose turn it is and whether it has finished arriving.
@@ -35,10 +35,12 @@ public:
         std::string name;
         FileStamp stamp;
         std::string whyNotYet; ///< Such as "is still open for writing". Empty once it has arrived.
+        std::filesystem::file_time_type turn; ///< The earliest time that it has had.
     };
 
     /// A file must rest for `settle`. Without one that depends on what is known of its writers.
-    Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle);
+    Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle,
+             std::string pattern = {});
 
     Result<> look();
     /// The oldest file of the last look, as it is now.
@@ -59,6 +61,7 @@ private:
 
     std::filesystem::path m_folder;
     std::optional<Milliseconds> m_settle;
+    std::string m_pattern; ///< Of names, with wildcards. Empty takes all.
     std::map<std::string, Sighting> m_files;
 };
 

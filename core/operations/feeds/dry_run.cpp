@@ -1,5 +1,7 @@
 #include "core/operations/feeds/dry_run.h"
 
+#include "core/bus/catalog.h"
+#include "core/bus/sender.h"
 #include "core/engine/dedupe/keys/key_access.h"
 #include "core/operations/feeds/repeats.h"
 #include "core/operations/feeds/stages.h"
@@ -135,6 +137,21 @@ private:
     std::size_t m_asked = 0;
 };
 
+/// Fails only if the bus says so: a dry run needs neither the bus nor the right to send.
+Result<> checkEntityExists(const workspace::Workspace &workspace, const std::string &entity,
+                           const std::stop_token &stop)
+{
+    const auto ask = [&]() -> Result<> {
+        WEIR_ASSIGN(const auto connection, workspace.connect(stop));
+        if (!workspace.isReadOnly())
+            return bus::Sender::open(*connection, entity).transform([](const auto &) {});
+        WEIR_ASSIGN(const auto catalog, workspace.catalog(stop));
+        return catalog->entity(entity).transform([](const auto &) {});
+    };
+    const Result<> found = ask();
+    return !found && found.error().kind == ErrorKind::NotFound ? found : unlessStopped(stop);
+}
+
 } // namespace
 
 Result<std::vector<Forecast>> dryRun(const CheckedFeed &checked,
@@ -142,6 +159,7 @@ Result<std::vector<Forecast>> dryRun(const CheckedFeed &checked,
                                      const std::string &entity, const Progress &progress,
                                      const std::stop_token &stop)
 {
+    WEIR_TRY(checkEntityExists(workspace, entity, stop));
     std::vector<Forecast> forecasts;
     if (!checked.feed.isKeyed())
         return forecasts;

@@ -74,6 +74,13 @@ std::string freeNameIn(const fs::path &folder, const std::string &wanted)
     return name;
 }
 
+std::int64_t unixMsOfFile(fs::file_time_type time)
+{
+    return std::chrono::floor<Milliseconds>(
+               std::chrono::file_clock::to_sys(time).time_since_epoch())
+        .count();
+}
+
 } // namespace
 
 Result<> FeedFolder::create() const
@@ -131,6 +138,24 @@ Result<std::string> FeedFolder::putAway(const std::string &name, const std::stri
     }
     fs::remove(bookmarkPath(), ignored); // For a file that somebody moves back by hand.
     return part + '/' + free;
+}
+
+std::optional<std::string> FeedFolder::snapshotAfter(fs::file_time_type time) const
+{
+    const json::Node saved = json::parse(startOfFile(snapshotPath())).value_or(json::Node());
+    const std::string &modified = saved["modified_ms"].text;
+    if (!matches(modified, R"(\d{1,18})") || std::stoll(modified) <= unixMsOfFile(time))
+        return std::nullopt;
+    return saved["file"].text;
+}
+
+Result<> FeedFolder::noteSnapshot(const std::string &name, fs::file_time_type time) const
+{
+    // A file from the future must not shut out all others.
+    const std::int64_t modified = unixMsOfFile(std::min(time, std::chrono::file_clock::now()));
+    return writeWhole(
+        snapshotPath(),
+        json::compact(json::Node::object().add("file", name).add("modified_ms", modified)));
 }
 
 Result<std::map<std::string, std::string>> FeedFolder::rejected() const

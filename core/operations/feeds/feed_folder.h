@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 
 namespace weir::feeds {
 
@@ -38,11 +39,16 @@ public:
     /// top, which no other file had.
     Result<std::string> putAway(const std::string &name, const std::string &reason) const;
 
+    /// The name of the last snapshot that was sent, if that is newer than this time.
+    std::optional<std::string> snapshotAfter(std::filesystem::file_time_type time) const;
+    Result<> noteSnapshot(const std::string &name, std::filesystem::file_time_type time) const;
+
     /// The newest few files in `rejected`, with their reasons.
     Result<std::map<std::string, std::string>> rejected() const;
 
 private:
     std::filesystem::path bookmarkPath() const { return sending() / ".progress.json"; }
+    std::filesystem::path snapshotPath() const { return sending() / ".snapshot.json"; }
 
     std::filesystem::path m_top;
 };

@@ -1,5 +1,6 @@
 #include "core/operations/feeds/field_survey.h"
 
+#include "core/support/files/json_wrapper.h"
 #include "core/support/files/records.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"
@@ -80,26 +81,48 @@ private:
     std::unordered_map<std::string, std::size_t> m_places; ///< In the survey, by pointer.
 };
 
+constexpr std::size_t mostSurveyedBytes = 32 << 20;
+
+std::string arrayOfRecords(const std::string &path, const files::RecordOptions &options)
+{
+    const Result<files::RecordsPlace> place =
+        files::TextReader::open(path, options).and_then([&](const auto &reader) {
+            return files::findRecords(*reader, options, 4 * mostSurveyedBytes);
+        });
+    std::string pointer;
+    for (const std::string &step : place ? place->array : json::Pointer())
+        pointer += json::pointerStep(step);
+    return pointer;
+}
+
 } // namespace
+
+std::string arrayHiddenByKey(const std::string &path, files::RecordOptions options)
+{
+    if (options.keyFields.empty() || !arrayOfRecords(path, options).empty())
+        return {};
+    options.keyFields.clear();
+    return arrayOfRecords(path, options);
+}
 
 Result<FieldSurvey> surveyFields(const std::string &path, files::RecordOptions options,
                                  const std::stop_token &stop)
 {
     constexpr std::size_t mostRecords = 100'000;
-    constexpr std::size_t mostBytes = 32 << 20;
     FieldSurvey survey;
     Surveyor surveyor(survey);
     std::size_t bytes = 0;
-    options.keyFields.clear();
+    if (arrayHiddenByKey(path, options).empty())
+        options.keyFields.clear();
     const auto visit = [&](const files::Record &record) -> Result<> {
-        if (survey.records == mostRecords || bytes > mostBytes)
+        if (survey.records == mostRecords || bytes > mostSurveyedBytes)
             return fail(ErrorKind::Cancelled, "The sample is large enough.");
         WEIR_ASSIGN(const json::Node object, json::parse(record.body));
         surveyor.add(object);
         bytes += record.body.size();
         return unlessStopped(stop);
     };
-    const Result<> read = files::readRecords(path, options, visit, mostBytes);
+    const Result<> read = files::readRecords(path, options, visit, mostSurveyedBytes);
     WEIR_TRY(unlessStopped(stop));
     survey.isWhole = read.has_value();
     if (survey.records > 0)

@@ -30,8 +30,13 @@ struct FieldSurvey
 };
 
 /// Reads at most 100,000 records or 32 MiB, and 500 fields. A mistake further down only ends the
-/// survey: it is for the feed's check to report. `options.keyFields` plays no part.
+/// survey: it is for the feed's check to report. `options.keyFields` only helps to tell a record
+/// from a wrapper.
 Result<FieldSurvey> surveyFields(const std::string &path, files::RecordOptions options,
                                  const std::stop_token &stop);
+
+/// The array whose items are the records if no key is given, although with this key the object
+/// around it is the record. Mostly empty.
+std::string arrayHiddenByKey(const std::string &path, files::RecordOptions options);
 
 } // namespace weir::feeds

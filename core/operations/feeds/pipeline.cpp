@@ -66,8 +66,16 @@ QString absolutePathOf(const std::string &path)
     return QDir::cleanPath(QDir(QString::fromStdString(path)).absolutePath());
 }
 
+/// Relative if it lies below the project's own, so that the two can be moved together.
+std::string folderFrom(const std::string &projectPath, const std::string &folder)
+{
+    const QString whole = absolutePathOf(folder);
+    const QString below = QFileInfo(absolutePathOf(projectPath)).dir().relativeFilePath(whole);
+    return (below == ".." || below.startsWith("../") ? whole : below).toStdString();
+}
+
 /// Without a folder it is a comment, which still says how the feed is sent.
-std::string feedTableOf(const Pipeline &pipeline)
+std::string feedTableOf(const Pipeline &pipeline, const std::string &path)
 {
     const files::RecordOptions &records = pipeline.records;
     const bool isWatched = !pipeline.folder.empty();
@@ -77,8 +85,7 @@ std::string feedTableOf(const Pipeline &pipeline)
         "key = "
             + (records.keyFields.size() == 1 ? quotedForToml(records.keyFields.front())
                                              : listForToml(records.keyFields)),
-        "folder = "
-            + quotedForToml(isWatched ? absolutePathOf(pipeline.folder).toStdString() : "inbox"),
+        "folder = " + quotedForToml(isWatched ? folderFrom(path, pipeline.folder) : "inbox"),
         "to = " + quotedForToml(pipeline.input()),
         fmt::format("snapshot = {} # Whether each file has every record.", pipeline.isSnapshot)};
     for (const auto &[key, value] : {std::pair("encoding", records.encoding),
@@ -118,10 +125,10 @@ Feed Pipeline::feedOf(const std::string &path) const
             .refusesRepeatedKeys = !folder.empty()};
 }
 
-std::string Pipeline::projectText() const
+std::string Pipeline::projectText(const std::string &path) const
 {
     return fmt::format(pipelineTemplate, prefix(), listForToml(ignore), isSnapshot)
-           + feedTableOf(*this);
+           + feedTableOf(*this, path);
 }
 
 Result<> writeProject(const Pipeline &pipeline, const std::string &path, bool mayReplace)
@@ -134,7 +141,7 @@ Result<> writeProject(const Pipeline &pipeline, const std::string &path, bool ma
     if (!mayReplace && QFileInfo::exists(QString::fromStdString(path)))
         return fail(ErrorKind::Refused,
                     "{} exists already, and was left as it is. Name another file.", path);
-    const std::string text = pipeline.projectText();
+    const std::string text = pipeline.projectText(path);
     WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     if (!pipeline.folder.empty() && !QDir().mkpath(QString::fromStdString(pipeline.folder)))
         return fail(ErrorKind::BadInput, "Cannot make the folder {}.", pipeline.folder);

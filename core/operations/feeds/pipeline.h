@@ -18,7 +18,8 @@ struct Pipeline
     std::string input() const { return prefix() + "-incoming"; }
     std::string output() const { return prefix() + "-changes"; }
     Feed feedOf(const std::string &path) const;
-    std::string projectText() const;
+    /// For a file at that path.
+    std::string projectText(const std::string &path) const;
 };
 
 /// Fails with `Refused` if the file exists and may not be replaced. It makes the folder to watch.

@@ -65,15 +65,16 @@ bool isMeasureField(const SurveyedField &field)
 
 bool countsRows(const SurveyedField &field)
 {
-    if (field.depth > 0 || field.firstValues.size() < 2
-        || !matches(wordsOfName(field.name),
-                    R"(|#|index|row|row ?(no|num|number)|unnamed \d+|column ?1)"))
+    if (field.depth > 0 || field.hashes.size() < 2)
         return false;
     std::size_t expected = field.firstValues.front() == "0" ? 0 : 1;
-    return std::ranges::all_of(field.firstValues, [&expected](const std::string &value) {
-        return value == std::to_string(expected++);
+    return std::ranges::all_of(field.hashes, [&expected](std::size_t hash) {
+        return hash == std::hash<std::string_view>()(std::to_string(expected++));
     });
 }
+
+constexpr const char *rowNumberReason =
+    "It counts the rows, so one new row would change all those below it.";
 
 // Ignoring a field loses its changes, so a name alone is never enough: goods have an export date
 // and a batch too, but those differ from record to record.
@@ -96,8 +97,9 @@ std::string reasonToIgnore(const SurveyedField &field)
         && matches(words, "(.* )?(run|batch|job|export|extract|load|sync|etl|snapshot|request|"
                           "trace|correlation) ?(id|uuid|guid|no|number)|run"))
         return "Named like the id of the export's run, and the same in every record.";
-    if (countsRows(field))
-        return "It counts the rows, so one new row would change all those below it.";
+    if (matches(words, R"(|#|index|row|row ?(no|num|number)|unnamed \d+|column ?1)")
+        && countsRows(field))
+        return rowNumberReason;
     if (field.firstValues.size() < fewestToJudge)
         return {};
     // A time on the hour, or just before it, was more likely chosen than read from a clock.
@@ -188,6 +190,34 @@ KeyParts likeliestKey(KeyParts candidates, const SurveyedField &firstField)
     return found;
 }
 
+/// "No." numbers the rows, whereas "order no" may number orders.
+bool isNamedLikeCounter(const SurveyedField &field)
+{
+    return matches(wordsOfName(field.name),
+                   "((s|sr|sl|lfd|line|serial|seq|record) ?)?(no|nr|num|number)|"
+                   "n|sn|seq|sequence|serial|line|pos|idx|counter");
+}
+
+// A database's ids run from 1 too, so they yield only to what is surely a key: a customer's id
+// or a phone number may be unique by chance.
+KeyParts keyBeforeCounters(KeyParts candidates, const SurveyedField &firstField)
+{
+    KeyParts key = likeliestKey(candidates, firstField);
+    if (key.size() != 1 || !countsRows(*key.front().field))
+        return key;
+    const bool isCounter = isNamedLikeCounter(*key.front().field);
+    std::erase_if(candidates, [isCounter](const KeyCandidate &candidate) {
+        const SurveyedField &field = *candidate.field;
+        if (countsRows(field))
+            return !isCounter || isNamedLikeCounter(field);
+        return !isCounter && candidate.sound != KeySound::Id
+               && !matches(wordsOfName(field.name),
+                           "code|(sku|article|isbn|isin|ean|gtin|upc|vin|symbol)( .*)?");
+    });
+    const KeyParts other = likeliestKey(std::move(candidates), firstField);
+    return !other.empty() && tellsRecordsApart(other) ? other : key;
+}
+
 std::string keyNameOf(const SurveyedField &field)
 {
     const bool needsPointer = field.depth > 0 || field.name.empty() || field.name.starts_with('/');
@@ -212,6 +242,8 @@ void explainKey(const KeyParts &key, const FieldSurvey &survey, Proposal &propos
         proposal.whyKey = fmt::format(
             "{} is {}unique and never empty in {}.", names,
             key.front().sound >= KeySound::Code ? "named like a key, and " : "", sample);
+    if (key.size() == 1 && countsRows(*key.front().field))
+        proposal.whyKey += " But it counts the rows: use it only if a record keeps its number.";
 }
 
 /// The same feed has another date, number or weekday in its name each day.
@@ -255,11 +287,22 @@ Result<Proposal> propose(const std::string &path, const files::RecordOptions &op
             && !isTimeField(field) && !isMeasureField(field))
             candidates.push_back({&field, keySoundOf(field)});
     }
-    const KeyParts key = likeliestKey(std::move(candidates), survey.fields.front());
+    const KeyParts key = keyBeforeCounters(std::move(candidates), survey.fields.front());
     for (const KeyCandidate &part : key)
         proposal.keyFields.push_back(keyNameOf(*part.field));
     proposal.keyRepeats = !key.empty() && !tellsRecordsApart(key);
     explainKey(key, survey, proposal);
+    for (std::size_t i = 0; i < survey.fields.size() && !key.empty(); ++i) {
+        const SurveyedField &field = survey.fields[i];
+        if (&field != key.front().field && countsRows(field) && isNamedLikeCounter(field))
+            proposal.fields[i].whyIgnored = rowNumberReason;
+    }
+    proposal.records = options.records;
+    if (options.records.empty() && options.keyFields.empty()) {
+        files::RecordOptions keyed = options;
+        keyed.keyFields = proposal.keyFields;
+        proposal.records = arrayHiddenByKey(path, keyed);
+    }
     return proposal;
 }
 

@@ -24,6 +24,7 @@ struct Proposal
     std::vector<std::string> keyFields; ///< Empty if nothing is fit.
     std::string whyKey;                 ///< Or why there is none.
     bool keyRepeats = false;
+    std::string records; ///< What that option must be, for the surveyed records to be sent.
 
     std::vector<std::string> ignored() const;
 };

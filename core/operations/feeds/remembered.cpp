@@ -27,6 +27,7 @@ struct SavedFeed : RememberedFeed
         field("sheet", records.sheet);
         field("snapshot", isSnapshot);
         field("file", fileName);
+        field("sent_ms", sentMs);
     }
 };
 

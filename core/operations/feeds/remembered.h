@@ -16,7 +16,8 @@ struct RememberedFeed
     std::string entity;
     files::RecordOptions records;
     bool isSnapshot = false;
-    std::string fileName; ///< Of its first file, without the folder.
+    std::string fileName;    ///< Of its first file, without the folder.
+    std::int64_t sentMs = 0; ///< Since 1970.
 };
 
 /// The last one sent comes first.

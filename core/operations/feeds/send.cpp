@@ -130,7 +130,7 @@ SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspac
     // A data folder that cannot be written does not fail a feed that has arrived.
     if (feed.isKeyed() && publisher.accepted() > 0)
         std::ignore = remember(workspace, {feed.process, entity, feed.records, feed.isSnapshot,
-                                           checked.files.front().name});
+                                           checked.files.front().name, toUnixMs(now())});
     return {accepted, publisher.resent(), std::move(outcome), from.feedId};
 }
 

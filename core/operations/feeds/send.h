@@ -60,6 +60,9 @@ Result<> readAgain(const CheckedFeed &checked, const MessageVisitor &visit);
 /// The feed's own, and those about sending it to this entity.
 std::vector<std::string> warningsFor(const CheckedFeed &checked, const project::Project &project,
                                      const std::string &entity);
+/// The pointer to a field that is given by name or pointer, in any letter case, as the feed spells
+/// it. Fails if no record has it.
+Result<std::string> pointerIn(const CheckedFeed &checked, const std::string &field);
 /// Once a record has been accepted, it remembers the process's settings.
 SendReport send(const CheckedFeed &checked, const workspace::Workspace &workspace,
                 const std::string &entity, const Progress &progress, const std::stop_token &stop,

@@ -3,6 +3,7 @@
 #include "core/engine/dedupe/keys/downstream.h"
 #include "core/engine/dedupe/keys/key_access.h"
 #include "core/operations/feeds/send.h"
+#include "core/support/files/key_field.h"
 #include "core/support/json/pointer.h"
 #include "core/support/text.h"
 
@@ -66,6 +67,22 @@ std::vector<project::DedupeSettings> stagesFedBy(const std::string &entity,
     all.entities.insert(all.entities.end(), own.begin(), own.end());
     all.dedupeStages = keys::stagesInSight(workspace, crew);
     return stagesFedBy(entity, all);
+}
+
+Result<std::string> pointerIn(const CheckedFeed &checked, const std::string &field)
+{
+    for (const std::string &text : {field, json::pointerStep(field)}) {
+        const std::optional<json::Pointer> pointer = json::parsePointer(text);
+        if (!pointer)
+            continue;
+        if (std::optional<json::Node> copy = checked.shape; !copy || json::erase(*copy, *pointer))
+            return text;
+        if (const std::optional<std::string> spelling = spellingIn(*checked.shape, *pointer))
+            return *spelling;
+    }
+    return fail(ErrorKind::BadInput, "No record has the field '{}'. There are {}.",
+                oneLine(field, 200),
+                files::listOfNames(files::fieldNamesOf(checked.shape.value_or(json::Node()))));
 }
 
 std::vector<std::string> warningsFor(const CheckedFeed &checked, const project::Project &project,

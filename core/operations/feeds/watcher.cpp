@@ -54,6 +54,13 @@ private:
     {
         if (!isUtf8(m_file.name))
             return reject("Its name is not in UTF-8.");
+        if (const auto newer = m_folder.snapshotAfter(m_file.stamp.modified);
+            newer && m_feed.snapshot)
+            return reject(fmt::format(
+                "It is older than the snapshot {}, which has been sent, so it would undo changes "
+                "and delete newer keys. To send it all the same, give it the present time, as "
+                "'touch' does, and move it back.",
+                nameForPeople(*newer)));
         const Feed feed{.paths = {m_path.string()},
                         .process = m_feed.process,
                         .records = m_feed.records,
@@ -158,7 +165,7 @@ class FolderWatcher
 public:
     FolderWatcher(engine::FolderContext &context, std::stop_token stop)
         : m_context(context), m_stop(std::move(stop)), m_folder(context.settings.folder),
-          m_arriving(m_folder.top(), context.settings.settle),
+          m_arriving(m_folder.top(), context.settings.settle, context.settings.pattern),
           m_claimed(m_folder.sending(), context.settings.settle)
     {}
 
@@ -236,6 +243,7 @@ private:
         if (std::optional<Arrivals::Next> file = m_claimed.next())
             return file->stamp == m_arrivedAs || hasArrived(*file) ? sendClaimed(*file)
                                                                    : Turn::Waiting;
+        m_turn.reset();
         if (hasLastGrown()) {
             WEIR_TRY(m_folder.claim(std::exchange(m_last, {}).path));
             return Turn::Again;
@@ -245,6 +253,7 @@ private:
             return Turn::Waiting;
         WEIR_TRY(m_folder.claim(m_folder.top() / file->name));
         m_arriving.forget(file->name);
+        m_turn = file->turn;
         return sendClaimed(*file);
     }
 
@@ -276,6 +285,10 @@ private:
         if (!outcome)
             return fail(outcome.error().kind, "{} is not sent yet. {}", nameForPeople(file.name),
                         outcome.error().message);
+        // By its turn, since a slow copy ends after the file that waits behind it.
+        if (m_context.settings.snapshot && outcome->reason.empty())
+            WEIR_TRY(m_folder.noteSnapshot(outcome->name, m_turn.value_or(file.turn)));
+        m_turn.reset();
         WEIR_ASSIGN(outcome->movedTo, m_folder.putAway(file.name, outcome->reason));
         m_claimed.forget(file.name);
         m_arrivedAs.reset();
@@ -293,6 +306,7 @@ private:
     Arrivals m_claimed;
     SteadyClock::time_point m_nextLook;
     std::optional<FileStamp> m_arrivedAs; ///< While the claimed file is so, it need not rest again.
+    std::optional<std::filesystem::file_time_type> m_turn; ///< Of the file that was claimed here.
     SentFile m_last;
     std::string m_waitsFor;
 };

@@ -5,6 +5,8 @@
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 
+#include <filesystem>
+
 namespace weir::testing {
 
 class ProposalTest : public QObject
@@ -44,6 +46,10 @@ private slots:
             "2,2026-03-01,b,9999-12-31 23:59:59\n3,2026-03-02,b,9999-12-31 23:59:59\n",
             "id");
         row("a row's number", "row,part\n1,bolt\n2,nut\n", "part", "/row");
+        row("a counter yields", "No.,Article,colour\n1,A7,red\n2,B2,red\n", "Article", "/No.");
+        row("a counter for want of another", "Nr,colour\n1,red\n2,red\n", "Nr");
+        row("a counting id yields to a sure key", "id,SKU\n1,A7\n2,B2\n", "SKU");
+        row("but not to chance", "id,name,customer_id\n1,bolt,7\n2,nut,9\n", "id");
     }
 
     void proposes()
@@ -55,6 +61,44 @@ private slots:
             must(feeds::propose(m_folder.write("sample", content.toStdString()), {}, {}));
         QCOMPARE(joined(proposal.keyFields, " "), key.toStdString());
         QCOMPARE(joined(proposal.ignored(), " "), ignored.toStdString());
+    }
+
+    void aCounterAsTheKeyGetsACaution()
+    {
+        const std::string sample = m_folder.write("sample", "Nr,colour\n1,red\n2,red\n");
+        WEIR_CONTAINS(must(feeds::propose(sample, {}, {})).whyKey, "counts the rows");
+    }
+
+    void whatIsSurveyedIsWhatIsSent()
+    {
+        const std::string sample =
+            m_folder.write("a.json", R"({"id":"req-1","items":[{"id":1},{"id":2}]})");
+        QCOMPARE(must(feeds::propose(sample, {}, {})).records, "/items");
+        const feeds::Proposal whole = must(feeds::propose(sample, {.keyFields = {"id"}}, {}));
+        QCOMPARE(whole.records, "");
+        QCOMPARE(whole.fields.at(0).example, "req-1");
+        const Desk desk;
+        desk.ctl({"init", desk.folder.path("a.toml"), "--from", sample});
+        WEIR_CONTAINS(desk.folder.read("a.toml"), R"(records = "/items")");
+    }
+
+    void initTakesAPipeAndFieldsByName()
+    {
+        const Desk desk;
+        const auto ignoring = [&desk](const char *field) {
+            const char *script = "cd \"$1\" && printf 'id,ExportedAt\\n1,x\\n' | "
+                                 "\"$0\" init --from - --watch inbox --ignore \"$2\"";
+            return Program({"-c", script, Program::pathOf("weirctl"), desk.folder.path(""), field},
+                           {"/bin/sh"})
+                .finish();
+        };
+        WEIR_CONTAINS(ignoring("/at").err, "No record has the field '/at'");
+        for (const char *field : {"/exportedat", "EXPORTEDAT"}) {
+            QCOMPARE(ignoring(field).status, 0);
+            WEIR_CONTAINS(desk.folder.read("weir.toml"), R"(ignore = ["/ExportedAt"])");
+            WEIR_CONTAINS(desk.folder.read("weir.toml"), "\nfolder = \"inbox\"");
+            std::filesystem::remove(desk.folder.path("weir.toml"));
+        }
     }
 
     void aProcessIsNamedWithoutItsDate()
