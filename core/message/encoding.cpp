@@ -91,27 +91,37 @@ std::optional<std::string_view> firstValue(std::string_view bytes)
     return bytes.substr(0, end);
 }
 
-std::optional<Slices> itemsOf(std::string_view compound)
+Items::Items(std::string_view compound)
 {
     if (compound == null || codeOf(compound) == emptyListCode)
-        return Slices();
+        return;
     const int category = categoryOf(compound);
     const std::size_t width = sizeFieldWidth(category);
+    m_left = 1; // One that never comes.
     if ((category != Compound8 && category != Compound32) || compound.size() <= 2 * width)
-        return std::nullopt;
+        return;
+    m_left = readSize(compound.data() + 1 + width, width);
+    m_rest = compound.substr(1 + 2 * width);
+}
 
-    const std::size_t count = readSize(compound.data() + 1 + width, width);
-    std::string_view rest = compound.substr(1 + 2 * width);
-    Slices items;
-    items.reserve(std::min(count, rest.size()) + 2); // Callers often add an entry.
-    while (items.size() < count) {
-        const std::optional<std::string_view> item = firstValue(rest);
-        if (!item)
-            return std::nullopt;
-        items.push_back(*item);
-        rest.remove_prefix(item->size());
+std::optional<std::string_view> Items::next()
+{
+    const std::optional<std::string_view> item = m_left > 0 ? firstValue(m_rest) : std::nullopt;
+    if (item) {
+        m_rest.remove_prefix(item->size());
+        --m_left;
     }
-    return items;
+    return item;
+}
+
+std::optional<Slices> itemsOf(std::string_view compound)
+{
+    Items all(compound);
+    Slices items;
+    items.reserve(std::min(all.left(), compound.size()) + 2); // Callers often add an entry.
+    while (const std::optional<std::string_view> item = all.next())
+        items.push_back(*item);
+    return all.left() == 0 ? std::optional(std::move(items)) : std::nullopt;
 }
 
 std::optional<std::string_view> contentOf(std::string_view value)

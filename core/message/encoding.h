@@ -33,4 +33,19 @@ std::string list(const Slices &items);
 std::string map(const Slices &keysAndValues);
 std::string described(unsigned char code, std::string_view value);
 
+/// Walks the items of a list or a map, where `itemsOf` would cost too much.
+class Items
+{
+public:
+    explicit Items(std::string_view compound);
+
+    /// Empty at the end, or at a malformed item, after which some are left.
+    std::optional<std::string_view> next();
+    std::size_t left() const { return m_left; }
+
+private:
+    std::string_view m_rest;
+    std::size_t m_left = 0;
+};
+
 } // namespace weir::encoding

@@ -67,6 +67,12 @@ std::string_view nameOf(std::string_view key)
     return encoding::contentOf(key).value_or("");
 }
 
+encoding::Items itemsIn(std::string_view section)
+{
+    const std::optional<encoding::Described> described = encoding::describedOf(section);
+    return encoding::Items(described ? described->value : encoding::null);
+}
+
 template<typename Predicate>
 Slices withoutEntries(const Slices &entries, Predicate isUnwanted)
 {
@@ -204,8 +210,12 @@ Slices Message::items(Slot slot) const
 
 Value Message::item(Slot slot, std::size_t index) const
 {
-    const Slices all = items(slot);
-    return index < all.size() ? Value::fromEncoded(all[index]) : Value();
+    encoding::Items all = itemsIn(m_sections[slot]);
+    if (index >= all.left())
+        return {};
+    for (; index > 0; --index)
+        all.next();
+    return Value::fromEncoded(all.next().value_or(encoding::null));
 }
 
 void Message::setItem(Slot slot, std::size_t index, const Value &value)
@@ -218,15 +228,18 @@ void Message::setItem(Slot slot, std::size_t index, const Value &value)
 
 std::optional<Value> Message::entry(Slot slot, std::string_view name) const
 {
-    const Slices entries = items(slot);
-    for (const bool exact : {true, false}) {
-        for (std::size_t i = 0; i + 1 < entries.size(); i += 2) {
-            const std::string_view key = nameOf(entries[i]);
-            if (exact ? key == name : equalIgnoringCase(key, name))
-                return Value::fromEncoded(entries[i + 1]);
-        }
+    std::optional<std::string_view> inOtherCase;
+    for (encoding::Items all = itemsIn(m_sections[slot]); all.left() > 1;) {
+        const std::string_view key = nameOf(all.next().value_or(""));
+        const std::optional<std::string_view> value = all.next();
+        if (!value)
+            break;
+        if (key == name)
+            return Value::fromEncoded(*value);
+        if (!inOtherCase && equalIgnoringCase(key, name))
+            inOtherCase = value;
     }
-    return std::nullopt;
+    return inOtherCase ? std::optional(Value::fromEncoded(*inOtherCase)) : std::nullopt;
 }
 
 void Message::setEntry(Slot slot, const Value &key, const Value &value)

@@ -69,7 +69,7 @@ private slots:
     void aSecondPipelineJoinsTheOpenProjectAndTakesOnlyItsOwnFiles()
     {
         const std::string mine =
-            "# mine" + feeds::Pipeline{"First", {.keyFields = {"id"}}}.projectText();
+            "# mine" + feeds::Pipeline{"First", {.keyFields = {"id"}}}.projectText("p");
         const std::string project = m_home.write("both.toml", mine);
         QVERIFY(QDir().mkpath(QString::fromStdString(m_home.path("downloads"))));
         const std::string sample = m_home.write("downloads/stock-2026-08-21.csv", "id\n1\n2\n");

@@ -7,7 +7,6 @@
 #include "ui/theme/figures.h"
 
 #include <QProgressBar>
-#include <QRegularExpression>
 #include <QTimer>
 
 namespace weir::ui {
@@ -49,12 +48,10 @@ Result<> sendFirstFeed(const feeds::CheckedFeed &sample, const workspace::Worksp
 
 QStringList filesWaitingIn(const std::string &folder, const std::string &pattern)
 {
-    const auto wanted = QRegularExpression::fromWildcard(
-        QString::fromStdString(pattern.empty() ? "*" : pattern), Qt::CaseInsensitive);
     QStringList names;
-    for (const auto &file : feeds::filesIn(folder).value_or(feeds::StampedFiles()))
+    for (const auto &file : feeds::filesIn(folder, pattern).value_or(feeds::StampedFiles()))
         names << QString::fromStdString(file.first);
-    return names.filter(wanted);
+    return names;
 }
 
 bool isWaitingIn(const std::string &folder, const std::string &pattern, const std::string &path)

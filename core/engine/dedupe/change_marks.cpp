@@ -64,7 +64,7 @@ void markChange(Message &message, const Case &judged, std::size_t room)
 {
     constexpr std::size_t longestList = 8 << 10;
     static const encoding::Slices marks = {changeProperty, fieldsProperty};
-    if (judged.hasChangeMarks)
+    if (judged.feed.hasChange)
         message.removeProperties(marks);
     if (!goesOutAsChanged(judged.verdict))
         return;

@@ -13,7 +13,10 @@ FeedMark FeedMark::of(const Message &message)
 {
     constexpr std::size_t longestText = 300;
     FeedMark mark;
-    for (const std::string_view name : message.headerNames()) {
+    const auto section = encoding::describedOf(message.encodedProperties());
+    for (encoding::Items items(section ? section->value : encoding::null);
+         const auto key = items.next(); items.next()) {
+        const std::string_view name = encoding::contentOf(*key).value_or("");
         const auto is = [name](std::string_view known) {
             return name.size() == known.size() && equalIgnoringCase(name, known);
         };
@@ -30,6 +33,8 @@ FeedMark FeedMark::of(const Message &message)
             mark.keyFields = oneLine(message.propertyText(name), longestText);
         } else if (is(snapshotCopyProperty) || is(dialect::deadLetterReason)) {
             mark.isCopy = true;
+        } else if (is(changeProperty)) {
+            mark.hasChange = true;
         }
     }
     if (mark.id.size() > dialect::limit::idLength)

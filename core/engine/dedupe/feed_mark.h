@@ -23,8 +23,9 @@ struct FeedMark
     bool isSnapshot = false;
     std::int64_t size = 0; ///< 0 if this row does not say.
     std::string sender;
-    std::string keyFields; ///< For people: "order, line".
-    bool isCopy = false;   ///< A job has sent it again, or it has been a dead letter.
+    std::string keyFields;  ///< For people: "order, line".
+    bool isCopy = false;    ///< A job has sent it again, or it has been a dead letter.
+    bool hasChange = false; ///< An earlier stage, or its sender, has said what kind it is.
 
     static FeedMark of(const Message &message);
     /// Sets the properties for what is filled in.

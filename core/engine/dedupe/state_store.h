@@ -38,7 +38,6 @@ struct Case
 
     const Message *input = nullptr; ///< While it is judged, if its envelope is to be kept.
     FeedMark feed;
-    bool hasChangeMarks = false; ///< From an earlier stage, or its sender.
     bool deletes = false;
     /// A deletion because its snapshot lacks the key, and so no row of that feed. Its position is
     /// that snapshot's start, or blank if the snapshot may no longer delete.

@@ -105,7 +105,7 @@ std::optional<FileStamp> FileStamp::of(const std::filesystem::path &path)
     return noTime || noSize ? std::nullopt : std::optional(stamp);
 }
 
-Result<StampedFiles> filesIn(const std::filesystem::path &folder)
+Result<StampedFiles> filesIn(const std::filesystem::path &folder, const std::string &pattern)
 {
     StampedFiles files;
     std::error_code error;
@@ -122,6 +122,13 @@ Result<StampedFiles> filesIn(const std::filesystem::path &folder)
     if (error && error != std::errc::no_such_file_or_directory)
         return fail(ErrorKind::Storage, "Cannot read the folder {}: {}.", folder.string(),
                     error.message());
+    if (!pattern.empty()) {
+        const auto wanted =
+            QRegularExpression::fromWildcard(QString::fromStdString(pattern), Qt::CaseInsensitive);
+        std::erase_if(files, [&wanted](const auto &file) {
+            return !wanted.match(QString::fromStdString(file.first)).hasMatch();
+        });
+    }
     return files;
 }
 
@@ -132,14 +139,7 @@ Arrivals::Arrivals(std::filesystem::path folder, std::optional<Milliseconds> set
 
 Result<> Arrivals::look()
 {
-    WEIR_ASSIGN(StampedFiles files, filesIn(m_folder));
-    if (!m_pattern.empty()) {
-        const auto wanted = QRegularExpression::fromWildcard(QString::fromStdString(m_pattern),
-                                                             Qt::CaseInsensitive);
-        std::erase_if(files, [&wanted](const auto &file) {
-            return !wanted.match(QString::fromStdString(file.first)).hasMatch();
-        });
-    }
+    WEIR_ASSIGN(const StampedFiles files, filesIn(m_folder, m_pattern));
     std::erase_if(m_files, [&files](const auto &known) { return !files.contains(known.first); });
     for (const auto &[name, stamp] : files)
         note(name, stamp);

@@ -22,8 +22,8 @@ struct FileStamp
 
 using StampedFiles = std::map<std::string, FileStamp>;
 /// The plain files directly in a folder, but for hidden and temporary ones, checksums and flags.
-/// A missing folder has none.
-Result<StampedFiles> filesIn(const std::filesystem::path &folder);
+/// A missing folder has none. The pattern has wildcards, and fits in any letter case.
+Result<StampedFiles> filesIn(const std::filesystem::path &folder, const std::string &pattern = {});
 
 /// Follows the files in a folder, to tell whose turn it is and whether it has finished arriving.
 /// Owned by one worker thread.

@@ -22,7 +22,7 @@ Result<> extendProject(const Pipeline &pipeline, const std::string &path)
         return fail(ErrorKind::Storage, "Cannot read {}.", path);
     std::string text = old.readAll().toStdString();
     old.close();
-    const std::string own = pipeline.projectText();
+    const std::string own = pipeline.projectText(path);
     text += own.substr(own.find("\n\n") + (text.ends_with('\n') ? 1 : 0)); // Without its heading.
     if (const auto after = project::Project::parse(text, path); !after)
         return fail(ErrorKind::BadInput,

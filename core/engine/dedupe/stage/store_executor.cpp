@@ -67,8 +67,7 @@ void StoreExecutor::readBody(Case &current, const Message &input)
     if (current.isAbsence)
         return;
     current.feed = dedupe::FeedMark::of(input);
-    current.hasChangeMarks = input.property(dedupe::changeProperty).has_value();
-    current.deletes = current.hasChangeMarks && dedupe::isDeletion(input);
+    current.deletes = current.feed.hasChange && dedupe::isDeletion(input);
     if (m_looksForDeletions || current.feed.isSnapshot)
         current.input = &input;
     Message::Body body = input.body();
