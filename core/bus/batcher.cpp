@@ -249,6 +249,9 @@ Result<> Batcher::conclude(Batch &batch)
 {
     if (batch.discharge.result())
         WEIR_TRY(m_rules.reached(Step::Committed, batch));
+    // A vector that grows copies its moves, messages and all, since moving a Result may throw.
+    if (m_finished.capacity() < m_finished.size() + batch.moves.size())
+        m_finished.reserve(m_finished.size() + size());
     for (Move &move : batch.moves)
         finish(move, batch.inTransaction);
     m_batches.pop_front();

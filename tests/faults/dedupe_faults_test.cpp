@@ -47,7 +47,8 @@ private slots:
         engine->setPaused(false);
         waitUntil([&] { return engine->snapshot().total().received() > 0; });
         waitForIdle(*engine);
-        QCOMPARE(textOf(engine->snapshot().total()), lands ? "new 1" : "changed 1");
+        QCOMPARE(textOf(engine->snapshot().total()), "new 1");
+        QCOMPARE(propertiesOf(peekAll(*bus, "out"), "WeirChange"), Texts{"new"});
         QCOMPARE(engine->snapshot().stages[0].unknownOutcomes, 0);
         QCOMPARE(bodiesOf(peekAll(*bus, "out")), Texts{"A"});
         engine.reset();

@@ -69,7 +69,8 @@ private slots:
         QCOMPARE(user.column("Changes", 1, 1), QStringList{"1"});
 
         user.clickRow("Changes", 0);
-        user.find<QTableView>("Changes").actions().at(1)->trigger();
+        const QList<QAction *> actions = user.find<QTableView>("Changes").actions();
+        (*std::ranges::find(actions, "Copy the key", &QAction::text))->trigger();
         QCOMPARE(QGuiApplication::clipboard()->text(), "1");
         send(*bus, "in", snapshotOfBodies("wed", {"{}"}));
         bus.runUntilIdle();

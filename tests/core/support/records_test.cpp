@@ -195,7 +195,7 @@ private slots:
         add("inches", "id\tv\n2\t\"Big\n3\t6\"\n", "2 doubtful");
         add("an error as a key", "id,v\n#N/A,a\n", "#N/A doubtful");
         add("an empty array", "{\"items\":[],\"others\":[{\"id\":\"E1\"}]}", "E1 doubtful");
-        add("no errors", "{\"parts\":[{\"id\":\"P1\"}],\"errors\":[]}", "P1");
+        add("no errors", "{\"parts\":[{\"id\":\"P1\"}],\"errors\":[]}", "P1 noted");
         add("only errors", "{\"data\":null,\"errors\":[{\"id\":\"E1\"}]}", "E1 doubtful");
         add("an empty array in a record", "{\"items\":[{\"id\":1,\"tags\":[]}]}", "1 noted");
     }

@@ -8,6 +8,7 @@
 #include "ui/pages/feeds/changed_fields.h"
 #include "ui/pages/feeds/folder_note.h"
 #include "ui/pages/feeds/held_banner.h"
+#include "ui/pages/keys/stage_choice.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
 #include "ui/widgets/layouts.h"
@@ -128,23 +129,7 @@ void FeedsPage::connectParts()
 
 void FeedsPage::listStages()
 {
-    const QString chosen = m_stage->currentText();
-    m_stages = m_console.project().dedupeStages;
-    // A stage whose engine has ended stays, to say so.
-    const project::Project reported = crewOf(m_console).outline();
-    for (const project::DedupeSettings &stage : reported.dedupeStages) {
-        if (std::ranges::count(m_stages, stage.name, &project::DedupeSettings::name) == 0)
-            m_stages.push_back(stage);
-    }
-    m_stage->clear();
-    for (const project::DedupeSettings &stage : m_stages)
-        m_stage->addItem(qt(stage.name));
-    if (m_hasChosenStage)
-        m_stage->setCurrentText(chosen);
-    else if (const auto &own = m_console.workspace()->project().dedupeStages;
-             m_console.workspace()->hasChosenProject() && !own.empty())
-        m_stage->setCurrentText(qt(own.front().name));
-    m_stage->setHidden(m_stages.size() < 2);
+    m_stages = listDedupeStages(*m_stage, m_console, m_hasChosenStage);
 }
 
 void FeedsPage::refresh()

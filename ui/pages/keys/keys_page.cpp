@@ -3,6 +3,7 @@
 #include "core/engine/team/inquiry.h"
 #include "ui/live/crew_changes.h"
 #include "ui/pages/keys/key_details.h"
+#include "ui/pages/keys/stage_choice.h"
 #include "ui/theme/figures.h"
 #include "ui/widgets/form_dialog.h"
 #include "ui/widgets/layouts.h"
@@ -97,22 +98,7 @@ KeysPage::KeysPage(const Console &console)
 
 void KeysPage::listStages()
 {
-    const QString chosen = m_stage->currentText();
-    m_stages = m_console.project().dedupeStages;
-    // A stage whose engine has ended stays, to say so.
-    const project::Project reported = crewOf(m_console).outline();
-    for (const project::DedupeSettings &stage : reported.dedupeStages) {
-        if (std::ranges::count(m_stages, stage.name, &project::DedupeSettings::name) == 0)
-            m_stages.push_back(stage);
-    }
-    m_stage->clear();
-    for (const project::DedupeSettings &stage : m_stages)
-        m_stage->addItem(qt(stage.name));
-    if (m_hasChosenStage)
-        m_stage->setCurrentText(chosen);
-    else if (!reported.dedupeStages.empty())
-        m_stage->setCurrentText(qt(reported.dedupeStages.front().name));
-    m_stage->setHidden(m_stages.size() < 2);
+    m_stages = listDedupeStages(*m_stage, m_console, m_hasChosenStage);
 }
 
 QLayout *KeysPage::makeFilterRow()

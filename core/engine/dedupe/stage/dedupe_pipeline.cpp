@@ -122,6 +122,8 @@ Result<> DedupePipeline::gather()
     if (inputs.empty())
         return {};
     m_parts.context.noteReceipt();
+    m_next.cases.reserve(inputs.size());
+    m_next.inputs.reserve(inputs.size());
     m_next.partition = dialect::Partition::of(inputs.front().message);
     for (bus::Received &input : inputs) {
         Case entry{.position = input.position(), .mayBeStale = !input.arrival};
@@ -246,6 +248,7 @@ Result<> DedupePipeline::move(Batch &batch)
         setAside(std::move(aside));
     std::vector<bus::Move> &moves = batch.onBus->moves;
     moves.reserve(batch.inputs.size());
+    batch.gone.reserve(batch.inputs.size());
     for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
         const Case &entry = batch.cases[i];
         auto &[lock, message, arrival] = batch.inputs[i];

@@ -44,7 +44,10 @@ void StoreExecutor::workOff(const Requests &requests, bool judges)
     if (requests.empty())
         return;
     std::vector<Case> all;
-    all.reserve(requests.size() * requests.front()->cases->size());
+    std::size_t count = 0;
+    for (const std::shared_ptr<Request> &request : requests)
+        count += request->cases->size();
+    all.reserve(count);
     for (const std::shared_ptr<Request> &request : requests) {
         for (std::size_t i = 0; i < request->cases->size(); ++i) {
             Case &current = all.emplace_back(std::move((*request->cases)[i]));
