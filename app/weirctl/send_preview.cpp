@@ -105,6 +105,9 @@ Result<> previewFeed(const Invocation &invocation, const feeds::CheckedFeed &che
                           counted(checked.messages, "message"), entity));
     if (forecasts.empty() && checked.feed.isKeyed())
         printLine("No dedupe stage in sight reads it, so there are no keys to compare with.");
+    else if (forecasts.empty())
+        printLine("Each file would go whole, as one message. To see what its records would change, "
+                  "give --process and --key.");
     for (const feeds::Forecast &forecast : forecasts)
         printForecast(forecast, isSnapshot);
     return {};

@@ -37,6 +37,8 @@ FeedMark FeedMark::of(const Message &message)
             mark.hasChange = true;
         }
     }
+    if (mark.isCopy && !mark.sender.empty()) // Or the ledger would show old data as today's export.
+        mark.sender = "a copy of one by " + mark.sender;
     if (mark.id.size() > dialect::limit::idLength)
         mark.id = toHex(Digest::of(mark.id).view());
     return mark;

@@ -24,7 +24,8 @@ QString culpritOf(const ledger::Arrival &arrival)
 
 ChangedFields::ChangedFields()
     : Card(tr("Most changed fields")), m_culprit(makeParagraph("notice", "culprit")),
-      m_table(new Table(tr("Fields"), &m_model)), m_ignore(makeButton(tr("Ignore the field…"), "", "ignoreField"))
+      m_table(new Table(tr("Fields"), &m_model)),
+      m_ignore(makeButton(tr("Ignore the field…"), "", "ignoreField"))
 {
     m_model.figureColumns = {1, 2};
     m_model.setTable({tr("Field"), tr("Rows"), tr("Share")});

@@ -25,7 +25,10 @@ QString troubleOfFolder(const metrics::FolderStatus &folder)
     const QString text = files.size() == 1
                              ? QObject::tr("rejected/%1 was not sent. %2")
                              : QObject::tr("Several files were not sent, such as rejected/%1. %2");
-    return text.arg(cellText(newest->first), qt(oneLine(newest->second, longestReason)));
+    QString reason = qt(oneLine(newest->second, longestReason));
+    if (const QString place = qt(newest->first) + ", line "; reason.startsWith(place))
+        reason.replace(0, place.size(), QObject::tr("Line "));
+    return text.arg(cellText(newest->first), reason);
 }
 
 } // namespace
