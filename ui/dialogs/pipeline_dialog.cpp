@@ -153,8 +153,9 @@ void PipelineDialog::showFields()
     std::vector<feeds::Proposal::Field> fields =
         m_reading->proposal().value_or(feeds::Proposal()).fields;
     // What is proposed must be seen without scrolling.
-    std::ranges::stable_partition(
-        fields, [](const feeds::Proposal::Field &field) { return !field.whyIgnored.empty(); });
+    std::stable_partition(fields.begin(), fields.end(), [](const feeds::Proposal::Field &field) {
+        return !field.whyIgnored.empty();
+    });
     for (const feeds::Proposal::Field &field : fields) {
         auto *name = new QStandardItem(cellText(field.name));
         name->setData(QString::fromStdString(field.pointer));

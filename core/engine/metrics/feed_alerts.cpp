@@ -145,8 +145,8 @@ std::string lateness(const FeedFacts &facts, const Arrivals &feeds, int slackPer
     if (WorkingWeek(feeds, *wait, facts.utcOffset).between(last, facts.judgedUpTo)
         <= *wait + std::max(*wait * slackPercent / 100, leastSlack))
         return {};
-    return fmt::format("is late: it {} within {}, and {} {}.",
-                       isLearnt ? "usually comes" : "is due", spanText(*wait),
+    return fmt::format("is late: it {} at most {} after the one before, and {} {}.",
+                       isLearnt ? "usually comes" : "should come", spanText(*wait),
                        feeds.empty() ? "has not arrived since" : "last arrived at", isoText(last));
 }
 

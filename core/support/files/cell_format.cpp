@@ -89,15 +89,16 @@ std::string shownWhole(FormatTokens tokens, std::string digits)
         text.insert(0, 1, digit);
         ++written;
     };
-    for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
-        if (token->kind == FormatToken::Digit) {
-            if (digits.empty() && token->text == "0")
+    for (std::size_t place = tokens.size(); place-- > 0;) {
+        const FormatToken &token = tokens[place];
+        if (token.kind == FormatToken::Digit) {
+            if (digits.empty() && token.text == "0")
                 prepend('0');
             const std::size_t keep = --places == 0 || digits.empty() ? 0 : digits.size() - 1;
             for (; digits.size() > keep; digits.pop_back())
                 prepend(digits.back());
-        } else if (token->kind != FormatToken::Comma) {
-            text.insert(0, token->text);
+        } else if (token.kind != FormatToken::Comma) {
+            text.insert(0, token.text);
         }
     }
     return text + digits; // Some remain if there was no place, as in ".00".

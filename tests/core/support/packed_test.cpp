@@ -152,10 +152,10 @@ private slots:
     {
         const std::string gap(600'000, '\n'); // More than is read ahead.
         const std::string wrapper = "{\"items\":[{\"id\":1}]}";
-        for (const auto &[text, records] : PackedFiles{{packedTable + gap + "\x1A", ""},
-                                                       {packedTable + "\x1A" + gap, ""},
-                                                       {wrapper + gap, ""},
-                                                       {wrapper + gap, "/items"}}) {
+        const std::string endsEarly = packedTable + "\x1A" + gap;
+        const std::string endsLate = packedTable + gap + "\x1A";
+        for (const auto &[text, records] : PackedFiles{
+                 {endsLate, ""}, {endsEarly, ""}, {wrapper + gap, ""}, {wrapper + gap, "/items"}}) {
             std::string bytes = packedAs("gzip", {{"a", text}});
             must(readPackedRecords(bytes, records));
             bytes[bytes.size() - 8] ^= 1;

@@ -85,10 +85,11 @@ void HeldBanner::ask(bool approves)
             [this, open = QPointer(form), id = arrival.id](const Result<> &done) {
                 if (done)
                     m_decidedId = id;
-                if (open)
+                if (open) {
                     done ? open->accept() : open->showProblem(problemText(done));
-                else if (!done)
+                } else if (!done) {
                     inform(window(), problemText(done));
+                }
                 emit decided();
             });
     };
