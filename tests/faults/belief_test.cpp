@@ -727,7 +727,7 @@ private slots:
         QCOMPARE(propertiesOf(peekAll(*bus, "in/$DeadLetterQueue"), "DeadLetterReason"),
                  Texts{"OutputRefused"});
         if (!isConsumer)
-            QCOMPARE(day(bus, feed), "changed 1, duplicate 20");
+            QCOMPARE(day(bus, feed), "new 1, duplicate 20");
     }
 };
 

@@ -88,8 +88,9 @@ void Operator::clickRow(const QString &table, int row, bool twice)
 {
     auto &view = find<QTableView>(table);
     waitUntil([&] { return view.model()->rowCount() > row; });
-    view.scrollTo(view.model()->index(row, 0));
-    const QPoint place = view.visualRect(view.model()->index(row, 0)).center();
+    const QModelIndex cell = view.model()->index(row, view.isColumnHidden(0) ? 1 : 0);
+    view.scrollTo(cell);
+    const QPoint place = view.visualRect(cell).center();
     QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, place);
     if (twice)
         QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, place);
