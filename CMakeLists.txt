@@ -28,6 +28,8 @@ if(NOT MSVC)
     # Designated initialisers leave members at their defaults on purpose.
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
         -Wno-missing-field-initializers)
+    # Position-independent code would otherwise inline no function that another file can call.
+    add_compile_options(-fno-semantic-interposition)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports these inside its own std::string and std::optional when optimising.

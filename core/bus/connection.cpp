@@ -289,6 +289,10 @@ void Connection::handle(pn_event_t *event)
         else
             pn_link_free(pn_event_link(event));
         break;
+    case PN_LINK_FLOW:
+        if (Link *link = Link::of(pn_event_link(event)))
+            link->noteCredit();
+        break;
     case PN_DELIVERY:
         if (Link *link = Link::of(pn_event_link(event)))
             link->handle(pn_event_delivery(event));

@@ -47,6 +47,11 @@ Link::~Link()
         pn_link_free(m_link);
 }
 
+amqp::Driver &Link::driver() const
+{
+    return *m_connection.m_driver;
+}
+
 bool Link::isAttached() const
 {
     pn_terminus_t *far =

@@ -5,6 +5,10 @@
 
 struct pn_link_t;
 
+namespace weir::amqp {
+class Driver;
+}
+
 namespace weir::bus {
 
 /// What senders and receivers share: attaching, and failing with the bus's reason.
@@ -31,10 +35,12 @@ protected:
     Result<> attach();
     Connection &connection() const { return m_connection; }
     pn_link_t *link() const { return m_link; }
+    amqp::Driver &driver() const;
 
     void failWith(const Error &error);
 
     virtual void handle(pn_delivery_t *delivery) = 0;
+    virtual void noteCredit() {}
     /// No answer that is outstanding will come.
     virtual void abort(const Error &reason) = 0;
     virtual void keepHouse() {}

@@ -114,8 +114,10 @@ Result<> scan(Connection &connection, const std::string &address,
         if (receiver->parked() >= mostHeld)
             return fail(ErrorKind::TooLarge, "On this bus a scan holds the oldest {} only.",
                         counted(mostHeld, "message"));
-        WEIR_ASSIGN(hasMore,
-                    receiver->fetchAtHand(std::clamp<std::size_t>(receiver->parked(), 10, 1000)));
+        // Each fetch costs a round trip, but a look that ends early should have held few in vain.
+        const std::size_t held = receiver->parked();
+        const std::size_t wanted = std::max(std::clamp<std::size_t>(held, 10, 1000), held / 10);
+        WEIR_ASSIGN(hasMore, receiver->fetchAtHand(std::min(wanted, mostHeld - held)));
         for (Received &received : receiver->take(SIZE_MAX)) {
             connection.transport().present(received.message, std::int64_t(receiver->parked()));
             receiver->park(received.lock);

@@ -221,13 +221,17 @@ void Receiver::park(Lock lock)
     const auto entry = m_sessions ? decltype(m_held)::node_type() : m_held.extract(lock);
     if (!entry)
         return;
-    m_locks.erase(entry.mapped().delivery);
-    if (m_parked.empty() || m_parked.back().deliveries.size() >= locksPerRenewal
-        || m_parked.back().lease.isRenewing())
-        m_parked.emplace_back();
-    m_parked.back().deliveries.push_back(entry.mapped().delivery);
-    m_parked.back().lease.endNoLaterThan(entry.mapped().lease);
+    const Held &held = entry.mapped();
+    m_locks.erase(held.delivery);
     ++m_parkedCount;
+    if (m_management) {
+        if (m_parked.empty() || m_parked.back().tags.size() >= locksPerRenewal
+            || m_parked.back().lease.isRenewing())
+            m_parked.emplace_back();
+        m_parked.back().tags.push_back(held.source->tagOf(held.delivery));
+        m_parked.back().lease.endNoLaterThan(held.lease);
+    }
+    held.source->park(held.delivery);
 }
 
 std::string Receiver::deliveryTag(Lock lock) const
@@ -262,14 +266,10 @@ Result<> Receiver::releaseAll()
     WEIR_TRY(connection().waitUntil([this] { return !isFetching(); }));
     m_arrived.clear();
 
-    for (const Parked &group : std::exchange(m_parked, {})) {
-        for (const Delivery delivery : group.deliveries) {
-            const Lock lock{++m_nextLock};
-            m_locks[delivery] = lock;
-            m_held[lock] = {delivery, m_source.get()};
-        }
-    }
-    m_parkedCount = 0;
+    m_parked.clear();
+    const std::size_t parked = std::exchange(m_parkedCount, 0);
+    if (parked > 0)
+        m_source->releaseParked();
     for (bool hasMore = true; hasMore;) { // Some may have crossed a revocation.
         std::vector<Lock> locks;
         for (const auto &[lock, held] : m_held) {
@@ -278,10 +278,14 @@ Result<> Receiver::releaseAll()
         }
         for (const Lock lock : locks)
             settle(lock, settlement::release());
-        WEIR_TRY(connection().waitUntil(
-            [this] { return m_failure || m_held.empty() || !m_arrived.empty(); }));
+        WEIR_TRY(connection().waitUntil([&] {
+            return m_failure || !m_arrived.empty()
+                   || (m_held.empty() && (parked == 0 || !m_source->hasParked()));
+        }));
         hasMore = !std::exchange(m_arrived, {}).empty();
     }
+    if (parked > 0)
+        m_source->held -= parked;
     return health();
 }
 
@@ -371,11 +375,12 @@ void Receiver::keepLocks()
     m_nextRenewals = time + Milliseconds(80);
     m_locksHoldUntil = Timestamp::max();
     for (auto &[lock, held] : m_held) {
-        renew(held.lease, *held.source, {&held.delivery, 1}, time);
+        held.lease.keep(time,
+                        [&, &own = held] { return renew({own.source->tagOf(own.delivery)}); });
         noteLease(held);
     }
     for (Parked &group : m_parked)
-        renew(group.lease, *m_source, group.deliveries, time);
+        group.lease.keep(time, [&] { return renew(group.tags); });
 }
 
 Lease &Receiver::leaseOf(Held &held)
@@ -392,15 +397,9 @@ void Receiver::noteLease(Held &held)
     m_hasLostALock = m_hasLostALock || leaseOf(held).isLost();
 }
 
-void Receiver::renew(Lease &lease, const Source &source, std::span<const Delivery> deliveries,
-                     Lease::Time time)
+Management::Renewal Receiver::renew(const std::vector<std::string> &tags) const
 {
-    lease.keep(time, [&] {
-        std::vector<std::string> tags;
-        for (const Delivery delivery : deliveries)
-            tags.push_back(source.tagOf(delivery));
-        return m_management->renewLocks(tags, m_source ? m_source->linkName() : std::string());
-    });
+    return m_management->renewLocks(tags, m_source ? m_source->linkName() : std::string());
 }
 
 } // namespace weir::bus

@@ -11,7 +11,6 @@
 #include <deque>
 #include <list>
 #include <map>
-#include <span>
 #include <unordered_map>
 
 namespace weir::bus {
@@ -110,7 +109,7 @@ public:
 private:
     struct Parked
     {
-        std::vector<Delivery> deliveries;
+        std::vector<std::string> tags;
         Lease lease;
     };
     struct Held
@@ -132,8 +131,7 @@ private:
     void keepLocks();
     static Lease &leaseOf(Held &held);
     void noteLease(Held &held);
-    void renew(Lease &lease, const Source &source, std::span<const Delivery> deliveries,
-               Lease::Time time);
+    Management::Renewal renew(const std::vector<std::string> &tags) const;
     std::size_t mostAtOnce() const;
 
     Connection &m_connection;
@@ -147,7 +145,7 @@ private:
     Arrivals m_arrivals;
     std::deque<Received> m_arrived;
     std::map<Lock, Held> m_held;
-    std::deque<Parked> m_parked;
+    std::deque<Parked> m_parked; ///< Only those that need renewing.
     std::size_t m_parkedCount = 0;
     std::unordered_map<Delivery, Lock> m_locks;
     std::uint64_t m_nextLock = 0;

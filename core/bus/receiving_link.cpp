@@ -1,5 +1,6 @@
 #include "core/bus/receiving_link.h"
 
+#include "core/bus/amqp/driver.h"
 #include "core/bus/amqp/transfer.h"
 #include "core/bus/connection.h"
 #include "core/bus/dialect/broker_fields.h"
@@ -46,6 +47,11 @@ ReceivingLink::ReceivingLink(Connection &connection, const std::string &address,
                                 connection.capabilities().locks ? PN_RCV_SECOND : PN_RCV_FIRST);
     m_silence.setSingleShot(true);
     m_silence.callOnTimeout([this] { drain(0); });
+}
+
+ReceivingLink::~ReceivingLink()
+{
+    driver().parked().forget(this);
 }
 
 void ReceivingLink::askForSession(const std::optional<std::string> &id, Milliseconds timeout)
@@ -157,12 +163,30 @@ void ReceivingLink::forget(Delivery delivery)
     pn_delivery_settle(protonsOwn(delivery));
 }
 
+void ReceivingLink::park(Delivery delivery)
+{
+    if (health())
+        driver().park(protonsOwn(delivery),
+                      connection().capabilities().freesOnClose ? nullptr : this);
+}
+
+void ReceivingLink::releaseParked()
+{
+    driver().releaseParked(this, !connection().capabilities().locks);
+}
+
+bool ReceivingLink::hasParked() const
+{
+    return driver().parked().hasAny(this);
+}
+
 void ReceivingLink::handle(pn_delivery_t *delivery)
 {
     if (m_silence.isActive() && pn_delivery_readable(delivery))
         m_silence.start(silenceOn(connection()));
     if (!m_handlers.arrival)
         return;
+    amqp::ParkedDeliveries::label(delivery, driver().frameInHand());
     const auto token = std::bit_cast<Delivery>(delivery);
     if (!amqp::hasArrived(delivery)) {
         m_handlers.answer(token, amqp::remoteOutcome(delivery), pn_delivery_settled(delivery));

@@ -18,6 +18,7 @@ public:
     static Result<std::unique_ptr<ReceivingLink>>
     open(Connection &connection, const std::string &address, Handlers handlers);
     ReceivingLink(Connection &connection, const std::string &address, Handlers handlers = {});
+    ~ReceivingLink() override;
 
     /// Asks for this session, or for the next free one. It does not wait for the answer.
     void askForSession(const std::optional<std::string> &id, Milliseconds timeout);
@@ -41,6 +42,9 @@ public:
     std::string tagOf(Delivery delivery) const override;
     void settle(Delivery delivery, const amqp::Outcome &outcome) override;
     void forget(Delivery delivery) override;
+    void park(Delivery delivery) override;
+    void releaseParked() override;
+    bool hasParked() const override;
     std::string linkName() const override { return name(); }
 
 private:

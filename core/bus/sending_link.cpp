@@ -2,11 +2,11 @@
 
 #include "core/bus/amqp/transaction_command.h"
 #include "core/bus/amqp/transfer.h"
+#include "core/bus/dialect/address.h"
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
-
-#include "core/bus/dialect/address.h"
 #include "core/bus/dialect/partition.h"
+
 #include <proton/engine.h>
 
 namespace weir::bus {
@@ -86,7 +86,7 @@ Answer SendingLink::transfer(const Message &message, const std::string &transact
     return sendEncoded(keyed.encode(), transaction);
 }
 
-Answer SendingLink::sendEncoded(std::string_view bytes, const std::string &transaction)
+Answer SendingLink::sendEncoded(std::string bytes, const std::string &transaction)
 {
     if (const Result<> state = health(); !state)
         return Answer::of(Failure(state.error()));
@@ -95,12 +95,22 @@ Answer SendingLink::sendEncoded(std::string_view bytes, const std::string &trans
             return Answer::of(Failure(allowed.error()));
         connection().spend(m_creditsPerSend);
     }
-    pn_delivery_t *delivery = amqp::transfer(link(), std::to_string(m_nextTag++), bytes);
-    amqp::setOutcome(delivery, {.transaction = transaction});
+    Answer answer = m_unsent.emplace_back(Unsent{std::move(bytes), transaction}).answer;
+    noteCredit();
+    return answer;
+}
+
+void SendingLink::noteCredit()
+{
     static const std::string declare = amqp::TransactionCommand{}.encode();
-    if (address().empty() && bytes == declare) // The context only marks it.
-        pn_delivery_set_context(delivery, this);
-    return m_unanswered[delivery];
+    for (; !m_unsent.empty() && hasCredit(); m_unsent.pop_front()) {
+        auto &[bytes, transaction, answer] = m_unsent.front();
+        pn_delivery_t *delivery = amqp::transfer(link(), std::to_string(m_nextTag++), bytes);
+        amqp::setOutcome(delivery, {.transaction = std::move(transaction)});
+        if (address().empty() && bytes == declare) // The context only marks it.
+            pn_delivery_set_context(delivery, this);
+        m_unanswered.emplace(delivery, std::move(answer));
+    }
 }
 
 void SendingLink::handle(pn_delivery_t *delivery)
@@ -135,6 +145,8 @@ void SendingLink::abort(const Error &reason)
 {
     for (const auto &entry : std::exchange(m_unanswered, {}))
         entry.second.resolve(Failure(reason));
+    for (const Unsent &unsent : std::exchange(m_unsent, {}))
+        unsent.answer.resolve(Failure(reason));
 }
 
 } // namespace weir::bus

@@ -3,6 +3,7 @@
 #include "core/bus/link.h"
 #include "core/bus/sender.h"
 
+#include <deque>
 #include <unordered_map>
 
 namespace weir::bus {
@@ -25,12 +26,20 @@ public:
     Result<> fits(const Message &message) const override;
     bool hasCredit() const override;
 
-    Answer sendEncoded(std::string_view bytes, const std::string &transaction = {});
+    Answer sendEncoded(std::string bytes, const std::string &transaction = {});
 
 private:
+    struct Unsent
+    {
+        std::string bytes;
+        std::string transaction;
+        Answer answer;
+    };
+
     SendingLink(Connection &connection, const std::string &address);
 
     Answer transfer(const Message &message, const std::string &transaction) override;
+    void noteCredit() override;
     void handle(pn_delivery_t *delivery) override;
     void abort(const Error &reason) override;
     bool makeWay(const Error &reason) override
@@ -39,6 +48,8 @@ private:
         return true;
     }
 
+    /// They wait for credit here, since Proton goes through all that it holds for each write.
+    std::deque<Unsent> m_unsent;
     std::unordered_map<pn_delivery_t *, Answer> m_unanswered;
     std::uint64_t m_nextTag = 0;
     bool m_carriesMessages; ///< Rather than requests.

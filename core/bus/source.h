@@ -49,6 +49,11 @@ public:
     /// Without an answer to wait for, `forget` follows at once.
     virtual void settle(Delivery delivery, const amqp::Outcome &outcome) = 0;
     virtual void forget(Delivery) {}
+    /// The bus goes on holding it, and only `releaseParked` or the connection's end gives it back.
+    virtual void park(Delivery) {}
+    virtual void releaseParked() {}
+    /// False once the bus has confirmed their release.
+    virtual bool hasParked() const { return false; }
     /// Returns once a request over the connection cannot overtake what was settled.
     virtual Result<> awaitSettlements() { return {}; }
 

@@ -1,9 +1,10 @@
 #include "core/message/message.h"
 
+#include "core/support/digest.h"
 #include "core/support/text.h"
 
-#include "core/support/digest.h"
 #include <QtEndian>
+
 #include <algorithm>
 
 namespace weir {
@@ -31,8 +32,11 @@ std::optional<int> sectionCode(std::string_view descriptor)
                                                        "amqp:amqp-sequence:list",
                                                        "amqp:amqp-value:*",
                                                        "amqp:footer:map"};
+    constexpr char smallUlongCode = 0x53;
     std::int64_t code = 0;
-    if (const std::optional<std::string_view> name = encoding::contentOf(descriptor))
+    if (descriptor.size() == 2 && descriptor.front() == smallUlongCode)
+        code = descriptor.back();
+    else if (const std::optional<std::string_view> name = encoding::contentOf(descriptor))
         code = HeaderCode + (std::ranges::find(names, *name) - names.begin());
     else
         code = Value::fromEncoded(descriptor).asInteger().value_or(0);
@@ -59,30 +63,12 @@ bool isWellFormed(const Section &section)
 {
     if (section.code == DataCode)
         return section.value == encoding::null || encoding::contentOf(section.value);
-    return isBody(section.code) || encoding::itemsOf(section.value);
-}
-
-std::string_view nameOf(std::string_view key)
-{
-    return encoding::contentOf(key).value_or("");
-}
-
-encoding::Items itemsIn(std::string_view section)
-{
-    const std::optional<encoding::Described> described = encoding::describedOf(section);
-    return encoding::Items(described ? described->value : encoding::null);
-}
-
-template<typename Predicate>
-Slices withoutEntries(const Slices &entries, Predicate isUnwanted)
-{
-    Slices kept;
-    kept.reserve(entries.size() + 2);
-    for (std::size_t i = 0; i + 1 < entries.size(); i += 2) {
-        if (!isUnwanted(nameOf(entries[i])))
-            kept.insert(kept.end(), {entries[i], entries[i + 1]});
+    if (isBody(section.code))
+        return true;
+    encoding::Items items(section.value);
+    while (items.next()) {
     }
-    return kept;
+    return items.left() == 0;
 }
 
 } // namespace
@@ -188,10 +174,10 @@ Slices Message::headerNames() const
 {
     Slices names;
     for (const Slot slot : {ApplicationProperties, Annotations}) {
-        const Slices entries = items(slot);
-        names.reserve(names.size() + entries.size());
-        for (std::size_t i = 0; i < entries.size(); i += 2)
-            names.push_back(nameOf(entries[i]));
+        encoding::Items all = items(slot);
+        names.reserve(names.size() + all.left() / 2);
+        while (const auto entry = all.nextEntry())
+            names.push_back(entry->name);
     }
     return names;
 }
@@ -202,15 +188,22 @@ Properties Message::entries(Slot slot) const
     return section ? propertiesOf(section->value) : Properties();
 }
 
-Slices Message::items(Slot slot) const
+encoding::Items Message::items(Slot slot) const
 {
     const std::optional<encoding::Described> section = encoding::describedOf(m_sections[slot]);
-    return section ? *encoding::itemsOf(section->value) : Slices();
+    return encoding::Items(section ? section->value : encoding::null);
+}
+
+encoding::Writer Message::writerFor(Slot slot, std::size_t moreBytes) const
+{
+    using Kind = encoding::Writer::Kind;
+    return {slot == Header || slot == Fields ? Kind::List : Kind::Map,
+            m_sections[slot].size() + moreBytes, encoding::described(HeaderCode + int(slot), {})};
 }
 
 Value Message::item(Slot slot, std::size_t index) const
 {
-    encoding::Items all = itemsIn(m_sections[slot]);
+    encoding::Items all = items(slot);
     if (index >= all.left())
         return {};
     for (; index > 0; --index)
@@ -220,47 +213,56 @@ Value Message::item(Slot slot, std::size_t index) const
 
 void Message::setItem(Slot slot, std::size_t index, const Value &value)
 {
-    Slices all = items(slot);
-    all.resize(std::max(all.size(), index + 1), encoding::null);
-    all[index] = value.encoded();
-    m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::list(all));
+    encoding::Writer writer = writerFor(slot, index + value.encoded().size());
+    encoding::Items all = items(slot);
+    for (std::size_t i = 0, count = std::max(all.left(), index + 1); i < count; ++i) {
+        const std::string_view old = all.next().value_or(encoding::null);
+        writer.add(i == index ? std::string_view(value.encoded()) : old);
+    }
+    m_sections[slot] = writer.finish();
 }
 
 std::optional<Value> Message::entry(Slot slot, std::string_view name) const
 {
     std::optional<std::string_view> inOtherCase;
-    for (encoding::Items all = itemsIn(m_sections[slot]); all.left() > 1;) {
-        const std::string_view key = nameOf(all.next().value_or(""));
-        const std::optional<std::string_view> value = all.next();
-        if (!value)
-            break;
-        if (key == name)
-            return Value::fromEncoded(*value);
-        if (!inOtherCase && equalIgnoringCase(key, name))
-            inOtherCase = value;
+    for (encoding::Items all = items(slot); const auto entry = all.nextEntry();) {
+        if (entry->name == name)
+            return Value::fromEncoded(entry->value);
+        if (!inOtherCase && equalIgnoringCase(entry->name, name))
+            inOtherCase = entry->value;
     }
     return inOtherCase ? std::optional(Value::fromEncoded(*inOtherCase)) : std::nullopt;
 }
 
 void Message::setEntry(Slot slot, const Value &key, const Value &value)
 {
-    Slices entries = withoutEntries(items(slot), [&](std::string_view name) {
-        return equalIgnoringCase(name, nameOf(key.encoded()));
-    });
-    entries.insert(entries.end(), {key.encoded(), value.encoded()});
-    m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::map(entries));
+    const std::string_view name = encoding::contentOf(key.encoded()).value_or("");
+    encoding::Writer writer = writerFor(slot, key.encoded().size() + value.encoded().size());
+    for (encoding::Items all = items(slot); const auto entry = all.nextEntry();) {
+        if (!equalIgnoringCase(entry->name, name))
+            writer.add(entry->whole, 2);
+    }
+    writer.add(key.encoded());
+    writer.add(value.encoded());
+    m_sections[slot] = writer.finish();
 }
 
 void Message::removeEntries(Slot slot, const Slices &names)
 {
-    const Slices entries = items(slot);
-    const Slices kept = withoutEntries(entries, [&](std::string_view name) {
-        return std::ranges::find(names, name) != names.end();
-    });
-    if (kept.empty() && !entries.empty())
-        m_sections[slot].clear();
-    else if (kept.size() != entries.size())
-        m_sections[slot] = encoding::described(HeaderCode + int(slot), encoding::map(kept));
+    const auto isUnwanted = [&names](const encoding::Items::Entry &entry) {
+        return std::ranges::find(names, entry.name) != names.end();
+    };
+    bool hasAny = false;
+    for (encoding::Items all = items(slot); const auto entry = all.nextEntry();)
+        hasAny = hasAny || isUnwanted(*entry);
+    if (!hasAny)
+        return;
+    encoding::Writer writer = writerFor(slot, 0);
+    for (encoding::Items all = items(slot); const auto entry = all.nextEntry();) {
+        if (!isUnwanted(*entry))
+            writer.add(entry->whole, 2);
+    }
+    m_sections[slot] = writer.count() > 0 ? writer.finish() : std::string();
 }
 
 } // namespace weir

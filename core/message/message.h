@@ -90,6 +90,8 @@ public:
         removeEntries(ApplicationProperties, names);
     }
     Properties properties() const { return entries(ApplicationProperties); }
+    /// For a look at each that copies nothing.
+    encoding::Items propertyItems() const { return items(ApplicationProperties); }
     /// Of its properties and annotations.
     encoding::Slices headerNames() const;
 
@@ -105,7 +107,8 @@ private:
         SlotCount,
     };
 
-    encoding::Slices items(Slot slot) const;
+    encoding::Items items(Slot slot) const;
+    encoding::Writer writerFor(Slot slot, std::size_t moreBytes) const;
     Properties entries(Slot slot) const;
     Value item(Slot slot, std::size_t index) const;
     void setItem(Slot slot, std::size_t index, const Value &value);

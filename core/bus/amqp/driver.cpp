@@ -1,7 +1,6 @@
 #include "core/bus/amqp/driver.h"
 
 #include "core/bus/amqp/wire.h"
-#include "core/message/value.h"
 #include "core/support/time.h"
 
 #include <QTcpSocket>
@@ -14,7 +13,6 @@ namespace weir::amqp {
 namespace {
 
 constexpr std::size_t maxFrameBytes = 256 << 10;
-constexpr std::size_t frameHeaderBytes = 8;
 
 /// The frame or protocol header that the bytes start with; empty until all of it is there.
 std::string_view firstFrame(std::string_view bytes)
@@ -27,23 +25,6 @@ std::string_view firstFrame(std::string_view bytes)
     if (size < frameHeaderBytes || size > maxFrameBytes)
         return bytes; // Proton refuses it with the proper error.
     return size <= bytes.size() ? bytes.substr(0, size) : std::string_view();
-}
-
-// Proton 0.37 discards a transfer's message-format, the only mark of a batch.
-bool isBatchTransfer(std::string_view frame)
-{
-    constexpr std::string_view batchFormat("\x70\x80\x01\x37\x00", 5);
-    constexpr std::int64_t transferCode = 0x14;
-    constexpr std::size_t formatField = 3;
-
-    const std::size_t bodyOffset = 4 * std::size_t(static_cast<unsigned char>(frame[4]));
-    const auto body = encoding::firstValue(frame.substr(std::min(bodyOffset, frame.size())));
-    if (!body || body->find(batchFormat) == std::string_view::npos)
-        return false;
-    const auto performative = encoding::describedOf(*body);
-    const auto fields = performative ? encoding::itemsOf(performative->value) : std::nullopt;
-    return fields && Value::fromEncoded(performative->descriptor).asInteger() == transferCode
-           && fields->size() > formatField && (*fields)[formatField] == batchFormat;
 }
 
 } // namespace
@@ -86,10 +67,11 @@ void Driver::read()
     std::string_view rest(m_input.constData(), m_input.size());
     for (std::string_view frame = firstFrame(rest); !frame.empty(); frame = firstFrame(rest)) {
         dispatch();
-        m_inBatchTransfer = isBatchTransfer(frame);
+        m_frame = Frame(frame);
+        m_parked.notice(m_frame);
         feed(frame);
         dispatch();
-        m_inBatchTransfer = false;
+        m_frame = {};
         rest.remove_prefix(frame.size());
     }
     m_input = m_input.right(qsizetype(rest.size()));
@@ -120,14 +102,30 @@ void Driver::flush()
     dispatch();
     while (m_wire->isWritable() && m_wire->unsentBytes() < Wire::bufferBytes) {
         const pn_bytes_t output = pn_connection_driver_write_buffer(&m_driver);
-        if (output.size == 0)
+        if (output.size == 0) {
+            if (!m_ownFrames.empty() && !pn_connection_driver_write_closed(&m_driver))
+                m_wire->write(m_ownFrames);
+            m_ownFrames.clear();
             break;
+        }
         m_wire->write({output.start, output.size});
         pn_connection_driver_write_done(&m_driver, output.size);
     }
     m_wire->flush();
-    m_backedUp = unsentBytes() > 0 || pn_transport_pending(transport()) > 0;
+    m_backedUp = unsentBytes() > 0 || pn_transport_pending(transport()) > 0 || !m_ownFrames.empty();
     dispatch();
+}
+
+void Driver::park(pn_delivery_t *delivery, const void *owner)
+{
+    if (!pn_delivery_settled(delivery))
+        feed(m_parked.add(delivery, owner));
+    pn_delivery_settle(delivery);
+}
+
+void Driver::releaseParked(const void *owner, bool settles)
+{
+    m_ownFrames += m_parked.release(owner, settles);
 }
 
 std::size_t Driver::unsentBytes() const
@@ -143,7 +141,6 @@ void Driver::tick()
 
 void Driver::finishWriting()
 {
-
     const auto deadline = SteadyClock::now() + std::chrono::seconds(1);
     while (unsentBytes() > 0 && SteadyClock::now() < deadline && m_wire->awaitWriting())
         flush();

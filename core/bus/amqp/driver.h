@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bus/amqp/parked_deliveries.h"
 #include "core/support/result.h"
 
 #include <QByteArray>
@@ -50,8 +51,13 @@ public:
     /// Blocks until what was flushed has left, for at most a second.
     void finishWriting();
 
-    /// True while the event in hand comes from a transfer of an SDK's batch of messages.
-    bool inBatchTransfer() const { return m_inBatchTransfer; }
+    /// The frame that the event in hand comes from.
+    const Frame &frameInHand() const { return m_frame; }
+
+    /// Frees an incoming delivery that has been labelled, and leaves it unsettled on the wire.
+    void park(pn_delivery_t *delivery, const void *owner);
+    void releaseParked(const void *owner, bool settles);
+    ParkedDeliveries &parked() { return m_parked; }
 
 private:
     void feed(std::string_view frame);
@@ -63,7 +69,9 @@ private:
     Handlers m_handlers;
     QByteArray m_input;
     bool m_backedUp = false;
-    bool m_inBatchTransfer = false;
+    Frame m_frame;
+    ParkedDeliveries m_parked;
+    std::string m_ownFrames; ///< They go out between two of Proton's.
 };
 
 } // namespace weir::amqp

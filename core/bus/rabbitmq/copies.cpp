@@ -3,6 +3,7 @@
 #include "core/bus/rabbitmq/amqp091/content.h"
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/rabbitmq/words.h"
+#include "core/message/type_codes.h"
 #include "core/support/text.h"
 
 namespace weir::rabbitmq {
@@ -18,9 +19,9 @@ std::optional<std::string> otherUserOf(const std::string &user, const Message &m
     return id.isNull() || name == user ? std::nullopt : std::optional(name);
 }
 
-bool isOwnProperty(const Property &property)
+bool isOwnProperty(std::string_view name)
 {
-    return property.name.starts_with("Weir");
+    return name.starts_with("Weir");
 }
 
 } // namespace
@@ -40,10 +41,11 @@ std::optional<Message> adaptedFor(const bus::Connection &connection, const Messa
                             isUtf8(*other) ? Value::text(*other) : Value::binary(*other));
     }
     // Ours hold message ids. This is how AMQP 0-9-1 spells one that is a UUID.
-    for (const Property &property : message.properties()) {
-        if (property.value.kind() == Value::Kind::Uuid && isOwnProperty(property))
+    for (encoding::Items all = message.propertyItems(); const auto entry = all.nextEntry();) {
+        if (entry->value.front() == char(encoding::codes::Uuid) && isOwnProperty(entry->name))
             (copy ? *copy : copy.emplace(message))
-                .setProperty(property.name, Value::text("urn:uuid:" + property.value.toText()));
+                .setProperty(entry->name,
+                             Value::text("urn:uuid:" + Value::fromEncoded(entry->value).toText()));
     }
     // This writes the fields in Weir's own way, which shows that no header is missing.
     if (message.encodedFields().empty() && message.encodedProperties().empty())
@@ -90,7 +92,7 @@ std::vector<std::string> differencesFor(bus::Connection &connection, const Messa
             fmt::format("Only {} may send with that user_id, so it moves to the header {}",
                         oneLine(*other, 80), originalUserHeader));
     for (const Property &property : letter.properties()) {
-        if (property.value.kind() == Value::Kind::Uuid && !isOwnProperty(property) && !is091)
+        if (property.value.kind() == Value::Kind::Uuid && !isOwnProperty(property.name) && !is091)
             sentences.push_back(
                 fmt::format("The property '{}' is a UUID, which ends the connection "
                             "of a consumer that speaks AMQP 0-9-1",

@@ -253,13 +253,13 @@ public:
     // A described value among the properties would end the AMQP session.
     Result<> checkMessage(const Message &message, std::size_t maxBytes) const override
     {
-        for (const auto &[name, value] : message.properties()) {
-            if (encoding::describedOf(value.encoded()))
+        for (encoding::Items all = message.propertyItems(); const auto entry = all.nextEntry();) {
+            if (encoding::describedOf(entry->value))
                 return fail(
                     ErrorKind::Refused,
                     "RabbitMQ cannot take the property '{}': it is a described value, such as "
                     "a .NET TimeSpan.",
-                    oneLine(name, 80));
+                    oneLine(entry->name, 80));
         }
         return Transport::checkMessage(message, maxBytes);
     }

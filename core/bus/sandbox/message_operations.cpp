@@ -29,7 +29,7 @@ Body peek(const proton::value &request, Broker &broker, Place place)
         return proton::value();
     const std::vector<Message> page =
         broker.peek(place, from, count, entryAs<std::string>(request, "session-id"));
-    WEIR_TRY(broker.throttle().charge(std::ssize(page)));
+    WEIR_TRY(broker.throttle().chargeForPeek(std::ssize(page)));
     std::vector<proton::value> entries;
     entries.reserve(page.size());
     const auto &cuts = broker.faults().cutsPeeked;

@@ -255,7 +255,7 @@ Ruling<> Peer::accept(std::string_view bytes, const LinkEnd &end, const std::str
     Entity &entity = *end.place.entity;
     std::vector<Message> messages(1);
     WEIR_ASSIGN(messages.front(), orRefuse(Message::parse(bytes), condition::decodeError));
-    if (m_driver.inBatchTransfer()) {
+    if (m_driver.frameInHand().beginsBatch()) {
         if (bytes.size() > limit::messageBytes)
             return refuse(condition::sizeExceeded, "The batch is larger than {} bytes.",
                           limit::messageBytes);

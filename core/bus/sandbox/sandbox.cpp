@@ -35,6 +35,7 @@ public:
 private:
     Server(Options options, std::unique_ptr<Store> store);
 
+    Result<> loadBroker(const std::vector<dialect::EntitySettings> &wanted);
     Result<> listen();
     void greet(QTcpSocket *socket);
     void identify(QTcpSocket *socket);
@@ -80,10 +81,16 @@ Result<std::unique_ptr<Server>> Server::start(Options options)
 {
     WEIR_ASSIGN(auto store, Store::open(options.storePath, options.sequenceBase));
     std::unique_ptr<Server> server(new Server(std::move(options), std::move(store)));
-    WEIR_ASSIGN(server->m_broker, Broker::load(*server->m_store, server->m_options.clock,
-                                               server->m_options.entities));
+    WEIR_TRY(server->loadBroker(server->m_options.entities));
     WEIR_TRY(server->listen());
     return server;
+}
+
+Result<> Server::loadBroker(const std::vector<dialect::EntitySettings> &wanted)
+{
+    WEIR_ASSIGN(m_broker, Broker::load(*m_store, m_options.clock, wanted));
+    m_broker->throttle().countIn(m_options.spending);
+    return {};
 }
 
 Result<> Server::listen()
@@ -165,7 +172,7 @@ void Server::commit()
 void Server::tick()
 {
     if (!m_broker) {
-        m_broker = Broker::load(*m_store, m_options.clock, {}).value_or(nullptr);
+        std::ignore = loadBroker({}); // The next tick tries again.
         return;
     }
     m_broker->expire();

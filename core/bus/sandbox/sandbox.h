@@ -3,6 +3,7 @@
 #include "core/bus/dialect/entity.h"
 #include "core/bus/endpoint.h"
 #include "core/bus/sandbox/faults.h"
+#include "core/bus/sandbox/spending.h"
 #include "core/support/threads/guarded.h"
 #include "core/support/threads/worker.h"
 #include "core/support/time.h"
@@ -27,6 +28,7 @@ struct Options
     /// For locks, transactions and enqueued times. Called on the sandbox's thread.
     Clock clock = now;
     std::shared_ptr<Guarded<Faults>> faults = std::make_shared<Guarded<Faults>>();
+    std::shared_ptr<Spending> spending = std::make_shared<Spending>();
 };
 
 /// A small, durable Service Bus on loopback, running on a thread of its own until destroyed.

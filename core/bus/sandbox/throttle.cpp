@@ -25,6 +25,14 @@ Ruling<> Throttle::charge(std::int64_t credits)
             "The request was throttled (error code 50009). Wait 2 seconds and try again.");
     }
     m_used += credits;
+    m_spending->credits += credits;
+    return {};
+}
+
+Ruling<> Throttle::chargeForPeek(std::int64_t credits)
+{
+    WEIR_TRY(charge(credits));
+    m_spending->onPeeks += credits;
     return {};
 }
 

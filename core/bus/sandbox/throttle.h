@@ -2,6 +2,7 @@
 
 #include "core/bus/sandbox/faults.h"
 #include "core/bus/sandbox/ruling.h"
+#include "core/bus/sandbox/spending.h"
 
 namespace weir::sandbox {
 
@@ -15,11 +16,14 @@ public:
     std::int64_t left();
     /// Takes the credits, unless none are left.
     Ruling<> charge(std::int64_t credits);
+    Ruling<> chargeForPeek(std::int64_t credits);
+    void countIn(std::shared_ptr<Spending> spending) { m_spending = std::move(spending); }
 
 private:
     const Faults &m_faults;
     SteadyClock::time_point m_secondEnds;
     std::int64_t m_used = 0;
+    std::shared_ptr<Spending> m_spending = std::make_shared<Spending>();
 };
 
 } // namespace weir::sandbox

@@ -6,6 +6,9 @@
 #include "core/bus/dialect/partition.h"
 #include "core/bus/servicebus/atom_catalog.h"
 #include "core/bus/servicebus/management_node.h"
+#include "core/bus/servicebus/read_ahead.h"
+
+#include <proton/codec/decoder.hpp>
 
 #include <algorithm>
 
@@ -48,30 +51,74 @@ Message standInFor(std::string_view bytes, const Error &problem)
     return standIn;
 }
 
-// The pages of a partitioned entity may be in any order.
+/// Passes the next value. If it is a map with this key, `read` is to pass the key's value.
+void readEntry(proton::codec::decoder &decoder, std::string_view key,
+               const std::function<void()> &read)
+{
+    if (decoder.next_type() != proton::MAP) {
+        decoder.next();
+        return;
+    }
+    proton::codec::start map;
+    decoder >> map;
+    for (std::size_t i = 0; i + 1 < map.size; i += 2) {
+        std::string name;
+        if (proton::type_id_is_string_like(decoder.next_type())) {
+            proton::scalar scalar;
+            decoder >> scalar;
+            name = amqp::valueAs<std::string>(scalar).value_or("");
+        } else {
+            decoder.next();
+        }
+        if (name == key)
+            read();
+        else
+            decoder.next();
+    }
+    decoder >> proton::codec::finish();
+}
+
+Message nextMessage(proton::codec::decoder &decoder)
+{
+    proton::binary binary;
+    readEntry(decoder, "message", [&] {
+        if (decoder.next_type() == proton::BINARY)
+            decoder >> binary;
+        else
+            decoder.next();
+    });
+    const std::string_view bytes(reinterpret_cast<const char *>(binary.data()), binary.size());
+    Result<Message> message = bytes.empty()
+                                  ? fail(ErrorKind::Refused, "The bus gave it in an unknown form.")
+                                  : Message::parse(bytes);
+    return message ? std::move(*message) : standInFor(bytes, message.error());
+}
+
+// It is read in place, since each proton::value taken out of it would be a deep copy.
 Page pageOf(const proton::value &reply)
 {
-    using Entries = std::vector<proton::value>;
-    const Entries entries = amqp::entryAs<Entries>(reply, "messages").value_or(Entries());
     Page page;
-    page.reserve(entries.size());
-    for (const proton::value &entry : entries) {
-        const auto binary =
-            amqp::entryAs<proton::binary>(entry, "message").value_or(proton::binary());
-        const std::string_view bytes(reinterpret_cast<const char *>(binary.data()), binary.size());
-        Result<Message> message =
-            bytes.empty() ? fail(ErrorKind::Refused, "The bus gave it in an unknown form.")
-                          : Message::parse(bytes);
-        page.push_back(message ? std::move(*message) : standInFor(bytes, message.error()));
-    }
+    if (reply.empty())
+        return page;
+    proton::codec::decoder decoder(reply);
+    readEntry(decoder, "messages", [&] {
+        if (decoder.next_type() != proton::LIST && decoder.next_type() != proton::ARRAY) {
+            decoder.next();
+            return;
+        }
+        proton::codec::start list;
+        decoder >> list;
+        if (list.is_described)
+            decoder.next();
+        page.reserve(list.size);
+        while (decoder.more())
+            page.push_back(nextMessage(decoder));
+        decoder >> proton::codec::finish();
+    });
+    // The pages of a partitioned entity may be in any order.
     if (!page.empty() && dialect::Partition::of(page.back()))
         std::ranges::sort(page, {}, sequenceOf);
     return page;
-}
-
-amqp::ControlMap argumentsFor(std::int64_t fromSequence, std::int32_t count)
-{
-    return {{"from-sequence-number", fromSequence}, {"message-count", count}};
 }
 
 bool lacksNumber(const Message &message)
@@ -86,7 +133,7 @@ Result<Page> ManagementNode::ask(std::int64_t fromSequence, int count)
     const auto affordable =
         std::int32_t(std::min(std::size_t(count), m_connection.budget().burst()));
     WEIR_ASSIGN(const proton::value reply,
-                call(dialect::operation::peek, argumentsFor(fromSequence, affordable)));
+                call(dialect::operation::peek, peekArguments(fromSequence, affordable)));
     Page page = pageOf(reply);
     m_connection.spend(std::max<std::int64_t>(std::ssize(page), 1));
     return page;
@@ -120,7 +167,7 @@ Result<Page> ManagementNode::lowestPage(std::int64_t fromSequence, Page page)
         std::array<RequestChannel::Reply, chancesEach> replies;
         for (RequestChannel::Reply &reply : replies)
             reply = m_channel->request(dialect::operation::peek,
-                                       proton::message(argumentsFor(fromSequence, 1)));
+                                       proton::message(peekArguments(fromSequence, 1)));
         m_connection.spend(chancesEach);
         for (const RequestChannel::Reply &reply : replies) {
             const Result<proton::value> body = m_connection.await(reply);
@@ -160,14 +207,46 @@ Result<> ManagementNode::browse(std::int64_t fromSequence, int pageSize,
         const auto end = skipped.find(partitionIdOf(sequence));
         return end == skipped.end() ? sequence : std::max(sequence, end->second);
     };
+    // If nothing lies beyond as many numbers as there are messages left, each number has one.
+    const auto gaplessEnd = [this, start = fromSequence](std::int64_t next, std::int64_t seen) {
+        const std::int64_t left = start == 0 ? count().value_or(0) - seen : 0;
+        if (left <= dialect::limit::peekPage || left > startOfPartition(1))
+            return Result<std::int64_t>(0);
+        return ask(next + left, 1).map([end = next + left](const Page &beyond) {
+            return beyond.empty() ? end : 0;
+        });
+    };
+    ReadAhead ahead(m_connection, *m_channel, gaplessEnd);
+    // Whatever is amiss with an early answer, an ordinary peek deals with it.
+    const auto nextPage = [&]() -> Result<Page> {
+        if (const std::optional<RequestChannel::Reply> early = ahead.take(fromSequence)) {
+            WEIR_TRY(m_connection.waitFor([&early] { return early->ready(); }, m_peekTimeout));
+            if (!early->ready()) {
+                m_overduePeek = early;
+            } else if (early->result()) {
+                Page page = pageOf(*early->result());
+                m_connection.spend(std::max<std::int64_t>(std::ssize(page), 1));
+                if (!page.empty() && std::ranges::none_of(page, lacksNumber)
+                    && !dialect::Partition::of(page.back()))
+                    return page;
+            } else if (dialect::isThrottling(early->result().error())) {
+                m_connection.noteThrottling();
+            }
+        }
+        return peek(pastSkipped(fromSequence), ahead.room(fromSequence, pageSize));
+    };
+    const bool isLong =
+        pageSize == dialect::limit::peekPage && skipped.empty() && m_session.empty();
     for (;;) {
-        WEIR_ASSIGN(Page page, peek(pastSkipped(fromSequence), pageSize));
+        WEIR_ASSIGN(Page page, nextPage());
         if (page.empty())
             return {};
         const std::optional<dialect::Position> last = dialect::positionOf(page.back());
         if (!last || last->sequence < fromSequence)
             return fail(ErrorKind::Refused, "The bus's peeked messages are not numbered in order.");
         fromSequence = last->sequence + 1;
+        if (isLong && !dialect::Partition::of(page.back()))
+            WEIR_TRY(ahead.follow(page, fromSequence));
         if (!skipped.empty())
             std::erase_if(page, [&](const Message &message) {
                 return sequenceOf(message) < pastSkipped(sequenceOf(message));

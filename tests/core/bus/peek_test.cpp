@@ -87,12 +87,12 @@ private slots:
         const TestBus bus(partitioned);
         bury(*bus, "q", withBodies(numbers(16)));
         const std::string queue = dialect::deadLetterAddress("q");
-        deadletters::Item item{.position =
-                                   *dialect::positionOf(peekAll(*bus, queue).at(partition - 1))};
+        const deadletters::Wanted item{
+            .position = *dialect::positionOf(peekAll(*bus, queue).at(partition - 1))};
         const auto harvest = [&] {
             const auto route = must(bus::Route::open(bus.connect(), {.from = queue}));
-            const std::array wanted{&item};
-            const auto found = must(deadletters::UnorderedReceiver(*route, wanted, {}).next(1));
+            std::array wanted{item};
+            const auto found = must(deadletters::UnorderedReceiver(*route, wanted, {}).next(1, 0));
             return fmt::format("{} gone, {} busy", found.gone.size(), found.busy.size());
         };
         const auto rival = must(bus::Route::open(bus.connect(), {.from = queue}));

@@ -29,7 +29,7 @@ Result<std::string> trySend(const TestBus &bus, const std::string &address,
 {
     const auto connection = bus.connect();
     WEIR_ASSIGN(const auto sender, bus::SendingLink::open(*connection, address));
-    return connection->await(sender->sendEncoded(bytes));
+    return connection->await(sender->sendEncoded(std::string(bytes)));
 }
 
 } // namespace

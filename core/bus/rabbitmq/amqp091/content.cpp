@@ -213,12 +213,11 @@ Result<Content> contentOf(const Message &message)
 
 bool needsThisProtocol(const Message &message)
 {
-    constexpr auto isCompound = [](std::string_view item) {
-        return item != encoding::null && encoding::itemsOf(item);
-    };
-    const auto section = encoding::describedOf(message.encodedProperties());
-    return message.annotation(protocolAnnotation)
-           || (section && std::ranges::any_of(*encoding::itemsOf(section->value), isCompound));
+    for (encoding::Items all = message.propertyItems(); const auto item = all.next();) {
+        if (encoding::isListOrMap(*item))
+            return true;
+    }
+    return message.annotation(protocolAnnotation).has_value();
 }
 
 std::string partThatChanges(const Message &message)
