@@ -1,7 +1,8 @@
 weir_library(support
     FOLDERS support support/threads support/storage support/json support/files support/http
     PUBLIC tl::expected fmt::fmt Qt6::Network SQLiteCpp SQLite::SQLite3
-    PRIVATE XxHash::XxHash simdjson::simdjson Csv::Csv ICU::uc LibArchive::LibArchive ZLIB::ZLIB)
+    PRIVATE XxHash::XxHash simdjson::simdjson Csv::Csv ICU::uc LibArchive::LibArchive ZLIB::ZLIB
+        CURL::libcurl)
 weir_library(message FOLDERS message message/filter message/bodies
     PUBLIC weir_support PRIVATE ZLIB::ZLIB)
 weir_library(handlers FOLDERS handlers PUBLIC weir_message)

@@ -29,6 +29,7 @@ struct Settings
     std::string name;
     std::string folder; ///< The project file's.
     std::vector<std::string> command;
+    bool isPersistent = false; ///< The command runs on, and takes its messages as lines.
     std::string url;
     std::vector<std::pair<std::string, std::string>> headers; ///< `${NAME}` is not yet replaced.
     std::vector<Level> levels;

@@ -16,6 +16,7 @@ Result<> readCommand(const Section &section, handlers::Settings &settings)
     if (settings.command.empty() || settings.command.front().empty())
         return section.error("command", "'command' is needed here: the program and its arguments, "
                                         "such as [\"./apply-update\", \"--quiet\"].");
+    WEIR_TRY(section.read("persistent", settings.isPersistent));
     WEIR_TRY(section.read("pass_variables", settings.passedVariables));
     for (const std::string &name : settings.passedVariables) {
         if (!matches(name, R"(\w+)")) // It is not quoted, since it may be the secret itself.
@@ -90,9 +91,9 @@ Result<handlers::Settings> readHandler(const Section &consumer, const std::strin
     WEIR_ASSIGN(settings.name, consumer.required("handler"));
     WEIR_TRY(consumer.readChoice("handler", choice, handlers::names()));
     for (const auto &[key, owner] :
-         {std::pair("command", "command"), std::pair("pass_variables", "command"),
-          std::pair("url", "http"), std::pair("headers", "http"),
-          std::pair("levels", "validate")}) {
+         {std::pair("command", "command"), std::pair("persistent", "command"),
+          std::pair("pass_variables", "command"), std::pair("url", "http"),
+          std::pair("headers", "http"), std::pair("levels", "validate")}) {
         if (consumer.has(key) && settings.name != owner)
             return consumer.error(key, fmt::format("'{}' needs handler = \"{}\".", key, owner));
     }

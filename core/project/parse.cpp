@@ -43,7 +43,7 @@ public:
                     root.listed("consumer",
                                 {"name", "from", "to", "handler", "concurrency", "backoff_seconds",
                                  "timeout_seconds", "pause_after", "transactions", "command",
-                                 "pass_variables", "url", "headers", "levels"}));
+                                 "persistent", "pass_variables", "url", "headers", "levels"}));
         for (const Section &section : consumers)
             WEIR_TRY(addConsumer(section));
         const auto feedDestination = [this](const Section &feed) {

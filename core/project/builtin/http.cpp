@@ -2,7 +2,6 @@
 #include "core/project/builtin/builtin.h"
 #include "core/support/http/client.h"
 #include "core/support/text.h"
-#include "core/support/version.h"
 
 #include <QRegularExpression>
 #include <QSslConfiguration>
@@ -28,7 +27,6 @@ const QRegularExpression &variable()
 
 Result<QByteArray> expand(const std::string &text, QByteArrayList &secrets)
 {
-
     const QString source = QString::fromStdString(text);
     QByteArray expanded;
     qsizetype done = 0;
@@ -172,7 +170,6 @@ Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
     QNetworkRequest &request = target.request;
     if (const QString query = request.url().query(); !query.isEmpty())
         target.secrets << query.toUtf8();
-    request.setHeader(QNetworkRequest::UserAgentHeader, QString("Weir/%1").arg(version()));
     for (const auto &[name, text] : settings.headers) {
         WEIR_ASSIGN(const QByteArray value, expand(text, target.secrets));
         if (value.contains('\r') || value.contains('\n'))

@@ -1,135 +1,148 @@
 #include "core/support/http/client.h"
 
-#include "core/support/threads/event_loop.h"
+#include "core/support/http/transfer.h"
 
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
-
+#include <QAbstractEventDispatcher>
 #include <QDateTime>
-#include <QNetworkProxy>
+#include <QEventLoop>
 #include <QSslConfiguration>
+
 #include <algorithm>
+#include <list>
+#include <mutex>
+#include <thread>
 
 namespace weir::http {
 namespace {
 
-constexpr std::size_t connectionsPerNetwork = 6;
-constexpr std::size_t mostNetworks = 8;
-constexpr qint64 largestAnswer = 512 << 20;
-
-Failure unreachable(const QNetworkReply &reply, const QString &tlsProblem)
-{
-    using enum QNetworkReply::NetworkError;
-    const auto cause = reply.error();
-    const std::string text =
-        (tlsProblem.isEmpty() ? reply.errorString() : tlsProblem).toStdString();
-    Error error = cause == SslHandshakeFailedError ? tlsFailure(text)
-                  : cause == ProxyAuthenticationRequiredError
-                      ? proxyRefusal()
-                      : Error{ErrorKind::Transient,
-                              cause == OperationCanceledError ? "it does not answer" : text};
-    if (cause == RemoteHostClosedError || cause == TimeoutError
-        || reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt() / 100 == 2)
-        error.condition = brokeOff;
-    error.message = fmt::format(
-        "{} {}: {}{}", error.condition == brokeOff ? "No whole answer from" : "Cannot connect to",
-        reply.url().adjusted(QUrl::RemoveUserInfo).authority().toStdString(), error.message,
-        error.message.ends_with('.') ? "" : ".");
-    return Failure(error);
-}
-
-Result<Answer> answerOf(QNetworkReply &reply, const QString &tlsProblem)
-{
-    const QVariant start = reply.property("start");
-    Answer answer{.status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt(),
-                  .isCut = start.isValid()};
-    // A good status with an error is an answer that was cut short.
-    if (answer.status == 0
-        || (answer.status == 407 && reply.manager()->proxy().type() != QNetworkProxy::NoProxy)
-        || (answer.status / 100 == 2 && reply.error() != QNetworkReply::NoError && !answer.isCut))
-        return unreachable(reply, tlsProblem);
-    answer.body = (answer.isCut ? start.toByteArray() : reply.readAll()).toStdString();
-    for (const auto &[name, value] : reply.rawHeaderPairs())
-        answer.headers[name.toLower().toStdString()] = value.toStdString();
-    return answer;
-}
+constexpr std::size_t mostLanes = 48;
+constexpr int silenceCheckMs = 250;
 
 } // namespace
 
-/// One call of `sendAll`. Each lane has one request under way, and takes the next when that ends.
-class Client::Flight
+/// The connections, and the transfers that use them. Any thread may call; callers take turns.
+class Client::Pool
 {
 public:
-    Flight(const Client &client, const std::vector<Request> &requests)
-        : m_client(client), m_requests(requests)
-    {}
-
-    std::vector<Result<Answer>> run(std::size_t lanes, const std::stop_token &stop)
+    explicit Pool(Options options) : m_options(std::move(options))
     {
-        for (std::size_t lane = 0; lane < lanes && !stop.stop_requested(); ++lane)
-            startNext(*m_client.m_networks[lane / connectionsPerNetwork]);
-        if (m_underWay > 0)
-            runUnlessStopped(m_loop, stop);
+        [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
+        m_multi = curl_multi_init();
+        curl_multi_setopt(m_multi, CURLMOPT_MAXCONNECTS, long(mostLanes));
+        curl_multi_setopt(m_multi, CURLMOPT_PIPELINING, long(CURLPIPE_NOTHING));
+    }
+    Pool(const Pool &) = delete;
+    Pool &operator=(const Pool &) = delete;
+    ~Pool() { curl_multi_cleanup(m_multi); }
+
+    std::vector<Result<Answer>> run(const std::vector<Request> &requests,
+                                    const std::stop_token &stop)
+    {
+        const std::scoped_lock turn(m_mutex);
+        const std::stop_callback wake(stop, [this] { curl_multi_wakeup(m_multi); });
+        while (!stop.stop_requested()) {
+            while (hasRoomFor(requests))
+                start(requests[m_answers.size()]);
+            if (m_busy.empty())
+                break;
+            int running = 0;
+            curl_multi_perform(m_multi, &running);
+            if (!finishThoseThatEnded())
+                curl_multi_poll(m_multi, nullptr, 0, silenceCheckMs, nullptr);
+        }
+        while (!m_busy.empty())
+            finish(m_busy.begin(), CURLE_ABORTED_BY_CALLBACK);
+        if (const std::optional<Error> failure = std::exchange(m_firstFailure, {})) {
+            m_answers.resize(requests.size(), Failure(*failure));
+            m_server.clear(); // The machine may be on another network, with another proxy.
+        }
         if (stop.stop_requested())
-            return {m_requests.size(), fail(ErrorKind::Cancelled, "Stopped.")};
-        if (m_firstFailure)
-            m_answers.resize(m_requests.size(), Failure(*m_firstFailure));
-        return std::move(m_answers);
+            m_answers.assign(requests.size(), fail(ErrorKind::Cancelled, "Stopped."));
+        return std::exchange(m_answers, {});
     }
 
 private:
-    void startNext(QNetworkAccessManager &network)
+    struct Lane
     {
-        const std::size_t index = m_answers.size();
-        if (index == m_requests.size() || m_firstFailure)
-            return;
-        m_answers.emplace_back();
-        auto [verb, head, body] = m_requests[index];
-        head.setAttribute(QNetworkRequest::CookieLoadControlAttribute, QNetworkRequest::Manual);
-        head.setAttribute(QNetworkRequest::CookieSaveControlAttribute, QNetworkRequest::Manual);
-        if (m_client.m_tls)
-            head.setSslConfiguration(*m_client.m_tls);
-        QNetworkReply *reply =
-            verb == std::string_view("GET")
-                ? network.get(head)
-                : network.sendCustomRequest(head, verb, QByteArray::fromStdString(body));
-        reply->setParent(&m_replies);
-        ++m_underWay;
-        QObject::connect(reply, &QNetworkReply::sslErrors, &m_loop,
-                         [this](const QList<QSslError> &errors) {
-                             m_tlsProblem = errors.value(0).errorString();
-                         });
-        QObject::connect(reply, &QNetworkReply::readyRead, &m_loop, [this, reply] {
-            const std::optional<qint64> &cutsAt = m_client.m_options.cutsAt;
-            if (reply->bytesAvailable() > cutsAt.value_or(largestAnswer)) {
-                reply->setProperty("start", reply->read(cutsAt.value_or(1)));
-                reply->abort();
-            }
-        });
-        QObject::connect(reply, &QNetworkReply::finished, &m_loop, [this, reply, index, &network] {
-            m_answers[index] = answerOf(*reply, m_tlsProblem);
-            if (m_answers[index] && m_answers[index]->isCut && !m_client.m_options.cutsAt)
-                m_answers[index] =
-                    fail(ErrorKind::TooLarge, "{} sends an answer of more than {} MiB.",
-                         reply->url().host().toStdString(), largestAnswer >> 20);
-            if (!m_answers[index])
-                m_firstFailure = m_firstFailure.value_or(m_answers[index].error());
-            reply->deleteLater();
-            startNext(network);
-            if (--m_underWay == 0)
-                m_loop.quit();
-        });
+        explicit Lane(const Options &options) : transfer(options) {}
+
+        Transfer transfer;
+        std::size_t request = 0;
+    };
+    using Lanes = std::list<Lane>;
+
+    bool hasRoomFor(const std::vector<Request> &requests) const
+    {
+        return m_busy.size() < mostLanes && m_answers.size() < requests.size() && !m_firstFailure;
     }
 
-    const Client &m_client;
-    const std::vector<Request> &m_requests;
+    // Asking the system for its proxy takes longer than a request, so it is done once.
+    Result<> findWayTo(const QUrl &url)
+    {
+        const QUrl server = url.adjusted(QUrl::RemovePath | QUrl::RemoveQuery);
+        if (server == m_server && !m_server.isEmpty())
+            return {};
+        if (url.scheme() == "https" && !m_options.way.caFile.empty())
+            WEIR_TRY(m_options.way.tls());
+        m_proxy = m_options.way.networkProxy();
+        if (m_proxy.type() == QNetworkProxy::DefaultProxy)
+            m_proxy = QNetworkProxyFactory::proxyForQuery(QNetworkProxyQuery(url))
+                          .value(0, QNetworkProxy::NoProxy);
+        m_server = server;
+        return {};
+    }
+
+    void start(const Request &request)
+    {
+        if (const Result<> way = findWayTo(request.head.url()); !way) {
+            m_firstFailure = way.error();
+            return;
+        }
+        if (m_idle.empty())
+            m_idle.emplace_back(m_options);
+        m_busy.splice(m_busy.end(), m_idle, m_idle.begin());
+        Lane &lane = m_busy.back();
+        lane.request = m_answers.size();
+        m_answers.emplace_back();
+        lane.transfer.prepare(request, m_proxy);
+        if (curl_multi_add_handle(m_multi, lane.transfer.handle()) != CURLM_OK)
+            finish(std::prev(m_busy.end()), CURLE_FAILED_INIT);
+    }
+
+    bool finishThoseThatEnded()
+    {
+        const std::size_t before = m_busy.size();
+        int left = 0;
+        while (const CURLMsg *ended = curl_multi_info_read(m_multi, &left)) {
+            const auto handleOf = [](const Lane &lane) { return lane.transfer.handle(); };
+            finish(std::ranges::find(m_busy, ended->easy_handle, handleOf), ended->data.result);
+        }
+        for (auto next = m_busy.begin(); next != m_busy.end();) {
+            if (const auto lane = next++; lane->transfer.hasTimedOut())
+                finish(lane, CURLE_OPERATION_TIMEDOUT);
+        }
+        return m_busy.size() < before;
+    }
+
+    void finish(Lanes::iterator lane, CURLcode code)
+    {
+        curl_multi_remove_handle(m_multi, lane->transfer.handle());
+        Result<Answer> &answer = m_answers[lane->request];
+        answer = lane->transfer.finish(code);
+        if (!answer && !m_firstFailure)
+            m_firstFailure = answer.error();
+        m_idle.splice(m_idle.begin(), m_busy, lane);
+    }
+
+    const Options m_options;
+    std::mutex m_mutex;
+    CURLM *m_multi = nullptr;
+    Lanes m_idle;
+    Lanes m_busy;
+    QUrl m_server; ///< The one that the proxy is for.
+    QNetworkProxy m_proxy;
     std::vector<Result<Answer>> m_answers;
     std::optional<Error> m_firstFailure;
-    QString m_tlsProblem;
-    int m_underWay = 0;
-    /// Their parent. It outlives the loop, so none reports while it is destroyed.
-    QObject m_replies;
-    QEventLoop m_loop;
 };
 
 std::string Answer::header(const std::string &name) const
@@ -145,7 +158,7 @@ std::optional<Timestamp> Answer::timeIn(const std::string &name) const
     return time.isValid() ? std::optional(fromUnixMs(time.toMSecsSinceEpoch())) : std::nullopt;
 }
 
-Client::Client(Options options) : m_options(std::move(options)) {}
+Client::Client(Options options) : m_pool(std::make_unique<Pool>(std::move(options))) {}
 
 Client::~Client() = default;
 
@@ -154,27 +167,21 @@ Result<Answer> Client::send(const Request &request, const std::stop_token &stop)
     return std::move(sendAll({request}, stop).front());
 }
 
+// A handler's thread has no event loop, and so pays for nothing but its request.
 std::vector<Result<Answer>> Client::sendAll(const std::vector<Request> &requests,
                                             const std::stop_token &stop)
 {
-    if (!m_tls && std::ranges::any_of(requests, [](const Request &request) {
-            return request.head.url().scheme() == "https";
-        })) {
-        Result<QSslConfiguration> made = m_options.way.tls();
-        if (!made)
-            return {requests.size(), Failure(made.error())};
-        m_tls = std::make_unique<QSslConfiguration>(std::move(*made));
-    }
-    Flight flight(*this, requests); // Its loop gives a plain thread its dispatcher.
-    const std::size_t lanes = std::min(requests.size(), mostNetworks * connectionsPerNetwork);
-    while (m_networks.size() * connectionsPerNetwork < lanes) {
-        QNetworkAccessManager &network =
-            *m_networks.emplace_back(std::make_unique<QNetworkAccessManager>());
-        network.setTransferTimeout(int(m_options.timeout.count()));
-        network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
-        network.setProxy(m_options.way.networkProxy());
-    }
-    return flight.run(lanes, stop);
+    if (!QAbstractEventDispatcher::instance())
+        return m_pool->run(requests, stop);
+    std::vector<Result<Answer>> answers;
+    QEventLoop loop;
+    std::thread helper([&] {
+        answers = m_pool->run(requests, stop);
+        QMetaObject::invokeMethod(&loop, "quit", Qt::QueuedConnection);
+    });
+    loop.exec();
+    helper.join();
+    return answers;
 }
 
 } // namespace weir::http

@@ -9,8 +9,6 @@
 #include <memory>
 #include <vector>
 
-class QNetworkAccessManager;
-
 namespace weir::http {
 
 /// The condition when a server took a request, and then gave no whole answer.
@@ -19,7 +17,7 @@ constexpr const char *brokeOff = "weir:broke-off";
 struct Request
 {
     const char *verb;
-    QNetworkRequest head;
+    QNetworkRequest head; ///< Only its URL and its headers count.
     std::string body;
 };
 
@@ -35,10 +33,11 @@ struct Answer
     std::optional<Timestamp> timeIn(const std::string &name) const;
 };
 
-/// HTTP requests that block. Owned by one worker thread, whose event loop runs meanwhile.
+/// HTTP requests that block. If the calling thread has an event loop, that runs meanwhile.
 ///
 /// Any status is an answer. It keeps no cookies and follows no redirect, which would carry a token
-/// to another host.
+/// to another host. It keeps its connections, and if one of those closes without a word of an
+/// answer, it sends the request again on a new one.
 class Client
 {
 public:
@@ -60,12 +59,9 @@ public:
                                         const std::stop_token &stop);
 
 private:
-    class Flight;
+    class Pool;
 
-    Options m_options;
-    std::unique_ptr<QSslConfiguration> m_tls; ///< Made once, as that reads the CA file.
-    /// Qt gives each no more than six connections to a host.
-    std::vector<std::unique_ptr<QNetworkAccessManager>> m_networks;
+    std::unique_ptr<Pool> m_pool;
 };
 
 } // namespace weir::http

@@ -297,6 +297,7 @@ private slots:
                  {"handler = 'command'", "'command' is needed"},
                  {shell("true") + "\npass_variables = ['A=b']", "takes the names"},
                  {"handler = 'index'\npass_variables = ['A']", "'pass_variables' needs handler"},
+                 {"handler = 'index'\npersistent = true", "'persistent' needs handler"},
                  {"handler = 'index'\nurl = 'x'", "'url' needs handler"},
                  {"handler = 'index'\nconcurrency = 0", "from 1 to 256"},
                  {"handler = 'http'\nurl = 'http://a:b@127.0.0.1'", "holds no password"},
