@@ -37,6 +37,7 @@ struct Delivery
     bool isStale = false;
     handlers::Handled verdict;
     handlers::HandlerContext::Effects effects;
+    std::size_t outputBytes = 0; ///< Until the bus has taken or refused them.
 };
 
 using DeliveryPointer = std::shared_ptr<Delivery>;

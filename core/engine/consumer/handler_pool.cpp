@@ -1,5 +1,6 @@
 #include "core/engine/consumer/handler_pool.h"
 
+#include "core/bus/dialect/names.h"
 #include "core/engine/consumer/attempt.h"
 #include "core/project/builtin/builtin.h"
 #include "core/support/text.h"
@@ -16,6 +17,10 @@ namespace {
 
 constexpr std::chrono::seconds timeToStop(1);
 constexpr std::size_t maxHungThreads = 64;
+// Small messages can have large outputs, which the bus may take more slowly than they are made.
+constexpr std::size_t maxOutputBytes = 16 << 20;
+// A handler quicker than this costs less than waking the owner for each of its deliveries.
+constexpr std::chrono::microseconds quickTime(50);
 
 } // namespace
 
@@ -26,6 +31,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     struct Run
     {
         DeliveryPointer delivery;
+        SteadyClock::time_point started = SteadyClock::now();
         std::stop_source stop;
         bool isGivenUp = false;
     };
@@ -36,7 +42,8 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     bool canStart() const
     {
         return !waiting.empty() && running() < concurrency
-               && runs.size() < concurrency + maxHungThreads && now() < allowedUntil;
+               && runs.size() < concurrency + maxHungThreads && outputBytes < maxOutputBytes
+               && now() < allowedUntil;
     }
 
     // Each thread that starts a delivery calls the next, so that quick handlers wake few threads.
@@ -75,7 +82,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     {
         const auto run = runs.insert(runs.end(), {std::move(waiting.front())});
         waiting.pop_front();
-        run->delivery->started = SteadyClock::now();
+        run->delivery->started = run->started;
         callThread();
 
         lock.unlock();
@@ -92,6 +99,8 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         else
             finish(*run, std::move(result));
         runs.erase(run);
+        if (!finished.empty() && !mayGatherMore())
+            wakeOwner();
         if (running() == 0)
             hasEnded.notify_all();
     }
@@ -101,6 +110,8 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         Delivery &delivery = *run.delivery;
         delivery.effects = std::move(result.effects);
         delivery.verdict = std::move(result.verdict);
+        for (const Outgoing &output : delivery.effects.outputs)
+            delivery.outputBytes += output.message.size();
         if (delivery.verdict) {
             const SteadyClock::duration took = SteadyClock::now() - delivery.started;
             usualTime = (usualTime.value_or(took) * 7 + took) / 8;
@@ -112,7 +123,21 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
                 handlers::transientFailure("HandlerTimedOut", std::string(trimmed(text)));
         }
         finished.push_back(run.delivery);
-        if (finished.size() == 1 && !isClosing)
+        outputBytes += delivery.outputBytes;
+        if (!delivery.verdict)
+            wakeOwner();
+    }
+
+    // Should the next delivery be slow after all, the owner finds these on its next round.
+    bool mayGatherMore() const
+    {
+        return usualTime && *usualTime < quickTime
+               && finished.size() < dialect::limit::messagesPerTransaction && canStart();
+    }
+
+    void wakeOwner()
+    {
+        if (!std::exchange(hasWokenOwner, true) && !isClosing)
             owner->wakeUp();
     }
 
@@ -120,10 +145,12 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     {
         const auto overdueSince = SteadyClock::now() - settings.timeout;
         for (Run &run : runs) {
-            if (run.isGivenUp || run.delivery->started > overdueSince)
+            if (run.started > overdueSince)
+                break;
+            if (run.isGivenUp)
                 continue;
             run.stop.request_stop();
-            if (run.delivery->started > overdueSince - timeToStop)
+            if (run.started > overdueSince - timeToStop)
                 continue;
             run.isGivenUp = true;
             ++hung;
@@ -138,7 +165,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         for (const Run &run : runs) {
             if (run.isGivenUp)
                 continue;
-            const auto left = run.delivery->started + settings.timeout - SteadyClock::now();
+            const auto left = run.started + settings.timeout - SteadyClock::now();
             soonest = std::min(soonest, run.stop.stop_requested() ? left + timeToStop : left);
         }
         return soonest;
@@ -150,13 +177,15 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     std::condition_variable hasWork;
     std::condition_variable_any hasEnded; ///< A thread has, or the last run.
     std::deque<DeliveryPointer> waiting;
-    std::list<Run> runs;
+    std::list<Run> runs; ///< The oldest first.
     Deliveries finished;
     std::optional<SteadyClock::duration> usualTime;
     Timestamp allowedUntil = Timestamp::max();
     std::size_t concurrency = 1;
     std::size_t threads = 0;
     std::size_t hung = 0;
+    std::size_t outputBytes = 0;
+    bool hasWokenOwner = false;
     bool isCalling = false;
     bool isClosing = false;
 };
@@ -208,7 +237,21 @@ Deliveries HandlerPool::takeFinished()
 {
     const std::scoped_lock lock(m_shared->mutex);
     m_shared->checkTimeouts();
+    m_shared->hasWokenOwner = false;
     return std::exchange(m_shared->finished, {});
+}
+
+bool HandlerPool::wantsEmptying() const
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    return m_shared->hasWokenOwner;
+}
+
+void HandlerPool::releaseOutputs(std::size_t bytes)
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->outputBytes -= bytes;
+    m_shared->callThread();
 }
 
 void HandlerPool::waitForRunning(const std::stop_token &stop)

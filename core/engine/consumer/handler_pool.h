@@ -6,7 +6,7 @@
 namespace weir::consumer {
 
 /// Runs a consumer's handler on so many threads at once. Owned by the consumer's thread, whose
-/// event loop it wakes when a delivery has finished.
+/// event loop it wakes when deliveries have finished.
 ///
 /// A handler whose time is up is asked to stop. If it does not, its delivery fails without it and
 /// another thread takes its place.
@@ -36,6 +36,10 @@ public:
     Deliveries withdraw();
     /// Each has its verdict. Call it often, since it also checks the timeouts.
     Deliveries takeFinished();
+    /// Some have finished, and no others are about to join them.
+    bool wantsEmptying() const;
+    /// So many `outputBytes` have left memory. No delivery starts while too many have not.
+    void releaseOutputs(std::size_t bytes);
     /// Until none runs but those that have been left behind, or until a stop.
     void waitForRunning(const std::stop_token &stop);
     Load load() const;

@@ -1,7 +1,6 @@
 #include "core/engine/consumer/records.h"
 
 #include "core/engine/dedupe/feed_mark.h"
-#include "core/support/storage/database.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/text.h"
 
@@ -10,26 +9,6 @@
 namespace weir::consumer {
 namespace {
 
-using storage::Database;
-
-constexpr std::array migrations = {R"(
-    CREATE TABLE turns (
-        process TEXT NOT NULL, key TEXT NOT NULL, turn INTEGER NOT NULL,
-        fingerprint INTEGER NOT NULL, handled INTEGER NOT NULL, PRIMARY KEY (process, key))
-        WITHOUT ROWID;
-)"};
-constexpr storage::Format format{.name = "consumer state",
-                                 .applicationId = 0x5765436f,
-                                 .version = 2,
-                                 .schema = R"(
-    CREATE TABLE positions (
-        process TEXT NOT NULL, key TEXT NOT NULL, enqueued INTEGER NOT NULL,
-        sequence INTEGER NOT NULL, PRIMARY KEY (process, key)) WITHOUT ROWID;
-)",
-                                 .migrations = migrations};
-
-// Longer than backends remember an idempotency key.
-constexpr std::chrono::days turnsKept(35);
 constexpr std::size_t mostUnkeyedTurns = 100'000;
 
 bool hasPosition(const Delivery &delivery)
@@ -40,6 +19,17 @@ bool hasPosition(const Delivery &delivery)
 bool hasRow(const DeliveryPointer &delivery)
 {
     return hasPosition(*delivery) || (delivery->key && delivery->turn);
+}
+
+LastHandled::Entry rowOf(const Delivery &delivery)
+{
+    if (delivery.turn)
+        return {LastHandled::Kind::Turn,
+                &*delivery.key,
+                {delivery.turn->packed, delivery.identity->sequence}};
+    return {LastHandled::Kind::Position,
+            &*delivery.key,
+            {delivery.position.enqueuedMs, delivery.position.sequence}};
 }
 
 bool advancesItsKey(const DeliveryPointer &delivery)
@@ -63,31 +53,30 @@ Result<std::unique_ptr<Records>> Records::open(const std::string &path,
 {
     std::unique_ptr<Records> records(new Records(std::move(settings), std::move(readModel)));
     WEIR_ASSIGN(records->m_lock, storage::lockStageState(path));
-    WEIR_ASSIGN(records->m_writing, Database::open(path, format));
-    WEIR_ASSIGN(records->m_reading, Database::open(path, format, Database::Check::HeaderOnly));
+    WEIR_ASSIGN(records->m_lastHandled, LastHandled::open(path));
     return records;
 }
 
 Result<> Records::recall(const Deliveries &deliveries)
 {
-    const auto recallAll = [&] {
-        for (const DeliveryPointer &delivery : deliveries) {
-            if (delivery->turn)
-                countTurn(*delivery);
-            delivery->isStale =
-                hasPosition(*delivery)
-                && m_reading->integer("SELECT (enqueued, sequence) > (?, ?) FROM "
-                                      "positions WHERE process = ? AND key = ?",
-                                      delivery->position.enqueuedMs, delivery->position.sequence,
-                                      delivery->key->process, delivery->key->id)
-                       != 0;
-        }
-    };
-    return std::ranges::any_of(deliveries, hasRow) ? m_reading->read(recallAll)
-                                                   : m_reading->attempt(recallAll);
+    std::vector<LastHandled::Entry> entries;
+    for (const DeliveryPointer &delivery : deliveries) {
+        if (hasRow(delivery))
+            entries.push_back(rowOf(*delivery));
+    }
+    WEIR_ASSIGN(const auto marks, m_lastHandled->find(entries));
+    auto mark = marks.begin();
+    for (const DeliveryPointer &delivery : deliveries) {
+        const std::optional<LastHandled::Mark> last = hasRow(delivery) ? *mark++ : std::nullopt;
+        if (delivery->turn)
+            countTurn(*delivery, last);
+        delivery->isStale = hasPosition(*delivery) && last
+                            && dialect::Position{last->first, last->second} > delivery->position;
+    }
+    return {};
 }
 
-void Records::countTurn(Delivery &delivery)
+void Records::countTurn(Delivery &delivery, const std::optional<LastHandled::Mark> &lastOfKey)
 {
     const std::int64_t fingerprint = delivery.identity->sequence;
     const dedupe::Turn first{delivery.turn->packed - delivery.turn->count()};
@@ -97,23 +86,10 @@ void Records::countTurn(Delivery &delivery)
         auto &last = m_unkeyedTurns.try_emplace(first.packed, first, fingerprint).first->second;
         last = {first.following(last.first, last.second != fingerprint), fingerprint};
         delivery.turn = last.first;
-    } else if (storage::Rows last = m_reading->query(
-                   "SELECT turn, fingerprint FROM turns WHERE process = ? AND key = ?",
-                   delivery.key->process, delivery.key->id);
-               last.next()) {
-        delivery.turn = first.following({last.integer(0)}, last.integer(1) != fingerprint);
+    } else if (lastOfKey) {
+        delivery.turn = first.following({lastOfKey->first}, lastOfKey->second != fingerprint);
     }
     delivery.identity->enqueuedMs = delivery.turn->count();
-}
-
-Result<> Records::prune(std::int64_t enqueuedMs)
-{
-    return m_writing->write(
-        [&] {
-            m_writing->run("DELETE FROM positions WHERE enqueued < ?", enqueuedMs);
-            m_writing->run("DELETE FROM turns WHERE handled < ?", toUnixMs(now() - turnsKept));
-        },
-        Database::Durability::Lazy);
 }
 
 bool Records::hasAnythingToSave(const DeliveryPointer &delivery) const
@@ -132,20 +108,12 @@ Result<> Records::save(const Deliveries &deliveries)
                                delivery->verdict && dedupe::isDeletion(delivery->message)});
     }
     WEIR_TRY(m_readModel->apply(updates));
-    if (std::ranges::none_of(deliveries, advancesItsKey))
-        return {};
-    return m_writing->write([&] {
-        for (const DeliveryPointer &delivery : deliveries) {
-            if (advancesItsKey(delivery) && delivery->turn)
-                m_writing->run("REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", delivery->key->process,
-                               delivery->key->id, delivery->turn->packed,
-                               delivery->identity->sequence, toUnixMs(now()));
-            else if (advancesItsKey(delivery))
-                m_writing->run("REPLACE INTO positions VALUES (?, ?, ?, ?)", delivery->key->process,
-                               delivery->key->id, delivery->position.enqueuedMs,
-                               delivery->position.sequence);
-        }
-    });
+    std::vector<LastHandled::Entry> entries;
+    for (const DeliveryPointer &delivery : deliveries) {
+        if (advancesItsKey(delivery))
+            entries.push_back(rowOf(*delivery));
+    }
+    return m_lastHandled->save(entries);
 }
 
 // Every step of a document is shown. Other messages come in only to be found, or to be hidden.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/consumer/delivery.h"
+#include "core/engine/consumer/last_handled.h"
 #include "core/engine/consumer/readmodel/writer.h"
 #include "core/project/project.h"
 
@@ -28,7 +29,7 @@ public:
     /// identity.
     Result<> recall(const Deliveries &deliveries);
     /// Drops the positions from before this time, which no message in the queue is from.
-    Result<> prune(std::int64_t enqueuedMs);
+    Result<> prune(std::int64_t enqueuedMs) { return m_lastHandled->prune(enqueuedMs); }
     bool hasAnythingToSave(const DeliveryPointer &delivery) const;
     /// The deliveries have their verdicts. It must come before their settlement.
     Result<> save(const Deliveries &deliveries);
@@ -36,7 +37,7 @@ public:
 private:
     Records(project::ConsumerSettings settings, std::shared_ptr<readmodel::Writer> readModel);
 
-    void countTurn(Delivery &delivery);
+    void countTurn(Delivery &delivery, const std::optional<LastHandled::Mark> &lastOfKey);
     std::optional<readmodel::Place> placeOf(const Delivery &delivery) const;
     readmodel::Step stepOf(const Delivery &delivery) const;
 
@@ -44,8 +45,7 @@ private:
     bool m_validates;
     std::shared_ptr<readmodel::Writer> m_readModel;
     std::unique_ptr<storage::FileLock> m_lock;
-    std::unique_ptr<storage::Database> m_writing;
-    std::unique_ptr<storage::Database> m_reading;
+    std::unique_ptr<LastHandled> m_lastHandled;
     /// Of messages without a key, by their first turn: the last turn, and its fingerprint.
     std::unordered_map<std::int64_t, std::pair<dedupe::Turn, std::int64_t>> m_unkeyedTurns;
 };

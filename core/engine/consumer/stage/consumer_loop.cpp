@@ -15,17 +15,15 @@ using handlers::FailureKind;
 using Source = ConsumerCounters::Source;
 
 constexpr std::size_t maxLocked = 2000;
-constexpr std::size_t maxUnsettled = 800;
 constexpr std::size_t messagesPerSession = 16;
 // Enough messages wait for the handlers to bridge this time, so that a slow consumer hoards none.
 constexpr Milliseconds lookAhead = 100ms;
-constexpr std::size_t maxLookAhead = 400;
+constexpr std::size_t maxLookAhead = 800;
 constexpr Milliseconds quietTime = 50ms;
 constexpr Milliseconds timeToFinishOnStop = 5s;
-constexpr Milliseconds longestProbeWait = 30s;
 constexpr Milliseconds fetchInterval = 500ms;
+constexpr std::size_t bytesPerFetchInterval = 64 << 10;
 constexpr Milliseconds renewalTimeout = 30s;
-constexpr Milliseconds waitForOthers = 250ms;
 constexpr Milliseconds pruningInterval = 10min;
 
 } // namespace
@@ -61,8 +59,8 @@ Result<> ConsumerLoop::work()
     for (;;) {
         noteReasonsToYield();
         for (DeliveryPointer &delivery : m_pool.takeFinished())
-            judge(std::move(delivery), Source::Handler);
-        decide();
+            m_triage.judge(std::move(delivery), Source::Handler);
+        m_triage.decide(m_inHand);
         WEIR_TRY(save());
         abandonDue();
         WEIR_TRY(m_parts.route.health());
@@ -70,7 +68,9 @@ Result<> ConsumerLoop::work()
         closeSettled();
         WEIR_TRY(m_parts.context.checkOutputs());
         WEIR_TRY(admit());
-        dispatch();
+        m_pool.setConcurrency(m_tuning.concurrency);
+        m_pool.allowUntil(m_receiver.locksHoldUntil());
+        m_triage.dispatch(takesMessages());
         if (m_isYielding && hasWoundDown())
             break;
         grantCredit();
@@ -98,6 +98,7 @@ void ConsumerLoop::noteReasonsToYield()
         return;
     m_isYielding = true;
     m_yieldedAt = time;
+    m_triage.yield();
     m_receiver.stopFetching();
 }
 
@@ -131,7 +132,7 @@ bool ConsumerLoop::hasWork()
     return ((m_receiver.available() > 0 || m_lanes.hasReady()) && takesMessages())
            || (m_saving.empty() ? !m_unsaved.empty() : m_saved.ready()) || m_batcher.canAdvance()
            || (!m_backingOff.empty() && m_backingOff.begin()->first <= SteadyClock::now())
-           || m_pool.load().finished > 0 || !m_parts.route.health();
+           || m_pool.wantsEmptying() || !m_parts.route.health();
 }
 
 // What has not started, or is backing off, is released afterwards.
@@ -161,7 +162,7 @@ std::size_t ConsumerLoop::roomForWaiting() const
         return room;
     for (const auto &entry : m_backingOff)
         room += m_lanes.waitingBehind(*entry.second);
-    for (const DeliveryPointer &delivery : m_probed)
+    for (const DeliveryPointer &delivery : m_triage.probed())
         room += m_lanes.waitingBehind(*delivery);
     return room;
 }
@@ -179,22 +180,23 @@ void ConsumerLoop::grantCredit()
         load.usualTime && !areWorn ? concurrency * lookAhead / (*load.usualTime + 1us) : 0;
     const std::size_t unsettled =
         load.finished + m_unsaved.size() + m_saving.size() + m_batcher.size();
-    const std::size_t parked =
-        m_backingOff.size() + m_probed.size() + m_undecided.size() + roomForWaiting();
+    const std::size_t parked = m_backingOff.size() + m_triage.failed() + roomForWaiting();
     const std::size_t forHandlers = concurrency + std::clamp<std::size_t>(ahead, 1, maxLookAhead);
     m_receiver.fetchSessions(concurrency, messagesPerSession);
-    m_receiver.prefetch(
-        std::min(parked + std::min(unsettled, maxUnsettled) + forHandlers, maxLocked));
+    m_receiver.prefetch(std::min(parked + unsettled + forHandlers, maxLocked));
 
     // An absent message needs credit to come, however many wait for it. The bus hands out the
-    // oldest first, so until it is free each try brings one more of the others.
-    if (m_receiver.hasCredit() || m_receiver.available() > 0 || !m_ready.empty() || load.waiting > 0
-        || SteadyClock::now() < m_nextFetch || m_inHand >= 3 * maxLocked || !m_lanes.isAnyBlocked())
+    // oldest first, so until it is free each try brings one more of the others. Large
+    // ones must not pile up so.
+    if (m_receiver.hasCredit() || m_receiver.available() > 0 || m_triage.hasReady()
+        || load.waiting > 0 || SteadyClock::now() < m_nextFetch || m_inHand >= 3 * maxLocked
+        || !m_lanes.isAnyBlocked())
         return;
     m_receiver.fetch(std::exchange(m_areAbsentComing, false)
                          ? std::min(forHandlers, m_lanes.absent().size())
                          : 1);
-    m_nextFetch = SteadyClock::now() + fetchInterval;
+    m_nextFetch =
+        SteadyClock::now() + fetchInterval * (1 + m_bytesOfNewest / bytesPerFetchInterval);
 }
 
 Result<> ConsumerLoop::admit()
@@ -212,6 +214,7 @@ Result<> ConsumerLoop::admit()
         }
         m_inHand += arrived.size();
         m_lostLocksOfNewest = arrived.back()->lostLocks;
+        m_bytesOfNewest = arrived.back()->message.size();
         WEIR_TRY(m_absentees.findBefore(arrived));
         for (DeliveryPointer &delivery : arrived) {
             m_areAbsentComing = m_lanes.add(std::move(delivery));
@@ -227,7 +230,7 @@ Result<> ConsumerLoop::admit()
         if (delivery->isStale)
             settle(std::move(delivery));
         else
-            m_ready.push_back(std::move(delivery));
+            m_triage.add(std::move(delivery));
     }
     return {};
 }
@@ -245,105 +248,6 @@ Result<> ConsumerLoop::prune()
     if (!head || (*head && dialect::partitionIdOf((*head)->sequence) != 0))
         return {};
     return m_parts.records.prune(*head ? (*head)->enqueuedMs : INT64_MAX);
-}
-
-void ConsumerLoop::dispatch()
-{
-    m_pool.setConcurrency(m_tuning.concurrency);
-    m_pool.allowUntil(m_receiver.locksHoldUntil());
-    if (takesMessages() && !m_parts.counters.isTripped()) {
-        m_probes = 0;
-        m_ready.insert(m_ready.begin(), m_probed.begin(), m_probed.end());
-        m_pool.add({m_ready.begin(), m_ready.end()});
-        m_probed.clear();
-        return m_ready.clear();
-    }
-    if (m_isYielding || m_probes == 0) {
-        const Deliveries unstarted = m_pool.withdraw();
-        m_ready.insert(m_ready.begin(), unstarted.begin(), unstarted.end());
-    }
-    // A message that has not failed yet is the better probe: the others may be at fault themselves.
-    const Time time = SteadyClock::now();
-    std::deque<DeliveryPointer> &candidates = m_ready.empty() ? m_probed : m_ready;
-    const consumer::HandlerPool::Load load = m_pool.load();
-    if (m_isYielding
-        || (m_probes > 0
-            && (time < m_nextProbe || candidates.empty() || load.waiting + load.running > 0)))
-        return;
-    if (m_probes > 0) {
-        const auto probe = std::ranges::min_element(candidates, {}, &Delivery::attempt);
-        m_pool.add({*probe});
-        candidates.erase(probe);
-    }
-    m_nextProbe = std::max(m_nextProbe, time + retryDelay(++m_probes, 1s, longestProbeWait));
-}
-
-void ConsumerLoop::judge(DeliveryPointer delivery, Source source, bool isOutage)
-{
-    ConsumerCounters &counters = m_parts.counters;
-    const auto witnessed = std::ranges::find(m_undecided, delivery, &Undecided::witness);
-    if (witnessed != m_undecided.end())
-        witnessed->witness.reset();
-    if (delivery->verdict || delivery->verdict.error().kind == FailureKind::Permanent) {
-        counters.noteAnswer(source, *delivery); // A refusal too shows that the backend is there.
-        return m_unsaved.push_back(std::move(delivery));
-    }
-    counters.noteFailure(source, *delivery, isOutage);
-    if (witnessed != m_undecided.end()) {
-        delivery->verdict = {};
-        m_lanes.putBack(std::move(delivery));
-    } else if (counters.isTripped()) {
-        keepAsProbe(std::move(delivery));
-    } else if (delivery->attempt >= m_parts.settings.retry.maxAttempts) {
-        m_undecided.push_back({std::move(delivery), source, SteadyClock::now()});
-    } else {
-        m_unsaved.push_back(std::move(delivery));
-    }
-}
-
-void ConsumerLoop::decide()
-{
-    for (auto open = m_undecided.begin(); open != m_undecided.end();)
-        open = decide(*open) ? m_undecided.erase(open) : std::next(open);
-}
-
-// Other messages show which it is. If only those of its own key are there, the next one is tried:
-// it would go ahead anyway if this one became a dead letter.
-bool ConsumerLoop::decide(Undecided &open)
-{
-    ConsumerCounters &counters = m_parts.counters;
-    if (!counters.isOwnFault(open.source, *open.delivery)) {
-        if (open.witness && !open.witness->isStale)
-            return false;
-        if (counters.tripIfSeveralFail(open.source)) {
-            keepAsProbe(std::move(open.delivery));
-            return true;
-        }
-        if (m_isYielding || SteadyClock::now() < open.since + waitForOthers
-            || m_inHand > m_undecided.size() + m_lanes.waiting())
-            return false;
-        const bool mayAsk = open.source == Source::Handler && !std::exchange(open.hasAsked, true);
-        open.witness = mayAsk ? m_lanes.letNextPass(*open.delivery) : nullptr;
-        if (open.witness)
-            return false;
-        if (open.delivery->verdict.error().isOutage) {
-            counters.noteFailure(open.source, *open.delivery, true);
-            keepAsProbe(std::move(open.delivery));
-            return true;
-        }
-    }
-    m_unsaved.push_back(std::move(open.delivery));
-    return true;
-}
-
-void ConsumerLoop::keepAsProbe(DeliveryPointer delivery)
-{
-    m_parts.counters.countRetry();
-    m_nextProbe =
-        std::max(m_nextProbe, SteadyClock::now()
-                                  + handlers::backoffAfter(1, delivery->verdict.error().retryAfter,
-                                                           {.firstBackoff = {}}));
-    m_probed.push_back(std::move(delivery));
 }
 
 // One write serves all that finished during the last.
@@ -409,7 +313,7 @@ void ConsumerLoop::abandonDue()
         const int most = m_parts.settings.retry.maxAttempts;
         if (!m_can.locks && delivery->attempt < most) {
             ++delivery->attempt;
-            m_ready.push_back(std::move(delivery));
+            m_triage.add(std::move(delivery));
             continue;
         }
         amqp::Outcome outcome =
@@ -427,8 +331,10 @@ void ConsumerLoop::abandonDue()
 void ConsumerLoop::closeSettled()
 {
     Deliveries gone;
+    std::size_t outputBytes = 0;
     for (bus::Move &move : m_batcher.takeFinished()) {
         auto delivery = std::any_cast<DeliveryPointer>(std::move(move.subject));
+        outputBytes += std::exchange(delivery->outputBytes, 0);
         const Result<> &result = move.result;
         const bool hasOutputs = !move.outputs.empty();
         if (!result && hasOutputs && result.error().kind != ErrorKind::LockLost) {
@@ -442,7 +348,7 @@ void ConsumerLoop::closeSettled()
                 dialect::awaitsOperator(refusal)
                 || (refusal.kind == ErrorKind::Transient
                     && !m_parts.counters.isOwnFault(Source::Destination, *delivery));
-            judge(std::move(delivery), Source::Destination, isOutage);
+            m_triage.judge(std::move(delivery), Source::Destination, isOutage);
             continue;
         }
         const bool wasRetry = !delivery->verdict
@@ -462,6 +368,7 @@ void ConsumerLoop::closeSettled()
         else if (!wasRetry)
             m_parts.counters.countRetry();
     }
+    m_pool.releaseOutputs(outputBytes);
     m_parts.counters.record(gone);
 }
 
