@@ -13,15 +13,13 @@ FeedMark FeedMark::of(const Message &message)
 {
     constexpr std::size_t longestText = 300;
     FeedMark mark;
-    const auto section = encoding::describedOf(message.encodedProperties());
-    for (encoding::Items items(section ? section->value : encoding::null);
-         const auto key = items.next(); items.next()) {
-        const std::string_view name = encoding::contentOf(*key).value_or("");
+    for (encoding::Items all = message.propertyItems(); const auto entry = all.nextEntry();) {
+        const std::string_view name = entry->name;
         const auto is = [name](std::string_view known) {
             return name.size() == known.size() && equalIgnoringCase(name, known);
         };
         if (is(snapshotProperty) || (is(feedProperty) && !mark.isSnapshot)) {
-            mark.id = message.propertyText(name);
+            mark.id = Value::fromEncoded(entry->value).toText();
             mark.isSnapshot = is(snapshotProperty) && !mark.id.empty();
         } else if (is(feedSizeProperty)) {
             // JavaScript has only one kind of number, and some senders only text.

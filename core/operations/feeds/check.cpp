@@ -45,7 +45,7 @@ public:
     }
 
     /// Gives whether to leave the record out.
-    Result<bool> observe(const Message &message, const Origin &origin)
+    Result<bool> observe(const Origin &origin)
     {
         const files::Record &record = *origin.record;
         if (!record.doubt.empty()
@@ -58,12 +58,14 @@ public:
                 m_checked.warnings.push_back(fmt::format("{}: {}", origin.file.name, note));
         }
         m_checked.content = followedBy(m_checked.content, record);
-        if (m_checked.shape) {
+        const Header header{&origin.file, record.headerLine};
+        if (m_checked.shape
+            && (std::exchange(m_header, header) != header || record.headerLine == 0)) {
             const Result<json::Node> value = json::parse(record.body);
             if (!value || !addToShape(*m_checked.shape, *value, m_room))
                 m_checked.shape.reset();
         }
-        WEIR_ASSIGN(const bool isLeftOut, m_repeats.observe(message, origin));
+        WEIR_ASSIGN(const bool isLeftOut, m_repeats.observe(origin));
         if (isLeftOut)
             m_checked.repeats.push_back(m_checked.messages + std::ssize(m_checked.repeats));
         return isLeftOut;
@@ -79,11 +81,14 @@ public:
     }
 
 private:
+    using Header = std::pair<const FeedFile *, std::int64_t>;
+
     static constexpr std::int64_t mostNotes = 20;
 
     CheckedFeed &m_checked;
     Repeats m_repeats;
     std::int64_t m_notes = 0;
+    Header m_header; ///< The last record's. Further rows below it add nothing to the shape.
     int m_room = 10'000;
 };
 
@@ -122,15 +127,20 @@ Result<CheckedFeed> check(const Feed &feed, const Progress &progress, const std:
         totalBytes += file.size;
 
     Survey survey(checked);
-    const auto visit = [&](Message &message, const Origin &origin) -> Result<> {
+    const auto visit = [&](const Origin &origin) -> Result<> {
         WEIR_ASSIGN(const bool isLeftOut,
-                    origin.record ? survey.observe(message, origin) : Result<bool>(false));
-        if (!isLeftOut && checked.messages++ < std::int64_t(CheckedFeed::sampleSize))
-            checked.sample.push_back(std::move(message));
+                    origin.record ? survey.observe(origin) : Result<bool>(false));
+        const bool isSample =
+            !isLeftOut && checked.messages++ < std::int64_t(CheckedFeed::sampleSize);
+        if (isSample || !origin.record) { // That a whole file can be read shows only so.
+            WEIR_ASSIGN(Message message, messageOf(feed, origin));
+            if (isSample)
+                checked.sample.push_back(std::move(message));
+        }
         progress(origin.bytesRead, totalBytes);
         return unlessStopped(stop);
     };
-    WEIR_TRY(readMessages(feed, checked.files, visit));
+    WEIR_TRY(readOrigins(feed, checked.files, visit));
     if (feed.isSnapshot && checked.messages == 0)
         return fail(ErrorKind::BadInput,
                     "This snapshot has no records, which would mean that every key of {} is gone.",
@@ -154,7 +164,7 @@ Result<CheckedFeed> check(const Feed &feed, const workspace::Workspace &workspac
     return check(larger, progress, stop);
 }
 
-Result<> readAgain(const CheckedFeed &checked, const MessageVisitor &visit)
+Result<> readAgain(const CheckedFeed &checked, const OriginVisitor &visit)
 {
     const auto changed = [] {
         return fail(ErrorKind::BadInput, "The files changed while they were being read.");
@@ -163,17 +173,17 @@ Result<> readAgain(const CheckedFeed &checked, const MessageVisitor &visit)
     std::int64_t place = 0;
     auto repeat = checked.repeats.begin();
     const std::int64_t places = checked.messages + std::ssize(checked.repeats);
-    const auto pass = [&](Message &message, const Origin &origin) -> Result<> {
+    const auto pass = [&](const Origin &origin) -> Result<> {
         if (place++ == places)
             return changed();
         if (origin.record)
             content = followedBy(content, *origin.record);
         if (repeat == checked.repeats.end() || *repeat != place - 1)
-            return visit(message, origin);
+            return visit(origin);
         ++repeat;
         return {};
     };
-    WEIR_TRY(readMessages(checked.feed, checked.files, pass));
+    WEIR_TRY(readOrigins(checked.feed, checked.files, pass));
     if (place != places || content != checked.content)
         return changed();
     return {};

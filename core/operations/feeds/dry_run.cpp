@@ -28,7 +28,7 @@ public:
         WEIR_ASSIGN(m_seed, m_state.seedFor(m_comparison.signature()));
         std::int64_t done = 0;
         std::size_t bytes = 0;
-        const auto add = [&](Message &, const Origin &origin) -> Result<> {
+        const auto add = [&](const Origin &origin) -> Result<> {
             m_keys.push_back({m_process, origin.record->key});
             m_bodies.push_back({origin.record->body});
             progress(++done, checked.messages);

@@ -139,6 +139,14 @@ Result<Message> wholeFile(const FeedFile &source, std::size_t maxMessageBytes)
     return message;
 }
 
+bool surelyFits(const Feed &feed, const files::Record &record)
+{
+    constexpr std::size_t restOfEnvelope = 512;
+    const std::size_t envelope = restOfEnvelope + feed.process.size() + record.key.size();
+    return envelope <= dialect::limit::propertyBytes
+           && envelope + record.body.size() <= feed.largestMessage;
+}
+
 } // namespace
 
 std::string keyText(const Feed &feed)
@@ -167,8 +175,8 @@ Result<std::vector<FeedFile>> filesOf(const Feed &feed)
     return files;
 }
 
-Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
-                      const MessageVisitor &visit)
+Result<> readOrigins(const Feed &feed, const std::vector<FeedFile> &files,
+                     const OriginVisitor &visit)
 {
     if (feed.isKeyed() == trimmed(feed.process).empty())
         return fail(ErrorKind::BadInput, "Records need both a process name and a key field.");
@@ -176,22 +184,38 @@ Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
         WEIR_TRY(checkSizes(files, feed.largestMessage));
     std::int64_t bytesBefore = 0;
     for (const FeedFile &file : files) {
-        const auto visitRecord = [&](files::Record &record) -> Result<> {
-            Message message = keyedMessage({feed.process, record.key}, record.body);
-            if (const Result<> size = dialect::checkSize(message, feed.largestMessage); !size)
-                return files::errorAt(file.path, record.line,
-                                      "this record is too large. " + size.error().message);
-            return visit(message, {file, &record, bytesBefore + record.bytesRead});
+        const auto visitRecord = [&](const files::Record &record) -> Result<> {
+            const Origin origin{file, &record, bytesBefore + record.bytesRead};
+            if (!surelyFits(feed, record))
+                WEIR_TRY(messageOf(feed, origin));
+            return visit(origin);
         };
-        if (!feed.isKeyed()) {
-            WEIR_ASSIGN(Message message, wholeFile(file, feed.largestMessage));
-            WEIR_TRY(visit(message, {file, nullptr, bytesBefore + file.size}));
-        } else {
-            WEIR_TRY(files::readRecords(file.path, feed.records, visitRecord, feed.largestMessage));
-        }
+        WEIR_TRY(feed.isKeyed()
+                     ? files::readRecords(file.path, feed.records, visitRecord, feed.largestMessage)
+                     : visit({file, nullptr, bytesBefore + file.size}));
         bytesBefore += file.size;
     }
     return {};
+}
+
+Result<Message> messageOf(const Feed &feed, const Origin &origin)
+{
+    if (!origin.record)
+        return wholeFile(origin.file, feed.largestMessage);
+    Message message = keyedMessage({feed.process, origin.record->key}, origin.record->body);
+    if (const Result<> size = dialect::checkSize(message, feed.largestMessage); !size)
+        return files::errorAt(origin.file.path, origin.record->line,
+                              "this record is too large. " + size.error().message);
+    return message;
+}
+
+Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
+                      const MessageVisitor &visit)
+{
+    return readOrigins(feed, files, [&](const Origin &origin) -> Result<> {
+        WEIR_ASSIGN(Message message, messageOf(feed, origin));
+        return visit(message, origin);
+    });
 }
 
 } // namespace weir::feeds

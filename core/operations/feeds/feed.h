@@ -52,9 +52,17 @@ struct Origin
     const files::Record *record; ///< Null for a whole file.
     std::int64_t bytesRead;      ///< Of all the files so far.
 };
+using OriginVisitor = std::function<Result<>(const Origin &)>;
+/// Streams the records or the files, until the end or the first error. A record that the bus would
+/// refuse for its size is an error. Making its message takes as long as reading it, and is left to
+/// those who need one.
+Result<> readOrigins(const Feed &feed, const std::vector<FeedFile> &files,
+                     const OriginVisitor &visit);
+/// With a fresh id. Fails for one that is too large, or a whole file that cannot be read.
+Result<Message> messageOf(const Feed &feed, const Origin &origin);
+
 using MessageVisitor = std::function<Result<>(Message &, const Origin &)>;
-/// Streams the messages, until the end or the first error. One that the bus would refuse for its
-/// size is an error.
+/// Both together.
 Result<> readMessages(const Feed &feed, const std::vector<FeedFile> &files,
                       const MessageVisitor &visit);
 

@@ -86,7 +86,7 @@ Result<std::string> fieldWithKnownKeys(const dedupe::KeyBrowser &state, std::siz
     std::vector<std::string> fields;
     std::map<std::string, std::set<std::string>> values; // The feed's keys have no field's name.
     std::size_t records = 0;
-    const Result<> read = readAgain(checked, [&](Message &, const Origin &origin) -> Result<> {
+    const Result<> read = readAgain(checked, [&](const Origin &origin) -> Result<> {
         WEIR_ASSIGN(const json::Node body, json::parse(origin.record->body));
         if (records == 0) {
             fields = files::fieldNamesOf(body);

@@ -19,7 +19,7 @@ Repeats::Repeats(const Feed &feed, const std::vector<FeedFile> &files)
       m_seed(shortHash(Digest::of(randomBytes(8))))
 {}
 
-Result<bool> Repeats::observe(const Message &message, const Origin &origin)
+Result<bool> Repeats::observe(const Origin &origin)
 {
     // For a warning: a column that is no key repeats itself long before this.
     constexpr std::size_t keysRemembered = 200'000;
@@ -32,8 +32,8 @@ Result<bool> Repeats::observe(const Message &message, const Origin &origin)
 
     const files::Record &record = *origin.record;
     const Seen seen{std::max<std::uint64_t>(1, shortHash(Digest::of(record.key, m_seed))),
-                    m_isStrict ? shortHash(m_comparison.digestOf(message.body(), m_seed)) : 0,
-                    std::uint64_t(m_file - m_files.data()), std::uint64_t(record.line)};
+                    m_isStrict ? contentOf(record) : 0, std::uint64_t(m_file - m_files.data()),
+                    std::uint64_t(record.line)};
     Seen &slot = slotFor(seen.key);
     if (slot.key == 0) {
         if (m_isStrict || m_used < keysRemembered) {
@@ -64,6 +64,14 @@ std::optional<std::string> Repeats::warning() const
                        : m_isStrict ? "The content is the same."
                                     : "Records with one key count as changes of each other; is "
                                       "this the right key field?");
+}
+
+std::uint64_t Repeats::contentOf(const files::Record &record) const
+{
+    // One table spells the same content in only one way.
+    const bool isOneTable = record.headerLine != 0 && m_files.size() == 1;
+    return shortHash(isOneTable ? Digest::of(record.body, m_seed)
+                                : m_comparison.digestOf({record.body}, m_seed));
 }
 
 Repeats::Seen &Repeats::slotFor(std::uint64_t key)

@@ -13,7 +13,7 @@ public:
     Repeats(const Feed &feed, const std::vector<FeedFile> &files);
 
     /// Gives whether to leave the record out. Fails if the feed may not have it.
-    Result<bool> observe(const Message &message, const Origin &origin);
+    Result<bool> observe(const Origin &origin);
     std::optional<std::string> warning() const;
 
 private:
@@ -25,6 +25,7 @@ private:
         std::uint64_t line : 40 = 0;
     };
 
+    std::uint64_t contentOf(const files::Record &record) const;
     Seen &slotFor(std::uint64_t key);
     void grow();
 

@@ -3,6 +3,7 @@
 #include "core/bus/dialect/partition.h"
 #include "core/engine/dedupe/feed_mark.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
+#include "core/operations/feeds/keyed_message.h"
 #include "core/operations/feeds/publisher.h"
 #include "core/operations/feeds/remembered.h"
 #include "core/support/storage/folder.h"
@@ -22,19 +23,40 @@ void giveSession(Message &message, const Feed &feed, bool isNeeded)
         message.setField(Message::Field::GroupId, Value::text(id));
 }
 
-/// Rows count from 1.
-void markRow(Message &message, const Feed &feed, const std::string &feedId, std::int64_t row)
+/// Makes each record's message, with the feed's mark, from one that has what they all share.
+class RowMessages
 {
-    // A row that is sent again after a crash can so be recognised.
-    message.setField(Message::Field::MessageId,
-                     Value::text(toHex(Digest::of(feedId, std::uint64_t(row)).view())));
-    dedupe::FeedMark mark{.id = feedId, .isSnapshot = feed.isSnapshot};
-    if (row == 1) {
-        mark.sender = oneLine(storage::operatorName(), 100);
-        mark.keyFields = keyText(feed);
+public:
+    RowMessages(const Feed &feed, const std::string &feedId)
+        : m_feed(feed), m_mark{.id = feedId, .isSnapshot = feed.isSnapshot},
+          m_shared(keyedMessage({feed.process, ""}, ""))
+    {
+        m_shared.removeProperties({dialect::keyProperty});
+        m_shared.removeBody();
     }
-    mark.writeTo(message);
-}
+
+    /// Rows count from 1.
+    Message of(const files::Record &record, std::int64_t row) const
+    {
+        Message message = m_shared;
+        // A row that is sent again after a crash can so be recognised.
+        message.setField(Message::Field::MessageId,
+                         Value::text(toHex(Digest::of(m_mark.id, std::uint64_t(row)).view())));
+        message.setProperty(dialect::keyProperty, Value::text(record.key));
+        message.setBody(record.body);
+        m_mark.writeTo(message);
+        if (row == 1)
+            dedupe::FeedMark{.sender = oneLine(storage::operatorName(), 100),
+                             .keyFields = keyText(m_feed)}
+                .writeTo(message);
+        return message;
+    }
+
+private:
+    const Feed &m_feed;
+    dedupe::FeedMark m_mark;
+    Message m_shared;
+};
 
 Result<> checkUnchanged(const CheckedFeed &checked, const char *consequence)
 {
@@ -54,13 +76,14 @@ Result<> publishAll(const CheckedFeed &checked, const Resumption &resumption, bo
     Result<> published;
     std::optional<Message> last;
     std::int64_t row = 0;
-    Result<> read = readAgain(checked, [&](Message &message, const Origin &) -> Result<> {
+    const RowMessages rows(feed, resumption.feedId);
+    Result<> read = readAgain(checked, [&](const Origin &origin) -> Result<> {
         WEIR_TRY(report());
         if (++row <= resumption.accepted)
             return {};
+        WEIR_ASSIGN(Message message,
+                    origin.record ? rows.of(*origin.record, row) : messageOf(feed, origin));
         giveSession(message, feed, needsSessions);
-        if (feed.isKeyed())
-            markRow(message, feed, resumption.feedId, row);
         if (feed.isKeyed() && row == checked.messages)
             last = std::move(message);
         else

@@ -54,9 +54,9 @@ Result<CheckedFeed> check(const Feed &feed, const Progress &progress, const std:
 Result<CheckedFeed> check(const Feed &feed, const workspace::Workspace &workspace,
                           const std::string &entity, const Progress &progress,
                           const std::stop_token &stop);
-/// Streams the messages that the check counted. It fails, at the latest after the last one, if they
+/// Streams what the check counted as messages. It fails, at the latest after the last one, if they
 /// are not the same.
-Result<> readAgain(const CheckedFeed &checked, const MessageVisitor &visit);
+Result<> readAgain(const CheckedFeed &checked, const OriginVisitor &visit);
 /// The feed's own, and those about sending it to this entity.
 std::vector<std::string> warningsFor(const CheckedFeed &checked, const project::Project &project,
                                      const std::string &entity);

@@ -22,6 +22,8 @@ struct Record
     /// A note whose guess may be wrong, and what to do about it. Where a wrong guess could delete
     /// keys, or nobody reads the notes, the file is to be refused.
     std::string doubt;
+    /// 0 in JSON. The rows below one header have the same fields, in one order and all as text.
+    std::int64_t headerLine = 0;
 };
 
 using RecordVisitor = std::function<Result<>(Record &)>;

@@ -14,6 +14,21 @@ constexpr unsigned char strictly = CSV_STRICT | everyLineEnd;
 /// libcsv splits at one byte, so one that UTF-8 never has stands in for a longer separator.
 constexpr std::string_view standIn = "\xFF";
 
+/// Moves the quoted cell that `line` starts with out of it. False if its quote is not closed.
+bool takeQuotedCell(std::string_view &line, std::string &cell)
+{
+    for (;;) {
+        const std::size_t end = line.find('"', 1);
+        if (end == std::string_view::npos)
+            return false;
+        cell += line.substr(1, end - 1);
+        line.remove_prefix(end + 1);
+        if (!line.starts_with('"'))
+            return true;
+        cell += '"';
+    }
+}
+
 } // namespace
 
 Row splitAt(std::string_view line, std::string_view separator)
@@ -25,6 +40,32 @@ Row splitAt(std::string_view line, std::string_view separator)
         if (end == std::string_view::npos)
             return cells;
         line.remove_prefix(end + separator.size());
+    }
+}
+
+bool splitWholeRow(std::string_view line, std::string_view separator, Row &cells)
+{
+    // Or a file whose long cells wander through its columns would leave memory in each of them.
+    constexpr std::size_t mostKeptBytes = 4096;
+    const auto nextSeparator = [&] {
+        return separator.size() == 1 ? line.find(separator.front()) : line.find(separator);
+    };
+    for (std::size_t count = 1;; ++count) {
+        std::string &cell = count <= cells.size() ? cells[count - 1] : cells.emplace_back();
+        cell.clear();
+        if (cell.capacity() > mostKeptBytes)
+            cell.shrink_to_fit();
+        if (!line.starts_with('"')) {
+            cell += line.substr(0, nextSeparator());
+            line.remove_prefix(cell.size());
+        } else if (!takeQuotedCell(line, cell) || (!line.empty() && !line.starts_with(separator))) {
+            return false;
+        }
+        if (line.empty()) {
+            cells.resize(count);
+            return true;
+        }
+        line.remove_prefix(separator.size());
     }
 }
 

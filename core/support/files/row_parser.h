@@ -15,6 +15,10 @@ using Row = std::vector<std::string>;
 /// Splits a line at every separator, whatever its quotes.
 Row splitAt(std::string_view line, std::string_view separator);
 
+/// Overwrites `cells` with what a `RowParser` makes of the line, several times as fast. False if
+/// the line leaves a quote open, or has text after a closing one.
+bool splitWholeRow(std::string_view line, std::string_view separator, Row &cells);
+
 /// Splits delimited text into rows of cells, as RFC 4180 has it, and keeps every space.
 class RowParser
 {

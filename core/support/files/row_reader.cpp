@@ -55,16 +55,16 @@ Result<std::string_view> RowReader::lineAt(std::size_t start)
     return line;
 }
 
-Result<std::optional<TableRow>> RowReader::next(std::size_t width)
+Result<bool> RowReader::next(std::size_t width, TableRow &row)
 {
     if (m_start > m_text.size())
-        return std::nullopt;
+        return false;
     if (m_start > m_text.size() / 2)
         m_text.erase(0, std::exchange(m_start, 0));
     WEIR_ASSIGN(std::string_view line, lineAt(m_start));
     if (line.size() > m_maxBytes)
         return errorAt(m_reader.path(), m_line, tooLongRow(m_maxBytes));
-    TableRow row{.line = m_line};
+    row = {.cells = std::move(row.cells), .line = m_line};
     while (line.starts_with(byteOrderMark) || line.starts_with(endOfFileMark)) {
         const std::size_t size = line.starts_with(byteOrderMark) ? byteOrderMark.size() : 1;
         row.startsFile = row.startsFile || size > 1;
@@ -75,14 +75,14 @@ Result<std::optional<TableRow>> RowReader::next(std::size_t width)
         line.remove_suffix(1);
         m_text.pop_back();
     }
-    if (line.find('"') == std::string_view::npos) {
-        row.cells = splitAt(line, m_separator);
+    if (splitWholeRow(line, m_separator, row.cells)
+        && (row.cells.size() >= width || line.find('"') == std::string_view::npos)) {
         m_start += line.size() + 1;
         ++m_line;
     } else {
         WEIR_ASSIGN(row.cells, readWithQuotes(std::string(line), width, row));
     }
-    return row;
+    return true;
 }
 
 Result<RowReader::Quoted> RowReader::readQuoted()

@@ -21,8 +21,9 @@ public:
     RowReader(TextReader &reader, const std::string &separator, std::size_t maxBytes);
 
     Result<> skipLines(std::int64_t count);
-    /// Empty at the end. `width` is the number of cells that the header calls for.
-    Result<std::optional<TableRow>> next(std::size_t width);
+    /// Overwrites `row`, whose memory so serves again; false at the end. `width` is the number of
+    /// cells that the header calls for.
+    Result<bool> next(std::size_t width, TableRow &row);
 
 private:
     struct Quoted

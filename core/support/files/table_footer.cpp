@@ -1,5 +1,6 @@
 #include "core/support/files/table_footer.h"
 
+#include "core/support/files/byte_search.h"
 #include "core/support/files/table_layout.h"
 #include "core/support/text.h"
 
@@ -12,18 +13,24 @@ namespace {
 
 bool isFigure(const std::string &cell)
 {
-    return isBlank(cell) || trimmed(cell) == "-" || amountIn(cell);
+    return isBlank(cell) || amountIn(cell) || trimmed(cell) == "-";
 }
 
 /// Also with a unit, as in `12 EUR` or `EUR 12`.
 std::optional<double> quantityIn(std::string_view cell)
 {
-    const std::size_t first = cell.find_first_of("-0123456789");
-    const std::size_t last = cell.find_last_of("0123456789");
-    if (last == std::string_view::npos || (first > 1 && cell[first - 1] != ' ')
-        || (first == 1 && cell[0] >= 'A'))
+    const std::size_t first = findByte(
+        cell, [](unsigned char byte) { return (int(isDigit(byte)) | int(byte == '-')) != 0; });
+    if (first == std::string_view::npos)
+        return std::nullopt;
+    if ((first > 1 && cell[first - 1] != ' ') || (first == 1 && cell[0] >= 'A'))
         return amountIn(cell);
-    return amountIn(cell.substr(first, last - first + 1));
+    std::string_view figure = cell.substr(first, longestAmount);
+    if (hasDigit(cell.substr(first + figure.size())))
+        return std::nullopt;
+    while (!figure.empty() && !isDigit(figure.back()))
+        figure.remove_suffix(1);
+    return amountIn(figure);
 }
 
 } // namespace
@@ -60,13 +67,12 @@ std::size_t labelPlace(const Row &row)
     return std::size_t(std::ranges::find_if_not(row, isFigure) - row.begin());
 }
 
-SummaryLabel summaryLabelOf(const Row &row)
+SummaryLabel summaryLabelOf(std::string_view cell)
 {
     constexpr std::size_t longestLabel = 60;
-    const auto first = std::ranges::find_if_not(row, isFigure);
-    if (first == row.end() || first->size() > longestLabel)
+    if (cell.size() > longestLabel)
         return SummaryLabel::None;
-    std::string label = caseFolded(trimmed(*first));
+    std::string label = caseFolded(trimmed(cell));
     label.erase(label.find_last_not_of(": ") + 1);
     const auto isOneOf = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::find(words, label) != words.end();
@@ -84,6 +90,12 @@ SummaryLabel summaryLabelOf(const Row &row)
     return isOneOf({"average", "avg", "mean", "median", "min", "max", "all", "overall"})
                ? SummaryLabel::Statistic
                : SummaryLabel::None;
+}
+
+SummaryLabel summaryLabelOf(const Row &row)
+{
+    const std::size_t place = labelPlace(row);
+    return place < row.size() ? summaryLabelOf(row[place]) : SummaryLabel::None;
 }
 
 bool hasOnlyFigures(const Row &row)

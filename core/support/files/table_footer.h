@@ -24,6 +24,7 @@ enum class SummaryLabel {
     LikeTotal, ///< Such as `Total stock`, but also `Total Recall`.
     Total,
 };
+SummaryLabel summaryLabelOf(std::string_view cell);
 SummaryLabel summaryLabelOf(const Row &row);
 /// Whether that cell is the only one with a word.
 bool hasOnlyFigures(const Row &row);

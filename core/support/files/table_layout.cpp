@@ -1,5 +1,6 @@
 #include "core/support/files/table_layout.h"
 
+#include "core/support/files/byte_search.h"
 #include "core/support/files/key_field.h"
 #include "core/support/files/table_footer.h"
 #include "core/support/json/pointer.h"
@@ -260,7 +261,7 @@ std::optional<std::size_t> findColumn(const Row &names, const std::string &keyFi
 
 bool isBlank(const std::string &cell)
 {
-    return trimmed(cell).empty();
+    return cell.empty() || (cell.front() <= ' ' && trimmed(cell).empty());
 }
 
 bool isFiller(const std::string &cell)
@@ -276,7 +277,8 @@ bool isFiller(const std::string &cell)
 
 bool hasDigit(std::string_view cell)
 {
-    return cell.find_first_of("0123456789") != std::string_view::npos;
+    return findByte(cell, [](unsigned char byte) { return isDigit(byte); })
+           != std::string_view::npos;
 }
 
 bool hasAmount(const Row &row)
@@ -297,24 +299,27 @@ std::size_t usedWidth(const Row &row)
 
 std::optional<double> amountIn(std::string_view cell)
 {
-    constexpr std::size_t longest = 40;
-    if (cell.size() > longest)
+    if (cell.empty() || cell.size() > longestAmount)
         return std::nullopt;
-    cell = trimmed(cell);
-    std::size_t point = cell.find_last_of(".,");
-    if (point != std::string_view::npos && cell[point] == ',' && cell.size() - point == 4)
-        point = std::string_view::npos;
-    std::string digits;
+    if (cell.front() <= ' ' || cell.back() <= ' ')
+        cell = trimmed(cell);
+    std::array<char, longestAmount> digits{};
+    char *end = digits.data();
+    char *point = nullptr; // Only the last mark can be one.
     for (std::size_t i = 0; i < cell.size(); ++i) {
-        if (i == point)
-            digits += '.';
-        else if ((cell[i] >= '0' && cell[i] <= '9') || cell[i] == '-')
-            digits += cell[i];
-        else if (std::string_view(".,' +%$€£\u00A0").find(cell[i]) == std::string_view::npos)
+        if (isDigit(cell[i]) || cell[i] == '-')
+            *end++ = cell[i];
+        else if (cell[i] == '.' || cell[i] == ',')
+            point = cell[i] == ',' && cell.size() - i == 4 ? nullptr : end;
+        else if (std::string_view("' +%$€£\u00A0").find(cell[i]) == std::string_view::npos)
             return std::nullopt;
     }
+    if (point) {
+        std::copy_backward(point, end, end + 1);
+        *point = '.';
+        ++end;
+    }
     double amount = 0;
-    const char *end = digits.data() + digits.size();
     const std::from_chars_result read = std::from_chars(digits.data(), end, amount);
     return read.ec == std::errc() && read.ptr == end ? std::optional(amount) : std::nullopt;
 }

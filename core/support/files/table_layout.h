@@ -33,6 +33,7 @@ bool hasAmount(const Row &row);
 std::size_t filledCells(const Row &row);
 /// The number of cells without the empty ones that spreadsheets leave at the end.
 std::size_t usedWidth(const Row &row);
+constexpr std::size_t longestAmount = 40;
 /// The value of a cell such as `12`, `1.234,5` or `$1,200`. Only for telling kinds of rows apart.
 std::optional<double> amountIn(std::string_view cell);
 

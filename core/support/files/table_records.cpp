@@ -1,14 +1,12 @@
 #include "core/support/files/table_records.h"
 
 #include "core/support/files/key_field.h"
-#include "core/support/files/row_reader.h"
+#include "core/support/files/record_maker.h"
 #include "core/support/files/table_footer.h"
 #include "core/support/files/table_layout.h"
-#include "core/support/files/table_notes.h"
 #include "core/support/text.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -18,38 +16,26 @@ namespace {
 /// How many rows may wait to be told from a footer or a title.
 constexpr std::size_t maxHeldRows = 60;
 
-bool isRowNumber(const std::string &cell)
-{
-    return !isBlank(cell) && cell.find_first_not_of("0123456789 ") == std::string::npos;
-}
-
 std::string quotedLabel(const Row &row)
 {
     return '\'' + oneLine(trimmed(row[std::min(labelPlace(row), row.size() - 1)]), 60) + '\'';
 }
 
-/// Turns the rows below a header into records. A file may hold several exports, one after another.
+/// Tells which rows below a header are records. A file may hold several exports, one after another.
 class Table
 {
 public:
     Table(TextReader &reader, TableLayout layout, std::vector<std::size_t> keyColumns,
           const RecordVisitor &visit)
-        : m_reader(reader), m_layout(std::move(layout)), m_names(m_layout.names),
-          m_keyColumns(std::move(keyColumns)), m_visit(visit)
-    {
-        if (m_names.front().empty() && isKey(0))
-            m_names.front() = labelColumn;
-        for (const std::size_t column : m_keyColumns)
-            m_keyNames.push_back(m_names[column]);
-        std::vector<std::size_t> columns(m_names.size());
-        std::iota(columns.begin(), columns.end(), 0);
-        m_export = {columns, usedWidth(m_names), m_names.size()};
-    }
+        : m_reader(reader), m_layout(std::move(layout)), m_keyColumns(std::move(keyColumns)),
+          m_visit(visit),
+          m_maker(reader, m_layout.names, m_layout.headerLine, m_keyColumns, m_notes)
+    {}
 
     Result<> read(std::size_t maxBytes)
     {
         std::set<std::string_view> seen;
-        for (const std::string &name : m_names) {
+        for (const std::string &name : m_maker.names()) {
             if (!name.empty() && !seen.insert(name).second)
                 return error(m_layout.headerLine, "the header has two columns named '{}'.",
                              oneLine(name, 60));
@@ -64,29 +50,25 @@ public:
                         m_layout.headerLine);
         RowReader rows(m_reader, m_layout.separator, maxBytes);
         WEIR_TRY(rows.skipLines(m_layout.headerLine - 1));
-        WEIR_TRY(rows.next(0));
+        TableRow row;
+        WEIR_TRY(rows.next(0, row));
         for (;;) {
-            WEIR_ASSIGN(std::optional<TableRow> row, rows.next(m_export.width));
-            if (!row)
+            WEIR_ASSIGN(const bool hasRow, rows.next(m_maker.width(), row));
+            if (!hasRow)
                 break;
-            WEIR_TRY(add(std::move(*row)));
+            WEIR_TRY(add(row));
         }
         WEIR_TRY(endExport());
-        if (!m_last)
+        if (m_last.line == 0)
             return {};
-        m_notes.moveTo(*m_last);
-        return m_visit(*m_last);
+        m_notes.moveTo(m_last);
+        return m_visit(m_last);
     }
 
 private:
     /// The rows below one header.
     struct Export
     {
-        std::vector<std::size_t> places; ///< Where they have each column of the first header.
-        std::size_t width = 0;           ///< Up to the header's last name.
-        std::size_t headerCells = 0;
-        std::size_t firstCells = 0; ///< Of the first record.
-        std::int64_t firstLine = 0;
         std::int64_t bareLine = 0; ///< The last record's, if it has nothing but its first cell.
         RowsAbove above;
     };
@@ -99,12 +81,12 @@ private:
 
     bool isKey(std::size_t column) const { return std::ranges::count(m_keyColumns, column) > 0; }
 
-    Result<> add(TableRow row)
+    Result<> add(const TableRow &row)
     {
         const Row &cells = row.cells;
         if (std::ranges::all_of(cells, isBlank))
             return {};
-        if (isClientRemark(cells) || (m_export.firstLine == 0 && isUnderline(cells))) {
+        if (isClientRemark(cells) || (m_maker.firstLine() == 0 && isUnderline(cells))) {
             m_notes.add("line {} was skipped, because {} is no record.", row.line,
                         quotedLabel(cells));
             return checkCount(row);
@@ -123,8 +105,9 @@ private:
         const bool mayBeTitle = m_titleRows > 0 || startsTitle(row);
         const std::size_t label = labelPlace(cells);
         const bool isOdd = label < cells.size() && m_export.above.isUnlikeKeys(cells[label])
-                           && std::ranges::count(keyPlaces(), label) > 0;
-        const bool mayBeFooter = summaryLabelOf(cells) != SummaryLabel::None || isOdd;
+                           && std::ranges::count(m_maker.keyPlaces(), label) > 0;
+        const bool mayBeFooter =
+            isOdd || (label < cells.size() && summaryLabelOf(cells[label]) != SummaryLabel::None);
         if (!mayBeTitle && !mayBeFooter) {
             WEIR_TRY(releaseHeld());
             return addRecord(row);
@@ -132,16 +115,8 @@ private:
         if (m_held.size() == maxHeldRows)
             WEIR_TRY(releaseHeld());
         m_titleRows += mayBeTitle ? 1 : 0;
-        m_held.push_back(std::move(row));
+        m_held.push_back(row);
         return {};
-    }
-
-    std::vector<std::size_t> keyPlaces() const
-    {
-        std::vector<std::size_t> places = m_keyColumns;
-        for (std::size_t &place : places)
-            place = m_export.places[place];
-        return places;
     }
 
     /// A count may be of one export or of several pages, with or without their totals.
@@ -182,7 +157,9 @@ private:
             names[m_keyColumns.empty() ? 0 : *std::ranges::max_element(m_keyColumns)];
         const std::string &sign = keyName.empty() ? names[usedWidth(names) - 1] : keyName;
         const auto isSign = [&](std::string_view cell) {
-            return trimmed(cell).size() == sign.size() && equalIgnoringCase(trimmed(cell), sign);
+            if (!cell.empty() && (cell.front() <= ' ' || cell.back() <= ' '))
+                cell = trimmed(cell);
+            return cell.size() == sign.size() && equalIgnoringCase(cell, sign);
         };
         const bool hasSign = std::ranges::any_of(row.cells, isSign);
         const bool isAllWords = m_export.above.lacksNumber(row.cells) && !hasAmount(row.cells);
@@ -234,7 +211,8 @@ private:
         }
         WEIR_TRY(endExport());
         m_notes.add("line {} was taken as a repeated header.", row.line);
-        m_export = {places, usedWidth(row.cells), row.cells.size()};
+        m_export = {};
+        m_maker.follow(row.cells, row.line, std::move(places));
         return true;
     }
 
@@ -251,7 +229,7 @@ private:
     {
         if (summaryLabelOf(row.cells) == SummaryLabel::Total
             && (hasOnlyFigures(row.cells)
-                || std::ranges::count(keyPlaces(), labelPlace(row.cells)) > 0))
+                || std::ranges::count(m_maker.keyPlaces(), labelPlace(row.cells)) > 0))
             m_notes.add("line {} was taken as a record, though it says {}.", row.line,
                         quotedLabel(row.cells));
         return addRecord(row);
@@ -263,7 +241,7 @@ private:
         m_titleRows = 0;
         bool inFooter = false;
         for (const TableRow &row : std::exchange(m_held, {})) {
-            const Verdict verdict = m_export.above.judge(row.cells, keyPlaces(), inFooter);
+            const Verdict verdict = m_export.above.judge(row.cells, m_maker.keyPlaces(), inFooter);
             const std::string label = quotedLabel(row.cells);
             inFooter = verdict == Verdict::Footer;
             if (verdict == Verdict::WrongFooter)
@@ -285,134 +263,40 @@ private:
             }
         }
         if (const std::int64_t line = std::exchange(m_export.bareLine, 0);
-            line > m_export.firstLine)
+            line > m_maker.firstLine())
             m_notes.add("line {} was taken as a record, though it may be a footer: only its first "
                         "cell is filled.",
                         line);
         return {};
     }
 
-    // Empty cells beyond the header must end every row. In only some, they are the sign of a
-    // separator inside a value, which has pushed the later values into the wrong columns.
-    Result<> checkWidth(const TableRow &row)
-    {
-        const std::size_t cells = row.cells.size();
-        const std::size_t named = m_export.headerCells;
-        if (m_export.firstLine == 0) {
-            m_export.firstLine = row.line;
-            m_export.firstCells = cells;
-        }
-        const std::size_t first = m_export.firstCells;
-        if (usedWidth(row.cells) > named
-            && joined(row.cells, "").find("\uFEFF") != std::string::npos)
-            return error(row.line,
-                         "another export starts inside this line. Put a line end between them.");
-        if (cells < m_export.width || usedWidth(row.cells) > named)
-            return error(row.line, "this row has {}, and the header has {}.{}",
-                         counted(std::int64_t(cells), "field"), m_export.width,
-                         cells == 1 ? " If it is a title or a footer, remove it."
-                         : cells == named + 1 && row.line == m_export.firstLine
-                             ? " If the rows start with a label, as R writes them, start the "
-                               "header with a separator."
-                             : "");
-        if (cells != first && std::max(cells, first) > named)
-            return error(row.line,
-                         "this row has {}, line {} has {}, and the header has {}. A value that "
-                         "holds the separator must be in quotes.",
-                         counted(std::int64_t(cells), "field"), m_export.firstLine, first,
-                         m_export.width);
-        return {};
-    }
-
-    /// Row numbers are left out, or all rows would change when one is inserted.
-    void judgeLabels(const std::string &firstLabel)
-    {
-        if (!m_names.front().empty() || isBlank(firstLabel)
-            || findKeyField(m_names, std::string(labelColumn)))
-            return;
-        m_hasRowNumbers = isRowNumber(firstLabel);
-        if (m_hasRowNumbers) {
-            m_notes.add("the first column has no name and holds row numbers, so it was left out.");
-        } else {
-            m_notes.add("the first column has no name, so it was called '{}'.", labelColumn);
-            m_names.front() = labelColumn;
-        }
-    }
-
-    /// In a text file, such a key might be meant.
-    Result<> checkErrorCells(const TableRow &row)
-    {
-        for (const std::size_t column : m_keyColumns) {
-            const std::string_view cell = trimmed(row.cells[m_export.places[column]]);
-            if (!cell.starts_with('#') || cell.size() > 16 || hasDigit(cell.substr(0, 2))
-                || !matches(
-                    cell, "#(N/A|NAME[?]|GETTING_DATA|(DIV/"
-                          "0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN)!)"))
-                continue;
-            if (m_reader.isSheet())
-                return error(row.line, "the key '{}' is the error {}.", m_names[column], cell);
-            m_notes.addGuess(
-                true, "the key in line {} is {}, which is a spreadsheet's error. Correct it.",
-                row.line, cell);
-        }
-        return {};
-    }
-
     Result<> addRecord(const TableRow &row)
     {
-        WEIR_TRY(checkWidth(row));
-        const Row &cells = row.cells;
-        if (!m_last)
-            judgeLabels(cells.front());
-        json::Node object = json::Node::object();
-        object.children.reserve(m_names.size());
-        std::vector<bool> isRead(cells.size());
-        for (std::size_t column = 0; column < m_names.size(); ++column) {
-            const std::size_t place = m_export.places[column];
-            if (place >= cells.size())
-                continue;
-            if (!m_names[column].empty())
-                object.add(m_names[column], cells[place]);
-            isRead[place] = !m_names[column].empty()
-                            || (column == 0 && m_hasRowNumbers && isRowNumber(cells[place]));
-        }
-        Result<std::string> key = keyOf(object, m_keyNames);
-        if (!key)
-            return error(row.line, "{}", key.error().message);
-        for (std::size_t place = 0; place < cells.size(); ++place) {
-            if (!isRead[place] && !isBlank(cells[place]))
-                return error(
-                    row.line,
-                    "column {} has a value, but no name in the header. Name it, or remove it.",
-                    place + 1);
-        }
-        WEIR_TRY(checkErrorCells(row));
-        m_export.above.add(cells, *key);
+        WEIR_TRY(m_maker.make(row, m_next));
+        m_export.above.add(row.cells, m_next.key);
         ++m_uncounted;
-        m_export.bareLine =
-            m_export.width > 1 && usedWidth(cells) == 1 && key->find(' ') != std::string::npos
-                ? row.line
-                : 0;
-        if (m_last)
-            WEIR_TRY(m_visit(*m_last));
-        m_last = {row.line, m_reader.bytesRead(), std::move(*key), json::compact(object)};
-        m_notes.moveTo(*m_last);
+        const bool isBare = m_maker.width() > 1 && m_next.key.find(' ') != std::string::npos
+                            && usedWidth(row.cells) == 1;
+        m_export.bareLine = isBare ? row.line : 0;
+        if (m_last.line != 0)
+            WEIR_TRY(m_visit(m_last));
+        std::swap(m_last, m_next);
+        m_notes.moveTo(m_last);
         return {};
     }
 
     TextReader &m_reader;
     TableLayout m_layout;
-    Row m_names; ///< As the bodies have them.
     std::vector<std::size_t> m_keyColumns;
-    Row m_keyNames;
     const RecordVisitor &m_visit;
+    TableNotes m_notes;
+    RecordMaker m_maker;
     Export m_export;
-    bool m_hasRowNumbers = false;
     std::vector<TableRow> m_held; ///< A footer or a title, unless a record follows.
     std::size_t m_titleRows = 0;  ///< How many of the last held rows may be a title.
-    std::optional<Record> m_last; ///< Waits, so that it can carry the notes on the file's end.
+    Record m_last;                ///< Waits, so that it can carry the notes on the file's end.
+    Record m_next;
     std::int64_t m_uncounted = 0; ///< Records since the last footer that stated their number.
-    TableNotes m_notes;
 };
 
 } // namespace

@@ -7,7 +7,51 @@
 #include <QFileInfo>
 #include <unicode/ucnv.h>
 
+#include <cstring>
+
 namespace weir::files {
+namespace {
+
+/// Where the last character starts, if it is of several bytes. Otherwise the text's size.
+std::size_t startOfWideEnding(std::string_view utf8)
+{
+    for (std::size_t back = 1; back <= std::min<std::size_t>(3, utf8.size()); ++back) {
+        const int kind = utf8[utf8.size() - back] & 0xC0;
+        if (kind != 0x80)
+            return utf8.size() - (kind == 0xC0 ? back : 0);
+    }
+    return utf8.size();
+}
+
+void unifyLineEnds(std::string &text)
+{
+    std::size_t from = text.find('\r');
+    if (from == std::string::npos)
+        return;
+    std::size_t to = from;
+    while (from < text.size()) {
+        if (text[from + 1] == '\n')
+            ++from;
+        text[from] = '\n';
+        const std::size_t size = std::min(text.find('\r', from), text.size()) - from;
+        std::memmove(&text[to], &text[from], size);
+        from += size;
+        to += size;
+    }
+    text.resize(to);
+}
+
+// std::count takes ten times as long.
+std::int64_t lineFeedsIn(std::string_view text)
+{
+    std::int64_t count = 0;
+    for (std::size_t at = text.find('\n'); at != std::string_view::npos;
+         at = text.find('\n', at + 1))
+        ++count;
+    return count;
+}
+
+} // namespace
 
 Failure errorAt(const std::string &path, std::int64_t line, std::string_view problem)
 {
@@ -105,40 +149,54 @@ Result<std::string_view> TextReader::lookAhead(std::size_t bytes)
     return m_decoded;
 }
 
-Result<> TextReader::decodeMore()
+bool TextReader::decode(std::string &piece)
 {
-    std::string bytes = std::exchange(m_firstPiece, {});
-    if (bytes.empty()) {
-        WEIR_ASSIGN(bytes, m_source->read());
+    const bool isMeantAsUtf8 = ucnv_getType(m_converter.get()) == UCNV_UTF8;
+    if (isMeantAsUtf8) {
+        piece.insert(0, m_heldBack);
+        const std::size_t size = m_atEnd ? piece.size() : startOfWideEnding(piece);
+        m_heldBack = piece.substr(size);
+        piece.resize(size);
+        if (isUtf8(piece))
+            return true;
     }
-    m_atEnd = bytes.empty();
-    std::u16string units(2 * bytes.size() + 8, u'\0');
-    const char *source = bytes.data();
+    std::u16string units(2 * piece.size() + 8, u'\0');
+    const char *source = piece.data();
     char16_t *target = units.data();
     UErrorCode status = U_ZERO_ERROR;
     ucnv_toUnicode(m_converter.get(), &target, units.data() + units.size(), &source,
-                   source + bytes.size(), nullptr, m_atEnd, &status);
+                   source + piece.size(), nullptr, m_atEnd || isMeantAsUtf8, &status);
+    piece = QStringView(units.data(), target).toUtf8().toStdString();
+    return U_SUCCESS(status);
+}
 
-    QString text = std::exchange(m_heldBack, {}).append(QStringView(units.data(), target));
-    if (!m_atEnd && text.endsWith('\r')) { // Its line feed may start the next piece.
-        text.chop(1);
-        m_heldBack = '\r';
+Result<> TextReader::decodeMore()
+{
+    std::string text = std::exchange(m_firstPiece, {});
+    if (text.empty()) {
+        WEIR_ASSIGN(text, m_source->read());
     }
-    text.replace("\r\n", "\n").replace('\r', '\n');
+    m_atEnd = text.empty();
+    const bool isBinary = m_encoding == "UTF-8" && text.find('\0') != std::string::npos;
+    const bool isSound = decode(text);
+    // A return and its line feed may lie in two pieces.
+    if (!text.empty() && std::exchange(m_followsReturn, text.ends_with('\r'))
+        && text.starts_with('\n'))
+        text.erase(0, 1);
+    unifyLineEnds(text);
 
-    const qsizetype nul = text.indexOf(QChar::Null);
-    m_line += QStringView(text).left(nul < 0 ? text.size() : nul).count('\n');
-    if (nul >= 0
-        || (U_FAILURE(status) && m_encoding == "UTF-8" && bytes.find('\0') != std::string::npos))
+    const std::size_t nul = text.find('\0');
+    m_line += lineFeedsIn(std::string_view(text).substr(0, nul));
+    if (nul != std::string::npos || isBinary)
         return errorAt(m_path, m_line,
                        "this is not text, nor a .gz, .xz, .zip or .xlsx file. For "
                        "UTF-16 without a byte-order mark, give --encoding utf-16le.");
-    if (U_FAILURE(status))
+    if (!isSound)
         return errorAt(m_path, m_line,
                        fmt::format("this is not {} text. Save the file as UTF-8, or name its "
                                    "code page with --encoding, such as windows-1252.",
                                    m_encoding));
-    m_decoded += text.toStdString();
+    m_decoded = m_decoded.empty() ? std::move(text) : std::move(m_decoded) + text;
     return {};
 }
 

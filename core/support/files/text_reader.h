@@ -40,6 +40,8 @@ private:
     explicit TextReader(const std::string &path);
     Result<> openSource(const std::string &sheet);
     Result<> decodeMore();
+    /// Turns a piece into UTF-8. False if it has a mistake, before which it then ends.
+    bool decode(std::string &piece);
 
     std::string m_path;
     std::string m_name;
@@ -50,7 +52,8 @@ private:
     std::optional<Error> m_error; ///< Repeated, so that it is never taken for the end.
     Converter m_converter;
     std::string m_encoding;
-    QString m_heldBack;
+    std::string m_heldBack; ///< The start of a UTF-8 character that may go on in the next piece.
+    bool m_followsReturn = false;
     std::string m_decoded;
     std::int64_t m_line = 1;
 };
