@@ -14,32 +14,32 @@ namespace {
 
 using deadletters::Query;
 
-deadletters::SequenceRange rangeOf(const Query &query)
-{
-    if (query.sequences.empty())
-        return {};
-    return {*query.sequences.begin(), *query.sequences.rbegin()};
-}
-
 /// Straight from the bus, so that the first lines come at once. Gives the number visited.
 Result<std::int64_t> visitSelected(const Invocation &invocation,
                                    const DeadLetterArguments &arguments,
                                    const std::function<bool(const Message &)> &visit)
 {
     WEIR_ASSIGN(const Query query, queryOf(invocation, arguments));
-    const deadletters::SequenceRange range = rangeOf(query);
     deadletters::Sieve sieve(query);
     Result<bool> selected = false;
     std::int64_t count = 0;
-    const auto select = [&](const Message &letter) {
-        if (dialect::positionOf(letter).value_or(dialect::Position()).sequence > range.last)
-            return false;
-        selected = sieve.selects(letter);
-        return selected && (!*selected || (visit(letter) && ++count < arguments.limit));
-    };
-    WEIR_TRY(workspace::peek(*invocation.workspace, queueOf(arguments).text(),
-                             arguments.limit > 0 ? INT64_MAX : 0, select, invocation.stop,
-                             range.first));
+    bool goesOn = true;
+    for (const deadletters::SequenceRange &range : query.ranges()) {
+        const auto select = [&](const Message &letter) {
+            const auto sequence =
+                dialect::positionOf(letter).value_or(dialect::Position()).sequence;
+            if (sequence > range.last)
+                return false;
+            selected = sieve.selects(letter);
+            goesOn = selected && (!*selected || (visit(letter) && ++count < arguments.limit));
+            return goesOn && sequence < range.last;
+        };
+        WEIR_TRY(workspace::peek(*invocation.workspace, queueOf(arguments).text(),
+                                 arguments.limit > 0 ? range.mostMessages() : 0, select,
+                                 invocation.stop, range.first));
+        if (!goesOn)
+            break;
+    }
     WEIR_TRY(selected);
     if (count < arguments.limit)
         printWarnings(sieve.hints());
@@ -119,11 +119,12 @@ Result<ScannedListing> scanAsFarAsPossible(const Invocation &invocation,
     WEIR_ASSIGN(const auto cache,
                 deadletters::Cache::open(*invocation.workspace, queueOf(arguments)));
     ProgressBar bar("Scanning");
-    const Result<> scanned = cache.scan(
-        [&bar](std::int64_t seen) {
-            bar.show(0, 0, [seen] { return counted(seen, "dead letter"); });
-        },
-        invocation.stop, rangeOf(query));
+    const auto show = [&bar](std::int64_t seen) {
+        bar.show(0, 0, [seen] { return counted(seen, "dead letter"); });
+    };
+    Result<> scanned;
+    for (const deadletters::SequenceRange &range : query.ranges())
+        scanned = scanned ? cache.scan(show, invocation.stop, range) : scanned;
     bar.wipe();
     if (!scanned && scanned.error().kind != ErrorKind::TooLarge)
         return Failure(scanned.error());

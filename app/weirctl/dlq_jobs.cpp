@@ -10,6 +10,8 @@
 
 #include <QStringList>
 
+#include <cmath>
+
 namespace weir::app {
 namespace {
 
@@ -92,10 +94,13 @@ Result<T> countedOnFailure(Result<T> result, const Invocation &invocation, const
     return result;
 }
 
-void printOutcome(const Invocation &invocation, const JobRecord &job)
+void printOutcome(const Invocation &invocation, const JobStatus &status)
 {
+    const JobRecord &job = status.job;
     if (invocation.json)
-        printJson(toJson(job));
+        printJson(toJson(job).add(
+            "moving_seconds",
+            json::Node::real(std::round(1000 * toSeconds(status.movingTime)) / 1000)));
     else if (job.id != 0)
         printLine(fmt::format("Job {} {}: {}.", job.id, nameOf(job.state), job.counts.summary()));
     if (job.state == JobRecord::State::Finished && !job.note.empty())
@@ -126,7 +131,7 @@ Result<> runWithProgress(const Invocation &invocation,
         }
     }
     const JobStatus last = control.status.copy();
-    printOutcome(invocation, last.job);
+    printOutcome(invocation, last);
     if (!last.sharingProblem.empty())
         printWarnings({last.sharingProblem});
     return outcome;
@@ -220,8 +225,9 @@ Result<> takeOutCommand(const Invocation &invocation, const JobArguments &argume
         WEIR_TRY(
             invocation.workspace->checkConfirmed(request.source.entity, invocation.confirmation));
     mentionInterruptedJobs(invocation);
-    WEIR_ASSIGN(const Listing listing,
+    WEIR_ASSIGN(Listing listing,
                 countedOnFailure(scanAndList(invocation, arguments), invocation, request));
+    listing.groups.clear(); // They hold each number a second time.
     for (const std::int64_t sequence : arguments.sequences) {
         if (!std::ranges::binary_search(listing.sequences, sequence))
             printWarnings(

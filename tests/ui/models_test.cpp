@@ -1,4 +1,5 @@
 #include "tests/support/testing.h"
+#include "ui/browser/letter_selection.h"
 #include "ui/charts/chart_line.h"
 #include "ui/models/text_table_model.h"
 #include "ui/pages/overview/changes_model.h"
@@ -8,6 +9,7 @@
 #include <QAbstractItemModelTester>
 
 #include <cmath>
+#include <numeric>
 
 namespace weir::testing {
 
@@ -36,6 +38,37 @@ private slots:
         QCOMPARE(model.rowCount(), ui::ChangesModel::maxRows);
         QCOMPARE(model.change(0).key.id, "700");
         QCOMPARE(model.change(499).key.id, "201");
+    }
+
+    void aScatteredSelectionIsWholeWhereverTheViewIs()
+    {
+        std::vector<std::int64_t> all(10'000);
+        std::iota(all.begin(), all.end(), 1);
+        std::vector<std::int64_t> chosen;
+        std::ranges::copy_if(all, std::back_inserter(chosen), [](auto n) { return n % 3 == 0; });
+        ui::LetterModel model;
+        model.setLetters({}, all, {"sequence"});
+        ui::LetterSelection selection(model, nullptr);
+        selection.setRowsInView({0, 20});
+        selection.selectRuns(selection.runsOf(chosen));
+        QCOMPARE(selection.sequences(), chosen);
+        QVERIFY(selection.selection().size() < 100);
+
+        selection.setRowsInView({9000, 9020});
+        for (int row = 9000; row <= 9020; ++row)
+            QCOMPARE(selection.isRowSelected(row), all[row] % 3 == 0);
+        QCOMPARE(selection.sequences(), chosen);
+
+        using Flag = QItemSelectionModel;
+        selection.select(model.index(9002, 0), Flag::Toggle | Flag::Rows);
+        selection.select(model.index(9003, 0), Flag::Toggle | Flag::Rows);
+        *std::ranges::find(chosen, 9003) = 9004;
+        selection.setRowsInView({0, 20});
+        QCOMPARE(selection.sequences(), chosen);
+        QCOMPARE(selection.count(), std::ssize(chosen));
+
+        selection.select(model.index(4, 0), Flag::ClearAndSelect | Flag::Rows);
+        QCOMPARE(selection.sequences(), std::vector<std::int64_t>{5});
     }
 
     void textTablesShowTextAsText()

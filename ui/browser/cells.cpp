@@ -102,12 +102,13 @@ Result<CellRows> readCells(const LetterSource &source, const std::vector<std::in
     deadletters::Supersession supersession = source.supersession();
     WEIR_ASSIGN(const auto summaries, summarize(cache, supersession, sequences));
     CellRows rows;
-    for (const deadletters::Summary &summary : summaries) {
-        WEIR_TRY(cache.read({&summary.sequence, 1}, [&](const Message &message) {
-            rows[summary.sequence] = cellsOfMessage(message, summary, ids, source.areActive);
-            return Result<>();
-        }));
-    }
+    WEIR_TRY(cache.read(sequences, [&](const Message &message) {
+        const auto summary = std::ranges::find(summaries, deadletters::positionOf(message).sequence,
+                                               &deadletters::Summary::sequence);
+        if (summary != summaries.end())
+            rows[summary->sequence] = cellsOfMessage(message, *summary, ids, source.areActive);
+        return Result<>();
+    }));
     return rows;
 }
 

@@ -1,15 +1,20 @@
 #include "ui/browser/letter_list.h"
 
 #include "ui/browser/columns.h"
+#include "ui/browser/letter_selection.h"
 #include "ui/widgets/table.h"
 
 #include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QScrollBar>
 
 namespace weir::ui {
 
 LetterList::LetterList(bool areActive)
-    : Card({}), m_table(new Table(areActive ? tr("Messages") : tr("Dead letters"), &m_model))
+    : Card({}), m_table(new Table(areActive ? tr("Messages") : tr("Dead letters"), &m_model)),
+      m_selection(new LetterSelection(m_model, this))
 {
+    m_table->setSelectionModel(m_selection);
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     // With the table's own, the header would ask each row whether it is selected.
     m_table->horizontalHeader()->setSelectionModel(new QItemSelectionModel(&m_model, this));
@@ -24,12 +29,15 @@ LetterList::LetterList(bool areActive)
         m_origin.reset();
         emit selectionChanged();
     };
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, report);
-    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, report);
+    connect(m_selection, &QItemSelectionModel::selectionChanged, this, report);
+    connect(m_selection, &QItemSelectionModel::currentRowChanged, this, report);
     connect(m_table, &Table::clicked, this, [this] { // Also on the row that was selected already.
         if (!std::exchange(m_isOperatorsSelection, true))
             emit selectionChanged();
     });
+    const QScrollBar *bar = m_table->verticalScrollBar();
+    connect(bar, &QScrollBar::valueChanged, this, &LetterList::followScrolling);
+    connect(bar, &QScrollBar::rangeChanged, this, &LetterList::followScrolling);
     connect(&m_model, &LetterModel::cellsRead, this, &LetterList::fitColumns);
 }
 
@@ -84,7 +92,8 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
     const bool hasNewColumns = m_columnIds != m_model.columnIds();
     const bool hadRows = isSameQueue && shownCount() > 0;
     m_selectsAll = m_selectsAll && isSameQueue;
-    const std::vector<std::int64_t> before = hadRows ? selected() : std::vector<std::int64_t>();
+    const std::vector<std::int64_t> before =
+        hadRows && !m_selectsAll ? selected() : std::vector<std::int64_t>();
     const std::optional<std::int64_t> currentBefore = hadRows ? current() : std::nullopt;
     const std::int64_t top = hadRows ? m_model.sequences()[std::max(0, m_table->rowAt(0))] : 0;
 
@@ -103,7 +112,7 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
     }
     if (!sequences.empty() && (!onlyGrew || !hadRows || m_selectsAll)) {
         m_table->setAutoScroll(false);
-        select(m_selectsAll ? sequences : before, currentBefore);
+        select(before, currentBefore);
         m_table->setAutoScroll(true);
         if (!onlyGrew)
             m_table->scrollTo(current() == currentBefore ? m_model.index(rowAtOrAfter(top), 0)
@@ -111,6 +120,7 @@ void LetterList::showLetters(const LetterSource &source, const std::vector<std::
                               QAbstractItemView::PositionAtTop);
     }
     m_isUpdating = false;
+    followScrolling();
     emit selectionChanged();
 }
 
@@ -130,31 +140,27 @@ void LetterList::select(const std::vector<std::int64_t> &sequences,
                         std::optional<std::int64_t> current)
 {
     const std::vector<std::int64_t> &all = m_model.sequences();
-    QItemSelection selection;
-    auto wanted = sequences.begin();
-    for (int row = 0, first = -1; row <= m_model.rowCount(); ++row) {
-        while (row < m_model.rowCount() && wanted != sequences.end() && *wanted < all[row])
-            ++wanted;
-        const bool isSelected =
-            row < m_model.rowCount() && wanted != sequences.end() && *wanted == all[row];
-        if (isSelected && first < 0)
-            first = row;
-        else if (!isSelected && first >= 0)
-            selection.select(m_model.index(std::exchange(first, -1), 0),
-                             m_model.index(row - 1, m_model.columnCount() - 1));
-    }
+    const LetterSelection::Runs runs = m_selectsAll
+                                           ? LetterSelection::Runs{{0, m_model.rowCount() - 1}}
+                                           : m_selection->runsOf(sequences);
     if (m_selectsAll && m_origin && std::ranges::binary_search(all, *m_origin))
         current = m_origin;
-    m_isOperatorsSelection = m_isOperatorsSelection && !selection.empty();
+    m_isOperatorsSelection = m_isOperatorsSelection && !runs.empty();
     const bool keepsCurrent = current && std::ranges::binary_search(all, *current);
-    const int row = keepsCurrent        ? rowAtOrAfter(*current)
-                    : selection.empty() ? 0
-                                        : selection.front().top();
-    if (selection.empty())
-        selection.select(m_model.index(row, 0), m_model.index(row, m_model.columnCount() - 1));
-    m_table->selectionModel()->setCurrentIndex(m_model.index(row, 0),
-                                               QItemSelectionModel::NoUpdate);
-    m_table->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    const int row = keepsCurrent ? rowAtOrAfter(*current) : runs.empty() ? 0 : runs.front().first;
+    m_selection->setCurrentIndex(m_model.index(row, 0), QItemSelectionModel::NoUpdate);
+    m_selection->selectRuns(runs.empty() ? LetterSelection::Runs{{row, row}} : runs);
+}
+
+void LetterList::followScrolling()
+{
+    if (m_isUpdating)
+        return;
+    const QScopedValueRollback updating(m_isUpdating, true);
+    const int top = std::max(0, m_table->rowAt(0));
+    const int rows =
+        m_table->viewport()->height() / m_table->verticalHeader()->defaultSectionSize();
+    m_selection->setRowsInView({top, top + rows + 1});
 }
 
 void LetterList::selectAll()
@@ -166,22 +172,12 @@ void LetterList::selectAll()
 
 qsizetype LetterList::selectedCount() const
 {
-    qsizetype count = 0;
-    for (const QItemSelectionRange &range : m_table->selectionModel()->selection())
-        count += range.height();
-    return count;
+    return m_selection->count();
 }
 
 std::vector<std::int64_t> LetterList::selected() const
 {
-    std::vector<std::int64_t> sequences;
-    for (const QItemSelectionRange &range : m_table->selectionModel()->selection())
-        sequences.insert(sequences.end(), m_model.sequences().begin() + range.top(),
-                         m_model.sequences().begin() + range.bottom() + 1);
-    if (!std::ranges::is_sorted(sequences))
-        std::ranges::sort(sequences);
-    sequences.erase(std::unique(sequences.begin(), sequences.end()), sequences.end());
-    return sequences;
+    return m_selection->sequences();
 }
 
 std::optional<std::int64_t> LetterList::current() const

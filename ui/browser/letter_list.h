@@ -5,6 +5,7 @@
 
 namespace weir::ui {
 
+class LetterSelection;
 class Table;
 
 /// The rows of messages. Its selection follows the messages, whatever comes and goes.
@@ -43,11 +44,13 @@ signals:
 
 private:
     void fitColumns(const CellRows &rows);
+    void followScrolling();
     int rowAtOrAfter(std::int64_t sequence) const;
     void select(const std::vector<std::int64_t> &sequences, std::optional<std::int64_t> current);
 
     LetterModel m_model;
     Table *m_table;
+    LetterSelection *m_selection;
     LetterSource m_source;
     QStringList m_columnIds;
     QHash<QString, int> m_fittedWidths; ///< By column, for the rows that have been read.

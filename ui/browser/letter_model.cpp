@@ -20,7 +20,7 @@ bool LetterModel::setLetters(const LetterSource &source, const std::vector<std::
         && std::equal(m_sequences.begin(), m_sequences.end(), sequences.begin())) {
         if (sequences.size() > m_sequences.size()) {
             beginInsertRows({}, rowCount(), int(sequences.size()) - 1);
-            m_sequences = sequences;
+            m_sequences.insert(m_sequences.end(), sequences.begin() + rowCount(), sequences.end());
             endInsertRows();
         }
         return true;

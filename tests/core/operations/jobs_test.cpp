@@ -273,10 +273,13 @@ private slots:
         const TestBus bus("[queues.q]");
         bury(*bus, "q", withBodies({"x"}));
         Workbench bench(*bus, "q");
-        Preview killed = bench.preview();
-        killed.items.front().state = Item::State::InFlight;
-        const std::int64_t job =
-            must(must(Journal::open(*bus)).begin(killed.request, killed.items, {}));
+        const Preview killed = bench.preview();
+        Item item;
+        QVERIFY(must(ItemList::Reader(killed.items).next(item)));
+        item.state = Item::State::InFlight;
+        ItemList items;
+        must(items.add(item));
+        const std::int64_t job = must(must(Journal::open(*bus)).begin(killed.request, items, {}));
         bench.run({Action::Discard});
         QCOMPARE(bench.resume(job).summary(), "0 done, 1 skipped");
     }

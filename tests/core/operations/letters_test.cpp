@@ -11,6 +11,7 @@
 #include "tests/support/workbench.h"
 
 #include <QFileInfo>
+#include <QRandomGenerator>
 
 namespace weir::testing {
 namespace {
@@ -30,9 +31,10 @@ Query query(const char *where, const char *contains = "")
     return must(Query::parse(where, contains));
 }
 
-std::string cachePath(const TestBus &bus)
+std::string cachePath(const TestBus &bus, const char *ending = "-blocks")
 {
-    return must((*bus).statePath("@cache-" + toHex(Digest::of("q/$deadletterqueue").view())));
+    return must(
+        (*bus).statePath("@cache-" + toHex(Digest::of("q/$deadletterqueue").view()) + ending));
 }
 
 qint64 cacheBytes(const TestBus &bus)
@@ -163,18 +165,81 @@ private slots:
         QVERIFY(cacheBytes(bus) < 1 << 20);
     }
 
-    void aCacheThatCannotShrinkStartsAfresh()
+    void anEarlierReleasesCacheGivesBackItsRoom()
     {
         const TestBus bus("[queues.q]");
         bury(*bus, "q", withBodies({R"("M\u00FCnchen")"}));
         const Workbench bench(*bus, "q");
         bench.scan();
-        // As an earlier Weir left it: the same tables, with other texts.
-        SQLite::Database(cachePath(bus), SQLite::OPEN_READWRITE)
-            .exec("UPDATE texts SET text = zeroblob(4000000); PRAGMA auto_vacuum = NONE; VACUUM");
-        QVERIFY(cacheBytes(bus) > 4'000'000);
+        SQLite::Database(cachePath(bus, ""), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
+            .exec("CREATE TABLE texts AS SELECT zeroblob(4000000) AS text");
         QCOMPARE(bench.scan(query("", "München")).sequences.size(), 1U);
+        QVERIFY(!QFileInfo::exists(QString::fromStdString(cachePath(bus, ""))));
         QVERIFY(cacheBytes(bus) < 1 << 20);
+    }
+
+    // Enough of them for many blocks, for a search on several threads, and for peeks in advance.
+    void theCacheAgreesWithTheBusAfterScatteredRemovals()
+    {
+        const quint32 seed = qEnvironmentVariable("WEIR_SEED", "1").toUInt();
+        qInfo("WEIR_SEED=%u", seed);
+        QRandomGenerator random(seed);
+        const TestBus bus("[queues.q]");
+        const auto buryMore = [&](int count) {
+            std::vector<Message> messages(count);
+            for (Message &message : messages) {
+                const std::array words{"Needle", "NEEDLE", "n\\u0065edle", "needl", "Nähnadel"};
+                message = Message::withBody(std::string(random.bounded(70), 'e')
+                                            + words.at(random.bounded(5))
+                                            + std::string(random.bounded(70), 'n'));
+                message.setProperty("n", Value::int32(random.bounded(100)));
+            }
+            bury(*bus, "q", messages);
+        };
+        Workbench bench(*bus, "q");
+        const workspace::Workspace colleague(bus.folder().path("other"), (*bus).project(),
+                                             bus.endpoint());
+        const auto compare = [&] {
+            const std::vector<Message> letters = bench.letters();
+            QCOMPARE(std::ssize(letters), countsOf(*bus, "q").deadLetters);
+            for (const Query &wanted : {query(""), query("", "needle"), query("n < 9", "NÄH")}) {
+                Sieve sieve(wanted);
+                std::vector<std::int64_t> expected;
+                for (const Message &letter : letters) {
+                    if (must(sieve.selects(letter)))
+                        expected.push_back(positionOf(letter).sequence);
+                }
+                QVERIFY(!expected.empty());
+                QCOMPARE(bench.scan(wanted).sequences, expected);
+            }
+        };
+        buryMore(7000);
+        compare();
+        bench.run({Action::Discard}, query("n = 50"));
+        Workbench(colleague, "q").run({Action::Discard}, query("n = 51"));
+        buryMore(300);
+        compare();
+    }
+
+    void aLongScanPeeksEachLetterOnce_data()
+    {
+        QTest::addColumn<bool>("hasShortPages");
+        QTest::newRow("whole pages") << false;
+        QTest::newRow("pages cut short") << true;
+    }
+
+    void aLongScanPeeksEachLetterOnce()
+    {
+        QFETCH(bool, hasShortPages);
+        const TestBus bus("[queues.q]");
+        bury(*bus, "q", withBodies(numbers(9000)));
+        if (hasShortPages)
+            bus.setFaults({.peekPages = {250, 250, 37, 250, 1}});
+        const std::int64_t before = bus.spending().onPeeks;
+        const Listing listing = Workbench(*bus, "q").scan();
+        QCOMPARE(listing.sequences.size(), 9000U);
+        QCOMPARE(listing.sequences.back(), 9000);
+        QCOMPARE(bus.spending().onPeeks - before, 9000);
     }
 
     void unevenPagesAndHugeNumbersAreListedOnce()

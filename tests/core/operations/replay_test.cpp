@@ -43,8 +43,9 @@ private slots:
         bury(*bus, "q", identified({"m1"}));
         Workbench bench(*bus, "q");
         const Preview preview = bench.preview();
-        const Message attempt =
-            must(Copier(preview.request).copyOf(bench.letters().front(), preview.items.front()));
+        Item item;
+        QVERIFY(must(ItemList::Reader(preview.items).next(item)));
+        const Message attempt = must(Copier(preview.request).copyOf(bench.letters().front(), item));
         QCOMPARE(bench.carryOut(preview).summary(), "1 done");
 
         const std::vector<Message> first = peekAll(*bus, "q");

@@ -1,304 +1,181 @@
 #include "core/operations/deadletters/browse/cache.h"
 
-#include "core/bus/dialect/broker_fields.h"
 #include "core/bus/dialect/names.h"
+#include "core/operations/deadletters/browse/block_file.h"
 #include "core/operations/deadletters/history/team_view.h"
 #include "core/project/workspace/looking.h"
 #include "core/support/digest.h"
-#include "core/support/storage/database.h"
 #include "core/support/text.h"
+#include "core/support/threads/serial_executor.h"
 
-#include <QtEndian>
+#include <QFile>
 
 namespace weir::deadletters {
 namespace {
 
-using storage::Blob;
-using storage::Rows;
-constexpr auto lazy = storage::Database::Durability::Lazy;
-
-/// Raising it makes the next scan work out each cause and search text again.
-constexpr std::uint64_t causesVersion = 1;
-
-// Three narrow tables, so that listing, filtering and searching each read only what they need.
-constexpr storage::Format format{"dead-letter cache", 0x57444C43, 1, R"(
-    CREATE TABLE scan (id INTEGER PRIMARY KEY, began INTEGER NOT NULL, complete INTEGER NOT NULL);
-    CREATE TABLE causes (id INTEGER PRIMARY KEY, reason TEXT NOT NULL, pattern TEXT NOT NULL,
-                         UNIQUE (reason, pattern));
-    CREATE TABLE letters (sequence INTEGER PRIMARY KEY, enqueued INTEGER NOT NULL,
-                          cause INTEGER NOT NULL, digest INTEGER NOT NULL);
-    CREATE TABLE messages (sequence INTEGER PRIMARY KEY, envelope BLOB NOT NULL,
-                           message BLOB NOT NULL);
-    CREATE TABLE texts (sequence INTEGER PRIMARY KEY, text BLOB NOT NULL);
-)", 2, 32};
-
-struct Entry
+/// Puts a scan's letters into blocks, and writes those on a thread of its own while the scan goes
+/// on. It holds two batches at most.
+class ScanWriter
 {
-    std::int64_t sequence;
-    std::int64_t enqueuedMs;
-    std::int64_t cause;
-};
-
-std::map<std::int64_t, Group> groupsOf(const std::vector<Entry> &entries)
-{
-    std::map<std::int64_t, Group> groups;
-    std::int64_t oldest = INT64_MAX;
-    std::int64_t newest = 0;
-    for (const Entry &entry : entries) {
-        oldest = entry.enqueuedMs > 0 ? std::min(oldest, entry.enqueuedMs) : oldest;
-        newest = std::max(newest, entry.enqueuedMs);
+public:
+    /// `ends` are those of the blocks that the file has.
+    ScanWriter(BlockFile &file, SequenceRange range, std::vector<std::int64_t> ends)
+        : m_file(file), m_range(range), m_ends(std::move(ends))
+    {
+        if (!m_ends.empty())
+            m_ends.pop_back(); // Arrivals should fill the last one up.
     }
-    for (const Entry &entry : entries) {
-        Group &group = groups[entry.cause];
-        group.sequences.push_back(entry.sequence);
-        if (entry.enqueuedMs <= 0) // Not every bus notes the time.
-            continue;
-        const Timestamp time = fromUnixMs(entry.enqueuedMs);
-        group.first = group.hasTimes() ? std::min(group.first, time) : time;
-        group.last = std::max(group.last, time);
-        ++group.timeline[(entry.enqueuedMs - oldest) * std::ssize(group.timeline)
-                         / (newest - oldest + 1)];
-    }
-    return groups;
-}
 
-/// Makes the file give back the room of what is deleted. A file that does not yet is new, or else
-/// from a Weir that kept other search texts, so it starts empty.
-Result<> makeShrinkable(storage::Database &database)
-{
-    const auto shrinks = [&database] { return database.integer("PRAGMA auto_vacuum") != 0; };
-    bool isDone = false;
-    WEIR_TRY(database.attempt([&] { isDone = shrinks(); }));
-    if (isDone)
+    /// Gives whether a block was finished.
+    Result<bool> add(Message &letter)
+    {
+        constexpr std::size_t blockBytes = 512 << 10;
+        const bool isCrowded = m_draft.count() > 0 && m_draft.bytes() + letter.size() > blockBytes;
+        if (isCrowded)
+            WEIR_TRY(finishBlock());
+        m_draft.add(letter);
+        // Ending where the old block did keeps one change from shifting all the later blocks.
+        if (m_draft.count() < dialect::limit::peekPage && m_draft.bytes() < blockBytes
+            && !std::ranges::binary_search(m_ends, m_draft.last()))
+            return isCrowded;
+        WEIR_TRY(finishBlock());
+        return true;
+    }
+
+    /// Writes the finished blocks. After a whole scan, the file then has nothing else in the range.
+    Result<> finish(bool isWhole)
+    {
+        if (isWhole && m_draft.count() > 0)
+            m_batch.push_back(std::move(m_draft));
+        WEIR_TRY(m_written.result());
+        if (!isWhole && m_batch.empty())
+            return {};
+        return m_file.replace({m_range.first, isWhole ? m_range.last : m_batch.back().last()},
+                              m_batch);
+    }
+
+private:
+    Result<> finishBlock()
+    {
+        constexpr std::size_t batchBytes = 3 << 20;
+        constexpr Milliseconds longestDelay(50);
+        m_batchBytes += m_batch.emplace_back(std::exchange(m_draft, {})).bytes();
+        if (m_batchBytes < batchBytes && (SteadyClock::now() < m_dueAt || !m_written.ready()))
+            return {};
+        WEIR_TRY(m_written.result());
+        const SequenceRange range{m_range.first, m_batch.back().last()};
+        m_range.first = range.last == INT64_MAX ? range.last : range.last + 1;
+        m_batchBytes = 0;
+        // The first rows are there to be shown when the scan first reports.
+        if (std::exchange(m_dueAt, SteadyClock::now() + longestDelay) == SteadyClock::time_point())
+            return m_file.replace(range, std::exchange(m_batch, {}));
+        if (!m_thread)
+            m_thread.emplace("cache");
+        m_written = m_thread->start([&file = m_file, range, batch = std::exchange(m_batch, {})] {
+            return file.replace(range, batch);
+        });
         return {};
-    WEIR_TRY(database.write(
-        [&] {
-            if (shrinks()) // Another connection was quicker, and may be scanning by now.
-                return;
-            for (const char *sql : {"DELETE FROM scan", "DELETE FROM causes", "DELETE FROM letters",
-                                    "DELETE FROM messages", "DELETE FROM texts"})
-                database.run(sql);
-        },
-        lazy));
-    return database.attempt([&] {
-        database.run("PRAGMA auto_vacuum = FULL");
-        database.run("VACUUM");
-    });
-}
+    }
+
+    BlockFile &m_file;
+    SequenceRange m_range; ///< What is still to be written.
+    std::vector<std::int64_t> m_ends;
+    BlockDraft m_draft;
+    std::vector<BlockDraft> m_batch;
+    std::size_t m_batchBytes = 0;
+    SteadyClock::time_point m_dueAt;
+    Future<> m_written = Future<>::of({});
+    std::optional<SerialExecutor> m_thread;
+};
 
 } // namespace
 
 Result<Cache> Cache::open(const workspace::Workspace &workspace, const dialect::Address &queue,
                           bus::Purpose purpose)
 {
-    const std::string name = toHex(Digest::of(caseFolded(queue.text())).view());
-    WEIR_ASSIGN(const std::string path, workspace.statePath("@cache-" + name));
+    const std::string name = "@cache-" + toHex(Digest::of(caseFolded(queue.text())).view());
+    // An earlier Weir kept a row for each letter. A scan is quicker than a migration of those.
+    WEIR_ASSIGN(const std::string earlier, workspace.statePath(name));
+    for (const char *ending : {"-wal", "-shm", ""})
+        QFile::remove(QString::fromStdString(earlier + ending));
+    WEIR_ASSIGN(const std::string path, workspace.statePath(name + "-blocks"));
     Cache cache;
     cache.m_workspace = &workspace;
     cache.m_address = queue.text();
     cache.m_purpose = purpose;
-    WEIR_ASSIGN(cache.m_database,
-                storage::Database::open(path, format, storage::Database::Check::HeaderOnly));
-    WEIR_TRY(makeShrinkable(*cache.m_database));
+    WEIR_ASSIGN(cache.m_file, BlockFile::open(path));
     return cache;
 }
 
 Result<> Cache::scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,
                      SequenceRange range) const
 {
-    constexpr std::size_t pageBytes = 4 << 20;
-    const bool isWhole = range.first == 0 && range.last == INT64_MAX;
-    const auto note = [this, isWhole, began = toUnixMs(now())](bool isComplete) {
-        const auto update = [&] {
-            m_database->run("REPLACE INTO scan VALUES (1, ?, ?)", began, isComplete);
-            if (isComplete)
-                m_database->run("DELETE FROM causes WHERE id NOT IN (SELECT cause FROM letters)");
-        };
-        return isWhole ? m_database->write(update, lazy) : Result<>();
+    const auto note = [this, isWhole = range.first == 0 && range.last == INT64_MAX,
+                       began = now()](bool isComplete) {
+        return isWhole ? m_file->noteScan(began, isComplete) : Result<>();
     };
-    std::vector<Message> page;
-    std::size_t bytes = 0;
+    WEIR_ASSIGN(std::vector<std::int64_t> ends, m_file->ends(range));
+    ScanWriter writer(*m_file, range, std::move(ends));
     std::int64_t seen = 0;
-    const auto flush = [&](std::int64_t last) -> Result<> {
-        if (seen == 0)
-            WEIR_TRY(note(false));
-        WEIR_TRY(store(page, {range.first, last}));
-        progress(seen += std::ssize(page));
-        page.clear();
-        bytes = 0;
-        range.first = last == INT64_MAX ? last : last + 1;
-        if (seen > maxLetters)
+    const auto store = [&](Message &letter) -> Result<> {
+        if (seen == maxLetters)
             return fail(ErrorKind::TooLarge, "A scan holds the oldest {} only.",
                         counted(maxLetters, "message"));
+        if (seen++ == 0)
+            WEIR_TRY(note(false));
+        WEIR_ASSIGN(const bool hasFinishedBlock, writer.add(letter));
+        if (hasFinishedBlock)
+            progress(seen);
         return {};
     };
-
     Result<> stored;
     const auto visit = [&](Message &letter) {
-        const std::int64_t sequence = positionOf(letter).sequence;
-        if (sequence > range.last)
-            return false;
-        bytes += page.emplace_back(std::move(letter)).size();
-        if (page.size() >= dialect::limit::peekPage || bytes >= pageBytes)
-            stored = flush(sequence);
-        return stored.has_value();
+        const std::int64_t sequence = range.last == INT64_MAX ? 0 : positionOf(letter).sequence;
+        if (sequence <= range.last)
+            stored = store(letter);
+        return stored && sequence < range.last;
     };
-    Result<> peeked =
-        workspace::peek(*m_workspace, m_address, INT64_MAX, visit, stop, range.first, m_purpose);
-    if (!peeked && peeked.error().kind != ErrorKind::TooLarge) { // That is a partial scan.
-        if (!m_workspace->capabilities().scans || stop.stop_requested())
-            return peeked;
+    const Result<> peeked = workspace::peek(*m_workspace, m_address, range.mostMessages(), visit,
+                                            stop, range.first, m_purpose);
+    Result<> outcome = peeked ? stored : peeked;
+    if (!outcome && outcome.error().kind != ErrorKind::TooLarge) { // That is a partial scan.
+        if (stored)
+            WEIR_TRY(writer.finish(false));
+        if (peeked || !m_workspace->capabilities().scans || stop.stop_requested())
+            return outcome;
         // Here a look needs the queue to itself, and another desk's job may have it.
         return Failure(TeamView::read(*m_workspace, TeamView::Scope::WithJobs, stop)
                            .explained(peeked.error(), dialect::Address::parse(m_address)));
     }
-    WEIR_TRY(stored);
-    WEIR_TRY(flush(range.last));
-    return peeked ? note(true) : peeked;
-}
-
-Result<> Cache::store(const std::vector<Message> &page, SequenceRange range) const
-{
-    const auto update = [&] {
-        std::map<std::int64_t, std::int64_t> unseen;
-        for (Rows row = m_database->query(
-                 "SELECT sequence, digest FROM letters WHERE sequence BETWEEN ? AND ?", range.first,
-                 range.last);
-             row.next();)
-            unseen[row.integer(0)] = row.integer(1);
-        for (const Message &letter : page) {
-            const std::string bytes = letter.encode();
-            const auto digest =
-                qFromLittleEndian<qint64>(Digest::of(bytes, causesVersion).bytes.data());
-            const auto known = unseen.extract(positionOf(letter).sequence);
-            if (!known || known.mapped() != digest)
-                insert(letter, bytes, digest);
-        }
-        for (const auto &gone : unseen)
-            erase(gone.first);
-    };
-    return m_database->write(update, lazy);
-}
-
-void Cache::insert(const Message &letter, const std::string &bytes, std::int64_t digest) const
-{
-    const Cause cause = Cause::of(letter);
-    std::int64_t causeId = m_database->integer(
-        "SELECT id FROM causes WHERE reason = ? AND pattern = ?", cause.reason, cause.pattern);
-    if (causeId == 0) {
-        m_database->run("INSERT INTO causes VALUES (NULL, ?, ?)", cause.reason, cause.pattern);
-        causeId = m_database->lastRowId();
-    }
-    const dialect::Position position = positionOf(letter);
-    Message envelope = letter;
-    envelope.removeBody();
-    m_database->run("REPLACE INTO letters VALUES (?, ?, ?, ?)", position.sequence,
-                    position.enqueuedMs, causeId, digest);
-    m_database->run("REPLACE INTO messages VALUES (?, ?, ?)", position.sequence,
-                    Blob{envelope.encode()}, Blob{bytes});
-    // A body can inflate a thousandfold. Such a text is left empty, and made for each search.
-    constexpr std::size_t mostGrowth = 4;
-    std::string text = searchTextOf(letter);
-    if (text.size() > mostGrowth * bytes.size())
-        text.clear();
-    m_database->run("REPLACE INTO texts VALUES (?, ?)", position.sequence, Blob{text});
-}
-
-void Cache::erase(std::int64_t sequence) const
-{
-    m_database->run("DELETE FROM letters WHERE sequence = ?", sequence);
-    m_database->run("DELETE FROM messages WHERE sequence = ?", sequence);
-    m_database->run("DELETE FROM texts WHERE sequence = ?", sequence);
-}
-
-bool Cache::contains(std::int64_t sequence, std::string_view keptText,
-                     const std::string &wanted) const
-{
-    if (!keptText.empty())
-        return keptText.find(wanted) != std::string_view::npos;
-    Rows row = m_database->query("SELECT message FROM messages WHERE sequence = ?", sequence);
-    const Result<Message> letter = Message::parse(row.next() ? row.view(0) : "");
-    return letter && searchTextOf(*letter).find(wanted) != std::string::npos;
-}
-
-Result<std::vector<std::int64_t>> Cache::search(const Query &query, Sieve &sieve,
-                                                const std::stop_token &stop) const
-{
-    std::vector<std::int64_t> filtered;
-    for (Rows row = m_database->query("SELECT sequence, envelope FROM messages");
-         query.where && !stop.stop_requested() && row.next();) {
-        const Result<Message> letter = Message::parse(row.view(1));
-        WEIR_ASSIGN(const bool passes, letter ? sieve.filterSelects(*letter) : false);
-        if (passes)
-            filtered.push_back(row.integer(0));
-    }
-    if (query.contains.empty())
-        return filtered;
-    std::vector<std::int64_t> found;
-    for (Rows row = m_database->query("SELECT sequence, text FROM texts");
-         !stop.stop_requested() && row.next();) {
-        const std::int64_t sequence = row.integer(0);
-        if ((!query.where || std::ranges::binary_search(filtered, sequence))
-            && contains(sequence, row.view(1), query.contains))
-            found.push_back(sequence);
-    }
-    return found;
-}
-
-Result<Listing> Cache::list(const Query &query, const std::stop_token &stop) const
-{
-    Listing listing;
-    Sieve sieve(query);
-    Result<std::vector<std::int64_t>> found;
-    WEIR_TRY(m_database->read([&] {
-        if (Rows row = m_database->query("SELECT began, complete FROM scan"); row.next()) {
-            listing.scanned = fromUnixMs(row.integer(0));
-            listing.isComplete = row.integer(1) != 0;
-        }
-        listing.cached = m_database->integer("SELECT count(*) FROM letters");
-        std::vector<Entry> entries;
-        const auto take = [&](Rows &&row) {
-            while (row.next()) {
-                const Entry entry{row.integer(0), row.integer(1), row.integer(2)};
-                if (!query.sequences.empty() && !query.sequences.contains(entry.sequence))
-                    continue;
-                entries.push_back(entry);
-                listing.sequences.push_back(entry.sequence);
-            }
-        };
-        if (!query.where && query.contains.empty()) {
-            take(m_database->query("SELECT sequence, enqueued, cause FROM letters"));
-        } else {
-            found = search(query, sieve, stop);
-            for (const std::int64_t sequence : found.value_or(std::vector<std::int64_t>()))
-                take(m_database->query(
-                    "SELECT sequence, enqueued, cause FROM letters WHERE sequence = ?", sequence));
-        }
-        for (auto &[id, group] : groupsOf(entries)) {
-            if (Rows row = m_database->query("SELECT reason, pattern FROM causes WHERE id = ?", id);
-                row.next())
-                group.cause = {row.bytes(0), row.bytes(1)};
-            listing.groups.push_back(std::move(group));
-        }
-    }));
-    WEIR_TRY(unlessStopped(stop));
-    WEIR_TRY(found);
-    listing.hints = sieve.hints();
-    std::ranges::stable_sort(listing.groups, std::greater(),
-                             [](const Group &group) { return group.sequences.size(); });
-    return listing;
+    WEIR_TRY(writer.finish(true));
+    WEIR_TRY(note(outcome.has_value()));
+    progress(seen);
+    return outcome;
 }
 
 Result<> Cache::read(std::span<const std::int64_t> sequences, const Visitor &visit) const
 {
     Result<> outcome;
-    WEIR_TRY(m_database->read([&] {
-        for (auto next = sequences.begin(); outcome && next != sequences.end(); ++next) {
-            Rows row = m_database->query("SELECT message FROM messages WHERE sequence = ?", *next);
-            if (!row.next())
+    auto next = sequences.begin();
+    const auto readFrom = [&](const Block &block) {
+        const auto &letters = block.letters;
+        for (; outcome && next != sequences.end() && !letters.empty()
+               && *next >= letters.front().sequence && *next <= letters.back().sequence;
+             ++next) {
+            const auto cached =
+                std::ranges::lower_bound(letters, *next, {}, &CachedLetter::sequence);
+            if (cached == letters.end() || cached->sequence != *next)
                 continue;
-            Result<Message> letter = Message::parse(row.view(0));
+            Result<Message> letter = cached->message();
             outcome = letter ? visit(*letter) : Failure(letter.error());
+        }
+        return false;
+    };
+    WEIR_TRY(m_file->read([&] {
+        while (outcome && next != sequences.end()) {
+            const auto first = next;
+            m_file->forEach({*next, *next}, BlockFile::Parts::All, readFrom);
+            next += next == first ? 1 : 0;
         }
     }));
     return outcome;
@@ -306,11 +183,7 @@ Result<> Cache::read(std::span<const std::int64_t> sequences, const Visitor &vis
 
 Result<> Cache::remove(std::span<const std::int64_t> sequences) const
 {
-    const auto update = [&] {
-        for (const std::int64_t sequence : sequences)
-            erase(sequence);
-    };
-    return m_database->write(update, lazy);
+    return m_file->remove(sequences);
 }
 
 } // namespace weir::deadletters

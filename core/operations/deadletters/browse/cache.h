@@ -10,14 +10,13 @@
 #include <span>
 #include <stop_token>
 
-namespace weir::storage {
-class Database;
-}
 namespace weir::workspace {
 class Workspace;
 }
 
 namespace weir::deadletters {
+
+class BlockFile;
 
 struct Group
 {
@@ -41,12 +40,6 @@ struct Listing
     bool isComplete = false;          ///< That scan reached the end.
 };
 
-struct SequenceRange
-{
-    std::int64_t first = 0;
-    std::int64_t last = INT64_MAX;
-};
-
 /// A local copy of one dead-letter queue, filled by peeking. One thread at a time, but any number
 /// of caches may be open on one queue.
 class Cache
@@ -62,25 +55,18 @@ public:
     Result<> scan(const std::function<void(std::int64_t)> &progress, const std::stop_token &stop,
                   SequenceRange range = {}) const;
     Result<Listing> list(const Query &query, const std::stop_token &stop) const;
-    /// Leaves out those that it does not hold.
+    /// Leaves out those that it does not hold. Letters are kept in blocks, so these two calls are
+    /// quickest with many rising numbers at once.
     Result<> read(std::span<const std::int64_t> sequences, const Visitor &visit) const;
     Result<> remove(std::span<const std::int64_t> sequences) const;
 
 private:
     Cache() = default;
 
-    Result<> store(const std::vector<Message> &page, SequenceRange range) const;
-    void insert(const Message &letter, const std::string &bytes, std::int64_t digest) const;
-    void erase(std::int64_t sequence) const;
-    Result<std::vector<std::int64_t>> search(const Query &query, Sieve &sieve,
-                                             const std::stop_token &stop) const;
-    bool contains(std::int64_t sequence, std::string_view keptText,
-                  const std::string &wanted) const;
-
     const workspace::Workspace *m_workspace = nullptr;
     std::string m_address;
     bus::Purpose m_purpose = bus::Purpose::Looking;
-    std::shared_ptr<storage::Database> m_database;
+    std::shared_ptr<BlockFile> m_file;
 };
 
 } // namespace weir::deadletters

@@ -15,6 +15,24 @@ Result<Query> Query::parse(std::string_view where, std::string_view contains)
     return query;
 }
 
+SequenceRange Query::range() const
+{
+    return sequences.empty() ? SequenceRange()
+                             : SequenceRange{*sequences.begin(), *sequences.rbegin()};
+}
+
+std::vector<SequenceRange> Query::ranges() const
+{
+    constexpr std::int64_t longestStretch = 1000; // Each range costs a connection.
+    std::vector<SequenceRange> found;
+    for (const std::int64_t sequence : sequences) {
+        if (found.empty() || found.back().last < 0 || sequence - found.back().last > longestStretch)
+            found.push_back({sequence, sequence});
+        found.back().last = sequence;
+    }
+    return found.empty() ? std::vector{SequenceRange()} : found;
+}
+
 Result<bool> Sieve::filterSelects(const Message &letter)
 {
     if (!m_query.where)
@@ -46,6 +64,18 @@ std::vector<std::string> Sieve::hints() const
             hints.push_back(hint);
     }
     return hints;
+}
+
+void Sieve::merge(const Sieve &other)
+{
+    if (!m_unseen)
+        m_unseen = other.m_unseen;
+    else if (other.m_unseen)
+        std::erase_if(*m_unseen, [&other](const filter::Filter::Name &name) {
+            return std::ranges::count(*other.m_unseen, name.property,
+                                      &filter::Filter::Name::property)
+                   == 0;
+        });
 }
 
 } // namespace weir::deadletters

@@ -103,7 +103,7 @@ Result<std::unique_ptr<storage::FileLock>> Journal::claim(const Request &request
                 request.action == Action::Import ? request.to : request.source.entity);
 }
 
-Result<std::int64_t> Journal::begin(const Request &request, const std::vector<Item> &items,
+Result<std::int64_t> Journal::begin(const Request &request, const ItemList &items,
                                     const Copies &copies) const
 {
     std::int64_t id = 0;
@@ -114,7 +114,10 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
         m_database->run("INSERT INTO jobs (queue, request, who, began) VALUES (?, ?, ?, ?)",
                         queueOf(request), request.encode(), storage::operatorName(), time);
         id = m_database->lastRowId();
-        for (const Item &item : items) {
+        ItemList::Reader reader(items);
+        Item item;
+        Result<bool> hasMore;
+        while ((hasMore = reader.next(item)).value_or(false)) {
             m_database->run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, ?)",
                             keyOf(id, item.number), item.position.enqueuedMs,
                             item.position.sequence, item.messageId, item.destination,
@@ -126,13 +129,15 @@ Result<std::int64_t> Journal::begin(const Request &request, const std::vector<It
                 saved = fail(ErrorKind::Refused, "Job {} has been restored since the preview.",
                              request.restoredJob);
         }
+        if (!hasMore)
+            saved = Failure(hasMore.error());
         if (request.action == Action::Restore
             && m_database->integer("SELECT 1 FROM jobs WHERE id = ?", request.restoredJob) == 0)
             saved = fail(ErrorKind::Refused, "Job {} has been pruned since the preview.",
                          request.restoredJob);
         if (copies && saved)
-            saved = copies([&](const Item &item, const Message &copy) {
-                saveCopy(id, item, copy);
+            saved = copies([&](const Item &owner, const Message &copy) {
+                saveCopy(id, owner.number, copy.encode());
                 return Result<>();
             });
         if (!saved)
@@ -152,10 +157,9 @@ Result<JobRecord> Journal::addChange(const Request &request, const std::string &
     return job(m_database->lastRowId());
 }
 
-void Journal::saveCopy(std::int64_t job, const Item &item, const Message &copy) const
+void Journal::saveCopy(std::int64_t job, std::int64_t number, const std::string &copy) const
 {
-    m_database->run("REPLACE INTO copies VALUES (?, ?)", keyOf(job, item.number),
-                    storage::Blob{copy.encode()});
+    m_database->run("REPLACE INTO copies VALUES (?, ?)", keyOf(job, number), storage::Blob{copy});
 }
 
 Result<> Journal::resume(const JobRecord &job, const std::string &operatorNote) const
@@ -175,21 +179,23 @@ Result<> Journal::record(const JobRecord &job, const std::vector<Change> &change
                          bool isSynced) const
 {
     const auto update = [&] {
-        for (const auto &[item, copy] : changes) {
+        for (const Change &change : changes) {
             m_database->run(
                 "UPDATE items SET state = ?, note = ?, new_id = ?, changed = ? WHERE key = ?",
-                int(item->state), item->note, item->newId, toUnixMs(item->changed),
-                keyOf(job.id, item->number));
-            if (copy)
-                saveCopy(job.id, *item, *copy);
-            if (job.request.action == Action::Restore && item->state == Item::State::Failed)
+                int(change.state), change.note, change.newId, toUnixMs(change.time),
+                keyOf(job.id, change.number));
+            if (change.copy)
+                saveCopy(job.id, change.number, *change.copy);
+            if (job.request.action == Action::Restore && change.state == Item::State::Failed)
                 m_database->run("DELETE FROM restored WHERE key = ?",
-                                keyOf(job.request.restoredJob, item->number));
+                                keyOf(job.request.restoredJob, change.number));
         }
-        m_database->run("UPDATE jobs SET transactions = ? WHERE id = ?", job.usedTransactions,
-                        job.id);
+        m_database->run("UPDATE jobs SET transactions = ?1 WHERE id = ?2 AND transactions != ?1",
+                        job.usedTransactions, job.id);
     };
-    isSynced = isSynced || std::ranges::any_of(changes, &Change::copy);
+    isSynced = isSynced || std::ranges::any_of(changes, [](const Change &change) {
+                   return change.copy.has_value();
+               });
     return m_database->write(update, isSynced ? Durability::Synced : Durability::Lazy);
 }
 
@@ -278,16 +284,35 @@ Result<JobRecord> Journal::job(std::int64_t id) const
     return std::move(found.front());
 }
 
-Result<> Journal::items(std::int64_t job, const std::function<bool(Item &)> &visit) const
+Result<> Journal::items(std::int64_t job, const std::function<bool(Item &)> &visit,
+                        std::int64_t first) const
 {
     return m_database->read([&] {
         for (Rows row = m_database->query("SELECT * FROM items WHERE key >= ? AND key < ?",
-                                          keyOf(job), keyOf(job + 1));
+                                          keyOf(job, first), keyOf(job + 1));
              row.next();) {
             if (Item item = itemOf(row); !visit(item))
                 return;
         }
     });
+}
+
+Result<std::vector<Item>> Journal::itemsAt(std::int64_t job,
+                                           std::span<const std::int64_t> numbers) const
+{
+    std::vector<Item> found;
+    found.reserve(numbers.size());
+    WEIR_TRY(m_database->read([&] {
+        for (auto next = numbers.begin(); next != numbers.end();) {
+            Rows row = m_database->query("SELECT * FROM items WHERE key >= ?", keyOf(job, *next));
+            do { // Most come in runs.
+                if (!row.next() || row.integer(0) != keyOf(job, *next))
+                    throw SQLite::Exception("a job lacks a message", SQLITE_CORRUPT);
+                found.push_back(itemOf(row));
+            } while (++next != numbers.end() && *next == found.back().number + 1);
+        }
+    }));
+    return found;
 }
 
 Result<Message> Journal::copyOf(const JobRecord &job, const Item &item) const
@@ -303,17 +328,22 @@ Result<Message> Journal::copyOf(const JobRecord &job, const Item &item) const
     return copy;
 }
 
-Result<std::int64_t> Journal::removerOf(const JobRecord &job, const Item &item) const
+Result<> Journal::findRemovers(const JobRecord &job,
+                               std::map<dialect::Position, std::int64_t> &removers) const
 {
-    std::int64_t remover = 0;
-    WEIR_TRY(m_database->attempt([&] {
-        remover = m_database->integer(
-            "SELECT jobs.id FROM jobs JOIN items ON key >= id << 32 AND key < (id + 1) << 32"
-            " WHERE id > ? AND queue = ? AND sequence = ? AND enqueued = ?"
-            " AND items.state IN (3, 6)",
-            job.id, queueOf(job.request), item.position.sequence, item.position.enqueuedMs);
-    }));
-    return remover;
+    const std::string queue = queueOf(job.request);
+    return m_database->read([&] {
+        for (Rows row =
+                 m_database->query("SELECT enqueued, sequence, jobs.id FROM jobs"
+                                   " CROSS JOIN items ON key >= id << 32 AND key < (id + 1) << 32"
+                                   " WHERE id > ? AND queue = ? AND items.state IN (3, 6)",
+                                   job.id, queue);
+             !removers.empty() && row.next();) {
+            if (const auto found = removers.find({row.integer(0), row.integer(1)});
+                found != removers.end())
+                found->second = row.integer(2);
+        }
+    });
 }
 
 Result<> Journal::restorable(std::int64_t job, const CopyVisitor &visit) const
@@ -335,7 +365,7 @@ Result<> Journal::restorable(std::int64_t job, const CopyVisitor &visit) const
 }
 
 // An unfinished restore sends this job's copies, and an earlier job with messages in flight asks
-// `removerOf` about them when it is resumed.
+// `findRemovers` about them when it is resumed.
 bool Journal::mayPrune(std::int64_t job) const
 {
     return m_database->integer(R"(

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/operations/deadletters/job.h"
+#include "core/operations/deadletters/item_list.h"
 
-#include <memory>
+#include <map>
+#include <span>
 
 namespace weir::storage {
 class Database;
@@ -27,8 +28,12 @@ public:
 
     struct Change
     {
-        const Item *item;
-        const Message *copy = nullptr;
+        std::int64_t number = 0;
+        Item::State state = Item::State::Waiting;
+        std::string note;
+        std::string newId;
+        Timestamp time;
+        std::optional<std::string> copy; ///< Encoded.
     };
 
     struct Prunable
@@ -43,7 +48,7 @@ public:
     /// Fails while another job has it.
     Result<std::unique_ptr<storage::FileLock>> claim(const Request &request) const;
 
-    Result<std::int64_t> begin(const Request &request, const std::vector<Item> &items,
+    Result<std::int64_t> begin(const Request &request, const ItemList &items,
                                const Copies &copies) const;
     /// Adds a finished job without messages, for a change to an entity.
     Result<JobRecord> addChange(const Request &request, const std::string &note) const;
@@ -56,11 +61,15 @@ public:
     /// The newest first.
     Result<std::vector<JobRecord>> jobs(std::int64_t limit = INT64_MAX) const;
     Result<JobRecord> job(std::int64_t id) const;
-    /// In order, until `visit` gives false.
-    Result<> items(std::int64_t job, const std::function<bool(Item &)> &visit) const;
+    /// In order from the number `first`, until `visit` gives false.
+    Result<> items(std::int64_t job, const std::function<bool(Item &)> &visit,
+                   std::int64_t first = 0) const;
+    Result<std::vector<Item>> itemsAt(std::int64_t job,
+                                      std::span<const std::int64_t> numbers) const;
     Result<Message> copyOf(const JobRecord &job, const Item &item) const;
-    /// A later job on the same queue that removed this item's message, or 0.
-    Result<std::int64_t> removerOf(const JobRecord &job, const Item &item) const;
+    /// Gives each position the later job on the same queue that removed its message, if any.
+    Result<> findRemovers(const JobRecord &job,
+                          std::map<dialect::Position, std::int64_t> &removers) const;
     /// The messages that the job removed and that no restore has sent or is to send.
     Result<> restorable(std::int64_t job, const CopyVisitor &visit) const;
 
@@ -80,7 +89,7 @@ private:
                                           std::int64_t limit) const;
     Counts count(std::int64_t job) const;
     bool mayPrune(std::int64_t job) const;
-    void saveCopy(std::int64_t job, const Item &item, const Message &copy) const;
+    void saveCopy(std::int64_t job, std::int64_t number, const std::string &copy) const;
 
     std::string m_path;
     std::string m_desk;

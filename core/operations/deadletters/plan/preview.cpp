@@ -37,6 +37,8 @@ public:
     Result<Preview> run(const std::vector<std::int64_t> &sequences)
     {
         WEIR_TRY(completeRequest());
+        WEIR_ASSIGN(std::string listPath, m_workspace.statePath("@preview"));
+        m_preview.items = ItemList(std::move(listPath));
         m_copier.emplace(m_request);
         WEIR_TRY(withRetries(m_stop, [this] { return connect(m_request.sends()); }));
         if (m_request.sends() && m_request.action != Action::Import)
@@ -60,6 +62,8 @@ public:
 
 private:
     bus::Connection &connection() const { return m_route ? m_route->connection() : *m_connection; }
+
+    std::int64_t added() const { return m_preview.counts.selected + std::ssize(m_batch); }
 
     Result<> recallRestoredJob()
     {
@@ -142,8 +146,7 @@ private:
         ImportRepeats repeats;
         const auto take = [&](Message &letter, std::int64_t) {
             repeats.add(letter);
-            const std::int64_t number = std::ssize(m_preview.items);
-            return add({number, {0, number + 1}}, letter);
+            return add({added(), {0, added() + 1}}, letter);
         };
         const auto &sender = senderTo(m_routing.entranceOf(m_request.to));
         WEIR_TRY(archive::readMessageFile(m_request.file, take,
@@ -171,11 +174,10 @@ private:
             WEIR_ASSIGN(const Listing all, cache.list({}, m_stop));
             m_preview.leavesSome = all.cached > std::ssize(sequences);
         }
-        m_preview.items.reserve(sequences.size()); // Growing would hold them twice for a moment.
         for (std::size_t i = 0; m_request.areSetAside && i < sequences.size(); ++i)
             WEIR_TRY(cache.scan([](std::int64_t) {}, m_stop, {sequences[i], sequences[i]}));
         return cache.read(sequences, [this](Message &letter) {
-            return add({std::ssize(m_preview.items), positionOf(letter)}, letter);
+            return add({added(), positionOf(letter)}, letter);
         });
     }
 
@@ -184,13 +186,13 @@ private:
     {
         constexpr std::size_t batchBytes = 8 << 20;
         WEIR_TRY(unlessStopped(m_stop));
-        if (std::ssize(m_preview.items) >= Cache::maxLetters)
+        if (added() >= Cache::maxLetters)
             return fail(ErrorKind::BadInput, "A job takes up to {}.",
                         counted(Cache::maxLetters, "message"));
         item.messageId = letter.field(Message::Field::MessageId).toText();
         item.name = labelOf(letter);
         m_team.count(m_request.source, letter);
-        m_preview.items.push_back(std::move(item));
+        m_batchItems.push_back(std::move(item));
         m_batchBytes += m_batch.emplace_back(std::move(letter)).size() + sizeof(Message);
         return m_batchBytes >= batchBytes ? judgeBatch() : Result<>();
     }
@@ -200,12 +202,14 @@ private:
         WEIR_ASSIGN(const std::vector<Standing> standings,
                     withRetries(m_stop, [this] { return m_supersession.checkAll(m_batch); }));
         for (std::size_t i = 0; i < m_batch.size(); ++i) {
-            Item &item = m_preview.items[m_preview.items.size() - m_batch.size() + i];
+            Item &item = m_batchItems[i];
             WEIR_TRY(judge(item, m_batch[i], standings[i]));
+            WEIR_TRY(m_preview.items.add(item));
             m_preview.counts.add(item.state);
             m_preview.unchecked += standings[i] == Standing::Unchecked && item.isOpen() ? 1 : 0;
         }
         m_batch.clear();
+        m_batchItems.clear();
         m_batchBytes = 0;
         m_progress(m_preview.counts.selected);
         return {};
@@ -222,21 +226,26 @@ private:
         const auto wanted =
             m_request.sends() ? dialect::MessageState::Deferred : dialect::MessageState::Scheduled;
         if (m_request.areSetAside && m_request.removes() && dialect::stateOf(letter) != wanted) {
-            item.state = Item::State::Failed;
-            item.note =
-                fmt::format("It is {}, not {}.", nameOf(dialect::stateOf(letter)), nameOf(wanted));
-            ++m_preview.obstacles[item.note];
+            block(item, fmt::format("It is {}, not {}.", nameOf(dialect::stateOf(letter)),
+                                    nameOf(wanted)));
         } else if (standing == Standing::Superseded && m_request.skipsSuperseded()) {
             item.state = Item::State::Skipped;
             item.note = supersededNote;
         } else if (const Result<> outcome = plan(item, letter); !outcome) {
             if (mayPass(outcome.error()) || outcome.error().kind == ErrorKind::Cancelled)
                 return outcome;
-            item.state = Item::State::Failed;
-            item.note = outcome.error().message;
-            ++m_preview.obstacles[item.note];
+            block(item, outcome.error().message);
         }
         return {};
+    }
+
+    void block(Item &item, std::string why)
+    {
+        constexpr std::size_t mostObstacles = 1000; // Each letter may have its own.
+        item.state = Item::State::Failed;
+        item.note = std::move(why);
+        if (m_preview.obstacles.size() < mostObstacles || m_preview.obstacles.contains(item.note))
+            ++m_preview.obstacles[item.note];
     }
 
     Result<> plan(Item &item, const Message &letter)
@@ -380,6 +389,7 @@ private:
     std::unique_ptr<bus::Connection> m_connection;
     std::map<std::string, Result<std::unique_ptr<bus::Sender>>> m_senders;
     std::vector<Message> m_batch;
+    std::vector<Item> m_batchItems;
     std::size_t m_batchBytes = 0;
 };
 
@@ -396,13 +406,12 @@ std::vector<std::string> Preview::extraRecipients() const
 
 Milliseconds Preview::estimate() const
 {
-    // A batch takes a declare, its sends with their settlements, and a commit.
-    constexpr int tripsPerBatch = 3;
-    constexpr double ownMsPerMessage = 0.12;
+    // Batches overlap, so that each costs about one round trip.
+    constexpr double ownMsPerMessage = 0.06;
     const auto count = double(counts.remaining());
-    const double batches = std::ceil(count / dialect::limit::messagesPerTransaction);
-    double milliseconds =
-        batches * tripsPerBatch * double(roundTrip.count()) + count * ownMsPerMessage;
+    const double batches =
+        std::ceil(count / (hasTransactions ? dialect::limit::messagesPerTransaction : 1000));
+    double milliseconds = batches * double(roundTrip.count()) + count * ownMsPerMessage;
     if (request.pace.perSecond > 0)
         milliseconds = std::max(milliseconds, 1000 * count / request.pace.perSecond);
     if (creditsPerSecond > 0)

@@ -2,7 +2,7 @@
 
 #include "core/engine/dedupe/key.h"
 #include "core/engine/dedupe/keys/withdrawals.h"
-#include "core/operations/deadletters/job.h"
+#include "core/operations/deadletters/item_list.h"
 
 #include <map>
 #include <set>
@@ -20,7 +20,7 @@ using Tally = std::map<std::string, std::int64_t>;
 struct Preview
 {
     Request request;
-    std::vector<Item> items;
+    ItemList items;
     Counts counts; ///< `remaining` is what will be acted on.
 
     Tally destinations;

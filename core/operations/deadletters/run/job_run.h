@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/operations/deadletters/plan/supersession.h"
+#include "core/operations/deadletters/run/diversions.h"
 #include "core/operations/deadletters/run/mover.h"
-#include "core/operations/deadletters/run/queue_peeker.h"
 #include "core/operations/deadletters/run/runner.h"
 #include "core/project/workspace/routing.h"
 #include "core/support/retry.h"
@@ -24,19 +24,23 @@ private:
 
     Result<> work();
     Result<> runTrial();
-    Result<> workThrough(std::vector<Item *> items);
-    Result<> removeFromQueue(std::span<Item *const> items);
-    Result<> workWithoutReceiver(std::span<Item *const> items);
+    Result<> workThrough(std::int64_t first, std::int64_t last);
+    Result<> makePass(std::span<Wanted> items);
     std::unique_ptr<SelectiveReceiver> receiverFor(bus::Route &route,
-                                                   std::span<Item *const> items) const;
-    Result<> pickAndMove(bus::Route &route, Mover &mover, std::span<Item *const> items);
+                                                   std::span<Wanted> items) const;
+    Result<> pickAndMove(bus::Route &route, Mover &mover, std::span<Wanted> items);
+    Result<> awaitBatch(bus::Route &route, Mover &mover, SelectiveReceiver &selective) const;
+    Result<> workWithoutReceiver(bus::Route &route, Mover &mover, std::span<Wanted> items);
+    Result<> endBatch(Mover &mover, std::size_t messages);
 
-    Result<> accountForGone(const std::vector<Item *> &gone);
-    bool mayWaitFor(const std::vector<Item *> &busy);
+    Result<> forEachItem(std::span<const std::int64_t> numbers,
+                         const std::function<void(Item &)> &visit);
+    Result<> accountForGone(const std::vector<std::int64_t> &gone);
+    Result<bool> mayWaitFor(const std::vector<std::int64_t> &busy);
+    Result<> loadItems(std::vector<Picked> &batch) const;
     Result<> skipSuperseded(bus::Route &route, std::vector<Picked> &batch);
-    Result<> checkTransfers();
 
-    std::size_t batchSize() const;
+    std::size_t batchSize(const bus::Route &route) const;
     void countTowardsPace(std::size_t messages);
     Result<> awaitTurn(bus::Connection &connection);
     bool isInterrupted() const;
@@ -56,10 +60,11 @@ private:
     QueuePeeker m_peeker;
     Supersession m_supersession;
     Backoff m_backoff{std::chrono::minutes(1)};
-    bool m_mayBeDiverted = false;
+    Diversions m_diversions{m_peeker, m_progress};
+    SteadyClock::time_point m_began = SteadyClock::now();
+    bool m_hasBegunABatch = false;
     SteadyClock::time_point m_nextBatch;
     SteadyClock::time_point m_rulesReadAt = SteadyClock::now();
-    SteadyClock::time_point m_nextTransferCheck;
     std::optional<SteadyClock::time_point> m_busySince;
     int m_busyPasses = 0;
 };

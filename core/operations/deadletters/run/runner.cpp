@@ -20,15 +20,18 @@ Journal::Copies importedCopies(const Preview &preview)
             return fail(ErrorKind::BadInput, "{} has changed since the preview.",
                         preview.request.file);
         };
-        auto item = preview.items.begin();
+        ItemList::Reader items(preview.items);
+        Item item;
         WEIR_TRY(archive::readMessageFile(
             preview.request.file, [&](Message &message, std::int64_t) -> Result<> {
-                if (item == preview.items.end()
-                    || item->messageId != message.field(Message::Field::MessageId).toText())
+                WEIR_ASSIGN(const bool isExpected, items.next(item));
+                if (!isExpected
+                    || item.messageId != message.field(Message::Field::MessageId).toText())
                     return changed();
-                return save(*item++, message);
+                return save(item, message);
             }));
-        return item == preview.items.end() ? Result<>() : changed();
+        WEIR_ASSIGN(const bool isMissing, items.next(item));
+        return isMissing ? changed() : Result<>();
     };
 }
 
@@ -78,13 +81,15 @@ Result<> runJob(const workspace::Workspace &workspace, Preview preview, JobContr
             ErrorKind::Refused,
             "Letters could not be checked for newer content, and that has not been accepted.");
     WEIR_ASSIGN(const Journal journal, Journal::open(workspace));
+    WEIR_ASSIGN(Journal forWriting, Journal::open(workspace));
     WEIR_ASSIGN(const auto claim, journal.claim(request));
     WEIR_ASSIGN(
         const std::int64_t id,
         journal.begin(request, preview.items,
                       request.action == Action::Import ? importedCopies(preview) : nullptr));
     WEIR_ASSIGN(JobRecord job, journal.job(id));
-    JobProgress jobProgress(journal, std::move(job), std::move(preview.items));
+    preview.items = ItemList();
+    JobProgress jobProgress(journal, std::move(forWriting), std::move(job));
     if (preview.lacksTeamLogs)
         return JobRun(workspace, jobProgress, control, stop).run(false);
     return runAnnounced(workspace, jobProgress, control, stop, false);
@@ -101,17 +106,13 @@ Result<> resumeJob(const workspace::Workspace &workspace, std::int64_t id,
     if (job.state == JobRecord::State::Finished)
         return {};
     WEIR_TRY(workspace.checkWritable());
+    WEIR_ASSIGN(Journal forWriting, Journal::open(workspace));
     WEIR_ASSIGN(const auto claim, journal.claim(job.request));
     WEIR_TRY(journal.resume(job, operatorNote));
     WEIR_ASSIGN(job, journal.job(id));
     job.request.pace = pace.value_or(job.request.pace);
     job.request.acceptsUnchecked = job.request.acceptsUnchecked || acceptsUnchecked;
-    std::vector<Item> items;
-    WEIR_TRY(journal.items(id, [&items](Item &item) {
-        items.push_back(std::move(item));
-        return true;
-    }));
-    JobProgress jobProgress(journal, std::move(job), std::move(items));
+    JobProgress jobProgress(journal, std::move(forWriting), std::move(job));
     return runAnnounced(workspace, jobProgress, control, stop, true);
 }
 

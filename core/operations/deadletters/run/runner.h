@@ -14,6 +14,8 @@ struct JobStatus
 
     JobRecord job; ///< Its id is 0 until it is in the journal.
     Phase phase = Phase::Preparing;
+    /// Once it has ended: how long this run took, without the scan and the preview.
+    SteadyClock::duration movingTime{};
     std::string sharingProblem; ///< Once it has ended: why other desks may not see it.
 };
 

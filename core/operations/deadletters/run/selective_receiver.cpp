@@ -23,20 +23,18 @@ Result<> SelectiveReceiver::checkDepth(const bus::Receiver &receiver)
     return {};
 }
 
-OrderedReceiver::OrderedReceiver(bus::Route &route, std::span<Item *const> wanted,
+OrderedReceiver::OrderedReceiver(bus::Route &route, std::span<const Wanted> wanted,
                                  Milliseconds silence, std::stop_token stop, bool isPartitioned)
     : m_route(route), m_wanted(wanted), m_silence(silence), m_stop(std::move(stop)),
       m_isPartitioned(isPartitioned)
 {}
 
-Item *OrderedReceiver::pop()
+std::int64_t OrderedReceiver::pop()
 {
-    Item *item = m_wanted.front();
-    m_wanted = m_wanted.subspan(1);
-    return item;
+    return std::exchange(m_wanted, m_wanted.subspan(1)).front().number;
 }
 
-Result<> OrderedReceiver::sortArrivals(std::size_t most)
+Result<bool> OrderedReceiver::gather(std::size_t most, std::size_t underWay)
 {
     bus::Receiver &receiver = m_route.receiver();
     for (bus::Received &received : receiver.take(SIZE_MAX)) {
@@ -44,29 +42,40 @@ Result<> OrderedReceiver::sortArrivals(std::size_t most)
         m_highestSeen = std::max(m_highestSeen, position.sequence);
         const auto wanted =
             std::ranges::lower_bound(m_wanted, position.sequence, {},
-                                     [](const Item *item) { return item->position.sequence; });
-        if (wanted != m_wanted.end() && (*wanted)->position == position)
+                                     [](const Wanted &each) { return each.position.sequence; });
+        if (wanted != m_wanted.end() && wanted->position == position)
             m_ready[position.sequence] = std::move(received);
         else if (wanted != m_wanted.end())
             receiver.park(received.lock);
         // One beyond the last wanted message uses up credit, which ends the deliveries.
     }
     WEIR_TRY(checkDepth(receiver));
+    WEIR_TRY(m_route.health());
+    if (isDone())
+        return true;
     // The credit grows with the depth, so that a short job locks little and a deep one is quick.
+    // The numbers show how many can still come at most.
+    const auto depth = std::int64_t(receiver.parked());
+    const auto toPass = std::size_t(
+        std::clamp(m_wanted.back().position.sequence - m_highestSeen, depth / 16, depth));
     receiver.prefetch(
-        std::min<std::size_t>(std::min(4 * most, m_wanted.size()) + receiver.parked(), 500));
-    return m_route.health();
+        underWay + std::min(std::max(std::min(4 * most, m_wanted.size()), toPass), mostAskedFor));
+    return m_ready.contains(m_wanted.front().position.sequence)
+           && (m_ready.size() >= std::min(most, m_wanted.size()) || !receiver.hasCredit());
 }
 
 void OrderedReceiver::pickReady(std::size_t most, Found &found)
 {
     while (!isDone() && found.picked.size() < most) {
-        auto ready = m_ready.extract(m_wanted.front()->position.sequence);
+        auto ready = m_ready.extract(m_wanted.front().position.sequence);
         if (!ready)
             return;
         bus::Received &received = ready.mapped();
-        found.picked.push_back({pop(), std::move(received.message), received.lock,
+        found.picked.push_back({{pop()},
+                                std::move(received.message),
+                                received.lock,
                                 m_route.receiver().deliveryTag(received.lock)});
+        m_nextLook = 1;
     }
 }
 
@@ -89,15 +98,16 @@ Result<bool> OrderedReceiver::isMissingFromAWholeScan(const dialect::Position &p
         m_isCounted = before.has_value();
         if (!before)
             return false;
-        std::set<dialect::Position> seen;
+        std::vector<dialect::Position> seen;
         WEIR_TRY(management.browse(0, dialect::limit::peekPage, [&](const Message &letter) {
-            seen.insert(positionOf(letter));
+            seen.push_back(positionOf(letter));
             return !m_stop.stop_requested();
         }));
+        std::ranges::sort(seen);
         if (std::ssize(seen) >= std::min(*before, management.count().value_or(*before)))
             m_present = std::move(seen);
     }
-    return m_present && !m_present->contains(position);
+    return m_present && !std::ranges::binary_search(*m_present, position);
 }
 
 // A page proves a letter gone only if it comes from the letter's own partition and passes it over.
@@ -118,14 +128,17 @@ Result<bool> OrderedReceiver::isGone(const dialect::Position &position,
 Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
 {
     bus::Management &management = m_route.receiver().management();
-    const int count = int(std::min<std::size_t>(m_wanted.size(), dialect::limit::peekPage));
-    const std::int64_t head = m_wanted.front()->position.sequence;
+    // The scan has paid for each of these once, and one letter proves all before it gone.
+    constexpr std::size_t wholePage = dialect::limit::peekPage;
+    const int count = int(std::min(m_wanted.size(), isLastResort ? wholePage : m_nextLook));
+    m_nextLook = std::min(2 * m_nextLook, wholePage);
+    const std::int64_t head = m_wanted.front().position.sequence;
     WEIR_ASSIGN(const std::vector<Message> page, management.peek(head, count));
     const std::int64_t covered = page.empty() ? INT64_MAX : positionOf(page.back()).sequence;
-    while (!isDone() && m_wanted.front()->position.sequence <= covered
-           && dialect::partitionIdOf(m_wanted.front()->position.sequence)
+    while (!isDone() && m_wanted.front().position.sequence <= covered
+           && dialect::partitionIdOf(m_wanted.front().position.sequence)
                   == dialect::partitionIdOf(head)) {
-        const dialect::Position position = m_wanted.front()->position;
+        const dialect::Position position = m_wanted.front().position;
         if (m_ready.contains(position.sequence))
             break;
         const auto peeked = std::ranges::find(page, position, positionOf);
@@ -138,7 +151,7 @@ Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
             if (!deferred && deferred.error().kind == ErrorKind::Transient)
                 return Failure(deferred.error());
             if (deferred && *deferred)
-                found.picked.push_back({pop(),
+                found.picked.push_back({{pop()},
                                         std::move((*deferred)->message),
                                         {},
                                         (*deferred)->deliveryTag,
@@ -155,16 +168,17 @@ Result<> OrderedReceiver::lookForHead(bool isLastResort, Found &found)
     return {};
 }
 
-Result<OrderedReceiver::Found> OrderedReceiver::next(std::size_t most)
+Result<OrderedReceiver::Found> OrderedReceiver::next(std::size_t most, std::size_t underWay)
 {
     Found found;
+    found.picked.reserve(most);
     bool hasLooked = false;
     while (!m_stop.stop_requested()) {
-        WEIR_TRY(sortArrivals(most));
+        WEIR_TRY(gather(most, underWay + found.picked.size()));
         pickReady(most, found);
         if (isDone() || found.picked.size() == most)
             break;
-        const bool isPassedOver = m_highestSeen > m_wanted.front()->position.sequence;
+        const bool isPassedOver = m_highestSeen > m_wanted.front().position.sequence;
         const bool hasSome = !found.picked.empty();
         if (hasSome && isPassedOver)
             break;

@@ -36,7 +36,7 @@ Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &move
         return {};
     }
     if (dialect::stateOf(page.front()) == dialect::MessageState::Scheduled) {
-        Picked scheduled{&item, page.front()};
+        Picked scheduled{item, page.front()};
         WEIR_TRY(mover.withdraw({&scheduled}));
         return cancel(*management, jobProgress, item, page.front());
     }
@@ -55,7 +55,9 @@ Result<> take(bus::Connection &connection, JobProgress &jobProgress, Mover &move
     WEIR_ASSIGN(const auto deferred, management->receiveDeferred(item.position.sequence));
     if (!deferred)
         return fail(ErrorKind::Refused, "Another receiver keeps it locked.");
-    return mover.move({{&item, deferred->message, {}, deferred->deliveryTag, management.get()}});
+    const Result<> begun =
+        mover.move({{item, deferred->message, {}, deferred->deliveryTag, management.get()}});
+    return begun.and_then([&mover] { return mover.catchUp(); });
 }
 
 } // namespace
@@ -64,10 +66,12 @@ Result<> moveSetAside(bus::Connection &connection, JobProgress &jobProgress, Mov
                       Item &item)
 {
     const Result<> outcome = take(connection, jobProgress, mover, item);
-    if (!outcome && outcome.error().kind != ErrorKind::Refused)
+    if (outcome || outcome.error().kind != ErrorKind::Refused)
         return outcome;
-    if (!outcome && item.isOpen())
-        jobProgress.mark(item, State::Failed, outcome.error().message);
+    WEIR_TRY(jobProgress.save());
+    WEIR_ASSIGN(std::vector<Item> latest, jobProgress.load(std::array{item.number}));
+    if (latest.front().isOpen())
+        jobProgress.mark(latest.front(), State::Failed, outcome.error().message);
     return {};
 }
 

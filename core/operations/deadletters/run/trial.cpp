@@ -90,12 +90,12 @@ Result<> Trial::judgeByCounts(JobProgress &jobProgress, const Sent &sent, Millis
     return {};
 }
 
-Result<> Trial::judge(JobProgress &jobProgress, std::span<Item *const> items, Milliseconds wait,
+Result<> Trial::judge(JobProgress &jobProgress, std::span<Item> items, Milliseconds wait,
                       const std::stop_token &stop) const
 {
     std::map<std::string, Item *> sent;
-    for (Item *item : items)
-        sent[item->newId] = item;
+    for (Item &item : items)
+        sent[item.newId] = &item;
     if (!m_peeker->canPeek())
         return judgeByCounts(jobProgress, sent, wait, stop);
     const auto deadline = SteadyClock::now() + wait;

@@ -18,7 +18,7 @@ public:
                                  const dialect::Address &source);
 
     /// Fails if a copy comes back as a dead letter, or is still waiting when the time is up.
-    Result<> judge(JobProgress &jobProgress, std::span<Item *const> items, Milliseconds wait,
+    Result<> judge(JobProgress &jobProgress, std::span<Item> items, Milliseconds wait,
                    const std::stop_token &stop) const;
 
 private:

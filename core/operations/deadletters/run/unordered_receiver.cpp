@@ -8,65 +8,93 @@
 
 namespace weir::deadletters {
 
-UnorderedReceiver::UnorderedReceiver(bus::Route &route, std::span<Item *const> wanted,
+UnorderedReceiver::UnorderedReceiver(bus::Route &route, std::span<Wanted> wanted,
                                      std::stop_token stop)
-    : m_route(route), m_stop(std::move(stop))
+    : m_route(route), m_stop(std::move(stop)), m_wanted(wanted), m_unfound(wanted.size())
 {
     // If a twin is missing, it must be one whose removal may have gone through, so those come last.
-    for (const bool isUntouched : {true, false}) {
-        for (Item *item : wanted) {
-            if ((item->state == Item::State::Waiting) == isUntouched)
-                m_wanted.emplace(dialect::identityAt(item->position), item);
+    std::ranges::sort(m_wanted, {}, [](const Wanted &each) {
+        return std::tuple(dialect::identityAt(each.position), each.mayHaveLeft, each.number);
+    });
+}
+
+void UnorderedReceiver::sortArrivals()
+{
+    bus::Receiver &receiver = m_route.receiver();
+    for (bus::Received &received : receiver.take(SIZE_MAX)) {
+        if (received.arrival)
+            m_route.connection().transport().present(received.message, 0);
+        const dialect::Position identity = dialect::identityAt(positionOf(received.message));
+        // Twins are found in their order.
+        const auto wanted = std::ranges::partition_point(m_wanted, [&](const Wanted &each) {
+            const auto order = dialect::identityAt(each.position) <=> identity;
+            return std::is_lt(order) || (std::is_eq(order) && each.isFound);
+        });
+        if (wanted == m_wanted.end() || dialect::identityAt(wanted->position) != identity) {
+            receiver.park(received.lock);
+            continue;
         }
+        wanted->isFound = true;
+        --m_unfound;
+        m_ready.push_back({{wanted->number},
+                           std::move(received.message),
+                           received.lock,
+                           receiver.deliveryTag(received.lock)});
     }
+}
+
+Result<bool> UnorderedReceiver::gather(std::size_t most, std::size_t underWay)
+{
+    if (m_rest)
+        return m_rest->gather(most, underWay);
+    sortArrivals();
+    return !m_ready.empty() || !(m_isExhausted || m_isPassing);
 }
 
 Result<> UnorderedReceiver::sweep(std::size_t most)
 {
     bus::Receiver &receiver = m_route.receiver();
     WEIR_TRY(checkDepth(receiver));
-    WEIR_TRY(receiver.fetchAtHand(
-        std::min<std::size_t>(std::min(most, m_wanted.size()) + receiver.parked(), 1000)));
+    const std::size_t before = receiver.parked();
+    WEIR_TRY(receiver.fetchAtHand(std::min(std::min(most, m_unfound) + before, mostAskedFor)));
     m_isExhausted = receiver.available() == 0;
-    for (bus::Received &received : receiver.take(SIZE_MAX)) {
-        if (received.arrival)
-            m_route.connection().transport().present(received.message, 0);
-        const auto [first, end] =
-            m_wanted.equal_range(dialect::identityAt(positionOf(received.message)));
-        if (first == end)
-            receiver.park(received.lock);
-        else
-            m_ready.push_back({m_wanted.extract(first).mapped(), std::move(received.message),
-                               received.lock, receiver.deliveryTag(received.lock)});
-    }
+    sortArrivals();
+    m_isPassing = m_ready.empty();
     return {};
 }
 
-Result<SelectiveReceiver::Found> UnorderedReceiver::next(std::size_t most)
+Result<SelectiveReceiver::Found> UnorderedReceiver::next(std::size_t most, std::size_t underWay)
 {
-    while (m_ready.empty() && !m_isExhausted && !m_stop.stop_requested())
+    if (m_ready.empty() && !m_isExhausted)
         WEIR_TRY(sweep(most));
-    if (m_ready.empty() && m_isExhausted)
-        return accountForTheRest(most);
+    // What is under way must not wait for a long search.
+    while (m_ready.empty() && !m_isExhausted && underWay == 0 && !m_stop.stop_requested())
+        WEIR_TRY(sweep(most));
+    if (m_ready.empty() && m_isExhausted && (m_rest || underWay == 0))
+        return accountForTheRest(most, underWay);
     Found found;
+    found.picked.reserve(most);
     for (; !m_ready.empty() && found.picked.size() < most; m_ready.pop_front())
         found.picked.push_back(std::move(m_ready.front()));
     return found;
 }
 
-Result<SelectiveReceiver::Found> UnorderedReceiver::accountForTheRest(std::size_t most)
+Result<SelectiveReceiver::Found> UnorderedReceiver::accountForTheRest(std::size_t most,
+                                                                      std::size_t underWay)
 {
     if (m_rest)
-        return m_rest->next(most);
-    for (const auto &entry : std::exchange(m_wanted, {}))
-        m_leftOver.push_back(entry.second);
-    if (m_route.connection().capabilities().safePeek) {
-        std::ranges::sort(m_leftOver, {}, [](const Item *item) { return item->position.sequence; });
-        return m_rest.emplace(m_route, m_leftOver, std::chrono::seconds(1), m_stop, true)
-            .next(most);
-    }
+        return m_rest->next(most, underWay);
+    std::ranges::partition(m_wanted, std::logical_not(), &Wanted::isFound);
+    const std::span<Wanted> rest = std::exchange(m_wanted, {}).first(std::exchange(m_unfound, 0));
+    std::ranges::sort(rest, {}, [](const Wanted &each) { return each.position.sequence; });
+    if (m_route.connection().capabilities().safePeek)
+        return m_rest.emplace(m_route, rest, std::chrono::seconds(1), m_stop, true)
+            .next(most, underWay);
     WEIR_ASSIGN(const bool isShared, bus::hasRivals(m_route.receiver()));
-    return isShared ? Found{.busy = m_leftOver} : Found{.gone = m_leftOver};
+    Found found;
+    std::ranges::transform(rest, std::back_inserter(isShared ? found.busy : found.gone),
+                           &Wanted::number);
+    return found;
 }
 
 } // namespace weir::deadletters

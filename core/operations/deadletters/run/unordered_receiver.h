@@ -11,24 +11,28 @@ namespace weir::deadletters {
 class UnorderedReceiver : public SelectiveReceiver
 {
 public:
-    UnorderedReceiver(bus::Route &route, std::span<Item *const> wanted, std::stop_token stop);
+    /// It rearranges `wanted`.
+    UnorderedReceiver(bus::Route &route, std::span<Wanted> wanted, std::stop_token stop);
 
     bool isDone() const override
     {
-        return m_rest ? m_rest->isDone() : m_wanted.empty() && m_ready.empty();
+        return m_rest ? m_rest->isDone() : m_unfound == 0 && m_ready.empty();
     }
-    Result<Found> next(std::size_t most) override;
+    Result<bool> gather(std::size_t most, std::size_t underWay) override;
+    Result<Found> next(std::size_t most, std::size_t underWay) override;
 
 private:
+    void sortArrivals();
     Result<> sweep(std::size_t most);
-    Result<Found> accountForTheRest(std::size_t most);
+    Result<Found> accountForTheRest(std::size_t most, std::size_t underWay);
 
     bus::Route &m_route;
     std::stop_token m_stop;
-    std::multimap<dialect::Position, Item *> m_wanted; ///< By identity, which twins share.
+    std::span<Wanted> m_wanted; ///< By identity, which twins share.
+    std::size_t m_unfound;
     std::deque<Picked> m_ready;
     bool m_isExhausted = false;
-    std::vector<Item *> m_leftOver;
+    bool m_isPassing = false; ///< The last sweep brought none that is wanted.
     std::optional<OrderedReceiver> m_rest;
 };
 
