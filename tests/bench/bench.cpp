@@ -5,11 +5,22 @@
 #include "tests/support/testing.h"
 
 #include <QFile>
-#include <QThread>
 
 #include <algorithm>
+#include <cmath>
 
 namespace weir::testing {
+
+BenchOptions &benchOptions()
+{
+    static BenchOptions options;
+    return options;
+}
+
+std::int64_t scaled(std::int64_t count)
+{
+    return std::max<std::int64_t>(std::llround(double(count) * benchOptions().scale), 10);
+}
 
 double median(std::vector<double> values)
 {
@@ -41,12 +52,16 @@ std::int64_t peakMegabytesOf(qint64 process)
 Run runWeirctl(std::vector<std::string> arguments)
 {
     arguments.emplace_back("--json");
-    Program program(arguments);
+    const BenchOptions &options = benchOptions();
+    arguments.insert(arguments.begin(), options.weirctl);
+    arguments.insert(arguments.begin(), options.prefix.begin(), options.prefix.end());
+    const auto start = SteadyClock::now();
+    Program program(arguments, {"/usr/bin/env"});
     Run run;
-    for (std::int64_t peak = 1; peak > 0; QThread::msleep(50)) {
-        peak = peakMegabytesOf(program.id());
-        run.peakMegabytes = std::max(run.peakMegabytes, peak);
-    }
+    do
+        run.peakMegabytes = std::max(run.peakMegabytes, peakMegabytesOf(program.id()));
+    while (!program.endsWithin(20));
+    run.seconds = toSeconds(SteadyClock::now() - start);
     const Program::Ending ending = program.finish();
     if (ending.status != 0)
         giveUp(ending.err);
@@ -59,14 +74,15 @@ std::string keyFor(std::int64_t row)
     return toHex(Digest::of(std::to_string(row)).view()).substr(0, 16);
 }
 
-std::string bodyFor(std::int64_t row, int day)
+std::string bodyFor(std::int64_t row, int day, std::size_t kilobytes)
 {
-    json::Node record =
-        json::Node::object().add("id", keyFor(row)).add("version", row % 10 == 0 ? day : 0);
-    for (int field = 0; field < 12; ++field)
-        record.add(fmt::format("field{:02}", field),
-                   std::string(69, char('a' + (row + field) % 26)));
-    return json::compact(record);
+    std::string body =
+        fmt::format(R"({{"id":"{}","version":"{}")", keyFor(row), row % 10 == 0 ? day : 0);
+    for (int field = 0; field < 12; ++field) {
+        body += fmt::format(R"(,"field{:02}":")", field);
+        body.append(kilobytes * 1000 / 12 - 14, char('a' + (row + field) % 26)).push_back('"');
+    }
+    return body + '}';
 }
 
 std::string feedFor(std::int64_t rows, int day)

@@ -10,6 +10,20 @@
 // What the benchmarks share. docs/benchmarks.md has their method.
 namespace weir::testing {
 
+/// What the command line has chosen.
+struct BenchOptions
+{
+    std::string broker;         ///< "sandbox" or "rabbitmq"; empty is both.
+    std::optional<bool> isAfar; ///< Unset, each benchmark has its own choice.
+    std::optional<int> runs;    ///< Likewise.
+    double scale = 1;
+    std::string weirctl = Program::pathOf("weirctl"); ///< The one that is measured.
+    std::vector<std::string> prefix;                  ///< A command that runs it.
+};
+BenchOptions &benchOptions();
+/// By `--scale`.
+std::int64_t scaled(std::int64_t count);
+
 struct Measurement
 {
     double rate = 0;
@@ -31,13 +45,14 @@ struct Run
 {
     json::Node result;
     std::int64_t peakMegabytes = 0;
+    double seconds = 0; ///< From its start to its end.
 };
 /// Runs weirctl with --json, and gives up if it fails.
 Run runWeirctl(std::vector<std::string> arguments);
 
 // Rows of 1 KiB with scattered keys. On each later day a tenth of them has changed.
 std::string keyFor(std::int64_t row);
-std::string bodyFor(std::int64_t row, int day);
+std::string bodyFor(std::int64_t row, int day, std::size_t kilobytes = 1);
 /// As JSON Lines.
 std::string feedFor(std::int64_t rows, int day);
 
@@ -56,7 +71,7 @@ private:
 };
 
 void benchmarkSpeed();
-void benchmarkSpeedAfar();
+void benchmarkSpeedInside();
 void benchmarkSpeedOfSnapshots();
 void benchmarkDeletions();
 void benchmarkLatency();
@@ -66,7 +81,15 @@ void benchmarkConsumers();
 void benchmarkDeadLetters();
 void benchmarkEstate();
 void benchmarkSimulator();
-void benchmarkReplays();
+void benchmarkForward();
+void benchmarkReplay();
+void benchmarkSend();
+void benchmarkMemoryOfDiscard();
+void benchmarkMemoryOfMillion();
+void benchmarkMemoryOfPrefetch();
+void benchmarkCredits();
+void benchmarkHttp();
+void benchmarkCommand();
 void benchmarkTeam();
 void soak();
 

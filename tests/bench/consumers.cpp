@@ -1,4 +1,4 @@
-// How consumers scale, how they keep out of each other's way, and how fast they can go.
+// How consumers scale, and how they keep out of each other's way.
 #include "core/support/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scripted_handler.h"
@@ -77,27 +77,6 @@ void neighbours()
                uneven.rate / even.rate, rateText(even.rate));
 }
 
-void forwarding(std::int64_t backlog)
-{
-    const Scratch folder;
-    const std::string feed = folder.write("feed.jsonl", feedFor(backlog, 0));
-    const std::string project =
-        folder.write("weir.toml", consumerProject("handler = 'forward'\nconcurrency = 4"));
-    const Measurement measurement = repeated([&] {
-        const Scratch data;
-        runWeirctl({"send", "in", feed, "--process", "Bench", "--key", "id", "--config", project,
-                    "--data", data.path()});
-        const Run run =
-            runWeirctl({"run", "--until-idle", "--config", project, "--data", data.path()});
-        if (std::stoll(at(run.result, "consumers/c/completed")) != backlog)
-            giveUp("not every message was forwarded");
-        return Measurement{double(backlog) / std::stod(at(run.result, "seconds")),
-                           run.peakMegabytes};
-    });
-    fmt::print("forward, backlog of {}: {}, peak {} MB\n", grouped(backlog),
-               rateText(measurement.rate), measurement.peakMegabytes);
-}
-
 } // namespace
 
 void benchmarkConsumers()
@@ -106,8 +85,6 @@ void benchmarkConsumers()
     addWaitingHandler("slow", 200ms);
     scaling();
     neighbours();
-    forwarding(20'000);
-    forwarding(200'000);
 }
 
 } // namespace weir::testing

@@ -1,8 +1,8 @@
 #include "core/bus/sandbox/planting.h"
-#include "core/operations/deadletters/plan/preview.h"
 #include "core/project/workspace/workspace.h"
 #include "core/support/text.h"
 #include "tests/bench/bench.h"
+#include "tests/support/bus_probe.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
 #include "tests/support/testing.h"
@@ -11,22 +11,23 @@
 #include "ui/shell/main_window.h"
 
 #include <QAbstractButton>
+#include <QDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QTableView>
 
-// The workbench in the real window, on a queue of 100,000 dead letters and one of 10 MB. The
-// sandbox runs in the same process.
+// The workbench in the real window, on a queue of 1,000,000 dead letters, one of them of 10 MB. The
+// sandbox has a process of its own.
 namespace weir::testing {
 namespace {
 
-constexpr int letterCount = 100'000;
-constexpr int largeAt = 5000;
+constexpr int nightLetters = 1'000'000;
+constexpr int largeLetterAt = 5000;
 
-sandbox::PlantedLetter letterNumber(int number)
+sandbox::PlantedLetter nightLetter(int number, Timestamp end)
 {
-    const std::size_t padding = number == largeAt ? 10'000'000 : 980;
+    const std::size_t padding = number == largeLetterAt ? 10'000'000 : 980;
     Message message =
         Message::withBody(fmt::format(R"({{"order":"order-{:06}","notes":"{}"}})", number,
                                       std::string(padding, char('a' + number % 26))));
@@ -36,69 +37,99 @@ sandbox::PlantedLetter letterNumber(int number)
     message.setProperty(
         "DeadLetterErrorDescription",
         Value::text(fmt::format("Order {} failed after {} ms.", number, number % 977)));
-    return {"orders", std::move(message), now() - std::chrono::seconds(letterCount - number)};
+    return {"orders", std::move(message), end - Milliseconds(30) * (nightLetters - number)};
 }
 
-std::shared_ptr<workspace::Workspace> planted(const Scratch &folder, int last, int first = 0)
+/// Gives the arguments for a sandbox that has them.
+Texts plantNight(const Scratch &folder)
 {
-    auto workspace = must(workspace::Workspace::open(
-        {folder.path("data"),
-         folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400")}));
-    int next = first;
+    const std::string project =
+        folder.write("weir.toml", "[queues.orders]\nmax_message_kilobytes = 102400");
+    const auto owner = must(workspace::Workspace::open({folder.path("bus"), project}));
+    int next = 0;
     must(sandbox::plantDeadLetters(
-        workspace->sandboxStorePath(), workspace->project().topology(),
-        [&] { return next <= last ? std::optional(letterNumber(next++)) : std::nullopt; }));
-    return workspace;
+        owner->sandboxStorePath(), owner->project().topology(), [&next, end = now()] {
+            return next < nightLetters ? std::optional(nightLetter(next++, end)) : std::nullopt;
+        }));
+    return {"sandbox", "--data", folder.path("bus"), "--config", project};
 }
 
 class Night
 {
 public:
-    void run()
+    explicit Night(std::shared_ptr<const workspace::Workspace> desk)
+        : m_console(std::move(desk), ui::Console::Mode::Live)
     {
-        const QAbstractItemModel &rows = *find<QTableView>("Dead letters").model();
+        m_window.show();
+        QTest::qWait(1500);
+    }
+
+    void open(const char *step)
+    {
         report(
-            "first rows", [&] { m_window.showPage("dead-letters"); },
-            [&] { return !rows.index(0, 2).data().toString().isEmpty(); });
+            step, [&] { m_window.showPage("dead-letters"); },
+            [&] { return !letters().model()->index(0, 2).data().toString().isEmpty(); });
+    }
+
+    void awaitScan() const
+    {
         report(
-            "rest of the scan", [] {},
-            [&] { return rows.rowCount() == letterCount + 1 && isSettled(); });
+            "rest of the scan", [] {}, [&] { return shows(nightLetters); });
+    }
+
+    void searchAndFilter() const
+    {
         auto &search = find<QLineEdit>("Search bodies and properties");
         for (const char *text : {"order-09999", "failed after 976 ms", "shard=3"})
             report(
-                fmt::format("search for \"{}\"", text).c_str(), [&] { search.setText(text); },
-                [&, before = rows.rowCount()] { return rows.rowCount() != before; });
-        search.clear();
+                fmt::format("search for \"{}\"", text), [&] { search.setText(text); },
+                [&, before = rowCount()] { return rowCount() != before; });
+        report(
+            "clearing the search", [&] { search.clear(); }, [&] { return shows(nightLetters); });
         auto &filter = find<QLineEdit>("SQL filter");
         report(
             "SQL filter", [&] { filter.setText("shard < 2"); },
-            [&] { return rows.rowCount() == letterCount / 5 + 1; });
+            [&] { return shows(nightLetters / 5); });
+        letters().selectAll();
         report(
-            "clearing it", [&] { filter.clear(); },
-            [&] { return rows.rowCount() == letterCount + 1; });
-        scroll();
-        find<QTableView>("Dead letters").selectRow(largeAt);
-        report(
-            "showing 10 MB", [] {},
-            [&] { return find<QLabel>("bodyLabel").text().startsWith("10,000,"); });
-        act("discard", "discarding it");
-        waitUntil([&] { return rows.rowCount() == letterCount && isSettled(); });
-        find<QTableView>("Dead letters").selectAll();
-        const double seconds = act("replay", "replay");
-        fmt::print("dead letters: {}/s, longest stall {} ms, peak {} MB\n",
-                   grouped(std::int64_t(letterCount / seconds)), m_stalls.longestMs(),
-                   peakMegabytesOf(QCoreApplication::applicationPid()));
+            "clearing it, with its 200,000 selected", [&] { filter.clear(); },
+            [&] { return shows(nightLetters); });
+        report("scrolling through those", [&] { scroll(); });
     }
 
-    /// The letters before it stay locked meanwhile, which takes memory in the client and the
-    /// sandbox.
-    void discardTheLast()
+    void chooseCauses() const
     {
-        m_window.showPage("dead-letters");
-        auto &table = find<QTableView>("Dead letters");
-        waitUntil([&] { return table.model()->rowCount() == letterCount + 1 && isSettled(); });
-        table.selectRow(letterCount);
-        act("discard", "discarding the last");
+        auto &causes = find<QTableView>("Causes");
+        report(
+            "choosing the largest cause", [&] { causes.selectRow(1); },
+            [&] { return rowCount() < nightLetters; });
+        report(
+            "choosing all causes", [&] { causes.selectRow(0); },
+            [&] { return shows(nightLetters); });
+    }
+
+    void discardTheLargeOne()
+    {
+        report(
+            "showing 10 MB", [&] { letters().selectRow(largeLetterAt); },
+            [&] { return find<QLabel>("bodyLabel").text().startsWith("10,000,"); });
+        preview("discard", "preview of one");
+        report(
+            "discarding it", [&] { find<QAbstractButton>("proceed").click(); },
+            [&] { return !m_console.jobs().isBusy(); });
+        if (const deadletters::Counts counts = m_console.jobs().entries().back().status.job.counts;
+            counts.done != 1)
+            giveUp(counts.summary());
+        report(
+            "scanning again", [] {}, [&] { return shows(nightLetters - 1); });
+    }
+
+    void previewAll() const
+    {
+        report("selecting all", [&] { letters().selectAll(); });
+        preview("replay", "preview of all");
+        report("cancelling it",
+               [&] { qobject_cast<QDialog *>(find<QWidget>("proceed").window())->reject(); });
     }
 
 private:
@@ -111,83 +142,67 @@ private:
         });
     }
 
-    bool isSettled() const { return find<QLabel>("freshness").text().startsWith("Scanned"); }
-
-    double report(const char *step, const std::function<void()> &begin,
-                  const std::function<bool()> &isDone) const
+    QTableView &letters() const { return find<QTableView>("Dead letters"); }
+    int rowCount() const { return letters().model()->rowCount(); }
+    bool shows(int rows) const
     {
+        return rowCount() == rows && find<QLabel>("freshness").text().startsWith("Scanned");
+    }
+
+    static void report(const std::string &step, const std::function<void()> &begin,
+                       const std::function<bool()> &isDone = {})
+    {
+        const StallWatch stalls;
         const auto start = SteadyClock::now();
         begin();
-        waitUntil(isDone);
+        if (isDone)
+            waitUntil(isDone);
         const double seconds = toSeconds(SteadyClock::now() - start);
-        fmt::print("dead letters, {}: {:.0f} ms (so far: stall {} ms, peak {} MB)\n", step,
-                   1000 * seconds, m_stalls.longestMs(),
+        QTest::qWait(100); // Painting the result belongs to the step's stall.
+        fmt::print("dead letters, {}: {:.0f} ms, longest stall {} ms, peak so far {} MB\n", step,
+                   1000 * seconds, stalls.longestMs(),
                    peakMegabytesOf(QCoreApplication::applicationPid()));
-        return seconds;
     }
 
     void scroll() const
     {
-        QScrollBar &bar = *find<QTableView>("Dead letters").verticalScrollBar();
+        QScrollBar &bar = *letters().verticalScrollBar();
         for (int step = 0; step <= 100; ++step) {
             bar.setValue(bar.maximum() / 100 * step);
             QTest::qWait(15);
         }
     }
 
-    double act(const char *command, const char *step)
+    void preview(const char *command, const char *step) const
     {
         report(
-            "preview", [&] { find<QAbstractButton>(command).click(); },
+            step, [&] { find<QAbstractButton>(command).click(); },
             [&] { return find<QAbstractButton>("proceed").isEnabled(); });
-        find<QAbstractButton>("hasTrial").setChecked(false);
-        const double seconds = report(
-            step, [&] { find<QAbstractButton>("proceed").click(); },
-            [&] { return !m_console.jobs().isBusy(); });
-        if (const deadletters::Counts counts = m_console.jobs().entries().back().status.job.counts;
-            counts.done != counts.selected)
-            giveUp(counts.summary());
-        return seconds;
     }
 
-    Scratch m_folder;
-    ui::Console m_console{planted(m_folder, letterCount), ui::Console::Mode::Live};
+    ui::Console m_console;
     ui::MainWindow m_window{m_console};
-    const StallWatch m_stalls = [this] {
-        m_window.show();
-        QTest::qWait(1500);
-        return StallWatch();
-    }();
 };
-
-Measurement replayInWeirctl(int count)
-{
-    const Scratch folder;
-    planted(folder, largeAt + count, largeAt + 1);
-    const auto start = SteadyClock::now();
-    const auto [result, peak] =
-        runWeirctl({"dlq", "replay", "orders", "--yes", "--data", folder.path("data"), "--config",
-                    folder.path("weir.toml")});
-    if (at(result, "done") != std::to_string(count))
-        giveUp(json::compact(result));
-    return {count / toSeconds(SteadyClock::now() - start), peak};
-}
 
 } // namespace
 
 void benchmarkDeadLetters()
 {
-    Night().run();
-    Night().discardTheLast();
-}
-
-void benchmarkReplays()
-{
-    const Measurement few = repeated([] { return replayInWeirctl(letterCount / 10); });
-    const Measurement many = repeated([] { return replayInWeirctl(letterCount); });
-    fmt::print("replays, 10,000: {}, peak {} MB\n", rateText(few.rate), few.peakMegabytes);
-    fmt::print("replays, 100,000: {}, peak {} MB, in {:.1f} times the time\n", rateText(many.rate),
-               many.peakMegabytes, 10 * few.rate / many.rate);
+    const Scratch folder;
+    Program server(plantNight(folder));
+    const auto desk =
+        must(workspace::Workspace::open({folder.path("desk"), {}, server.readLine()}));
+    {
+        Night night(desk);
+        night.open("first rows, with an empty cache");
+        night.awaitScan();
+        night.searchAndFilter();
+        night.chooseCauses();
+        night.discardTheLargeOne();
+        night.previewAll();
+    }
+    Night(desk).open("first rows, with a full cache");
+    ui::BackgroundTask::waitForAll(); // Before their bus and their folder go.
 }
 
 } // namespace weir::testing

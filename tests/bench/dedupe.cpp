@@ -21,7 +21,7 @@ public:
     Measurement inWeirctl()
     {
         sendNextDay();
-        const auto [result, peak] = ctl({"run", "--until-idle"});
+        const auto [result, peak, seconds] = ctl({"run", "--until-idle"});
         checkVerdicts(std::stoll(at(result, "dedupe/changed")),
                       std::stoll(at(result, "dedupe/duplicate")));
         return {double(m_rows) / std::stod(at(result, "seconds")), peak};

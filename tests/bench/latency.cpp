@@ -53,13 +53,13 @@ double trickle(const Arena &arena, const char *input, int day)
 
 void benchmarkLatency()
 {
-    for (const Arena::Broker broker : Arena::brokers()) {
-        const Arena arena(broker);
+    for (const Venue &venue : venues(Usually::Near)) {
+        const Arena arena(venue, stageAndRelayProject());
         std::vector<double> bare, weir;
         for (int day = 0; day < 3; ++day) {
             {
                 const Worker relay("relay", [&](const std::stop_token &) {
-                    relayBarely(*arena.measured(), trickleLength);
+                    relayBarely(*arena.measured(), relayInput, "out", trickleLength);
                 });
                 bare.push_back(trickle(arena, relayInput, day));
             }

@@ -1,10 +1,15 @@
 #include "tests/bench/relays.h"
 
+#include "core/bus/dialect/address.h"
 #include "core/bus/route.h"
+#include "core/bus/servicebus/request_channel.h"
 #include "core/engine/dedupe/key.h"
 #include "core/engine/dedupe/stage/dedupe_pipeline.h"
 #include "core/support/storage/database.h"
+#include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
+
+#include <proton/codec/decoder.hpp>
 
 #include <deque>
 
@@ -108,11 +113,107 @@ void saveBody(storage::Database &database, const Message &message)
     database.run("REPLACE INTO bodies VALUES (?, ?, ?)", key.process, key.id, message.body().bytes);
 }
 
+std::int64_t lengthOfPage(const proton::value &reply)
+{
+    proton::codec::decoder decoder(reply);
+    proton::codec::start map;
+    std::string key;
+    proton::codec::start messages;
+    decoder >> map >> key >> messages;
+    return std::int64_t(messages.size);
+}
+
+/// It knows that the sequence numbers run from 1 without a gap.
+void peekPages(bus::Connection &connection, const std::string &address, std::int64_t count,
+               std::size_t pagesAtOnce)
+{
+    constexpr std::int32_t page = dialect::limit::peekPage;
+    const std::string node = dialect::managementAddress(address);
+    must(connection.authorize(node));
+    const auto channel = must(servicebus::RequestChannel::open(connection, node));
+    std::deque<servicebus::RequestChannel::Reply> replies;
+    std::int64_t seen = 0;
+    for (std::int64_t next = 1; next <= count || !replies.empty(); replies.pop_front()) {
+        for (; next <= count && replies.size() < pagesAtOnce; next += page) {
+            const amqp::ControlMap arguments{{"from-sequence-number", next},
+                                             {"message-count", page}};
+            replies.push_back(
+                channel->request(dialect::operation::peek, proton::message(arguments)));
+        }
+        connection.flush();
+        must(connection.waitUntil([&replies] { return replies.front().ready(); }));
+        seen += lengthOfPage(replies.front().result().value());
+    }
+    if (seen != count)
+        giveUp(fmt::format("the peeks gave {} of {} messages", seen, count));
+    connection.close();
+}
+
+void holdAndLetGo(bus::Connection &connection, const std::string &address, std::int64_t count)
+{
+    const auto receiver = must(bus::Receiver::open(connection, address));
+    while (std::int64_t(receiver->parked()) < count) {
+        receiver->prefetch(5000);
+        must(connection.waitUntil([&receiver] { return receiver->available() > 0; }));
+        for (const bus::Received &received : receiver->take(SIZE_MAX))
+            receiver->park(received.lock);
+    }
+    connection.close();
+}
+
 } // namespace
 
-double relayBarely(const workspace::Workspace &workspace, std::int64_t count)
+std::string stageAndRelayProject(std::string_view stageSettings)
 {
-    const auto route = must(bus::Route::open(must(workspace.connect({})), {relayInput, "out"}));
+    return fmt::format("[queues.{}]\nmax_deliveries = 1000\n{}", relayInput,
+                       stageProject(stageSettings));
+}
+
+double lookBarely(const workspace::Workspace &workspace, const std::string &address,
+                  std::int64_t count, std::size_t pagesAtOnce)
+{
+    const auto start = SteadyClock::now();
+    const auto connection = must(workspace.connect({}));
+    if (connection->capabilities().safePeek)
+        peekPages(*connection, address, count, pagesAtOnce);
+    else
+        holdAndLetGo(*connection, address, count);
+    return toSeconds(SteadyClock::now() - start);
+}
+
+double sendBarely(const workspace::Workspace &workspace, const std::string &entity,
+                  std::int64_t count, const std::function<const Message &(std::int64_t)> &messageAt)
+{
+    constexpr std::size_t mostUnanswered = 10'000;
+    constexpr std::size_t bytesPerWrite = 128 << 10;
+    const auto start = SteadyClock::now();
+    const auto connection = must(workspace.connect({}));
+    const auto sender = must(bus::Sender::open(*connection, entity));
+    std::deque<bus::Answer> answers;
+    std::int64_t sent = 0;
+    const auto canSend = [&] {
+        return sent < count && answers.size() < mostUnanswered && sender->hasCredit();
+    };
+    const auto hasAnswer = [&answers] { return !answers.empty() && answers.front().ready(); };
+    while (sent < count || !answers.empty()) {
+        must(connection->waitUntil([&] { return canSend() || hasAnswer(); }));
+        for (; hasAnswer(); answers.pop_front())
+            must(answers.front().result());
+        for (std::size_t bytes = 0; canSend() && bytes < bytesPerWrite; ++sent) {
+            const Message &message = messageAt(sent);
+            bytes += message.size();
+            answers.push_back(sender->send(message));
+        }
+        connection->flush();
+    }
+    connection->close();
+    return toSeconds(SteadyClock::now() - start);
+}
+
+double relayBarely(const workspace::Workspace &workspace, const std::string &from,
+                   const std::string &to, std::int64_t count)
+{
+    const auto route = must(bus::Route::open(must(workspace.connect({})), {from, to}));
     const double seconds = BareRelay(*route).run(count);
     route->close();
     return seconds;

@@ -83,7 +83,7 @@ void compareWithATeam(const Arena &arena)
             feed.push_back(feeds::keyedMessage({"Bench", keyFor(row)}, bodyFor(row, day)));
         ++day;
         send(arena.direct(), "in", feed);
-        QThread::msleep(500); // The broker finishes its writing.
+        arena.awaitQuiet();
         const auto engine = must(
             engine::Engine::start(arena.measured(), {.detectsIdle = true, .joinsTeam = joinsTeam}));
         waitForIdle(*engine);
@@ -111,8 +111,8 @@ void benchmarkTeam()
     for (const int stages : {1, 5})
         fmt::print("team, five engines on {} and five desks: {:.1f} credits a second\n",
                    stages == 1 ? "one stage" : "a stage each", creditsOfATeam(stages));
-    for (const Arena::Broker broker : Arena::brokers())
-        compareWithATeam(Arena(broker));
+    for (const Venue &venue : venues(Usually::Near))
+        compareWithATeam(Arena(venue, stageProject()));
 }
 
 } // namespace weir::testing

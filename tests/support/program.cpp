@@ -73,9 +73,14 @@ std::string Program::pathOf(const std::string &name)
     return name.starts_with('/') ? name : WEIR_BIN "/" + name;
 }
 
+bool Program::endsWithin(int milliseconds)
+{
+    return m_process.state() == QProcess::NotRunning || m_process.waitForFinished(milliseconds);
+}
+
 Program::Ending Program::finish()
 {
-    if (m_process.state() != QProcess::NotRunning && !m_process.waitForFinished(timeoutMs))
+    if (!endsWithin(timeoutMs))
         giveUp("the program did not end");
     return {m_process.exitStatus() == QProcess::NormalExit ? m_process.exitCode() : -1,
             m_process.readAllStandardOutput().toStdString(),

@@ -39,6 +39,8 @@ public:
     qint64 id() const { return m_process.processId(); }
     std::string readLine();
     std::string readErrorLine();
+    /// It takes in the output meanwhile.
+    bool endsWithin(int milliseconds);
     Ending finish();
     Ending terminate();
     /// With SIGKILL.

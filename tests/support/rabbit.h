@@ -18,6 +18,7 @@ public:
     explicit Rabbit(Plugins plugins = Plugins::None, int version = 4);
     ~Rabbit();
 
+    qint64 id() const { return m_process.processId(); }
     std::uint16_t port() const { return m_port; }
     std::uint16_t managementPort() const { return m_managementPort; }
     /// That of version 3 names the management API, without which it tells too little.

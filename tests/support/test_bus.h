@@ -32,6 +32,7 @@ public:
     {
         m_options.faults->update([&faults](sandbox::Faults &current) { current = faults; });
     }
+    const sandbox::Spending &spending() const { return *m_options.spending; }
     void expireLocks() { advanceClock(std::chrono::seconds(61)); }
     /// Stops the sandbox and starts it again, with another project if one is given.
     void restart(std::string_view project = {});
