@@ -7,8 +7,9 @@ namespace {
 
 using Phase = Batcher::Batch::Phase;
 
-/// Of added moves, which meanwhile gather into full batches.
-constexpr std::size_t batchesInFlight = 4;
+/// Beyond the first few, added moves gather until their batch is full.
+constexpr std::size_t batchesOfAnySize = 4;
+constexpr std::size_t batchesInFlight = 16;
 constexpr std::chrono::seconds resendInterval(1);
 constexpr std::chrono::minutes stepTimeout(1);
 
@@ -64,6 +65,7 @@ void Batcher::add(Move move, const std::optional<dialect::Partition> &partition)
         || last->outputs + move.outputs.size() > dialect::limit::messagesPerTransaction)
         last = &append(partition, true);
     last->outputs += move.outputs.size();
+    last->moves.reserve(dialect::limit::messagesPerTransaction); // Growing would copy the messages.
     last->moves.push_back(std::move(move));
 }
 
@@ -102,8 +104,11 @@ Batcher::Batch *Batcher::nextToStep()
     std::optional<Phase> ahead;
     std::size_t place = 0;
     for (Batch &batch : m_batches) {
-        if (batch.phase == Phase::Waiting)
-            return place < batchesInFlight ? &batch : nullptr;
+        if (batch.phase == Phase::Waiting) {
+            const bool mayGrow = &batch == &m_batches.back()
+                                 && batch.outputs < dialect::limit::messagesPerTransaction;
+            return place < (mayGrow ? batchesOfAnySize : batchesInFlight) ? &batch : nullptr;
+        }
         const bool awaitsCommit = m_rules.awaitsEachCommit && batch.phase == Phase::Sending;
         if ((!ahead || (ahead > batch.phase && !awaitsCommit)) && hasEndedPhase(batch)
             && (!batch.goesOneByOne || std::ranges::all_of(m_batches, areSendsAnswered)))

@@ -12,7 +12,8 @@
 namespace weir::bus {
 namespace {
 
-constexpr std::size_t prefetchBytes = 8 << 20;
+/// On its way through a stage, a message is in memory about ten times over.
+constexpr std::size_t prefetchBytes = 5 << 20;
 
 } // namespace
 

@@ -91,17 +91,28 @@ std::string headerText(const Message &message, std::string_view name)
                : value.toText();
 }
 
-// Every letter is asked several times, so its headers are gone through once.
+// Every letter is asked several times, and the length of a name rules out nearly all.
 const Framework *frameworkOf(const Message &message)
 {
-    const Framework *first = nullptr;
-    for (const std::string_view name : message.headerNames()) {
+    static const auto marksByLength = [] {
+        std::vector<std::vector<std::pair<std::string_view, const Framework *>>> all;
         for (const Framework &framework : known()) {
-            const auto isMark = [name](std::string_view mark) {
-                return mark.size() == name.size() && equalIgnoringCase(mark, name);
-            };
-            if ((!first || &framework < first) && std::ranges::any_of(framework.marks, isMark))
-                first = &framework;
+            for (const std::string_view mark : framework.marks) {
+                all.resize(std::max(all.size(), mark.size() + 1));
+                all[mark.size()].emplace_back(mark, &framework);
+            }
+        }
+        return all;
+    }();
+    const Framework *first = nullptr;
+    for (encoding::Items headers : {message.propertyItems(), message.annotationItems()}) {
+        while (const auto header = headers.nextEntry()) {
+            if (header->name.size() >= marksByLength.size())
+                continue;
+            for (const auto &[mark, framework] : marksByLength[header->name.size()]) {
+                if ((!first || framework < first) && equalIgnoringCase(mark, header->name))
+                    first = framework;
+            }
         }
     }
     return first;

@@ -170,18 +170,6 @@ void Message::setProperty(std::string_view name, const Value &value)
     setEntry(ApplicationProperties, Value::text(name), value);
 }
 
-Slices Message::headerNames() const
-{
-    Slices names;
-    for (const Slot slot : {ApplicationProperties, Annotations}) {
-        encoding::Items all = items(slot);
-        names.reserve(names.size() + all.left() / 2);
-        while (const auto entry = all.nextEntry())
-            names.push_back(entry->name);
-    }
-    return names;
-}
-
 Properties Message::entries(Slot slot) const
 {
     const auto section = encoding::describedOf(m_sections[slot]);

@@ -92,8 +92,7 @@ public:
     Properties properties() const { return entries(ApplicationProperties); }
     /// For a look at each that copies nothing.
     encoding::Items propertyItems() const { return items(ApplicationProperties); }
-    /// Of its properties and annotations.
-    encoding::Slices headerNames() const;
+    encoding::Items annotationItems() const { return items(Annotations); }
 
 private:
     enum Slot {

@@ -227,9 +227,9 @@ std::string partThatChanges(const Message &message)
         if (!message.field(field).isNull())
             return fmt::format("the field {}", name.substr(prefix));
     }
-    for (const auto &[name, value] : message.properties()) {
-        if (!hasFieldType(value) || name.size() > UINT8_MAX)
-            return fmt::format("the type of the property '{}'", oneLine(name, 80));
+    for (encoding::Items all = message.propertyItems(); const auto entry = all.nextEntry();) {
+        if (!hasFieldType(Value::fromEncoded(entry->value)) || entry->name.size() > UINT8_MAX)
+            return fmt::format("the type of the property '{}'", oneLine(entry->name, 80));
     }
     if (!hasFieldType(message.field(Field::CreationTime)))
         return "the milliseconds of the creation time";

@@ -314,12 +314,12 @@ std::size_t JobRun::batchSize(const bus::Route &route) const
     constexpr std::size_t roomForNotices = 4;
     constexpr std::int64_t lettersPerMsOfHandshake = 15;
     const bus::Connection &connection = route.connection();
-    const double largest = route.hasTransactions() || connection.budget().rate() > 0
-                               ? double(dialect::limit::messagesPerTransaction
-                                        - (m_withdrawals.ways().empty() ? 0 : roomForNotices))
-                               : double(std::clamp<std::int64_t>(
-                                   lettersPerMsOfHandshake * connection.handshakeTime().count(),
-                                   KNOB("LO", 250), KNOB("HI", 1000)));
+    const double largest =
+        route.hasTransactions() || connection.budget().rate() > 0
+            ? double(dialect::limit::messagesPerTransaction
+                     - (m_withdrawals.ways().empty() ? 0 : roomForNotices))
+            : double(std::clamp<std::int64_t>(
+                lettersPerMsOfHandshake * connection.handshakeTime().count(), 250, 1000));
     // Each batch is a question, which all engines read.
     const double batchesPerSecond = m_supersession.enginesAsked().empty() ? 10 : 1;
     const double rate = m_request.pace.perSecond;

@@ -53,7 +53,7 @@ Mover::Mover(bus::Route &route, const Parts &parts)
     : m_route(route), m_parts(parts),
       m_batcher(route, {.reached = std::bind_front(&Mover::noteStep, this),
                         .remedyFor = std::bind_front(&Mover::remedyFor, this),
-                        .awaitsEachCommit = KNOB("STRICT", 1) != 0})
+                        .awaitsEachCommit = true})
 {}
 
 // The bus has said no, and would again. The end of a connection says nothing of what it had done by
@@ -234,7 +234,7 @@ bool Mover::hasRoom() const
 {
     constexpr std::size_t mostBytes = 8 << 20;
     const bool isBudgeted = m_route.connection().budget().rate() > 0;
-    const std::size_t mostBatches = (isBudgeted ? 1 : KNOB("W", 4)) * (m_inTransaction ? 2 : 1);
+    const std::size_t mostBatches = !isBudgeted ? 4 : m_inTransaction ? 2 : 1;
     std::size_t bytes = 0;
     for (const Flight &flight : m_flights)
         bytes += flight.bytes;

@@ -3,12 +3,6 @@
 #include "core/bus/route.h"
 #include "core/operations/deadletters/run/job_progress.h"
 
-#define KNOB(name, usual)                                                                          \
-    [] {                                                                                           \
-        static const std::size_t v = getenv("K_" name) ? atoi(getenv("K_" name)) : (usual);        \
-        return v;                                                                                  \
-    }()
-
 namespace weir::deadletters {
 
 /// A job's message, locked on the bus.
