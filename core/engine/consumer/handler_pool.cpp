@@ -112,15 +112,17 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         delivery.verdict = std::move(result.verdict);
         for (const Outgoing &output : delivery.effects.outputs)
             delivery.outputBytes += output.message.size();
-        if (delivery.verdict) {
-            const SteadyClock::duration took = SteadyClock::now() - delivery.started;
-            usualTime = (usualTime.value_or(took) * 7 + took) / 8;
-        } else if (run.stop.stop_requested()) {
+        if (!delivery.verdict && run.stop.stop_requested()) {
             const std::string text =
                 fmt::format("The handler took longer than {:g} s. {}", toSeconds(settings.timeout),
                             delivery.verdict.error().description);
             delivery.verdict =
                 handlers::transientFailure("HandlerTimedOut", std::string(trimmed(text)));
+        }
+        // A rejection is work done too. A quick failure in an outage says nothing of the pace.
+        if (delivery.verdict || delivery.verdict.error().kind == handlers::FailureKind::Permanent) {
+            const SteadyClock::duration took = SteadyClock::now() - delivery.started;
+            usualTime = (usualTime.value_or(took) * 7 + took) / 8;
         }
         finished.push_back(run.delivery);
         outputBytes += delivery.outputBytes;

@@ -144,10 +144,10 @@ std::string requestFor(std::string_view id, const Message &message, const Handle
     return inAscii(json::compact(request)) + '\n';
 }
 
-// A log line may well have the id, and so has the request if the program prints that.
+// A log line may well have the id or quote an answer, and the program may print its request.
 std::optional<Result<Node>> answerIn(std::string_view line, std::string_view id)
 {
-    if (line.find(id) == std::string_view::npos)
+    if (!trimmed(line).starts_with('{') || line.find(id) == std::string_view::npos)
         return std::nullopt;
     Result<Node> answer = json::parse(line);
     const bool isMeant =

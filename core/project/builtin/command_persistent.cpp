@@ -44,6 +44,8 @@ public:
         m_process.write(QByteArray::fromStdString(lines::requestFor(m_id, message, context)));
         while (!m_answer && isRunning() && !m_hasOverflowed && !context.stop().stop_requested())
             runUnlessStopped(m_loop, context.stop());
+        if (!m_answer && !isRunning() && !m_hasOverflowed)
+            takeLine(std::exchange(m_line, {}));
         if (!m_answer)
             return tl::unexpected(giveUp());
         return *std::exchange(m_answer, {});
@@ -88,8 +90,8 @@ private:
             const std::string said = m_process.complaint();
             failure.reason = "Stopped";
             failure.description = fmt::format(
-                "{} had not answered. An answer is one line with the 'id' and an 'outcome', and "
-                "must be flushed.{}{}",
+                "{} had not answered. An answer is a line of its own with the 'id' and an "
+                "'outcome', and must be flushed.{}{}",
                 m_program.name, said.empty() ? "" : " It printed: ", said);
         }
         return failure;

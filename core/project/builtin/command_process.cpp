@@ -1,5 +1,6 @@
 #include "core/project/builtin/command_process.h"
 
+#include "core/project/builtin/masking.h"
 #include "core/support/text.h"
 
 #include <QDir>
@@ -71,17 +72,16 @@ Result<CommandProgram> CommandProgram::find(const Settings &settings)
         if (key.startsWith("WEIR_PROPERTY_") || (isSecret && !isPassed))
             found.environment.remove(key);
         else if (isSecret && !value.isEmpty())
-            found.secrets << value;
+            found.secrets << value.toUtf8();
     }
     return found;
 }
 
-std::string CommandProgram::withoutSecrets(std::string_view said) const
+std::string CommandProgram::withoutSecrets(const std::string &said) const
 {
-    QString text = QString::fromUtf8(said);
-    for (const QString &secret : secrets)
-        text.replace(secret, "[secret]");
-    return text.trimmed().toStdString();
+    return QString::fromUtf8(masked(QByteArray::fromStdString(said), secrets))
+        .trimmed()
+        .toStdString();
 }
 
 CommandProcess::CommandProcess(const CommandProgram &program) : m_program(program)
@@ -122,15 +122,16 @@ void CommandProcess::killGroup()
     waitForFinished();
 }
 
-// The end of a long complaint says most, as in a stack trace.
+// The end of a long complaint says most, as in a stack trace. Secrets go before it is cut, since a
+// part of one would not be recognised.
 void CommandProcess::addToComplaint(const QByteArray &text)
 {
-    m_complaint = (m_complaint + text.right(keptComplaintBytes)).right(keptComplaintBytes);
+    m_complaint = masked(m_complaint + text, m_program.secrets).right(keptComplaintBytes);
 }
 
 std::string CommandProcess::complaint() const
 {
-    return m_program.withoutSecrets(m_complaint.toStdString());
+    return QString::fromUtf8(m_complaint).trimmed().toStdString();
 }
 
 HandlerFailure CommandProcess::ending(std::string_view when) const

@@ -14,10 +14,10 @@ struct CommandProgram
     QStringList arguments;
     QString folder;
     QProcessEnvironment environment; ///< Without the secrets that were not passed.
-    QStringList secrets;             ///< Those that were.
+    QByteArrayList secrets;          ///< Those that were.
 
     static Result<CommandProgram> find(const Settings &settings);
-    std::string withoutSecrets(std::string_view said) const;
+    std::string withoutSecrets(const std::string &said) const;
 };
 
 /// One run of a program, in a process group of its own, which ends with this object. Owned by a

@@ -1,5 +1,7 @@
 #include "core/bus/dialect/names.h"
+#include "core/message/bodies/gzip.h"
 #include "core/project/builtin/builtin.h"
+#include "core/project/builtin/masking.h"
 #include "core/support/http/client.h"
 #include "core/support/text.h"
 
@@ -44,6 +46,34 @@ Result<QByteArray> expand(const std::string &text, QByteArrayList &secrets)
     return expanded + source.mid(done).toUtf8();
 }
 
+/// The query, and each value in it that is long enough for a key, as it is sent and as it is read.
+QByteArrayList secretsOf(const QUrl &url)
+{
+    constexpr qsizetype shortestKey = 12;
+    if (url.query().isEmpty())
+        return {};
+    const QByteArray query = url.query(QUrl::FullyEncoded).toUtf8();
+    QByteArrayList secrets{query, QByteArray::fromPercentEncoding(query)};
+    for (const QByteArray &item : query.split('&')) {
+        if (const QByteArray value = item.mid(item.indexOf('=') + 1); value.size() >= shortestKey)
+            secrets << value << QByteArray::fromPercentEncoding(value);
+    }
+    return secrets;
+}
+
+// Some servers pack unasked. If that cannot be undone, the work was done all the same.
+void unpack(http::Answer &answer)
+{
+    if (!equalIgnoringCase(answer.header("content-encoding"), "gzip"))
+        return;
+    if (Result<std::string> plain = bodies::gunzip(answer.body)) {
+        answer.isCut = answer.isCut || std::ssize(*plain) > maxResponseBytes;
+        answer.body = std::move(*plain);
+    } else if (plain.error().kind == ErrorKind::TooLarge) {
+        answer.isCut = true;
+    }
+}
+
 // A sender's text must not be able to start a header of its own.
 QByteArray headerText(const std::string &text)
 {
@@ -76,8 +106,10 @@ public:
 
     Handled handle(const Message &message, HandlerContext &context) override
     {
-        const Result<http::Answer> answer = m_client.send(
+        Result<http::Answer> answer = m_client.send(
             {"POST", requestFor(message, context), message.body().bytes}, context.stop());
+        if (answer)
+            unpack(*answer);
         WEIR_TRY(verdictOf(answer));
         if (answer->body.empty() || !context.hasDestination())
             return {};
@@ -128,7 +160,8 @@ private:
         if (status / 100 == 2)
             return {};
         const std::string text = fmt::format(
-            "HTTP {}{}{}", status, answer->body.empty() ? "" : ": ", withoutSecrets(answer->body));
+            "HTTP {}{}{}{}", status, status / 100 == 3 ? ", a redirect, which is not followed" : "",
+            answer->body.empty() ? "" : ": ", withoutSecrets(answer->body));
         if (blamesTheMessage(status))
             return permanentFailure("HttpRejected", text);
         return tl::unexpected(
@@ -141,9 +174,7 @@ private:
     // Servers quote the request in their complaints.
     std::string withoutSecrets(const std::string &said) const
     {
-        QByteArray text = QByteArray::fromStdString(said);
-        for (const QByteArray &secret : m_target.secrets)
-            text.replace(secret, "[secret]");
+        const QByteArray text = masked(QByteArray::fromStdString(said), m_target.secrets);
         return shortened(QString::fromUtf8(text).trimmed().toStdString(), 3000);
     }
 
@@ -168,8 +199,7 @@ Result<std::unique_ptr<Handler>> makeHttp(const Settings &settings)
 {
     Target target{QNetworkRequest(QUrl(QString::fromStdString(settings.url)))};
     QNetworkRequest &request = target.request;
-    if (const QString query = request.url().query(); !query.isEmpty())
-        target.secrets << query.toUtf8();
+    target.secrets = secretsOf(request.url());
     for (const auto &[name, text] : settings.headers) {
         WEIR_ASSIGN(const QByteArray value, expand(text, target.secrets));
         if (value.contains('\r') || value.contains('\n'))

@@ -166,6 +166,8 @@ Error Transfer::causeOf(CURLcode code) const
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
         return tlsFailure(text);
+    case CURLE_UNSUPPORTED_PROTOCOL:
+        return {ErrorKind::Transient, "its answer is not HTTP", brokeOff};
     case CURLE_OPERATION_TIMEDOUT:
         return {ErrorKind::Transient, "it does not answer"};
     case CURLE_COULDNT_CONNECT:

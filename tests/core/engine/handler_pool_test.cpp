@@ -55,6 +55,21 @@ private slots:
         QCOMPARE(sorted(script.calls()), sorted(numbers(1234)));
     }
 
+    void rejectionsShowThePaceAndOutagesDoNot()
+    {
+        for (const bool rejects : {false, true}) {
+            const Script script(
+                [=](const Message &, handlers::HandlerContext &) -> handlers::Handled {
+                    return rejects ? handlers::permanentFailure("Bad", "")
+                                   : handlers::transientFailure("Down", "");
+                });
+            consumer::HandlerPool pool(scriptedSettings());
+            pool.add(deliveriesOf(1));
+            waitUntil([&] { return pool.load().finished == 1; });
+            QCOMPARE(pool.load().usualTime.has_value(), rejects);
+        }
+    }
+
     void allItsWorkersCanBeBusyAtOnce()
     {
         Gate gate;

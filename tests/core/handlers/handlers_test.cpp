@@ -1,3 +1,4 @@
+#include "core/message/bodies/gzip.h"
 #include "core/project/builtin/builtin.h"
 #include "core/support/text.h"
 #include "core/support/threads/worker.h"
@@ -225,6 +226,38 @@ private slots:
         QCOMPARE(outcomeOf(settings, keyed("k", "")),
                  "retry HttpFailed: HTTP 403: not Bearer [secret]");
         QCOMPARE(server.requests().at(0).headers.at("authorization"), "Bearer hush");
+    }
+
+    void aKeyInTheQueryIsNeverShown()
+    {
+        const WebServer server([](const WebServer::Request &request) {
+            return WebServer::Response{400, request.line + " has the key 0123456789ab=="};
+        });
+        QCOMPARE(outcomeOf("handler = 'http'\nurl = '" + server.url()
+                               + "?code=0123456789ab%3D%3D&city=K%C3%B6ln&x=a%20b'",
+                           keyed("k", "")),
+                 "dead HttpRejected: HTTP 400: POST /apply?[secret] HTTP/1.1 has the key [secret]");
+    }
+
+    void theCutOfAComplaintLeavesNoPartOfASecret()
+    {
+        qputenv("AZURE_CLIENT_SECRET", "hushhushhushhushhushhushhushhush");
+        const std::string outcome =
+            outcomeOf(shell("printf '%s%2980s' $AZURE_CLIENT_SECRET . >&2; exit 1")
+                          + "\npass_variables = ['AZURE_CLIENT_SECRET']",
+                      keyed("k", ""));
+        qunsetenv("AZURE_CLIENT_SECRET");
+        WEIR_CONTAINS(outcome, "exited with 1: [secret]  ");
+    }
+
+    void aPackedResponseIsUnpacked()
+    {
+        const std::string packed = bodies::gzip("reply");
+        const WebServer server([&](const WebServer::Request &request) {
+            return WebServer::Response{std::stoi(request.body), packed, "Content-Encoding: gzip"};
+        });
+        QCOMPARE(outcomeOf(http(server), keyed("k", "200")), "done: reply");
+        QCOMPARE(outcomeOf(http(server), keyed("k", "400")), "dead HttpRejected: HTTP 400: reply");
     }
 
     void aSchemaFailureNamesLevelPlaceAndRule_data()

@@ -81,6 +81,11 @@ private slots:
             "dead NoPrice: It has none.");
         row("a retry", "say('retry', description='busy')", "retry CommandFailed: busy");
         row("stray lines are no answers", "print('hello'); print(line); send(1)", "done: 1");
+        row("nor is a log line that quotes one",
+            "print('next:', json.dumps(dict(id=m['id'], outcome='retry'))); send(1)", "done: 1");
+        row("the last line needs no line break",
+            "sys.stdout.write(json.dumps(dict(id=m['id'], outcome='complete'))); sys.exit()",
+            "done");
         row("an unknown outcome", "say('fine')",
             "retry CommandAnswerInvalid: The answer of python3: /outcome must be 'complete', "
             "'retry' or 'dead-letter'.");
