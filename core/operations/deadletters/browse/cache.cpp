@@ -57,10 +57,12 @@ public:
 private:
     Result<> finishBlock()
     {
-        constexpr std::size_t batchBytes = 3 << 20;
+        constexpr std::size_t batchBytes = 2 << 20;
+        constexpr std::size_t mostBytes = 10 << 20; // The writer pauses for SQLite's checkpoints.
         constexpr Milliseconds longestDelay(50);
         m_batchBytes += m_batch.emplace_back(std::exchange(m_draft, {})).bytes();
-        if (m_batchBytes < batchBytes && (SteadyClock::now() < m_dueAt || !m_written.ready()))
+        const bool isDue = m_batchBytes >= batchBytes || SteadyClock::now() >= m_dueAt;
+        if (m_batchBytes < mostBytes && !(isDue && m_written.ready()))
             return {};
         WEIR_TRY(m_written.result());
         const SequenceRange range{m_range.first, m_batch.back().last()};
