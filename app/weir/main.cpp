@@ -9,6 +9,8 @@
 #include <CLI/CLI.hpp>
 #include <QApplication>
 #include <QDialog>
+#include <QDir>
+#include <QFontDatabase>
 #include <QLibraryInfo>
 #include <QStandardPaths>
 #include <QTranslator>
@@ -145,6 +147,14 @@ void installTranslations()
         install("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
 }
 
+// The portable archive brings those that the package depends on.
+void addOwnFonts()
+{
+    const QDir folder(QCoreApplication::applicationDirPath() + "/../share/weir/fonts");
+    for (const QFileInfo &font : folder.entryInfoList(QDir::Files))
+        QFontDatabase::addApplicationFont(font.filePath());
+}
+
 int run(const Arguments &arguments, char **argv)
 {
     if (const Result<> display = findDisplay(arguments); !display)
@@ -153,6 +163,7 @@ int run(const Arguments &arguments, char **argv)
     const QApplication application(ownArguments, argv);
     QGuiApplication::setDesktopFileName("weir");
     installTranslations();
+    addOwnFonts();
     const Result<> outcome = showWindow(arguments);
     if (outcome)
         return Done;

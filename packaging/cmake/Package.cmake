@@ -4,7 +4,6 @@ set(linux "${PROJECT_SOURCE_DIR}/packaging/linux")
 set(made "${PROJECT_BINARY_DIR}/share")
 set(share "${CMAKE_INSTALL_DATADIR}")
 set(manual "${share}/doc/weir")
-set(maintainer "The Weir maintainers <weir@example.org>")
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
@@ -36,12 +35,7 @@ foreach(program IN ITEMS weir weirctl)
 endforeach()
 install(FILES "${linux}/completion.zsh" RENAME _weir DESTINATION "${share}/zsh/vendor-completions")
 
-configure_file("${linux}/changelog.in" "${made}/changelog")
-add_custom_command(OUTPUT "${made}/changelog.gz" DEPENDS "${made}/changelog" VERBATIM
-    COMMAND gzip -9nfk "${made}/changelog")
-install(FILES "${made}/changelog.gz" DESTINATION "${manual}")
-add_custom_target(manuals ALL
-    DEPENDS "${made}/weir.1.gz" "${made}/weirctl.1.gz" "${made}/changelog.gz")
+add_custom_target(manuals ALL DEPENDS "${made}/weir.1.gz" "${made}/weirctl.1.gz")
 
 find_program(DPKG_QUERY dpkg-query)
 if(NOT DPKG_QUERY)
@@ -52,7 +46,7 @@ endif()
 set(loaded ca-certificates fonts-inter fonts-jetbrains-mono)
 foreach(name IN ITEMS qt6/*/libqxcb.so qt6/*/libqoffscreen.so qt6/*/libqopensslbackend.so
         libssl.so.3)
-execute_process(COMMAND "${DPKG_QUERY}" --search "/usr/lib/*/${name}"
+    execute_process(COMMAND "${DPKG_QUERY}" --search "/usr/lib/*/${name}"
         OUTPUT_VARIABLE owner ERROR_QUIET)
     string(REGEX MATCH "^[^:]+" owner "${owner}")
     list(APPEND loaded ${owner})
@@ -62,7 +56,8 @@ list(JOIN loaded ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME weir)
-set(CPACK_PACKAGE_CONTACT "${maintainer}")
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/Maintainer.cmake")
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/Changelog.cmake")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "operations console for Azure Service Bus and RabbitMQ")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Weir lets only changed records through, runs consumers in transactions, and
 replays dead letters without losing or doubling one. It has a window, a command
