@@ -184,7 +184,7 @@ void benchmarkSend()
             arena.expectBodies("in", feed);
             return std::vector{lap};
         };
-        takeTurns({venue, {"send"}, feed.rows, 1}, bare, weir);
+        takeTurns({venue, {"send"}, feed.rows}, bare, weir);
     }
 }
 
