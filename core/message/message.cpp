@@ -35,7 +35,7 @@ std::optional<int> sectionCode(std::string_view descriptor)
     constexpr char smallUlongCode = 0x53;
     std::int64_t code = 0;
     if (descriptor.size() == 2 && descriptor.front() == smallUlongCode)
-        code = descriptor.back();
+        code = std::uint8_t(descriptor.back());
     else if (const std::optional<std::string_view> name = encoding::contentOf(descriptor))
         code = HeaderCode + (std::ranges::find(names, *name) - names.begin());
     else

@@ -119,8 +119,9 @@ Result<> BlockFile::remove(std::span<const std::int64_t> sequences)
             const std::size_t count = kept.size();
             const SequenceRange block{count > 0 ? kept.front() : 0, count > 0 ? kept.back() : -1};
             do {
-                if (const auto gone = std::ranges::equal_range(kept, *next); !gone.empty())
-                    kept.erase(gone.begin());
+                if (const auto gone = std::ranges::lower_bound(kept, *next);
+                    gone != kept.end() && *gone == *next)
+                    kept.erase(gone);
             } while (++next != sequences.end() && block.contains(*next));
             if (kept.size() == count)
                 continue;

@@ -1,5 +1,7 @@
 #include "core/operations/deadletters/run/job_progress.h"
 
+#include <algorithm>
+
 namespace weir::deadletters {
 namespace {
 

@@ -84,7 +84,8 @@ Result<SelectiveReceiver::Found> UnorderedReceiver::accountForTheRest(std::size_
 {
     if (m_rest)
         return m_rest->next(most, underWay);
-    std::ranges::partition(m_wanted, std::logical_not(), &Wanted::isFound);
+    std::partition(m_wanted.begin(), m_wanted.end(),
+                   [](const Wanted &each) { return !each.isFound; });
     const std::span<Wanted> rest = std::exchange(m_wanted, {}).first(std::exchange(m_unfound, 0));
     std::ranges::sort(rest, {}, [](const Wanted &each) { return each.position.sequence; });
     if (m_route.connection().capabilities().safePeek)
