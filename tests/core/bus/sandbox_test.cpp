@@ -176,10 +176,10 @@ private slots:
         const auto route = must(bus::Route::open(bus.connect(), {"q"}));
         for (int round = 0; round < 3; ++round) {
             route->receiver().prefetch(500);
-            must(route->connection().waitUntil([&] { return route->receiver().available() > 30; }));
+            must(route->connection().waitUntil([&] { return route->receiver().available() > 18; }));
             must(route->receiver().management().peek(1, 1));
         }
-        QVERIFY(route->receiver().available() < 40);
+        QVERIFY(route->receiver().available() < 25);
     }
 
     void manyEntitiesAreListedInPages()
