@@ -41,6 +41,7 @@ if(WEIR_SANITIZE)
     add_link_options(-fsanitize=${WEIR_SANITIZE})
 endif()
 
+include(packaging/cmake/Systems.cmake)
 include(packaging/cmake/Libraries.cmake)
 include(packaging/cmake/BuildSpeed.cmake)
 include(packaging/cmake/Layers.cmake)

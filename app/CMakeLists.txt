@@ -2,9 +2,11 @@ file(GLOB_RECURSE sources *.cpp *.h)
 get_property(libraries GLOBAL PROPERTY WEIR_FOLDERS)
 weir_check_includes("${libraries};app;app/weirctl" "" ${sources})
 
-add_library(weir_launch STATIC launch.cpp manual.cpp suggestion.cpp)
+file(GLOB launch_sources CONFIGURE_DEPENDS *.cpp)
+weir_keep_for_this_system(launch_sources)
+add_library(weir_launch STATIC ${launch_sources})
 weir_optimise_lightly(weir_launch)
-weir_compile_together(weir_launch launch launch.cpp manual.cpp suggestion.cpp)
+weir_compile_together(weir_launch launch ${launch_sources})
 target_precompile_headers(weir_launch REUSE_FROM weir_core_headers)
 target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI11
     PRIVATE Edlib::Edlib)
@@ -12,13 +14,16 @@ target_link_libraries(weir_launch PUBLIC weir_allocator weir_project CLI11::CLI1
 file(GLOB weirctl_sources CONFIGURE_DEPENDS weirctl/*.cpp)
 add_executable(weirctl ${weirctl_sources})
 target_link_libraries(weirctl PRIVATE weir_launch weir_simulation)
+weir_describe_program(weirctl "Weir command line")
 weir_optimise_lightly(weirctl)
 weir_link_core_first(weirctl)
 weir_compile_together(weirctl weirctl ${weirctl_sources})
 target_precompile_headers(weirctl REUSE_FROM weir_core_headers)
 
-add_executable(weir weir/main.cpp)
+add_executable(weir WIN32 weir/main.cpp)
+weir_describe_program(weir Weir)
 target_link_libraries(weir PRIVATE weir_launch weir_ui)
+set_target_properties(weir PROPERTIES qt_no_entrypoint ON) # The C library calls main.
 weir_link_core_first(weir)
 target_precompile_headers(weir REUSE_FROM weir_ui_headers)
 

@@ -1,5 +1,7 @@
 #include "app/launch.h"
 
+#include "app/manual.h"
+#include "app/suggestion.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 #include "core/support/version.h"
@@ -8,40 +10,8 @@
 #include <QCoreApplication>
 #include <QRegularExpression>
 
-#include "app/manual.h"
-#include "app/suggestion.h"
-#include <cerrno>
-#include <csignal>
-#include <fcntl.h>
-#include <semaphore.h>
-#include <unistd.h>
-
 namespace weir::app {
 namespace {
-
-sem_t interrupts; // A signal handler may post it, but may not run stop callbacks.
-
-void onInterrupt(int signal)
-{
-    std::signal(signal, SIG_DFL);
-    sem_post(&interrupts);
-}
-
-std::atomic<bool> hasHangup = false;
-
-void onHangup(int)
-{
-    hasHangup = true;
-}
-
-bool hasControllingTerminal()
-{
-    const int terminal = ::open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (terminal < 0)
-        return false;
-    ::close(terminal);
-    return true;
-}
 
 // A mistyped command line is quoted in its error, and may hold a connection string.
 void printError(const std::string &text)
@@ -66,6 +36,7 @@ void addGlobalOptions(CLI::App &parser, workspace::Choices &choices)
         };
         parser.add_option(flag, value, purpose)->type_name(type)->envname(variable)->check(given);
     };
+    parser.allow_windows_style_options(false); // It would take a JSON pointer for an option.
     parser.set_version_flag("--version", parser.get_name() + ' ' + version());
     parser.option_defaults()->take_last();
     add("--data", "DIR", "WEIR_DATA", choices.dataFolder,
@@ -114,59 +85,6 @@ int report(const Error &error)
 {
     printError(error.message);
     return error.kind == ErrorKind::BadInput ? BadUsage : Failed;
-}
-
-SignalStop::SignalStop()
-{
-    sem_init(&interrupts, 0, 0);
-#ifdef SIGPIPE
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);
-#endif
-    std::signal(SIGINT, onInterrupt);
-    std::signal(SIGTERM, onInterrupt);
-
-    m_worker.emplace("signals", [this](const std::stop_token &exiting) {
-        const std::stop_callback wake(exiting, [] { sem_post(&interrupts); });
-        while (sem_wait(&interrupts) != 0 && errno == EINTR) {
-        }
-        if (!exiting.stop_requested())
-            m_source.request_stop();
-    });
-}
-
-Hangups::Hangups()
-    : m_wasIgnored(std::signal(SIGHUP, onHangup) == SIG_IGN),
-      m_hasTerminal(hasControllingTerminal())
-{}
-
-Hangups::~Hangups()
-{
-    if (!m_endsProcess)
-        return;
-    std::fflush(stdout);
-    std::signal(SIGHUP, SIG_DFL);
-    std::raise(SIGHUP);
-}
-
-Hangups::Request Hangups::take()
-{
-    const auto time = SteadyClock::now();
-    const bool isSignalled = hasHangup.exchange(false);
-    if (isSignalled)
-        m_signalledAt = time;
-    if (m_hasTerminal && !hasControllingTerminal()) {
-        m_hasTerminal = false;
-        m_terminalLostAt = time;
-    }
-    // A shell passes the signal on a moment before or after the terminal goes. A much later one is
-    // for a program that was disowned, and means what it says.
-    if (m_signalledAt && m_terminalLostAt
-        && std::chrono::abs(*m_signalledAt - *m_terminalLostAt) < std::chrono::seconds(2)) {
-        m_endsProcess = !m_wasIgnored;
-        return m_endsProcess ? Request::End : Request::None;
-    }
-    return isSignalled ? Request::Reload : Request::None;
 }
 
 } // namespace weir::app

@@ -1,5 +1,6 @@
 weir_library(support
-    FOLDERS support support/threads support/storage support/json support/files support/http
+    FOLDERS support support/os support/threads support/storage support/json support/files
+        support/http
     PUBLIC tl::expected fmt::fmt Qt6::Network SQLiteCpp SQLite::SQLite3
     PRIVATE XxHash::XxHash simdjson::simdjson Csv::Csv ICU::uc LibArchive::LibArchive ZLIB::ZLIB
         CURL::libcurl)

@@ -1,5 +1,9 @@
 # Sourced by packaging/run, tests/run and .ci/run, from the top of the source tree.
 
+# Those that the Debian package depends on, and the other downloads bring.
+bundled_fonts=(/usr/share/fonts/opentype/inter/Inter-{Regular,Italic,SemiBold,Bold}.otf
+    /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-{Regular,Bold}.ttf)
+
 update_package_lists() {
     if [ "$(id -u)" = 0 ]; then apt-get update -qq; else sudo apt-get update -qq; fi
 }

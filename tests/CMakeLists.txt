@@ -8,6 +8,7 @@ set(unoptimised $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 weir_precompiled(weir_test_headers HEADERS QtTest/qtest.h LIBRARIES Qt6::Test Qt6::Network Qt6::WebSockets OPTIONS ${unoptimised})
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+weir_keep_for_this_system(support)
 add_library(weir_test_support STATIC ${support})
 target_link_libraries(weir_test_support PUBLIC weir_allocator weir_operations Qt6::Test)
 weir_compile_together(weir_test_support support ${support})
@@ -21,7 +22,9 @@ function(weir_test_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
     list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_FOLDERS})
+    weir_keep_for_this_system(sources)
     add_executable(${name} ${sources})
+    weir_describe_program(${name} "Tests of Weir")
     target_link_libraries(${name} PRIVATE weir_test_support ${arg_LIBRARIES})
     target_compile_options(${name} PRIVATE ${unoptimised})
     weir_compile_together(${name} ${name} ${sources})
@@ -41,6 +44,17 @@ target_precompile_headers(core_tests REUSE_FROM weir_test_headers)
 target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_ui)
 
+# Each starts a RabbitMQ, and more than two at once would starve one another.
+set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
+    app/rabbit_mixed_input app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
+set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
+    faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
+
+# The rest is for Linux's own tools.
+if(WIN32)
+    return()
+endif()
+
 file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench ${bench})
 set_target_properties(bench PROPERTIES OUTPUT_NAME weir-bench)
@@ -53,7 +67,7 @@ target_precompile_headers(bench REUSE_FROM weir_ui_headers)
 add_library(weir_fuzz_entry OBJECT fuzz/entry/main.cpp)
 target_link_libraries(weir_fuzz_entry PRIVATE weir_support)
 if(WEIR_SANITIZE MATCHES fuzzer)
-    add_executable(weir-fuzz fuzz/listener.cpp fuzz/targets.cpp)
+    add_executable(weir-fuzz fuzz/listener.cpp fuzz/targets.cpp support/system_posix.cpp)
     target_link_libraries(weir-fuzz PRIVATE weir_fuzz_entry weir_operations -fsanitize=fuzzer)
 endif()
 
@@ -63,12 +77,6 @@ foreach(name IN ITEMS access sdk)
 endforeach()
 set_tests_properties(interop/access interop/sdk PROPERTIES TIMEOUT 300 ENVIRONMENT
     "NODE_PATH=${PROJECT_SOURCE_DIR}/build/interop/node_modules;WEIRCTL=$<TARGET_FILE:weirctl>")
-
-# Each starts a RabbitMQ, and more than two at once would starve one another.
-set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
-    app/rabbit_mixed_input app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
-set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
-    faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
 
 foreach(name IN ITEMS completions manual monitoring package)
     add_test(NAME scripts/${name}

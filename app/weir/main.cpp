@@ -1,4 +1,7 @@
+#include "app/console.h"
 #include "app/launch.h"
+#include "app/stop_signals.h"
+#include "core/support/os/exit.h"
 #include "ui/shell/log.h"
 #include "ui/shell/memory.h"
 #include "ui/shell/shell.h"
@@ -43,6 +46,7 @@ CLI::Validator oneOf(const QStringList &names)
 
 std::optional<int> parse(Arguments &arguments, int argc, char **argv)
 {
+    const ConsoleSetup console;
     CLI::App parser("An operations console for Azure Service Bus and RabbitMQ.", "weir");
     parser.footer("Example:\n  weir --demo");
     addGlobalOptions(parser, arguments.choices);
@@ -71,17 +75,14 @@ std::optional<int> parse(Arguments &arguments, int argc, char **argv)
 }
 
 // Without a display Qt would abort. A picture needs none.
-Result<> findDisplay([[maybe_unused]] const Arguments &arguments)
+Result<> findDisplay(const Arguments &arguments)
 {
-#ifdef Q_OS_LINUX
-    if (!std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
-                             qEnvironmentVariableIsEmpty))
+    if (hasDisplay() || !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return {};
     if (arguments.screenshot.empty())
         return fail(ErrorKind::Refused,
                     "There is no display to open the window on. weirctl works without one.");
     qputenv("QT_QPA_PLATFORM", "offscreen");
-#endif
     return {};
 }
 
@@ -114,10 +115,10 @@ Result<> showWindow(const Arguments &arguments)
         QTimer::singleShot(
             Milliseconds(int(arguments.afterSeconds * 1000)), Qt::PreciseTimer, &window, [&] {
                 if (!window.grab().save(QString::fromStdString(arguments.screenshot)))
-                    outcome = fail(
-                        ErrorKind::Storage,
-                        "Cannot save {}. Its folder must exist, and its name end in .png or .jpg.",
-                        arguments.screenshot);
+                    outcome =
+                        fail(ErrorKind::Storage,
+                             "Cannot save {}. Its folder must exist, and its name end in .png.",
+                             arguments.screenshot);
                 window.close();
             });
     const SignalStop signalStop;
@@ -147,7 +148,7 @@ void installTranslations()
         install("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
 }
 
-// The portable archive brings those that the package depends on.
+// The portable archive and Windows bring those that the package depends on.
 void addOwnFonts()
 {
     const QDir folder(QCoreApplication::applicationDirPath() + "/../share/weir/fonts");
@@ -167,6 +168,7 @@ int run(const Arguments &arguments, char **argv)
     const Result<> outcome = showWindow(arguments);
     if (outcome)
         return Done;
+    const ConsoleSetup console;
     const int status = report(outcome.error());
     // A launch from the desktop hides standard error.
     if (arguments.screenshot.empty() && QGuiApplication::platformName() != "offscreen")
@@ -182,7 +184,6 @@ int main(int argc, char **argv)
 {
     using namespace weir::app;
     Arguments arguments;
-    if (const std::optional<int> status = parse(arguments, argc, argv))
-        return *status;
-    return run(arguments, argv);
+    const std::optional<int> status = parse(arguments, argc, argv);
+    weir::os::exit(status ? *status : run(arguments, argv));
 }

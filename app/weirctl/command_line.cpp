@@ -1,5 +1,6 @@
 #include "app/weirctl/command_line.h"
 
+#include "app/stop_signals.h"
 #include "app/suggestion.h"
 #include "app/weirctl/terminal.h"
 #include "core/project/profiles/sign_in.h"
@@ -69,7 +70,7 @@ int CommandLine::execute(int argc, char **argv)
     const Result<> outcome = m_action(m_invocation);
     if (const Result<> kept = profiles::keepRenewedSignIns(); !kept)
         printWarnings({kept.error().message});
-    if (std::fflush(stdout) != 0 && outcome && errno != EPIPE)
+    if (!flushOutput() && outcome)
         return report({ErrorKind::Storage, "Cannot write the results."});
     return outcome ? Done : report(outcome.error());
 }

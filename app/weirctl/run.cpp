@@ -1,3 +1,4 @@
+#include "app/stop_signals.h"
 #include "app/weirctl/engine_json.h"
 #include "app/weirctl/reloader.h"
 #include "core/support/text.h"
@@ -98,7 +99,7 @@ Result<> firstUnsentFile(const EngineSnapshot &snapshot)
 Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
 {
     WEIR_TRY(confirmChange(invocation, {}));
-    Hangups hangups;
+    ReloadSignals reloadSignals;
     Commentary commentary(invocation, arguments);
     std::unique_ptr<monitoring::MetricsServer> server;
     if (!arguments.metricsAddress.empty()) {
@@ -113,10 +114,10 @@ Result<> runCommand(const Invocation &invocation, const RunArguments &arguments)
     Result<> outcome;
     while (!isIdle && !invocation.stop.stop_requested()) {
         reloader.engine().waitForChange(invocation.stop, commentaryInterval);
-        const Hangups::Request request = hangups.take();
-        if (request == Hangups::Request::End)
+        const ReloadSignals::Request request = reloadSignals.take();
+        if (request == ReloadSignals::Request::End)
             break;
-        if (request == Hangups::Request::Reload)
+        if (request == ReloadSignals::Request::Reload)
             reloader.requestReload();
         outcome = reloader.advance();
         const engine::Engine &engine = reloader.engine();

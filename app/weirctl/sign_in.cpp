@@ -3,33 +3,8 @@
 #include "app/weirctl/terminal.h"
 #include "core/bus/account.h"
 
-#include <QProcess>
-
-#include <unistd.h>
-
 namespace weir::app {
 namespace {
-
-/// If it fails, the address is on the screen.
-void openInBrowser(const std::string &url)
-{
-#ifdef Q_OS_MACOS
-    const QString usual = "open";
-#else
-    // Without a display, xdg-open would start a text browser in this terminal.
-    const bool hasDisplay =
-        !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
-    const QString usual = hasDisplay ? "xdg-open" : "";
-#endif
-    QProcess browser;
-    browser.setProgram(qEnvironmentVariable("BROWSER", usual));
-    browser.setArguments({QString::fromStdString(url)});
-    browser.setStandardInputFile(QProcess::nullDevice());
-    browser.setStandardOutputFile(QProcess::nullDevice());
-    browser.setStandardErrorFile(QProcess::nullDevice());
-    if (!browser.program().isEmpty())
-        browser.startDetached();
-}
 
 void showInvitation(const bus::Invitation &invitation)
 {
@@ -62,7 +37,7 @@ Result<> ensureSignedIn(const Invocation &invocation)
     WEIR_ASSIGN(const bus::Endpoint endpoint, here.endpoint());
     if (!endpoint.isPersonal() || bus::Account::of(endpoint).isSignedIn())
         return {};
-    if (!hasKeyboard() || isatty(STDERR_FILENO) == 0) // Nobody would see the prompt.
+    if (!hasKeyboard() || !hasScreen()) // Nobody would see the prompt.
         return bus::notSignedIn(endpoint);
     WEIR_TRY(bus::Account::of(endpoint).signIn(endpoint, showInvitation, invocation.stop));
     if (!here.profile())

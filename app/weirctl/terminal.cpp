@@ -7,10 +7,6 @@
 #include <QString>
 
 #include <cstdio>
-#include <iostream>
-#include <poll.h>
-#include <termios.h>
-#include <unistd.h>
 
 namespace weir::app {
 
@@ -20,15 +16,6 @@ bool printLine(std::string_view line)
     std::fwrite(shown.data(), 1, shown.size(), stdout);
     std::fputc('\n', stdout);
     return std::ferror(stdout) == 0;
-}
-
-std::string shellWord(const std::string &text)
-{
-    if (matches(text, R"([\w./-]+)"))
-        return text;
-    return '\''
-           + QByteArray::fromStdString(oneLine(text, 4096)).replace('\'', "'\\''").toStdString()
-           + '\'';
 }
 
 bool printJson(const json::Node &value)
@@ -48,7 +35,8 @@ json::Node textOrNull(const std::string &text)
 
 void printNote(std::string_view line)
 {
-    std::fprintf(stderr, "%s\n", withHiddenEscaped(line).c_str());
+    const std::string shown = withHiddenEscaped(line) + '\n';
+    std::fwrite(shown.data(), 1, shown.size(), stderr);
 }
 
 void printWarnings(const std::vector<std::string> &warnings)
@@ -57,31 +45,24 @@ void printWarnings(const std::vector<std::string> &warnings)
         printNote("Warning: " + warning);
 }
 
-bool hasKeyboard()
-{
-    return isatty(STDIN_FILENO) != 0;
-}
-
 std::optional<std::string> readLine(std::string_view prompt, const std::stop_token &stop, Echo echo)
 {
-    termios usual{};
-    const bool hides = echo == Echo::Off && tcgetattr(STDIN_FILENO, &usual) == 0;
-    if (hides) {
-        termios silent = usual;
-        silent.c_lflag = (silent.c_lflag & ~tcflag_t(ECHO)) | ECHONL;
-        tcsetattr(STDIN_FILENO, TCSANOW, &silent);
-    }
-    if (hasKeyboard())
-        fmt::print(stderr, "{} ", withHiddenEscaped(prompt));
-    // A plain read would not return on Ctrl+C.
-    for (pollfd input{STDIN_FILENO, POLLIN, 0};
-         !stop.stop_requested() && poll(&input, 1, 50) <= 0;) {
-    }
-    std::string line;
-    const bool isRead = !stop.stop_requested() && std::getline(std::cin, line);
-    if (hides)
-        tcsetattr(STDIN_FILENO, TCSANOW, &usual);
-    return isRead ? std::optional(std::string(trimmed(line))) : std::nullopt;
+    constexpr std::size_t longest = 1 << 20;
+    static std::string unread; // A pipe gives several lines at once.
+    Result<std::string> piece = " ";
+    const auto read = [&] {
+        if (hasKeyboard())
+            fmt::print(stderr, "{} ", withHiddenEscaped(prompt));
+        while (unread.find('\n') == std::string::npos && unread.size() < longest
+               && (piece = readInput(stop)) && !piece->empty())
+            unread += *piece;
+    };
+    echo == Echo::Off ? withoutEcho(read) : read();
+    if (!piece || stop.stop_requested() || unread.empty())
+        return std::nullopt;
+    const std::string line = unread.substr(0, unread.find('\n'));
+    unread.erase(0, line.size() + 1);
+    return std::string(trimmed(line));
 }
 
 bool ask(std::string_view question, const std::stop_token &stop)
@@ -109,7 +90,7 @@ void printTable(const Rows &rows, std::size_t firstNumeric)
 }
 
 ProgressBar::ProgressBar(std::string label)
-    : m_label(std::move(label)), m_visible(isatty(STDERR_FILENO) != 0 && qgetenv("TERM") != "dumb")
+    : m_label(std::move(label)), m_visible(hasScreen() && qgetenv("TERM") != "dumb")
 {}
 
 void ProgressBar::show(std::int64_t done, std::int64_t total,
@@ -129,8 +110,8 @@ void ProgressBar::show(std::int64_t done, std::int64_t total,
             fmt::format("{:█<{}}{:░<{}} {:3}%  ", "", filled, "", width - filled, int(share * 100));
     }
     // Line wrap is off while it is written, so that a narrow terminal does not scroll.
-    std::fprintf(stderr, "\r\033[?7l%s%s\033[K\033[?7h", line.c_str(),
-                 detail ? withHiddenEscaped(detail()).c_str() : "");
+    line += detail ? withHiddenEscaped(detail()) : "";
+    std::fputs(("\r\033[?7l" + line + "\033[K\033[?7h").c_str(), stderr);
 }
 
 void ProgressBar::wipe()

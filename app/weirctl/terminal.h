@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/console.h"
 #include "core/support/json/node.h"
 #include "core/support/time.h"
 
@@ -15,14 +16,11 @@ bool printLine(std::string_view line);
 bool printJson(const json::Node &value);
 /// The one or the other, as --json says.
 void printResult(const Invocation &invocation, const json::Node &value, std::string_view line);
-/// As one word of a command that is shown to be typed.
-std::string shellWord(const std::string &text);
 json::Node textOrNull(const std::string &text);
 /// Writes a line beside the results, on standard error.
 void printNote(std::string_view line);
 void printWarnings(const std::vector<std::string> &warnings);
 
-bool hasKeyboard();
 /// Asks on standard error. Only "y" or "yes" is true.
 bool ask(std::string_view question, const std::stop_token &stop);
 

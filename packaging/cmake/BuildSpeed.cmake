@@ -30,6 +30,7 @@ function(weir_compile_together target folder)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEIR_UNITY} UNITY_BUILD_MODE GROUP)
     string(MAKE_C_IDENTIFIER "${folder}" name)
     list(FILTER ARGN INCLUDE REGEX "\\.cpp$")
+    list(FILTER ARGN EXCLUDE REGEX "_windows(_test)?\\.cpp$") # The macros of windows.h take common words.
     get_target_property(is_light ${target} WEIR_LIGHTLY_OPTIMISED)
     set(size 8)
     if(is_light)

@@ -1,4 +1,5 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network WebSockets HttpServer Widgets Charts Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network WebSockets HttpServer Widgets Charts Svg Test)
+find_package(Qt6DBus QUIET) # On Linux the keychain needs it, and does not look for it.
 find_package(Qt6Keychain REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -28,15 +29,17 @@ endfunction()
 
 weir_import(Csv::Csv csv.h csv)
 weir_import(Edlib::Edlib edlib.h edlib)
-weir_import(RabbitMq::Codec amqp_framing.h rabbitmq)
+weir_import(RabbitMq::Codec amqp_framing.h rabbitmq librabbitmq.4)
 weir_import(XxHash::XxHash xxhash.h xxhash)
 # The C++ binding loads the core library. Linking the full one too would load Proton twice.
 weir_import(Proton::Core proton/engine.h qpid-proton-core libqpid-proton-core.so.10)
 weir_import(Proton::Cpp proton/message.hpp qpid-proton-cpp)
+target_link_libraries(Proton::Cpp INTERFACE Proton::Core)
 
 # Linking it replaces malloc, which is worth a tenth of a stage's speed. Sanitizers bring their own.
+# On Windows, linking does not replace it.
 add_library(weir_allocator INTERFACE)
-if(NOT WEIR_SANITIZE)
+if(NOT WEIR_SANITIZE AND NOT WIN32)
     find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
     target_link_libraries(weir_allocator INTERFACE "${MIMALLOC_LIBRARY}")
 endif()

@@ -1,3 +1,4 @@
+#include "core/support/os/user.h"
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 
@@ -12,26 +13,25 @@ class LogTest : public QObject
 private slots:
     void aFullLogPushesTheOldestOut()
     {
-        const Scratch home;
+        const ScratchHome home;
+        const QString log = os::logFile();
+        const std::string stem = log.chopped(3).toStdString().substr(home.path().size());
+        QVERIFY(log.endsWith(isWindows() ? "/local/Weir/log/weir.log" : "/state/weir/weir.log"));
         const std::string full(1 << 20, 'x');
-        const QString log = QString::fromStdString(home.write("state/weir/weir.log", full));
+        home.write(stem + "log", full);
         for (const std::string &age : Texts{"1", "2", "3"})
-            home.write("state/weir/weir." + age + ".log", age);
+            home.write(stem + age + ".log", age);
 
-        Program window({"--data", home.path("data")},
-                       {"weir",
-                        {"QT_QPA_PLATFORM=offscreen",
-                         QString::fromStdString("XDG_STATE_HOME=" + home.path("state")),
-                         QString::fromStdString("XDG_CONFIG_HOME=" + home.path("config"))}});
+        Program window({"--data", home.path("data")}, {"weir", {"QT_QPA_PLATFORM=offscreen"}});
         waitUntil([&] {
             const qint64 size = QFileInfo(log).size();
             return size > 0 && size < std::ssize(full);
         });
         window.kill();
 
-        WEIR_CONTAINS(home.read("state/weir/weir.log"), "has started");
-        QVERIFY(home.read("state/weir/weir.1.log") == full);
-        QCOMPARE(home.read("state/weir/weir.2.log") + home.read("state/weir/weir.3.log"), "12");
+        WEIR_CONTAINS(home.read(stem + "log"), "has started");
+        QVERIFY(home.read(stem + "1.log") == full);
+        QCOMPARE(home.read(stem + "2.log") + home.read(stem + "3.log"), "12");
         QCOMPARE(QFileInfo(log).dir().entryList(QDir::Files).size(), 4);
     }
 };

@@ -85,6 +85,8 @@ private slots:
 
     void theSecretGoesToTheKeychain()
     {
+        WEIR_NOT_ON_WINDOWS(
+            "It needs GNOME's keyring. core/support/os_windows has the Credential Manager.");
         const Office office;
         const QString script =
             "echo -n test | gnome-keyring-daemon --unlock --components=secrets >/dev/null;"

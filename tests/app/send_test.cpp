@@ -111,11 +111,9 @@ private slots:
     {
         const Desk desk;
         const auto pipe = [&desk](const std::string &text) {
-            const char *script = R"(printf "$2" | "$0" --data "$1" send worker-queue - --json )"
-                                 "--process P --key order --key line";
-            return Program(
-                       {"-c", script, Program::pathOf("weirctl"), desk.folder.path("data"), text},
-                       {"/bin/sh"})
+            return Program({"--data", desk.folder.path("data"), "send", "worker-queue", "-",
+                            "--json", "--process", "P", "--key", "order", "--key", "line"})
+                .feed(text)
                 .finish();
         };
         const Program::Ending sent = pipe("order,line\n7,1\n7,2\n");

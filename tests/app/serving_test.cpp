@@ -8,8 +8,6 @@
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 
-#include <csignal>
-
 namespace weir::testing {
 namespace {
 
@@ -53,7 +51,7 @@ struct ServedRun
     std::string reload(const std::string &project)
     {
         desk.folder.write("weir.toml", project);
-        ::kill(pid_t(program.id()), SIGHUP);
+        askToReload(program.id());
         return lineWith("eloaded");
     }
 

@@ -57,6 +57,8 @@ class SignInCommandsTest : public QObject
 private slots:
     void theKeychainKeepsEachRotationUntilTheSignOut()
     {
+        WEIR_NOT_ON_WINDOWS(
+            "It needs GNOME's keyring. core/support/os_windows has the Credential Manager.");
         const KeylessDesk desk("Browser");
         Program session = desk.withKeychain(
             "ctl profile sign-in night && ctl compose q hello --bus night && ctl status --bus night"
@@ -80,6 +82,8 @@ private slots:
 
     void aRevokedSignInSaysWhatToDoAndIsForgotten()
     {
+        WEIR_NOT_ON_WINDOWS(
+            "It needs GNOME's keyring. core/support/os_windows has the Credential Manager.");
         KeylessDesk desk("Browser");
         desk.entra.refuseNext({"", "invalid_grant"});
         Program session = desk.withKeychain("ctl profile sign-in night --device-code && ! ctl "
@@ -103,6 +107,7 @@ private slots:
 
     void withoutAKeychainTheSignInSaysThatItWasNotSaved()
     {
+        WEIR_NOT_ON_WINDOWS("Windows always has a keychain.");
         const KeylessDesk desk("DeviceCode");
         const Program::Ending ending = desk.ctl({"profile", "sign-in", "night"});
         QCOMPARE(ending.status, 1);

@@ -98,8 +98,7 @@ private slots:
         said(other.ctl({"run", "--until-idle", "--only", "dedupe"}));
         QCOMPARE(other.countIn("worker-queue"), "20000");
         for (const auto &entry : fs::recursive_directory_iterator(backup))
-            QVERIFY((entry.status().permissions() & (fs::perms::group_all | fs::perms::others_all))
-                    == fs::perms::none);
+            QVERIFY(isPrivate(entry.path().string()));
     }
 
     void aRestoreSetsAsideWhatWasThereAndRefusesABadBackup()
@@ -112,7 +111,7 @@ private slots:
         WEIR_CONTAINS(desk.ctl({"backup", backup}).err, "is in use");
         QCOMPARE(desk.ctl({"backup", desk.folder.path("data/state/inside")}).status, 2);
         for (const char *folder : {"data", "data/state", "data/sandbox"})
-            QCOMPARE(fs::status(desk.folder.path(folder)).permissions(), fs::perms::owner_all);
+            QVERIFY(isPrivate(desk.folder.path(folder)));
         judge(desk, inSource("docs/examples/tuesday.csv"));
 
         const std::string aside = at(desk.ctl({"restore", backup, "--json"}).json(), "set_aside");

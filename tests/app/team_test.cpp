@@ -11,8 +11,6 @@
 
 #include <QElapsedTimer>
 
-#include <csignal>
-
 namespace weir::testing {
 namespace {
 
@@ -60,7 +58,7 @@ struct TeamServer
     void reload(const std::string &text)
     {
         folder.write("weir.toml", text);
-        ::kill(pid_t(run->id()), SIGHUP);
+        askToReload(run->id());
     }
 };
 

@@ -31,6 +31,11 @@ class TerminalTest : public QObject
     Q_OBJECT
 
 private slots:
+    void initTestCase()
+    {
+        WEIR_NOT_ON_WINDOWS("It needs Linux's script. check-windows tries the console instead.");
+    }
+
     void withNoColorNothingIsColoured()
     {
         const Desk desk;

@@ -125,17 +125,22 @@ private slots:
     void aBodyMayComeFromAPipeButNotWithoutEnd()
     {
         const Desk desk;
-        const auto compose = [&desk](const std::string &source) {
-            return Program({"-c", source + R"( | "$0" --data "$1" compose worker-queue)",
-                            Program::pathOf("weirctl"), desk.folder.path("data")},
-                           {"/bin/sh"})
+        const auto compose = [&desk](const std::string &body) {
+            return Program({"--data", desk.folder.path("data"), "compose", "worker-queue"})
+                .feed(body)
                 .finish();
         };
-        QCOMPARE(compose("printf piped").status, 0);
-        QCOMPARE(at(desk.ctl({"peek", "worker-queue", "--json"}).json(), "body"), "piped");
-        WEIR_CONTAINS(compose("yes").err, "over 100 MiB");
+        const std::string untranslated = "a\r\nb\n\x1A é";
+        QCOMPARE(compose(untranslated).status, 0);
+        QCOMPARE(at(desk.ctl({"peek", "worker-queue", "--json"}).json(), "body"), untranslated);
+        WEIR_CONTAINS(compose(std::string(102 << 20, 'y')).err, "over 100 MiB");
+    }
+
+    void aFileWithoutEndIsNoBody()
+    {
+        WEIR_NOT_ON_WINDOWS("Windows has no file without an end.");
         WEIR_CONTAINS(
-            desk.ctl({"dlq", "replay", "worker-queue", "--yes", "--body", "/dev/zero"}).err,
+            Desk().ctl({"dlq", "replay", "worker-queue", "--yes", "--body", "/dev/zero"}).err,
             "over 100 MiB");
     }
 

@@ -11,8 +11,6 @@
 
 #include <QFile>
 
-#include <csignal>
-
 namespace weir::testing {
 namespace {
 
@@ -138,6 +136,7 @@ private slots:
 
     void nothingIsHandledOnceItsLockIsLost()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh, and SIGSTOP.");
         const Scratch folder;
         const std::string log = folder.path("runs");
         const std::string project = consumerProject(
@@ -152,9 +151,9 @@ private slots:
         for (int sleep = 0; sleep < sleeps; ++sleep) {
             const std::int64_t before = countsOf(*bus, "in").active;
             waitUntil([&] { return before < 5 || countsOf(*bus, "in").active < before - 3; });
-            ::kill(pid_t(engine.id()), SIGSTOP);
+            suspend(engine.id());
             QTest::qWait(1500); // Another process's clock cannot be skipped.
-            ::kill(pid_t(engine.id()), SIGCONT);
+            resume(engine.id());
         }
         QCOMPARE(engine.finish().status, 0);
         QCOMPARE(countsOf(*bus, "in").deadLetters, 0);

@@ -113,6 +113,7 @@ private slots:
 
     void aFullDiskStopsTheStageAndLosesNothing()
     {
+        WEIR_NOT_ON_WINDOWS("It fills the disk with a limit that only Linux has.");
         Site site;
         site.feed(5000);
         const Program::Ending full = Program(site.run(), {.fileSizeLimit = 400 << 10}).finish();
@@ -125,6 +126,7 @@ private slots:
 
     void aFullSandboxAcceptsOnlyWhatItKeeps()
     {
+        WEIR_NOT_ON_WINDOWS("It fills the disk with a limit that only Linux has.");
         Site site({.fileSizeLimit = 1 << 20});
         feeds::Publisher publisher(*site.bus, "in", {});
         Result<> outcome;

@@ -2,6 +2,7 @@
 #include "core/bus/rabbitmq/rabbit_node.h"
 #include "core/bus/route.h"
 #include "core/support/storage/folder.h"
+#include "tests/support/fault_proxy.h"
 #include "tests/support/program.h"
 #include "tests/support/promises.h"
 #include "tests/support/rabbit.h"

@@ -7,13 +7,12 @@
 #include "core/bus/servicebus/sas_token.h"
 #include "core/project/project.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/system.h"
 
 #include <QNetworkProxy>
 #include <QTcpSocket>
 #include <QTemporaryDir>
 #include <QtEndian>
-
-#include <sys/socket.h>
 
 namespace weir::fuzz {
 namespace {
@@ -124,7 +123,7 @@ public:
         }
         socket.waitForReadyRead(input.starts_with('R') ? 0 : 200);
         if (socket.state() == QTcpSocket::ConnectedState) {
-            shutdown(int(socket.socketDescriptor()), SHUT_WR);
+            testing::shutDownWriting(socket);
             socket.waitForDisconnected();
         }
     }

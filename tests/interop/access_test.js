@@ -23,6 +23,7 @@ const file = (name) => path.join(folder, name);
 const clientSecret = 'principal~secret+1';
 const proxyPassword = 'proxy-secret';
 const servers = [];
+const isWindows = 'WEIR_UNDER_WINE' in process.env;
 const secrets = [clientSecret, proxyPassword];
 
 function makeCertificates() {
@@ -30,7 +31,7 @@ function makeCertificates() {
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2';
   openssl(`${fresh} -subj /CN=Test-CA -keyout ca.key -out ca.pem`);
   openssl(`${fresh} -subj /CN=localhost -CA ca.pem -CAkey ca.key -keyout server.key -out server.pem` +
-    ' -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE');
+    ' -addext subjectAltName=DNS:localhost,DNS:bus.invalid -addext basicConstraints=CA:FALSE');
   return { key: fs.readFileSync(file('server.key')), cert: fs.readFileSync(file('server.pem')) };
 }
 
@@ -211,7 +212,7 @@ describe('getting in', () => {
       AZURE_TENANT_ID: 'tenant', AZURE_CLIENT_ID: '3600', AZURE_FEDERATED_TOKEN_FILE: file('federated') });
   });
 
-  it("signs in through the Azure CLI's login", async () => {
+  it("signs in through the Azure CLI's login", { skip: isWindows && 'core/support/os_windows has az.cmd' }, async () => {
     const variables = { ...ca, TZ: 'UTC', WEIR_BUS: `Endpoint=sb://localhost:${tlsPort};Authentication=AzureCli` };
     const az = (script) => fs.writeFileSync(file('az'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     const answer = (fields) => az(`[ "$4" = https://servicebus.azure.net/ ] && echo '${JSON.stringify(fields)}'`);
@@ -234,9 +235,47 @@ describe('getting in', () => {
       const properties = ['--set', 'ProcessName=P', '--set', `PrimaryKey=${++sent}`];
       await works(['compose', 'in', 'x', ...properties], { ...ca, WEIR_BUS: withKey(tlsPort) });
     }
-    run.kill();
+    run.kill('SIGINT');
     const { out, err } = await run.ending;
     assert.deepEqual([JSON.parse(out).dedupe.new, err], [sent, '']);
     assert.ok(issued.filter((seconds) => seconds === 5).length >= 6);
+  });
+
+  // These change the Wine prefix for good, and so come last.
+  if (!isWindows) return;
+  const setInRegistry = (key, name, type, value) =>
+    execFileSync('wine', ['reg', 'add', key, '/f', '/v', name, '/t', type, '/d', value], { stdio: 'ignore' });
+
+  it("trusts Windows's certificates, also beside a CA file", async () => {
+    const { raw, fingerprint } = new crypto.X509Certificate(fs.readFileSync(file('ca.pem')));
+    const hash = fingerprint.replaceAll(':', '');
+    const property = (id, bytes) => Buffer.concat([Buffer.from(Uint32Array.of(id, 1, bytes.length).buffer), bytes]).toString('hex');
+    setInRegistry(`HKLM\\Software\\Microsoft\\SystemCertificates\\Root\\Certificates\\${hash}`, 'Blob', 'REG_BINARY',
+      property(3, Buffer.from(hash, 'hex')) + property(32, raw));
+    execFileSync('openssl', 'req -x509 -nodes -subj /CN=Other -keyout other.key -out other.pem'.split(' '), { cwd: folder, stdio: 'pipe' });
+    for (const more of [{}, { WEIR_CA_FILE: file('other.pem') }]) {
+      await roundTrip({ ...more, WEIR_BUS: withKey(tlsPort) });
+      await works(['status'], { ...more, WEIR_BUS: withKey(webSocketPort) + ';TransportType=AmqpWebSockets' });
+    }
+  });
+
+  it("takes Windows's proxy", async () => {
+    const asked = [];
+    const port = await listen(http.createServer().on('connect', (request, socket) => {
+      asked.push(request.url);
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      join(socket, request.url.split(':')[1]);
+    }));
+    const settings = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Internet Settings';
+    const server = Buffer.from(`127.0.0.1:${port}`);
+    const [format, changes, usesProxy] = [0x46, 1, 3];
+    setInRegistry(`${settings}\\Connections`, 'DefaultConnectionSettings', 'REG_BINARY', Buffer.concat([
+      Buffer.from(Uint32Array.of(format, changes, usesProxy, server.length).buffer), server, Buffer.alloc(40)]).toString('hex'));
+    // Only the proxy knows this name.
+    await roundTrip({ WEIR_BUS: withKey(tlsPort, 'bus.invalid') });
+    const overWebSockets = { WEIR_BUS: `${withKey(webSocketPort, 'bus.invalid')};TransportType=AmqpWebSockets` };
+    await roundTrip(overWebSockets);
+    await works(['status'], overWebSockets);
+    assert.deepEqual(new Set(asked), new Set([`bus.invalid:${tlsPort}`, `bus.invalid:${webSocketPort}`]));
   });
 });

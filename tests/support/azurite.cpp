@@ -15,8 +15,9 @@ Azurite::Azurite() : m_key(toBase64(randomBytes(64))), m_port(freePort())
     m_process.setWorkingDirectory(QString::fromStdString(m_folder.path()));
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     const QString script = WEIR_SOURCE "/build/interop/node_modules/.bin/azurite-table";
-    m_process.start("node", {script, "--disableTelemetry", "--inMemoryPersistence", "--silent",
-                             "--tableHost", "127.0.0.1", "--tablePort", QString::number(m_port)});
+    startOnLinux(m_process, "node",
+                 {script, "--disableTelemetry", "--inMemoryPersistence", "--silent", "--tableHost",
+                  "127.0.0.1", "--tablePort", QString::number(m_port)});
     for (QString said; !said.contains("successfully");) {
         if (!m_process.waitForReadyRead(90'000))
             giveUp("Azurite did not start; tests/run installs it. " + said.toStdString());

@@ -1,12 +1,13 @@
 #include "tests/support/fault_proxy.h"
 
+#include "tests/support/system.h"
+
 #include <QNetworkProxy>
 #include <QTcpSocket>
 #include <QTimer>
 
 #include <algorithm>
 #include <deque>
-#include <sys/socket.h>
 
 namespace weir::testing {
 
@@ -75,7 +76,7 @@ void FaultProxy::cut()
                 while (bus->waitForBytesWritten()) {
                 }
                 // The bus hangs up in turn once it has handled all that came before.
-                shutdown(int(bus->socketDescriptor()), SHUT_WR);
+                shutDownWriting(*bus);
                 while (bus->waitForReadyRead()) {
                 }
             }

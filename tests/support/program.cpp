@@ -3,7 +3,6 @@
 #include "tests/support/testing.h"
 
 #include <QTcpServer>
-#include <sys/resource.h>
 
 namespace weir::testing {
 namespace {
@@ -36,18 +35,27 @@ Program::Program(const std::vector<std::string> &arguments, const Setup &setup)
     for (const QString &entry : setup.environment)
         environment.insert(entry.section('=', 0, 0), entry.section('=', 1));
     m_process.setProcessEnvironment(environment);
+    m_process.setWorkingDirectory(QString::fromStdString(setup.folder));
     if (setup.fileSizeLimit)
-        m_process.setChildProcessModifier(
-            [limit = rlimit{*setup.fileSizeLimit, *setup.fileSizeLimit}] {
-                setrlimit(RLIMIT_FSIZE, &limit);
-            });
+        limitFileSize(m_process, *setup.fileSizeLimit);
 
     QStringList list;
     for (const std::string &argument : arguments)
         list << QString::fromStdString(argument);
-    m_process.start(QString::fromStdString(pathOf(setup.name)), list);
+    if (const QString path = QString::fromStdString(pathOf(setup.name));
+        setup.name.starts_with('/'))
+        startOnLinux(m_process, path, list);
+    else
+        m_process.start(path, list);
     if (!m_process.waitForStarted())
         giveUp("cannot start " + setup.name);
+}
+
+Program &Program::feed(std::string_view bytes)
+{
+    m_process.write(bytes.data(), qint64(bytes.size()));
+    m_process.closeWriteChannel();
+    return *this;
 }
 
 std::string Program::readLine()
@@ -89,7 +97,7 @@ Program::Ending Program::finish()
 
 Program::Ending Program::terminate()
 {
-    m_process.terminate();
+    askToStop(id());
     return finish();
 }
 

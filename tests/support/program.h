@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/support/json/node.h"
-
-#include <QProcess>
+#include "tests/support/system.h"
 
 namespace weir::testing {
 
@@ -16,6 +15,7 @@ public:
         QStringList environment; ///< "NAME=value"
         /// The largest file that it may write, which is how a disk is made full.
         std::optional<std::uint64_t> fileSizeLimit;
+        std::string folder; ///< To work in.
     };
 
     struct Ending
@@ -36,6 +36,8 @@ public:
     Program(const std::vector<std::string> &arguments, const Setup &setup);
     ~Program() { kill(); }
 
+    /// Its whole standard input.
+    Program &feed(std::string_view bytes);
     qint64 id() const { return m_process.processId(); }
     std::string readLine();
     std::string readErrorLine();

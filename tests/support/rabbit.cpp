@@ -36,7 +36,7 @@ void Rabbit::start()
                           QString::number(m_port), QString::number(freePort())};
     if (m_managementPort != 0)
         arguments.append(QString::number(m_managementPort));
-    m_process.start(WEIR_SOURCE "/tests/support/rabbitmq", arguments);
+    startOnLinux(m_process, WEIR_SOURCE "/tests/support/rabbitmq", arguments);
     const bus::Endpoint endpoint = must(bus::Endpoint::parse(url()));
     waitUntil([&] {
         if (m_process.waitForFinished(100))
@@ -47,7 +47,7 @@ void Rabbit::start()
 
 void Rabbit::restart()
 {
-    m_process.terminate();
+    askToStop(m_process.processId());
     m_process.waitForFinished(60'000);
     start();
 }

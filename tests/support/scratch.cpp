@@ -24,4 +24,13 @@ std::string Scratch::read(const std::string &name) const
     return file.readAll().toStdString();
 }
 
+ScratchHome::ScratchHome()
+{
+    for (const auto &[variable, folder] : {std::pair("XDG_STATE_HOME", "state"),
+                                           {"XDG_CONFIG_HOME", "config"},
+                                           {"XDG_DATA_HOME", "share"},
+                                           {"LOCALAPPDATA", "local"}})
+        qputenv(variable, QByteArray::fromStdString(path(folder)));
+}
+
 } // namespace weir::testing

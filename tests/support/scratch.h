@@ -22,4 +22,10 @@ private:
     QTemporaryDir m_folder;
 };
 
+/// From now on it takes the data, settings and log of this process and of those that it starts.
+struct ScratchHome : Scratch
+{
+    ScratchHome();
+};
+
 } // namespace weir::testing

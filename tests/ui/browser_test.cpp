@@ -8,7 +8,6 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QSettings>
 #include <QTableView>
 #include <QTextBlock>
 

@@ -1,4 +1,6 @@
+#include "core/support/os/user.h"
 #include "tests/support/scripted_handler.h"
+#include "tests/support/system.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/ui/operator.h"
@@ -67,8 +69,7 @@ private slots:
                 [](const QAction *action) { return action->text().endsWith("a&&b.toml"); }));
             shell.window().close();
         }
-        QVERIFY(!QFileInfo(QString::fromStdString(m_home.path("config/weir")))
-                     .permission(QFile::ReadOther));
+        QVERIFY(isPrivate(QFileInfo(os::settingsFile()).path().toStdString()));
     }
 
     void closingWhilePresentingIsNotRemembered()
@@ -90,7 +91,7 @@ private slots:
     void programsRunOnlyWithConsentAndTheirWordsStayOutOfReports()
     {
         const TestBus bus(consumerProject(
-            "handler = 'command'\ncommand = ['sh', '-c', 'cat >&2; exit 1']\npause_after = 2"));
+            "handler = 'command'\ncommand = ['python3', '-c', 'exit(input())']\npause_after = 2"));
         send(*bus, "in", withBodies({"private words", "private words", "private words"}));
         ui::startLog();
         ui::Console console(bus.workspace(), ui::Console::Mode::Live);

@@ -1,10 +1,11 @@
+#include "core/support/os/exit.h"
 #include "tests/support/testing.h"
 #include "ui/live/background_task.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
 
-int main(int argc, char **argv)
+static int runTests(int argc, char **argv)
 {
     const QApplication application(argc, argv);
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
@@ -12,4 +13,9 @@ int main(int argc, char **argv)
     // A job may hold a sandbox, which needs the application to stop.
     weir::ui::BackgroundTask::waitForAll();
     return status;
+}
+
+int main(int argc, char **argv)
+{
+    weir::os::exit(runTests(argc, argv));
 }

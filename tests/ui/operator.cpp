@@ -3,7 +3,6 @@
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QMimeData>
-#include <QSettings>
 #include <QTabBar>
 #include <QTableView>
 #include <QToolButton>
@@ -12,13 +11,6 @@
 #include <algorithm>
 
 namespace weir::testing {
-
-ScratchHome::ScratchHome()
-{
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
-                       QString::fromStdString(path("config")));
-    qputenv("XDG_STATE_HOME", QByteArray::fromStdString(path("state")));
-}
 
 Operator::Operator(std::shared_ptr<const workspace::Workspace> workspace, ui::Console::Mode mode)
     : m_console(std::make_unique<ui::Console>(std::move(workspace), mode)),

@@ -6,12 +6,6 @@
 
 namespace weir::testing {
 
-/// From now on it takes the settings and the log of this process.
-struct ScratchHome : Scratch
-{
-    ScratchHome();
-};
-
 /// Works a real window with mouse and keyboard. Widgets are found as a screen reader finds them,
 /// by accessible name, or else by object name; only visible ones count.
 class Operator

@@ -1,6 +1,7 @@
 #include "ui/browser/columns.h"
 
 #include "core/project/workspace/workspace.h"
+#include "core/support/os/user.h"
 #include "ui/theme/figures.h"
 
 #include <QSettings>
@@ -29,13 +30,15 @@ QStringList columns::usual(bool areActive)
 
 QStringList columns::chosenFor(const LetterSource &source)
 {
-    const QStringList ids = QSettings("weir", "weir").value(columnsKeyOf(source)).toStringList();
+    const QStringList ids = QSettings(os::settingsFile(), QSettings::IniFormat)
+                                .value(columnsKeyOf(source))
+                                .toStringList();
     return ids.empty() ? usual(source.areActive) : ids;
 }
 
 void columns::remember(const LetterSource &source, const QStringList &ids)
 {
-    QSettings("weir", "weir").setValue(columnsKeyOf(source), ids);
+    QSettings(os::settingsFile(), QSettings::IniFormat).setValue(columnsKeyOf(source), ids);
 }
 
 QString columns::headingOf(const QString &id)

@@ -6,6 +6,7 @@
 #include "ui/live/console.h"
 #include "ui/theme/figures.h"
 
+#include <QDir>
 #include <QProgressBar>
 #include <QTimer>
 
@@ -56,12 +57,10 @@ QStringList filesWaitingIn(const std::string &folder, const std::string &pattern
 
 bool isWaitingIn(const std::string &folder, const std::string &pattern, const std::string &path)
 {
-    const std::filesystem::path file =
-        std::filesystem::path(folder) / std::filesystem::path(path).filename();
-    std::error_code missing;
-    return !folder.empty() && std::filesystem::equivalent(file, path, missing)
-           && filesWaitingIn(folder, pattern)
-                  .contains(QString::fromStdString(file.filename().string()));
+    const QFileInfo file(QString::fromStdString(path));
+    return !folder.empty()
+           && file == QFileInfo(QDir(QString::fromStdString(folder)), file.fileName())
+           && filesWaitingIn(folder, pattern).contains(file.fileName());
 }
 
 LaunchDialog::LaunchDialog(Console &console, feeds::CheckedFeed sample, QWidget *parent)

@@ -1,6 +1,7 @@
 #include "ui/dialogs/pipeline_dialog.h"
 
 #include "core/operations/feeds/extend_project.h"
+#include "core/support/storage/folder.h"
 #include "core/support/text.h"
 #include "ui/dialogs/launch_dialog.h"
 #include "ui/dialogs/reading_form.h"
@@ -282,7 +283,7 @@ QString PipelineDialog::projectFile() const
         return typed;
     const feeds::Pipeline wanted = pipeline();
     const QString above = feeds::liesIn(m_sample.toStdString(), wanted.folder) ? "../" : "";
-    return placeOf(above + qt(wanted.prefix()) + ".toml", m_sample);
+    return placeOf(above + qt(storage::legalFileName(wanted.prefix() + ".toml")), m_sample);
 }
 
 QStringList PipelineDialog::sendingSteps() const

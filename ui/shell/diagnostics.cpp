@@ -1,10 +1,10 @@
 #include "ui/shell/diagnostics.h"
 
 #include "core/project/workspace/workspace.h"
+#include "core/support/os/user.h"
 #include "core/support/text.h"
 #include "core/support/version.h"
 #include "ui/live/console.h"
-#include "ui/shell/log.h"
 
 #include <QFile>
 #include <QGuiApplication>
@@ -62,10 +62,10 @@ QString diagnosticsOf(const Console &console)
         lines << QString::fromStdString(fmt::format("  {}: {} active, {} dead",
                                                     entity.settings.path, entity.counts.active,
                                                     entity.counts.deadLetters));
-    if (QFile log(logPath()); log.open(QFile::ReadOnly)) {
+    if (QFile log(os::logFile()); log.open(QFile::ReadOnly)) {
         const QStringList logged = QString::fromUtf8(log.readAll()).split('\n');
         lines << ""
-              << "The end of " + logPath()
+              << "The end of " + os::logFile()
               << logged.last(std::min(logged.size(), reportedLogLines));
     }
     return lines.join('\n');

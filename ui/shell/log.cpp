@@ -1,11 +1,11 @@
 #include "ui/shell/log.h"
 
+#include "core/support/os/user.h"
 #include "core/support/storage/folder.h"
 #include "core/support/version.h"
 #include "ui/live/console.h"
 #include "ui/shell/diagnostics.h"
 
-#include <QDir>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 
@@ -23,16 +23,9 @@ spdlog::logger &logger()
 
 } // namespace
 
-// Qt knows the state folder only from 6.7 on.
-QString logPath()
-{
-    const QString state = qEnvironmentVariable("XDG_STATE_HOME");
-    return (state.isEmpty() ? QDir::homePath() + "/.local/state" : state) + "/weir/weir.log";
-}
-
 void startLog()
 {
-    const std::string path = logPath().toStdString();
+    const std::string path = os::logFile().toStdString();
     std::ignore = storage::makeFolderFor(path);
     try {
         logger().sinks() = {

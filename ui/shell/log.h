@@ -1,13 +1,10 @@
 #pragma once
 
-#include <QString>
-
 // The window's log. It gets no secret, and nothing that could quote a message.
 namespace weir::ui {
 
 class Console;
 
-QString logPath();
 /// Until this is called, nothing is logged.
 void startLog();
 /// Its alerts, and the changes of its bus's and its stages' state.

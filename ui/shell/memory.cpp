@@ -1,5 +1,6 @@
 #include "ui/shell/memory.h"
 
+#include "core/support/os/user.h"
 #include "core/support/storage/folder.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/window_size.h"
@@ -11,7 +12,7 @@ namespace weir::ui {
 
 constexpr int recentProjectCount = 8;
 
-Memory::Memory()
+Memory::Memory() : m_settings(os::settingsFile(), QSettings::IniFormat)
 {
     // Without the folder, the window merely forgets.
     std::ignore = storage::makeFolderFor(m_settings.fileName().toStdString());

@@ -26,7 +26,7 @@ public:
 private:
     std::string last(const char *key, const std::string &dataFolder) const;
 
-    QSettings m_settings{"weir", "weir"};
+    QSettings m_settings;
 };
 
 } // namespace weir::ui

@@ -3,11 +3,11 @@
 #include "core/bus/servicebus/personal_sign_in.h"
 #include "core/bus/servicebus/token_service.h"
 #include "core/support/http/client.h"
+#include "core/support/os/child_process.h"
 #include "core/support/text.h"
 
 #include <QDateTime>
 #include <QFile>
-#include <QProcess>
 #include <QStandardPaths>
 
 namespace weir::servicebus {
@@ -26,17 +26,16 @@ Result<EntraToken> askAzureCli(const bus::Endpoint &endpoint, const std::stop_to
     if (!endpoint.tenant.empty())
         arguments << "--tenant=" + QString::fromStdString(endpoint.tenant);
 
-    QProcess cli;
+    os::ChildProcess cli;
     cli.setStandardInputFile(QProcess::nullDevice());
-    cli.start(program, arguments);
+    if (!cli.launch(program, arguments))
+        return fail(ErrorKind::Denied, "Cannot start the Azure CLI: {}.",
+                    cli.errorString().toStdString());
     for (const auto deadline = SteadyClock::now() + std::chrono::seconds(20);
          cli.state() != QProcess::NotRunning; cli.waitForFinished(50)) {
-        if (stop.stop_requested() || SteadyClock::now() > deadline) {
-            cli.kill();
-            cli.waitForFinished();
+        if (stop.stop_requested() || SteadyClock::now() > deadline)
             return fail(stop.stop_requested() ? ErrorKind::Cancelled : ErrorKind::Transient,
                         "The Azure CLI did not answer.");
-        }
     }
     if (cli.exitCode() != 0 || cli.exitStatus() != QProcess::NormalExit)
         return fail(ErrorKind::Denied,

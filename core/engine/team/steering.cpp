@@ -10,8 +10,6 @@
 
 #include <QFile>
 
-#include <filesystem>
-
 namespace weir::team {
 namespace {
 
@@ -30,8 +28,7 @@ struct PauseFile
 
 Result<std::string> pauseFileOf(const workspace::Workspace &workspace)
 {
-    WEIR_ASSIGN(std::filesystem::path path, workspace.statePath("@pauses"));
-    return path.replace_extension("json").string();
+    return workspace.statePath("@pauses", ".json");
 }
 
 } // namespace

@@ -46,9 +46,11 @@ public:
             return {Passed, fmt::format("{}{} is {}.", m_endpoint.proxy.empty() ? "" : "The proxy ",
                                         host, found.addresses().front().toString().toStdString())};
         // Behind the system's proxy, only the proxy need know the name.
-        const bool mayHaveProxy = m_endpoint.useTls
-                                  && !(qEnvironmentVariableIsEmpty("https_proxy")
-                                       && qEnvironmentVariableIsEmpty("HTTPS_PROXY"));
+        const QNetworkProxyQuery query(QUrl("https://" + QString::fromStdString(m_endpoint.host)));
+        const bool mayHaveProxy =
+            m_endpoint.useTls
+            && QNetworkProxyFactory::systemProxyForQuery(query).value(0).type()
+                   != QNetworkProxy::NoProxy;
         return {mayHaveProxy ? Warned : Failed, fmt::format("{} is not known here.", host),
                 "Check its spelling. A private endpoint needs the VPN, or its network's DNS."};
     }

@@ -3,17 +3,6 @@
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <array>
-
-#ifdef Q_OS_LINUX
-#include <cerrno>
-#include <csignal>
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
-#include <unistd.h>
-#endif
 
 namespace weir::feeds {
 namespace {
@@ -21,60 +10,6 @@ namespace {
 // A writer may also close its file between two parts, so even a closed one must rest.
 constexpr Milliseconds restOfClosedFile = std::chrono::seconds(5);
 constexpr Milliseconds restOfAnyFile = std::chrono::minutes(1);
-
-/// What the system knows of a file on a local disk.
-struct Writing
-{
-    std::optional<bool> isOpen;
-    std::optional<Timestamp> lastChange; ///< By this machine's clock. No copy can set it back.
-};
-
-#ifdef Q_OS_LINUX
-bool isOnLocalDisk(int descriptor)
-{
-    constexpr std::uint32_t zfs = 0x2fc12fc1;
-    constexpr std::array<std::uint32_t, 7> local{EXT4_SUPER_MAGIC,
-                                                 XFS_SUPER_MAGIC,
-                                                 BTRFS_SUPER_MAGIC,
-                                                 F2FS_SUPER_MAGIC,
-                                                 TMPFS_MAGIC,
-                                                 OVERLAYFS_SUPER_MAGIC,
-                                                 zfs};
-    struct statfs system = {};
-    return fstatfs(descriptor, &system) == 0
-           && std::ranges::count(local, std::uint32_t(system.f_type)) > 0;
-}
-
-// The kernel refuses a read lease while any process has the file open for writing. It answers only
-// the file's owner, or a holder of CAP_LEASE.
-Writing writingOf(const std::filesystem::path &path)
-{
-    Writing writing;
-    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW);
-    if (descriptor < 0)
-        return {errno == EWOULDBLOCK ? std::optional(true) : std::nullopt}; // Samba has a lease.
-    struct stat status = {};
-    if (isOnLocalDisk(descriptor) && fstat(descriptor, &status) == 0) {
-        writing.lastChange = fromUnixMs(std::int64_t(status.st_ctim.tv_sec) * 1000
-                                        + status.st_ctim.tv_nsec / 1'000'000);
-        // A writer that came just now would send SIGIO, which ends a process. This one is ignored.
-        fcntl(descriptor, F_SETSIG, SIGURG);
-        if (fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0) {
-            fcntl(descriptor, F_SETLEASE, F_UNLCK);
-            writing.isOpen = false;
-        } else if (errno == EAGAIN) {
-            writing.isOpen = true;
-        }
-    }
-    close(descriptor);
-    return writing;
-}
-#else
-Writing writingOf(const std::filesystem::path &)
-{
-    return {};
-}
-#endif
 
 bool isTemporaryName(const std::string &name)
 {
@@ -96,32 +31,18 @@ bool isCompanionName(const std::string &name)
 
 } // namespace
 
-std::optional<FileStamp> FileStamp::of(const std::filesystem::path &path)
-{
-    std::error_code noTime;
-    std::error_code noSize;
-    const FileStamp stamp{std::filesystem::last_write_time(path, noTime),
-                          std::filesystem::file_size(path, noSize)};
-    return noTime || noSize ? std::nullopt : std::optional(stamp);
-}
-
-Result<StampedFiles> filesIn(const std::filesystem::path &folder, const std::string &pattern)
+Result<StampedFiles> filesIn(const std::string &folder, const std::string &pattern)
 {
     StampedFiles files;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-        const std::string name = entry->path().filename().string();
-        std::error_code isGone;
-        if (isTemporaryName(name) || isCompanionName(name) || entry->is_symlink(isGone)
-            || !entry->is_regular_file(isGone))
+    for (const std::string &name : os::namesIn(folder, error)) {
+        if (isTemporaryName(name) || isCompanionName(name))
             continue;
-        if (const std::optional<FileStamp> stamp = FileStamp::of(entry->path()))
+        if (const std::optional<FileStamp> stamp = FileStamp::of(folder + '/' + name))
             files.emplace(name, *stamp);
     }
-    if (error && error != std::errc::no_such_file_or_directory)
-        return fail(ErrorKind::Storage, "Cannot read the folder {}: {}.", folder.string(),
-                    error.message());
+    if (error)
+        return fail(ErrorKind::Storage, "Cannot read the folder {}: {}.", folder, error.message());
     if (!pattern.empty()) {
         const auto wanted =
             QRegularExpression::fromWildcard(QString::fromStdString(pattern), Qt::CaseInsensitive);
@@ -132,8 +53,7 @@ Result<StampedFiles> filesIn(const std::filesystem::path &folder, const std::str
     return files;
 }
 
-Arrivals::Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle,
-                   std::string pattern)
+Arrivals::Arrivals(std::string folder, std::optional<Milliseconds> settle, std::string pattern)
     : m_folder(std::move(folder)), m_settle(settle), m_pattern(std::move(pattern))
 {}
 
@@ -165,7 +85,7 @@ std::optional<Arrivals::Next> Arrivals::next()
         const auto oldest = std::ranges::min_element(
             m_files, {}, [](const auto &known) { return known.second.turn; });
         const std::string &name = oldest->first;
-        const std::optional<FileStamp> stamp = FileStamp::of(m_folder / name);
+        const std::optional<FileStamp> stamp = FileStamp::of(m_folder + '/' + name);
         if (!stamp) {
             m_files.erase(oldest);
             continue;
@@ -180,7 +100,7 @@ std::optional<Arrivals::Next> Arrivals::next()
 
 std::string Arrivals::whyNotYet(const std::string &name, Sighting &sighting) const
 {
-    const Writing writing = writingOf(m_folder / name);
+    const auto writing = os::Writing::of(m_folder + '/' + name);
     if (writing.isOpen.value_or(false)) {
         sighting.restsSince = SteadyClock::now();
         return "is still open for writing";

@@ -1,29 +1,19 @@
 #pragma once
 
+#include "core/support/os/files.h"
 #include "core/support/time.h"
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <vector>
 
 namespace weir::feeds {
 
-/// It differs once a file has been written to.
-struct FileStamp
-{
-    std::filesystem::file_time_type modified;
-    std::uintmax_t size = 0;
-
-    /// Empty if the file is gone.
-    static std::optional<FileStamp> of(const std::filesystem::path &path);
-    bool operator==(const FileStamp &) const = default;
-};
-
+using os::FileStamp;
 using StampedFiles = std::map<std::string, FileStamp>;
 /// The plain files directly in a folder, but for hidden and temporary ones, checksums and flags.
 /// A missing folder has none. The pattern has wildcards, and fits in any letter case.
-Result<StampedFiles> filesIn(const std::filesystem::path &folder, const std::string &pattern = {});
+Result<StampedFiles> filesIn(const std::string &folder, const std::string &pattern = {});
 
 /// Follows the files in a folder, to tell whose turn it is and whether it has finished arriving.
 /// Owned by one worker thread.
@@ -35,12 +25,11 @@ public:
         std::string name;
         FileStamp stamp;
         std::string whyNotYet; ///< Such as "is still open for writing". Empty once it has arrived.
-        std::filesystem::file_time_type turn; ///< The earliest time that it has had.
+        os::FileTime turn;     ///< The earliest time that it has had.
     };
 
     /// A file must rest for `settle`. Without one that depends on what is known of its writers.
-    Arrivals(std::filesystem::path folder, std::optional<Milliseconds> settle,
-             std::string pattern = {});
+    Arrivals(std::string folder, std::optional<Milliseconds> settle, std::string pattern = {});
 
     Result<> look();
     /// The oldest file of the last look, as it is now.
@@ -53,13 +42,13 @@ private:
     {
         FileStamp stamp;
         SteadyClock::time_point restsSince;
-        std::filesystem::file_time_type turn; ///< The earliest time that it has had.
+        os::FileTime turn; ///< The earliest time that it has had.
     };
 
     void note(const std::string &name, const FileStamp &stamp);
     std::string whyNotYet(const std::string &name, Sighting &sighting) const;
 
-    std::filesystem::path m_folder;
+    std::string m_folder;
     std::optional<Milliseconds> m_settle;
     std::string m_pattern; ///< Of names, with wildcards. Empty takes all.
     std::map<std::string, Sighting> m_files;

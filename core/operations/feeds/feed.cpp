@@ -4,6 +4,7 @@
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/builtin/place.h"
 #include "core/support/files/text_reader.h"
+#include "core/support/os/files.h"
 #include "core/support/text.h"
 
 #include <QDateTime>
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <span>
 
 namespace weir::feeds {
@@ -36,10 +36,8 @@ bool isLitter(const QString &name)
 Result<> checkNames(const QDir &folder)
 {
     std::error_code ignored;
-    for (const auto &entry :
-         std::filesystem::directory_iterator(folder.filesystemPath(), ignored)) {
-        if (const std::string name = entry.path().filename().string();
-            !isUtf8(name) && !name.starts_with('.'))
+    for (const std::string &name : os::namesIn(folder.path().toStdString(), ignored)) {
+        if (!isUtf8(name) && !name.starts_with('.'))
             return fail(ErrorKind::BadInput, "The name of {} is not in UTF-8. Rename it.",
                         folder.filePath(QString::fromStdString(name)).toStdString());
     }

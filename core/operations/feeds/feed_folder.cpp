@@ -13,54 +13,39 @@
 namespace weir::feeds {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char *reasonSuffix = ".reason.txt";
 
-Result<> createFolder(const fs::path &folder)
+Result<> createFolder(const std::string &folder)
 {
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error)
-        return fail(ErrorKind::Storage, "Cannot create the folder {}: {}.", folder.string(),
+    if (const std::error_code error = os::createFolders(folder))
+        return fail(ErrorKind::Storage, "Cannot create the folder {}: {}.", folder,
                     error.message());
     return {};
 }
 
-bool isNameTaken(const fs::path &path)
+Result<> moveInto(const std::string &folder, const std::string &name, const std::string &file)
 {
-    std::error_code ignored;
-    return fs::exists(fs::symlink_status(path, ignored));
-}
-
-// QFile would fall back on a copy, of which a crash could leave half.
-Result<> renameWithoutLoss(const fs::path &from, const fs::path &to)
-{
-    std::error_code error = std::make_error_code(std::errc::file_exists);
-    if (!isNameTaken(to))
-        fs::rename(from, to, error);
-    if (error)
-        return fail(ErrorKind::Storage, "Cannot move {} to {}: {}.", from.string(),
-                    to.parent_path().string(), error.message());
+    if (const std::error_code error = os::renameWithoutLoss(file, folder + '/' + name))
+        return fail(ErrorKind::Storage, "Cannot move {} to {}: {}.", file, folder, error.message());
     return {};
 }
 
-Result<> writeWhole(const fs::path &path, const std::string &text)
+Result<> writeWhole(const std::string &path, const std::string &text)
 {
-    WEIR_ASSIGN(const auto file, files::OutputFile::create(path.string()));
+    WEIR_ASSIGN(const auto file, files::OutputFile::create(path));
     file->write(text + '\n');
     return file->finish();
 }
 
-std::string startOfFile(const fs::path &path)
+std::string startOfFile(const std::string &path)
 {
     constexpr qint64 mostBytes = 2000;
-    QFile file(QString::fromStdString(path.string()));
+    QFile file(QString::fromStdString(path));
     return file.open(QFile::ReadOnly) ? QString::fromUtf8(file.read(mostBytes)).toStdString() : "";
 }
 
 // The end of a name tells how to read the file, so additions go in front.
-std::string freeNameIn(const fs::path &folder, const std::string &wanted)
+std::string freeNameIn(const std::string &folder, const std::string &wanted)
 {
     constexpr qsizetype longest = 200; // Of 255 bytes, to leave room for them.
     QString end = QString::fromStdString(wanted);
@@ -69,16 +54,16 @@ std::string freeNameIn(const fs::path &folder, const std::string &wanted)
     const std::string time =
         QDateTime::currentDateTimeUtc().toString("yyyyMMdd'T'HHmmss'Z'").toStdString();
     std::string name = end.toStdString();
-    for (int n = 1; isNameTaken(folder / name) || isNameTaken(folder / (name + reasonSuffix)); ++n)
+    for (int n = 1; os::isNameTaken(folder + '/' + name)
+                    || os::isNameTaken(folder + '/' + name + reasonSuffix);
+         ++n)
         name = fmt::format("{}-{}-{}", time, n, end.toStdString());
     return name;
 }
 
-std::int64_t unixMsOfFile(fs::file_time_type time)
+std::int64_t unixMsOfFile(os::FileTime time)
 {
-    return std::chrono::floor<Milliseconds>(
-               std::chrono::file_clock::to_sys(time).time_since_epoch())
-        .count();
+    return std::chrono::floor<Milliseconds>(time.time_since_epoch()).count();
 }
 
 } // namespace
@@ -91,18 +76,18 @@ Result<> FeedFolder::create() const
 Result<std::unique_ptr<storage::FileLock>> FeedFolder::tryLock() const
 {
     WEIR_TRY(createFolder(sending()));
-    const std::string path = (sending() / ".lock").string();
+    const std::string path = sending() + "/.lock";
     // SQLite would open it for reading, and keep nobody out.
     if (const QFileInfo lock(QString::fromStdString(path)); lock.exists() && !lock.isWritable())
         return fail(ErrorKind::Storage, "Cannot lock {}: this user may not write to it.", path);
     return storage::FileLock::tryAcquire(path);
 }
 
-Result<> FeedFolder::claim(const fs::path &file) const
+Result<> FeedFolder::claim(const std::string &file) const
 {
     // The last file may have had the same records, and this one would pass for sent.
     WEIR_TRY(save({}));
-    return renameWithoutLoss(file, sending() / file.filename());
+    return moveInto(sending(), file.substr(file.rfind('/') + 1), file);
 }
 
 Bookmark FeedFolder::bookmark() const
@@ -125,22 +110,22 @@ Result<> FeedFolder::save(const Bookmark &bookmark) const
 Result<std::string> FeedFolder::putAway(const std::string &name, const std::string &reason) const
 {
     const std::string part = reason.empty() ? "sent" : "rejected";
-    const fs::path folder = m_top / part;
+    const std::string folder = m_top + '/' + part;
     WEIR_TRY(createFolder(folder));
     const std::string free = freeNameIn(folder, name);
-    const fs::path reasonPath = folder / (free + reasonSuffix);
+    const std::string reasonPath = folder + '/' + free + reasonSuffix;
     if (!reason.empty()) // First, so that no crash leaves a file without it.
         WEIR_TRY(writeWhole(reasonPath, reason));
-    std::error_code ignored;
-    if (const Result<> moved = renameWithoutLoss(sending() / name, folder / free); !moved) {
-        fs::remove(reasonPath, ignored);
+    if (const Result<> moved = moveInto(folder, free, sending() + '/' + name); !moved) {
+        QFile::remove(QString::fromStdString(reasonPath));
         return Failure(moved.error());
     }
-    fs::remove(bookmarkPath(), ignored); // For a file that somebody moves back by hand.
+    // For a file that somebody moves back by hand.
+    QFile::remove(QString::fromStdString(bookmarkPath()));
     return part + '/' + free;
 }
 
-std::optional<std::string> FeedFolder::snapshotAfter(fs::file_time_type time) const
+std::optional<std::string> FeedFolder::snapshotAfter(os::FileTime time) const
 {
     const json::Node saved = json::parse(startOfFile(snapshotPath())).value_or(json::Node());
     const std::string &modified = saved["modified_ms"].text;
@@ -149,10 +134,10 @@ std::optional<std::string> FeedFolder::snapshotAfter(fs::file_time_type time) co
     return saved["file"].text;
 }
 
-Result<> FeedFolder::noteSnapshot(const std::string &name, fs::file_time_type time) const
+Result<> FeedFolder::noteSnapshot(const std::string &name, os::FileTime time) const
 {
     // A file from the future must not shut out all others.
-    const std::int64_t modified = unixMsOfFile(std::min(time, std::chrono::file_clock::now()));
+    const std::int64_t modified = unixMsOfFile(std::min(time, os::FileTime::clock::now()));
     return writeWhole(
         snapshotPath(),
         json::compact(json::Node::object().add("file", name).add("modified_ms", modified)));
@@ -161,9 +146,9 @@ Result<> FeedFolder::noteSnapshot(const std::string &name, fs::file_time_type ti
 Result<std::map<std::string, std::string>> FeedFolder::rejected() const
 {
     constexpr std::size_t mostNamed = 20;
-    const fs::path folder = m_top / "rejected";
+    const std::string folder = m_top + "/rejected";
     WEIR_ASSIGN(const StampedFiles files, filesIn(folder));
-    std::vector<std::pair<fs::file_time_type, std::string>> byAge;
+    std::vector<std::pair<os::FileTime, std::string>> byAge;
     for (const auto &file : files) {
         if (const auto reason = files.find(file.first + reasonSuffix); reason != files.end())
             byAge.emplace_back(reason->second.modified, file.first);
@@ -172,7 +157,7 @@ Result<std::map<std::string, std::string>> FeedFolder::rejected() const
     byAge.resize(std::min(byAge.size(), mostNamed));
     std::map<std::string, std::string> reasons;
     for (const auto &[time, name] : byAge)
-        reasons[name] = trimmed(startOfFile(folder / (name + reasonSuffix)));
+        reasons[name] = trimmed(startOfFile(folder + '/' + name + reasonSuffix));
     return reasons;
 }
 

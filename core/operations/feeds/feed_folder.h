@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/support/os/files.h"
 #include "core/support/storage/file_lock.h"
 
-#include <filesystem>
 #include <map>
 #include <optional>
 
@@ -21,17 +21,17 @@ struct Bookmark
 class FeedFolder
 {
 public:
-    explicit FeedFolder(std::filesystem::path top) : m_top(std::move(top)) {}
+    explicit FeedFolder(std::string top) : m_top(std::move(top)) {}
 
-    const std::filesystem::path &top() const { return m_top; }
-    std::filesystem::path sending() const { return m_top / "sending"; }
+    const std::string &top() const { return m_top; }
+    std::string sending() const { return m_top + "/sending"; }
 
     Result<> create() const;
     /// Null while another engine has it.
     Result<std::unique_ptr<storage::FileLock>> tryLock() const;
 
     /// Moves a file to `sending`, which must be empty. It then has no bookmark.
-    Result<> claim(const std::filesystem::path &file) const;
+    Result<> claim(const std::string &file) const;
     /// An empty one if there is none, or if it is damaged.
     Bookmark bookmark() const;
     Result<> save(const Bookmark &bookmark) const;
@@ -40,17 +40,17 @@ public:
     Result<std::string> putAway(const std::string &name, const std::string &reason) const;
 
     /// The name of the last snapshot that was sent, if that is newer than this time.
-    std::optional<std::string> snapshotAfter(std::filesystem::file_time_type time) const;
-    Result<> noteSnapshot(const std::string &name, std::filesystem::file_time_type time) const;
+    std::optional<std::string> snapshotAfter(os::FileTime time) const;
+    Result<> noteSnapshot(const std::string &name, os::FileTime time) const;
 
     /// The newest few files in `rejected`, with their reasons.
     Result<std::map<std::string, std::string>> rejected() const;
 
 private:
-    std::filesystem::path bookmarkPath() const { return sending() / ".progress.json"; }
-    std::filesystem::path snapshotPath() const { return sending() / ".snapshot.json"; }
+    std::string bookmarkPath() const { return sending() + "/.progress.json"; }
+    std::string snapshotPath() const { return sending() + "/.snapshot.json"; }
 
-    std::filesystem::path m_top;
+    std::string m_top;
 };
 
 } // namespace weir::feeds

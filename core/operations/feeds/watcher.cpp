@@ -34,7 +34,7 @@ public:
     FileSending(engine::FolderContext &context, const FeedFolder &folder,
                 const Arrivals::Next &file)
         : m_context(context), m_feed(context.settings), m_folder(folder), m_file(file),
-          m_path(folder.sending() / file.name), m_outcome{nameForPeople(file.name)}
+          m_path(folder.sending() + '/' + file.name), m_outcome{nameForPeople(file.name)}
     {}
 
     /// A fault of the file is an outcome, and any other an error. It is `Cancelled` by a pause too,
@@ -61,7 +61,7 @@ private:
                 "and delete newer keys. To send it all the same, give it the present time, as "
                 "'touch' does, and move it back.",
                 nameForPeople(*newer)));
-        const Feed feed{.paths = {m_path.string()},
+        const Feed feed{.paths = {m_path},
                         .process = m_feed.process,
                         .records = m_feed.records,
                         .isSnapshot = m_feed.snapshot,
@@ -121,7 +121,7 @@ private:
     Result<> reject(const std::string &reason)
     {
         // It is about to leave the place that errors name.
-        const QString place = QString::fromStdString((m_folder.sending() / "").string());
+        const QString place = QString::fromStdString(m_folder.sending() + '/');
         m_outcome.reason = QString::fromStdString(reason).remove(place).toStdString();
         return {};
     }
@@ -154,7 +154,7 @@ private:
     const project::FeedSettings &m_feed;
     const FeedFolder &m_folder;
     const Arrivals::Next &m_file;
-    std::filesystem::path m_path;
+    std::string m_path;
     FileOutcome m_outcome;
     std::stop_source m_stop;
     SteadyClock::time_point m_nextLook;
@@ -194,7 +194,7 @@ private:
 
     struct SentFile
     {
-        std::filesystem::path path;
+        std::string path;
         std::uintmax_t size = 0;
         SteadyClock::time_point watchedUntil;
     };
@@ -251,7 +251,7 @@ private:
         const std::optional<Arrivals::Next> file = m_arriving.next();
         if (!file || !hasArrived(*file))
             return Turn::Waiting;
-        WEIR_TRY(m_folder.claim(m_folder.top() / file->name));
+        WEIR_TRY(m_folder.claim(m_folder.top() + '/' + file->name));
         m_arriving.forget(file->name);
         m_turn = file->turn;
         return sendClaimed(*file);
@@ -293,7 +293,7 @@ private:
         m_claimed.forget(file.name);
         m_arrivedAs.reset();
         if (outcome->reason.empty())
-            m_last = {m_folder.top() / outcome->movedTo, file.stamp.size,
+            m_last = {m_folder.top() + '/' + outcome->movedTo, file.stamp.size,
                       SteadyClock::now() + lateWriterWindow};
         m_context.status.update([&](FolderStatus &status) { status.add(std::move(*outcome)); });
         return Turn::Done;
@@ -306,7 +306,7 @@ private:
     Arrivals m_claimed;
     SteadyClock::time_point m_nextLook;
     std::optional<FileStamp> m_arrivedAs; ///< While the claimed file is so, it need not rest again.
-    std::optional<std::filesystem::file_time_type> m_turn; ///< Of the file that was claimed here.
+    std::optional<os::FileTime> m_turn;   ///< Of the file that was claimed here.
     SentFile m_last;
     std::string m_waitsFor;
 };

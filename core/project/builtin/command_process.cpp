@@ -7,30 +7,16 @@
 #include <QRegularExpression>
 #include <QStandardPaths>
 
-#ifdef Q_OS_UNIX
-#include <csignal>
-#include <unistd.h>
-#endif
-#ifdef Q_OS_LINUX
-#include <sys/prctl.h>
-#endif
-
 namespace weir::handlers {
 namespace {
 
 constexpr qsizetype keptComplaintBytes = 3000;
 
-void giveOwnGroup([[maybe_unused]] QProcess &process)
+bool hasVariable(const auto &names, const QString &key)
 {
-#ifdef Q_OS_UNIX
-    process.setChildProcessModifier([] {
-        ::setpgid(0, 0);
-        ::signal(SIGXFSZ, SIG_DFL);
-#ifdef Q_OS_LINUX
-        ::prctl(PR_SET_PDEATHSIG, SIGKILL); // Its message is about to go to someone else.
-#endif
+    return std::ranges::any_of(names, [&key](const std::string &name) {
+        return os::variableKey(QString::fromStdString(name)) == key;
     });
-#endif
 }
 
 bool holdsSecret(const QString &name, const QString &value, const Settings &settings)
@@ -40,7 +26,7 @@ bool holdsSecret(const QString &name, const QString &value, const Settings &sett
     const bool isProxyWithLogin =
         name.endsWith("_proxy", Qt::CaseInsensitive) && value.contains('@');
     return own.match(name).hasMatch() || isProxyWithLogin
-           || settings.secretVariables.contains(name.toStdString());
+           || hasVariable(settings.secretVariables, name);
 }
 
 } // namespace
@@ -48,7 +34,7 @@ bool holdsSecret(const QString &name, const QString &value, const Settings &sett
 Result<CommandProgram> CommandProgram::find(const Settings &settings)
 {
     const QString name = QString::fromStdString(settings.command.front());
-    const bool isPath = name.contains('/');
+    const bool isPath = QDir::fromNativeSeparators(name).contains('/');
     const QString wanted =
         isPath ? QDir(QString::fromStdString(settings.folder)).absoluteFilePath(name) : name;
     const QString program = QStandardPaths::findExecutable(wanted);
@@ -65,10 +51,11 @@ Result<CommandProgram> CommandProgram::find(const Settings &settings)
                          .environment = QProcessEnvironment::systemEnvironment()};
     for (std::size_t i = 1; i < settings.command.size(); ++i)
         found.arguments << QString::fromStdString(settings.command[i]);
-    for (const QString &key : found.environment.keys()) {
+    for (const QString &variable : found.environment.keys()) {
+        const QString key = os::variableKey(variable);
         const QString value = found.environment.value(key);
         const bool isSecret = holdsSecret(key, value, settings);
-        const bool isPassed = std::ranges::count(settings.passedVariables, key.toStdString()) > 0;
+        const bool isPassed = hasVariable(settings.passedVariables, key);
         if (key.startsWith("WEIR_PROPERTY_") || (isSecret && !isPassed))
             found.environment.remove(key);
         else if (isSecret && !value.isEmpty())
@@ -86,7 +73,6 @@ std::string CommandProgram::withoutSecrets(const std::string &said) const
 
 CommandProcess::CommandProcess(const CommandProgram &program) : m_program(program)
 {
-    giveOwnGroup(*this);
     setWorkingDirectory(program.folder);
     setProcessEnvironment(program.environment);
     connect(this, &QProcess::readyReadStandardError, this,
@@ -95,31 +81,18 @@ CommandProcess::CommandProcess(const CommandProgram &program) : m_program(progra
 
 CommandProcess::~CommandProcess()
 {
-    killGroup();
+    killGroup(); // Its last complaint needs this object.
 }
 
 Handled CommandProcess::launch()
 {
-    start(m_program.path, m_program.arguments);
-    if (!waitForStarted())
+    if (!ChildProcess::launch(m_program.path, m_program.arguments))
         return tl::unexpected(
             HandlerFailure{.reason = "CommandFailed",
                            .description = fmt::format("Cannot start {}: {}.", m_program.name,
                                                       errorString().toStdString()),
                            .isOutage = true});
-    m_group = processId();
     return {};
-}
-
-void CommandProcess::killGroup()
-{
-    [[maybe_unused]] const qint64 group = std::exchange(m_group, 0);
-#ifdef Q_OS_UNIX
-    if (group > 0)
-        ::kill(-pid_t(group), SIGKILL);
-#endif
-    kill();
-    waitForFinished();
 }
 
 // The end of a long complaint says most, as in a stack trace. Secrets go before it is cut, since a

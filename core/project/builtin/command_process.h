@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/handlers/catalog.h"
-
-#include <QProcess>
+#include "core/support/os/child_process.h"
 
 // What the two kinds of `command` share.
 namespace weir::handlers {
@@ -20,17 +19,14 @@ struct CommandProgram
     std::string withoutSecrets(const std::string &said) const;
 };
 
-/// One run of a program, in a process group of its own, which ends with this object. Owned by a
-/// handler's thread.
-class CommandProcess : public QProcess
+/// One run of a program. Owned by a handler's thread.
+class CommandProcess : public os::ChildProcess
 {
 public:
     explicit CommandProcess(const CommandProgram &program);
     ~CommandProcess() override;
 
     Handled launch();
-    /// Also what a program that has ended left running.
-    void killGroup();
 
     /// The end of its standard error, and of what was added.
     std::string complaint() const;
@@ -41,7 +37,6 @@ public:
 
 private:
     const CommandProgram &m_program;
-    qint64 m_group = 0;
     QByteArray m_complaint;
 };
 

@@ -1,6 +1,7 @@
 #include "core/project/profiles/keychain.h"
 
 #include "core/project/profiles/sign_in.h"
+#include "core/support/os/user.h"
 
 #include <QEventLoop>
 
@@ -15,7 +16,7 @@ Result<> complete(QKeychain::Job &job, const Profile &profile)
 {
     job.setAutoDelete(false);
     job.setInsecureFallback(false);
-    job.setKey(QString::fromStdString(profile.keychainEntry()));
+    job.setKey(os::keychainKey(QString::fromStdString(profile.keychainEntry())));
     QEventLoop loop;
     QObject::connect(&job, &QKeychain::Job::finished, &loop, &QEventLoop::quit);
     job.start();

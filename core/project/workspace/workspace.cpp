@@ -2,20 +2,19 @@
 
 #include "core/bus/dialect/names.h"
 #include "core/project/workspace/shared_sandbox.h"
+#include "core/support/os/user.h"
+#include "core/support/storage/folder.h"
 #include "core/support/text.h"
 
 #include <QDir>
 #include <QFileInfo>
-#include <QStandardPaths>
 #include <QUrl>
 
 namespace weir::workspace {
 
 std::string Choices::folder() const
 {
-    const QString usual =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/weir";
-    return QDir(dataFolder.empty() ? usual : QString::fromStdString(dataFolder))
+    return QDir(dataFolder.empty() ? os::dataFolder() : QString::fromStdString(dataFolder))
         .absolutePath()
         .toStdString();
 }
@@ -153,12 +152,12 @@ std::vector<std::string> Workspace::warnings() const
     return warnings;
 }
 
-Result<std::string> Workspace::statePath(const std::string &stage) const
+Result<std::string> Workspace::statePath(const std::string &stage, const char *ending) const
 {
     WEIR_ASSIGN(const bus::Endpoint target, endpoint());
     const QByteArray folder = QByteArray::fromStdString(target.identity()).toPercentEncoding();
-    return fmt::format("{}/state/{}/{}.sqlite", m_dataFolder, folder.toStdString(),
-                       caseFolded(stage));
+    return storage::legalPath(storage::legalPath(m_dataFolder + "/state", folder.toStdString()),
+                              caseFolded(stage) + ending);
 }
 
 } // namespace weir::workspace

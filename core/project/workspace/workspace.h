@@ -96,7 +96,7 @@ public:
     std::vector<std::string> warnings() const;
     /// Where a stage keeps its state. Each bus has a folder of its own, so that a trial can never
     /// make production's messages look like duplicates.
-    Result<std::string> statePath(const std::string &stage) const;
+    Result<std::string> statePath(const std::string &stage, const char *ending = ".sqlite") const;
     // No stage's name starts with @.
     Result<std::string> readModelPath() const { return statePath("@read-model"); }
 

@@ -34,7 +34,7 @@ Result<std::unique_ptr<OutputFile>> OutputFile::create(const std::string &path)
 
 bool OutputFile::isTable() const
 {
-    return m_file.fileName().endsWith(".csv", Qt::CaseInsensitive);
+    return m_file.path().endsWith(".csv", Qt::CaseInsensitive);
 }
 
 void OutputFile::write(std::string_view bytes)
@@ -51,12 +51,12 @@ void OutputFile::writeRow(const std::vector<std::string> &cells)
 
 Result<> OutputFile::finish()
 {
-    return m_file.commit() ? Result<>() : failure();
+    return m_file.replace() ? Result<>() : failure();
 }
 
 Failure OutputFile::failure() const
 {
-    return fail(ErrorKind::Storage, "Cannot write {}: {}.", m_file.fileName().toStdString(),
+    return fail(ErrorKind::Storage, "Cannot write {}: {}.", m_file.path().toStdString(),
                 m_file.errorString().toStdString());
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/support/os/files.h"
 #include "core/support/result.h"
-
-#include <QSaveFile>
 
 #include <memory>
 #include <vector>
@@ -27,7 +26,7 @@ private:
     explicit OutputFile(const std::string &path) : m_file(QString::fromStdString(path)) {}
     Failure failure() const;
 
-    QSaveFile m_file;
+    os::ReplacingFile m_file;
 };
 
 } // namespace weir::files

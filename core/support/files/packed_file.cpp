@@ -1,17 +1,15 @@
 #include "core/support/files/packed_file.h"
 
 #include "core/support/files/text_reader.h"
+#include "core/support/os/files.h"
 #include "core/support/text.h"
 
 #include <QRegularExpression>
-#include <QScopeGuard>
 #include <archive.h>
 #include <archive_entry.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
-
-#include <clocale>
 
 namespace weir::files {
 namespace {
@@ -20,16 +18,6 @@ Failure cannotUnpack(const std::string &path, const char *cause)
 {
     return fail(ErrorKind::BadInput, "Cannot unpack {}, which may be damaged or cut short: {}.",
                 path, oneLine(trimmed(cause ? cause : "it cannot be decoded"), 200));
-}
-
-/// libarchive drops a name that the locale cannot spell, and a service often has plain ASCII.
-int readHeaderInUtf8(archive *reader, archive_entry **entry)
-{
-#ifdef Q_OS_LINUX
-    static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const auto restore = qScopeGuard([before = uselocale(utf8)] { uselocale(before); });
-#endif
-    return archive_read_next_header(reader, entry);
 }
 
 class PlainSource : public ByteSource
@@ -147,7 +135,9 @@ public:
     Result<archive_entry *> nextEntry()
     {
         archive_entry *entry = nullptr;
-        const int status = readHeaderInUtf8(m_archive.get(), &entry);
+        // libarchive drops a name that the locale cannot spell.
+        const int status =
+            os::inUtf8Locale([&] { return archive_read_next_header(m_archive.get(), &entry); });
         if (status == ARCHIVE_EOF)
             return nullptr;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) // It warns of a name's encoding.

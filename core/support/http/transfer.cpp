@@ -1,6 +1,9 @@
 #include "core/support/http/transfer.h"
 
+#include "core/support/text.h"
 #include "core/support/version.h"
+
+#include <QSslConfiguration>
 
 #include <system_error>
 
@@ -46,11 +49,19 @@ Transfer::~Transfer()
 void Transfer::setTrust()
 {
     curl_easy_setopt(m_handle, CURLOPT_SSLVERSION, long(CURL_SSLVERSION_TLSv1_2));
-    curl_easy_setopt(m_handle, CURLOPT_SSL_OPTIONS, long(CURLSSLOPT_NATIVE_CA));
-    if (!m_options.way.caFile.empty())
-        curl_easy_setopt(m_handle, CURLOPT_CAINFO, m_options.way.caFile.c_str());
-    else if (infoOf<const char *>(m_handle, CURLINFO_CAPATH))
-        curl_easy_setopt(m_handle, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(m_handle, CURLOPT_SSL_OPTIONS,
+                     long(CURLSSLOPT_NATIVE_CA | CURLSSLOPT_REVOKE_BEST_EFFORT));
+    const std::string &file = m_options.way.caFile;
+    if (infoOf<const char *>(m_handle, CURLINFO_CAPATH)) {
+        curl_easy_setopt(m_handle, CURLOPT_CAINFO, file.empty() ? nullptr : file.c_str());
+    } else if (!file.empty()) { // Schannel would trust the file instead of the system.
+        QByteArray both;
+        for (const QSslCertificate &trusted :
+             m_options.way.tls().value_or(QSslConfiguration()).caCertificates())
+            both += trusted.toPem();
+        curl_blob blob{both.data(), std::size_t(both.size()), CURL_BLOB_COPY};
+        curl_easy_setopt(m_handle, CURLOPT_CAINFO_BLOB, &blob);
+    }
 }
 
 void Transfer::prepare(const Request &request, const QNetworkProxy &proxy)
@@ -161,8 +172,9 @@ Error Transfer::causeOf(CURLcode code) const
     switch (code) {
     case CURLE_SSL_CONNECT_ERROR:
         // A server that is going down breaks off a handshake, which says nothing about its TLS.
-        return text.find("SSL routines") == std::string::npos ? Error{ErrorKind::Transient, text}
-                                                              : tlsFailure(text);
+        return matches(text, "(?s).*(SSL routines|SEC_E_|CERT_E_).*")
+                   ? tlsFailure(text)
+                   : Error{ErrorKind::Transient, text};
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
         return tlsFailure(text);

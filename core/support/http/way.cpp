@@ -1,5 +1,7 @@
 #include "core/support/http/way.h"
 
+#include "core/support/text.h"
+
 #include <QNetworkProxy>
 #include <QSslConfiguration>
 #include <QUrl>
@@ -43,9 +45,9 @@ Result<> checkProxy(const std::string &url)
 Error tlsFailure(std::string cause)
 {
     cause.erase(cause.find_last_not_of('.') + 1);
-    const char *advice = cause.find("host name") != std::string::npos
+    const char *advice = matches(cause, "(?s).*(host ?name|WRONG_PRINCIPAL).*")
                              ? "Use the name that the certificate was issued for."
-                         : cause.find("certificate") != std::string::npos
+                         : matches(cause, "(?s).*(certificate|CERT_).*")
                              ? "If a private CA issued it, name that CA's file with --ca-file."
                              : "Is that a TLS port?";
     return {ErrorKind::Denied, fmt::format("TLS failed. {}. {}", cause, advice), tlsFailed};

@@ -1,5 +1,6 @@
 #include "core/support/json/node.h"
 #include "core/support/text.h"
+#include "core/support/threads/thread_local.h"
 
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
@@ -113,8 +114,12 @@ std::string whereItFails(std::string_view text, Location location)
 
 Result<Node> parse(std::string_view text, Location start)
 {
-    thread_local ondemand::parser parser;
-    thread_local std::string padded;
+    struct Buffers
+    {
+        ondemand::parser parser;
+        std::string padded;
+    };
+    auto &[parser, padded] = ofThisThread<Buffers>();
     // .NET's writers start with a byte-order mark, which RFC 8259 lets a reader skip.
     if (markOf(text).size == 3)
         text.remove_prefix(3);

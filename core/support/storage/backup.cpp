@@ -1,5 +1,6 @@
 #include "core/support/storage/backup.h"
 
+#include "core/support/os/files.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/storage/folder.h"
 #include "core/support/version.h"
@@ -57,9 +58,9 @@ std::list<SQLite::Database> pinTogether(const QDir &folder, const QStringList &s
     std::list<SQLite::Database> readers;
     for (const QString &store : stores) {
         current = store;
-        gates.emplace_back(pathIn(folder, store), SQLite::OPEN_READWRITE, writerTimeoutMs)
-            .exec("BEGIN IMMEDIATE");
-        readers.emplace_back(pathIn(folder, store), SQLite::OPEN_READONLY, writerTimeoutMs)
+        const std::string path = os::extendedPath(pathIn(folder, store));
+        gates.emplace_back(path, SQLite::OPEN_READWRITE, writerTimeoutMs).exec("BEGIN IMMEDIATE");
+        readers.emplace_back(path, SQLite::OPEN_READONLY, writerTimeoutMs)
             .exec("BEGIN; SELECT count(*) FROM sqlite_schema");
     }
     return readers;
@@ -74,7 +75,7 @@ Result<> copyStores(const QDir &from, const QDir &to, const QStringList &stores,
         for (const QString &store : stores) {
             current = store;
             WEIR_TRY(writePrivately(pathIn(to, store), {}));
-            SQLite::Database copy(pathIn(to, store), SQLite::OPEN_READWRITE);
+            SQLite::Database copy(os::extendedPath(pathIn(to, store)), SQLite::OPEN_READWRITE);
             for (SQLite::Backup pages(copy, readers.front());
                  pages.executeStep(pagesPerStep) != SQLITE_DONE;) {
                 if (stop.stop_requested())
@@ -144,20 +145,24 @@ Result<QStringList> verify(const QDir &backup)
     return names;
 }
 
-/// Moves those parts that `from` has, and says whether there were any.
+/// Moves those parts that `from` has, all or none, and says whether there were any.
 Result<bool> moveParts(const QDir &from, const QDir &to)
 {
-    bool hasMoved = false;
+    QStringList moved;
     for (const QString &part : keptParts) {
         if (!from.exists(part))
             continue;
         WEIR_TRY(makeFolderFor(pathIn(to, part)));
-        if (!QDir().rename(from.filePath(part), to.filePath(part)))
-            return fail(ErrorKind::Storage, "Cannot move {} to {}.", pathIn(from, part),
-                        pathIn(to, part));
-        hasMoved = true;
+        if (const std::error_code error =
+                os::renameWithoutLoss(pathIn(from, part), pathIn(to, part))) {
+            for (const QString &earlier : moved)
+                os::renameWithoutLoss(pathIn(to, earlier), pathIn(from, earlier));
+            return fail(ErrorKind::Storage, "Cannot move {} to {}: {}. Is a file in it open?",
+                        pathIn(from, part), pathIn(to, part), error.message());
+        }
+        moved << part;
     }
-    return hasMoved;
+    return !moved.empty();
 }
 
 } // namespace
@@ -222,6 +227,8 @@ Result<Restoration> restore(const std::string &backup, const std::string &dataFo
     }
     const QDir aside(folder.filePath(
         QDateTime::currentDateTimeUtc().toString("'before-restore-'yyyyMMdd-HHmmss-zzz")));
+    if (!os::canRenameFoldersInUse()) // Then a Weir that has started since stops the move itself.
+        locks.clear();
     WEIR_ASSIGN(const bool hadContent, moveParts(folder, aside));
     WEIR_TRY(moveParts(draft.path(), folder));
     return Restoration{names.size(), hadContent ? aside.path().toStdString() : ""};

@@ -1,5 +1,6 @@
 #include "core/support/storage/database.h"
 
+#include "core/support/os/files.h"
 #include "core/support/storage/folder.h"
 #include "core/support/time.h"
 
@@ -47,8 +48,8 @@ void setCheckpointOnClose(SQLite::Database &database, bool enabled)
 
 Database::Database(const std::string &path, const Format &format)
     : m_format(format),
-      m_database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,
-                 busyTimeoutMs)
+      m_database(os::extendedPath(path),
+                 SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, busyTimeoutMs)
 {}
 
 Result<std::unique_ptr<Database>> Database::open(const std::string &path, const Format &format,

@@ -1,5 +1,6 @@
 #include "core/support/storage/file_lock.h"
 
+#include "core/support/os/files.h"
 #include "core/support/storage/folder.h"
 
 #include <SQLiteCpp/Database.h>
@@ -11,8 +12,8 @@ namespace weir::storage {
 constexpr int contentionMs = 20;
 
 FileLock::FileLock(const std::string &path)
-    : m_file(std::make_unique<SQLite::Database>(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
-                                                contentionMs))
+    : m_file(std::make_unique<SQLite::Database>(
+        os::extendedPath(path), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, contentionMs))
 {
     m_file->exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
 }

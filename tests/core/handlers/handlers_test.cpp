@@ -2,7 +2,9 @@
 #include "core/project/builtin/builtin.h"
 #include "core/support/text.h"
 #include "core/support/threads/worker.h"
+#include "tests/support/handler_call.h"
 #include "tests/support/scripted_handler.h"
+#include "tests/support/system.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/support/web_server.h"
@@ -13,31 +15,6 @@ namespace weir::testing {
 namespace {
 
 using namespace handlers;
-
-Result<std::unique_ptr<Handler>> handlerOf(const std::string &settings, const Scratch &folder)
-{
-    WEIR_ASSIGN(const project::Project project,
-                project::Project::parse(consumerProject(settings), folder.path("weir.toml")));
-    return make(project.consumers[0].handler);
-}
-
-/// What one call comes to, as text: its outputs, or its failure.
-std::string outcomeOf(const std::string &settings, const Message &message,
-                      const Scratch &folder = {})
-{
-    const Result<std::unique_ptr<Handler>> handler = handlerOf(settings, folder);
-    if (!handler)
-        return "refused: " + handler.error().message;
-    HandlerContext context({"out", "key"});
-    const Handled verdict = (*handler)->handle(message, context);
-    if (!verdict)
-        return (verdict.error().kind == FailureKind::Permanent ? "dead " : "retry ")
-               + textOf(verdict.error());
-    std::string text = "done";
-    for (const Outgoing &output : context.takeEffects().outputs)
-        text += ": " + output.message.body().bytes;
-    return text;
-}
 
 std::string shell(const std::string &script)
 {
@@ -83,6 +60,7 @@ private slots:
 
     void command()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh. core/support/os_windows has its counterpart.");
         QFETCH(QString, script);
         QFETCH(QString, outcome);
         QCOMPARE(outcomeOf(shell(script.toStdString()), keyed("$(id); x", "body")),
@@ -91,6 +69,7 @@ private slots:
 
     void aCommandHasNoShellAndIsFoundBesideItsProject()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh. core/support/os_windows has its counterpart.");
         const Scratch folder;
         const auto run = [&](const std::string &command) {
             return outcomeOf("handler = 'command'\ncommand = " + command,
@@ -106,6 +85,7 @@ private slots:
 
     void aTimeoutKillsTheWholeProcessGroup()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh. core/support/os_windows has its counterpart.");
         const Scratch folder;
         const TestBus bus(
             consumerProject(shell("sleep 600 & echo $! >" + folder.path("pid") + "; wait")
@@ -113,15 +93,12 @@ private slots:
                             "max_deliveries = 1"));
         send(*bus, "in", withBodies({"x"}));
         QCOMPARE(textOf(bus.runUntilIdle().stages[0]), "dead 1");
-        const QString path = QString("/proc/%1/cmdline").arg(std::stoi(folder.read("pid")));
-        waitUntil([&] {
-            QFile commandLine(path); // Empty for a dead process that nobody has collected.
-            return !commandLine.open(QFile::ReadOnly) || commandLine.readAll().isEmpty();
-        });
+        waitUntil([&] { return !isAlive(std::stoi(folder.read("pid"))); });
     }
 
     void aCommandDoesNotSeeTheSecretsOfOtherConsumers()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh. core/support/os_windows has its counterpart.");
         qputenv("OTHER_TOKEN", "hush");
         QCOMPARE(
             outcomeOf(shell("printf %s ${OTHER_TOKEN-none}")
@@ -133,6 +110,7 @@ private slots:
 
     void aCommandGetsOnlyTheSecretsThatItNames()
     {
+        WEIR_NOT_ON_WINDOWS("It needs sh. core/support/os_windows has its counterpart.");
         const Texts names{"WEIR_BUS",
                           "WEIR_PROXY",
                           "WEIR_SECRET_PROD",

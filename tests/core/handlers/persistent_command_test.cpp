@@ -153,7 +153,7 @@ private slots:
         const std::set programs(bodies.begin(), bodies.end());
         QVERIFY(!programs.empty() && programs.size() <= 3);
         for (const std::string &id : programs)
-            waitUntil([&] { return !QFile::exists(QString::fromStdString("/proc/" + id)); });
+            waitUntil([&] { return !isAlive(std::stoi(id)); });
     }
 
     void oneThatDiesOrHangsIsStartedAgain_data()

@@ -86,10 +86,9 @@ private slots:
     {
         const Desk desk;
         const auto ignoring = [&desk](const char *field) {
-            const char *script = "cd \"$1\" && printf 'id,ExportedAt\\n1,x\\n' | "
-                                 "\"$0\" init --from - --watch inbox --ignore \"$2\"";
-            return Program({"-c", script, Program::pathOf("weirctl"), desk.folder.path(""), field},
-                           {"/bin/sh"})
+            return Program({"init", "--from", "-", "--watch", "inbox", "--ignore", field},
+                           {.folder = desk.folder.path()})
+                .feed("id,ExportedAt\n1,x\n")
                 .finish();
         };
         WEIR_CONTAINS(ignoring("/at").err, "No record has the field '/at'");

@@ -1,11 +1,10 @@
 #include "core/support/files/records.h"
 #include "core/support/text.h"
 #include "tests/support/scratch.h"
+#include "tests/support/system.h"
 #include "tests/support/testing.h"
 
 #include <QStringEncoder>
-
-#include <sys/stat.h>
 
 namespace weir::testing {
 namespace {
@@ -209,9 +208,9 @@ private slots:
 
     void aPipeIsToldFromAFile()
     {
+        WEIR_NOT_ON_WINDOWS("Windows has no pipes among its files.");
         const Scratch folder;
-        const std::string path = folder.write("a", "") + ".pipe";
-        QCOMPARE(mkfifo(path.c_str(), 0600), 0);
+        const std::string path = makePipe(folder.path("a.pipe"));
         WEIR_CONTAINS(problemOf(files::readFieldNames(path, {})), "give - as the path");
     }
 

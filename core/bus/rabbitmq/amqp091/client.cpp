@@ -5,6 +5,7 @@
 #include "core/bus/dialect/conditions.h"
 #include "core/bus/dialect/names.h"
 #include "core/support/text.h"
+#include "core/support/threads/thread_local.h"
 #include "core/support/version.h"
 
 #include <QtEndian>
@@ -242,7 +243,11 @@ void Client::failWith(const Error &error)
 
 void Client::send(std::uint16_t channel, amqp_method_number_t method, const void *arguments)
 {
-    thread_local std::string room(AMQP_DEFAULT_FRAME_SIZE, '\0');
+    struct Room
+    {
+        std::string bytes = std::string(AMQP_DEFAULT_FRAME_SIZE, '\0');
+    };
+    std::string &room = ofThisThread<Room>().bytes;
     qToBigEndian<quint32>(method, room.data());
     const int size =
         amqp_encode_method(method, const_cast<void *>(arguments), {room.size() - 4, &room[4]});

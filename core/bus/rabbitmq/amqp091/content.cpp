@@ -3,6 +3,7 @@
 #include "core/bus/rabbitmq/amqp091/field_values.h"
 #include "core/message/type_codes.h"
 #include "core/support/text.h"
+#include "core/support/threads/thread_local.h"
 
 #include <amqp_framing.h>
 
@@ -202,7 +203,11 @@ Result<Content> contentOf(const Message &message)
     basic._flags |= headers.empty() ? 0 : AMQP_BASIC_HEADERS_FLAG;
     basic.headers = tableOf(headers, pool);
 
-    thread_local std::string room(mostPropertyBytes, '\0');
+    struct Room
+    {
+        std::string bytes = std::string(mostPropertyBytes, '\0');
+    };
+    std::string &room = ofThisThread<Room>().bytes;
     const int size = amqp_encode_properties(AMQP_BASIC_CLASS, &basic, bytesOf(room));
     if (size < 0)
         return fail(ErrorKind::TooLarge,

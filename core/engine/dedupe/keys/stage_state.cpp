@@ -8,9 +8,6 @@
 #include <QDateTime>
 #include <QFileInfo>
 
-#include <filesystem>
-#include <fstream>
-
 namespace weir::keys {
 namespace {
 
@@ -31,10 +28,9 @@ Result<tablestate::Location> locationOf(const StageState &state)
 
 /// The file that names the store which the stage has used last from this data folder. It is written
 /// at each start and stop.
-Result<std::filesystem::path> markOf(const StageState &state)
+Result<std::string> markOf(const StageState &state)
 {
-    WEIR_ASSIGN(std::filesystem::path path, state.workspace.statePath(state.settings.name));
-    return path.replace_extension("store");
+    return state.workspace.statePath(state.settings.name, ".store");
 }
 
 struct LastUse
@@ -45,9 +41,11 @@ struct LastUse
 
 Result<LastUse> lastUseOf(const StageState &state)
 {
-    WEIR_ASSIGN(const std::filesystem::path mark, markOf(state));
+    WEIR_ASSIGN(const std::string path, markOf(state));
+    QFile mark(QString::fromStdString(path));
     LastUse use{.time = fromUnixMs(QFileInfo(mark).lastModified().toMSecsSinceEpoch())};
-    std::getline(std::ifstream(mark), use.store);
+    if (mark.open(QFile::ReadOnly))
+        use.store = mark.readAll().split('\n').front().toStdString();
     return use;
 }
 
@@ -121,8 +119,8 @@ Result<> StageState::checkCanFollow(const std::string &store, Timestamp exported
 
 Result<> StageState::markAsCurrent() const
 {
-    WEIR_ASSIGN(const std::filesystem::path mark, markOf(*this));
-    return storage::writePrivately(mark.string(), storeName() + '\n');
+    WEIR_ASSIGN(const std::string mark, markOf(*this));
+    return storage::writePrivately(mark, storeName() + '\n');
 }
 
 } // namespace weir::keys

@@ -1,0 +1,178 @@
+#include "app/console.h"
+
+#include "core/support/text.h"
+#include "core/support/time.h"
+
+#include <QProcess>
+#include <QRegularExpression>
+
+#include <fcntl.h>
+#include <future>
+#include <io.h>
+#include <optional>
+#include <thread>
+#include <windows.h>
+
+#include <mmsystem.h>
+#include <shellapi.h>
+
+namespace weir::app {
+namespace {
+
+/// Empty if it is no console. The C library's isatty also takes NUL for one.
+std::optional<DWORD> consoleMode(DWORD stream)
+{
+    DWORD mode = 0;
+    return GetConsoleMode(GetStdHandle(stream), &mode) ? std::optional(mode) : std::nullopt;
+}
+
+/// The window's program has no console of its own. Streams that were redirected stay so.
+bool borrowConsole()
+{
+    const bool lacksOutput = _get_osfhandle(_fileno(stdout)) < 0;
+    const bool lacksErrors = _get_osfhandle(_fileno(stderr)) < 0;
+    if (!(lacksOutput || lacksErrors) || !AttachConsole(ATTACH_PARENT_PROCESS))
+        return false;
+    if (lacksOutput)
+        std::freopen("CONOUT$", "w", stdout);
+    if (lacksErrors)
+        std::freopen("CONOUT$", "w", stderr);
+    return true;
+}
+
+Failure cannotRead()
+{
+    return fail(ErrorKind::BadInput, "Cannot read standard input: {}.",
+                std::system_category().message(int(GetLastError())));
+}
+
+// Read as bytes, a console gives zeros for all but ASCII.
+Result<std::string> readKeyboard()
+{
+    constexpr char endOfInput = 0x1A; // Ctrl+Z
+    std::wstring line(8192, L'\0');
+    DWORD size = 0;
+    if (!ReadConsoleW(GetStdHandle(STD_INPUT_HANDLE), line.data(), DWORD(line.size()), &size,
+                      nullptr))
+        return cannotRead();
+    if (size == 0) // Ctrl+C, whose stop may not have come yet.
+        return fail(ErrorKind::Cancelled, "Stopped.");
+    const std::string text = QString::fromWCharArray(line.data(), size).toStdString();
+    return text.starts_with(endOfInput) ? "" : text;
+}
+
+Result<std::string> readStream()
+{
+    const HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+    std::string piece(1 << 16, '\0');
+    DWORD size = 0;
+    // On a pipe, a read of nothing is a write of nothing, and not the end.
+    do {
+        if (!ReadFile(input, piece.data(), DWORD(piece.size()), &size, nullptr))
+            return GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_HANDLE_EOF
+                       ? Result<std::string>("")
+                       : cannotRead();
+    } while (size == 0 && GetFileType(input) == FILE_TYPE_PIPE);
+    piece.resize(size);
+    return piece;
+}
+
+} // namespace
+
+ConsoleSetup::ConsoleSetup()
+{
+    timeBeginPeriod(1); // Every wait would otherwise be rounded up to 16 ms.
+    const bool isBorrowed = borrowConsole();
+    for (FILE *stream : {stdin, stdout, stderr})
+        _setmode(_fileno(stream), _O_BINARY);
+    std::setvbuf(stderr, nullptr, _IONBF, 0);
+    const std::optional<DWORD> mode = consoleMode(STD_ERROR_HANDLE);
+    if (mode)
+        SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    m_undo = [isBorrowed, mode, codePage = GetConsoleOutputCP()] {
+        std::fflush(stdout);
+        SetConsoleOutputCP(codePage);
+        if (mode)
+            SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode);
+        if (isBorrowed) // Closing that console would otherwise close the window.
+            FreeConsole();
+    };
+    SetConsoleOutputCP(CP_UTF8);
+}
+
+ConsoleSetup::~ConsoleSetup()
+{
+    m_undo();
+}
+
+bool hasKeyboard()
+{
+    return consoleMode(STD_INPUT_HANDLE).has_value();
+}
+
+bool hasScreen()
+{
+    return consoleMode(STD_ERROR_HANDLE).has_value();
+}
+
+// A pipe cannot be waited on, so the read has a thread, which a stop leaves behind.
+Result<std::string> readInput(const std::stop_token &stop)
+{
+    WEIR_TRY(unlessStopped(stop));
+    std::packaged_task<Result<std::string>()> read(hasKeyboard() ? readKeyboard : readStream);
+    std::future<Result<std::string>> piece = read.get_future();
+    std::thread(std::move(read)).detach();
+    while (piece.wait_for(Milliseconds(50)) != std::future_status::ready) {
+        if (stop.stop_requested())
+            CancelIoEx(GetStdHandle(STD_INPUT_HANDLE), nullptr);
+        WEIR_TRY(unlessStopped(stop));
+    }
+    return piece.get();
+}
+
+void withoutEcho(const std::function<void()> &read)
+{
+    const std::optional<DWORD> usual = consoleMode(STD_INPUT_HANDLE);
+    if (!usual)
+        return read();
+    SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), *usual & ~DWORD(ENABLE_ECHO_INPUT));
+    read();
+    SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), *usual);
+    std::fputc('\n', stderr);
+}
+
+bool flushOutput()
+{
+    return std::fflush(stdout) == 0
+           || GetFileType(GetStdHandle(STD_OUTPUT_HANDLE)) == FILE_TYPE_PIPE;
+}
+
+// Double quotes serve cmd.exe too, but only PowerShell's single ones keep everything as text.
+std::string shellWord(const std::string &text)
+{
+    static const QRegularExpression special(R"([$`"%!“”„]|\\\z)");
+    static const QRegularExpression singleQuote("(['‘’‚‛])");
+    if (matches(text, R"([\w./\\][\w./\\:-]*)"))
+        return text;
+    QString word = QString::fromStdString(oneLine(text, 4096));
+    return (word.contains(special) ? '\'' + word.replace(singleQuote, R"(\1\1)") + '\''
+                                   : '"' + word + '"')
+        .toStdString();
+}
+
+bool hasDisplay()
+{
+    return true;
+}
+
+void openInBrowser(const std::string &url)
+{
+    const QString page = QString::fromStdString(url);
+    if (const QString browser = qEnvironmentVariable("BROWSER"); !browser.isEmpty())
+        QProcess::startDetached(browser, {page});
+    else
+        ShellExecuteW(nullptr, L"open", page.toStdWString().c_str(), nullptr, nullptr,
+                      SW_SHOWNORMAL);
+}
+
+} // namespace weir::app
