@@ -19,9 +19,12 @@ void printError(const std::string &text)
     static const QRegularExpression secret(
         R"(((?:SharedAccess(?:Key|Signature)|AccountKey|ClientSecret|sig)\s*=)[^;\s']*|(://[^:/\s]*:)(?!PASSWORD@)\S*(?=@))",
         QRegularExpression::CaseInsensitiveOption);
-    fmt::print(stderr, "{}: {}\n", QCoreApplication::applicationName().toStdString(),
-               withHiddenEscaped(
-                   QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString()));
+    const std::string line =
+        fmt::format("{}: {}\n", QCoreApplication::applicationName().toStdString(),
+                    withHiddenEscaped(
+                        QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString()));
+    std::fputs(line.c_str(),
+               stderr); // fmt would throw where there is none, as for a window on Windows.
 }
 
 } // namespace

@@ -34,6 +34,10 @@ function(weir_test_program name)
             add_test(NAME ${CMAKE_MATCH_1} COMMAND ${name} ${CMAKE_MATCH_1})
             set_tests_properties(${CMAKE_MATCH_1} PROPERTIES
                 TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+            # Wine does not hand that on, so the windows are real, and only one can have the focus.
+            if(WIN32 AND name STREQUAL ui_tests)
+                set_tests_properties(${CMAKE_MATCH_1} PROPERTIES RESOURCE_LOCK Screen)
+            endif()
         endif()
     endforeach()
 endfunction()
@@ -45,8 +49,8 @@ target_sources(core_tests PRIVATE ../docs/examples/price_order.cpp)
 weir_test_program(ui_tests FOLDERS ui LIBRARIES weir_ui)
 
 # Each starts a RabbitMQ, and more than two at once would starve one another.
-set_tests_properties(app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
-    app/rabbit_mixed_input app/team ui/entities PROPERTIES RESOURCE_LOCK OneRabbitMQ)
+set_property(TEST app/rabbit app/rabbit_estate app/rabbit_exactness app/rabbit_housekeeping
+    app/rabbit_mixed_input app/team ui/entities APPEND PROPERTY RESOURCE_LOCK OneRabbitMQ)
 set_tests_properties(contract/bus contract/custody contract/stages faults/every_step
     faults/rabbit_faults faults/shared_stage PROPERTIES RESOURCE_LOCK OtherRabbitMQ)
 

@@ -17,6 +17,8 @@ if(WIN32)
     # Its Qt and librabbitmq are newer than Debian 12's, which lack what they advise instead.
     add_compile_definitions(QT_WARN_DEPRECATED_UP_TO=0x060400)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-cpp>)
+    # GCC 12's own semaphore, which std::stop_callback waits on, can miss its wake-up here.
+    add_compile_definitions(_GLIBCXX_USE_POSIX_SEMAPHORE=1)
     # The limits on nesting are chosen for a stack of Linux's size.
     add_link_options(-Wl,--stack,8388608)
     link_libraries(winmm ws2_32)

@@ -84,7 +84,7 @@ private slots:
         };
         const project::FeedSettings feed =
             must(parse(feedTable("./a/", "key = ['x', 'y']\nevery_hours = 1.5"))).feeds.at(0);
-        QCOMPARE(feed.folder, "/site/a");
+        QCOMPARE(feed.folder, isWindows() ? "Z:/site/a" : "/site/a");
         QCOMPARE(feed.to, "in");
         QCOMPARE(feed.records.keyFields, (Texts{"x", "y"}));
         QVERIFY(feed.every == std::chrono::minutes(90));

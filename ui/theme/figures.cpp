@@ -111,7 +111,9 @@ QString briefText(double number)
 
 QString timeText(Timestamp time, const QString &format)
 {
-    return QDateTime::fromMSecsSinceEpoch(toUnixMs(time)).toString(format);
+    const QDateTime local = QDateTime::fromMSecsSinceEpoch(toUnixMs(time));
+    return format.endsWith(" t") ? local.toString(format.chopped(1)) + zoneName(local)
+                                 : local.toString(format);
 }
 
 QString clockText(Timestamp time)
@@ -119,9 +121,12 @@ QString clockText(Timestamp time)
     return timeText(time, "HH:mm:ss");
 }
 
-QString zoneName()
+// Windows has only long names, such as "W. Europe Standard Time".
+QString zoneName(const QDateTime &time)
 {
-    return QDateTime::currentDateTime().timeZoneAbbreviation();
+    const QString name = time.timeZoneAbbreviation();
+    return name.size() <= 5 ? name
+                            : time.toOffsetFromUtc(time.offsetFromUtc()).timeZoneAbbreviation();
 }
 
 } // namespace weir::ui

@@ -3,6 +3,7 @@
 #include "core/support/result.h"
 #include "core/support/time.h"
 
+#include <QDateTime>
 #include <QString>
 
 #include <optional>
@@ -45,6 +46,6 @@ QString withUnitsAttached(QString text);
 QString timeText(Timestamp time, const QString &format = "yyyy-MM-dd HH:mm:ss t");
 /// Local time of day, for a column whose heading has `zoneName`.
 QString clockText(Timestamp time);
-QString zoneName();
+QString zoneName(const QDateTime &time = QDateTime::currentDateTime());
 
 } // namespace weir::ui

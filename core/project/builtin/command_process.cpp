@@ -37,7 +37,10 @@ Result<CommandProgram> CommandProgram::find(const Settings &settings)
     const bool isPath = QDir::fromNativeSeparators(name).contains('/');
     const QString wanted =
         isPath ? QDir(QString::fromStdString(settings.folder)).absoluteFilePath(name) : name;
-    const QString program = QStandardPaths::findExecutable(wanted);
+    // Given a whole path, Qt would not try Windows's endings, such as .exe.
+    const QFileInfo file(wanted);
+    const QString program = isPath ? QStandardPaths::findExecutable(file.fileName(), {file.path()})
+                                   : QStandardPaths::findExecutable(name);
     if (program.isEmpty())
         return fail(ErrorKind::BadInput,
                     isPath ? fmt::runtime("The program {} is missing, or may not be executed.")

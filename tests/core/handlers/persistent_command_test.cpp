@@ -160,7 +160,8 @@ private slots:
     {
         QTest::addColumn<QString>("mishap");
         QTest::addColumn<QString>("lastError");
-        QTest::newRow("it dies") << "os.kill(os.getpid(), 9)"
+        QTest::newRow("it dies") << (isWindows() ? "os._exit(-0x3FFFFFFB)"
+                                                 : "os.kill(os.getpid(), 9)")
                                  << "python3 crashed before it answered";
         QTest::newRow("it hangs") << "time.sleep(600)"
                                   << "must be flushed";

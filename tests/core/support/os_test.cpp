@@ -60,7 +60,7 @@ private slots:
         QTest::addColumn<QString>("path");
         const auto row = [](const char *title, const char *bus, const char *name,
                             const char *path) { QTest::newRow(title) << bus << name << path; };
-        row("usual names stay", "amqp://h:1/%2F", "Dedupe", "amqp-h%3A1-%2F/dedupe.sqlite");
+        row("usual names stay", "amqp://h:1/a%2Fb", "Dedupe", "amqp-h%3A1-a%2Fb/dedupe.sqlite");
         row("a device", "amqp://h/v", "AUX", "amqp-h-v/%61ux.sqlite");
         row("a device with more", "amqp://h/v", "com1.old", "amqp-h-v/%63om1.old.sqlite");
         row("no device", "amqp://h/v", "console", "amqp-h-v/console.sqlite");

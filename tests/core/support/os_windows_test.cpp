@@ -78,15 +78,17 @@ private slots:
 
     void aTimeoutEndsTheWholeJob()
     {
+        const Scratch folder;
         const TestBus bus(consumerProject(
             python(
                 "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])\n"
-                "print(child.pid, file=open('pid', 'w'))\nchild.wait()")
+                "print(child.pid, file=open('"
+                + folder.path("pid") + "', 'w'))\nchild.wait()")
                 + "\ntimeout_seconds = 5",
             "max_deliveries = 1"));
         send(*bus, "in", withBodies({"x"}));
         QCOMPARE(textOf(bus.runUntilIdle().stages[0]), "dead 1");
-        waitUntil([&] { return !isAlive(std::stoi(bus.folder().read("pid"))); });
+        waitUntil([&] { return !isAlive(std::stoi(folder.read("pid"))); });
     }
 
     void aSecretIsWithheldInAnyLetterCase()

@@ -35,7 +35,8 @@ QString spanText(const deadletters::Group &group)
     const QDateTime last = QDateTime::fromMSecsSinceEpoch(toUnixMs(group.last));
     const bool isToday = first.date() == QDate::currentDate();
     return first.toString(isToday ? "HH:mm" : "MM-dd HH:mm") + " – "
-           + last.toString(first.date() == last.date() ? "HH:mm t" : "MM-dd HH:mm t");
+           + last.toString(first.date() == last.date() ? "HH:mm " : "MM-dd HH:mm ")
+           + zoneName(last);
 }
 
 class CauseDelegate : public QStyledItemDelegate
