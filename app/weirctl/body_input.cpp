@@ -1,28 +1,34 @@
+#include "app/console.h"
 #include "app/weirctl/command.h"
 
 #include <QFile>
 
 namespace weir::app {
 
-Result<std::string> readBody(const std::string &path)
+Result<std::string> readBody(const std::string &path, const std::stop_token &stop)
 {
     constexpr std::size_t largestMebibytes = 100;
-    const std::string name = path.empty() ? "standard input" : path;
-    QFile file(QFile::decodeName(path.c_str()));
-    const bool isOpen =
-        path.empty() ? file.open(stdin, QFile::ReadOnly) : file.open(QFile::ReadOnly);
-    std::string body;
+    QFile file(QString::fromStdString(path));
     // In pieces, since a pipe does not tell its size.
-    for (QByteArray piece; isOpen && !(piece = file.read(1 << 20)).isEmpty();) {
-        if (body.size() + std::size_t(piece.size()) > largestMebibytes << 20)
-            return fail(ErrorKind::BadInput, "The body from {} is over {} MiB.", name,
-                        largestMebibytes);
-        body.append(piece.constData(), std::size_t(piece.size()));
+    const auto read = [&]() -> Result<std::string> {
+        if (path.empty())
+            return readInput(stop);
+        const bool isOpen = file.isOpen() || file.open(QFile::ReadOnly);
+        const QByteArray piece = isOpen ? file.read(1 << 20) : QByteArray();
+        if (file.error() != QFile::NoError)
+            return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path,
+                        file.errorString().toStdString());
+        return piece.toStdString();
+    };
+    for (std::string body;;) {
+        WEIR_ASSIGN(const std::string piece, read());
+        if (piece.empty())
+            return body;
+        if (body.size() + piece.size() > largestMebibytes << 20)
+            return fail(ErrorKind::BadInput, "The body from {} is over {} MiB.",
+                        path.empty() ? "standard input" : path, largestMebibytes);
+        body += piece;
     }
-    if (!isOpen || file.error() != QFile::NoError)
-        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", name,
-                    file.errorString().toStdString());
-    return body;
 }
 
 } // namespace weir::app

@@ -296,7 +296,7 @@ Result<> backupCommand(const Invocation &invocation, const std::string &folder);
 Result<> restoreBackupCommand(const Invocation &invocation, const std::string &folder);
 
 /// All of a file or a pipe, or with an empty path of standard input. Fails if no bus would take it.
-Result<std::string> readBody(const std::string &path);
+Result<std::string> readBody(const std::string &path, const std::stop_token &stop = {});
 
 /// Fails without a terminal, and points to --yes.
 Result<> checkCanAsk();

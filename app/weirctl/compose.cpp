@@ -12,7 +12,8 @@ Result<> composeCommand(const Invocation &invocation, const ComposeArguments &ar
     if (!arguments.body && hasKeyboard())
         return fail(ErrorKind::BadInput, "Give the body after the entity, or on standard input.");
     feeds::Draft draft{.id = arguments.id};
-    WEIR_ASSIGN(draft.body, arguments.body ? Result<std::string>(*arguments.body) : readBody({}));
+    WEIR_ASSIGN(draft.body, arguments.body ? Result<std::string>(*arguments.body)
+                                           : readBody({}, invocation.stop));
     draft.timeToLive = std::chrono::seconds(arguments.lifetimeSeconds);
     if (arguments.delaySeconds > 0)
         draft.scheduledFor = now() + std::chrono::seconds(arguments.delaySeconds);

@@ -69,6 +69,7 @@ class ProfilesTest : public QObject
 private slots:
     void withoutAKeychainTheSecretIsInNoFile()
     {
+        WEIR_NOT_ON_WINDOWS("Windows always has a keychain.");
         const Office office;
         WEIR_CONTAINS(office.with(office.bus.endpoint(), {"profile", "add", "my-bus"}).err,
                       "WEIR_SECRET_MY_BUS");

@@ -1,6 +1,8 @@
 #include "tests/support/desk.h"
 #include "tests/support/testing.h"
 
+#include <QDirIterator>
+
 #include <filesystem>
 
 namespace weir::testing {
@@ -30,7 +32,15 @@ json::Node judge(const Desk &desk, const std::string &feed)
 
 void copyStored(const std::string &name, const Desk &desk)
 {
-    fs::copy(inSource("tests/data/" + name), desk.folder.path(), fs::copy_options::recursive);
+    const QDir stored(QString::fromStdString(inSource("tests/data/" + name)));
+    for (QDirIterator files(stored.path(), QDir::Files, QDirIterator::Subdirectories);
+         files.hasNext();) {
+        QFile file(files.next());
+        if (!file.open(QFile::ReadOnly))
+            giveUp("cannot read " + name);
+        desk.folder.write(stored.relativeFilePath(file.fileName()).toStdString(),
+                          file.readAll().toStdString());
+    }
 }
 
 } // namespace

@@ -49,6 +49,8 @@ private slots:
 
     void theHandlerAndTheWebhookTrustTheCaFile()
     {
+        WEIR_NOT_ON_WINDOWS(
+            "Wine cannot give Qt's TLS server its key. interop/access has the CA file.");
         const WebServer backend(unavailableButForAlerts, WebServer::Tls::SelfSigned);
         postBoth(backend.url(), backend,
                  {QString::fromStdString("WEIR_CA_FILE=" + backend.caFile())});

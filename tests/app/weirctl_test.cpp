@@ -184,8 +184,7 @@ private slots:
                          && (ending.out + ending.err).find("hush") == std::string::npos,
                      ending.err.c_str());
         }
-        QVERIFY(!QFileInfo(QString::fromStdString(desk.folder.path("data/sandbox")))
-                     .permission(QFile::ExeOther));
+        QVERIFY(isPrivate(desk.folder.path("data/sandbox")));
         QCOMPARE(sandbox.terminate().status, 0);
     }
 

@@ -1,5 +1,6 @@
 #include "core/bus/account.h"
 #include "tests/support/fake_entra.h"
+#include "tests/support/system.h"
 #include "tests/support/test_bus.h"
 #include "tests/ui/operator.h"
 #include "ui/shell/shell.h"
@@ -23,7 +24,7 @@ bus::Endpoint savePersonalProfile(const Scratch &home, const std::string &name, 
 
 } // namespace
 
-/// On a machine without a keychain. The test itself stands in for the browser.
+/// Without a keychain, except on Windows. The test itself stands in for the browser.
 class ConnectingTest : public QObject
 {
     Q_OBJECT
@@ -45,6 +46,7 @@ private slots:
 
     void aKeyThatCannotBeSavedIsMentionedInTheNewWindow()
     {
+        WEIR_NOT_ON_WINDOWS("Windows always has a keychain.");
         const TestBus bus("[queues.q]");
         const Scratch home;
         ui::Shell shell;
@@ -79,7 +81,8 @@ private slots:
         user.click("connectNow");
         waitUntil([&] { return shell.window().windowTitle().startsWith("mine"); });
         Operator next(shell.window());
-        next.see("qt_msgbox_label", "lasts until Weir closes");
+        if (!isWindows())
+            next.see("qt_msgbox_label", "lasts until Weir closes");
         next.see("Connection state", "Connected");
         QCOMPARE(m_pages.size(), 1U);
         QCOMPARE(must(profiles::find(home.path(), "mine")).connection,
@@ -125,7 +128,8 @@ private slots:
         user.click("useBrowser");
         waitUntil([this] { return !m_pages.empty(); });
         entra.signInAt(m_pages.front());
-        user.find("qt_msgbox_label").window()->close();
+        if (!isWindows())
+            user.find("qt_msgbox_label").window()->close();
         user.see("Connection state", "Connected");
 
         user.click("connect");

@@ -140,7 +140,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
     void wakeOwner()
     {
         if (!std::exchange(hasWokenOwner, true) && !isClosing)
-            owner->wakeUp();
+            owner->interrupt(); // See SerialExecutor::post.
     }
 
     void checkTimeouts()

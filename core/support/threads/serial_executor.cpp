@@ -10,12 +10,13 @@ SerialExecutor::SerialExecutor(const char *name)
     : m_worker(name, [this](const std::stop_token &stop) { serve(stop); })
 {}
 
+// On Windows, `wakeUp` is lost on a thread that is just about to wait. `interrupt` never is.
 void SerialExecutor::post(std::function<void()> step)
 {
     const std::scoped_lock lock(m_mutex);
     m_steps.push_back(std::move(step));
     if (m_events && m_steps.size() == 1)
-        m_events->wakeUp();
+        m_events->interrupt();
 }
 
 Future<> SerialExecutor::start(std::function<Result<>()> step)
@@ -23,7 +24,7 @@ Future<> SerialExecutor::start(std::function<Result<>()> step)
     Future<> done;
     post([done, step = std::move(step), caller = QAbstractEventDispatcher::instance()] {
         done.resolve(step());
-        caller->wakeUp();
+        caller->interrupt();
     });
     return done;
 }
@@ -45,7 +46,7 @@ void SerialExecutor::serve(const std::stop_token &stop)
         const std::scoped_lock lock(m_mutex);
         m_events = events;
     }
-    const std::stop_callback wake(stop, [events] { events->wakeUp(); });
+    const std::stop_callback wake(stop, [events] { events->interrupt(); });
     for (runSteps(); !stop.stop_requested(); runSteps())
         events->processEvents(QEventLoop::WaitForMoreEvents);
     runSteps();

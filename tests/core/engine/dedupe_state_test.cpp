@@ -10,6 +10,8 @@
 #include <QRandomGenerator>
 #include <SQLiteCpp/Database.h>
 
+#include <QFile>
+
 #include <filesystem>
 
 namespace weir::testing {
@@ -108,9 +110,10 @@ private slots:
     void version1KeepsItsJournalAndItsForgottenKeys()
     {
         const StateFolder state;
-        std::filesystem::copy(
-            inSource("tests/data/stored-1/data/state/weir-sandbox-46ee813851c3/dedupe.sqlite"),
-            state.path);
+        QVERIFY(QFile::copy(
+            QString::fromStdString(
+                inSource("tests/data/stored-1/data/state/weir-sandbox-46ee813851c3/dedupe.sqlite")),
+            QString::fromStdString(state.path)));
         const auto hexOf = [](const char *body) { return toHex(Digest::of(body).view()); };
         SQLite::Database(state.path, SQLite::OPEN_READWRITE)
             .exec(fmt::format(R"(

@@ -221,8 +221,9 @@ private slots:
     {
         qputenv("AZURE_CLIENT_SECRET", "hushhushhushhushhushhushhushhush");
         const std::string outcome =
-            outcomeOf(shell("printf '%s%2980s' $AZURE_CLIENT_SECRET . >&2; exit 1")
-                          + "\npass_variables = ['AZURE_CLIENT_SECRET']",
+            outcomeOf("handler = 'command'\ncommand = ['python3', '-c', '''import os\n"
+                      "exit(os.environ['AZURE_CLIENT_SECRET'] + '.'.rjust(2980))''']"
+                      "\npass_variables = ['AZURE_CLIENT_SECRET']",
                       keyed("k", ""));
         qunsetenv("AZURE_CLIENT_SECRET");
         WEIR_CONTAINS(outcome, "exited with 1: [secret]  ");
