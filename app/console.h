@@ -2,6 +2,7 @@
 
 #include "core/support/result.h"
 
+#include <cstdio>
 #include <functional>
 #include <stop_token>
 
@@ -9,7 +10,7 @@
 namespace weir::app {
 
 /// While it lives, the standard streams carry bytes unchanged, and the terminal that started the
-/// program shows them as UTF-8 with escape sequences.
+/// program obeys escape sequences.
 class ConsoleSetup
 {
 public:
@@ -21,6 +22,9 @@ public:
 private:
     std::function<void()> m_undo;
 };
+
+/// To `stdout` or `stderr`, in UTF-8. A failure shows in `ferror`.
+void writeText(std::FILE *stream, std::string_view text);
 
 bool hasKeyboard();
 /// Whether standard error goes to a terminal.

@@ -15,6 +15,11 @@ namespace weir::app {
 ConsoleSetup::ConsoleSetup() = default;
 ConsoleSetup::~ConsoleSetup() = default;
 
+void writeText(std::FILE *stream, std::string_view text)
+{
+    std::fwrite(text.data(), 1, text.size(), stream);
+}
+
 bool hasKeyboard()
 {
     return isatty(STDIN_FILENO) != 0;

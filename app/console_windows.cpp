@@ -6,6 +6,7 @@
 #include <QProcess>
 #include <QRegularExpression>
 
+#include <bit>
 #include <fcntl.h>
 #include <future>
 #include <io.h>
@@ -85,24 +86,35 @@ ConsoleSetup::ConsoleSetup()
     const bool isBorrowed = borrowConsole();
     for (FILE *stream : {stdin, stdout, stderr})
         _setmode(_fileno(stream), _O_BINARY);
-    std::setvbuf(stderr, nullptr, _IONBF, 0);
     const std::optional<DWORD> mode = consoleMode(STD_ERROR_HANDLE);
     if (mode)
         SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    m_undo = [isBorrowed, mode, codePage = GetConsoleOutputCP()] {
+    m_undo = [isBorrowed, mode] {
         std::fflush(stdout);
-        SetConsoleOutputCP(codePage);
         if (mode)
             SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode);
         if (isBorrowed) // Closing that console would otherwise close the window.
             FreeConsole();
     };
-    SetConsoleOutputCP(CP_UTF8);
 }
 
 ConsoleSetup::~ConsoleSetup()
 {
     m_undo();
+}
+
+// The C library would hand a console one byte at a time, and hold back errors that go elsewhere.
+void writeText(std::FILE *stream, std::string_view text)
+{
+    const auto target = std::bit_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
+    if (DWORD unused = 0; _isatty(_fileno(stream)) && GetConsoleMode(target, &unused)) {
+        const std::wstring wide = QString::fromUtf8(text).toStdWString();
+        WriteConsoleW(target, wide.data(), DWORD(wide.size()), &unused, nullptr);
+        return;
+    }
+    std::fwrite(text.data(), 1, text.size(), stream);
+    if (stream == stderr)
+        std::fflush(stream);
 }
 
 bool hasKeyboard()
@@ -138,7 +150,7 @@ void withoutEcho(const std::function<void()> &read)
     SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), *usual & ~DWORD(ENABLE_ECHO_INPUT));
     read();
     SetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), *usual);
-    std::fputc('\n', stderr);
+    writeText(stderr, "\n");
 }
 
 bool flushOutput()

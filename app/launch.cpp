@@ -1,5 +1,6 @@
 #include "app/launch.h"
 
+#include "app/console.h"
 #include "app/manual.h"
 #include "app/suggestion.h"
 #include "core/support/escapes.h"
@@ -9,6 +10,8 @@
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
 #include <QRegularExpression>
+
+#include <sstream>
 
 namespace weir::app {
 namespace {
@@ -23,8 +26,7 @@ void printError(const std::string &text)
         fmt::format("{}: {}\n", QCoreApplication::applicationName().toStdString(),
                     withHiddenEscaped(
                         QString::fromStdString(text).replace(secret, R"(\1\2***)").toStdString()));
-    std::fputs(line.c_str(),
-               stderr); // fmt would throw where there is none, as for a window on Windows.
+    writeText(stderr, line);
 }
 
 } // namespace
@@ -59,14 +61,17 @@ std::optional<int> parseArguments(CLI::App &parser, int argc, char **argv)
 {
     QCoreApplication::setApplicationName(QString::fromStdString(parser.get_name()));
     if (const std::optional<std::string> text = manualFor(parser, {argv + 1, argv + argc})) {
-        fmt::print("{}", *text);
+        writeText(stdout, *text);
         return Done;
     }
     try {
         parser.parse(argc, argv);
         return std::nullopt;
     } catch (const CLI::Success &request) {
-        return parser.exit(request);
+        std::ostringstream text;
+        const int status = parser.exit(request, text);
+        writeText(stdout, text.str());
+        return status;
     } catch (const CLI::ParseError &error) {
         const std::vector<std::string> unknown = parser.remaining(true);
         const CLI::App *command = &parser;

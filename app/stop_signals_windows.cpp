@@ -1,8 +1,12 @@
 #include "app/stop_signals.h"
 
+#include <QScopeGuard>
+
 #include <atomic>
 #include <string>
 #include <windows.h>
+
+#include <sddl.h>
 
 namespace weir::app {
 namespace {
@@ -13,7 +17,13 @@ HANDLE createRequestEvent(const std::wstring &request)
 {
     const std::wstring name =
         L"Global\\Weir." + request + L'.' + std::to_wstring(GetCurrentProcessId());
-    const HANDLE event = CreateEventW(nullptr, FALSE, FALSE, name.c_str());
+    SECURITY_ATTRIBUTES attributes{.nLength = sizeof(SECURITY_ATTRIBUTES)};
+    const auto release = qScopeGuard([&attributes] { LocalFree(attributes.lpSecurityDescriptor); });
+    // For its owner, administrators and the system.
+    ConvertStringSecurityDescriptorToSecurityDescriptorW(L"D:(A;;GA;;;OW)(A;;GA;;;BA)(A;;GA;;;SY)",
+                                                         SDDL_REVISION_1,
+                                                         &attributes.lpSecurityDescriptor, nullptr);
+    const HANDLE event = CreateEventW(&attributes, FALSE, FALSE, name.c_str());
     if (event && GetLastError() != ERROR_ALREADY_EXISTS)
         return event;
     if (event)

@@ -1,5 +1,6 @@
 #include "app/weirctl/command_line.h"
 
+#include "app/console.h"
 #include "app/stop_signals.h"
 #include "app/suggestion.h"
 #include "app/weirctl/terminal.h"
@@ -54,7 +55,7 @@ CommandLine::CommandLine()
 int CommandLine::execute(int argc, char **argv)
 {
     if (argc == 1) {
-        fmt::print(stderr, "{}", m_parser.help());
+        writeText(stderr, m_parser.help());
         return BadUsage;
     }
     if (const std::optional<int> status = parseArguments(m_parser, argc, argv))

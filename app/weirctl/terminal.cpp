@@ -12,9 +12,7 @@ namespace weir::app {
 
 bool printLine(std::string_view line)
 {
-    const std::string shown = withHiddenEscaped(line);
-    std::fwrite(shown.data(), 1, shown.size(), stdout);
-    std::fputc('\n', stdout);
+    writeText(stdout, withHiddenEscaped(line) + '\n');
     return std::ferror(stdout) == 0;
 }
 
@@ -35,8 +33,7 @@ json::Node textOrNull(const std::string &text)
 
 void printNote(std::string_view line)
 {
-    const std::string shown = withHiddenEscaped(line) + '\n';
-    std::fwrite(shown.data(), 1, shown.size(), stderr);
+    writeText(stderr, withHiddenEscaped(line) + '\n');
 }
 
 void printWarnings(const std::vector<std::string> &warnings)
@@ -52,7 +49,7 @@ std::optional<std::string> readLine(std::string_view prompt, const std::stop_tok
     Result<std::string> piece = " ";
     const auto read = [&] {
         if (hasKeyboard())
-            fmt::print(stderr, "{} ", withHiddenEscaped(prompt));
+            writeText(stderr, withHiddenEscaped(prompt) + ' ');
         while (unread.find('\n') == std::string::npos && unread.size() < longest
                && (piece = readInput(stop)) && !piece->empty())
             unread += *piece;
@@ -111,13 +108,13 @@ void ProgressBar::show(std::int64_t done, std::int64_t total,
     }
     // Line wrap is off while it is written, so that a narrow terminal does not scroll.
     line += detail ? withHiddenEscaped(detail()) : "";
-    std::fputs(("\r\033[?7l" + line + "\033[K\033[?7h").c_str(), stderr);
+    writeText(stderr, "\r\033[?7l" + line + "\033[K\033[?7h");
 }
 
 void ProgressBar::wipe()
 {
     if (std::exchange(m_drawn, false))
-        std::fputs("\r\033[K", stderr);
+        writeText(stderr, "\r\033[K");
 }
 
 } // namespace weir::app

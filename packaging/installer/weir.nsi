@@ -75,6 +75,15 @@ VIAddVersionKey ProductVersion "${VERSION}"
 Section "Weir and weirctl"
     SectionIn RO
     !insertmacro WaitUntilUnused $INSTDIR
+    ; Before the old programs go.
+    CreateDirectory "$INSTDIR\bin"
+    ClearErrors
+    FileOpen $0 "$INSTDIR\bin\trial.tmp" w
+    ${If} ${Errors}
+        Abort "Cannot write in $INSTDIR. Nothing was changed."
+    ${EndIf}
+    FileClose $0
+    Delete "$INSTDIR\bin\trial.tmp"
     ReadRegStr $1 HKCU "${ENTRY}" InstallLocation
     ${If} $1 != ""
     ${AndIf} ${FileExists} "$1\uninstall.exe"

@@ -58,7 +58,7 @@ def main() -> None:
     assert "Exported" not in Session(*export).answer(r"y/N", "\x03").end(1)
     print("ok  a question takes y, and Ctrl+C")
 
-    assert "Duplicate" in Session("run").answer(r"Ctrl\+C", "\x03").end(0)
+    assert "Duplicate" in Session("run").answer("Running", "\x03").end(0)
     print("ok  Ctrl+C stops the engine, which gives its counts")
 
     host = Session("sandbox", "--port", "0").answer(r"UseDevelopmentEmulator", "")

@@ -126,7 +126,10 @@ void applyTheme(ThemeMode mode)
     currentMode = mode;
     currentlyDark = mode == ThemeMode::System ? desktopIsDark : mode == ThemeMode::Dark;
     QApplication::setPalette(makePalette());
+    // A new style brings back the system's own fonts for menus and tables, as Windows has them.
+    const QFont font = QApplication::font();
     qApp->setStyleSheet(makeStyleSheet());
+    QApplication::setFont(font);
 }
 
 ThemeMode themeMode()

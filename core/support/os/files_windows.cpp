@@ -15,12 +15,14 @@
 namespace weir::os {
 namespace {
 
-/// In this form no limit on its length applies.
+/// In this form no limit on its length applies. Nor do the rules on last dots and on devices, so
+/// those are applied first. A device then has a path that leads nowhere.
 std::wstring extended(const QString &path)
 {
-    const QString full = QDir::toNativeSeparators(QDir::cleanPath(QDir(path).absolutePath()));
-    return (full.startsWith(R"(\\)") ? R"(\\?\UNC)" + full.mid(1) : R"(\\?\)" + full)
-        .toStdWString();
+    const std::wstring given = QDir::toNativeSeparators(QDir(path).absolutePath()).toStdWString();
+    std::wstring full(given.size() + MAX_PATH, L'\0');
+    full.resize(GetFullPathNameW(given.c_str(), DWORD(full.size()), full.data(), nullptr));
+    return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
 }
 
 std::wstring extended(const std::string &path)
@@ -70,6 +72,15 @@ std::wstring userSid()
                    && ConvertSidToStringSidW(token.user.User.Sid, &text)
                ? text
                : L"";
+}
+
+void copyRights(const std::wstring &from, const std::wstring &to)
+{
+    std::vector<BYTE> rights(1 << 17); // A list of rights has at most 64 KiB.
+    DWORD size = 0;
+    if (GetFileSecurityW(from.c_str(), DACL_SECURITY_INFORMATION, rights.data(),
+                         DWORD(rights.size()), &size))
+        SetFileSecurityW(to.c_str(), DACL_SECURITY_INFORMATION, rights.data());
 }
 
 QString targetOf(const QString &path)
@@ -180,8 +191,10 @@ bool ReplacingFile::replace()
 {
     if (!commit())
         return false;
-    const std::error_code error =
-        moveWhenFree(extended(fileName()), extended(targetOf(m_path)), MOVEFILE_REPLACE_EXISTING);
+    const std::wstring draft = extended(fileName());
+    const std::wstring target = extended(targetOf(m_path));
+    copyRights(target, draft);
+    const std::error_code error = moveWhenFree(draft, target, MOVEFILE_REPLACE_EXISTING);
     if (!error)
         return true;
     QFile::remove(fileName());

@@ -175,7 +175,7 @@ Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &ta
     if (QFileInfo(place).isFile()
         || !QDir(place).isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot))
         return fail(ErrorKind::BadInput, "{} is in use. Name a new or empty folder.", target);
-    if (keptParts.contains(source.relativeFilePath(place).section('/', 0, 0)))
+    if (keptParts.contains(source.relativeFilePath(place).section('/', 0, 0), Qt::CaseInsensitive))
         return fail(ErrorKind::BadInput, "{} is among the files that are to be backed up.", target);
     QStringList names = filesIn(source, "*.sqlite");
     names.removeIf([&source](const QString &name) {
@@ -230,7 +230,11 @@ Result<Restoration> restore(const std::string &backup, const std::string &dataFo
     if (!os::canRenameFoldersInUse()) // Then a Weir that has started since stops the move itself.
         locks.clear();
     WEIR_ASSIGN(const bool hadContent, moveParts(folder, aside));
-    WEIR_TRY(moveParts(draft.path(), folder));
+    if (const Result<bool> moved = moveParts(draft.path(), folder); !moved)
+        return fail(ErrorKind::Storage, "{} {}", moved.error().message,
+                    moveParts(aside, folder)
+                        ? "Nothing was changed."
+                        : "The earlier data is in " + aside.path().toStdString() + '.');
     return Restoration{names.size(), hadContent ? aside.path().toStdString() : ""};
 }
 

@@ -182,6 +182,15 @@ private slots:
         QCOMPARE(desk.countIn("worker-queue"), "6");
     }
 
+    void noFileIsMadeThatWindowsCannotOpen()
+    {
+        const Scratch folder;
+        QVERIFY(!storage::writePrivately(folder.path("NUL"), "x"));
+        must(storage::writePrivately(folder.path("dot."), "x"));
+        std::error_code error;
+        QCOMPARE(os::namesIn(folder.path(), error), Texts{"dot"});
+    }
+
     void aMissingDriveIsNamed()
     {
         WEIR_CONTAINS(Program({"status", "--data", "Q:\\weir\\data"}).finish().err,
