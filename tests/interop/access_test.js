@@ -30,9 +30,12 @@ function makeCertificates() {
   const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: folder, stdio: 'pipe' });
   const fresh = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2';
   openssl(`${fresh} -subj /CN=Test-CA -keyout ca.key -out ca.pem`);
+  openssl(`${fresh} -subj /CN=Other-CA -keyout other.key -out other.pem`);
   openssl(`${fresh} -subj /CN=localhost -CA ca.pem -CAkey ca.key -keyout server.key -out server.pem` +
     ' -addext subjectAltName=DNS:localhost,DNS:bus.invalid -addext basicConstraints=CA:FALSE');
-  return { key: fs.readFileSync(file('server.key')), cert: fs.readFileSync(file('server.pem')) };
+  // Wine cannot load the store in which Qt would look for the issuer, so there the server sends it.
+  const chain = ['server.pem', ...(isWindows ? ['ca.pem'] : [])].map((name) => fs.readFileSync(file(name)));
+  return { key: fs.readFileSync(file('server.key')), cert: Buffer.concat(chain) };
 }
 
 async function listen(server) {
@@ -55,7 +58,7 @@ function start(args, variables = {}) {
   child.ending = once(child, 'close').then(([status]) => {
     if (args[0] !== 'sandbox')
       for (const secret of secrets) assert.ok(!(output.out + output.err).includes(secret), 'a secret was shown');
-    return { status, ...output };
+    return { status, out: output.out, err: output.err.replace(/^GnuTLS error.*\n/gm, '') }; // Wine's own.
   });
   return child;
 }
@@ -184,8 +187,10 @@ describe('getting in', () => {
     const sockets = ';TransportType=AmqpWebSockets';
     for (const [command, port, transport] of [[['peek', 'q'], tlsPort, ''], [['status'], tlsPort, ''],
       [['doctor'], tlsPort, ''], [['peek', 'q'], webSocketPort, sockets]]) {
-      await failsWith(/TLS failed.*certificate/, command, { WEIR_BUS: withKey(port) + transport });
-      await failsWith(/TLS failed.*host name/, command, { ...ca, WEIR_BUS: withKey(port, '127.0.0.1') + transport });
+      // Without a CA file, libcurl leaves the check to Schannel, and Wine's makes none.
+      const trust = isWindows && command[0] === 'status' ? { WEIR_CA_FILE: file('other.pem') } : {};
+      await failsWith(/TLS failed.*certificate/, command, { ...trust, WEIR_BUS: withKey(port) + transport });
+      await failsWith(/TLS failed.*host ?name/, command, { ...ca, WEIR_BUS: withKey(port, '127.0.0.1') + transport });
     }
   });
 
@@ -252,7 +257,6 @@ describe('getting in', () => {
     const property = (id, bytes) => Buffer.concat([Buffer.from(Uint32Array.of(id, 1, bytes.length).buffer), bytes]).toString('hex');
     setInRegistry(`HKLM\\Software\\Microsoft\\SystemCertificates\\Root\\Certificates\\${hash}`, 'Blob', 'REG_BINARY',
       property(3, Buffer.from(hash, 'hex')) + property(32, raw));
-    execFileSync('openssl', 'req -x509 -nodes -subj /CN=Other -keyout other.key -out other.pem'.split(' '), { cwd: folder, stdio: 'pipe' });
     for (const more of [{}, { WEIR_CA_FILE: file('other.pem') }]) {
       await roundTrip({ ...more, WEIR_BUS: withKey(tlsPort) });
       await works(['status'], { ...more, WEIR_BUS: withKey(webSocketPort) + ';TransportType=AmqpWebSockets' });

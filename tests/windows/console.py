@@ -64,11 +64,11 @@ def main() -> None:
     host = Session("sandbox", "--port", "0").answer(r"UseDevelopmentEmulator", "")
     connection = open("console/sandbox/connection").readline().strip()
     key = re.search(r"SharedAccessKey=([^;]*)", connection)[1]
-    Session("profile", "add", "typed", "--bus", connection.replace(key, "")).end(0)
-    shown = Session("--bus", "typed", "peek", "worker-queue").answer(r"password", key + "\r").end(0)
-    assert "Grüße" in shown and key[:8] not in shown, shown
+    shown = Session("profile", "add", "typed").answer("onnection", connection + "\r").end(0)
+    assert key[:8] not in shown and "Endpoint=" not in shown, shown
+    assert "Sent" in Session("--bus", "typed", "compose", "worker-queue", "x").end(0)
     host.answer("", "\x03").end(0)
-    print("ok  a key is typed unseen")
+    print("ok  a connection string is typed unseen")
 
 
 main()

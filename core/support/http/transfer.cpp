@@ -177,7 +177,9 @@ Error Transfer::causeOf(CURLcode code) const
                    : Error{ErrorKind::Transient, text};
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
-        return tlsFailure(text);
+        return tlsFailure(matches(text, ".*CERT_TRUST_IS_(UNTRUSTED_ROOT|PARTIAL_CHAIN)")
+                              ? "The certificate's issuer is not trusted"
+                              : text);
     case CURLE_UNSUPPORTED_PROTOCOL:
         return {ErrorKind::Transient, "its answer is not HTTP", brokeOff};
     case CURLE_OPERATION_TIMEDOUT:
