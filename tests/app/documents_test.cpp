@@ -121,7 +121,13 @@ private slots:
         desk.ctl({"run", "--until-idle"});
         QCOMPARE(found(desk, {"word", "--all"}),
                  (Texts{"north/P1/a.json", "north/P1/b.json", "north/P1/scans/c.json"}));
+    }
 
+    void aNameThatIsNotInUtf8IsRefused()
+    {
+        WEIR_NOT_ON_WINDOWS("Its names are always in Unicode.");
+        const Desk desk;
+        desk.folder.write("north/P1/a.json", "word");
         std::ofstream(desk.folder.path("north/P1/caf\xE9.json")) << "{}";
         WEIR_CONTAINS(desk.ctl({"send", "documents", desk.folder.path("north")}).err,
                       "is not in UTF-8");

@@ -34,7 +34,13 @@ def stand_in(command: list[str]) -> int:
         system.WaitForSingleObject(stop_event, -1)
         link.send(b"T")
 
-    threading.Thread(target=pass_on_stop, daemon=True).start()
+    def end_with_test() -> None:
+        may_wait = 0x100000
+        system.WaitForSingleObject(system.OpenProcess(may_wait, False, os.getppid()), -1)
+        os._exit(1)
+
+    for watch in (pass_on_stop, end_with_test):
+        threading.Thread(target=watch, daemon=True).start()
     for line in link.makefile("rb"):
         kind, content = json.loads(line)
         if kind == "exit":

@@ -1,7 +1,10 @@
 #include "core/bus/amqp/wire.h"
+
 #include "core/support/http/way.h"
+#include "core/support/os/sockets.h"
 
 #include <QTcpSocket>
+#include <QTimer>
 #include <QWebSocket>
 
 namespace weir::amqp {
@@ -30,6 +33,8 @@ public:
         QObject::connect(source, &QTcpSocket::connected, source, handlers.written,
                          Qt::QueuedConnection);
         QObject::connect(source, &QTcpSocket::readyRead, source, handlers.readable);
+        if (os::resetDropsInput())
+            watchForEarlyReset();
         QObject::connect(source, &QTcpSocket::bytesWritten, source, handlers.written,
                          Qt::QueuedConnection);
         QObject::connect(source, &QTcpSocket::errorOccurred, source, [this](auto error) {
@@ -77,6 +82,24 @@ public:
     }
 
 private:
+    // RabbitMQ 3 names its protocol and resets at once, so its answer may be lost. Under Wine the
+    // notice of both is.
+    void watchForEarlyReset()
+    {
+        QTcpSocket *source = m_socket.get();
+        auto *watch = new QTimer(source);
+        watch->callOnTimeout([source, this] {
+            if (isWritable() && os::isReadable(source->socketDescriptor()))
+                source->waitForReadyRead(0);
+        });
+        QObject::connect(source, &QTcpSocket::errorOccurred, watch, [watch, this](auto error) {
+            if (watch->isActive() && error == QAbstractSocket::RemoteHostClosedError)
+                m_problem = {"proton:io", "It hung up without a word"};
+        });
+        QObject::connect(source, &QTcpSocket::readyRead, watch, &QTimer::stop);
+        watch->start(50);
+    }
+
     std::unique_ptr<QTcpSocket> m_socket;
     std::optional<Condition> m_problem; ///< The first; later ones only follow from it.
 };

@@ -92,7 +92,10 @@ public:
 
     bool recognisesRefusal(const Error &error) const override
     {
-        return !can.amqp10 && error.message.find(R"(AMQP\x00\x00\x09\x01)") != std::string::npos;
+        // The second is all that is left of the first on Windows.
+        return !can.amqp10
+               && (error.message.find(R"(AMQP\x00\x00\x09\x01)") != std::string::npos
+                   || error.message.find("hung up without a word") != std::string::npos);
     }
 
     Greeting greetingFor(const bus::Endpoint &endpoint) const override
@@ -103,8 +106,14 @@ public:
 
     Result<> signIn(Connection &connection) const override
     {
-        if (!can.amqp10)
-            WEIR_TRY(RabbitNode::of(connection));
+        if (can.amqp10)
+            return {};
+        WEIR_TRY(RabbitNode::of(connection));
+        // A later version that hung up for another reason must not be taken for version 3.
+        const std::string &product = connection.product();
+        if (product.starts_with("RabbitMQ ") && !product.starts_with("RabbitMQ 3."))
+            return fail(ErrorKind::Transient, "{} hung up on the first attempt to connect.",
+                        product);
         return {};
     }
 

@@ -38,7 +38,8 @@ Result<StampedFiles> filesIn(const std::string &folder, const std::string &patte
     for (const std::string &name : os::namesIn(folder, error)) {
         if (isTemporaryName(name) || isCompanionName(name))
             continue;
-        if (const std::optional<FileStamp> stamp = FileStamp::of(folder + '/' + name))
+        if (const std::optional<FileStamp> stamp =
+                FileStamp::of(fmt::format("{}/{}", folder, name)))
             files.emplace(name, *stamp);
     }
     if (error)

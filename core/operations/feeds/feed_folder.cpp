@@ -54,9 +54,10 @@ std::string freeNameIn(const std::string &folder, const std::string &wanted)
     const std::string time =
         QDateTime::currentDateTimeUtc().toString("yyyyMMdd'T'HHmmss'Z'").toStdString();
     std::string name = end.toStdString();
-    for (int n = 1; os::isNameTaken(folder + '/' + name)
-                    || os::isNameTaken(folder + '/' + name + reasonSuffix);
-         ++n)
+    const auto isTaken = [&](const char *ending) {
+        return os::isNameTaken(folder + '/' + name + ending);
+    };
+    for (int n = 1; isTaken("") || isTaken(reasonSuffix); ++n)
         name = fmt::format("{}-{}-{}", time, n, end.toStdString());
     return name;
 }
@@ -157,7 +158,7 @@ Result<std::map<std::string, std::string>> FeedFolder::rejected() const
     byAge.resize(std::min(byAge.size(), mostNamed));
     std::map<std::string, std::string> reasons;
     for (const auto &[time, name] : byAge)
-        reasons[name] = trimmed(startOfFile(folder + '/' + name + reasonSuffix));
+        reasons[name] = trimmed(startOfFile(fmt::format("{}/{}{}", folder, name, reasonSuffix)));
     return reasons;
 }
 

@@ -176,10 +176,14 @@ Error Transfer::causeOf(CURLcode code) const
                    ? tlsFailure(text)
                    : Error{ErrorKind::Transient, text};
     case CURLE_PEER_FAILED_VERIFICATION:
+        // With Schannel, libcurl gives a code for the one, and no cause for an address that
+        // differs.
+        if (matches(text, ".*CERT_TRUST_IS_(UNTRUSTED_ROOT|PARTIAL_CHAIN)"))
+            return tlsFailure("The certificate's issuer is not trusted");
+        return tlsFailure(
+            text == curl_easy_strerror(code) ? "The certificate is for another host name" : text);
     case CURLE_SSL_CACERT_BADFILE:
-        return tlsFailure(matches(text, ".*CERT_TRUST_IS_(UNTRUSTED_ROOT|PARTIAL_CHAIN)")
-                              ? "The certificate's issuer is not trusted"
-                              : text);
+        return tlsFailure(text);
     case CURLE_UNSUPPORTED_PROTOCOL:
         return {ErrorKind::Transient, "its answer is not HTTP", brokeOff};
     case CURLE_OPERATION_TIMEDOUT:

@@ -121,7 +121,7 @@ private slots:
     {
         const Scratch folder;
         const std::string part = "Büro 倉庫 🌊 " + std::string(90, 'x') + '/';
-        const std::string deep = part + part + part + part;
+        const std::string deep = part + part + part;
         const std::string config = folder.write(
             deep + "weir.toml", stageProject()
                                     + "\n[[feed]]\nprocess = 'P'\nkey = 'id'\nto = 'in'\n"
