@@ -7,6 +7,7 @@
 
 static int runTests(int argc, char **argv)
 {
+    QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); // Tests cannot type into those.
     const QApplication application(argc, argv);
     weir::ui::applyTheme(weir::ui::ThemeMode::Light);
     const int status = weir::testing::runNamedTest(argc, argv);
