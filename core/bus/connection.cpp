@@ -89,7 +89,13 @@ Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
     const Result<> greeted = endpoint.transport->can.amqp10 ? connection->greet() : Result<>();
     if (connection->m_driver && !connection->capabilities().amqp10) {
         connection->close();
-        return open(connection->endpoint(), options);
+        WEIR_ASSIGN(auto again, open(connection->endpoint(), options));
+        // After a wordless hang-up the broker was a guess, which its own name must bear out.
+        const bool wasGuessed =
+            !greeted && greeted.error().message.find("without a word") != std::string::npos;
+        if (wasGuessed && !again->product().starts_with("RabbitMQ 3."))
+            return Failure(greeted.error());
+        return again;
     }
     WEIR_TRY(greeted);
     WEIR_TRY(connection->transport().signIn(*connection));

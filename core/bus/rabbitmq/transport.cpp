@@ -106,14 +106,8 @@ public:
 
     Result<> signIn(Connection &connection) const override
     {
-        if (can.amqp10)
-            return {};
-        WEIR_TRY(RabbitNode::of(connection));
-        // A later version that hung up for another reason must not be taken for version 3.
-        const std::string &product = connection.product();
-        if (product.starts_with("RabbitMQ ") && !product.starts_with("RabbitMQ 3."))
-            return fail(ErrorKind::Transient, "{} hung up on the first attempt to connect.",
-                        product);
+        if (!can.amqp10)
+            WEIR_TRY(RabbitNode::of(connection));
         return {};
     }
 
