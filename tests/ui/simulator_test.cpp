@@ -51,7 +51,8 @@ struct Presenter : Operator
         QDialog *chooser = window().findChildren<QFileDialog *>().back();
         emit static_cast<QFileDialog *>(chooser)->fileSelected(QString::fromStdString(path));
         chooser->reject();
-        waitUntil([&] { return QFileInfo::exists(QString::fromStdString(path)); });
+        // On Windows a file exists for an instant before it can be opened.
+        waitUntil([&] { return QFile(QString::fromStdString(path)).open(QFile::ReadOnly); });
     }
 
     Reading read(Lane lane = EventDriven) const { return player.run().read(lane); }
