@@ -190,7 +190,7 @@ describe('getting in', () => {
       // Without a CA file, libcurl leaves the check to Schannel, and Wine's makes none.
       const trust = isWindows && command[0] === 'status' ? { WEIR_CA_FILE: file('other.pem') } : {};
       await failsWith(/TLS failed.*certificate/, command, { ...trust, WEIR_BUS: withKey(port) + transport });
-      await failsWith(/TLS failed.*host ?name/, command, { ...ca, WEIR_BUS: withKey(port, '127.0.0.1') + transport });
+      await failsWith(/TLS failed.*host name/, command, { ...ca, WEIR_BUS: withKey(port, '127.0.0.1') + transport });
     }
   });
 
@@ -240,7 +240,7 @@ describe('getting in', () => {
       const properties = ['--set', 'ProcessName=P', '--set', `PrimaryKey=${++sent}`];
       await works(['compose', 'in', 'x', ...properties], { ...ca, WEIR_BUS: withKey(tlsPort) });
     }
-    run.kill('SIGINT');
+    run.kill(isWindows ? 'SIGINT' : 'SIGTERM'); // Wine makes Ctrl+C of the first.
     const { out, err } = await run.ending;
     assert.deepEqual([JSON.parse(out).dedupe.new, err], [sent, '']);
     assert.ok(issued.filter((seconds) => seconds === 5).length >= 6);
