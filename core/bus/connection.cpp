@@ -91,8 +91,7 @@ Result<std::unique_ptr<Connection>> Connection::open(const Endpoint &endpoint,
         connection->close();
         WEIR_ASSIGN(auto again, open(connection->endpoint(), options));
         // After a wordless hang-up the broker was a guess, which its own name must bear out.
-        const bool wasGuessed =
-            !greeted && greeted.error().message.find("without a word") != std::string::npos;
+        const bool wasGuessed = !greeted && greeted.error().condition == amqp::hungUpUnheard;
         if (wasGuessed && !again->product().starts_with("RabbitMQ 3."))
             return Failure(greeted.error());
         return again;

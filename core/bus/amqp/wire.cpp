@@ -94,7 +94,7 @@ private:
         });
         QObject::connect(source, &QTcpSocket::errorOccurred, watch, [watch, this](auto error) {
             if (watch->isActive() && error == QAbstractSocket::RemoteHostClosedError)
-                m_problem = {"proton:io", "It hung up without a word"};
+                m_problem = {hungUpUnheard, "It hung up without a word"};
         });
         QObject::connect(source, &QTcpSocket::readyRead, watch, &QTimer::stop);
         watch->start(50);

@@ -12,6 +12,9 @@ class QWebSocket;
 
 namespace weir::amqp {
 
+/// The condition of a server that closed the socket before it sent one byte.
+constexpr const char *hungUpUnheard = "weir:hung-up";
+
 /// A stream of bytes under an AMQP connection. Owned by its socket's thread. Destroying it drops
 /// the socket without a goodbye.
 class Wire

@@ -1,5 +1,6 @@
 #include "core/bus/rabbitmq/transport.h"
 
+#include "core/bus/amqp/wire.h"
 #include "core/bus/rabbitmq/copies.h"
 #include "core/bus/rabbitmq/delivery_limit.h"
 #include "core/bus/rabbitmq/plan.h"
@@ -95,7 +96,7 @@ public:
         // The second is all that is left of the first on Windows.
         return !can.amqp10
                && (error.message.find(R"(AMQP\x00\x00\x09\x01)") != std::string::npos
-                   || error.message.find("hung up without a word") != std::string::npos);
+                   || error.condition == amqp::hungUpUnheard);
     }
 
     Greeting greetingFor(const bus::Endpoint &endpoint) const override
