@@ -109,24 +109,9 @@ QString briefText(double number)
                          : QString::number(number, 'g', 3);
 }
 
-QString timeText(Timestamp time, const QString &format)
-{
-    const QDateTime local = QDateTime::fromMSecsSinceEpoch(toUnixMs(time));
-    return format.endsWith(" t") ? local.toString(format.chopped(1)) + zoneName(local)
-                                 : local.toString(format);
-}
-
 QString clockText(Timestamp time)
 {
     return timeText(time, "HH:mm:ss");
-}
-
-// Windows has only long names, such as "W. Europe Standard Time".
-QString zoneName(const QDateTime &time)
-{
-    const QString name = time.timeZoneAbbreviation();
-    return name.size() <= 5 ? name
-                            : time.toOffsetFromUtc(time.offsetFromUtc()).timeZoneAbbreviation();
 }
 
 } // namespace weir::ui

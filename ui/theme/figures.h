@@ -1,9 +1,8 @@
 #pragma once
 
+#include "core/support/local_time.h"
 #include "core/support/result.h"
-#include "core/support/time.h"
 
-#include <QDateTime>
 #include <QString>
 
 #include <optional>
@@ -42,10 +41,7 @@ QString briefText(double number);
 /// For a text that wraps: no line then ends between a number and its unit.
 QString withUnitsAttached(QString text);
 
-/// Local time, by default with its zone.
-QString timeText(Timestamp time, const QString &format = "yyyy-MM-dd HH:mm:ss t");
 /// Local time of day, for a column whose heading has `zoneName`.
 QString clockText(Timestamp time);
-QString zoneName(const QDateTime &time = QDateTime::currentDateTime());
 
 } // namespace weir::ui

@@ -1,9 +1,8 @@
 #include "core/engine/team/figures.h"
 
 #include "core/engine/team/roster.h"
+#include "core/support/local_time.h"
 #include "core/support/text.h"
-
-#include <QDateTime>
 
 #include <fmt/core.h>
 
@@ -38,12 +37,10 @@ void addToSum(metrics::StageStatus &sum, metrics::StageStatus other)
 metrics::Alert silenceAlert(const EngineReport &engine, const std::string &label, Timestamp time)
 {
     const std::optional<Timestamp> sign = lastSignOf(engine, time);
-    const QDateTime moment =
-        QDateTime::fromMSecsSinceEpoch(toUnixMs(sign.value_or(engine.started)));
     return {"engine_silent", label,
             fmt::format("The engine on {} has fallen silent. It {} at {}, and ran {}.", label,
                         sign ? "was last heard" : "started",
-                        moment.toString("yyyy-MM-dd HH:mm:ss t").toStdString(),
+                        timeText(sign.value_or(engine.started)).toStdString(),
                         oneLine(joined(engine.outline.stageNames(), ", "), 200)),
             true, time};
 }
