@@ -295,8 +295,8 @@ private slots:
     {
         const Scratch folder;
         Operator user(must(workspace::Workspace::open({folder.path()})), ui::Console::Mode::Demo);
-        const QSize available(1366, 768 - 40); // Less a task bar.
-        const QSize first = ui::sizeWithin(available, user.window().size());
+        const QSize available(1280, 720 - 48); // Full HD at 150%, less a task bar.
+        const QSize first = ui::sizeWithin(available, {1360, 920});
         QVERIFY(first.width() < available.width() && first.height() < available.height());
         QCOMPARE(ui::sizeWithin({2560, 1440}, {1360, 920}), QSize(1360, 920));
         user.window().resize(first);

@@ -77,7 +77,7 @@ Header::Header(const Console &console)
 // A long name and many pills get squeezed, rather than push the window off a small screen.
 QSize Header::minimumSizeHint() const
 {
-    constexpr int widest = 1160;
+    constexpr int widest = 1080;
     return QWidget::minimumSizeHint().boundedTo({widest, maximumHeight()});
 }
 
