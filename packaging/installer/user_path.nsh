@@ -33,6 +33,14 @@ Function ${prefix}EditUserPath
     ${If} $R0 == "add"
     ${AndIf} $4 P= 0
         StrCpy $3 $3 "" 1
+        ; Windows's own PATH ends in a semicolon, which stays at the end.
+        IntOp $0 $0 * 2
+        IntPtrOp $5 $1 + $0
+        System::Call 'kernel32::lstrcmpW(p r5, w ";;") i .r0'
+        ${If} $0 = 0
+            System::Call 'kernel32::lstrcpyW(p r5, w ";")'
+            StrCpy $3 "$3;"
+        ${EndIf}
         System::Call 'kernel32::lstrcatW(p r1, w r3)'
     ${ElseIf} $R0 == "remove"
     ${AndIf} $4 P<> 0
