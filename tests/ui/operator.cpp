@@ -101,13 +101,18 @@ void Operator::drop(const std::string &path)
 
 void Operator::see(const QString &name, const QString &text, const Caller &where)
 {
-    const auto shows = [&text](const QWidget *widget) {
+    QStringList seen;
+    auto sayWhatWasSeen = qScopeGuard([&] { qWarning() << name << "showed only" << seen; });
+    const auto shows = [&](const QWidget *widget) {
         const QString shown =
             widget->property("text").toString() + widget->property("plainText").toString();
+        if (!seen.contains(shown))
+            seen << shown;
         // A figure must match whole: 3 is not 13.
         return text.front().isDigit() && !text.contains(' ') ? shown == text : shown.contains(text);
     };
     waitUntil([&] { return std::ranges::any_of(named(name), shows); }, where);
+    sayWhatWasSeen.dismiss();
 }
 
 QStringList Operator::column(const QString &table, int column, int rows)
