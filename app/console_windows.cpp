@@ -30,8 +30,9 @@ std::optional<DWORD> consoleMode(DWORD stream)
 /// The window's program has no console of its own. Streams that were redirected stay so.
 bool borrowConsole()
 {
-    const bool lacksOutput = _get_osfhandle(_fileno(stdout)) < 0;
-    const bool lacksErrors = _get_osfhandle(_fileno(stderr)) < 0;
+    // A console that was given back leaves its stale handles behind.
+    static const bool lacksOutput = _get_osfhandle(_fileno(stdout)) < 0;
+    static const bool lacksErrors = _get_osfhandle(_fileno(stderr)) < 0;
     if (!(lacksOutput || lacksErrors) || !AttachConsole(ATTACH_PARENT_PROCESS))
         return false;
     if (lacksOutput)
