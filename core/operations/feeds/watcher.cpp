@@ -58,8 +58,8 @@ private:
             newer && m_feed.snapshot)
             return reject(fmt::format(
                 "It is older than the snapshot {}, which has been sent, so it would undo changes "
-                "and delete newer keys. To send it all the same, give it the present time, as "
-                "'touch' does, and move it back.",
+                "and delete newer keys. To send it all the same, set its modification time to "
+                "now, and move it back.",
                 nameForPeople(*newer)));
         const Feed feed{.paths = {m_path},
                         .process = m_feed.process,
