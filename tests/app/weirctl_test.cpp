@@ -122,7 +122,7 @@ private slots:
         QVERIFY(at(lines[0], "message_id") != at(lines[1], "message_id"));
     }
 
-    void aBodyMayComeFromAPipeButNotWithoutEnd()
+    void aBodyMayComeFromAPipeUpToALimit()
     {
         const Desk desk;
         const auto compose = [&desk](const std::string &body) {
@@ -136,9 +136,16 @@ private slots:
         WEIR_CONTAINS(compose(std::string(102 << 20, 'y')).err, "over 100 MiB");
     }
 
-    void aFileWithoutEndIsNoBody()
+    void aFileOrPipeWithoutEndIsNoBody()
     {
         WEIR_NOT_ON_WINDOWS("Windows has no file without an end.");
+        const Scratch data;
+        WEIR_CONTAINS(Program({"-c", R"(yes | "$0" --data "$1" compose worker-queue)",
+                               Program::pathOf("weirctl"), data.path()},
+                              {"/bin/sh"})
+                          .finish()
+                          .err,
+                      "over 100 MiB");
         WEIR_CONTAINS(
             Desk().ctl({"dlq", "replay", "worker-queue", "--yes", "--body", "/dev/zero"}).err,
             "over 100 MiB");
