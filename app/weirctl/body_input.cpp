@@ -1,5 +1,6 @@
 #include "app/console.h"
 #include "app/weirctl/command.h"
+#include "core/support/error_text.h"
 
 #include <QFile>
 
@@ -16,8 +17,7 @@ Result<std::string> readBody(const std::string &path, const std::stop_token &sto
         const bool isOpen = file.isOpen() || file.open(QFile::ReadOnly);
         const QByteArray piece = isOpen ? file.read(1 << 20) : QByteArray();
         if (file.error() != QFile::NoError)
-            return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path,
-                        file.errorString().toStdString());
+            return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path, errorTextOf(file));
         return piece.toStdString();
     };
     for (std::string body;;) {

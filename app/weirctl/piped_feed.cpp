@@ -1,6 +1,7 @@
 #include "app/weirctl/piped_feed.h"
 
 #include "app/console.h"
+#include "core/support/error_text.h"
 
 #include <QFile>
 #include <QTemporaryDir>
@@ -17,7 +18,7 @@ Result<std::string> copyStandardInput(const QTemporaryDir &folder, const std::st
         return fail(ErrorKind::Storage,
                     "Cannot copy standard input to a temporary file: {}. TMPDIR names the folder, "
                     "or on Windows TMP.",
-                    (folder.isValid() ? copy.errorString() : folder.errorString()).toStdString());
+                    folder.isValid() ? errorTextOf(copy) : errorTextOf(folder));
     };
     if (!folder.isValid()
         || !copy.open(QFile::WriteOnly | QFile::Unbuffered, QFile::ReadOwner | QFile::WriteOwner))

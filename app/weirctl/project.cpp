@@ -4,6 +4,7 @@
 #include "core/operations/feeds/pipeline.h"
 #include "core/operations/feeds/proposal.h"
 #include "core/operations/feeds/send.h"
+#include "core/support/error_text.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 
@@ -147,8 +148,7 @@ Result<> initCommand(const Invocation &invocation, const InitArguments &argument
                     "{} exists already, and was left as it is. Name another file.", path);
     if (!starter.open(QFile::ReadOnly) || !target.open(QFile::WriteOnly | QFile::NewOnly)
         || target.write(starter.readAll()) < 0 || !target.flush())
-        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
-                    target.errorString().toStdString());
+        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path, errorTextOf(target));
     printResult(
         invocation, Node::object().add("file", path),
         fmt::format("Wrote {}. Edit it, try it with 'weirctl check', and give it to --config.",

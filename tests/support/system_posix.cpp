@@ -72,7 +72,8 @@ void shutDownWriting(const QAbstractSocket &socket)
 bool isPrivate(const std::string &path)
 {
     struct stat status = {};
-    return stat(path.c_str(), &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+    return stat(path.c_str(), &status) == 0
+           && (status.st_mode & ACCESSPERMS) == (S_ISDIR(status.st_mode) ? 0700 : 0600);
 }
 
 std::string makePipe(const std::string &path)

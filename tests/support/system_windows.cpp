@@ -80,15 +80,13 @@ void shutDownWriting(const QAbstractSocket &socket)
     shutdown(SOCKET(socket.socketDescriptor()), SD_SEND);
 }
 
-// Wine hands down no rights, so a file's are taken to be its folder's, as they are on Windows.
 bool isPrivate(const std::string &path)
 {
-    const QFileInfo entry(QString::fromStdString(path));
-    const std::wstring folder = (entry.isDir() ? entry.filePath() : entry.path()).toStdWString();
+    const std::wstring name = QString::fromStdString(path).toStdWString();
     ACL *rights = nullptr;
     PSECURITY_DESCRIPTOR whole = nullptr;
-    GetNamedSecurityInfoW(folder.c_str(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr,
-                          nullptr, &rights, nullptr, &whole);
+    GetNamedSecurityInfoW(name.c_str(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr,
+                          &rights, nullptr, &whole);
     const auto release = qScopeGuard([whole] { LocalFree(whole); });
     void *right = nullptr;
     for (DWORD i = 0; rights && GetAce(rights, i, &right); ++i) {

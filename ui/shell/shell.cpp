@@ -2,6 +2,7 @@
 
 #include "core/project/profiles/sign_in.h"
 #include "core/simulation/demo/bad_night.h"
+#include "core/support/error_text.h"
 #include "ui/dialogs/secret_prompt.h"
 #include "ui/dialogs/sign_in_dialog.h"
 #include "ui/live/background_task.h"
@@ -38,7 +39,7 @@ Result<std::unique_ptr<Shell::Scene>> Shell::prepare(Destination destination)
         const QTemporaryDir &folder = m_demoFolders.emplace_back();
         if (!folder.isValid())
             return fail(ErrorKind::Storage, "Cannot make a folder for the demo: {}.",
-                        folder.errorString().toStdString());
+                        errorTextOf(folder));
         choices = {folder.path().toStdString()};
     }
     WEIR_ASSIGN(auto workspace, destination.isDemo ? demo::openAfterBadNight(choices.dataFolder)

@@ -4,6 +4,7 @@
 #include "core/bus/sandbox/http_api.h"
 #include "core/bus/sandbox/peer.h"
 #include "core/bus/servicebus/transport.h"
+#include "core/support/error_text.h"
 #include "core/support/threads/event_loop.h"
 #include "core/support/threads/future.h"
 
@@ -100,7 +101,7 @@ Result<> Server::listen()
                          || (!port && m_listener.listen(QHostAddress::LocalHost));
     if (!listens)
         return fail(ErrorKind::Refused, "The sandbox cannot listen on port {}: {}.",
-                    port.value_or(0), m_listener.errorString().toStdString());
+                    port.value_or(0), errorTextOf(m_listener));
     m_identity.port = m_listener.serverPort();
     m_store->savePort(m_identity.port);
     return m_store->commit();

@@ -2,6 +2,7 @@
 
 #include "core/bus/servicebus/atom.h"
 #include "core/bus/servicebus/atom_names.h"
+#include "core/support/error_text.h"
 
 #include <QXmlStreamReader>
 #include <QXmlStreamWriter>
@@ -73,7 +74,7 @@ Result<std::vector<T>> readEntries(const std::string &xml, void (*read)(QXmlStre
     }
     if (reader.hasError())
         return fail(ErrorKind::Transient, "The bus's list is not valid XML: {}",
-                    reader.errorString().toStdString());
+                    errorTextOf(reader));
     return entries;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/bus/servicebus/personal_sign_in.h"
 #include "core/bus/servicebus/token_service.h"
+#include "core/support/error_text.h"
 #include "core/support/http/client.h"
 #include "core/support/os/child_process.h"
 #include "core/support/text.h"
@@ -29,8 +30,7 @@ Result<EntraToken> askAzureCli(const bus::Endpoint &endpoint, const std::stop_to
     os::ChildProcess cli;
     cli.setStandardInputFile(QProcess::nullDevice());
     if (!cli.launch(program, arguments))
-        return fail(ErrorKind::Denied, "Cannot start the Azure CLI: {}.",
-                    cli.errorString().toStdString());
+        return fail(ErrorKind::Denied, "Cannot start the Azure CLI: {}.", errorTextOf(cli));
     for (const auto deadline = SteadyClock::now() + std::chrono::seconds(20);
          cli.state() != QProcess::NotRunning; cli.waitForFinished(50)) {
         if (stop.stop_requested() || SteadyClock::now() > deadline)
@@ -92,7 +92,7 @@ Result<EntraToken> askAsWorkload(const bus::Endpoint &endpoint, const std::stop_
     // the token, put in the wrong place.
     if (!file.open(QFile::ReadOnly))
         return fail(ErrorKind::Denied, "Cannot read the file in AZURE_FEDERATED_TOKEN_FILE: {}.",
-                    file.errorString().toStdString());
+                    errorTextOf(file));
     const std::string assertion = file.read(largestTokenAnswer).trimmed().toStdString();
     if (assertion.empty())
         return fail(ErrorKind::Transient, "The file in AZURE_FEDERATED_TOKEN_FILE is empty.");

@@ -1,5 +1,6 @@
 #include "core/operations/deadletters/item_list.h"
 
+#include "core/support/error_text.h"
 #include "core/support/storage/folder.h"
 
 #include <QTemporaryFile>
@@ -52,7 +53,7 @@ Result<> ItemList::add(const Item &item)
 Failure ItemList::problem() const
 {
     return fail(ErrorKind::Storage, "Cannot keep the preview's list of messages beside {}: {}.",
-                m_path, m_file->errorString().toStdString());
+                m_path, errorTextOf(*m_file));
 }
 
 Result<bool> ItemList::Reader::next(Item &item)

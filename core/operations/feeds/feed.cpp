@@ -3,6 +3,7 @@
 #include "core/bus/dialect/message_limits.h"
 #include "core/operations/feeds/keyed_message.h"
 #include "core/project/builtin/place.h"
+#include "core/support/error_text.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/os/files.h"
 #include "core/support/text.h"
@@ -122,8 +123,7 @@ Result<Message> wholeFile(const FeedFile &source, std::size_t maxMessageBytes)
     WEIR_TRY(files::openForReading(file));
     const QByteArray bytes = file.read(qint64(maxMessageBytes));
     if (file.error() != QFile::NoError)
-        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", source.path,
-                    file.errorString().toStdString());
+        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", source.path, errorTextOf(file));
 
     const QMimeType type =
         QMimeDatabase().mimeTypeForFile(file.fileName(), QMimeDatabase::MatchExtension);

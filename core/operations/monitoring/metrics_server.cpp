@@ -1,6 +1,7 @@
 #include "core/operations/monitoring/metrics_server.h"
 
 #include "core/operations/monitoring/alert_monitor.h"
+#include "core/support/error_text.h"
 #include "core/support/threads/event_loop.h"
 #include "core/support/threads/future.h"
 
@@ -49,7 +50,7 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const std::string &a
         listener->setProxy(QNetworkProxy::NoProxy);
         if (!listener->listen(interface, port))
             return started.resolve(fail(ErrorKind::Refused, "Cannot serve metrics on {}: {}.",
-                                        address, listener->errorString().toStdString()));
+                                        address, errorTextOf(*listener)));
         http.bind(listener);
         started.resolve(listener->serverPort());
         QEventLoop loop;

@@ -1,6 +1,7 @@
 #include "core/project/builtin/command_process.h"
 
 #include "core/project/builtin/masking.h"
+#include "core/support/error_text.h"
 #include "core/support/text.h"
 
 #include <QDir>
@@ -90,11 +91,10 @@ CommandProcess::~CommandProcess()
 Handled CommandProcess::launch()
 {
     if (!ChildProcess::launch(m_program.path, m_program.arguments))
-        return tl::unexpected(
-            HandlerFailure{.reason = "CommandFailed",
-                           .description = fmt::format("Cannot start {}: {}.", m_program.name,
-                                                      errorString().toStdString()),
-                           .isOutage = true});
+        return tl::unexpected(HandlerFailure{
+            .reason = "CommandFailed",
+            .description = fmt::format("Cannot start {}: {}.", m_program.name, errorTextOf(*this)),
+            .isOutage = true});
     return {};
 }
 

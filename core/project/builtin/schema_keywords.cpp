@@ -1,5 +1,6 @@
 #include "core/project/builtin/schema_keywords.h"
 
+#include "core/support/error_text.h"
 #include "core/support/text.h"
 
 #include <QDate>
@@ -43,7 +44,7 @@ Result<> prepareKeyword(json::Node &keyword)
                     oneLine(keyword.text, 80));
     if (keyword.name == "pattern" && !compiled(keyword.text).isValid())
         return fail(ErrorKind::BadInput, "the pattern '{}' is not valid: {}",
-                    oneLine(keyword.text, 80), compiled(keyword.text).errorString().toStdString());
+                    oneLine(keyword.text, 80), errorTextOf(compiled(keyword.text)));
 
     const auto own = std::ranges::find(ownKeywords(), keyword.name, &OwnKeyword::name);
     if (own != ownKeywords().end() && keyword.kind != Kind::Object) {

@@ -1,6 +1,7 @@
 #include "core/project/profiles/keychain.h"
 
 #include "core/project/profiles/sign_in.h"
+#include "core/support/error_text.h"
 #include "core/support/os/user.h"
 
 #include <QEventLoop>
@@ -25,7 +26,7 @@ Result<> complete(QKeychain::Job &job, const Profile &profile)
         return fail(ErrorKind::NotFound, "The keychain does not have it.");
     if (job.error() != QKeychain::NoError)
         return fail(ErrorKind::Storage, "There is no keychain that Weir can use ({}).",
-                    job.errorString().toStdString());
+                    errorTextOf(job));
     return {};
 }
 

@@ -1,5 +1,6 @@
 #include "core/project/profiles/profile.h"
 
+#include "core/support/error_text.h"
 #include "core/support/json/node.h"
 #include "core/support/storage/folder.h"
 #include "core/support/text.h"
@@ -112,8 +113,7 @@ Result<std::vector<Profile>> load(const std::string &dataFolder)
     if (!file.exists())
         return all;
     if (!file.open(QFile::ReadOnly))
-        return fail(ErrorKind::Storage, "Cannot read {}: {}.", path,
-                    file.errorString().toStdString());
+        return fail(ErrorKind::Storage, "Cannot read {}: {}.", path, errorTextOf(file));
     const Result<Node> root = json::parse(QString::fromUtf8(file.read(1 << 20)).toStdString());
     if (!root)
         return fail(ErrorKind::Storage, "{} was left untouched, as it is {}", path,

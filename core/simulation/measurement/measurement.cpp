@@ -5,6 +5,7 @@
 #include "core/operations/feeds/publisher.h"
 #include "core/project/workspace/workspace.h"
 #include "core/simulation/live_run.h"
+#include "core/support/error_text.h"
 #include "core/support/threads/worker.h"
 
 #include <QTemporaryDir>
@@ -131,7 +132,7 @@ Result<Moment> play(const Scenario &scenario, const std::function<void(const Mom
     const QTemporaryDir folder;
     if (!folder.isValid())
         return fail(ErrorKind::Storage, "Cannot make a folder for the sandbox: {}.",
-                    folder.errorString().toStdString());
+                    errorTextOf(folder));
     WEIR_ASSIGN(project::Project project, projectFor(scenario));
     const auto workspace = std::make_shared<workspace::Workspace>(folder.path().toStdString(),
                                                                   std::move(project), std::nullopt);

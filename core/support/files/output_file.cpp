@@ -1,5 +1,6 @@
 #include "core/support/files/output_file.h"
 
+#include "core/support/error_text.h"
 #include "core/support/escapes.h"
 #include "core/support/text.h"
 
@@ -57,7 +58,7 @@ Result<> OutputFile::finish()
 Failure OutputFile::failure() const
 {
     return fail(ErrorKind::Storage, "Cannot write {}: {}.", m_file.path().toStdString(),
-                m_file.errorString().toStdString());
+                errorTextOf(m_file));
 }
 
 } // namespace weir::files

@@ -1,5 +1,6 @@
 #include "core/support/files/packed_file.h"
 
+#include "core/support/error_text.h"
 #include "core/support/files/text_reader.h"
 #include "core/support/os/files.h"
 #include "core/support/text.h"
@@ -35,7 +36,7 @@ public:
         const qint64 size = m_file.read(piece.data(), pieceBytes);
         if (size < 0)
             return fail(ErrorKind::BadInput, "Cannot read {}: {}.", m_file.fileName().toStdString(),
-                        m_file.errorString().toStdString());
+                        errorTextOf(m_file));
         piece.resize(size);
         return piece;
     }

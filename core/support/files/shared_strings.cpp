@@ -1,12 +1,14 @@
 #include "core/support/files/shared_strings.h"
 
+#include "core/support/error_text.h"
+
 namespace weir::files {
 namespace {
 
 Failure spoolFailure(const QFile &file)
 {
     return fail(ErrorKind::Storage, "Cannot keep a workbook's texts in a temporary file: {}.",
-                file.errorString().toStdString());
+                errorTextOf(file));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/support/files/text_reader.h"
 
+#include "core/support/error_text.h"
 #include "core/support/files/packed_file.h"
 #include "core/support/files/workbook.h"
 #include "core/support/text.h"
@@ -70,8 +71,7 @@ Result<> openForReading(QFile &file)
             "{} is not a regular file. To send from a pipe, pipe it in and give - as the path.",
             path);
     if (!file.open(QFile::ReadOnly))
-        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path,
-                    file.errorString().toStdString());
+        return fail(ErrorKind::BadInput, "Cannot read {}: {}.", path, errorTextOf(file));
     return {};
 }
 

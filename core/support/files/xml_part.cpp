@@ -1,5 +1,6 @@
 #include "core/support/files/xml_part.h"
 
+#include "core/support/error_text.h"
 #include "core/support/text.h"
 
 namespace weir::files {
@@ -44,7 +45,7 @@ bool XmlPart::step()
     m_xml.readNext();
     m_depth += int(m_xml.isStartElement()) - int(m_xml.isEndElement());
     if (m_xml.hasError())
-        refuse(fmt::format("its XML is not valid ({})", m_xml.errorString().toStdString()));
+        refuse(fmt::format("its XML is not valid ({})", errorTextOf(m_xml)));
     else if (m_xml.isDTD() || m_depth > maxXmlDepth)
         refuse("its XML is not that of a spreadsheet");
     return !m_error;

@@ -58,11 +58,14 @@ public:
     explicit ReplacingFile(const QString &path);
 
     const QString &path() const { return m_path; }
+    /// For its owner alone, whatever its folder allows. After `open`.
+    bool makePrivate();
     /// Instead of `commit`.
     bool replace();
 
 private:
     QString m_path;
+    bool m_isPrivate = false;
 };
 
 } // namespace weir::os

@@ -130,6 +130,12 @@ int inUtf8Locale(const std::function<int()> &call)
 
 ReplacingFile::ReplacingFile(const QString &path) : QSaveFile(path), m_path(path) {}
 
+bool ReplacingFile::makePrivate()
+{
+    m_isPrivate = setPermissions(ReadOwner | WriteOwner);
+    return m_isPrivate;
+}
+
 bool ReplacingFile::replace()
 {
     return commit();

@@ -7,6 +7,8 @@
 #include <QDir>
 #include <QScopeGuard>
 
+#include <bit>
+#include <io.h>
 #include <windows.h>
 
 #include <sddl.h>
@@ -72,6 +74,19 @@ std::wstring userSid()
                    && ConvertSidToStringSidW(token.user.User.Sid, &text)
                ? text
                : L"";
+}
+
+/// They inherit nothing, and pass on full access for the user and for the system's own services.
+PSECURITY_DESCRIPTOR privateRights()
+{
+    static PSECURITY_DESCRIPTOR rights = [] {
+        const std::wstring text = L"D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;" + userSid() + L')';
+        PSECURITY_DESCRIPTOR made = nullptr;
+        ConvertStringSecurityDescriptorToSecurityDescriptorW(text.c_str(), SDDL_REVISION_1, &made,
+                                                             nullptr);
+        return made;
+    }();
+    return rights;
 }
 
 void copyRights(const std::wstring &from, const std::wstring &to)
@@ -146,15 +161,11 @@ std::error_code createFolders(const std::string &path)
     return CreateDirectoryW(extended(path).c_str(), nullptr) ? std::error_code() : lastError();
 }
 
-// It inherits nothing, and passes on full access for the user and for the system's own services.
 void createPrivateFolder(const QString &path)
 {
-    static const std::wstring rights = L"D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;" + userSid() + L')';
-    SECURITY_ATTRIBUTES attributes{.nLength = sizeof(SECURITY_ATTRIBUTES)};
-    if (ConvertStringSecurityDescriptorToSecurityDescriptorW(
-            rights.c_str(), SDDL_REVISION_1, &attributes.lpSecurityDescriptor, nullptr))
+    SECURITY_ATTRIBUTES attributes{sizeof attributes, privateRights()};
+    if (privateRights())
         CreateDirectoryW(extended(path).c_str(), &attributes);
-    LocalFree(attributes.lpSecurityDescriptor);
 }
 
 std::error_code renameWithoutLoss(const std::string &from, const std::string &to)
@@ -187,13 +198,26 @@ ReplacingFile::ReplacingFile(const QString &path)
       m_path(path)
 {}
 
+// Qt's handle may not change rights. A volume that has none, such as a memory stick, is no error.
+bool ReplacingFile::makePrivate()
+{
+    const HANDLE file =
+        ReOpenFile(std::bit_cast<HANDLE>(_get_osfhandle(handle())), WRITE_DAC, 0, 0);
+    if (file != INVALID_HANDLE_VALUE) {
+        m_isPrivate = SetKernelObjectSecurity(file, DACL_SECURITY_INFORMATION, privateRights());
+        CloseHandle(file);
+    }
+    return true;
+}
+
 bool ReplacingFile::replace()
 {
     if (!commit())
         return false;
     const std::wstring draft = extended(fileName());
     const std::wstring target = extended(targetOf(m_path));
-    copyRights(target, draft);
+    if (!m_isPrivate)
+        copyRights(target, draft);
     const std::error_code error = moveWhenFree(draft, target, MOVEFILE_REPLACE_EXISTING);
     if (!error)
         return true;

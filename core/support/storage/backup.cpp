@@ -1,5 +1,6 @@
 #include "core/support/storage/backup.h"
 
+#include "core/support/error_text.h"
 #include "core/support/os/files.h"
 #include "core/support/storage/file_lock.h"
 #include "core/support/storage/folder.h"
@@ -97,7 +98,7 @@ Result<> copyFile(const QDir &from, const QDir &to, const QString &name)
     if (!file.copy(to.filePath(name))
         || !QFile::setPermissions(to.filePath(name), QFile::ReadOwner | QFile::WriteOwner))
         return fail(ErrorKind::Storage, "Cannot copy {}: {}.", pathIn(from, name),
-                    file.errorString().toStdString());
+                    errorTextOf(file));
     return {};
 }
 
@@ -188,8 +189,7 @@ Result<std::int64_t> backUp(const std::string &dataFolder, const std::string &ta
     WEIR_TRY(makeFolderFor(pathIn(place, listName)));
     const QTemporaryDir draft(place + "/partial");
     if (!draft.isValid())
-        return fail(ErrorKind::Storage, "Cannot write in {}: {}.", target,
-                    draft.errorString().toStdString());
+        return fail(ErrorKind::Storage, "Cannot write in {}: {}.", target, errorTextOf(draft));
     WEIR_TRY(copyStores(source, draft.path(), names, stop));
     if (source.exists(profilesName)) {
         WEIR_TRY(copyFile(source, draft.path(), profilesName));
@@ -218,8 +218,7 @@ Result<Restoration> restore(const std::string &backup, const std::string &dataFo
     WEIR_TRY(makeFolderFor(pathIn(folder, listName)));
     const QTemporaryDir draft(folder.filePath("restoring"));
     if (!draft.isValid())
-        return fail(ErrorKind::Storage, "Cannot write in {}: {}.", dataFolder,
-                    draft.errorString().toStdString());
+        return fail(ErrorKind::Storage, "Cannot write in {}: {}.", dataFolder, errorTextOf(draft));
     for (const QString &name : names) {
         WEIR_TRY(copyFile(source, draft.path(), name));
         if (stop.stop_requested())

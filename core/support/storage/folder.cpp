@@ -1,6 +1,7 @@
 #include "core/support/storage/folder.h"
 
 #include "core/support/digest.h"
+#include "core/support/error_text.h"
 #include "core/support/os/files.h"
 #include "core/support/os/user.h"
 #include "core/support/text.h"
@@ -31,10 +32,9 @@ Result<> writePrivately(const std::string &path, std::string_view bytes)
 {
     WEIR_TRY(makeFolderFor(path));
     os::ReplacingFile file(QString::fromStdString(path));
-    if (!file.open(QFile::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)
+    if (!file.open(QFile::WriteOnly) || !file.makePrivate()
         || file.write(bytes.data(), qint64(bytes.size())) < 0 || !file.replace())
-        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path,
-                    file.errorString().toStdString());
+        return fail(ErrorKind::Storage, "Cannot write {}: {}.", path, errorTextOf(file));
     return {};
 }
 

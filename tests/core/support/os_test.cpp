@@ -157,6 +157,25 @@ private slots:
         QCOMPARE(os::namesIn(folder.path(), error), Texts{"f"});
     }
 
+    void aPrivateFileTakesNoRightsFromItsFolderOrItsForerunner()
+    {
+        const Scratch folder;
+        const std::string path = folder.write("shared/f", "old");
+        QVERIFY(QFile::setPermissions(QString::fromStdString(path),
+                                      QFile::ReadOwner | QFile::WriteOwner | QFile::ReadOther));
+        QVERIFY(!isPrivate(path));
+        must(storage::writePrivately(path, "new"));
+        QVERIFY(isPrivate(path));
+    }
+
+    void anErrorEndsInOneFullStop()
+    {
+        const Scratch folder;
+        const std::string problem =
+            problemOf(storage::writePrivately(folder.path(std::string(300, 'n')), "x"));
+        QVERIFY2(problem.ends_with('.') && !problem.ends_with(".."), problem.c_str());
+    }
+
     void aRenameReplacesNothing()
     {
         const Scratch folder;
