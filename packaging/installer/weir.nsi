@@ -42,6 +42,11 @@ VIAddVersionKey ProductVersion "${VERSION}"
 !insertmacro MUI_PAGE_COMPONENTS
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${PICTURE}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP_STRETCH AspectFitHeight
+!define MUI_FINISHPAGE_TITLE "Weir is installed"
+!define MUI_FINISHPAGE_TEXT "It is in the Start menu, and has a demo that needs no account.$\r$\n$\r$\n\
+    To use weirctl, open a new terminal."
 !define MUI_FINISHPAGE_RUN "$INSTDIR\bin\weir.exe"
 !define MUI_FINISHPAGE_RUN_TEXT "Open Weir"
 !insertmacro MUI_PAGE_FINISH
@@ -60,7 +65,7 @@ VIAddVersionKey ProductVersion "${VERSION}"
             ${Break}
         ${EndIf}
         ${If} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION \
-                "${program} is running. Close it, and try again." /SD IDCANCEL IDCANCEL`
+                "${program} is running, or may not be changed. Close it, and try again." /SD IDCANCEL IDCANCEL`
             SetErrorLevel ${IN_USE_STATUS}
             Abort "Nothing was changed."
         ${EndIf}
