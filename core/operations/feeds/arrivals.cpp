@@ -1,5 +1,6 @@
 #include "core/operations/feeds/arrivals.h"
 
+#include <QFileInfo>
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -36,10 +37,11 @@ Result<StampedFiles> filesIn(const std::string &folder, const std::string &patte
     StampedFiles files;
     std::error_code error;
     for (const std::string &name : os::namesIn(folder, error)) {
-        if (isTemporaryName(name) || isCompanionName(name))
+        const std::string path = fmt::format("{}/{}", folder, name);
+        if (isTemporaryName(name) || isCompanionName(name)
+            || QFileInfo(QString::fromStdString(path)).isHidden())
             continue;
-        if (const std::optional<FileStamp> stamp =
-                FileStamp::of(fmt::format("{}/{}", folder, name)))
+        if (const std::optional<FileStamp> stamp = FileStamp::of(path))
             files.emplace(name, *stamp);
     }
     if (error)
