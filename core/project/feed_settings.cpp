@@ -30,6 +30,9 @@ Result<files::RecordOptions> readRecordOptions(const Section &section)
 Result<std::string> readWatchedFolder(const Section &section, const std::string &projectFolder)
 {
     WEIR_ASSIGN(const std::string given, section.required("folder"));
+    if (given.find_first_of("\b\t\n\f\r") != std::string::npos)
+        return section.error("folder", "'folder' has a control character, as a backslash makes "
+                                       "between double quotes. Put the path in single quotes.");
     const QDir top(QString::fromStdString(projectFolder));
     const QString folder = QDir::cleanPath(top.absoluteFilePath(QString::fromStdString(given)));
     if (folder == top.absolutePath())

@@ -343,8 +343,14 @@ Result<Project> Project::parse(std::string_view toml, const std::string &source)
         return Parser(QFileInfo(QString::fromStdString(source)).absolutePath().toStdString())
             .parse(root);
     } catch (const toml::parse_error &error) {
-        return files::errorAt(source, error.source().begin.line,
-                              fmt::format("this is not valid TOML. {}.", error.description()));
+        const bool isEscape =
+            error.description().find("escape sequence") != std::string::npos
+            || error.description().find("unicode scalar sequence") != std::string::npos;
+        return files::errorAt(
+            source, error.source().begin.line,
+            fmt::format("this is not valid TOML. {}.{}", error.description(),
+                        isEscape ? " Put text with backslashes, such as a path, in single quotes."
+                                 : ""));
     }
 }
 
