@@ -39,8 +39,8 @@ struct Writing
 std::vector<std::string> namesIn(const std::string &folder, std::error_code &error);
 bool isNameTaken(const std::string &path);
 std::error_code createFolders(const std::string &path);
-/// The folder and all that is put in it are for its owner alone. It may exist already.
-void createPrivateFolder(const QString &path);
+/// The folder and all that is put in it are for its owner alone.
+std::error_code createPrivateFolder(const QString &path);
 /// In one step. QFile would fall back on a copy, of which a crash could leave half.
 std::error_code renameWithoutLoss(const std::string &from, const std::string &to);
 /// Whether a folder can be renamed while a file in it is open.

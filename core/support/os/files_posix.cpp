@@ -97,9 +97,10 @@ std::error_code createFolders(const std::string &path)
     return error;
 }
 
-void createPrivateFolder(const QString &path)
+std::error_code createPrivateFolder(const QString &path)
 {
-    QDir().mkdir(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    return {mkdir(QFile::encodeName(path).constData(), S_IRWXU) == 0 ? 0 : errno,
+            std::generic_category()};
 }
 
 std::error_code renameWithoutLoss(const std::string &from, const std::string &to)

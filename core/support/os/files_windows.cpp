@@ -161,11 +161,12 @@ std::error_code createFolders(const std::string &path)
     return CreateDirectoryW(extended(path).c_str(), nullptr) ? std::error_code() : lastError();
 }
 
-void createPrivateFolder(const QString &path)
+std::error_code createPrivateFolder(const QString &path)
 {
     SECURITY_ATTRIBUTES attributes{sizeof attributes, privateRights()};
-    if (privateRights())
-        CreateDirectoryW(extended(path).c_str(), &attributes);
+    if (!privateRights())
+        return {ERROR_INVALID_SECURITY_DESCR, std::system_category()};
+    return CreateDirectoryW(extended(path).c_str(), &attributes) ? std::error_code() : lastError();
 }
 
 std::error_code renameWithoutLoss(const std::string &from, const std::string &to)
@@ -212,6 +213,11 @@ bool ReplacingFile::makePrivate()
 
 bool ReplacingFile::replace()
 {
+    // What follows a colon would name a hidden stream of another file.
+    if (const QFileInfo file(m_path); file.isDir() || file.fileName().contains(':')) {
+        setErrorString(file.isDir() ? "it is a folder" : "a file's name cannot hold a colon");
+        return false;
+    }
     if (!commit())
         return false;
     const std::wstring draft = extended(fileName());

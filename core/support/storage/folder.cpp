@@ -15,17 +15,19 @@ namespace weir::storage {
 Result<> makeFolderFor(const std::string &filePath)
 {
     const QString folder = QFileInfo(QString::fromStdString(filePath)).absolutePath();
+    if (QFileInfo(folder).isDir())
+        return {};
     // A drive or a share that is missing has nothing above it.
-    if (!QFileInfo::exists(folder) && QFileInfo(folder).absolutePath() != folder) {
+    const bool isRoot = QFileInfo(folder).absolutePath() == folder;
+    if (!isRoot)
         WEIR_TRY(makeFolderFor(folder.toStdString()));
-        os::createPrivateFolder(folder);
-    }
-    if (!QFileInfo(folder).isDir())
-        return fail(ErrorKind::Storage,
-                    "Cannot create the folder {}. Check its permissions and the free space, or "
-                    "choose another data folder with --data.",
-                    folder.toStdString());
-    return {};
+    const std::error_code error = os::createPrivateFolder(folder);
+    if (QFileInfo(folder).isDir()) // Another process may have been first.
+        return {};
+    return fail(
+        ErrorKind::Storage,
+        "Cannot create the folder {}: {}. If it is for Weir's data, --data chooses another.",
+        folder.toStdString(), isRoot ? "there is no such drive or share" : error.message());
 }
 
 Result<> writePrivately(const std::string &path, std::string_view bytes)

@@ -176,6 +176,26 @@ private slots:
         QVERIFY2(problem.ends_with('.') && !problem.ends_with(".."), problem.c_str());
     }
 
+    void aFolderIsNotReplacedByAFile()
+    {
+        const Scratch folder;
+        folder.write("taken/f", "kept");
+        WEIR_CONTAINS(problemOf(storage::writePrivately(folder.path("taken"), "x")),
+                      isWindows() ? "it is a folder" : "directory");
+        WEIR_CONTAINS(problemOf(storage::makeFolderFor(folder.path("taken/f/g"))), "exists");
+        QCOMPARE(folder.read("taken/f"), "kept");
+    }
+
+    void aPathBetweenDoubleQuotesGetsAHint()
+    {
+        for (const char *path : {"C:\\temp\\new", "D:\\exports", "C:\\Users\\feeds", "C:\\data"}) {
+            const std::string project = fmt::format(
+                "[queues.q]\n[[feed]]\nfolder = \"{}\"\nto = 'q'\nprocess = 'P'\nkey = 'id'", path);
+            WEIR_CONTAINS(problemOf(project::Project::parse(project, "weir.toml")),
+                          "in single quotes");
+        }
+    }
+
     void aRenameReplacesNothing()
     {
         const Scratch folder;
