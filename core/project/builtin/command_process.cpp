@@ -44,7 +44,8 @@ Result<CommandProgram> CommandProgram::find(const Settings &settings)
                                    : QStandardPaths::findExecutable(name);
     if (program.isEmpty())
         return fail(ErrorKind::BadInput,
-                    isPath ? fmt::runtime("The program {} is missing, or may not be executed.")
+                    isPath ? fmt::runtime("The program {} is missing, or may not be executed. "
+                                          "A script may need its interpreter before it.")
                            : fmt::runtime("There is no program '{}' in PATH. A command has no "
                                           "shell, so each argument is an item of the list."),
                     oneLine(QDir::cleanPath(wanted).toStdString(), 300));

@@ -39,6 +39,15 @@ QString commandInterpreter()
     return QString::fromWCharArray(folder, GetSystemDirectoryW(folder, MAX_PATH)) + "\\cmd.exe";
 }
 
+// Python would read and write a pipe in the legacy code page, and so garble a message.
+QProcessEnvironment withUtf8Pipes(QProcessEnvironment environment)
+{
+    const QString name = "PYTHONIOENCODING";
+    if (!environment.inheritsFromParent() && !environment.contains(name))
+        environment.insert(name, "utf-8");
+    return environment;
+}
+
 /// Its processes end when its handle is closed, as it is when Weir dies.
 HANDLE createJob()
 {
@@ -61,7 +70,13 @@ bool ChildProcess::launch(const QString &program, const QStringList &arguments)
         setErrorString("a batch file's path and arguments cannot hold \", % or a line break");
         return false;
     }
+    if (isBatch && QDir::fromNativeSeparators(workingDirectory()).startsWith("//")) {
+        setErrorString("a batch file cannot work in a share's folder, and would run in Windows's "
+                       "own. Map the share to a drive letter, or move the project");
+        return false;
+    }
     setNativeArguments(*line);
+    setProcessEnvironment(withUtf8Pipes(processEnvironment()));
     // It waits until it is in the job, so that no child of its own is left outside.
     const PROCESS_INFORMATION *child = nullptr;
     setCreateProcessArgumentsModifier([&child](CreateProcessArguments *creation) {

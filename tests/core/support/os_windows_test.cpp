@@ -1,5 +1,7 @@
 #include "core/bus/servicebus/credentials.h"
+#include "core/operations/feeds/arrivals.h"
 #include "core/project/profiles/keychain.h"
+#include "core/support/os/child_process.h"
 #include "core/support/os/files.h"
 #include "core/support/os/user.h"
 #include "core/support/storage/folder.h"
@@ -59,6 +61,30 @@ private slots:
         QFETCH(QString, outcome);
         QCOMPARE(outcomeOf(python(code.toStdString()), keyed("%PATH% & x", "body")),
                  outcome.toStdString());
+    }
+
+    void pythonReadsAndWritesUtf8()
+    {
+        QCOMPARE(outcomeOf(python("print(input().upper(), end='')"), keyed("k", "müller 東京")),
+                 "done: MÜLLER 東京");
+    }
+
+    void aBatchFileIsNotRunOutsideItsFolder()
+    {
+        os::ChildProcess batch;
+        batch.setWorkingDirectory(R"(\\server\share\project)");
+        QVERIFY(!batch.launch("apply.cmd", {}));
+        WEIR_CONTAINS(batch.errorString().toStdString(), "Map the share to a drive letter");
+    }
+
+    void aWatchedFolderLeavesHiddenFiles()
+    {
+        const Scratch folder;
+        folder.write("plain.csv", "id");
+        const QString hidden = QString::fromStdString(folder.write("hidden.csv", "id"));
+        QCOMPARE(QProcess::execute("attrib", {"+h", QDir::toNativeSeparators(hidden)}), 0);
+        const auto files = must(feeds::filesIn(folder.path(), ""));
+        QVERIFY(files.size() == 1 && files.contains("plain.csv"));
     }
 
     void aBatchFilesArgumentsStayText()
@@ -186,6 +212,7 @@ private slots:
     {
         const Scratch folder;
         QVERIFY(!storage::writePrivately(folder.path("NUL"), "x"));
+        WEIR_CONTAINS(problemOf(storage::writePrivately(folder.path("12:30.csv"), "x")), "colon");
         must(storage::writePrivately(folder.path("dot."), "x"));
         std::error_code error;
         QCOMPARE(os::namesIn(folder.path(), error), Texts{"dot"});
@@ -194,7 +221,7 @@ private slots:
     void aMissingDriveIsNamed()
     {
         WEIR_CONTAINS(Program({"status", "--data", "Q:\\weir\\data"}).finish().err,
-                      "Cannot create the folder Q:/");
+                      "Cannot create the folder Q:/: there is no such drive");
     }
 };
 
