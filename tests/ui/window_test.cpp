@@ -373,6 +373,8 @@ private slots:
         waitUntil([&] { return user.find<QTableView>("Recent changes").model()->rowCount() > 0; });
         for (const QLabel *label : user.window().findChildren<QLabel *>())
             QCOMPARE(label->textFormat(), Qt::PlainText);
+        user.openPage("history");
+        user.see("reach", "on its own sandbox");
     }
 
 private:

@@ -215,10 +215,14 @@ void HistoryPage::refresh()
 
 void HistoryPage::showReach()
 {
+    const bool isAlone =
+        m_team.problem && !m_team.hasFault() && !m_console.workspace()->hasChosenBus();
     setRole(m_reach, m_team.hasFault() ? "caution" : "muted");
-    m_reach->setToolTip(m_team.problem ? plainToolTip(qt(m_team.problem->message)) : QString());
+    m_reach->setToolTip(m_team.problem && !isAlone ? plainToolTip(qt(m_team.problem->message))
+                                                   : QString());
     m_reach->setText(
-        m_team.problem
+        isAlone ? tr("These are the jobs of this desk, on its own sandbox.")
+        : m_team.problem
             ? tr("Other desks' jobs cannot be read, so some may be missing.")
             : tr("Other desks' jobs reach back 14 days, and are as of %1. F5 reads what is new.")
                   .arg(timeText(now(), "HH:mm:ss t")));
