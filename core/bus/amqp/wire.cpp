@@ -34,14 +34,17 @@ public:
                          Qt::QueuedConnection);
         QObject::connect(source, &QTcpSocket::readyRead, source, handlers.readable);
         if (os::resetDropsInput())
-            watchForEarlyReset();
+            watchForReset();
         QObject::connect(source, &QTcpSocket::bytesWritten, source, handlers.written,
                          Qt::QueuedConnection);
-        QObject::connect(source, &QTcpSocket::errorOccurred, source, [this](auto error) {
-            m_problem = m_problem.value_or(problemOf(error, m_socket->errorString()));
-        });
-        QObject::connect(source, &QTcpSocket::errorOccurred, source, handlers.failed,
-                         Qt::QueuedConnection);
+        QObject::connect(source, &QTcpSocket::errorOccurred, source,
+                         [this, source, failed = handlers.failed](auto error) {
+                             if (m_isProbing && error == QAbstractSocket::SocketTimeoutError)
+                                 return; // Only part of a TLS record has come.
+                             m_problem =
+                                 m_problem.value_or(problemOf(error, m_socket->errorString()));
+                             QMetaObject::invokeMethod(source, failed, Qt::QueuedConnection);
+                         });
         if (source->state()
             == QTcpSocket::UnconnectedState) // It failed while it was being dialled.
             QMetaObject::invokeMethod(source, handlers.failed, Qt::QueuedConnection);
@@ -83,23 +86,30 @@ public:
 
 private:
     // RabbitMQ 3 names its protocol and resets at once, so its answer may be lost. Under Wine the
-    // notice of both is.
-    void watchForEarlyReset()
+    // notice of any reset may be.
+    void watchForReset()
     {
         QTcpSocket *source = m_socket.get();
         auto *watch = new QTimer(source);
         watch->callOnTimeout([source, this] {
+            m_isProbing = true;
             if (isWritable() && os::isReadable(source->socketDescriptor()))
                 source->waitForReadyRead(0);
+            m_isProbing = false;
         });
-        QObject::connect(source, &QTcpSocket::errorOccurred, watch, [watch, this](auto error) {
-            if (watch->isActive() && error == QAbstractSocket::RemoteHostClosedError)
+        QObject::connect(source, &QTcpSocket::errorOccurred, watch, [this](auto error) {
+            if (!m_hasHeard && error == QAbstractSocket::RemoteHostClosedError)
                 m_problem = {hungUpUnheard, "It hung up without a word"};
         });
-        QObject::connect(source, &QTcpSocket::readyRead, watch, &QTimer::stop);
+        QObject::connect(source, &QTcpSocket::readyRead, watch, [this, watch] {
+            if (!std::exchange(m_hasHeard, true))
+                watch->setInterval(250);
+        });
         watch->start(50);
     }
 
+    bool m_isProbing = false;
+    bool m_hasHeard = false;
     std::unique_ptr<QTcpSocket> m_socket;
     std::optional<Condition> m_problem; ///< The first; later ones only follow from it.
 };
