@@ -56,6 +56,7 @@ set_tests_properties(contract/bus contract/custody contract/stages faults/every_
 
 # The rest is for Linux's own tools.
 if(WIN32)
+    set_tests_properties(faults/every_step PROPERTIES TIMEOUT 1200) # Wine's sockets are slow.
     return()
 endif()
 

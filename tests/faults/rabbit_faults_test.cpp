@@ -7,6 +7,7 @@
 #include "tests/support/promises.h"
 #include "tests/support/rabbit.h"
 #include "tests/support/scripted_handler.h"
+#include "tests/support/system.h"
 #include "tests/support/test_bus.h"
 #include "tests/support/testing.h"
 #include "tests/support/workbench.h"
@@ -41,15 +42,37 @@ struct Warren : RabbitBus
         waitUntil([&] { return countsOf(**this, "out").active > before; });
     }
 
-    std::string findBreach() const
+    std::string findBreach(const std::string &url = {}) const
     {
-        runUntilIdle(workspace());
+        runUntilIdle(url.empty() ? workspace() : workspaceAt(url));
         const Messages outputs = takeAll(**this, "out");
         const bool drops = workspace()->project().dedupeStages[0].duplicates
                            == project::DedupeSettings::Duplicates::Drop;
         return findLostChange(sent, outputs)
                + findWrongOutputs(sent, outputs, {drops ? 0 : 1, 100});
     }
+};
+
+/// The way to the broker for a program that is to be killed. Wine keeps a socket open for good if
+/// its owner dies in the middle of a call on it, so there a proxy hangs up, as Windows would.
+class KillableLine
+{
+public:
+    explicit KillableLine(const Rabbit &rabbit)
+        : m_proxy(rabbit.port()), m_url(rabbit.url(isWindows() ? m_proxy.port() : 0))
+    {}
+
+    const std::string &url() const { return m_url; }
+
+    void kill(Program &program)
+    {
+        program.kill();
+        m_proxy.cut();
+    }
+
+private:
+    FaultProxy m_proxy;
+    std::string m_url;
 };
 
 /// As if somebody else had made the queues.
@@ -140,16 +163,17 @@ private slots:
     {
         QFETCH(QString, settings);
         Warren bus(*m_rabbit, qPrintable(settings));
+        KillableLine line(*m_rabbit);
         int midFeed = 0;
         for (int kill = 0; kill < 5; ++kill) {
             bus.feed(2500, 1500);
-            Program engine(bus.with({"run"}));
+            Program engine(bus.with({"run"}, line.url()));
             bus.waitForProgress();
-            engine.kill();
+            line.kill(engine);
             midFeed += countsOf(*bus, "in").active > 0 ? 1 : 0;
         }
         QVERIFY(midFeed > 0);
-        QCOMPARE(bus.findBreach(), "");
+        QCOMPARE(bus.findBreach(line.url()), "");
     }
 
     void aSecondEngineIsKeptOut()
@@ -309,10 +333,12 @@ private slots:
     {
         const RabbitBus bus(*m_rabbit, "[queues.q]");
         bury(*bus, "q", identified(numbers(1000)));
-        Program job(bus.with({"dlq", "replay", "q", "--yes", "--rate", "1000"}));
+        KillableLine line(*m_rabbit);
+        Program job(bus.with({"dlq", "replay", "q", "--yes", "--rate", "1000"}, line.url()));
         waitUntil([&] { return countsOf(*bus, "q").active >= 400; });
-        job.kill();
-        QCOMPARE(at(Program(bus.with({"dlq", "resume", "1", "--json"})).finish().json(), "done"),
+        line.kill(job);
+        QCOMPARE(at(Program(bus.with({"dlq", "resume", "1", "--json"}, line.url())).finish().json(),
+                    "done"),
                  "1000");
         std::map<std::string, std::string> bodyById;
         for (const Message &copy : takeAll(*bus, "q"))

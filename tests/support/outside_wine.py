@@ -6,6 +6,7 @@ output and exit status, and the program ends with it. Wine can start such a prog
 wait for it. So it starts this file again, in Linux's Python, and the two talk over loopback.
 """
 
+import contextlib
 import ctypes
 import json
 import os
@@ -58,7 +59,7 @@ def run(port: int, folder: str, command: list[str]) -> None:
     turn = threading.Lock()
 
     def tell(kind: str, content: str | int) -> None:
-        with turn:
+        with turn, contextlib.suppress(ConnectionError):  # Its stand-in may have been killed.
             link.sendall(json.dumps([kind, content]).encode() + b"\n")
 
     def copy(kind: str, stream: BinaryIO) -> None:

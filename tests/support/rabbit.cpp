@@ -90,10 +90,11 @@ std::shared_ptr<const workspace::Workspace> RabbitBus::workspaceAt(const std::st
     return must(workspace::Workspace::open({m_folder.path("data"), m_projectFile, url}));
 }
 
-std::vector<std::string> RabbitBus::with(std::vector<std::string> arguments) const
+std::vector<std::string> RabbitBus::with(std::vector<std::string> arguments,
+                                         const std::string &url) const
 {
-    arguments.insert(arguments.end(),
-                     {"--data", m_folder.path("data"), "--bus", m_url, "--config", m_projectFile});
+    arguments.insert(arguments.end(), {"--data", m_folder.path("data"), "--bus",
+                                       url.empty() ? m_url : url, "--config", m_projectFile});
     return arguments;
 }
 

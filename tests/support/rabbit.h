@@ -49,8 +49,9 @@ public:
     std::shared_ptr<const workspace::Workspace> workspace() const { return m_workspace; }
     /// The same project and data folder, behind another URL.
     std::shared_ptr<const workspace::Workspace> workspaceAt(const std::string &url) const;
-    /// With the global options that lead weirctl here.
-    std::vector<std::string> with(std::vector<std::string> arguments) const;
+    /// With the global options that lead weirctl here, by the usual URL or another.
+    std::vector<std::string> with(std::vector<std::string> arguments,
+                                  const std::string &url = {}) const;
     const Scratch &folder() const { return m_folder; }
 
 private:
