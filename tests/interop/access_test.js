@@ -13,6 +13,7 @@ const net = require('node:net');
 const os = require('node:os');
 const path = require('node:path');
 const readline = require('node:readline');
+const { pipeline } = require('node:stream');
 const { after, before, describe, it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const tls = require('node:tls');
@@ -157,6 +158,21 @@ describe('getting in', () => {
     await roundTrip(variables);
     assert.match(await works(['status'], variables), /^q +1 /m);
     assert.match(await works(['doctor'], variables), /ok +TLS +The certificate is from Test-CA/);
+  });
+
+  it('waits for the rest of a TLS record', async () => {
+    const port = await listen(net.createServer({ noDelay: true }, (near) => {
+      const far = net.connect(tlsPort, '127.0.0.1');
+      pipeline(near, far, async function* (chunks) {
+        for await (const chunk of chunks) {
+          yield chunk.subarray(0, 10);
+          await sleep(300); // Longer than between two looks for a lost reset on Windows.
+          yield chunk.subarray(10);
+        }
+      }, near, () => {});
+    }));
+    await works(['compose', 'q', 'in halves'], { ...ca, WEIR_BUS: withKey(port) });
+    assert.match(await works(['peek', 'q', '--json'], { ...ca, WEIR_BUS: withKey(tlsPort) }), /"in halves"/);
   });
 
   it('works as a plain broker over amqps', async () => {
