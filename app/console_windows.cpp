@@ -27,19 +27,29 @@ std::optional<DWORD> consoleMode(DWORD stream)
     return GetConsoleMode(GetStdHandle(stream), &mode) ? std::optional(mode) : std::nullopt;
 }
 
-/// The window's program has no console of its own. Streams that were redirected stay so.
-bool borrowConsole()
+/// False if it is no console.
+bool writeToConsole(HANDLE target, std::string_view text)
 {
-    // A console that was given back leaves its stale handles behind.
-    static const bool lacksOutput = _get_osfhandle(_fileno(stdout)) < 0;
-    static const bool lacksErrors = _get_osfhandle(_fileno(stderr)) < 0;
-    if (!(lacksOutput || lacksErrors) || !AttachConsole(ATTACH_PARENT_PROCESS))
+    DWORD unused = 0;
+    if (!GetConsoleMode(target, &unused))
         return false;
-    if (lacksOutput)
-        std::freopen("CONOUT$", "w", stdout);
-    if (lacksErrors)
-        std::freopen("CONOUT$", "w", stderr);
+    const std::wstring wide = QString::fromUtf8(text).toStdWString();
+    WriteConsoleW(target, wide.data(), DWORD(wide.size()), &unused, nullptr);
     return true;
+}
+
+/// The window's program has no console of its own.
+bool writeToParentsConsole(std::string_view text)
+{
+    if (!AttachConsole(ATTACH_PARENT_PROCESS))
+        return false;
+    const HANDLE screen =
+        CreateFileW(L"CONOUT$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                    nullptr, OPEN_EXISTING, 0, nullptr);
+    const bool isWritten = writeToConsole(screen, text);
+    CloseHandle(screen);
+    FreeConsole(); // Closing that console would otherwise close the window.
+    return isWritten;
 }
 
 Failure cannotRead()
@@ -84,18 +94,15 @@ Result<std::string> readStream()
 ConsoleSetup::ConsoleSetup()
 {
     timeBeginPeriod(1); // Every wait would otherwise be rounded up to 16 ms.
-    const bool isBorrowed = borrowConsole();
     for (FILE *stream : {stdin, stdout, stderr})
         _setmode(_fileno(stream), _O_BINARY);
     const std::optional<DWORD> mode = consoleMode(STD_ERROR_HANDLE);
     if (mode)
         SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    m_undo = [isBorrowed, mode] {
+    m_undo = [mode] {
         std::fflush(stdout);
         if (mode)
             SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), *mode);
-        if (isBorrowed) // Closing that console would otherwise close the window.
-            FreeConsole();
     };
 }
 
@@ -107,12 +114,11 @@ ConsoleSetup::~ConsoleSetup()
 // The C library would hand a console one byte at a time, and hold back errors that go elsewhere.
 void writeText(std::FILE *stream, std::string_view text)
 {
-    const auto target = std::bit_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
-    if (DWORD unused = 0; _isatty(_fileno(stream)) && GetConsoleMode(target, &unused)) {
-        const std::wstring wide = QString::fromUtf8(text).toStdWString();
-        WriteConsoleW(target, wide.data(), DWORD(wide.size()), &unused, nullptr);
+    const std::intptr_t target = _get_osfhandle(_fileno(stream));
+    if (target < 0
+            ? writeToParentsConsole(text)
+            : _isatty(_fileno(stream)) && writeToConsole(std::bit_cast<HANDLE>(target), text))
         return;
-    }
     std::fwrite(text.data(), 1, text.size(), stream);
     if (stream == stderr)
         std::fflush(stream);

@@ -168,7 +168,6 @@ int run(const Arguments &arguments, char **argv)
     const Result<> outcome = showWindow(arguments);
     if (outcome)
         return Done;
-    const ConsoleSetup console;
     const int status = report(outcome.error());
     // A launch from the desktop hides standard error.
     if (arguments.screenshot.empty() && QGuiApplication::platformName() != "offscreen")

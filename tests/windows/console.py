@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""console.py WEIRCTL: types into Windows's weirctl, on a terminal that Wine makes its console."""
+"""console.py WEIRCTL WEIR: types into the Windows programs, on a terminal that Wine makes their console."""
 
 import os
 import pty
@@ -7,17 +7,18 @@ import re
 import select
 import sys
 import time
+from collections.abc import Sequence
 
-WEIRCTL = sys.argv[1]
+WEIRCTL, WEIR = sys.argv[1:]
 ESCAPES = re.compile(rb"\x1b\[[\d;?]*[A-Za-z]")
 
 
 class Session:
-    def __init__(self, *arguments: str) -> None:
+    def __init__(self, *arguments: str, program: Sequence[str] = (WEIRCTL,)) -> None:
         self.shown = b""
         self.process, self.terminal = pty.fork()
         if self.process == 0:
-            os.execv(WEIRCTL, [WEIRCTL, "--data", "console", *arguments])
+            os.execvp(program[0], [*program, "--data", "console", *arguments])
 
     def text(self) -> str:
         return ESCAPES.sub(b" ", self.shown).decode(errors="replace")
@@ -69,6 +70,13 @@ def main() -> None:
     assert "Sent" in Session("--bus", "typed", "compose", "worker-queue", "x").end(0)
     host.answer("", "\x03").end(0)
     print("ok  a connection string is typed unseen")
+
+    # Through "start" the window gets no streams, as from any shell on Windows itself.
+    window = ("wine", "start", "/wait", WEIR)
+    assert "--demo" in Session("--help", program=window).end(0)
+    shown = Session("--config", "Ω.toml", "--screenshot", "none.png", program=window).end(2)
+    assert "Ω.toml: there is no such file" in shown, shown
+    print("ok  the window shows its help, and why it cannot start, on its parent's console")
 
 
 main()
