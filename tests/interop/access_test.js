@@ -160,19 +160,21 @@ describe('getting in', () => {
     assert.match(await works(['doctor'], variables), /ok +TLS +The certificate is from Test-CA/);
   });
 
-  it('waits for the rest of a TLS record', async () => {
+  it('reads TLS records that come a byte at a time', async () => {
     const port = await listen(net.createServer({ noDelay: true }, (near) => {
-      const far = net.connect(tlsPort, '127.0.0.1');
-      pipeline(near, far, async function* (chunks) {
+      const trickle = async function* (chunks) {
+        let rest = Buffer.alloc(0);
         for await (const chunk of chunks) {
-          yield chunk.subarray(0, 10);
-          await sleep(300); // Longer than between two looks for a lost reset on Windows.
-          yield chunk.subarray(10);
+          rest = Buffer.concat([rest, chunk]);
+          for (let end; rest.length >= 5 && rest.length >= (end = 5 + rest.readUInt16BE(3)); rest = rest.subarray(end)) {
+            yield rest.subarray(0, 5); // Wine misjudges a record's length from part of its header.
+            for (const byte of rest.subarray(5, end)) yield Buffer.of(byte);
+          }
         }
-      }, near, () => {});
+      };
+      pipeline(near, net.connect(tlsPort, '127.0.0.1'), trickle, near, () => {});
     }));
-    await works(['compose', 'q', 'in halves'], { ...ca, WEIR_BUS: withKey(port) });
-    assert.match(await works(['peek', 'q', '--json'], { ...ca, WEIR_BUS: withKey(tlsPort) }), /"in halves"/);
+    await roundTrip({ ...ca, WEIR_BUS: withKey(port) });
   });
 
   it('works as a plain broker over amqps', async () => {
