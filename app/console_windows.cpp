@@ -5,13 +5,13 @@
 
 #include <QProcess>
 #include <QRegularExpression>
+#include <QThreadPool>
 
 #include <bit>
 #include <fcntl.h>
 #include <future>
 #include <io.h>
 #include <optional>
-#include <thread>
 #include <windows.h>
 
 #include <mmsystem.h>
@@ -134,13 +134,15 @@ bool hasScreen()
     return consoleMode(STD_ERROR_HANDLE).has_value();
 }
 
-// A pipe cannot be waited on, so the read has a thread, which a stop leaves behind.
+// A pipe cannot be waited on, so the read is on another thread, which a stop leaves behind.
 Result<std::string> readInput(const std::stop_token &stop)
 {
     WEIR_TRY(unlessStopped(stop));
-    std::packaged_task<Result<std::string>()> read(hasKeyboard() ? readKeyboard : readStream);
-    std::future<Result<std::string>> piece = read.get_future();
-    std::thread(std::move(read)).detach();
+    static auto *const readers = new QThreadPool; // Deleting it would wait for that read.
+    const auto read = std::make_shared<std::packaged_task<Result<std::string>()>>(
+        hasKeyboard() ? readKeyboard : readStream);
+    std::future<Result<std::string>> piece = read->get_future();
+    readers->start([read] { (*read)(); });
     while (piece.wait_for(Milliseconds(50)) != std::future_status::ready) {
         if (stop.stop_requested())
             CancelIoEx(GetStdHandle(STD_INPUT_HANDLE), nullptr);
