@@ -55,6 +55,7 @@ struct HandlerPool::Shared : std::enable_shared_from_this<Shared>
         if (threads > runs.size())
             return hasWork.notify_one();
         ++threads;
+        // Under the lock: mingw-w64 loses later threads if one ends just as it is detached.
         std::thread([self = shared_from_this()] { self->work(); }).detach();
     }
 
