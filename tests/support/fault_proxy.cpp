@@ -1,5 +1,6 @@
 #include "tests/support/fault_proxy.h"
 
+#include "core/support/os/sockets.h"
 #include "tests/support/system.h"
 
 #include <QNetworkProxy>
@@ -99,6 +100,16 @@ void FaultProxy::relay(QTcpSocket *client, std::uint16_t busPort)
     QObject::connect(client, &QTcpSocket::disconnected, client, [this] { ++m_hangUps; });
     pipe(client, bus, &m_dropsRequests);
     pipe(bus, client, &m_dropsReplies);
+    if (os::resetDropsInput()) { // Wine may give no notice of the reset after RabbitMQ 3's
+                                 // greeting.
+        auto *watch = new QTimer(bus);
+        watch->callOnTimeout([bus] {
+            if (bus->state() == QTcpSocket::ConnectedState
+                && os::isReadable(bus->socketDescriptor()))
+                bus->waitForReadyRead(0);
+        });
+        watch->start(50);
+    }
 }
 
 void FaultProxy::pipe(QTcpSocket *from, QTcpSocket *to, const bool *drops)
